@@ -1,0 +1,34 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(abspath $(VENV))/bin
+READY := $(VENV)/.installed
+STAGE := build/lint
+
+.PHONY: lab test lint eval notebooks
+
+lab: $(READY)
+	$(BIN)/jupyter lab notebooks/01-quick-start.ipynb $(if $(filter 0,$(shell id -u)),--allow-root) $(ARGS)
+
+test: $(READY)
+	$(BIN)/pytest $(ARGS)
+
+# mypy and import-linter cannot see that widgets/ installs as workbench.widgets, so they read a
+# copy in the installed layout.
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	rm -rf $(STAGE)/workbench && mkdir -p $(STAGE)
+	cp -Rp workbench pyproject.toml $(STAGE) && cp -Rp widgets $(STAGE)/workbench
+	cd $(STAGE) && $(BIN)/mypy workbench ../../scripts/*.py
+	cd $(STAGE) && $(BIN)/lint-imports --no-cache
+
+eval: $(READY)
+	for name in hotpotqa 2wiki musique locomo squad2; do $(BIN)/workbench eval $$name || exit; echo; done
+
+notebooks: $(READY)
+	$(BIN)/python scripts/run_notebooks.py
+
+$(READY): pyproject.toml constraints.txt
+	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --constraint constraints.txt --editable ".[dev]"
+	touch $@

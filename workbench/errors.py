@@ -1,0 +1,29 @@
+"""The errors and warnings that the package raises on purpose."""
+
+
+class WorkbenchError(Exception):
+    """Base of every deliberate error. The message says what to do."""
+
+
+class InvalidInputError(WorkbenchError, ValueError):
+    """An argument, a record or a file cannot be used as given."""
+
+
+class UnknownIdError(WorkbenchError, LookupError):
+    """No record has this id."""
+
+
+class StoreError(WorkbenchError):
+    """The store cannot be opened, read or written."""
+
+
+class EmbedderError(WorkbenchError):
+    """The embedder is missing, broken, or not the one that made the stored vectors."""
+
+
+class WorkbenchWarning(UserWarning):
+    """Base of every deliberate warning."""
+
+
+class ErasurePendingWarning(WorkbenchWarning):
+    """Forgotten text is out of the memory, but its bytes could not yet be wiped from the disk."""

@@ -1,0 +1,115 @@
+"""Nodes, synapses and hyperedges."""
+
+import textwrap
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Literal
+
+Origin = Literal["document", "user", "learned", "model"]
+
+MEMORY_TYPES = (
+    "factual",
+    "episodic",
+    "relational",
+    "emotional",
+    "procedural",
+    "opinion",
+    "causal",
+)
+CONTRADICTION = "contradiction"
+SUPERSEDES = "supersedes"
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Record:
+    """What every record has. Two records that differ only in their times are equal."""
+
+    id: str
+    kind: str
+    origin: Origin = "user"
+    metadata: dict[str, Any] = field(default_factory=dict, hash=False)
+    created: datetime | None = field(default=None, compare=False)
+    updated: datetime | None = field(default=None, compare=False)
+
+
+@dataclass(frozen=True, kw_only=True, slots=True, repr=False)
+class Node(Record):
+    """A passage, a memory or an entity.
+
+    `source` is for citing; `file` is the absolute path that it points into, if any. A chunk also
+    has the `document` that it was cut from, its `span` of characters there, and the `links` that
+    it makes to other documents. `at` is when the thing happened, if known.
+    """
+
+    kind: str = "passage"
+    text: str = ""
+    title: str | None = None
+    source: str | None = None
+    file: str | None = None
+    document: str | None = None
+    span: tuple[int, int] | None = None
+    links: tuple[str, ...] = ()
+    speaker: str | None = None
+    thread: str | None = None
+    at: datetime | None = None
+    memory_type: str | None = None
+    importance: float | None = None
+
+    @property
+    def heading(self) -> str:
+        return ", ".join(filter(None, (self.title, self.speaker)))
+
+    @property
+    def label(self) -> str:
+        """A short name to show a person."""
+        if self.title:
+            return self.title
+        opening = " ".join(self.text[:200].split())
+        short = textwrap.shorten(opening, 48, placeholder="…")
+        short = opening[:24] + "…" if short == "…" else short
+        return f"{self.speaker}: {short}" if self.speaker else short or self.id
+
+    def __repr__(self) -> str:
+        shown = {name: getattr(self, name) for name in ("id", "kind", "title", "source", "text")}
+        return f"Node({', '.join(f'{k}={v!r}' for k, v in shown.items() if v)})"
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Synapse(Record):
+    """A link between two nodes. `weight` is the part that documents or the user gave it."""
+
+    source: str
+    target: str
+    kind: str = "association"
+    weight: float = 1.0
+    learned_weight: float = 0.0
+    directed: bool = False
+
+    @property
+    def total_weight(self) -> float:
+        return min(1.0, self.weight + self.learned_weight)
+
+    def other_end(self, node_id: str) -> str:
+        return self.target if node_id == self.source else self.source
+
+    def conducts_from(self, node_id: str) -> bool:
+        """Whether energy leaves this end. The classic rule does not ask."""
+        if self.kind == SUPERSEDES:
+            return node_id == self.target
+        return self.kind != CONTRADICTION and (not self.directed or node_id == self.source)
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Hyperedge(Record):
+    """A group of two or more nodes: a meeting, a document, a thread."""
+
+    members: tuple[str, ...]
+    kind: str = "group"
+    label: str = ""
+    weight: float = 1.0
+    salience: float = 0.5
+
+    @property
+    def strength(self) -> float:
+        """The share that one member passes to each other one: less in a large group."""
+        return float(self.weight * (len(self.members) - 1) ** -0.5)

@@ -1,0 +1,80 @@
+"""Records as polars frames and as an igraph graph."""
+
+import json
+from collections.abc import Sequence
+from datetime import UTC
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+from workbench.graph.records import Hyperedge, Node, Record, Synapse
+
+if TYPE_CHECKING:
+    import igraph
+
+_COMMON = {"origin": pl.String, "metadata": pl.String}
+_NODE = {
+    **dict.fromkeys(("id", "kind", "title", "text", "source", "speaker", "thread"), pl.String),
+    "at": pl.Datetime("us", "UTC"),
+    "memory_type": pl.String,
+    "importance": pl.Float64,
+    **_COMMON,
+}
+_SYNAPSE = {
+    **dict.fromkeys(("id", "source", "target", "kind"), pl.String),
+    **dict.fromkeys(("weight", "learned_weight"), pl.Float64),
+    "directed": pl.Boolean,
+    **_COMMON,
+}
+_HYPEREDGE = {
+    **dict.fromkeys(("id", "kind", "label"), pl.String),
+    "members": pl.List(pl.String),
+    **dict.fromkeys(("weight", "salience"), pl.Float64),
+    **_COMMON,
+}
+
+
+def node_frame(nodes: Sequence[Node]) -> pl.DataFrame:
+    return _frame(nodes, _NODE)
+
+
+def synapse_frame(synapses: Sequence[Synapse]) -> pl.DataFrame:
+    return _frame(synapses, _SYNAPSE)
+
+
+def hyperedge_frame(hyperedges: Sequence[Hyperedge]) -> pl.DataFrame:
+    return _frame(hyperedges, _HYPEREDGE)
+
+
+def to_igraph(
+    nodes: Sequence[Node], synapses: Sequence[Synapse], hyperedges: Sequence[Hyperedge]
+) -> "igraph.Graph":
+    """An undirected graph whose vertex `name` is the id. Hyperedges are a graph attribute.
+
+    An undirected graph may swap an edge's ends, so `source_id` keeps a directed synapse's source.
+    """
+    import igraph
+
+    place = {node.id: i for i, node in enumerate(nodes)}
+    return igraph.Graph(
+        n=len(nodes),
+        edges=[(place[synapse.source], place[synapse.target]) for synapse in synapses],
+        graph_attrs={"hyperedges": list(hyperedges)},
+        vertex_attrs={"name": list(place), **_columns(nodes, "label", "kind", "title", "text")},
+        edge_attrs={
+            **_columns(synapses, "kind", "weight", "directed"),
+            "source_id": [synapse.source for synapse in synapses],
+        },
+    )
+
+
+def _columns(records: Sequence[Record], *names: str) -> dict[str, list[Any]]:
+    return {name: [getattr(record, name) for record in records] for name in names}
+
+
+def _frame(records: Sequence[Record], schema: dict[str, Any]) -> pl.DataFrame:
+    columns = _columns(records, *schema)
+    columns["metadata"] = [json.dumps(m, ensure_ascii=False) for m in columns["metadata"]]
+    if "at" in columns:
+        columns["at"] = [at and at.astimezone(UTC) for at in columns["at"]]
+    return pl.DataFrame(columns, schema=schema)

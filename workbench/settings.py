@@ -1,0 +1,125 @@
+"""Every knob and ablation switch, in one frozen value."""
+
+import dataclasses
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields
+from functools import partial
+from typing import Any, Self
+
+from workbench import checks
+from workbench.errors import InvalidInputError
+
+RULES = ("guided", "classic", "paper")
+MAX_DEPTH = 100
+
+Rule = str | Callable[[Any], float]
+
+
+def _rule(name: str, value: object) -> object:
+    if callable(value) or value in RULES:
+        return value
+    raise InvalidInputError(
+        f"{name} must be one of {', '.join(RULES)}, or a function; got {value!r}. "
+        "JSON keeps only the name of a function, so pass the function itself as rule=."
+    )
+
+
+def _knob(default: Any, check: Callable[..., object], **bounds: float) -> Any:
+    return field(default=default, metadata={"check": partial(check, **bounds)})
+
+
+@dataclass(frozen=True, init=False, repr=False)
+class Settings:
+    """How a memory chunks, seeds, spreads and selects. docs/settings.md explains each field.
+
+    A keyword that is `None` is unset, and takes its default.
+
+    >>> Settings(decay=0.5).replace(depth=3, threshold=None)
+    Settings(decay=0.5, depth=3)
+    """
+
+    decay: float = _knob(0.8, checks.number)
+    threshold: float = _knob(0.1, checks.number)
+    depth: int = _knob(2, checks.whole_number, low=0, high=MAX_DEPTH)
+    rule: Rule = field(default="guided", metadata={"check": _rule})
+    width: int = _knob(5, checks.whole_number, low=1)
+    max_lit: int = _knob(2000, checks.whole_number, low=1)
+    agreement: float = _knob(0.2, checks.number)
+
+    dense_weight: float = _knob(0.5, checks.number)
+    name_boost: float = _knob(0.4, checks.number)
+    sharpness: float = _knob(3.0, checks.number, low=1, high=10)
+    other_speaker: float = _knob(0.7, checks.number)
+    superseded: float = _knob(0.3, checks.number)
+
+    confine: bool = _knob(False, checks.flag)
+    focus_energy: float = _knob(0.6, checks.number)
+    focus_radius: int = _knob(2, checks.whole_number, low=0, high=MAX_DEPTH)
+
+    k: int = _knob(5, checks.whole_number, low=0)
+    budget: int | None = _knob(None, checks.whole_number, low=0)
+    mmr_lambda: float = _knob(1.0, checks.number)
+    drop_duplicates: bool = _knob(True, checks.flag)
+
+    use_gate: bool = _knob(True, checks.flag)
+    use_entities: bool = _knob(True, checks.flag)
+    use_shared_mentions: bool = _knob(True, checks.flag)
+    use_synapses: bool = _knob(True, checks.flag)
+    use_hyperedges: bool = _knob(True, checks.flag)
+    use_dialogue: bool = _knob(True, checks.flag)
+
+    chunk_size: int = _knob(200, checks.whole_number, low=8)
+
+    def __init__(self, **values: Any) -> None:
+        knobs = {knob.name: knob for knob in fields(self)}
+        for name in sorted(values.keys() - knobs.keys()):
+            raise InvalidInputError(
+                f"There is no setting {name!r}.{checks.suggestion(name, knobs)} "
+                f"The settings are: {', '.join(knobs)}."
+            )
+        for name, knob in knobs.items():
+            given = values.get(name)
+            value = knob.default if given is None else knob.metadata["check"](name, given)
+            object.__setattr__(self, name, value)
+
+    def replace(self, **changes: Any) -> Self:
+        """A copy with these changes. A change that is `None` changes nothing."""
+        known = vars(self)
+        given = {name: v for name, v in changes.items() if v is not None or name not in known}
+        return dataclasses.replace(self, **given) if given else self
+
+    @property
+    def rule_name(self) -> str:
+        if isinstance(self.rule, str):
+            return self.rule
+        return f"function:{getattr(self.rule, '__name__', type(self.rule).__name__)}"
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain values. A rule that is a function appears by name only."""
+        return {**vars(self), "rule": self.rule_name}
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_dict())
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        try:
+            values = json.loads(text)
+        except ValueError as error:
+            raise InvalidInputError(f"Give the text that to_json() returns: {error}.") from None
+        return cls(**checks.json_object("settings", values))
+
+    def __repr__(self) -> str:
+        defaults = Settings().to_dict()
+        changed = (f"{k}={v!r}" for k, v in self.to_dict().items() if v != defaults[k])
+        return f"Settings({', '.join(changed)})"
+
+
+def resolve(base: Settings, given: Settings | None, overrides: Mapping[str, Any]) -> Settings:
+    """The settings of one call: `given` in place of `base`, then the keywords on top."""
+    if given is not None and not isinstance(given, Settings):
+        raise InvalidInputError(
+            f"settings must be a Settings, such as Settings(decay=0.5); got {type(given).__name__}."
+        )
+    return (given or base).replace(**overrides)

@@ -1,0 +1,1 @@
+"""SQLite, the record from which all else is derived."""

@@ -1,0 +1,130 @@
+"""One SQLite connection: opening it, its transactions, and its errors as ours."""
+
+import os
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from workbench.errors import InvalidInputError, StoreError
+from workbench.sqlite import BUSY_SECONDS, use_wal
+from workbench.store import migrations
+
+_ADVICE = {
+    sqlite3.SQLITE_NOTADB: "It is not a workbench store. To read a document, open a Memory on a "
+    "new path and pass the document to ingest().",
+    sqlite3.SQLITE_CORRUPT: "The file is damaged or cut short. Restore it from a backup.",
+    sqlite3.SQLITE_CANTOPEN: "Check that the path is a file in a folder that you may write to.",
+    sqlite3.SQLITE_READONLY: "Make the file and its folder writable, or pass read_only=True.",
+    sqlite3.SQLITE_BUSY: "Another program is holding it. Try again when that has finished.",
+    sqlite3.SQLITE_FULL: "Free some disk space and try again.",
+}
+
+
+class Database:
+    """Threads share the connection under `lock`. Processes are kept apart by SQLite."""
+
+    def __init__(self, path: str | os.PathLike[str] | None, *, read_only: bool) -> None:
+        self.path = _checked_path(path, read_only)
+        self.name = str(path) if self.path else "The store in RAM"
+        self.read_only = read_only
+        self.lock = threading.RLock()
+        self._db: sqlite3.Connection | None = None
+        try:
+            self._open()
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        with self.lock:
+            if self._db:
+                self._db.close()
+            self._db = None
+
+    @property
+    def closed(self) -> bool:
+        return self._db is None
+
+    @contextmanager
+    def connection(self) -> Iterator[sqlite3.Connection]:
+        with self.lock, self._explained():
+            if self._db is None:
+                raise StoreError("This memory is closed. Open it again with Memory(path).")
+            yield self._db
+
+    @contextmanager
+    def transaction(self, *, write: bool) -> Iterator[sqlite3.Connection]:
+        if write:
+            self.require_writable()
+        with self.connection() as db:
+            try:
+                db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+                yield db
+                db.commit()
+            except BaseException:
+                db.rollback()
+                raise
+
+    def require_writable(self) -> None:
+        if self.read_only:
+            raise StoreError(f"{self.name} is open for reading. Open it without read_only=True.")
+
+    def _open(self) -> None:
+        mode = "ro" if self.read_only else "rwc"
+        with self._explained():
+            self._db = sqlite3.connect(
+                f"{self.path.as_uri()}?mode={mode}" if self.path else ":memory:",
+                uri=True,
+                timeout=BUSY_SECONDS,
+                isolation_level=None,
+                check_same_thread=False,
+            )
+        with self.connection() as db:
+            outdated = migrations.format_version(db, self.name) < len(migrations.MIGRATIONS)
+            if self.read_only and outdated:
+                raise StoreError(
+                    f"{self.name} is blank or in an older format. Open it once without "
+                    "read_only=True, which brings it up to date."
+                )
+            if self.read_only:
+                return
+            use_wal(db)
+            for pragma in ("secure_delete = ON", "foreign_keys = ON", "synchronous = FULL"):
+                db.execute(f"PRAGMA {pragma}")
+        if outdated:
+            with self.transaction(write=True) as db:
+                migrations.migrate(db, self.name)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            advice = _ADVICE.get(code, "Nothing was changed. memory.check() lists any faults.")
+            raise StoreError(f"{self.name}: {error}. {advice}") from error
+
+
+def _checked_path(path: str | os.PathLike[str] | None, read_only: bool) -> Path | None:
+    if path is None or path == ":memory:":
+        if read_only:
+            raise InvalidInputError("read_only=True needs the path of an existing store.")
+        return None
+    if not isinstance(path, str | os.PathLike):
+        raise InvalidInputError(f"path must be a file's path or None; got {type(path).__name__}.")
+    file = Path(path).expanduser().resolve()
+    if file.is_dir():
+        raise StoreError(
+            f"{str(path)!r} is a folder. Give a file for the store, as in "
+            "Memory('team.db'), then read the folder with ingest()."
+        )
+    if not file.parent.is_dir():
+        raise StoreError(f"The folder {file.parent} does not exist. Create it, or mend the path.")
+    if read_only and not file.exists():
+        raise StoreError(f"There is no store at {path}. Check the path, or ingest into it first.")
+    # SQLite would take a one-byte file for a blank database, and overwrite it.
+    if file.exists() and file.stat().st_size == 1:
+        raise StoreError(f"{path} is not a workbench store. Give another path.")
+    return file

@@ -1,0 +1,33 @@
+"""Finding faults in a store."""
+
+from workbench.store.reader import Reader
+
+_FAULTS = {
+    "Synapse {} has an end outside its workspace": """
+        SELECT id FROM synapses AS s WHERE workspace = :here AND 2 != (
+            SELECT count(*) FROM nodes WHERE key IN (s.source, s.target) AND +workspace = :here)
+    """,
+    "Hyperedge {} has fewer than two members": """
+        SELECT id FROM hyperedges AS h WHERE workspace = :here AND 2 > (
+            SELECT count(*) FROM members CROSS JOIN nodes ON nodes.key = node
+            WHERE hyperedge = h.key AND workspace = :here)
+    """,
+    "Node {} has no vector; reembed() makes it again": """
+        SELECT id FROM nodes WHERE workspace = :here AND :embedder IS NOT NULL
+            AND key NOT IN (SELECT node FROM vectors)
+            AND (trim(text, char(9, 10, 13, 32)) != '' OR title IS NOT NULL OR speaker IS NOT NULL)
+    """,
+    "Erasure {} is pending; close other readers of the file, then write or open it again": """
+        SELECT key FROM pending_erasures
+    """,
+}
+
+
+def store_faults(reader: Reader) -> list[str]:
+    db, values = reader.db, {"here": reader.workspace, "embedder": reader.embedder.name}
+    faults = [line for (line,) in db.execute("PRAGMA integrity_check").fetchall() if line != "ok"]
+    for table, _, parent, _ in db.execute("PRAGMA foreign_key_check").fetchall():
+        faults.append(f"A row of {table} points to a missing row of {parent}.")
+    for message, query in _FAULTS.items():
+        faults += [f"{message.format(repr(r))}." for (r,) in db.execute(query, values).fetchall()]
+    return faults

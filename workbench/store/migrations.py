@@ -1,0 +1,125 @@
+"""The store's format, as numbered migrations. A released migration never changes."""
+
+import sqlite3
+
+from workbench.errors import StoreError
+
+APPLICATION_ID = int.from_bytes(b"SCEW")
+
+# Migration n takes format n - 1 to format n. Statements are separated by a semicolon.
+MIGRATIONS: tuple[str, ...] = (
+    """
+    CREATE TABLE workspaces (
+        key INTEGER PRIMARY KEY,
+        name TEXT NOT NULL UNIQUE,
+        revision INTEGER NOT NULL DEFAULT 0,
+        embedder TEXT,
+        embedder_is_custom INTEGER NOT NULL DEFAULT 0
+    );
+    CREATE TABLE nodes (
+        key INTEGER PRIMARY KEY AUTOINCREMENT,
+        workspace INTEGER NOT NULL REFERENCES workspaces,
+        id TEXT NOT NULL,
+        kind TEXT NOT NULL,
+        origin TEXT NOT NULL,
+        metadata TEXT NOT NULL,
+        created TEXT NOT NULL,
+        updated TEXT NOT NULL,
+        text TEXT NOT NULL,
+        title TEXT,
+        source TEXT,
+        file TEXT,
+        document TEXT,
+        span TEXT,
+        links TEXT NOT NULL,
+        speaker TEXT,
+        thread TEXT,
+        at TEXT,
+        memory_type TEXT,
+        importance REAL,
+        UNIQUE (workspace, id)
+    );
+    CREATE INDEX nodes_by_document ON nodes (workspace, document) WHERE document IS NOT NULL;
+    CREATE TABLE vectors (
+        node INTEGER PRIMARY KEY REFERENCES nodes ON DELETE CASCADE,
+        content_hash BLOB NOT NULL,
+        vectors BLOB NOT NULL
+    );
+    CREATE INDEX vectors_by_content ON vectors (content_hash);
+    CREATE TABLE synapses (
+        key INTEGER PRIMARY KEY AUTOINCREMENT,
+        workspace INTEGER NOT NULL REFERENCES workspaces,
+        id TEXT NOT NULL,
+        kind TEXT NOT NULL,
+        origin TEXT NOT NULL,
+        metadata TEXT NOT NULL,
+        created TEXT NOT NULL,
+        updated TEXT NOT NULL,
+        source INTEGER NOT NULL REFERENCES nodes,
+        target INTEGER NOT NULL REFERENCES nodes,
+        weight REAL NOT NULL,
+        learned_weight REAL NOT NULL,
+        directed INTEGER NOT NULL,
+        UNIQUE (workspace, id)
+    );
+    CREATE INDEX synapses_by_source ON synapses (source);
+    CREATE INDEX synapses_by_target ON synapses (target);
+    CREATE TABLE hyperedges (
+        key INTEGER PRIMARY KEY AUTOINCREMENT,
+        workspace INTEGER NOT NULL REFERENCES workspaces,
+        id TEXT NOT NULL,
+        kind TEXT NOT NULL,
+        origin TEXT NOT NULL,
+        metadata TEXT NOT NULL,
+        created TEXT NOT NULL,
+        updated TEXT NOT NULL,
+        label TEXT NOT NULL,
+        weight REAL NOT NULL,
+        salience REAL NOT NULL,
+        UNIQUE (workspace, id)
+    );
+    CREATE TABLE members (
+        hyperedge INTEGER NOT NULL REFERENCES hyperedges ON DELETE CASCADE,
+        node INTEGER NOT NULL REFERENCES nodes,
+        PRIMARY KEY (hyperedge, node)
+    ) WITHOUT ROWID;
+    CREATE INDEX members_by_node ON members (node);
+    CREATE TABLE changes (
+        workspace INTEGER NOT NULL REFERENCES workspaces,
+        revision INTEGER NOT NULL,
+        record_table TEXT NOT NULL,
+        record_key INTEGER NOT NULL,
+        PRIMARY KEY (workspace, revision, record_table, record_key)
+    ) WITHOUT ROWID;
+    CREATE TABLE retired_vectors (content_hash BLOB PRIMARY KEY) WITHOUT ROWID;
+    CREATE TABLE pending_erasures (key INTEGER PRIMARY KEY AUTOINCREMENT)
+    """,
+)
+
+
+def format_version(db: sqlite3.Connection, name: str) -> int:
+    """The format of an open file (0 if it is blank). Refuses a file that we cannot read."""
+    application, version, tables = db.execute(
+        "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master) "
+        "FROM pragma_application_id, pragma_user_version"
+    ).fetchall()[0]
+    if application != APPLICATION_ID and (application or version or tables):
+        raise StoreError(
+            f"{name} is a SQLite database of another program, not a workbench store. "
+            "Give the path of a store, or a new path to start one."
+        )
+    if version > len(MIGRATIONS):
+        raise StoreError(
+            f"{name} has format {version}, from a newer version of sce-workbench; this one reads "
+            f"up to format {len(MIGRATIONS)}. Upgrade the package to open it."
+        )
+    return int(version)
+
+
+def migrate(db: sqlite3.Connection, name: str) -> None:
+    """Bring a file to the newest format. The caller holds a write transaction."""
+    for migration in MIGRATIONS[format_version(db, name) :]:
+        for statement in migration.split(";"):
+            db.execute(statement)
+    db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+    db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")

@@ -1,0 +1,123 @@
+"""Reading one workspace inside a transaction."""
+
+import sqlite3
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from workbench.errors import UnknownIdError
+from workbench.graph import ids
+from workbench.graph.records import Hyperedge, Node, Synapse
+from workbench.store.rows import HYPEREDGES, NODES, SYNAPSES, R, Table
+
+
+class EmbedderInfo(NamedTuple):
+    """Which embedder made a workspace's vectors. No name means words only."""
+
+    name: str | None
+    is_custom: bool = False
+
+
+@dataclass(frozen=True)
+class Changes:
+    """Records by their keys in the store. `None` stands for one that is gone."""
+
+    revision: int
+    is_complete: bool
+    nodes: Mapping[int, Node | None]
+    vectors: Mapping[int, bytes]
+    synapses: Mapping[int, Synapse | None]
+    hyperedges: Mapping[int, Hyperedge | None]
+
+
+def unknown_node(node_id: str) -> UnknownIdError:
+    if ids.entity_key(node_id) is not None:
+        return UnknownIdError(
+            f"{node_id!r} is no stored node. An extracted entity exists only while passages name "
+            "it: change those, or add a node of your own with add('', title=name, kind='entity')."
+        )
+    return UnknownIdError(f"There is no node {node_id!r}. memory.nodes lists the ids.")
+
+
+class Reader:
+    def __init__(self, db: sqlite3.Connection, workspace: int) -> None:
+        self.db = db
+        self.workspace = workspace
+        self.revision, name, is_custom = db.execute(
+            "SELECT revision, embedder, embedder_is_custom FROM workspaces WHERE key = ?",
+            (workspace,),
+        ).fetchall()[0]
+        self.embedder = EmbedderInfo(name, bool(is_custom))
+
+    def select(self, table: Table[R], condition: str = "1", *values: object) -> dict[int, R]:
+        query = f"{table.select} WHERE r.workspace = ? AND ({condition})"
+        return table.decode(self.db.execute(query, (self.workspace, *values)).fetchall())
+
+    def find(self, table: Table[R], record_id: str) -> tuple[int, R] | None:
+        return next(iter(self.select(table, "r.id = ?", record_id).items()), None)
+
+    def node_key(self, node_id: str) -> int:
+        query = "SELECT key FROM nodes WHERE workspace = ? AND id = ?"
+        for (key,) in self.db.execute(query, (self.workspace, node_id)).fetchall():
+            return int(key)
+        raise unknown_node(node_id)
+
+    def synapses_between(self, a: str, b: str, kind: str | None) -> list[str]:
+        query = """
+            SELECT id FROM synapses WHERE (:kind IS NULL OR kind = :kind)
+                AND source IN (:a, :b) AND target IN (:a, :b)
+        """
+        values = {"a": self.node_key(a), "b": self.node_key(b), "kind": kind}
+        if found := self.db.execute(query, values).fetchall():
+            return [synapse_id for (synapse_id,) in found]
+        raise UnknownIdError(f"No such link joins {a!r} and {b!r}. memory.synapses lists them.")
+
+    def node_count(self) -> int:
+        query = "SELECT count(*) FROM nodes WHERE workspace = ?"
+        return int(self.db.execute(query, (self.workspace,)).fetchall()[0][0])
+
+    def vectors_by_content(self, hashes: Iterable[bytes]) -> dict[bytes, bytes]:
+        query = (
+            "SELECT content_hash, vectors FROM vectors CROSS JOIN nodes ON nodes.key = node "
+            "WHERE content_hash = ? AND workspace = ? LIMIT 1"
+        )
+        return dict(
+            row for h in hashes for row in self.db.execute(query, (h, self.workspace)).fetchall()
+        )
+
+    def dimension(self) -> int | None:
+        query = (
+            "SELECT substr(vectors, 1, 4) FROM nodes CROSS JOIN vectors ON nodes.key = node "
+            "WHERE workspace = ? LIMIT 1"
+        )
+        rows = self.db.execute(query, (self.workspace,)).fetchall()
+        return int.from_bytes(rows[0][0], "little") if rows else None
+
+    def changes_since(self, revision: int | None) -> Changes:
+        """What changed after a revision; everything, if the log does not reach that far back."""
+        query = "SELECT min(revision) FROM changes WHERE workspace = ?"
+        oldest = self.db.execute(query, (self.workspace,)).fetchall()[0][0]
+        if revision is not None and (oldest is None or not oldest - 1 <= revision <= self.revision):
+            revision = None
+        nodes = self._changed(NODES, revision)
+        query = "SELECT node, vectors FROM vectors WHERE node = ?"
+        return Changes(
+            revision=self.revision,
+            is_complete=revision is None,
+            nodes=nodes,
+            vectors=dict(row for key in nodes for row in self.db.execute(query, (key,)).fetchall()),
+            synapses=self._changed(SYNAPSES, revision),
+            hyperedges=self._changed(HYPEREDGES, revision),
+        )
+
+    def _changed(self, table: Table[R], since: int | None) -> Mapping[int, R | None]:
+        if since is None:
+            return self.select(table)
+        logged = (
+            "SELECT record_key FROM changes WHERE workspace = ? AND revision > ? "
+            "AND record_table = ?"
+        )
+        values = (self.workspace, since, table.name)
+        query = f"{table.select} WHERE r.key IN ({logged})"
+        present = table.decode(self.db.execute(query, values).fetchall())
+        return {key: present.get(key) for (key,) in self.db.execute(logged, values).fetchall()}

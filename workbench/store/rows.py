@@ -1,0 +1,84 @@
+"""Records as table rows, and back."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields
+from datetime import datetime
+from typing import Any, Generic, TypeVar
+
+from workbench.graph.records import Hyperedge, Node, Record, Synapse
+
+R = TypeVar("R", bound=Record)
+
+_Codec = tuple[Callable[[Any], Any], Callable[[Any], Any]]
+
+
+def _to_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+_TIME: _Codec = (datetime.isoformat, datetime.fromisoformat)
+_TUPLE: _Codec = (_to_json, lambda text: tuple(json.loads(text)))
+_CODECS: dict[str, _Codec] = {
+    "created": _TIME,
+    "updated": _TIME,
+    "at": _TIME,
+    "span": _TUPLE,
+    "links": _TUPLE,
+    "metadata": (_to_json, json.loads),
+    "directed": (int, bool),
+    "members": (_to_json, lambda text: tuple(sorted(json.loads(text)))),
+}
+
+
+@dataclass(frozen=True)
+class Table(Generic[R]):
+    """A table of records. `joined` gives the SQL for fields that are stored as nodes' keys."""
+
+    name: str
+    record: type[R]
+    joined: dict[str, str]
+
+    @property
+    def fields(self) -> list[str]:
+        return [field.name for field in fields(self.record)]
+
+    @property
+    def select(self) -> str:
+        columns = ", ".join(self.joined.get(name, f"r.{name}") for name in self.fields)
+        return f"SELECT r.key, {columns} FROM {self.name} AS r"
+
+    def decode(self, rows: Sequence[Sequence[Any]]) -> dict[int, R]:
+        names = self.fields
+        records = {}
+        for key, *cells in rows:
+            values: dict[str, Any] = {
+                name: _CODECS[name][1](cell) if name in _CODECS and cell is not None else cell
+                for name, cell in zip(names, cells, strict=True)
+            }
+            records[key] = self.record(**values)
+        return records
+
+    def encode(self, record: R) -> dict[str, Any]:
+        """The record's own columns, without the joined ones."""
+        values = {name: getattr(record, name) for name in self.fields if name not in self.joined}
+        return {
+            name: _CODECS[name][0](value) if name in _CODECS and value is not None else value
+            for name, value in values.items()
+        }
+
+
+NODES = Table("nodes", Node, {})
+SYNAPSES = Table(
+    "synapses",
+    Synapse,
+    {end: f"(SELECT id FROM nodes WHERE key = r.{end})" for end in ("source", "target")},
+)
+HYPEREDGES = Table(
+    "hyperedges",
+    Hyperedge,
+    {
+        "members": "(SELECT json_group_array(n.id) FROM members AS m "
+        "JOIN nodes AS n ON n.key = m.node WHERE m.hyperedge = r.key)"
+    },
+)

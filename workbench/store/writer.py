@@ -1,0 +1,142 @@
+"""Changing one workspace inside a transaction. Each change is noted for the log."""
+
+import sqlite3
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import datetime
+from typing import Literal
+
+from workbench.errors import UnknownIdError
+from workbench.graph.records import Hyperedge, Node, Synapse
+from workbench.store.reader import EmbedderInfo, Reader
+from workbench.store.rows import HYPEREDGES, NODES, SYNAPSES, R, Table
+
+Outcome = Literal["added", "updated", "unchanged"]
+
+# A reader that is further behind than this reloads the workspace.
+LOGGED_REVISIONS = 10_000
+
+
+class Writer(Reader):
+    def __init__(self, db: sqlite3.Connection, workspace: int, now: datetime) -> None:
+        super().__init__(db, workspace)
+        self.now = now
+        self._touched: set[tuple[str, int]] = set()
+
+    def put_node(self, node: Node, embedded: tuple[bytes, bytes] | None) -> Outcome:
+        """Add or replace a node. `embedded` is its content hash and packed vectors."""
+        key, outcome = self._put(NODES, node)
+        if outcome != "unchanged":
+            self.put_vectors(key, embedded)
+        return outcome
+
+    def put_vectors(self, node_key: int, embedded: tuple[bytes, bytes] | None) -> None:
+        self._retire_vectors(node_key, keep=embedded[0] if embedded else None)
+        self.db.execute("DELETE FROM vectors WHERE node = ?", (node_key,))
+        if embedded:
+            self.db.execute("INSERT INTO vectors VALUES (?, ?, ?)", (node_key, *embedded))
+        self._touched.add((NODES.name, node_key))
+
+    def put_synapse(self, synapse: Synapse) -> Outcome:
+        source, target = self.node_key(synapse.source), self.node_key(synapse.target)
+        # One per pair and kind, except that two directed synapses may run opposite ways.
+        twins = """
+            SELECT key FROM synapses WHERE kind = :kind AND id != :id AND (
+                source = :a AND target = :b
+                OR source = :b AND target = :a AND NOT (directed AND :directed))
+        """
+        values = {**SYNAPSES.encode(synapse), "a": source, "b": target}
+        for (twin,) in self.db.execute(twins, values).fetchall():
+            self._delete(SYNAPSES.name, twin)
+        return self._put(SYNAPSES, synapse, source=source, target=target)[1]
+
+    def put_hyperedge(self, hyperedge: Hyperedge) -> Outcome:
+        members = [self.node_key(member) for member in hyperedge.members]
+        key, outcome = self._put(HYPEREDGES, hyperedge)
+        if outcome != "unchanged":
+            self.db.execute("DELETE FROM members WHERE hyperedge = ?", (key,))
+            self.db.executemany("INSERT INTO members VALUES (?, ?)", ((key, m) for m in members))
+        return outcome
+
+    def delete_nodes(self, node_ids: Iterable[str]) -> None:
+        """Delete nodes, their synapses, and any hyperedge that is left with one member."""
+        for key in [self.node_key(node_id) for node_id in node_ids]:
+            ends = "SELECT key FROM synapses WHERE source = :key OR target = :key"
+            for (synapse,) in self.db.execute(ends, {"key": key}).fetchall():
+                self._delete(SYNAPSES.name, synapse)
+            self._leave_hyperedges(key)
+            self._retire_vectors(key, keep=None)
+            self._delete(NODES.name, key)
+
+    def delete(self, table: Table[R], record_id: str) -> None:
+        """Delete a synapse or a hyperedge."""
+        found = self.find(table, record_id)
+        if found is None:
+            raise UnknownIdError(
+                f"{record_id!r} is not among the stored {table.name}. Give an id that link() or "
+                "group() returned; those that come from documents go when their passages go."
+            )
+        self._delete(table.name, found[0])
+
+    def set_embedder(self, embedder: EmbedderInfo) -> None:
+        if embedder != self.embedder:
+            query = "UPDATE workspaces SET embedder = ?, embedder_is_custom = ? WHERE key = ?"
+            self.db.execute(query, (*embedder, self.workspace))
+            self.embedder = embedder
+            self._touched.add(("workspaces", self.workspace))
+
+    def request_erasure(self) -> None:
+        """Ask for deleted bytes to be wiped. The request outlives a crash."""
+        self.db.execute("INSERT INTO pending_erasures DEFAULT VALUES")
+
+    def log_changes(self) -> None:
+        """Raise the revision and log the changed keys. The log holds no ids and no text."""
+        if not self._touched:
+            return
+        here, revision = self.workspace, self.revision + 1
+        self.db.execute("UPDATE workspaces SET revision = ? WHERE key = ?", (revision, here))
+        self.db.executemany(
+            "INSERT INTO changes VALUES (?, ?, ?, ?)",
+            ((here, revision, table, key) for table, key in sorted(self._touched)),
+        )
+        query = "DELETE FROM changes WHERE workspace = ? AND revision <= ?"
+        self.db.execute(query, (here, revision - LOGGED_REVISIONS))
+
+    def _put(self, table: Table[R], record: R, **node_keys: int) -> tuple[int, Outcome]:
+        key, old = self.find(table, record.id) or (None, None)
+        if key is not None and old == record:
+            return key, "unchanged"
+        stamped = replace(record, created=old.created if old else self.now, updated=self.now)
+        row = {**table.encode(stamped), **node_keys, "workspace": self.workspace}
+        names, marks = ", ".join(row), ", ".join("?" * len(row))
+        if key is None:
+            query = f"INSERT INTO {table.name} ({names}) VALUES ({marks})"
+            key = self.db.execute(query, tuple(row.values())).lastrowid or 0
+        else:
+            query = f"UPDATE {table.name} SET ({names}) = ({marks}) WHERE key = ?"
+            self.db.execute(query, (*row.values(), key))
+        self._touched.add((table.name, key))
+        return key, "updated" if old else "added"
+
+    def _delete(self, table: str, key: int) -> None:
+        self.db.execute(f"DELETE FROM {table} WHERE key = ?", (key,))
+        self._touched.add((table, key))
+
+    def _leave_hyperedges(self, node_key: int) -> None:
+        groups = self.db.execute("SELECT hyperedge FROM members WHERE node = ?", (node_key,))
+        keys = [key for (key,) in groups.fetchall()]
+        self.db.execute("DELETE FROM members WHERE node = ?", (node_key,))
+        for key in keys:
+            left = self.db.execute("SELECT 1 FROM members WHERE hyperedge = ? LIMIT 2", (key,))
+            if len(left.fetchall()) < 2:
+                self._delete(HYPEREDGES.name, key)
+            self._touched.add((HYPEREDGES.name, key))
+
+    def _retire_vectors(self, node_key: int, keep: bytes | None) -> None:
+        """Note vectors that leave the store, so the next erasure clears them from the cache."""
+        if not self.embedder.is_custom:
+            self.db.execute(
+                "INSERT OR IGNORE INTO retired_vectors SELECT content_hash FROM vectors "
+                "WHERE node = ? AND content_hash IS NOT ?",
+                (node_key, keep),
+            )

@@ -1,0 +1,163 @@
+"""From passages and queries to unit vectors, through caches."""
+
+import hashlib
+import os
+from collections import ChainMap
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.errors import EmbedderError, InvalidInputError, WorkbenchError
+from workbench.text.models import CustomModel, Encoder, NamedModel
+from workbench.text.sentences import cut
+from workbench.text.vector_cache import VectorCache, cache_file
+
+Vectors: TypeAlias = NDArray[np.float32]
+EmbedderSpec: TypeAlias = str | os.PathLike[str] | Encoder | None
+
+_BATCH = 128
+_QUERIES_KEPT = 4096
+
+
+class Content(NamedTuple):
+    """What is embedded of a node. The heading opens each window of a long text."""
+
+    heading: str
+    text: str
+
+
+def pack(vectors: Vectors) -> bytes:
+    """A node's vectors as stored: the dimension as 4 bytes, then little-endian float32 rows."""
+    return int(vectors.shape[1]).to_bytes(4, "little") + vectors.astype("<f4").tobytes()
+
+
+def unpack(blob: bytes) -> Vectors:
+    return np.frombuffer(blob, "<f4", offset=4).reshape(-1, int.from_bytes(blob[:4], "little"))
+
+
+class Embedder:
+    """A model with its caches: passages on disk, queries in RAM."""
+
+    def __init__(self, spec: str | os.PathLike[str] | Encoder) -> None:
+        self._model: NamedModel | CustomModel
+        if isinstance(spec, str | os.PathLike) and os.fspath(spec):
+            self._model = NamedModel(spec if isinstance(spec, str) else Path(spec))
+        elif isinstance(getattr(spec, "name", None), str) and hasattr(spec, "encode"):
+            self._model = CustomModel(spec)  # type: ignore[arg-type]
+        else:
+            raise InvalidInputError(
+                "embedder must be a sentence-transformers name or folder, an object with `name` "
+                f"and `encode(texts)`, or None for words only; got {type(spec).__name__}."
+            )
+        self.name = self._model.name
+        self.is_custom = isinstance(self._model, CustomModel)
+        path = cache_file()
+        self._disk = VectorCache(path) if path and not self.is_custom else None
+        self._queries: dict[str, Vectors] = {}
+        self._shipped_passages: dict[bytes, bytes] = {}
+        self._shipped_queries: dict[str, Vectors] = {}
+
+    def preload(self, passages: Mapping[Content, Vectors], queries: Mapping[str, Vectors]) -> None:
+        """Take vectors that this model made elsewhere. Each passage's is handed out once."""
+        self._shipped_passages |= {self.key(c): pack(v[np.newaxis]) for c, v in passages.items()}
+        self._shipped_queries |= queries
+        for vector in queries.values():
+            vector.flags.writeable = False
+
+    def key(self, content: Content) -> bytes:
+        """The hash under which the vectors of this content are cached."""
+        parts = (self._model.cache_name or self.name, *content)
+        return hashlib.blake2b("\0".join(parts).encode(), digest_size=16).digest()
+
+    def count_tokens(self, text: str) -> int:
+        return int(self._model.count_tokens(text))
+
+    def room(self, heading: str) -> int | None:
+        """How many tokens of text fit in the model's window after this heading."""
+        window = self._model.window
+        if window is None:
+            return None
+        return max(window - self.count_tokens(self._opening(heading)), window // 2, 1)
+
+    def passages(
+        self,
+        contents: Mapping[bytes, Content],
+        advance: Callable[[int], object] = lambda _: None,
+    ) -> dict[bytes, bytes]:
+        """Packed vectors by key, a row for each window of the text."""
+        shipped = self._shipped_passages
+        found = {key: shipped.pop(key) for key in contents.keys() & shipped.keys()}
+        if self._disk and len(found) < len(contents):
+            found |= self._disk.get(contents.keys() - found.keys())
+        advance(len(found))
+        # Texts of like length share a batch, which saves padding.
+        missing = sorted(contents.keys() - found.keys(), key=lambda k: (len(contents[k].text), k))
+        for start in range(0, len(missing), _BATCH):
+            keys = missing[start : start + _BATCH]
+            windows = [self._windows(contents[key]) for key in keys]
+            rows = self._encode([text for texts in windows for text in texts])
+            ends = np.cumsum([len(texts) for texts in windows])
+            batch = dict(zip(keys, map(pack, np.split(rows, ends[:-1])), strict=True))
+            if self._disk:
+                self._disk.put(batch)
+            found.update(batch)
+            advance(len(keys))
+        return found
+
+    def query(self, text: str) -> Vectors:
+        return self.queries([text])[0]
+
+    def queries(self, texts: Sequence[str]) -> list[Vectors]:
+        cached = ChainMap(self._queries, self._shipped_queries)
+        known = {text: cached[text] for text in texts if text in cached}
+        if missing := [text for text in dict.fromkeys(texts) if text not in known]:
+            prefix = self._model.prefixes[0]
+            known.update(zip(missing, self._encode([prefix + t for t in missing]), strict=True))
+            self._queries = known | (self._queries if len(self._queries) < _QUERIES_KEPT else {})
+        return [known[text] for text in texts]
+
+    def clear_queries(self) -> None:
+        self._queries = {}
+
+    def _opening(self, heading: str) -> str:
+        return self._model.prefixes[1] + (f"{heading}: " if heading else "")
+
+    def _windows(self, content: Content) -> list[str]:
+        heading, text = content
+        opening, room = self._opening(heading), self.room(heading)
+        if room is None or self.count_tokens(text) <= room:
+            return [opening + text]
+        return [opening + text[start:end] for start, end in cut(text, room, self.count_tokens)]
+
+    def _encode(self, texts: list[str]) -> Vectors:
+        try:
+            rows = np.asarray(self._model.encode(texts), dtype=np.float32)
+        except WorkbenchError:
+            raise
+        except Exception as error:
+            raise EmbedderError(
+                f"The embedder {self.name!r} failed ({error!r}). Mend it, or choose another."
+            ) from error
+        if (
+            rows.ndim != 2
+            or len(rows) != len(texts)
+            or not rows.size
+            or not np.isfinite(rows).all()
+        ):
+            raise EmbedderError(
+                f"The embedder {self.name!r} must return one vector of finite numbers per text; "
+                f"for {len(texts)} texts it returned shape {rows.shape}. Mend its `encode`."
+            )
+        norms = np.linalg.norm(rows, axis=1, keepdims=True)
+        unit = (rows / np.where(norms > 0, norms, 1)).astype(np.float32)
+        unit.flags.writeable = False
+        return unit
+
+
+def evict_cached(keys: Iterable[bytes]) -> bool:
+    """Erase vectors from the cache on disk, and say whether their bytes are gone."""
+    path = cache_file()
+    return path is None or VectorCache(path).evict(keys)

@@ -1,0 +1,131 @@
+"""Embedding models: sentence-transformers by name or folder, or the user's own object."""
+
+import re
+import threading
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol
+
+from numpy.typing import ArrayLike
+
+from workbench.errors import EmbedderError
+from workbench.text.words import estimate_tokens
+
+if TYPE_CHECKING:
+    from sentence_transformers import SentenceTransformer
+
+DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+
+_SEARCH = "Represent this sentence for searching relevant passages: "
+# Query and passage prefixes of families whose published configuration leaves them out.
+_PREFIXES = (
+    (r"(^|[-_])e5-(small|base|large)(?!.*instruct)", "query: ", "passage: "),
+    (r"bge-(small|base|large)-en|snowflake-arctic-embed-(xs|s|m|l)$|mxbai-embed", _SEARCH, ""),
+    (r"nomic-embed-text", "search_query: ", "search_document: "),
+)
+
+
+class Encoder(Protocol):
+    """What `Memory(embedder=...)` needs from an object of the user's.
+
+    It may also have `window` (the most tokens it reads), `count_tokens(text)`, `query_prefix`
+    and `passage_prefix`.
+    """
+
+    @property
+    def name(self) -> str: ...
+
+    def encode(self, texts: list[str], /) -> ArrayLike: ...
+
+
+class CustomModel:
+    """A user's encoder, with defaults for what it leaves out."""
+
+    # Two objects may share a name and differ, so their vectors stay out of the shared cache.
+    cache_name = None
+
+    def __init__(self, encoder: Encoder) -> None:
+        self.name = encoder.name
+        self.encode = encoder.encode
+        self.window: int | None = getattr(encoder, "window", None)
+        self.count_tokens = getattr(encoder, "count_tokens", estimate_tokens)
+        self.prefixes: tuple[str, str] = (
+            getattr(encoder, "query_prefix", ""),
+            getattr(encoder, "passage_prefix", ""),
+        )
+
+
+class NamedModel:
+    """A sentence-transformers model, loaded on first use."""
+
+    # A fast tokenizer changes its own truncation settings, so calls must not overlap.
+    _lock = threading.RLock()
+
+    def __init__(self, name: str | Path) -> None:
+        folder = Path(name).expanduser()
+        if folder.is_dir():
+            self.name = str(folder.resolve())
+            stamps = (file.stat().st_mtime_ns for file in folder.rglob("*"))
+            self.cache_name = f"{self.name}@{max(stamps, default=0)}"
+        else:
+            self.name = str(name) if "/" in str(name) else f"sentence-transformers/{name}"
+            self.cache_name = self.name
+
+    @property
+    def window(self) -> int | None:
+        limit = self._model.max_seq_length
+        return int(limit - self._model.tokenizer.num_special_tokens_to_add()) if limit else None
+
+    @property
+    def prefixes(self) -> tuple[str, str]:
+        prompts = self._model.prompts
+        query = prompts.get("query") or ""
+        passage = prompts.get("document") or prompts.get("passage") or ""
+        return (query, passage) if query or passage else known_prefixes(self.name)
+
+    def count_tokens(self, text: str) -> int:
+        with self._lock:
+            return len(self._model.tokenizer.encode(text, add_special_tokens=False, verbose=False))
+
+    def encode(self, texts: Sequence[str]) -> Any:
+        with self._lock:
+            return self._model.encode(
+                list(texts), prompt="", batch_size=16, show_progress_bar=False
+            )
+
+    @property
+    def _model(self) -> "SentenceTransformer":
+        with self._lock:
+            return _load(self.name, self.cache_name)
+
+
+def known_prefixes(name: str) -> tuple[str, str]:
+    family = Path(name).name.lower()
+    matches = ((q, p) for pattern, q, p in _PREFIXES if re.search(pattern, family))
+    return next(matches, ("", ""))
+
+
+@cache
+def _load(name: str, _version: str) -> "SentenceTransformer":
+    try:
+        from sentence_transformers import SentenceTransformer
+        from transformers.utils import logging
+
+        had_bars = logging.is_progress_bar_enabled()
+        try:
+            # A copy on disk loads without a request, and without a bar for its weights.
+            logging.disable_progress_bar()
+            return SentenceTransformer(name, local_files_only=True)
+        except (OSError, ValueError, TypeError):
+            pass
+        finally:
+            if had_bars:
+                logging.enable_progress_bar()
+        return SentenceTransformer(name)
+    except Exception as error:
+        reason = str(error).strip().split("\n")[0]
+        raise EmbedderError(
+            f"The embedder {name!r} could not be loaded ({reason}). Check its name and the "
+            "network, give the folder of a downloaded model, or use embedder=None for words only."
+        ) from error

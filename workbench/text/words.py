@@ -1,0 +1,116 @@
+"""Splitting text into words, and words into the terms that search matches."""
+
+import math
+import re
+import threading
+import unicodedata
+from collections import Counter
+from functools import lru_cache
+from itertools import chain
+
+import regex
+import Stemmer
+
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
+_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]"
+_WORD = regex.compile(
+    rf"(?V1)({_LETTER}+(?:(?<=[nN])['’][tT]\b|(?<=\p{{L}})(?:\+\+|#)(?!\w))?|[{_UNSPACED}]+)"
+)
+# The same words, three times faster, for text without marks or scripts beyond Latin.
+_LATIN_WORD = re.compile(r"([^\W_]+(?:(?<=[nN])['’][tT]\b|(?<=[^\W\d])(?:\+\+|#)(?!\w))?)")
+_BEYOND_LATIN = re.compile("[^\0-\u02ff\u2000-\u206f]")
+_IS_UNSPACED = regex.compile(rf"[{_UNSPACED}]")
+_ACCENT = regex.compile("[\u0300-\u036f]")
+_SYMBOL = regex.compile(r"[\p{P}\p{S}]")
+_PIECE = regex.compile(rf"(?V1){_LETTER}+|\S")
+_CODE_JOINTS = frozenset("-:_./")
+
+STOP_WORDS = frozenset(
+    """
+    a about above after again against all also am an and any are as at be because been before being
+    below between both but by can could d did do does doing during each few for from further had has
+    have having he her here hers herself him himself his how i if in into is it its itself just ll m
+    me more most my myself no nor not of off on once only or other our ours ourselves out over own
+    re s same she should so some such t than that the their theirs them themselves then there these
+    they this those through to too under until up ve very was we were what when where which while
+    who whom whose why with would you your yours yourself yourselves
+    aren't can't couldn't didn't doesn't don't hadn't hasn't haven't isn't shouldn't wasn't weren't
+    won't wouldn't
+    """.split()
+)
+
+# Stop words and punctuation are indexed under this mark. They count only in a query that has
+# nothing else, so that "NOT" or a lone quotation mark is still found.
+_MINOR = " "
+
+_stemmer = Stemmer.Stemmer("english", 0)
+_stemmer_lock = threading.Lock()
+
+
+def split(text: str) -> tuple[list[str], list[str]]:
+    """The words of a text as written, and the gap before each (plus the one after the last)."""
+    pattern = _WORD if _BEYOND_LATIN.search(text) else _LATIN_WORD
+    parts = pattern.split(unicodedata.normalize("NFC", text))
+    return parts[1::2], parts[::2]
+
+
+@lru_cache(maxsize=1 << 18)
+def fold(word: str) -> str:
+    """A word without case and accents. Letters of every script are kept."""
+    bare = _ACCENT.sub("", unicodedata.normalize("NFKD", word.casefold()))
+    return unicodedata.normalize("NFC", bare).replace("’", "'").casefold().replace(" ", "") or word
+
+
+def key_of(text: str) -> str:
+    """The form under which two spellings of a name are the same."""
+    return " ".join(map(fold, split(text)[0]))
+
+
+@lru_cache(maxsize=1 << 18)
+def terms_of_word(word: str) -> tuple[str, ...]:
+    """One stem; or, in a script without spaces, each character and each pair."""
+    key = fold(word)
+    if key in STOP_WORDS:
+        return (_MINOR + key,)
+    if _IS_UNSPACED.match(key):
+        return (*key, *(key[i : i + 2] for i in range(len(key) - 1)))
+    with _stemmer_lock:
+        return (_stemmer.stemWord(key),)
+
+
+def is_minor(term: str) -> bool:
+    return term.startswith(_MINOR)
+
+
+def count_terms(text: str) -> Counter[str]:
+    """Every term of a text, with its frequency."""
+    words, gaps = split(text)
+    counts = Counter(chain.from_iterable(map(terms_of_word, words)))
+    for i in range(1, len(words)):
+        if gaps[i] in _CODE_JOINTS and _is_code(words[i - 1], gaps[i], words[i]):
+            counts[fold(words[i - 1]) + gaps[i] + fold(words[i])] += 1
+    for symbol in set(_SYMBOL.findall("".join(set(gaps)))):
+        counts[_MINOR + symbol] = 1
+    return counts
+
+
+def _is_code(left: str, joint: str, right: str) -> bool:
+    """Whether two joined words, such as ABC-123 or a:b, should also match as a whole."""
+    return joint in ":_" or (right[0].isdigit() and not left[0].isdigit())
+
+
+def query_terms(query: str) -> list[str]:
+    terms = sorted(count_terms(query))
+    minor_words = [term for term in terms if is_minor(term) and term[-1].isalnum()]
+    return [term for term in terms if not is_minor(term)] or minor_words or terms
+
+
+def estimate_tokens(text: str) -> int:
+    """A token count for no model in particular: four bytes a token, and at least one a word."""
+    return max(math.ceil(len(text.encode()) / 4), len(_PIECE.findall(text)))
+
+
+def clear_word_caches() -> None:
+    """Drop remembered spellings, so that none outlives the text that it came from."""
+    fold.cache_clear()
+    terms_of_word.cache_clear()
