@@ -1,0 +1,114 @@
+"""The whole graph as records: those that are stored, and those that follow from the passages."""
+
+from collections.abc import Iterable, Iterator
+
+from workbench.graph import ids
+from workbench.graph.records import Hyperedge, Node, Synapse
+from workbench.index import strengths
+from workbench.index.entities import Entity
+from workbench.index.index import Index
+from workbench.index.threads import thread_of
+from workbench.text.names import TITLE_SEPARATOR
+
+
+def all_nodes(index: Index) -> list[Node]:
+    stored = sorted(index.nodes.values(), key=lambda node: node.id)
+    return stored + [index.node(ids.entity_id(entity.key)) for entity in index.entities.all()]
+
+
+def all_synapses(index: Index) -> list[Synapse]:
+    derived = (synapse for slot in index.nodes for synapse in _made_by(index, slot))
+    return sorted((*index.synapses.all(), *derived), key=lambda s: (s.source, s.target, s.id))
+
+
+def all_hyperedges(index: Index) -> list[Hyperedge]:
+    documents = (document_hyperedge(index, document) for document in index.documents.members)
+    threads = (thread_hyperedge(index, thread) for thread in index.threads.names())
+    found = filter(None, (*index.hyperedges.all(), *documents, *threads))
+    return sorted(found, key=lambda hyperedge: (hyperedge.label, hyperedge.id))
+
+
+def synapses_at(index: Index, node_id: str) -> list[Synapse]:
+    """Every synapse with an end at this node, in an order that slots do not affect."""
+    if entity := index.entity(node_id):
+        found = [_mention(index, slot, entity) for slot in entity.mentions]
+    else:
+        slot = index.slots[node_id]
+        linkers = {s for sources, _ in index.documents.links_to(slot) for s in sources}
+        incoming = [s for other in linkers for s in _links(index, other) if s.target == node_id]
+        if (previous := index.threads.neighbour(slot, -1)) is not None:
+            incoming += _next_turn(index, previous)
+        found = [*index.synapses.at(node_id), *_made_by(index, slot), *incoming]
+    return sorted(found, key=lambda synapse: synapse.id)
+
+
+def hyperedges_at(index: Index, node_id: str) -> list[Hyperedge]:
+    if node_id not in index.slots:
+        return []
+    node = index.node(node_id)
+    thread = thread_of(node)
+    derived = (
+        document_hyperedge(index, node.document) if node.document else None,
+        thread_hyperedge(index, thread) if thread else None,
+    )
+    return [*index.hyperedges.at(node_id), *filter(None, derived)]
+
+
+def document_hyperedge(index: Index, document: str) -> Hyperedge | None:
+    members = index.ids_of(index.documents.members[document])
+    title = index.node(members[0]).title or "untitled"
+    return _derived_hyperedge("document", document, title.split(TITLE_SEPARATOR)[0], members)
+
+
+def thread_hyperedge(index: Index, thread: str) -> Hyperedge | None:
+    return _derived_hyperedge("thread", thread, thread, index.ids_of(index.threads.members(thread)))
+
+
+def _derived_hyperedge(
+    kind: str, identity: str, label: str, members: tuple[str, ...]
+) -> Hyperedge | None:
+    if len(members) < 2:
+        return None
+    hyperedge_id = ids.generated(kind, identity)
+    return Hyperedge(id=hyperedge_id, kind=kind, label=label, members=members, origin="document")
+
+
+def _made_by(index: Index, slot: int) -> Iterator[Synapse]:
+    yield from (_mention(index, slot, entity) for entity in index.entities.of(slot))
+    yield from _links(index, slot)
+    yield from _next_turn(index, slot)
+
+
+def _mention(index: Index, slot: int, entity: Entity) -> Synapse:
+    ends = index.nodes[slot].id, ids.entity_id(entity.key)
+    if slot in entity.about:
+        return _derived_synapse("about", *ends, strengths.aboutness(entity))
+    return _derived_synapse("mentions", *ends, strengths.specificity(entity))
+
+
+def _links(index: Index, slot: int) -> Iterable[Synapse]:
+    node = index.nodes[slot]
+    weights: dict[str, float] = {}
+    for targets in map(index.documents.targets, node.links):
+        for target in index.ids_of(targets - {slot}):
+            weights[target] = max(weights.get(target, 0), strengths.link(len(targets)))
+    return [_derived_synapse("links_to", node.id, *item) for item in weights.items()]
+
+
+def _next_turn(index: Index, slot: int) -> list[Synapse]:
+    following = index.threads.neighbour(slot, 1)
+    if following is None:
+        return []
+    ends = index.nodes[slot].id, index.nodes[following].id
+    return [_derived_synapse("next_turn", *ends, strengths.TURNS[1])]
+
+
+def _derived_synapse(kind: str, source: str, target: str, weight: float) -> Synapse:
+    return Synapse(
+        id=ids.generated(kind, source, target),
+        kind=kind,
+        source=source,
+        target=target,
+        weight=weight,
+        origin="document",
+    )

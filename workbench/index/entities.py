@@ -1,0 +1,164 @@
+"""Which passages are about which names, and which mention them.
+
+Everything here is a function of the passages that are present, never of their order.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from workbench.graph.records import Node
+from workbench.index.tally import count_down
+from workbench.index.terms import TermIndex
+from workbench.text.names import Prose, capitalised_runs, looks_inflected, names_in_title
+from workbench.text.words import count_terms
+
+
+@dataclass(slots=True)
+class Entity:
+    """A name, with its spelling in each slot. A passage about it counts as mentioning it too."""
+
+    key: str
+    about: dict[int, str] = field(default_factory=dict)
+    mentions: dict[int, str] = field(default_factory=dict)
+    mid_sentence: int = 0
+
+    @property
+    def is_one_word(self) -> bool:
+        return " " not in self.key
+
+    @property
+    def label(self) -> str:
+        spellings = Counter((self.about or self.mentions).values())
+        return min(spellings, key=lambda spelling: (-spellings[spelling], spelling))
+
+
+class EntityIndex:
+    def __init__(self) -> None:
+        self._entities: dict[str, Entity] = {}
+        # For each slot: the keys that it mentions, and whether it does so inside a sentence.
+        self._mentioned: dict[int, dict[str, bool]] = {}
+        # For each first word of a title: how many titles have each length in words.
+        self._title_lengths: dict[str, Counter[int]] = {}
+        self._lower_case: Counter[str] = Counter()
+
+    def get(self, key: str) -> Entity | None:
+        entity = self._entities.get(key)
+        return entity if entity and self._is_name(entity) else None
+
+    def all(self) -> list[Entity]:
+        return [entity for _, entity in sorted(self._entities.items()) if self._is_name(entity)]
+
+    def of(self, slot: int) -> list[Entity]:
+        entities = (self._entities[key] for key in self._mentioned[slot])
+        return [entity for entity in entities if self._is_name(entity)]
+
+    def titles_in_query(self, query: str) -> list[Entity]:
+        prose = Prose.of(query)
+        typed_in_lower_case = prose.capitals in ([], [0])
+        starts = list(range(len(prose.words))) if typed_in_lower_case else prose.capitals
+        keys = {prose.key(start, end) for start, end in self._known_titles(prose, starts)}
+        return [entity for key in sorted(keys) if (entity := self.get(key))]
+
+    def update(
+        self,
+        removed: Mapping[int, Node],
+        added: Mapping[int, Node],
+        nodes: Mapping[int, Node],
+        terms: TermIndex,
+    ) -> None:
+        """Apply a change, and read again only the passages that hold a title that came or went."""
+        flipped: set[str] = set()
+        for slot, node in removed.items():
+            flipped ^= self._drop_titles(slot, node)
+            self._drop_mentions(slot)
+            for word in Prose.of(node.text).lower_case_words():
+                count_down(self._lower_case, word)
+        for slot, node in added.items():
+            flipped ^= self._add_titles(slot, node)
+        if self._mentioned:
+            holders = {slot for key in flipped for slot in terms.holding_all(count_terms(key))}
+            for slot in holders - added.keys():
+                self._drop_mentions(slot)
+                self._add_mentions(slot, nodes[slot], Prose.of(nodes[slot].text))
+        for slot, node in added.items():
+            prose = Prose.of(node.text)
+            self._lower_case.update(prose.lower_case_words())
+            self._add_mentions(slot, node, prose)
+
+    def _is_name(self, entity: Entity) -> bool:
+        """A single word is no name if the corpus mostly writes it in lower case."""
+        if not entity.is_one_word:
+            return True
+        as_name, in_lower_case = entity.mid_sentence, self._lower_case[entity.key]
+        if as_name == 0 and not entity.about:
+            return in_lower_case == 0 and not looks_inflected(entity.key)
+        return as_name + bool(entity.about) >= in_lower_case
+
+    def _entity(self, key: str) -> Entity:
+        entity = self._entities.get(key)
+        if entity is None:
+            entity = self._entities[key] = Entity(key)
+        return entity
+
+    def _add_titles(self, slot: int, node: Node) -> set[str]:
+        """Returns the names that were no title before."""
+        new = set()
+        for key, spelling in names_in_title(node.title).items():
+            entity = self._entity(key)
+            if not entity.about:
+                words = key.split(" ")
+                self._title_lengths.setdefault(words[0], Counter())[len(words)] += 1
+                new.add(key)
+            entity.about[slot] = spelling
+        return new
+
+    def _drop_titles(self, slot: int, node: Node) -> set[str]:
+        """Returns the names that are no title any more."""
+        gone = set()
+        for key in names_in_title(node.title):
+            entity = self._entities[key]
+            del entity.about[slot]
+            if not entity.about:
+                words = key.split(" ")
+                count_down(self._title_lengths[words[0]], len(words))
+                if not self._title_lengths[words[0]]:
+                    del self._title_lengths[words[0]]
+                gone.add(key)
+        return gone
+
+    def _add_mentions(self, slot: int, node: Node, prose: Prose) -> None:
+        spellings = names_in_title(node.title)
+        mentioned = dict.fromkeys(spellings, False)
+        for start, end in (*capitalised_runs(prose), *self._known_titles(prose, prose.capitals)):
+            key = prose.key(start, end)
+            if key not in spellings:
+                spellings[key] = prose.spelling(start, end)
+            mentioned[key] = mentioned.get(key) or not prose.opens_sentence(start)
+        for key, mid_sentence in mentioned.items():
+            entity = self._entity(key)
+            entity.mentions[slot] = spellings[key]
+            entity.mid_sentence += mid_sentence
+        self._mentioned[slot] = mentioned
+
+    def _drop_mentions(self, slot: int) -> None:
+        for key, mid_sentence in self._mentioned.pop(slot).items():
+            entity = self._entities[key]
+            del entity.mentions[slot]
+            entity.mid_sentence -= mid_sentence
+            if not entity.mentions and not entity.about:
+                del self._entities[key]
+
+    def _known_titles(self, prose: Prose, starts: list[int]) -> Iterator[tuple[int, int]]:
+        """The longest title from each of these words, left to right and without overlap."""
+        reached = 0
+        for start in starts:
+            if start < reached:
+                continue
+            for length in sorted(self._title_lengths.get(prose.keys[start], ()), reverse=True):
+                end = start + length
+                entity = self._entities.get(prose.key(start, end))
+                if entity and entity.about and end <= len(prose.keys):
+                    reached = end
+                    yield start, end
+                    break

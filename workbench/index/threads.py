@@ -1,0 +1,62 @@
+"""Dialogue: the order of turns in each thread, and who speaks."""
+
+import math
+from bisect import bisect_left, insort
+
+from workbench.graph.records import Node
+from workbench.index.tally import discard
+from workbench.text.words import key_of
+
+_DEFAULT_THREAD = "dialogue"
+
+
+def thread_of(node: Node) -> str | None:
+    return node.thread or (_DEFAULT_THREAD if node.speaker else None)
+
+
+class ThreadIndex:
+    """Turns are ordered by `at`, and by arrival where that does not decide."""
+
+    def __init__(self) -> None:
+        self._turns: dict[str, list[tuple[float, int, int]]] = {}
+        self._places: dict[int, tuple[str, tuple[float, int, int]]] = {}
+        self.speakers: dict[str, set[int]] = {}
+
+    def add(self, slot: int, node: Node, arrival: int) -> None:
+        if thread := thread_of(node):
+            turn = (node.at.timestamp() if node.at else math.inf, arrival, slot)
+            insort(self._turns.setdefault(thread, []), turn)
+            self._places[slot] = (thread, turn)
+        if node.speaker:
+            self.speakers.setdefault(key_of(node.speaker), set()).add(slot)
+
+    def remove(self, slot: int, node: Node) -> None:
+        if slot in self._places:
+            thread, turn = self._places.pop(slot)
+            turns = self._turns[thread]
+            del turns[bisect_left(turns, turn)]
+            if not turns:
+                del self._turns[thread]
+        if node.speaker:
+            discard(self.speakers, key_of(node.speaker), slot)
+
+    def names(self) -> list[str]:
+        return sorted(self._turns)
+
+    def members(self, thread: str) -> list[int]:
+        return [slot for _, _, slot in self._turns[thread]]
+
+    def neighbour(self, slot: int, offset: int) -> int | None:
+        """The turn that comes `offset` places after this one."""
+        if slot not in self._places:
+            return None
+        thread, turn = self._places[slot]
+        turns = self._turns[thread]
+        place = bisect_left(turns, turn) + offset
+        return turns[place][2] if 0 <= place < len(turns) else None
+
+    def speaker_named_in(self, query: str) -> str | None:
+        """The key of the one speaker whom the query names, if it names exactly one."""
+        words = f" {key_of(query)} "
+        named = [key for key in self.speakers if key and f" {key} " in words]
+        return named[0] if len(named) == 1 else None

@@ -1,0 +1,46 @@
+"""Cutting a document's sections into passages."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from workbench.graph import ids
+from workbench.graph.records import Node
+from workbench.text.embedder import Embedder
+from workbench.text.sentences import cut
+from workbench.text.words import estimate_tokens
+
+
+@dataclass(frozen=True)
+class Section:
+    """A stretch of a document's text under one title."""
+
+    title: str | None
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Chunker:
+    """Cuts to `size` tokens, or to what the embedder's window has room for, if that is less."""
+
+    size: int
+    embedder: Embedder | None
+
+    def chunks(self, whole: Node, sections: Iterable[Section]) -> Iterator[Node]:
+        """Pieces of `whole`. An id follows its text, so it outlasts edits elsewhere."""
+        seen: Counter[tuple[str | None, str]] = Counter()
+        for section in sections:
+            titled = replace(whole, title=section.title)
+            for start, end in self.spans(titled.heading, whole.text[section.start : section.end]):
+                span = (section.start + start, section.start + end)
+                text = whole.text[slice(*span)]
+                seen[section.title, text] += 1
+                identity = (whole.document, section.title, text, seen[section.title, text])
+                yield replace(titled, id=ids.generated("passage", *identity), text=text, span=span)
+
+    def spans(self, heading: str, text: str) -> list[tuple[int, int]]:
+        if self.embedder is None:
+            return cut(text, self.size, estimate_tokens)
+        room = self.embedder.room(heading) or self.size
+        return cut(text, min(self.size, room), self.embedder.count_tokens)

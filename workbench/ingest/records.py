@@ -1,0 +1,108 @@
+"""Dicts as nodes."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from workbench import checks
+from workbench.errors import InvalidInputError
+from workbench.graph import ids
+from workbench.graph.records import MEMORY_TYPES, Node, Origin
+from workbench.ingest.batch import Batch
+from workbench.ingest.chunking import Chunker, Section
+
+
+def _memory_type(name: str, value: object) -> object:
+    if value not in MEMORY_TYPES:
+        raise InvalidInputError(f"{name} must be one of {', '.join(MEMORY_TYPES)}; got {value!r}.")
+    return value
+
+
+def _source(name: str, value: object) -> str:
+    return checks.label(name, value.__fspath__() if hasattr(value, "__fspath__") else value)
+
+
+_FIELDS = {
+    "id": checks.label,
+    "text": checks.text,
+    "title": checks.label,
+    "kind": checks.label,
+    "source": _source,
+    "speaker": checks.label,
+    "thread": checks.label,
+    "at": checks.moment,
+    "memory_type": _memory_type,
+    "importance": checks.number,
+    "metadata": checks.json_object,
+}
+
+
+def node_from(record: Mapping[str, Any], origin: Origin) -> Node:
+    """A checked node. Unknown keys join its metadata; without an id, its content gives one."""
+    values: dict[str, Any] = {}
+    extras = {}
+    for key, value in record.items():
+        name = key if key in _FIELDS else str(key).strip().lower()
+        if name not in _FIELDS or (name != key and name in record):
+            extras[key] = value
+        elif not _is_blank(name, value):
+            values[name] = _FIELDS[name](name, value)
+    if "text" not in values:
+        keys = ", ".join(map(str, record)) or "none"
+        raise InvalidInputError(f"'text' is missing or null. Put the passage there (keys: {keys}).")
+    extras = {key: value for key, value in extras.items() if not _is_missing(value)}
+    if metadata := checks.json_object("metadata", extras) | values.pop("metadata", {}):
+        values["metadata"] = metadata
+    if "id" not in values:
+        values["id"] = ids.generated("note", {"kind": "passage", **values})
+    return Node(origin=origin, **values)
+
+
+def _is_missing(value: object) -> bool:
+    # pandas has three spellings of "no value".
+    is_nan = isinstance(value, float) and math.isnan(value)
+    return value is None or is_nan or type(value).__name__ in ("NAType", "NaTType")
+
+
+def _is_blank(name: str, value: object) -> bool:
+    is_empty = isinstance(value, str) and not value.strip()
+    return _is_missing(value) or (is_empty and name not in ("text", "id"))
+
+
+def read_records(
+    records: Iterable[tuple[str, object]], chunker: Chunker, *, file: str | None = None
+) -> Batch:
+    """Nodes from dicts, each given with its place: for errors, and in a file for its source."""
+    batch = Batch()
+    turns: Counter[str] = Counter()
+    for place, record in records:
+        if not isinstance(record, Mapping):
+            raise InvalidInputError(
+                f"{place}: expected a dict such as {{'text': '...'}}; got {type(record).__name__}."
+            )
+        try:
+            node = node_from(record, "document")
+        except InvalidInputError as error:
+            raise InvalidInputError(f"{place}: {error}") from None
+        if file and node.source is None:
+            node = replace(node, source=place, file=file)
+        if not node.id.startswith(ids.PREFIX) or node.id == record.get("id"):
+            batch.nodes.append(node)
+            continue
+        if file:
+            node = replace(node, id=ids.generated("note", node.id, file))
+        # The same words said twice are two turns; the same note given twice is one note.
+        if node.speaker or node.thread:
+            turns[node.id] += 1
+            node = replace(node, id=ids.generated("turn", node.id, turns[node.id]))
+        batch.extend(_in_chunks(node, chunker))
+    return batch
+
+
+def _in_chunks(node: Node, chunker: Chunker) -> Batch:
+    """The node as it is, or its chunks. Either replaces what another chunk size made of it."""
+    whole = replace(node, document=node.id)
+    chunks = list(chunker.chunks(whole, [Section(node.title, 0, len(node.text))]))
+    return Batch(nodes=chunks if len(chunks) > 1 else [whole], documents=[node.id])
