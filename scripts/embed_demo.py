@@ -1,0 +1,22 @@
+"""Make datasets/demo/vectors.npz again. Run it after changing a passage or a question."""
+
+import numpy as np
+
+from workbench import builtin
+from workbench.text.embedder import Content, Embedder, unpack
+from workbench.text.models import DEFAULT_MODEL
+
+
+def main() -> None:
+    embedder = Embedder(DEFAULT_MODEL)
+    contents = [Content(row["title"], row["text"]) for row in builtin.rows("corpus")]
+    packed = embedder.passages({embedder.key(content): content for content in contents})
+    np.savez_compressed(
+        builtin.FOLDER / "vectors.npz",
+        passages=np.concatenate([unpack(packed[embedder.key(content)]) for content in contents]),
+        questions=embedder.queries([row["question"] for row in builtin.rows("questions")]),
+    )
+
+
+if __name__ == "__main__":
+    main()

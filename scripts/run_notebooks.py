@@ -1,0 +1,32 @@
+"""Run each notebook and store its outputs, without widget state or timings."""
+
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbclient import NotebookClient
+
+FOLDER = Path(__file__).parent.parent / "notebooks"
+_WIDGET = "application/vnd.jupyter.widget-view+json"
+
+
+def refresh(path: Path) -> None:
+    notebook: Any = nbformat.read(path, as_version=4)  # type: ignore[no-untyped-call]
+    NotebookClient(
+        notebook,
+        resources={"metadata": {"path": FOLDER}},
+        record_timing=False,
+        store_widget_state=False,
+        coalesce_streams=True,
+    ).execute()
+    notebook.metadata = {"kernelspec": notebook.metadata.kernelspec}
+    for cell in notebook.cells:
+        for output in cell.get("outputs", ()):
+            # Without its kernel a stored widget shows an error, where its picture would do.
+            output.get("data", {}).pop(_WIDGET, None)
+    nbformat.write(notebook, path)  # type: ignore[no-untyped-call]
+
+
+if __name__ == "__main__":
+    for notebook_path in sorted(FOLDER.glob("*.ipynb")):
+        refresh(notebook_path)

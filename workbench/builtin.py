@@ -1,0 +1,52 @@
+"""The built-in memory of a fictional company."""
+
+from types import EllipsisType
+from typing import Any
+
+import numpy as np
+
+from workbench.ingest.textfile import read_json_lines
+from workbench.memory import Memory
+from workbench.settings import Settings
+from workbench.shipped import shipped
+from workbench.text.embedder import Content, EmbedderSpec
+from workbench.text.models import DEFAULT_MODEL
+
+FOLDER = shipped("datasets") / "demo"
+
+
+def demo(
+    *, embedder: EmbedderSpec | EllipsisType = ..., settings: Settings | None = None
+) -> Memory:
+    """A new memory in RAM that holds the built-in data.
+
+    Its passages and example questions come with their vectors, so no model loads until you ask
+    a question of your own.
+
+    >>> demo().get("mara-lindqvist").title
+    'Mara Lindqvist'
+    """
+    memory = Memory(embedder=embedder, settings=settings)
+    fill(memory)
+    return memory
+
+
+def fill(memory: Memory) -> None:
+    passages = rows("corpus")
+    if memory.embedder and memory.embedder.name == DEFAULT_MODEL:
+        with np.load(FOLDER / "vectors.npz") as vectors:
+            contents = [Content(passage["title"], passage["text"]) for passage in passages]
+            questions = [question["question"] for question in rows("questions")]
+            memory.embedder.preload(
+                dict(zip(contents, vectors["passages"], strict=True)),
+                dict(zip(questions, vectors["questions"], strict=True)),
+            )
+    memory.ingest(passages)
+    for group in rows("groups"):
+        memory.group(group.pop("members"), **group)
+    for link in rows("links"):
+        memory.link(link.pop("source"), link.pop("target"), **link)
+
+
+def rows(name: str) -> list[dict[str, Any]]:
+    return [row for _, row in read_json_lines(FOLDER / f"{name}.jsonl")]

@@ -1,0 +1,152 @@
+"""The `workbench` command."""
+
+import argparse
+import io
+import json
+import os
+import shutil
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from workbench.builtin import demo
+from workbench.errors import InvalidInputError, WorkbenchError
+from workbench.evaluation.comparison import compare
+from workbench.evaluation.loading import CREDITS, load_benchmark
+from workbench.memory import Memory
+from workbench.recall.trace import Trace
+from workbench.settings import RULES
+from workbench.shipped import shipped
+
+_KNOBS = {"decay": float, "threshold": float, "depth": int, "budget": int}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = _parser()
+    arguments, rest = parser.parse_known_args(argv)
+    if rest and arguments.run is not _lab:
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    arguments.rest = rest
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        arguments.run(arguments)
+    except WorkbenchError as error:
+        print(f"workbench: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("workbench", description="Graph memory for language models.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(name: str, run: Any, summary: str) -> argparse.ArgumentParser:
+        sub = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        sub.set_defaults(run=run)
+        return sub
+
+    command("lab", _lab, "Copy the notebooks here and open JupyterLab, which gets any other flags.")
+
+    ingest = command("ingest", _ingest, "Read files and folders into a store.")
+    ingest.add_argument("paths", nargs="+", metavar="PATH")
+    ingest.add_argument("--store", required=True, metavar="FILE")
+    ingest.add_argument("--chunk-size", type=int, metavar="TOKENS")
+
+    recall = command("recall", _recall, "Construct the context for a question.")
+    recall.add_argument("question", metavar="QUESTION")
+    recall.add_argument("--store", metavar="FILE", help="default: the built-in demo")
+    recall.add_argument("--json", action="store_true", help="print one JSON object")
+    recall.add_argument("-k", "--k", type=int, help="how many passages (default: 5)")
+    recall.add_argument("--focus", action="append", metavar="ID_OR_NAME")
+    recall.add_argument("--confine", action="store_true", help="stay near the focus")
+
+    evaluate = command("eval", _evaluate, "Score SCE against hybrid search.")
+    evaluate.add_argument("name", metavar="NAME", help=f"{', '.join(CREDITS)}, or a path")
+
+    for sub in (ingest, recall):
+        sub.add_argument("--workspace", default="default")
+    for sub in (ingest, recall, evaluate):
+        sub.add_argument("--embedder", help="a model's name or folder, or 'none' for words only")
+    for sub in (recall, evaluate):
+        sub.add_argument("--rule", choices=RULES)
+        for name, kind in _KNOBS.items():
+            sub.add_argument(f"--{name}", type=kind)
+    return parser
+
+
+def _embedder(arguments: argparse.Namespace) -> Any:
+    if arguments.embedder is None:
+        return ...
+    return None if arguments.embedder.lower() == "none" else arguments.embedder
+
+
+def _knobs(arguments: argparse.Namespace) -> dict[str, Any]:
+    return {name: getattr(arguments, name) for name in (*_KNOBS, "rule")}
+
+
+def _open(arguments: argparse.Namespace, *, read_only: bool) -> Memory:
+    options = {"workspace": arguments.workspace, "embedder": _embedder(arguments)}
+    return Memory(arguments.store, read_only=read_only, **options)
+
+
+def copy_notebooks(folder: Path) -> Path:
+    """Copy the notebooks that the folder lacks, and return the first."""
+    originals = sorted(shipped("notebooks").glob("*.ipynb"))
+    for original in originals:
+        copy = folder / original.name
+        try:
+            if not os.path.lexists(copy):
+                shutil.copyfile(original, copy)
+            elif copy.read_bytes() != original.read_bytes():
+                print(f"Kept your {copy.name}. For a fresh one, rename yours.", flush=True)
+        except OSError as error:
+            raise InvalidInputError(
+                f"{copy} cannot be written ({error.strerror}). Run this in a folder of your own."
+            ) from None
+    return folder / originals[0].name
+
+
+def _lab(arguments: argparse.Namespace) -> None:
+    from jupyterlab.labapp import main as run_jupyterlab
+
+    first = copy_notebooks(Path.cwd())
+    as_root = ["--allow-root"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
+    sys.argv = ["jupyter-lab", first.name, *as_root, *arguments.rest]
+    run_jupyterlab()  # type: ignore[no-untyped-call]
+
+
+def _ingest(arguments: argparse.Namespace) -> None:
+    is_new = not os.path.lexists(Path(arguments.store).expanduser())
+    with _open(arguments, read_only=False) as memory:
+        try:
+            print(memory.ingest(arguments.paths, chunk_size=arguments.chunk_size))
+        except WorkbenchError:
+            if is_new and memory.path and memory.revision == 0:
+                memory.close()
+                memory.path.unlink()
+            raise
+
+
+def _recall(arguments: argparse.Namespace) -> None:
+    is_demo = arguments.store is None
+    memory = demo(embedder=_embedder(arguments)) if is_demo else _open(arguments, read_only=True)
+    with memory:
+        options = {"focus": arguments.focus, "confine": arguments.confine, **_knobs(arguments)}
+        trace = memory.recall(arguments.question, arguments.k, **options)
+    print(json.dumps(trace.to_dict(), indent=2) if arguments.json else _as_text(trace))
+
+
+def _as_text(trace: Trace) -> str:
+    if not trace.ids:
+        return "Nothing found."
+    reasons = (f"[{number}] {trace.why(i)}" for number, i in enumerate(trace.ids, 1))
+    return "\n".join([trace.context, "", "Why:", *reasons])
+
+
+def _evaluate(arguments: argparse.Namespace) -> None:
+    benchmark = load_benchmark(arguments.name)
+    print(compare(benchmark, embedder=_embedder(arguments), **_knobs(arguments)))

@@ -1,0 +1,55 @@
+"""The bounds on a spread: the threshold, the cap on nodes lit, and the width."""
+
+from collections.abc import Iterable
+
+from workbench.recall.results import Step
+from workbench.recall.run import Run
+
+
+def by_energy(steps: Iterable[Step]) -> list[Step]:
+    return sorted(steps, key=lambda step: (-step.energy, step.node))
+
+
+def strongest(run: Run, steps: Iterable[Step]) -> list[Step]:
+    """The `width` strongest. Copies of one text share a place, or they would crowd out the rest."""
+    chosen = []
+    texts: set[tuple[str, str]] = set()
+    for step in by_energy(steps):
+        node = run.node(step.node)
+        text = ("text", node.text) if node.text and not node.speaker else ("id", node.id)
+        if text in texts or len(texts) < run.settings.width:
+            texts.add(text)
+            chosen.append(step)
+        else:
+            break
+    return chosen
+
+
+class Lighting:
+    """Lights nodes on behalf of a rule, and records those that it turns away."""
+
+    def __init__(self, run: Run, starts: Iterable[Step]) -> None:
+        self._settings = run.settings
+        self._spread = run.spread
+        self._lit = {step.node for step in starts}
+
+    def passes(self, step: Step, level: float) -> bool:
+        """Whether `level` reaches the threshold."""
+        if level > 0 and level >= self._settings.threshold:
+            return True
+        earlier = self._spread.faint.get(step.node)
+        if earlier is None or level > earlier.energy:
+            self._spread.faint[step.node] = step
+        return False
+
+    def admit(self, steps: Iterable[Step]) -> list[Step]:
+        """Light as many as `max_lit` has room for, strongest first."""
+        admitted = []
+        for step in by_energy(steps):
+            if step.node in self._lit or len(self._lit) < self._settings.max_lit:
+                self._lit.add(step.node)
+                self._spread.arrivals[step.node] = step
+                admitted.append(step)
+            else:
+                self._spread.capped.setdefault(step.node, step)
+        return admitted

@@ -1,0 +1,83 @@
+"""The focus stage: anchors gain energy, and lend some to the matches near them."""
+
+import numpy as np
+
+from workbench.errors import UnknownIdError
+from workbench.graph import ids
+from workbench.index import catalogue
+from workbench.index.index import Index
+from workbench.recall.routes import routes_from
+from workbench.recall.run import Run
+from workbench.recall.seed import seed
+from workbench.text.words import key_of
+
+# A name that conducts less than this is too common to make two passages neighbours.
+_WEAKEST_NAME = 0.1
+
+
+def focus(run: Run) -> None:
+    index, settings = run.index, run.settings
+    anchors = [node_id for given in run.request.focus for node_id in _resolve(index, given)]
+    if not anchors:
+        return
+    distances = _distances(run, anchors)
+    run.anchors = tuple(filter(run.allows, dict.fromkeys(anchors)))
+    run.neighbourhood = frozenset(distances)
+    if settings.confine:
+        _confine(run)
+    relevance = run.match.relevance if run.match else run.direct.copy()
+    for node_id, hops in distances.items():
+        slot = index.slots.get(node_id)
+        if run.allows(node_id):
+            share = 1.0 if hops == 0 or slot is None else float(relevance[slot]) / hops
+            add_focus(run, node_id, settings.focus_energy * share)
+
+
+def add_focus(run: Run, node_id: str, energy: float) -> None:
+    run.focus_gain[node_id] = energy
+    if (slot := run.index.slots.get(node_id)) is not None:
+        run.direct[slot] += energy
+
+
+def _resolve(index: Index, given: str) -> tuple[str, ...]:
+    """A node's id, a hyperedge's id (for its members), or a name."""
+    if given in index.slots or index.entity(given):
+        return (given,)
+    if entity := index.entities.get(key_of(given)):
+        return index.ids_of(entity.about) or (ids.entity_id(entity.key),)
+    for hyperedge in catalogue.all_hyperedges(index):
+        if given in (hyperedge.id, hyperedge.label):
+            return hyperedge.members
+    raise UnknownIdError(
+        f"The focus {given!r} is no node, hyperedge or known name. "
+        "memory.nodes and memory.hyperedges list them."
+    )
+
+
+def _distances(run: Run, anchors: list[str]) -> dict[str, int]:
+    """Hops from the nearest anchor, for each node within `focus_radius`."""
+    distances = dict.fromkeys(anchors, 0)
+    frontier = list(filter(run.allows, anchors))
+    for hops in range(1, run.settings.focus_radius + 1):
+        reached = {
+            slot
+            for node_id in frontier
+            for route in routes_from(run.index, node_id, run.settings)
+            if route.via.kind != "entity" or route.strength >= _WEAKEST_NAME
+            for slot in route.targets
+        }
+        new = [node_id for node_id in run.index.ids_of(reached) if node_id not in distances]
+        distances |= dict.fromkeys(new, hops)
+        frontier = list(filter(run.allows, new))
+    return distances
+
+
+def _confine(run: Run) -> None:
+    slots = run.index.slots
+    inside = np.zeros(run.index.slot_count, bool)
+    inside[[slots[node_id] for node_id in run.neighbourhood if node_id in slots]] = True
+    run.allowed = inside if run.allowed is None else inside & run.allowed
+    if run.match:
+        # Matches are relative to the best one, which may now be shut out.
+        seed(run)
+    run.direct = run.direct * run.allowed

@@ -1,0 +1,87 @@
+"""Where one hop of the guided rule can lead from a node."""
+
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from workbench.graph import ids
+from workbench.index import catalogue, strengths
+from workbench.index.entities import Entity
+from workbench.index.index import Index
+from workbench.recall.results import Via
+from workbench.settings import Settings
+
+
+class Route(NamedTuple):
+    """`targets` are slots, and may include the sender's own."""
+
+    via: Via
+    strength: float
+    targets: Collection[int]
+
+
+def routes_from(index: Index, node_id: str, settings: Settings) -> list[Route]:
+    """In an order that does not depend on slots. An entity is a sender only as a start or focus."""
+    slot = index.slots.get(node_id)
+    if slot is None:
+        entity = index.entity(node_id)
+        return list(_from_entity(entity)) if entity and settings.use_entities else []
+    routes: list[Route] = []
+    if settings.use_synapses:
+        routes += _along_synapses(index, node_id)
+        routes += _along_links(index, slot)
+    if settings.use_dialogue:
+        routes += _along_turns(index, slot)
+    if settings.use_entities:
+        routes += _through_entities(index, slot, shared=settings.use_shared_mentions)
+    if settings.use_hyperedges:
+        routes += _through_hyperedges(index, node_id)
+    return [route for route in routes if route.strength > 0 and route.targets]
+
+
+def _from_entity(entity: Entity) -> Iterator[Route]:
+    if entity.about:
+        yield Route(Via("synapse", "about"), strengths.aboutness(entity), entity.about)
+    yield Route(Via("synapse", "mentions"), strengths.specificity(entity), entity.mentions)
+
+
+def _through_entities(index: Index, slot: int, *, shared: bool) -> Iterator[Route]:
+    for entity in index.entities.of(slot):
+        if len(entity.mentions) == 1:
+            continue
+        via = Via("entity", entity.mentions[slot], ids.entity_id(entity.key))
+        if entity.about:
+            yield Route(via, strengths.mention_to_subject(entity), entity.about)
+        if slot in entity.about:
+            yield Route(via, strengths.subject_to_mention(entity), entity.mentions)
+        elif shared:
+            yield Route(via, strengths.mention_to_mention(entity), entity.mentions)
+
+
+def _along_synapses(index: Index, node_id: str) -> Iterator[Route]:
+    for synapse in index.synapses.at(node_id):
+        if synapse.conducts_from(node_id):
+            target = index.slots[synapse.other_end(node_id)]
+            yield Route(Via("synapse", synapse.kind, synapse.id), synapse.total_weight, (target,))
+
+
+def _along_links(index: Index, slot: int) -> Iterator[Route]:
+    for targets in map(index.documents.targets, index.nodes[slot].links):
+        if targets:
+            yield Route(Via("link", "link"), strengths.link(len(targets)), targets)
+    for sources, target_count in index.documents.links_to(slot):
+        strength = strengths.backlink(target_count, len(sources))
+        yield Route(Via("link", "backlink"), strength, sources)
+
+
+def _along_turns(index: Index, slot: int) -> Iterator[Route]:
+    for offset, strength in strengths.TURNS.items():
+        if (turn := index.threads.neighbour(slot, offset)) is not None:
+            yield Route(
+                Via("turn", "later turn" if offset > 0 else "earlier turn"), strength, (turn,)
+            )
+
+
+def _through_hyperedges(index: Index, node_id: str) -> Iterator[Route]:
+    for hyperedge in catalogue.hyperedges_at(index, node_id):
+        via = Via("hyperedge", hyperedge.label or hyperedge.kind, hyperedge.id)
+        yield Route(via, hyperedge.strength, [index.slots[member] for member in hyperedge.members])

@@ -1,0 +1,67 @@
+"""The select stage: maximal marginal relevance, within `k` and the token budget."""
+
+from functools import cache
+
+from workbench.recall.assemble import tokens_of
+from workbench.recall.duplicates import Wording
+from workbench.recall.results import PassedOver
+from workbench.recall.run import Run
+from workbench.text.words import query_terms
+
+
+def select(run: Run) -> None:
+    _Selection(run).fill()
+
+
+class _Selection:
+    def __init__(self, run: Run) -> None:
+        self._run, self._settings, self._scores = run, run.settings, run.scores
+        self._asked = frozenset(query_terms(run.query or ""))
+        self._wording = cache(lambda node_id: Wording.of(run.node(node_id)))
+        self._tokens_used = 0
+        # For each candidate left, in rank order: the pick that it is most like.
+        self._nearest = dict.fromkeys(self._scores, PassedOver("redundant"))
+
+    def fill(self) -> None:
+        run, left = self._run, self._nearest
+        run.ids, run.passed_over = [], {}
+        while left and len(run.ids) < self._settings.k:
+            pick = next(iter(left)) if self._settings.mmr_lambda == 1 else max(left, key=self._gain)
+            del left[pick]
+            if skip := self._as_copy(pick) or self._charge(pick):
+                run.passed_over[pick] = skip
+            else:
+                run.ids.append(pick)
+                self._note_likeness(pick)
+        lowest = min((self._scores[node_id] for node_id in run.ids), default=0.0)
+        run.passed_over |= {i: n for i, n in left.items() if n.other and self._scores[i] > lowest}
+
+    def _gain(self, node_id: str) -> float:
+        balance = self._settings.mmr_lambda
+        return balance * self._scores[node_id] - (1 - balance) * self._nearest[node_id].amount
+
+    def _as_copy(self, pick: str) -> PassedOver | None:
+        for kept in self._run.ids if self._settings.drop_duplicates else ():
+            if self._wording(pick).repeats(self._wording(kept), self._asked):
+                return PassedOver(
+                    "redundant", kept, self._wording(pick).overlap(self._wording(kept))
+                )
+        return None
+
+    def _charge(self, pick: str) -> PassedOver | None:
+        """Take the passage's tokens from the budget, or say how many are missing."""
+        if self._settings.budget is not None:
+            total = self._tokens_used + tokens_of(len(self._run.ids) + 1, self._run.node(pick))
+            if total > self._settings.budget:
+                return PassedOver("budget", amount=total - self._settings.budget)
+            self._tokens_used = total
+        return None
+
+    def _note_likeness(self, pick: str) -> None:
+        index = self._run.index
+        for other, nearest in self._nearest.items() if self._settings.mmr_lambda < 1 else ():
+            likeness = index.vectors.similarity(index.slots[other], index.slots[pick])
+            if likeness is None:
+                likeness = self._wording(other).overlap(self._wording(pick))
+            if likeness > nearest.amount:
+                self._nearest[other] = PassedOver("redundant", pick, likeness)

@@ -1,0 +1,143 @@
+"""SCE's two rules, in which inputs add up and are squashed. Their results never change.
+
+Both treat an entity as a node like any other, so passage to entity to passage is two hops.
+"""
+
+import math
+from collections.abc import Iterator
+from types import MappingProxyType
+
+from workbench.graph.records import Hyperedge, Synapse
+from workbench.index import catalogue
+from workbench.recall.firing import Lighting, by_energy
+from workbench.recall.results import Step, Via
+from workbench.recall.run import Run
+
+_CLASSIC_MIN_SENDER = 0.01
+_CLASSIC_MIN_MEMBER = 0.1
+_CLASSIC_QUORUM = 3
+_SWITCH_OF_KIND = {"about": "use_entities", "mentions": "use_entities", "next_turn": "use_dialogue"}
+
+
+def spread_classic(run: Run, starts: list[Step], lighting: Lighting) -> None:
+    """SCE 0.6.2, less its side effect: the salience that firing adds is not kept."""
+    lit, fired_hyperedges = run.spread.arrivals, set[str]()
+    frontier = [start._replace(energy=1.0) for start in starts]
+    lit.update({step.node: step for step in frontier})
+    for hop in range(1, run.settings.depth + 1):
+        run.spread.fired.update(sender.node for sender in frontier)
+        parts: dict[str, list[Step]] = {}
+        for sender in frontier:
+            if sender.energy >= _CLASSIC_MIN_SENDER:
+                for synapse in synapses_of(run, sender.node):
+                    if synapse.other_end(sender.node) not in lit:
+                        part = _along(run, sender, synapse, hop)
+                        parts.setdefault(part.node, []).append(part)
+        inputs = {node_id: _summed(steps) for node_id, steps in parts.items()}
+        touched = {h.id: h for sender in frontier for h in hyperedges_of(run, sender.node)}
+        for hyperedge in (touched[key] for key in sorted(touched.keys() - fired_hyperedges)):
+            for offer in _fire_classic_hyperedge(run, hyperedge, hop):
+                fired_hyperedges.add(hyperedge.id)
+                if offer.node not in inputs or offer.energy > inputs[offer.node].energy:
+                    inputs[offer.node] = offer
+        frontier = lighting.admit(
+            _scaled(step, "squash", step.energy / (1 + step.energy))
+            for step in inputs.values()
+            if run.allows(step.node) and lighting.passes(step, step.energy)
+        )
+
+
+def _fire_classic_hyperedge(run: Run, hyperedge: Hyperedge, hop: int) -> Iterator[Step]:
+    lit = run.spread.arrivals
+    members = by_energy(lit[member] for member in hyperedge.members if member in lit)
+    active = [step for step in members if step.energy > _CLASSIC_MIN_MEMBER]
+    if len(active) < _CLASSIC_QUORUM:
+        return
+    mean = math.fsum(step.energy for step in active) / len(active)
+    salience = min(1.0, (hyperedge.salience or 0.5) + 0.05 * mean)
+    for member in hyperedge.members:
+        sender = next(step for step in active if step.node != member)
+        offer = _offer(run, sender, member, hop, _via(hyperedge), hyperedge.weight)
+        offer = _scaled(offer, "salience", offer.energy * salience)
+        yield _scaled(offer, "other inputs", offer.energy * mean / sender.energy)
+
+
+def spread_paper(run: Run, starts: list[Step], lighting: Lighting) -> None:
+    """E(t+1) = s(decay x sum of w x E(t)), where s(x) = (x - threshold) / (1 + x - threshold)."""
+    lit = run.spread.arrivals
+    held = {start.node: start for start in starts}
+    for hop in range(1, run.settings.depth + 1):
+        state = held | lit
+        run.spread.fired.update(state)
+        parts: dict[str, list[Step]] = {}
+        for part in _paper_inputs(run, state, hop):
+            if part.node not in held and run.allows(part.node):
+                parts.setdefault(part.node, []).append(part)
+        gains = []
+        for node_id, steps in parts.items():
+            step = _summed(steps)
+            excess = step.energy - run.settings.threshold
+            if lighting.passes(step, step.energy if excess else 0.0):
+                first_hop = lit[node_id].hop if node_id in lit else hop
+                gains.append(_scaled(step, "squash", excess / (1 + excess))._replace(hop=first_hop))
+        lighting.admit(gains)
+
+
+def _paper_inputs(run: Run, state: dict[str, Step], hop: int) -> Iterator[Step]:
+    touched: dict[str, Hyperedge] = {}
+    for node_id, sender in sorted(state.items()):
+        touched |= {hyperedge.id: hyperedge for hyperedge in hyperedges_of(run, node_id)}
+        for synapse in synapses_of(run, node_id):
+            if synapse.conducts_from(node_id):
+                yield _along(run, sender, synapse, hop)
+    # The paper has no equation for a hyperedge. It counts as one input, from its strongest member.
+    for hyperedge in touched.values():
+        active = by_energy(state[member] for member in hyperedge.members if member in state)
+        via, strength = _via(hyperedge), hyperedge.strength
+        for member in hyperedge.members:
+            if source := next((step for step in active if step.node != member), None):
+                yield _offer(run, source, member, hop, via, strength)
+
+
+def synapses_of(run: Run, node_id: str) -> Iterator[Synapse]:
+    for synapse in catalogue.synapses_at(run.index, node_id):
+        switch = _SWITCH_OF_KIND.get(synapse.kind) if synapse.origin == "document" else None
+        if getattr(run.settings, switch or "use_synapses"):
+            yield synapse
+
+
+def hyperedges_of(run: Run, node_id: str) -> list[Hyperedge]:
+    return catalogue.hyperedges_at(run.index, node_id) if run.settings.use_hyperedges else []
+
+
+def _via(hyperedge: Hyperedge) -> Via:
+    return Via("hyperedge", hyperedge.label or hyperedge.kind, hyperedge.id)
+
+
+def _along(run: Run, sender: Step, synapse: Synapse, hop: int) -> Step:
+    via = Via("synapse", synapse.kind, synapse.id)
+    return _offer(run, sender, synapse.other_end(sender.node), hop, via, synapse.total_weight)
+
+
+def _offer(run: Run, sender: Step, target: str, hop: int, via: Via, strength: float) -> Step:
+    decay = run.settings.decay
+    factors = MappingProxyType({"decay": decay, "strength": strength})
+    return Step(target, sender.energy * decay * strength, hop, sender, via, factors)
+
+
+def _summed(parts: list[Step]) -> Step:
+    """All inputs as one step, along the strongest that is no echo of the receiver's own energy."""
+
+    def rank(part: Step) -> tuple[bool, float]:
+        return all(step.node != part.node for step in part.chain()[:-1]), part.energy
+
+    if len(parts) == 1:
+        return parts[0]
+    carrying = [part for part in parts if part.energy > 0] or parts
+    return _scaled(max(carrying, key=rank), "other inputs", math.fsum(p.energy for p in parts))
+
+
+def _scaled(step: Step, name: str, energy: float) -> Step:
+    """The step with a new energy, and the factor that accounts for it."""
+    factors = {**step.factors, name: energy / step.energy if step.energy else 1.0}
+    return step._replace(energy=energy, factors=MappingProxyType(factors))

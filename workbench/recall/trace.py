@@ -1,0 +1,216 @@
+"""The immutable result of a recall."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any
+
+import polars as pl
+
+from workbench import checks
+from workbench.graph.records import Node
+from workbench.index.live import LiveIndex
+from workbench.recall.custom import checked_stages
+from workbench.recall.explanation import Explanation, explain_activation, explain_entity
+from workbench.recall.outcome import Outcome
+from workbench.recall.pipeline import run_stages
+from workbench.recall.run import Request, Run
+from workbench.recall.where import Where, WhereSpec
+from workbench.recall.why_not import lost_before_selection, lost_in_selection
+from workbench.settings import Settings, resolve
+from workbench.text.embedder import Vectors
+from workbench.text.words import estimate_tokens
+
+Stages = Mapping[str, Callable[[Run], Any]]
+Focus = str | Iterable[str]
+
+_TABLE = {
+    "rank": pl.Int64,
+    "id": pl.String,
+    "title": pl.String,
+    "selected": pl.Boolean,
+    "score": pl.Float64,
+    "direct": pl.Float64,
+    "carried": pl.Float64,
+    "hop": pl.Int64,
+    "kind": pl.String,
+    "source": pl.String,
+    "text": pl.String,
+}
+
+
+def refined(
+    request: Request, focus: Focus | None, where: WhereSpec | None, stages: Stages | None
+) -> Request:
+    """The request with whichever of these are set."""
+    return replace(
+        request,
+        focus=request.focus if focus is None else checks.labels("focus", focus),
+        where=request.where if where is None else Where(where),
+        stages=request.stages if stages is None else checked_stages(stages),
+    )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Trace:
+    """What a recall found and how. In a notebook it displays as a live graph.
+
+    >>> import workbench as wb
+    >>> memory = wb.Memory(embedder=None)
+    >>> _ = memory.add("Mara leads Project Heron.", id="mara")
+    >>> _ = memory.add("Odile approved its funding.", id="heron", title="Project Heron")
+    >>> trace = memory.recall("What does Mara lead?")
+    >>> trace.ids, trace.rerun(depth=0).ids
+    (['mara', 'heron'], ['mara'])
+    >>> trace.why("heron").path
+    ['mara', 'wb:entity:project heron', 'heron']
+    """
+
+    outcome: Outcome
+    _index: LiveIndex
+
+    @classmethod
+    def of(cls, live_index: LiveIndex, request: Request) -> "Trace":
+        with live_index.current() as index:
+            return cls(Outcome.of(*run_stages(index, request)), live_index)
+
+    @property
+    def query(self) -> str | None:
+        return self.outcome.request.query
+
+    @property
+    def query_vector(self) -> Vectors | None:
+        return self.outcome.request.query_vector
+
+    @property
+    def settings(self) -> Settings:
+        return self.outcome.request.settings
+
+    @property
+    def time(self) -> datetime:
+        return self.outcome.request.time
+
+    @property
+    def revision(self) -> int:
+        """The store's revision when this ran."""
+        return self.outcome.revision
+
+    @property
+    def blocked(self) -> str | None:
+        """Why the recall was stopped, or `None`."""
+        return self.outcome.blocked
+
+    @property
+    def ids(self) -> list[str]:
+        """The selected passages, best first."""
+        return list(self.outcome.ids)
+
+    @property
+    def passages(self) -> list[Node]:
+        return [self.outcome.nodes[node_id] for node_id in self.outcome.ids]
+
+    @property
+    def ranking(self) -> list[str]:
+        """The order before selection: all that lit, and the best direct matches."""
+        return list(self.outcome.activations)
+
+    @property
+    def energy(self) -> dict[str, float]:
+        """The energy of all that lit, with the entities that conducted it. Strongest first."""
+        return dict(self.outcome.energy)
+
+    @property
+    def context(self) -> str:
+        """The text that a model would get, with numbered sources."""
+        return self.outcome.context
+
+    @property
+    def tokens(self) -> int:
+        """The size of the context, as `budget` estimates it."""
+        return estimate_tokens(self.context)
+
+    @property
+    def timings(self) -> dict[str, float]:
+        """Seconds per stage, without embedding the query."""
+        return dict(self.outcome.seconds)
+
+    @property
+    def table(self) -> pl.DataFrame:
+        """The ranking, a row per passage."""
+        rows = [
+            (
+                *(rank, i, a.node.title, i in self.outcome.ids, a.score, a.direct, a.carried),
+                *(a.hop, a.node.kind, a.node.source, a.node.text),
+            )
+            for rank, (i, a) in enumerate(self.outcome.activations.items(), 1)
+        ]
+        return pl.DataFrame(rows, schema=_TABLE, orient="row")
+
+    def why(self, id: str) -> Explanation:
+        """The path that brought a node in, and each factor on it. Failing that, `why_not`."""
+        node_id, outcome = checks.label("id", id), self.outcome
+        if node_id in outcome.activations:
+            return explain_activation(outcome.activations[node_id], outcome.label)
+        if node_id in outcome.conduits:
+            return explain_entity(outcome.conduits[node_id], node_id, outcome.label)
+        return self.why_not(node_id)
+
+    def why_not(self, id: str) -> Explanation:
+        """The stage that lost a passage. For one that did not light, it reads the memory."""
+        node_id = checks.label("id", id)
+        if explanation := lost_in_selection(self.outcome, node_id):
+            return explanation
+        with self._index.current() as index:
+            explanation = lost_before_selection(self.outcome, index, node_id)
+            if index.revision == self.revision:
+                return explanation
+        caveat = "The memory has changed since this trace; rerun() gives a current one."
+        return replace(explanation, reason=f"{explanation.reason} {caveat}")
+
+    def rerun(
+        self,
+        *,
+        settings: Settings | None = None,
+        focus: Focus | None = None,
+        where: WhereSpec | None = None,
+        stages: Stages | None = None,
+        **overrides: Any,
+    ) -> "Trace":
+        """A new trace with the same time and query vector, on the memory as it is now."""
+        request = replace(
+            self.outcome.request, settings=resolve(self.settings, settings, overrides)
+        )
+        return Trace.of(self._index, refined(request, focus, where, stages))
+
+    def to_dict(self) -> dict[str, Any]:
+        """The selection and its reasons as JSON values."""
+        passages = [
+            {
+                **{name: getattr(node, name) for name in ("id", "kind", "title", "source", "text")},
+                "score": why.factors["score"],
+                "why": why.reason,
+                "path": why.path,
+                "factors": why.factors,
+            }
+            for node, why in zip(self.passages, map(self.why, self.ids), strict=True)
+        ]
+        about = {name: getattr(self, name) for name in ("query", "ids", "context", "blocked")}
+        return {**about, "passages": passages, "settings": self.settings.to_dict()}
+
+    def __repr__(self) -> str:
+        subject = self.query if self.query is not None else list(self.outcome.request.starts)
+        lines = [f"Trace of {subject!r}"]
+        for number, node_id in enumerate(self.outcome.ids, 1):
+            activation = self.outcome.activations[node_id]
+            how = f"graph, hop {activation.hop}" if activation.hop else "direct"
+            lines.append(f"  [{number}] {activation.score:.2f} {activation.node.label} ({how})")
+        if not self.outcome.ids:
+            lines.append(
+                "  Nothing found." if self.blocked is None else f"  Blocked: {self.blocked}"
+            )
+        return "\n".join(lines)
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        from workbench.widgets import show
+
+        return show(self)._repr_mimebundle_(**options)

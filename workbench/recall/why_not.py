@@ -1,0 +1,132 @@
+"""Why a node is not in the context: the stage that lost it, and by how much."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from workbench.graph import ids
+from workbench.index.index import Index
+from workbench.recall.explanation import (
+    Explanation,
+    Labeller,
+    explain_activation,
+    path_factors,
+    route,
+)
+from workbench.recall.outcome import Outcome
+from workbench.recall.pipeline import run_stages
+from workbench.recall.results import Step
+from workbench.settings import MAX_DEPTH, Settings
+
+_FURTHER = 8
+_WIDE = 100
+_ROOM = 10_000
+
+
+def lost_in_selection(outcome: Outcome, node_id: str) -> Explanation | None:
+    """For a node that lit or that selection skipped. Needs nothing but the trace."""
+    activation, label = outcome.activations.get(node_id), outcome.label
+    skip = outcome.passed_over.get(node_id)
+    if activation is None or not (skip or node_id in outcome.energy):
+        return None
+    why, settings = explain_activation(activation, label), outcome.request.settings
+    extra: dict[str, float] = {}
+    if node_id in outcome.ids:
+        cause, text = "selected", f"is in the context, as [{outcome.ids.index(node_id) + 1}]"
+    elif skip and skip.other:
+        cause, extra = "redundant", {"likeness": skip.amount}
+        text = f"is redundant with {label(skip.other)} (likeness {skip.amount:.2f})"
+    elif skip:
+        cause, extra = "budget", {"tokens_over": skip.amount}
+        text = (
+            f"would take the context {skip.amount:.0f} tokens over the budget of {settings.budget}"
+        )
+    elif "select" in outcome.request.stages or not outcome.ids:
+        cause, text = "unselected", f"lit, but the select stage (k={settings.k}) left it out"
+    else:
+        last = outcome.activations[outcome.ids[-1]]
+        place = list(outcome.activations).index(node_id) + 1
+        cause, extra = "outranked", {"behind_by": last.score - activation.score}
+        text = (
+            f"was outranked: it is number {place} with score {activation.score:.2f}, and the last "
+            f"of the {settings.k} places went to {label(last.node.id)} with {last.score:.2f}"
+        )
+    reason = f"{label(node_id)} {text}."
+    return replace(why, reason=reason, cause=cause, stage="select", factors=why.factors | extra)
+
+
+def lost_before_selection(outcome: Outcome, index: Index, node_id: str) -> Explanation:
+    """For a node that did not light. Looser spreads are run to see which bound held it back."""
+
+    def label(other: str) -> str:
+        is_known = other in index.slots or index.entity(other)
+        return f"“{index.node(other).label}”" if is_known else outcome.label(other)
+
+    node, request = index.node(node_id), outcome.request
+    if outcome.blocked is not None:
+        cause, stage, text = "blocked", "screen", f"was never searched for: {outcome.blocked}"
+    elif ids.entity_key(node_id) is not None:
+        cause, stage, text = "entity", "select", "is an entity, which only conducts"
+    elif request.where and not request.where(node):
+        cause, stage, text = "filtered", "screen", "was left out by the `where` filter"
+    elif request.settings.confine and request.focus and node_id not in outcome.neighbourhood:
+        cause, stage = "focus", "focus"
+        text = f"is outside the focus: over {request.settings.focus_radius} hops from its anchors"
+    elif step := _nearest_miss(outcome, index, node_id):
+        return _held_back(outcome, step, label)
+    else:
+        cause, stage = "unreached", "spread"
+        text = "was never reached: no conducting path from the start nodes was found"
+        if request.query is not None:
+            text += ", and it matches the question too weakly to light by itself"
+    return Explanation(node_id, f"{label(node_id)} {text.rstrip('.')}.", cause, stage)
+
+
+def _nearest_miss(outcome: Outcome, index: Index, node_id: str) -> Step | None:
+    request = replace(outcome.request, watched=node_id)
+    spread = run_stages(index, request)[0].spread
+    if offered := spread.capped.get(node_id) or spread.faint.get(node_id):
+        return offered
+    for loosening in _loosenings(request.settings):
+        settings = request.settings.replace(max_lit=request.settings.max_lit + _ROOM, **loosening)
+        if step := run_stages(index, replace(request, settings=settings))[0].spread.arrivals.get(
+            node_id
+        ):
+            return step
+    return None
+
+
+def _loosenings(settings: Settings) -> Iterator[dict[str, Any]]:
+    deeper, wider = min(settings.depth + _FURTHER, MAX_DEPTH), settings.width + _WIDE
+    yield {"depth": deeper}
+    yield {"width": wider}
+    yield {"depth": min(settings.depth + 3, MAX_DEPTH), "width": wider}
+    yield {"depth": deeper, "threshold": 0.0}
+
+
+def _held_back(outcome: Outcome, step: Step, label: Labeller) -> Explanation:
+    """Names the first bound that the path runs into."""
+    settings, spread, chain = outcome.request.settings, outcome.spread, step.chain()
+    last = next((s for s in chain if s.node not in spread.fired), step)
+    who = "it" if last is step else label(last.node)
+    energy = last.energy if last is step else spread.faint.get(last.node, last).energy
+    is_faint = last.node not in spread.arrivals and (energy < settings.threshold or not energy)
+    extra: dict[str, float] = {}
+    if last.node in spread.capped:
+        cause, text = "cap", f"the cap of {settings.max_lit} lit nodes was full before {who} lit"
+    elif is_faint:
+        cause, extra = "threshold", {"short_by": settings.threshold - energy}
+        text = (
+            f"{who} got energy {energy:.3f}, which is {settings.threshold - energy:.3f} under "
+            f"the threshold of {settings.threshold:g}"
+        )
+    elif last.hop >= settings.depth:
+        cause, extra = "depth", {"hops": len(chain) - 1}
+        text = f"it is at hop {len(chain) - 1}, beyond the depth of {settings.depth}"
+    else:
+        cause = "width"
+        sender = "a node on its path" if last is step else who
+        text = f"it is beyond the width, as {sender} was not among the {settings.width} to fire"
+    reason = f"{label(step.node)} did not light: {text}. Its path is {route(step, label)}."
+    factors = path_factors(step) | extra
+    return Explanation(step.node, reason, cause, "spread", list(step.path()), factors, chain)
