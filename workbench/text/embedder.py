@@ -45,7 +45,7 @@ class Embedder:
         self._model: NamedModel | CustomModel
         if isinstance(spec, str | os.PathLike) and os.fspath(spec):
             self._model = NamedModel(spec if isinstance(spec, str) else Path(spec))
-        elif isinstance(getattr(spec, "name", None), str) and hasattr(spec, "encode"):
+        elif _is_encoder(spec):
             self._model = CustomModel(spec)  # type: ignore[arg-type]
         else:
             raise InvalidInputError(
@@ -130,7 +130,8 @@ class Embedder:
         opening, room = self._opening(heading), self.room(heading)
         if room is None or self.count_tokens(text) <= room:
             return [opening + text]
-        return [opening + text[start:end] for start, end in cut(text, room, self.count_tokens)]
+        spans = cut(text, room, self.count_tokens)
+        return [opening + text[start:end] for start, end in spans] or [opening]
 
     def _encode(self, texts: list[str]) -> Vectors:
         try:
@@ -155,6 +156,11 @@ class Embedder:
         unit = (rows / np.where(norms > 0, norms, 1)).astype(np.float32)
         unit.flags.writeable = False
         return unit
+
+
+def _is_encoder(spec: object) -> bool:
+    name = getattr(spec, "name", None)
+    return isinstance(name, str) and bool(name) and callable(getattr(spec, "encode", None))
 
 
 def evict_cached(keys: Iterable[bytes]) -> bool:

@@ -1,5 +1,6 @@
 """Embedding models: sentence-transformers by name or folder, or the user's own object."""
 
+import os
 import re
 import threading
 from collections.abc import Sequence
@@ -63,8 +64,8 @@ class NamedModel:
     _lock = threading.RLock()
 
     def __init__(self, name: str | Path) -> None:
-        folder = Path(name).expanduser()
-        if folder.is_dir():
+        folder = Path(os.path.expanduser(name))  # noqa: PTH111 - Path's raises for an unknown user
+        if os.path.isdir(folder):  # noqa: PTH112 - and for a long name
             self.name = str(folder.resolve())
             stamps = (file.stat().st_mtime_ns for file in folder.rglob("*"))
             self.cache_name = f"{self.name}@{max(stamps, default=0)}"
