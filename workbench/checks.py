@@ -12,7 +12,8 @@ from workbench.errors import InvalidInputError
 
 
 def number(name: str, value: object, low: float = 0.0, high: float = 1.0) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real) or not low <= float(value) <= high:
+    given: Any = value
+    if isinstance(value, bool) or not isinstance(value, Real) or not low <= given <= high:
         raise InvalidInputError(f"{name} must be a number from {low:g} to {high:g}; got {value!r}.")
     return float(value)
 
@@ -67,7 +68,9 @@ def moment(name: str, value: object) -> datetime:
         elif isinstance(value, Real) and not isinstance(value, bool):
             value = datetime.fromtimestamp(float(value), UTC)
         if isinstance(value, datetime):
-            return datetime.combine(value.date(), value.time(), value.tzinfo or UTC)
+            aware = datetime.combine(value.date(), value.time(), value.tzinfo or UTC)
+            aware.astimezone(UTC)  # Overflows at the calendar's ends, as it would when read.
+            return aware
         if isinstance(value, date):
             return datetime(value.year, value.month, value.day, tzinfo=UTC)
     except (ValueError, OverflowError, OSError):

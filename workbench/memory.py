@@ -59,7 +59,7 @@ class Memory:
         path: str | os.PathLike[str] | None = None,
         *,
         workspace: str = "default",
-        embedder: EmbedderSpec | EllipsisType = ...,
+        embedder: EmbedderSpec | Embedder | EllipsisType = ...,
         settings: Settings | None = None,
         clock: Callable[[], datetime] | None = None,
         seed: int = 0,
@@ -71,7 +71,7 @@ class Memory:
         self._clock = clock or (lambda: datetime.now(UTC))
         self._now()
         given = embedder if isinstance(embedder, EllipsisType) else embedder_for(embedder)
-        self._database = Database(path, read_only=read_only)
+        self._database = Database(path, read_only=checks.flag("read_only", read_only))
         self.path = self._database.path
         try:
             if isinstance(given, EllipsisType):
@@ -151,6 +151,7 @@ class Memory:
         with self._store.write() as writer:
             found = [checks.label("id", id)]
             if b is not None:
+                kind = None if kind is None else checks.label("kind", kind)
                 found = writer.synapses_between(found[0], checks.label("id", b), kind)
             for synapse_id in found:
                 writer.delete(SYNAPSES, synapse_id)
@@ -167,8 +168,7 @@ class Memory:
         """Join two or more nodes by a hyperedge. The same members and label update it."""
         edge = hyperedge_from(ids, label=label, weight=weight, salience=salience, metadata=metadata)
         with self._store.write() as writer:
-            writer.put_hyperedge(edge)
-        return edge.id
+            return writer.put_hyperedge(edge)
 
     def ungroup(self, id: str) -> None:
         """Remove a hyperedge. Its members stay."""
@@ -199,7 +199,7 @@ class Memory:
             )
         return self._store.is_erased
 
-    def reembed(self, embedder: EmbedderSpec, *, progress: bool | None = None) -> None:
+    def reembed(self, embedder: EmbedderSpec | Embedder, *, progress: bool | None = None) -> None:
         """Change the embedder, and make every vector again. `None` drops them."""
         self._embedding.reembed(embedder_for(embedder), Progress(progress))
 

@@ -18,8 +18,8 @@ def content_of(node: Node) -> Content:
     return Content(node.heading, node.text)
 
 
-def embedder_for(spec: EmbedderSpec) -> Embedder | None:
-    return None if spec is None else Embedder(spec)
+def embedder_for(spec: EmbedderSpec | Embedder) -> Embedder | None:
+    return spec if spec is None or isinstance(spec, Embedder) else Embedder(spec)
 
 
 def info_of(embedder: Embedder | None) -> EmbedderInfo:
@@ -84,10 +84,11 @@ class Embedding:
 
     def check_write(self, reader: Reader, name: str | None, embedded: Embedded) -> None:
         """Refuse vectors that do not match the stored ones."""
-        self._stored = reader.embedder
+        self.check(reader.embedder)
         if name != reader.embedder.name:
             raise self._mismatch(name)
-        _check_dimensions(name, embedded, reader.dimension())
+        if embedded:
+            _check_dimensions(name, embedded, reader.dimension())
 
     def reembed(self, embedder: Embedder | None, progress: Progress) -> None:
         self._workspace.database.require_writable()
@@ -114,10 +115,16 @@ class Embedding:
             self._embedder.clear_queries()
 
     def _mismatch(self, name: str | None) -> EmbedderError:
-        stored = repr(self._stored.name) if self._stored.name else "no model (words only)"
+        stored, given = (
+            repr(n) if n else "no model (words only)" for n in (self._stored.name, name)
+        )
+        keep = "Pass that object as embedder=" if self._stored.is_custom else "Leave out embedder="
+        new = "embedder" if info_of(self._embedder).is_custom else repr(name)
+        workspace = self._workspace.name
+        place = "path" if workspace == "default" else f"path, workspace={workspace!r}"
         return EmbedderError(
-            f"This store is embedded with {stored}, not with {name!r}. Leave out embedder= to use "
-            f"the store's own, or change it with Memory(path).reembed({name!r})."
+            f"This store is embedded with {stored}, not with {given}. {keep} to use the store's "
+            f"own, or change it with Memory({place}).reembed({new})."
         )
 
 

@@ -83,6 +83,7 @@ class Database:
             )
         with self.connection() as db:
             outdated = migrations.format_version(db, self.name) < len(migrations.MIGRATIONS)
+            self._require_whole_pages(db)
             if self.read_only and outdated:
                 raise StoreError(
                     f"{self.name} is blank or in an older format. Open it once without "
@@ -96,6 +97,16 @@ class Database:
         if outdated:
             with self.transaction(write=True) as db:
                 migrations.migrate(db, self.name)
+
+    def _require_whole_pages(self, db: sqlite3.Connection) -> None:
+        """SQLite notices missing pages, but reads the lost part of a last page as zeros."""
+        if self.path is None:
+            return
+        # A checkpoint may be midway through a page, which the WAL then still holds.
+        wal = Path(f"{self.path}-wal")
+        page_size = db.execute("PRAGMA page_size").fetchall()[0][0]
+        if self.path.stat().st_size % page_size and not (wal.exists() and wal.stat().st_size):
+            raise StoreError(f"{self.name}: {_ADVICE[sqlite3.SQLITE_CORRUPT]}")
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -114,8 +125,13 @@ def _checked_path(path: str | os.PathLike[str] | None, read_only: bool) -> Path 
         return None
     if not isinstance(path, str | os.PathLike):
         raise InvalidInputError(f"path must be a file's path or None; got {type(path).__name__}.")
-    file = Path(path).expanduser().resolve()
-    if file.is_dir():
+    try:
+        file = Path(path).expanduser().resolve()
+        is_folder = file.is_dir()
+    except (OSError, RuntimeError, ValueError) as error:
+        reason = getattr(error, "strerror", error)
+        raise StoreError(f"{str(path)[:200]!r} cannot be used ({reason}). Mend the path.") from None
+    if is_folder:
         raise StoreError(
             f"{str(path)!r} is a folder. Give a file for the store, as in "
             "Memory('team.db'), then read the folder with ingest()."

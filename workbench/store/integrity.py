@@ -2,6 +2,9 @@
 
 from workbench.store.reader import Reader
 
+# What `str.strip` removes: a text of only these gets no vector.
+_SPACES = "".join(filter(str.isspace, map(chr, range(0x3001))))
+
 _FAULTS = {
     "Synapse {} has an end outside its workspace": """
         SELECT id FROM synapses AS s WHERE workspace = :here AND 2 != (
@@ -15,7 +18,7 @@ _FAULTS = {
     "Node {} has no vector; reembed() makes it again": """
         SELECT id FROM nodes WHERE workspace = :here AND :embedder IS NOT NULL
             AND key NOT IN (SELECT node FROM vectors)
-            AND (trim(text, char(9, 10, 13, 32)) != '' OR title IS NOT NULL OR speaker IS NOT NULL)
+            AND (trim(text, :spaces) != '' OR title IS NOT NULL OR speaker IS NOT NULL)
     """,
     "Erasure {} is pending; close other readers of the file, then write or open it again": """
         SELECT key FROM pending_erasures
@@ -24,7 +27,8 @@ _FAULTS = {
 
 
 def store_faults(reader: Reader) -> list[str]:
-    db, values = reader.db, {"here": reader.workspace, "embedder": reader.embedder.name}
+    db = reader.db
+    values = {"here": reader.workspace, "embedder": reader.embedder.name, "spaces": _SPACES}
     faults = [line for (line,) in db.execute("PRAGMA integrity_check").fetchall() if line != "ok"]
     for table, _, parent, _ in db.execute("PRAGMA foreign_key_check").fetchall():
         faults.append(f"A row of {table} points to a missing row of {parent}.")

@@ -62,7 +62,7 @@ MIGRATIONS: tuple[str, ...] = (
         directed INTEGER NOT NULL,
         UNIQUE (workspace, id)
     );
-    CREATE INDEX synapses_by_source ON synapses (source);
+    CREATE INDEX synapses_by_source ON synapses (source, target);
     CREATE INDEX synapses_by_target ON synapses (target);
     CREATE TABLE hyperedges (
         key INTEGER PRIMARY KEY AUTOINCREMENT,

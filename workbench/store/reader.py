@@ -72,6 +72,16 @@ class Reader:
             return [synapse_id for (synapse_id,) in found]
         raise UnknownIdError(f"No such link joins {a!r} and {b!r}. memory.synapses lists them.")
 
+    def ids_in_document(self, document: str) -> list[str]:
+        """The nodes cut from a document or from its parts, which are named "document/part"."""
+        query = """
+            SELECT id FROM nodes WHERE workspace = :here AND document = :name UNION ALL
+            SELECT id FROM nodes INDEXED BY nodes_by_document
+            WHERE workspace = :here AND document > :name || '/wb:' AND document < :name || '/wb;'
+        """
+        rows = self.db.execute(query, {"here": self.workspace, "name": document}).fetchall()
+        return [node_id for (node_id,) in rows]
+
     def node_count(self) -> int:
         query = "SELECT count(*) FROM nodes WHERE workspace = ?"
         return int(self.db.execute(query, (self.workspace,)).fetchall()[0][0])

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime
+from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from workbench.graph.records import Hyperedge, Node, Record, Synapse
@@ -39,11 +40,11 @@ class Table(Generic[R]):
     record: type[R]
     joined: dict[str, str]
 
-    @property
+    @cached_property
     def fields(self) -> list[str]:
         return [field.name for field in fields(self.record)]
 
-    @property
+    @cached_property
     def select(self) -> str:
         columns = ", ".join(self.joined.get(name, f"r.{name}") for name in self.fields)
         return f"SELECT r.key, {columns} FROM {self.name} AS r"

@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Literal
 
 from workbench.errors import UnknownIdError
+from workbench.graph import ids
 from workbench.graph.records import Hyperedge, Node, Synapse
 from workbench.store.reader import EmbedderInfo, Reader
 from workbench.store.rows import HYPEREDGES, NODES, SYNAPSES, R, Table
@@ -50,23 +51,34 @@ class Writer(Reader):
             self._delete(SYNAPSES.name, twin)
         return self._put(SYNAPSES, synapse, source=source, target=target)[1]
 
-    def put_hyperedge(self, hyperedge: Hyperedge) -> Outcome:
+    def put_hyperedge(self, hyperedge: Hyperedge) -> str:
+        """Add a hyperedge, or update the one with the same members and label. Returns its id."""
         members = [self.node_key(member) for member in hyperedge.members]
-        key, outcome = self._put(HYPEREDGES, hyperedge)
+        # A hyperedge keeps its id when a member is forgotten, so an id does not tell its members.
+        twins = self._twins(hyperedge)
+        edge_id = next(iter(twins.values()), hyperedge.id)
+        while not twins and self.find(HYPEREDGES, edge_id):
+            edge_id = ids.generated("group", edge_id)
+        key, outcome = self._put(HYPEREDGES, replace(hyperedge, id=edge_id))
         if outcome != "unchanged":
             self.db.execute("DELETE FROM members WHERE hyperedge = ?", (key,))
             self.db.executemany("INSERT INTO members VALUES (?, ?)", ((key, m) for m in members))
-        return outcome
+        return edge_id
 
     def delete_nodes(self, node_ids: Iterable[str]) -> None:
         """Delete nodes, their synapses, and any hyperedge that is left with one member."""
+        shrunk: set[int] = set()
         for key in [self.node_key(node_id) for node_id in node_ids]:
             ends = "SELECT key FROM synapses WHERE source = :key OR target = :key"
             for (synapse,) in self.db.execute(ends, {"key": key}).fetchall():
                 self._delete(SYNAPSES.name, synapse)
-            self._leave_hyperedges(key)
+            shrunk.update(self._leave_hyperedges(key))
             self._retire_vectors(key, keep=None)
             self._delete(NODES.name, key)
+        for key in sorted(shrunk, reverse=True):
+            left = self.select(HYPEREDGES, "r.key = ?", key)
+            if left and len(self._twins(left[key])) > 1:
+                self._delete(HYPEREDGES.name, key)
 
     def delete(self, table: Table[R], record_id: str) -> None:
         """Delete a synapse or a hyperedge."""
@@ -104,7 +116,7 @@ class Writer(Reader):
 
     def _put(self, table: Table[R], record: R, **node_keys: int) -> tuple[int, Outcome]:
         key, old = self.find(table, record.id) or (None, None)
-        if key is not None and old == record:
+        if key is not None and old and _is_same(table, old, record):
             return key, "unchanged"
         stamped = replace(record, created=old.created if old else self.now, updated=self.now)
         row = {**table.encode(stamped), **node_keys, "workspace": self.workspace}
@@ -122,7 +134,18 @@ class Writer(Reader):
         self.db.execute(f"DELETE FROM {table} WHERE key = ?", (key,))
         self._touched.add((table, key))
 
-    def _leave_hyperedges(self, node_key: int) -> None:
+    def _twins(self, hyperedge: Hyperedge) -> dict[int, str]:
+        """The ids, by key, of the stored hyperedges with this one's members and label."""
+        query = """
+            SELECT h.key FROM members AS a CROSS JOIN members AS b CROSS JOIN hyperedges AS h
+            WHERE a.node = ? AND b.node = ? AND b.hyperedge = a.hyperedge AND h.key = a.hyperedge
+                AND h.label = ?
+        """
+        values = (*map(self.node_key, hyperedge.members[:2]), hyperedge.label)
+        found = self.select(HYPEREDGES, f"r.key IN ({query})", *values)
+        return {key: other.id for key, other in found.items() if other.members == hyperedge.members}
+
+    def _leave_hyperedges(self, node_key: int) -> list[int]:
         groups = self.db.execute("SELECT hyperedge FROM members WHERE node = ?", (node_key,))
         keys = [key for (key,) in groups.fetchall()]
         self.db.execute("DELETE FROM members WHERE node = ?", (node_key,))
@@ -131,6 +154,7 @@ class Writer(Reader):
             if len(left.fetchall()) < 2:
                 self._delete(HYPEREDGES.name, key)
             self._touched.add((HYPEREDGES.name, key))
+        return keys
 
     def _retire_vectors(self, node_key: int, keep: bytes | None) -> None:
         """Note vectors that leave the store, so the next erasure clears them from the cache."""
@@ -140,3 +164,11 @@ class Writer(Reader):
                 "WHERE node = ? AND content_hash IS NOT ?",
                 (node_key, keep),
             )
+
+
+def _is_same(table: Table[R], old: R, new: R) -> bool:
+    """Compared as stored, since `==` takes True for 1, and one time zone for another."""
+    stamped = replace(new, created=old.created, updated=old.updated)
+    return table.encode(old) == table.encode(stamped) and all(
+        getattr(old, name) == getattr(new, name) for name in table.joined
+    )

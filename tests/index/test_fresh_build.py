@@ -1,0 +1,131 @@
+"""Any history of writes, reads and reopenings equals a fresh build of what is left."""
+
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+import workbench as wb
+from tests.fakes import WordEmbedder, fixed_clock
+from tests.store.helpers import graph_of, rankings_of
+
+SENTENCES = [
+    "Mara Lindqvist leads Project Heron.",
+    "The budget of Project Heron went to Odile.",
+    "A heron stood by the kiln.",
+    "We met at Kiln on Friday.",
+    "Kiln is where Mara works.",
+    "They fund project heron and odile.",
+    "Odile joined Project Heron Two in 北京.",
+    "Ask ZOË about The Bank of Lund.",
+    "ok then",
+]
+TITLES = ["Project Heron", "Project Heron Two", "Heron (bird)", "Kiln", "Mara", "Zoe", "Lund"]
+QUERIES = ["Who leads Project Heron?", "kiln", "What did Ann say of Odile's budget?", "Zoë 北京"]
+
+picks = st.integers(0, 7)
+records = st.fixed_dictionaries(
+    {
+        "id": st.sampled_from("abcdefgh"),
+        "text": st.lists(st.sampled_from(SENTENCES), max_size=3).map(" ".join),
+        "title": st.none() | st.sampled_from(TITLES),
+        "speaker": st.sampled_from([None, None, "Ann", "Odile"]),
+        "thread": st.sampled_from([None, None, "standup"]),
+        "at": st.sampled_from([None, "2026-01-05", "2026-03-01"]),
+    }
+)
+weights = st.sampled_from([0.3, 1.0])
+kinds = st.sampled_from(["association", "contradiction", "supersedes"])
+steps = st.one_of(
+    st.tuples(st.just("add"), records),
+    st.tuples(st.just("ingest"), st.lists(records, max_size=4, unique_by=lambda r: r["id"])),
+    st.tuples(st.just("link"), picks, picks, kinds, weights, st.booleans()),
+    st.tuples(st.just("group"), st.lists(picks, min_size=2, max_size=4), weights),
+    st.tuples(st.just("forget"), picks),
+    st.tuples(st.just("reopen")),
+)
+
+
+class History:
+    """Applies each step to a memory, and to plain dicts that say what should be left."""
+
+    def __init__(self, path, embedder):
+        self.open = lambda at=path: wb.Memory(at, embedder=embedder, clock=fixed_clock)
+        self.memory = self.open()
+        self.records, self.links, self.groups = {}, {}, {}
+
+    def pick(self, *numbers):
+        ids = sorted(self.records)
+        return list(dict.fromkeys(ids[n % len(ids)] for n in numbers)) if ids else []
+
+    def add(self, record):
+        self.memory.add(**record)
+        self.records[record["id"]] = lambda memory: memory.add(**record)
+
+    def ingest(self, batch):
+        self.memory.ingest(batch)
+        for record in batch:
+            self.records[record["id"]] = lambda memory, record=record: memory.ingest(record)
+
+    def link(self, first, second, kind, weight, directed):
+        if len(ends := self.pick(first, second)) == 2:
+            a, b = ends
+            options = {"kind": kind, "weight": weight, "directed": directed}
+            self.memory.link(a, b, **options)
+            if not (directed and self.links.get((b, a, kind), {}).get("directed")):
+                self.links.pop((b, a, kind), None)
+            self.links[a, b, kind] = options
+
+    def group(self, numbers, weight):
+        if len(members := self.pick(*numbers)) > 1:
+            self.memory.group(members, weight=weight)
+            self.groups[frozenset(members)] = weight
+
+    def forget(self, number):
+        for gone in self.pick(number):
+            self.memory.forget(gone)
+            del self.records[gone]
+            self.links = {key: link for key, link in self.links.items() if gone not in key}
+            for members in [members for members in self.groups if gone in members]:
+                weight = self.groups.pop(members)
+                if len(members) > 2:
+                    self.groups.setdefault(members - {gone}, weight)
+
+    def reopen(self):
+        self.memory.close()
+        self.memory = self.open()
+
+    def fresh(self):
+        memory = self.open(None)
+        for write in self.records.values():
+            write(memory)
+        for (a, b, _), options in reversed(self.links.items()):
+            memory.link(a, b, **options)
+        for members, weight in reversed(self.groups.items()):
+            memory.group(members, weight=weight)
+        return memory
+
+
+@pytest.mark.parametrize("embedder", [None, WordEmbedder()], ids=["words", "vectors"])
+@settings(
+    max_examples=60,
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+@given(plan=st.lists(st.tuples(steps, st.booleans()), min_size=12, max_size=30))
+def test_any_history_equals_a_fresh_build(embedder, plan):
+    with tempfile.TemporaryDirectory() as folder:
+        history = History(Path(folder, "team.db"), embedder)
+        with history.open() as watcher:
+            for (name, *arguments), read in plan:
+                getattr(history, name)(*arguments)
+                (history.memory if read else watcher).recall(QUERIES[0])
+            with history.memory as memory, history.fresh() as fresh:
+                assert memory.check() == []
+                for grown in (memory, watcher):
+                    assert graph_of(grown) == graph_of(fresh)
+                    assert rankings_of(grown, QUERIES) == rankings_of(fresh, QUERIES)
