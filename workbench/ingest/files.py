@@ -19,6 +19,8 @@ from workbench.ingest.records import read_records
 from workbench.ingest.textfile import read_json_lines, read_text
 
 _HAS_SCHEME = re.compile(r"[A-Za-z][\w+.-]*:|//")
+# A rule, a fence or the end of a comment that a cut left on its own.
+_MARKUP_ONLY = re.compile(r"[-*_`~<>!\s]+")
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,8 @@ def _read_markdown(file: File) -> Batch:
     markdown = Markdown(text)
     nodes = []
     for node in file.passages(text, markdown.sections(file.path.stem)):
+        if _MARKUP_ONLY.fullmatch(node.text):
+            continue
         links = {_link_from(file.path, address) for address in markdown.links_in(node.text)}
         nodes.append(replace(node, links=tuple(sorted(filter(None, links)))))
     return Batch(nodes=nodes, documents=[file.document])
@@ -129,6 +133,8 @@ def _files_under(folder: Path, skipped: dict[str, str]) -> Iterator[Path]:
 
     for parent, folders, names in os.walk(folder, onerror=unreadable):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
+        for link in filter(Path.is_symlink, (Path(parent, name) for name in folders)):
+            skipped[link.as_posix()] = "is a link to a folder. Ingest it by its own path."
         for name in sorted(names):
             if not name.startswith(".") and not name.endswith((".db", "-wal", "-shm")):
                 yield Path(parent, name)

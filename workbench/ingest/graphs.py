@@ -1,14 +1,14 @@
 """An `igraph.Graph` as nodes and synapses."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from workbench.errors import InvalidInputError
 from workbench.graph import ids
 from workbench.graph.edges import synapse_from
 from workbench.graph.records import Synapse
 from workbench.ingest.batch import Batch
-from workbench.ingest.records import node_from
+from workbench.ingest.records import is_missing, node_from
 
 if TYPE_CHECKING:
     import igraph
@@ -19,7 +19,7 @@ def read_igraph(graph: "igraph.Graph") -> Batch:
     batch = Batch()
     node_ids = []
     for vertex in graph.vs:
-        record = vertex.attributes()
+        record = _attributes(vertex)
         name = record.pop("name", None)
         record["id"] = vertex.index if name is None else name
         label = record.pop("label", None)
@@ -43,8 +43,13 @@ def read_igraph(graph: "igraph.Graph") -> Batch:
     return batch
 
 
+def _attributes(item: "igraph.Vertex | igraph.Edge") -> dict[str, Any]:
+    """Graph files give a missing number as NaN."""
+    return {key: value for key, value in item.attributes().items() if not is_missing(value)}
+
+
 def _synapse(edge: "igraph.Edge", ends: list[str], *, directed: bool) -> Synapse:
-    extras = {key: value for key, value in edge.attributes().items() if value is not None}
+    extras = _attributes(edge)
     if extras.pop("source_id", None) == ends[1]:
         ends = ends[::-1]
     try:

@@ -9,10 +9,15 @@ from markdown_it.token import Token
 from workbench.ingest.chunking import Section
 from workbench.text.names import TITLE_SEPARATOR
 
+_PARSER = MarkdownIt("commonmark")
+_BLOCKS = MarkdownIt("commonmark").disable("inline")
 _FRONT_MATTER = re.compile(
     r"---[ \t]*\n(?=[\w\"'-]+:).*?\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL
 )
-_HEADING_ATTRIBUTES = re.compile(r"\s*\{[^{}]*\}$")
+_FRONT_TITLE = re.compile(r"""^title:[ \t]*(["']?)([^\s>|].{0,200}?)\1[ \t]*$""", re.MULTILINE)
+_HEADING_ATTRIBUTES = re.compile(r"\{(?:[#.:]|\s+[#.])[^{}]*\}$")
+# A rule right under a paragraph makes all of it a heading, which no author means.
+_LONGEST_HEADING = 200
 
 
 @dataclass(frozen=True)
@@ -26,7 +31,6 @@ class Heading:
 class Markdown:
     def __init__(self, text: str) -> None:
         self._text = text
-        self._parser = MarkdownIt("commonmark")
         self._references: dict[str, object] = {}
         front_matter = _FRONT_MATTER.match(text)
         # Its closing dashes would turn front matter into a heading, so it is parsed apart.
@@ -38,7 +42,8 @@ class Markdown:
         headings = self._headings
         tops = [heading for heading in headings if heading.level == 1]
         own_title = tops[0] if len(tops) == 1 and tops[0] is headings[0] else None
-        title = (own_title and own_title.text) or file_title
+        declared = _FRONT_TITLE.search(self._text, 0, self._body_start)
+        title = (own_title and own_title.text) or (declared[2] if declared else file_title)
         ends = [heading.start for heading in headings] + [len(self._text)]
         sections = [Section(title, 0, ends[0])]
         trail: list[Heading] = []
@@ -57,19 +62,21 @@ class Markdown:
         """The addresses that a passage links to, through the document's references too."""
         if "]" not in passage:
             return []
-        blocks = self._parser.parse(passage, self._references)
+        blocks = _PARSER.parse(passage, self._references)
         inline = (token for block in blocks for token in block.children or ())
         return [str(token.attrs["href"]) for token in inline if token.type == "link_open"]
 
     def _parse_headings(self) -> list[Heading]:
         body = self._text[self._body_start :]
         line_starts = [0, *(match.end() for match in re.finditer("\n", body)), len(body)]
-        tokens = self._parser.parse(body, self._references)
+        tokens = _BLOCKS.parse(body, self._references)
         headings = []
         for i, token in enumerate(tokens):
             if token.type == "heading_open" and token.level == 0 and token.map:
                 start, end = (self._body_start + line_starts[line] for line in token.map)
-                headings.append(Heading(int(token.tag[1]), _plain(tokens[i + 1]), start, end))
+                text = _plain(_PARSER.parseInline(tokens[i + 1].content, self._references)[0])
+                if len(text) <= _LONGEST_HEADING:
+                    headings.append(Heading(int(token.tag[1]), text, start, end))
         return headings
 
 

@@ -1,8 +1,10 @@
 """Dicts as nodes."""
 
+import json
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -20,22 +22,34 @@ def _memory_type(name: str, value: object) -> object:
     return value
 
 
+def _keyword(name: str, value: object) -> str:
+    return checks.label(name, value).strip()
+
+
 def _source(name: str, value: object) -> str:
     return checks.label(name, value.__fspath__() if hasattr(value, "__fspath__") else value)
+
+
+def _metadata(name: str, value: object) -> dict[str, Any]:
+    # A frame's column, such as that of `memory.nodes`, holds it as JSON text.
+    if isinstance(value, str):
+        with suppress(ValueError, RecursionError):
+            value = json.loads(value)
+    return checks.json_object(name, value)
 
 
 _FIELDS = {
     "id": checks.label,
     "text": checks.text,
     "title": checks.label,
-    "kind": checks.label,
+    "kind": _keyword,
     "source": _source,
     "speaker": checks.label,
-    "thread": checks.label,
+    "thread": _keyword,
     "at": checks.moment,
     "memory_type": _memory_type,
     "importance": checks.number,
-    "metadata": checks.json_object,
+    "metadata": _metadata,
 }
 
 
@@ -52,7 +66,7 @@ def node_from(record: Mapping[str, Any], origin: Origin) -> Node:
     if "text" not in values:
         keys = ", ".join(map(str, record)) or "none"
         raise InvalidInputError(f"'text' is missing or null. Put the passage there (keys: {keys}).")
-    extras = {key: value for key, value in extras.items() if not _is_missing(value)}
+    extras = {key: value for key, value in extras.items() if not is_missing(value)}
     if metadata := checks.json_object("metadata", extras) | values.pop("metadata", {}):
         values["metadata"] = metadata
     if "id" not in values:
@@ -60,7 +74,7 @@ def node_from(record: Mapping[str, Any], origin: Origin) -> Node:
     return Node(origin=origin, **values)
 
 
-def _is_missing(value: object) -> bool:
+def is_missing(value: object) -> bool:
     # pandas has three spellings of "no value".
     is_nan = isinstance(value, float) and math.isnan(value)
     return value is None or is_nan or type(value).__name__ in ("NAType", "NaTType")
@@ -68,15 +82,16 @@ def _is_missing(value: object) -> bool:
 
 def _is_blank(name: str, value: object) -> bool:
     is_empty = isinstance(value, str) and not value.strip()
-    return _is_missing(value) or (is_empty and name not in ("text", "id"))
+    return is_missing(value) or (is_empty and name not in ("text", "id"))
 
 
 def read_records(
     records: Iterable[tuple[str, object]], chunker: Chunker, *, file: str | None = None
 ) -> Batch:
     """Nodes from dicts, each given with its place: for errors, and in a file for its source."""
-    batch = Batch()
+    batch = Batch(documents=[file] if file else [])
     turns: Counter[str] = Counter()
+    latest: dict[object, str] = {}
     for place, record in records:
         if not isinstance(record, Mapping):
             raise InvalidInputError(
@@ -94,15 +109,21 @@ def read_records(
         if file:
             node = replace(node, id=ids.generated("note", node.id, file))
         # The same words said twice are two turns; the same note given twice is one note.
-        if node.speaker or node.thread:
+        if (node.speaker or node.thread) and file:
+            # Turns of equal time are ordered by arrival. With an id that follows from the turn
+            # before, those after an edit arrive again, in the file's order.
+            run = (node.thread, node.at)
+            latest[run] = ids.generated("turn", node.id, latest.get(run))
+            node = replace(node, id=latest[run])
+        elif node.speaker or node.thread:
             turns[node.id] += 1
             node = replace(node, id=ids.generated("turn", node.id, turns[node.id]))
-        batch.extend(_in_chunks(node, chunker))
+        batch.extend(_in_chunks(node, f"{file}/{node.id}" if file else node.id, chunker))
     return batch
 
 
-def _in_chunks(node: Node, chunker: Chunker) -> Batch:
+def _in_chunks(node: Node, document: str, chunker: Chunker) -> Batch:
     """The node as it is, or its chunks. Either replaces what another chunk size made of it."""
-    whole = replace(node, document=node.id)
+    whole = replace(node, document=document)
     chunks = list(chunker.chunks(whole, [Section(node.title, 0, len(node.text))]))
-    return Batch(nodes=chunks if len(chunks) > 1 else [whole], documents=[node.id])
+    return Batch(nodes=chunks if len(chunks) > 1 else [whole], documents=[document])

@@ -26,8 +26,8 @@ def read_source(source: Any, chunker: Chunker, progress: Progress) -> Batch:
         return read_path(source, chunker, progress)
     if is_instance(source, "igraph", "Graph"):
         return read_igraph(source)
-    if isinstance(source, pl.DataFrame):
-        source = source.to_dicts()
+    if isinstance(source, pl.DataFrame | pl.LazyFrame):
+        source = source.lazy().collect().to_dicts()
     elif is_instance(source, "pandas", "DataFrame"):
         source = source.to_dict("records")
     elif isinstance(source, Mapping):

@@ -30,7 +30,8 @@ def read_text(path: Path) -> str:
         text = str(guess) if guess else "\0"
     if "\0" in text:
         raise InvalidInputError(
-            f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8."
+            f"{path} holds NUL bytes, or is not text in UTF-8, UTF-16 or Windows-1252. "
+            "Save it as UTF-8 text."
         )
     return text.replace("\r\n", "\n").replace("\r", "\n")
 

@@ -21,17 +21,14 @@ def write_batch(
     nodes = _distinct(batch.nodes)
     embedder_name, embedded = embedding.embed(nodes.values(), progress)
     outcomes: Counter[str] = Counter()
-    with workspace.write() as writer:
+    with progress("Writing", len(nodes), "passage") as advance, workspace.write() as writer:
         embedding.check_write(writer, embedder_name, embedded)
-        stale = {
-            old.id
-            for document in batch.documents
-            for old in writer.select(NODES, "r.document = ?", document).values()
-            if old.id not in nodes
-        }
+        held = {i for document in batch.documents for i in writer.ids_in_document(document)}
+        stale = held - nodes.keys()
         writer.delete_nodes(sorted(stale))
         for node in nodes.values():
             outcomes[writer.put_node(_as_first_cited(writer, node), embedded.get(node.id))] += 1
+            advance(1)
         for synapse in batch.synapses:
             writer.put_synapse(synapse)
     return IngestReport(
