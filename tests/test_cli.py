@@ -1,0 +1,140 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from workbench import cli
+from workbench.errors import WorkbenchError
+
+COMMAND = [sys.executable, "-m", "workbench"]
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    Path("notes").mkdir()
+    Path("notes/mara.txt").write_text("Zoë says Mara leads Project Heron.", encoding="utf-8")
+    Path("notes/heron.md").write_text("# Project Heron\n\nOdile approved its funding.")
+
+    def command(*arguments):
+        return cli.main(arguments), *capsys.readouterr()
+
+    return command
+
+
+@pytest.fixture
+def store(run):
+    code, out, _ = run("ingest", "notes", "--store", "team.db", "--embedder", "none")
+    assert (code, out) == (0, "Passages: 2 added, 0 updated, 0 unchanged, 0 removed.\n")
+    return "--store", "team.db"
+
+
+def test_ingest_again_uses_the_embedder_of_the_store_and_changes_nothing(run, store):
+    assert "2 unchanged" in run("ingest", "notes/mara.txt", "notes/heron.md", *store)[1]
+    assert "1 removed" in run("ingest", "notes/mara.txt", *store, "--chunk-size", "8")[1]
+
+
+def test_recall_prints_the_context_its_sources_and_why(run, store):
+    before = Path("team.db").read_bytes()
+    code, out, err = run("recall", "What does Mara lead?", *store)
+    assert (code, err) == (0, "")
+    assert all(part in out for part in ("notes/heron.md:3", "Odile approved its funding.", "Why:"))
+    assert run("recall", "xylophone", *store) == (0, "Nothing found.\n", "")
+    assert Path("team.db").read_bytes() == before
+
+
+def test_json_is_one_object_and_flags_reach_the_recall(run, store):
+    def recall(*flags):
+        return json.loads(run("recall", "Who is Mara?", *store, "--json", *flags)[1])
+
+    assert [p["source"] for p in recall()["passages"]] == ["notes/mara.txt:1", "notes/heron.md:3"]
+    assert len(recall("--depth", "0")["ids"]) == len(recall("-k", "1")["ids"]) == 1
+    assert recall("--budget", "0")["ids"] == []
+
+
+def test_without_a_store_recall_uses_the_demo(run):
+    code, out, _ = run("recall", "Who is Mara Lindqvist?", "--json", "--embedder", "none")
+    assert code == 0
+    assert "mara-lindqvist" in json.loads(out)["ids"]
+
+
+def test_workspaces_are_kept_apart(run, store):
+    run("ingest", "notes/heron.md", *store, "--workspace", "b")
+    assert run("recall", "Mara", *store, "--workspace", "b")[1] == "Nothing found.\n"
+
+
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [
+        ("ingest absent --store new.db", "Check the path"),
+        ("ingest notes --store new.db --chunk-size 1", "8 or more"),
+        ("ingest notes absent --store team.db", "Check the path"),
+        ("ingest notes --store notes", "is a folder"),
+        ("ingest notes --store notes/mara.txt", "not a workbench store"),
+        ("ingest notes --store team.db --embedder a/model", "reembed"),
+        ("recall Mara --store absent.db", "ingest into it first"),
+        ("recall Mara --store team.db --json --decay 2", "from 0 to 1"),
+        ("recall Mara --store team.db --workspace typo", "Choose one of: default"),
+    ],
+)
+def test_an_error_is_one_line_and_changes_no_file(run, store, line, advice):
+    def files():
+        found = (path for path in Path().rglob("*.*") if path.suffix not in (".db-wal", ".db-shm"))
+        return {path: path.read_bytes() for path in found}
+
+    before = files()
+    code, out, err = run(*line.split())
+    assert (code, out, err.count("\n")) == (1, "", 1)
+    assert advice in err
+    assert files() == before
+
+
+@pytest.mark.parametrize("line", ["", "ingest notes", "recall Mara --stor team.db"])
+def test_wrong_usage_exits_with_2(run, line):
+    with pytest.raises(SystemExit, match="2"):
+        run(*line.split())
+
+
+def test_an_ascii_terminal_gets_escapes(store):
+    environment = {**os.environ, "PYTHONIOENCODING": "ascii"}
+    assert rb"Zo\xeb" in subprocess.check_output(
+        [*COMMAND, "recall", "Mara", *store], env=environment
+    )
+
+
+def test_a_closed_pipe_gives_no_traceback(store):
+    reading, writing = os.pipe()
+    os.close(reading)
+    with os.fdopen(writing, "w") as pipe:
+        done = subprocess.run(
+            [*COMMAND, "recall", "Mara", *store], stdout=pipe, stderr=subprocess.PIPE
+        )
+    assert (done.returncode, done.stderr) == (141, b"")
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    for name in ("shipped", "mine"):
+        (tmp_path / name).mkdir()
+    for name in ("02-more.ipynb", "01-start.ipynb"):
+        (tmp_path / "shipped" / name).write_text("original")
+    monkeypatch.setattr(cli, "shipped", lambda _: tmp_path / "shipped")
+    return tmp_path / "mine"
+
+
+def test_notebooks_are_copied_and_an_edited_one_is_kept(folder, capsys):
+    first = cli.copy_notebooks(folder)
+    assert (first, first.read_text()) == (folder / "01-start.ipynb", "original")
+    first.write_text("edited")
+    (folder / "02-more.ipynb").unlink()
+    cli.copy_notebooks(folder)
+    assert [path.read_text() for path in sorted(folder.iterdir())] == ["edited", "original"]
+    assert capsys.readouterr().out.startswith("Kept your 01-start.ipynb")
+
+
+def test_a_folder_that_cannot_be_written_gives_advice(folder):
+    with pytest.raises(WorkbenchError, match="folder of your own"):
+        cli.copy_notebooks(folder / "absent")
