@@ -3,6 +3,8 @@
 import os
 import warnings
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import AbstractContextManager
+from dataclasses import replace
 from datetime import UTC, datetime
 from types import EllipsisType
 from typing import TYPE_CHECKING, Any, Self
@@ -15,6 +17,7 @@ from workbench.graph import ids, tables
 from workbench.graph.edges import hyperedge_from, synapse_from
 from workbench.graph.records import SUPERSEDES, Node
 from workbench.index import catalogue
+from workbench.index.index import Index
 from workbench.index.live import LiveIndex
 from workbench.ingest.batch import Batch, IngestReport
 from workbench.ingest.chunking import Chunker
@@ -30,7 +33,7 @@ from workbench.settings import Rule, Settings, resolve
 from workbench.store.database import Database
 from workbench.store.integrity import store_faults
 from workbench.store.reader import EmbedderInfo
-from workbench.store.rows import HYPEREDGES, NODES, SYNAPSES
+from workbench.store.rows import HYPEREDGES, SYNAPSES
 from workbench.store.workspace import Workspace, first_embedder
 from workbench.text.embedder import Embedder, EmbedderSpec
 from workbench.text.models import DEFAULT_MODEL
@@ -129,6 +132,16 @@ class Memory:
         ]
         write_batch(self._store, self._embedding, Batch([node], synapses), Progress(False))
         return node.id
+
+    def update(self, id: str, *, text: str | None = None, title: str | None = None) -> None:
+        """Change a node's text or title, and keep all else. An empty title removes it."""
+        with self._store.read() as reader:
+            node = reader.node(checks.label("id", id))
+        if text is not None:
+            node = replace(node, text=checks.text("text", text))
+        if title is not None:
+            node = replace(node, title=checks.text("title", title).strip() or None)
+        write_batch(self._store, self._embedding, Batch([node]), Progress(False))
 
     def link(
         self,
@@ -230,7 +243,7 @@ class Memory:
             has_vectors = bool(index.vectors)
         embedder = self.embedder if has_vectors and query.strip() else None
         request = Request(chosen, self._now(), query, embedder.query(query) if embedder else None)
-        return Trace.of(self._index, refined(request, focus, where, stages))
+        return Trace.of(self, self._index, refined(request, focus, where, stages))
 
     def spread(
         self,
@@ -250,15 +263,14 @@ class Memory:
         overrides |= {"decay": decay, "threshold": threshold, "depth": depth, "rule": rule}
         chosen = resolve(self.settings, settings, overrides)
         request = Request(chosen, self._now(), starts=checks.labels("An id", ids))
-        return Trace.of(self._index, refined(request, focus, where, stages))
+        return Trace.of(self, self._index, refined(request, focus, where, stages))
 
     def get(self, id: str) -> Node:
         """The node with this id."""
         node_id = checks.label("id", id)
         if ids.entity_key(node_id) is None:
             with self._store.read() as reader:
-                if found := reader.find(NODES, node_id):
-                    return found[1]
+                return reader.node(node_id)
         with self._index.current() as index:
             return index.node(node_id)
 
@@ -322,6 +334,11 @@ class Memory:
             count = reader.node_count()
         return f"Memory({place}, {count} passages, embedder={self._embedding.name!r})"
 
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        from workbench.widgets import display_of
+
+        return display_of(self, **options)
+
     def _now(self) -> datetime:
         now = self._clock() if callable(self._clock) else None
         if not isinstance(now, datetime) or now.utcoffset() is None:
@@ -330,3 +347,8 @@ class Memory:
                 "lambda: datetime.now(UTC)."
             )
         return now
+
+
+def index_of(memory: Memory) -> AbstractContextManager[Index]:
+    """A memory's current index, for this package's views and charts. Not a public name."""
+    return memory._index.current()

@@ -75,8 +75,12 @@ def _derived_hyperedge(
 
 def _made_by(index: Index, slot: int) -> Iterator[Synapse]:
     yield from (_mention(index, slot, entity) for entity in index.entities.of(slot))
-    yield from _links(index, slot)
-    yield from _next_turn(index, slot)
+    yield from between_passages(index, slot)
+
+
+def between_passages(index: Index, slot: int) -> list[Synapse]:
+    """The passage's links to documents, and to the turn after it."""
+    return [*_links(index, slot), *_next_turn(index, slot)]
 
 
 def _mention(index: Index, slot: int, entity: Entity) -> Synapse:
@@ -89,7 +93,7 @@ def _mention(index: Index, slot: int, entity: Entity) -> Synapse:
 def _links(index: Index, slot: int) -> Iterable[Synapse]:
     node = index.nodes[slot]
     weights: dict[str, float] = {}
-    for targets in map(index.documents.targets, node.links):
+    for targets in index.documents.links_from(slot):
         for target in index.ids_of(targets - {slot}):
             weights[target] = max(weights.get(target, 0), strengths.link(len(targets)))
     return [_derived_synapse("links_to", node.id, *item) for item in weights.items()]

@@ -50,6 +50,9 @@ class Index:
         key = ids.entity_key(node_id)
         return None if key is None else self.entities.get(key)
 
+    def has(self, node_id: str) -> bool:
+        return node_id in self.slots or self.entity(node_id) is not None
+
     def node(self, node_id: str) -> Node:
         """A stored node, or an extracted entity as a node."""
         if node_id in self.slots:

@@ -1,8 +1,10 @@
 """Progress bars for long jobs."""
 
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 _QUIET_SECONDS = 2.0
 
@@ -18,8 +20,23 @@ class Progress:
         if self.shown is False or not total:
             yield lambda _: None
             return
-        from tqdm.auto import tqdm
+        # tqdm's own delay would still make a notebook's widgets, which then live for good.
+        due, done = time.monotonic() + (0 if self.shown else _QUIET_SECONDS), 0
+        bars: list[Any] = []
 
-        delay = 0 if self.shown else _QUIET_SECONDS
-        with tqdm(desc=job, total=total, unit=unit, delay=delay) as bar:
-            yield bar.update
+        def advance(count: int) -> None:
+            nonlocal done
+            done += count
+            if bars:
+                bars[0].update(count)
+            elif time.monotonic() >= due:
+                from tqdm.auto import tqdm
+
+                bars.append(tqdm(desc=job, total=total, unit=unit, initial=done))
+
+        try:
+            advance(0)
+            yield advance
+        finally:
+            for bar in bars:
+                bar.close()

@@ -1,6 +1,6 @@
 """Telling a copy of a passage from one that only resembles it."""
 
-from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 from workbench.graph.records import Node
@@ -11,29 +11,31 @@ _SHORT_TEXT_WORDS = 5
 _NEGATIONS = frozenset({"no", "not", "never", "nor", "none", "cannot", "without"})
 
 
-@dataclass(frozen=True)
 class Wording:
     """Vectors would take "budget: 40" and "budget: 50" for copies, so this compares words."""
 
-    pairs: frozenset[tuple[str, str]]
-    words: frozenset[str]
-    facts: frozenset[str]
-    heading: frozenset[str]
+    def __init__(self, node: Node) -> None:
+        self._node = node
+        self._written = split(node.text)[0]
+        keys = list(map(fold, self._written)) or [node.text]
+        self.words = frozenset(keys)
+        self.pairs = frozenset(pairwise(["", *keys, ""]))
 
-    @classmethod
-    def of(cls, node: Node) -> "Wording":
-        written = split(node.text)[0]
-        keys = [fold(word) for word in written] or [node.text]
-        facts = (fold(word) for word in written if not word.islower() or _negates(fold(word)))
-        pairs = frozenset(pairwise(["", *keys, ""]))
-        return cls(pairs, frozenset(keys), frozenset(facts), frozenset(count_terms(node.heading)))
+    @cached_property
+    def facts(self) -> frozenset[str]:
+        return frozenset(fold(w) for w in self._written if not w.islower() or _negates(fold(w)))
+
+    @cached_property
+    def heading(self) -> frozenset[str]:
+        return frozenset(count_terms(self._node.heading))
 
     def overlap(self, other: "Wording") -> float:
         return len(self.words & other.words) / len(self.words | other.words)
 
     def repeats(self, kept: "Wording", query_terms: frozenset[str]) -> bool:
         """Nearly the same wording, with no other name, number or negation."""
-        if len(self.pairs & kept.pairs) < _SAME_WORDING * len(self.pairs | kept.pairs):
+        shared = len(self.pairs & kept.pairs)
+        if shared < _SAME_WORDING * (len(self.pairs) + len(kept.pairs) - shared):
             return False
         if (self.facts | kept.facts) & (self.words ^ kept.words):
             return False

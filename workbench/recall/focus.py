@@ -41,7 +41,7 @@ def add_focus(run: Run, node_id: str, energy: float) -> None:
 
 def _resolve(index: Index, given: str) -> tuple[str, ...]:
     """A node's id, a hyperedge's id (for its members), or a name."""
-    if given in index.slots or index.entity(given):
+    if index.has(given):
         return (given,)
     if entity := index.entities.get(key_of(given)):
         return index.ids_of(entity.about) or (ids.entity_id(entity.key),)

@@ -12,6 +12,7 @@ from workbench.recall.run import Request, Run
 class Outcome:
     request: Request
     revision: int
+    passage_count: int
     blocked: str | None
     activations: Mapping[str, Activation]
     ids: tuple[str, ...]
@@ -32,6 +33,7 @@ class Outcome:
         return cls(
             request=run.request,
             revision=run.index.revision,
+            passage_count=len(run.index.nodes),
             blocked=run.blocked,
             activations=run.activations,
             ids=tuple(run.ids),

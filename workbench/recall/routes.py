@@ -65,9 +65,8 @@ def _along_synapses(index: Index, node_id: str) -> Iterator[Route]:
 
 
 def _along_links(index: Index, slot: int) -> Iterator[Route]:
-    for targets in map(index.documents.targets, index.nodes[slot].links):
-        if targets:
-            yield Route(Via("link", "link"), strengths.link(len(targets)), targets)
+    for targets in index.documents.links_from(slot):
+        yield Route(Via("link", "link"), strengths.link(len(targets)), targets)
     for sources, target_count in index.documents.links_to(slot):
         strength = strengths.backlink(target_count, len(sources))
         yield Route(Via("link", "backlink"), strength, sources)

@@ -17,7 +17,7 @@ class _Selection:
     def __init__(self, run: Run) -> None:
         self._run, self._settings, self._scores = run, run.settings, run.scores
         self._asked = frozenset(query_terms(run.query or ""))
-        self._wording = cache(lambda node_id: Wording.of(run.node(node_id)))
+        self._wording = cache(lambda node_id: Wording(run.node(node_id)))
         self._tokens_used = 0
         # For each candidate left, in rank order: the pick that it is most like.
         self._nearest = dict.fromkeys(self._scores, PassedOver("redundant"))

@@ -102,7 +102,9 @@ def _paper_inputs(run: Run, state: dict[str, Step], hop: int) -> Iterator[Step]:
 def synapses_of(run: Run, node_id: str) -> Iterator[Synapse]:
     for synapse in catalogue.synapses_at(run.index, node_id):
         switch = _SWITCH_OF_KIND.get(synapse.kind) if synapse.origin == "document" else None
-        if getattr(run.settings, switch or "use_synapses"):
+        entity = run.index.entity(synapse.other_end(node_id))
+        leads_nowhere = entity is not None and len(entity.mentions) == 1
+        if getattr(run.settings, switch or "use_synapses") and not leads_nowhere:
             yield synapse
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
@@ -14,12 +14,16 @@ from workbench.recall.custom import checked_stages
 from workbench.recall.explanation import Explanation, explain_activation, explain_entity
 from workbench.recall.outcome import Outcome
 from workbench.recall.pipeline import run_stages
+from workbench.recall.remedy import nearest_setting
 from workbench.recall.run import Request, Run
 from workbench.recall.where import Where, WhereSpec
 from workbench.recall.why_not import lost_before_selection, lost_in_selection
 from workbench.settings import Settings, resolve
 from workbench.text.embedder import Vectors
 from workbench.text.words import estimate_tokens
+
+if TYPE_CHECKING:
+    from workbench.memory import Memory
 
 Stages = Mapping[str, Callable[[Run], Any]]
 Focus = str | Iterable[str]
@@ -67,12 +71,13 @@ class Trace:
     """
 
     outcome: Outcome
+    memory: "Memory"
     _index: LiveIndex
 
     @classmethod
-    def of(cls, live_index: LiveIndex, request: Request) -> "Trace":
+    def of(cls, memory: "Memory", live_index: LiveIndex, request: Request) -> "Trace":
         with live_index.current() as index:
-            return cls(Outcome.of(*run_stages(index, request)), live_index)
+            return cls(Outcome.of(*run_stages(index, request)), memory, live_index)
 
     @property
     def query(self) -> str | None:
@@ -167,6 +172,15 @@ class Trace:
         caveat = "The memory has changed since this trace; rerun() gives a current one."
         return replace(explanation, reason=f"{explanation.reason} {caveat}")
 
+    def nearest_setting(self, id: str) -> dict[str, float] | None:
+        """The smallest slider move found that brings a passage in, confirmed by a re-run.
+
+        `rerun(**changes)` applies it. Empty if the passage is in; `None` if no setting was found.
+        """
+        with self._index.current() as index:
+            node = index.node(checks.label("id", id))
+            return nearest_setting(index, self.outcome.request, node.id)
+
     def rerun(
         self,
         *,
@@ -180,7 +194,7 @@ class Trace:
         request = replace(
             self.outcome.request, settings=resolve(self.settings, settings, overrides)
         )
-        return Trace.of(self._index, refined(request, focus, where, stages))
+        return Trace.of(self.memory, self._index, refined(request, focus, where, stages))
 
     def to_dict(self) -> dict[str, Any]:
         """The selection and its reasons as JSON values."""
@@ -211,6 +225,6 @@ class Trace:
         return "\n".join(lines)
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
-        from workbench.widgets import show
+        from workbench.widgets import display_of
 
-        return show(self)._repr_mimebundle_(**options)
+        return display_of(self, **options)

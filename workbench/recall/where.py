@@ -20,6 +20,7 @@ class Where:
     """A function of a node, or a dict whose conditions must all hold. A list means "any of"."""
 
     def __init__(self, spec: WhereSpec) -> None:
+        self.spec = dict(spec) if isinstance(spec, Mapping) else spec
         if isinstance(spec, Mapping):
             self._tests = [_test(checks.text("A where key", k), v) for k, v in spec.items()]
         elif callable(spec):

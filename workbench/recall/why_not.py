@@ -59,8 +59,7 @@ def lost_before_selection(outcome: Outcome, index: Index, node_id: str) -> Expla
     """For a node that did not light. Looser spreads are run to see which bound held it back."""
 
     def label(other: str) -> str:
-        is_known = other in index.slots or index.entity(other)
-        return f"“{index.node(other).label}”" if is_known else outcome.label(other)
+        return f"“{index.node(other).label}”" if index.has(other) else outcome.label(other)
 
     node, request = index.node(node_id), outcome.request
     if outcome.blocked is not None:

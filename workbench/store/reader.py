@@ -56,6 +56,11 @@ class Reader:
     def find(self, table: Table[R], record_id: str) -> tuple[int, R] | None:
         return next(iter(self.select(table, "r.id = ?", record_id).items()), None)
 
+    def node(self, node_id: str) -> Node:
+        if found := self.find(NODES, node_id):
+            return found[1]
+        raise unknown_node(node_id)
+
     def node_key(self, node_id: str) -> int:
         query = "SELECT key FROM nodes WHERE workspace = ? AND id = ?"
         for (key,) in self.db.execute(query, (self.workspace, node_id)).fetchall():

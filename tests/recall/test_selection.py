@@ -1,0 +1,80 @@
+import pytest
+
+import workbench as wb
+from tests.fakes import WordEmbedder
+
+NOTE = "The spare key to the boat shed hangs behind the blue door of the office by the stairs."
+
+
+@pytest.mark.parametrize("copies", [5, 200])
+def test_copies_take_one_slot(memory, copies):
+    memory.ingest({"id": f"copy{n}", "title": f"file {n}", "text": NOTE} for n in range(copies))
+    memory.ingest({"id": f"other{n}", "text": f"Key number {n} is lost."} for n in range(6))
+    trace = memory.recall("spare key to the boat shed")
+    assert [i[:4] for i in trace.ids] == ["copy", "othe", "othe", "othe", "othe"]
+    assert all(i.startswith("copy") for i in trace.rerun(drop_duplicates=False).ids)
+
+
+def test_copies_do_not_crowd_out_other_senders(memory):
+    memory.ingest({"id": f"copy{n}", "text": NOTE} for n in range(6))
+    memory.link(
+        memory.add("The boat shed key is spare.", id="zz"), memory.add("Hidden.", id="hidden")
+    )
+    assert "hidden" in memory.recall("spare key boat shed behind", threshold=0.01).ids
+
+
+def test_a_near_copy_is_dropped(memory):
+    memory.add(NOTE, id="a")
+    memory.add(NOTE.upper().rstrip(".") + "!", id="b")
+    memory.add(NOTE.replace("stairs", "steps"), id="c")
+    assert memory.recall("spare key").ids == ["a"]
+
+
+@pytest.mark.parametrize(
+    "other",
+    [NOTE + " 2", NOTE.replace("hangs", "never hangs"), NOTE.replace("stairs", "Atrium")],
+    ids=["number", "negation", "name"],
+)
+def test_passages_that_differ_in_a_fact_both_stay(memory, other):
+    memory.ingest([{"text": NOTE}, {"text": other}])
+    assert len(memory.recall("spare key").ids) == 2
+
+
+def test_the_same_few_words_about_two_people_both_stay(memory):
+    memory.ingest({"title": name, "text": "Prefers tea."} for name in ("Ann", "Ben"))
+    assert len(memory.recall("tea").ids) == 2
+
+
+@pytest.mark.parametrize("embedder", [None, WordEmbedder()])
+def test_mmr_trades_score_for_variety(embedder):
+    with wb.Memory(embedder=embedder) as memory:
+        memory.add("tide gauge battery fault north pier", id="first")
+        memory.add("tide gauge battery fault south pier", id="twin")
+        memory.add("tide gauge invoices were posted yesterday", id="different")
+        trace = memory.recall("tide gauge battery", 2)
+        assert trace.ids == ["first", "twin"]
+        varied = trace.rerun(mmr_lambda=0.2)
+        assert varied.ids == ["first", "different"]
+        assert varied.ranking == trace.ranking
+        assert varied.why_not("twin").cause == "redundant"
+
+
+@pytest.mark.parametrize("budget", [0, 10, 60, 130, 200])
+def test_the_context_stays_within_the_budget(demo, budget):
+    trace = demo.recall("Why was Project Grebe shelved?", budget=budget)
+    assert trace.tokens <= budget
+    assert bool(trace.ids) == (budget >= 60)
+
+
+def test_the_context_numbers_its_sources(memory):
+    memory.add("Fired on Fridays.", id="a", title="Kiln", source="kiln.md:3", at="2026-03-01")
+    memory.add("The kiln room is hot, says everyone who has ever been there.", id="b")
+    assert memory.recall("kiln fired").context == (
+        "[1] Kiln (kiln.md:3, 2026-03-01)\nFired on Fridays.\n\n"
+        "[2]\nThe kiln room is hot, says everyone who has ever been there."
+    )
+
+
+@pytest.mark.parametrize("k", [0, 1, 40])
+def test_k_sets_the_number_of_passages(demo, k):
+    assert len(demo.recall("Why was Project Grebe shelved?", k).ids) == k
