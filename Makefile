@@ -17,16 +17,16 @@ test: $(READY)
 lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	rm -rf $(STAGE)/workbench && mkdir -p $(STAGE)
-	cp -Rp workbench pyproject.toml $(STAGE) && cp -Rp widgets $(STAGE)/workbench
-	cd $(STAGE) && $(BIN)/mypy workbench ../../scripts/*.py
+	rm -rf $(STAGE)/workbench $(STAGE)/scripts && mkdir -p $(STAGE)
+	cp -Rp workbench scripts pyproject.toml $(STAGE) && cp -Rp widgets $(STAGE)/workbench
+	cd $(STAGE) && $(BIN)/mypy workbench scripts
 	cd $(STAGE) && $(BIN)/lint-imports --no-cache
 
 eval: $(READY)
 	for name in hotpotqa 2wiki musique locomo squad2; do $(BIN)/workbench eval $$name || exit; echo; done
 
 notebooks: $(READY)
-	$(BIN)/python scripts/run_notebooks.py
+	$(BIN)/python -m scripts.run_notebooks
 
 $(READY): pyproject.toml constraints.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)

@@ -1,5 +1,9 @@
 """SCE Workbench: graph memory for language models that you can see, tune and measure."""
 
+import importlib
+import os
+from collections.abc import Iterable
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 from workbench.builtin import demo
@@ -26,7 +30,8 @@ from workbench.recall.trace import Trace
 from workbench.settings import Settings
 
 if TYPE_CHECKING:
-    from workbench.widgets import TraceView
+    from workbench.widgets import View
+    from workbench.widgets.dashboard import Dashboard
 
 __version__ = "0.1.0"
 
@@ -49,14 +54,38 @@ __all__ = [
     "WorkbenchError",
     "WorkbenchWarning",
     "compare",
+    "dashboard",
     "demo",
+    "export",
     "load_benchmark",
     "show",
 ]
 
 
-def show(x: object) -> "TraceView":
+def show(x: object) -> "View":
     """The live view of a trace, a memory or an `igraph.Graph`."""
     from workbench import widgets
 
     return widgets.show(x)
+
+
+def dashboard(x: object, queries: Iterable[str | Trace] = ()) -> "Dashboard":
+    """A view (or anything that `show` takes) with charts of its trace and of a run of queries."""
+    from workbench import widgets
+    from workbench.widgets.dashboard import Dashboard
+
+    return Dashboard(x if isinstance(x, widgets.View) else widgets.show(x), queries)
+
+
+def export(x: object, path: str | os.PathLike[str]) -> None:
+    """Write a view (or anything that `show` takes) to one .html or .svg file that works offline."""
+    from workbench import widgets
+
+    widgets.export(x, path)
+
+
+def __getattr__(name: str) -> ModuleType:
+    # `wb.plots` works without an import of its own, yet Altair loads only when it is used.
+    if name in ("plots", "widgets"):
+        return importlib.import_module(f"{__name__}.{name}")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

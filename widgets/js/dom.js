@@ -1,0 +1,58 @@
+// Building elements and binding them to the model. Text is only ever set as text.
+
+export function el(tag, attributes = {}, ...children) {
+  const element = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (value !== false && value != null)
+      element.setAttribute(name, value === true ? "" : value);
+  }
+  // Without this, JupyterLab takes keys such as the arrows for its own shortcuts.
+  if (["input", "select", "textarea", "button", "canvas", "summary"].includes(tag)) {
+    element.dataset.lmSuppressShortcuts = "true";
+  }
+  element.append(...present(children));
+  return element;
+}
+
+function present(children) {
+  return children.flat().filter((child) => child || child === 0);
+}
+
+// Replaces the children, and keeps the keyboard on the control that had it.
+export function fill(element, ...children) {
+  const name = element.contains(document.activeElement) && document.activeElement.dataset.name;
+  element.replaceChildren(...present(children));
+  if (name)
+    [...element.querySelectorAll("[data-name]")].find((c) => c.dataset.name === name)?.focus();
+}
+
+export function button(name, label, onclick, attributes = {}) {
+  return el("button", { type: "button", "data-name": name, onclick, ...attributes }, label);
+}
+
+export function toggled(items, item) {
+  return items.includes(item) ? items.filter((other) => other !== item) : [...items, item];
+}
+
+// The widget's model, with a record of everything to undo when the view goes.
+export function connect(model) {
+  const undo = [];
+  return {
+    get: (name) => model.get(name),
+    set(changes) {
+      for (const [name, value] of Object.entries(changes)) model.set(name, value);
+      model.save_changes();
+    },
+    command: (command, args = {}) => model.send({ command, arguments: args }),
+    watch(names, listener) {
+      for (const name of names) {
+        model.on(`change:${name}`, listener);
+        undo.push(() => model.off(`change:${name}`, listener));
+      }
+      listener();
+    },
+    onClose: (action) => undo.push(action),
+    close: () => undo.splice(0).forEach((action) => action()),
+  };
+}

@@ -1,0 +1,174 @@
+// The selected node: why or why not, and the actions on it.
+import { SLIDER_NAMES } from "./controls.js";
+import { button, el, fill, toggled } from "./dom.js";
+
+export function makeInspector(link) {
+  const reading = el("div", { class: "sce-reading", "aria-live": "polite" });
+  const editing = el("div", { class: "sce-editing" });
+  const element = el("div", { class: "sce-inspector" }, reading, editing);
+  let [shown, formFor] = [null, null];
+  link.watch(["scene"], () => element.classList.toggle("sce-stale", !link.get("scene").isSettled));
+  link.watch(["detail", "picked", "expanded", "focus", "scene"], () => {
+    const detail = link.get("detail");
+    const state = JSON.stringify([
+      detail,
+      link.get("expanded"),
+      link.get("focus"),
+      !link.get("scene").context,
+    ]);
+    if (state !== shown) fill(reading, detail.id ? account(link, detail) : hint(link));
+    shown = state;
+    // The form outlives slider moves, so that typed text is not lost.
+    const form = JSON.stringify([detail.id, detail.title, detail.text, link.get("picked")]);
+    if (form !== formFor)
+      fill(
+        editing,
+        detail.editable && editor(link, detail, editing.querySelector("details")?.open),
+      );
+    formFor = form;
+  });
+  return element;
+}
+
+function hint(link) {
+  const text = link.get("scene").context
+    ? "Click a passage to light its path and read why. Click any other node, or find one, to read why not."
+    : "Click a node to inspect it.";
+  return el("span", { class: "sce-soft" }, text);
+}
+
+function account(link, detail) {
+  const { id } = detail;
+  const toggle = (name, on, off) =>
+    button(name, link.get(name).includes(id) ? off : on, () =>
+      link.set({ [name]: toggled(link.get(name), id) }),
+    );
+  const isNode = !detail.members;
+  return [
+    el(
+      "div",
+      { class: "sce-row" },
+      el("strong", {}, detail.label),
+      el(
+        "span",
+        { class: "sce-soft sce-grow" },
+        [detail.kind, detail.source].filter(Boolean).join(" · "),
+      ),
+      isNode && button("pulse", "Send a pulse", () => link.command("pulse", { id })),
+      toggle("expanded", "Expand", "Collapse"),
+      isNode && toggle("focus", "Focus", "Unfocus"),
+    ),
+    detail.text && el("p", { class: "sce-text" }, detail.text),
+    detail.members &&
+      el(
+        "div",
+        { class: "sce-chips" },
+        detail.members.map((member) =>
+          button(`member:${member.id}`, member.label, () => link.set({ selected: member.id }), {
+            class: "sce-chip",
+          }),
+        ),
+      ),
+    detail.reason &&
+      el("p", { class: "sce-reason" }, el("b", {}, `${detail.heading}: `), detail.reason),
+    "remedy" in detail && remedy(link, detail.remedy),
+    detail.factors?.length > 0 &&
+      el(
+        "div",
+        { class: "sce-factors" },
+        detail.factors.map(([name, value]) =>
+          el(
+            "span",
+            {},
+            name.replace("_", " "),
+            el("b", {}, Number.isInteger(value) ? value : value.toFixed(2)),
+          ),
+        ),
+      ),
+  ];
+}
+
+function remedy(link, changes) {
+  if (!changes)
+    return el("p", { class: "sce-soft" }, "No slider setting was found that brings it in.");
+  const moves = Object.entries(changes).map(([name, value]) => `${SLIDER_NAMES[name]} ${value}`);
+  return el(
+    "p",
+    { class: "sce-row" },
+    `A re-run shows that it comes in with ${moves.join(" and ")}.`,
+    button("remedy", "Apply", () => link.set(changes), { class: "sce-primary" }),
+  );
+}
+
+function editor(link, detail, isOpen) {
+  const { id } = detail;
+  const others = link.get("picked").filter((other) => other !== id);
+  const labelOf = (other) =>
+    link.get("scene").marks.find((mark) => mark.id === other)?.label ?? other;
+  const title = el("input", {
+    type: "text",
+    "data-name": "title",
+    "aria-label": "Title",
+    placeholder: "Title",
+    value: detail.title,
+  });
+  const text = el("textarea", { rows: 3, "data-name": "text", "aria-label": "Text" }, detail.text);
+  const name = el("input", {
+    type: "text",
+    "data-name": "group-label",
+    "aria-label": "Name of the group",
+    placeholder: "Name of the group",
+  });
+  const forget = button(
+    "forget",
+    "Forget…",
+    () => {
+      if (forget.classList.contains("sce-armed")) return link.command("forget", { id_or_ids: id });
+      forget.classList.add("sce-armed");
+      forget.textContent = "Erase it for good";
+    },
+    { class: "sce-danger" },
+  );
+  return el(
+    "details",
+    { open: Boolean(isOpen) },
+    el(
+      "summary",
+      { "data-name": "editor" },
+      "Edit, link, group or forget. ",
+      el("span", { class: "sce-warning" }, "This changes the memory."),
+    ),
+    title,
+    text,
+    el(
+      "div",
+      { class: "sce-row" },
+      button("save", "Save", () =>
+        link.command("edit", { id, title: title.value, text: text.value }),
+      ),
+      el("span", { class: "sce-grow" }),
+      forget,
+    ),
+    el(
+      "div",
+      { class: "sce-row" },
+      el(
+        "span",
+        { class: "sce-soft" },
+        others.length
+          ? `With ${others.map(labelOf).join(", ")}:`
+          : "Shift-click other nodes, or press Space on them, to link or group.",
+      ),
+      button("link", "Link", () => link.command("link", { a: id, b: others[0] }), {
+        disabled: others.length !== 1,
+      }),
+      others.length > 0 && name,
+      button(
+        "group",
+        "Group",
+        () => link.command("group", { ids: [id, ...others], label: name.value }),
+        { disabled: !others.length },
+      ),
+    ),
+  );
+}

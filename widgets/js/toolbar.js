@@ -1,0 +1,117 @@
+// Above the graph: playback, search and zoom. Below it: the legend and the notes.
+import { onEnter } from "./controls.js";
+import { button, el, fill } from "./dom.js";
+import { traceShape } from "./theme.js";
+
+const MS_PER_HOP = 1100;
+
+export function makeToolbar(link, graph) {
+  return el(
+    "div",
+    { class: "sce-row sce-toolbar" },
+    playback(link),
+    searchBox(link),
+    el(
+      "span",
+      { class: "sce-group" },
+      button("zoom-out", "−", () => graph.zoomBy(0.8), { "aria-label": "Zoom out" }),
+      button("fit", "Fit", graph.fit),
+      button("zoom-in", "+", () => graph.zoomBy(1.25), { "aria-label": "Zoom in" }),
+    ),
+  );
+}
+
+function playback(link) {
+  const last = () => link.get("scene").lastHop;
+  const now = () => Math.min(link.get("hop") ?? last(), last());
+  const goTo = (hop, playing = false) =>
+    link.set({ hop: hop >= last() ? null : Math.max(hop, 0), playing: playing && hop < last() });
+  const play = button("play", "", () => link.set({ playing: !link.get("playing") }), {
+    class: "sce-play",
+  });
+  const back = button("back", "‹", () => goTo(now() - 1), { "aria-label": "One hop back" });
+  const forward = button("forward", "›", () => goTo(now() + 1), { "aria-label": "One hop on" });
+  const place = el("span", { class: "sce-soft", "data-name": "hop", "aria-live": "polite" });
+  const element = el(
+    "span",
+    { class: "sce-row" },
+    el("span", { class: "sce-group" }, back, play, forward),
+    place,
+  );
+  let timer;
+  link.watch(["playing"], () => {
+    clearInterval(timer);
+    play.textContent = link.get("playing") ? "Pause" : "Play";
+    if (!link.get("playing")) return;
+    timer = setInterval(() => goTo(now() + 1, true), MS_PER_HOP);
+    if (now() === last()) goTo(0, true);
+  });
+  link.watch(["hop", "scene"], () => {
+    element.style.visibility = link.get("scene").context ? "" : "hidden";
+    place.textContent = `Hop ${now()} of ${last()}`;
+  });
+  link.onClose(() => clearInterval(timer));
+  return element;
+}
+
+function searchBox(link) {
+  const choose = (id) => link.set({ selected: id, search: "" });
+  const chooseFirst = () => link.get("hits").length && choose(link.get("hits")[0].id);
+  const input = el("input", {
+    type: "search",
+    "data-name": "search",
+    placeholder: "Find any node…",
+    "aria-label": "Find any node",
+    oninput: () => link.set({ search: input.value }),
+    onkeydown: onEnter(chooseFirst),
+  });
+  const list = el("div", { class: "sce-hits" });
+  link.watch(
+    ["search"],
+    () => input.value !== link.get("search") && (input.value = link.get("search")),
+  );
+  link.watch(["hits", "search"], () => {
+    const hits = link
+      .get("hits")
+      .map((hit) =>
+        button(`hit:${hit.id}`, [hit.label, el("small", {}, hit.kind)], () => choose(hit.id)),
+      );
+    list.hidden = !link.get("search").trim();
+    fill(list, hits.length ? hits : el("small", {}, "Nothing found"));
+  });
+  return el("span", { class: "sce-search" }, input, list);
+}
+
+export function makeLegend(link) {
+  const keys = el("div", { class: "sce-legend" });
+  const notes = el("div", { class: "sce-notes", "aria-live": "polite" });
+  let drawn;
+  link.watch(["scene"], () => {
+    const { marks, hulls, context, notes: sentences } = link.get("scene");
+    notes.textContent = sentences.join(" ");
+    const shapes = [
+      ...new Set(marks.filter((mark) => mark.state !== "community").map((mark) => mark.shape)),
+    ].sort();
+    const wanted = JSON.stringify([shapes, hulls.length > 0, !context]);
+    if (wanted === drawn) return;
+    drawn = wanted;
+    fill(
+      keys,
+      context && el("span", {}, "Energy 0", el("i", { class: "sce-ramp" }), "1"),
+      shapes.map((shape) => el("span", {}, shapeIcon(shape), shape)),
+      context && el("span", {}, el("i", { class: "sce-key-context" }, "1"), "in the context"),
+      context && el("span", {}, el("i", { class: "sce-key-frontier" }), "failed to light"),
+      hulls.length > 0 && el("span", {}, el("i", { class: "sce-key-hull" }), "group"),
+    );
+  });
+  return el("div", { class: "sce-under" }, keys, notes);
+}
+
+function shapeIcon(shape) {
+  const icon = el("canvas", { width: 28, height: 28, class: "sce-icon", "aria-hidden": "true" });
+  const pen = icon.getContext("2d");
+  traceShape(pen, shape, 14, 14, 10);
+  pen.fillStyle = "#8a93a3";
+  pen.fill();
+  return icon;
+}

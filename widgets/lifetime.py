@@ -1,0 +1,26 @@
+"""Closing the widgets of a cell when it runs again. Jupyter would keep them for good."""
+
+from typing import Any, Protocol
+
+from IPython.core.getipython import get_ipython
+
+
+class Closable(Protocol):
+    def close(self) -> None: ...
+
+
+_made_by_cell: dict[str, tuple[str, list[Closable]]] = {}
+
+
+def close_on_rerun(widget: Closable) -> None:
+    shell: Any = get_ipython()
+    kernel = getattr(shell, "kernel", None)
+    request = kernel.get_parent() if kernel else {}
+    cell = request.get("metadata", {}).get("cellId")
+    if cell is None:
+        return
+    run = request["header"]["msg_id"]
+    earlier_run, widgets = _made_by_cell.get(cell, (run, []))
+    while earlier_run != run and widgets:
+        widgets.pop().close()
+    _made_by_cell[cell] = (run, [*widgets, widget])

@@ -1,0 +1,164 @@
+"""A trace or a memory, and what the user opened in it, as plain data to draw."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from workbench.evaluation.comparison import HYBRID
+from workbench.graph import ids
+from workbench.index.communities import Communities, find_communities
+from workbench.index.index import Index
+from workbench.memory import Memory, index_of
+from workbench.recall.results import Step
+from workbench.recall.trace import Trace
+from workbench.settings import Settings
+from workbench.widgets import overview, surroundings, trace_picture
+from workbench.widgets.layout import Layout
+from workbench.widgets.picture import SHAPES, Mark, Picture
+
+MAX_NODES = 24
+_EXCERPT = 600
+
+Scene = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Opened:
+    """What the user asked to see besides the trace. `path` leads to the selected node."""
+
+    max_nodes: int = MAX_NODES
+    selected: str | None = None
+    path: Step | None = None
+    picked: Sequence[str] = ()
+    expanded: Sequence[str] = ()
+    pinned: Mapping[str, Sequence[float]] = field(default_factory=dict)
+
+
+class SceneMaker:
+    """Keeps a layout for as long as the question, or the start of the pulse, stays the same."""
+
+    def __init__(self, memory: Memory) -> None:
+        self.memory = memory
+        self._subject: object = None
+        self._layout: Layout | None = None
+        self._communities: tuple[int, Communities] | None = None
+        self._plain: tuple[object, Trace] | None = None
+
+    def let_go(self) -> None:
+        """Drop what was computed from an earlier revision, which may hold forgotten text."""
+        self._communities = self._plain = None
+        if self._layout:
+            with index_of(self.memory) as index:
+                places = self._layout.places.items()
+                is_gone = {i for i, _ in places if ids.entity_key(i) and not index.has(i)}
+            self._layout.places = {i: place for i, place in places if i not in is_gone}
+
+    def communities(self, index: Index) -> Communities:
+        if self._communities is None or self._communities[0] != index.revision:
+            self._communities = index.revision, find_communities(index, self.memory.seed)
+        return self._communities[1]
+
+    def plain_search(self, trace: Trace) -> Trace | None:
+        """What hybrid search puts in the same number of places."""
+        if trace.query is None:
+            return None
+        settings = HYBRID.replace(k=trace.settings.k, budget=trace.settings.budget)
+        key = (trace.query, trace.revision, settings, trace.outcome.request.where)
+        if self._plain is None or self._plain[0] != key:
+            self._plain = key, trace.rerun(settings=settings, focus=(), stages={})
+        return self._plain[1]
+
+    def make(self, trace: Trace | None, opened: Opened) -> Scene:
+        with index_of(self.memory) as index:
+            picture = self._picture(trace, opened, index)
+            if self._layout is None or subject_of(trace) != self._subject:
+                self._subject = subject_of(trace)
+                looser = [self._picture(_loosened(trace), opened, index)] if trace else []
+                self._layout = Layout([*looser, picture])
+        places = self._layout.places
+        places |= {mark_id: (float(x), float(y)) for mark_id, (x, y) in opened.pinned.items()}
+        self._layout.place(picture)
+        number = {mark_id: i for i, mark_id in enumerate(picture.marks)}
+        plain = self.plain_search(trace) if trace else None
+        return {
+            "marks": [_mark(mark, *places[mark.id]) for mark in picture.marks.values()],
+            "lines": [
+                {**vars(line), "source": number[line.source], "target": number[line.target]}
+                for line in picture.lines.values()
+            ],
+            "hulls": [
+                {"label": hull.label, "members": [number[member] for member in hull.members]}
+                for hull in picture.hulls
+            ],
+            "notes": picture.notes,
+            "lastHop": picture.last_hop,
+            "title": title_of(trace, picture),
+            "context": _context(trace, plain) if trace else None,
+            "plain": _context(plain, trace) if plain else None,
+            "stages": [[name, 1000 * s] for name, s in trace.timings.items()] if trace else [],
+        }
+
+    def _picture(self, trace: Trace | None, opened: Opened, index: Index) -> Picture:
+        crossed: set[str | None] = set()
+        if trace is None:
+            picture = overview.picture_of(self.communities(index), index, opened.expanded)
+        else:
+            outcome = trace.outcome
+            picture = trace_picture.picture_of(outcome, index, opened.max_nodes)
+            for node_id in (opened.selected, *opened.picked, *opened.expanded):
+                if node_id is not None and node_id in outcome.energy:
+                    trace_picture.add_lit(picture, outcome, index, node_id)
+            if opened.path:
+                trace_picture.add_path(picture, outcome, index, opened.path)
+            arrivals = (outcome.spread.arrivals.get(mark_id) for mark_id in picture.marks)
+            crossed = {step.via.id for step in arrivals if step and step.via}
+        chosen = [i for i in (opened.selected, *opened.picked) if i is not None and index.has(i)]
+        for node_id in chosen:
+            picture.add(Mark.of(index.node(node_id), "idle"))
+        for node_id in opened.expanded:
+            surroundings.expand(picture, index, node_id)
+        surroundings.add_own_links(picture, index, chosen)
+        surroundings.add_hulls(picture, index, crossed, opened.selected)
+        return picture
+
+
+def subject_of(trace: Trace | None) -> object:
+    return (trace.query, trace.outcome.request.starts) if trace else "overview"
+
+
+def title_of(trace: Trace | None, picture: Picture) -> str:
+    if trace is None:
+        return "Overview"
+    if trace.query is not None:
+        return trace.query
+    starts = [picture.marks[i].label for i in trace.outcome.request.starts if i in picture.marks]
+    return f"Pulse from {', '.join(starts[:3])}{'…' if len(starts) > 3 else ''}"
+
+
+def _loosened(trace: Trace) -> Trace:
+    """The trace that a user is likely to drag to."""
+    now, usual = trace.settings, Settings()
+    decay, threshold = max(now.decay, usual.decay), min(now.threshold, usual.threshold)
+    return trace.rerun(depth=max(now.depth, 3), decay=decay, threshold=threshold)
+
+
+def _mark(mark: Mark, x: float, y: float) -> dict[str, Any]:
+    shape = mark.kind if mark.kind in SHAPES else "other"
+    drawn = {"x": x, "y": y, "shape": shape, "radius": mark.radius, "priority": mark.priority}
+    return {**vars(mark), **drawn, "label": mark.label[:200]}
+
+
+def _context(trace: Trace, other: Trace | None) -> dict[str, Any]:
+    passages = [
+        {
+            "id": node.id,
+            "label": node.label,
+            "source": node.source,
+            "text": node.text[:_EXCERPT],
+            "score": trace.outcome.activations[node.id].score,
+            "hop": trace.outcome.activations[node.id].hop,
+            "onlyHere": other is not None and node.id not in other.outcome.ids,
+        }
+        for node in trace.passages
+    ]
+    return {"passages": passages, "tokens": trace.tokens}

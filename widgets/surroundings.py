@@ -1,0 +1,57 @@
+"""What the graph adds to a picture: neighbours, the user's links, and hyperedges as hulls."""
+
+from collections.abc import Collection
+
+from workbench.index import catalogue
+from workbench.index.index import Index
+from workbench.widgets.picture import Hull, Line, Mark, Picture
+
+_NEIGHBOURS_SHOWN = 10
+_MOST_HULLS = 4
+
+
+def expand(picture: Picture, index: Index, node_id: str) -> None:
+    if not index.has(node_id):
+        return
+    weights: dict[str, float] = {}
+    for hyperedge in catalogue.hyperedges_at(index, node_id):
+        weights |= dict.fromkeys(hyperedge.members, hyperedge.strength)
+    for synapse in catalogue.synapses_at(index, node_id):
+        other = synapse.other_end(node_id)
+        entity = index.entity(other)
+        # A name that only this passage uses leads nowhere, so it comes last.
+        weights[other] = 0.0 if entity and len(entity.mentions) == 1 else synapse.total_weight
+    weights.pop(node_id, None)
+    node = index.node(node_id)
+    picture.add(Mark.of(node, "idle"))
+    for other in sorted(weights, key=lambda i: (-weights[i], i))[:_NEIGHBOURS_SHOWN]:
+        picture.add(Mark.of(index.node(other), "idle"))
+        picture.join(Line(node_id, other, "structure"))
+    if len(weights) > _NEIGHBOURS_SHOWN:
+        picture.notes.append(
+            f"Showing {_NEIGHBOURS_SHOWN} of the {len(weights):,} neighbours of “{node.label}”."
+        )
+
+
+def add_own_links(picture: Picture, index: Index, around: Collection[str]) -> None:
+    """Stored synapses of these nodes. Those of all nodes would bury the paths."""
+    for node_id in around:
+        for synapse in index.synapses.at(node_id):
+            picture.join(Line(synapse.source, synapse.target, "structure"))
+
+
+def add_hulls(
+    picture: Picture, index: Index, conducted: Collection[str | None], selected: str | None
+) -> None:
+    """Hyperedges that carried energy, or that hold the selected node."""
+    found = {
+        hyperedge.id: hyperedge
+        for node_id in picture.marks
+        for hyperedge in catalogue.hyperedges_at(index, node_id)
+        if hyperedge.id in conducted or node_id == selected
+    }
+    hulls = [
+        Hull(edge.label or edge.kind, [m for m in edge.members if m in picture.marks])
+        for edge in sorted(found.values(), key=lambda edge: selected not in edge.members)
+    ]
+    picture.hulls += [hull for hull in hulls if len(hull.members) > 1][:_MOST_HULLS]

@@ -1,0 +1,169 @@
+"""A scene as a static picture, with its context beside it."""
+
+import math
+import re
+import textwrap
+from collections.abc import Iterator
+from typing import Any
+from xml.sax.saxutils import escape
+
+import igraph
+import numpy as np
+
+from workbench.widgets.layout import HEIGHT, WIDTH
+from workbench.widgets.picture import RAMPS, SHAPES
+from workbench.widgets.scene import Scene
+
+Box = tuple[float, float, float, float]
+
+_LEFT, _TOP, _PLOT_WIDTH, _PLOT_HEIGHT = 70, 78, 590, 420
+_GRAPH_WIDTH, _PANEL_WIDTH = 730, 370
+_INK, _GREY, _FAINT, _TEAL = "#1f2430", "#667085", "#b8bfcc", "#0e8a8a"
+_NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def colour_of(energy: float) -> str:
+    ramp = np.array([list(bytes.fromhex(colour[1:])) for colour in RAMPS["light"]])
+    stops = np.linspace(0, 1, len(ramp))
+    return "#" + bytes(round(np.interp(energy, stops, channel)) for channel in ramp.T).hex()
+
+
+def fill_of(mark: dict[str, Any]) -> str:
+    if mark["energies"]:
+        return colour_of(mark["energies"][-1])
+    return {"question": _INK, "community": "#bfe3e3", "frontier": "#ffffff"}.get(
+        mark["state"], _FAINT
+    )
+
+
+def svg_of(scene: Scene) -> str:
+    panel, panel_bottom = _panel(scene["context"]) if scene["context"] else ([], 0)
+    width = _GRAPH_WIDTH + (_PANEL_WIDTH if panel else 0)
+    height = max(_TOP + _PLOT_HEIGHT + 84, panel_bottom)
+    points = [
+        (_LEFT + mark["x"] / WIDTH * _PLOT_WIDTH, _TOP + mark["y"] / HEIGHT * _PLOT_HEIGHT)
+        for mark in scene["marks"]
+    ]
+    graph = [
+        *(_hull([points[i] for i in hull["members"]]) for hull in scene["hulls"]),
+        *(_line(line, points[line["source"]], points[line["target"]]) for line in scene["lines"]),
+        *(_mark(mark, *point) for mark, point in zip(scene["marks"], points, strict=True)),
+        *_labels(scene["marks"], points),
+    ]
+    return "\n".join(
+        [
+            f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
+            f'viewBox="0 0 {width} {height}" font-family="system-ui, sans-serif" font-size="12">',
+            f'<rect width="{width}" height="{height}" fill="#fff"/>',
+            _text(16, 28, _cut(scene["title"], width // 9), 'font-size="16" font-weight="600"'),
+            f'<g id="graph">{"".join(graph)}</g>',
+            *(_legend(height - 42) if scene["context"] else ()),
+            _text(16, height - 12, _cut(" ".join(scene["notes"]), 125), fill=_GREY),
+            *panel,
+            "</svg>",
+        ]
+    )
+
+
+def _cut(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1].rstrip() + "…"
+
+
+def _text(x: float, y: float, text: str, style: str = "", fill: str = _INK) -> str:
+    content = escape(_NOT_XML.sub(" ", text))
+    return f'<text x="{x:.0f}" y="{y:.0f}" fill="{fill}" {style}>{content}</text>'
+
+
+def _points(points: list[tuple[float, float]]) -> str:
+    return " ".join(f"{x:.0f},{y:.0f}" for x, y in points)
+
+
+def _hull(points: list[tuple[float, float]]) -> str:
+    outline = _points([points[i] for i in igraph.convex_hull(points)])
+    return (
+        f'<polygon points="{outline}" fill="{_TEAL}" stroke="{_TEAL}" stroke-width="44" '
+        'stroke-linejoin="round" opacity="0.12"/>'
+    )
+
+
+def _line(line: dict[str, Any], a: tuple[float, float], b: tuple[float, float]) -> str:
+    style = f'stroke="{_FAINT}"'
+    if line["role"] == "flow":
+        style = f'stroke="{colour_of(line["energy"])}" stroke-width="{1 + 3 * line["energy"]:.1f}"'
+    elif line["role"] == "frontier":
+        style += ' stroke-dasharray="3 4"'
+    return f'<polyline points="{_points([a, b])}" {style}/>'
+
+
+def _mark(mark: dict[str, Any], x: float, y: float) -> str:
+    corners, turn = SHAPES[mark["shape"]]
+    is_chosen, radius = mark["state"] == "context", mark["radius"]
+    style = f'fill="{fill_of(mark)}" stroke="{_INK if is_chosen else _GREY}" '
+    style += 'stroke-width="2"' if is_chosen else 'stroke-width="0.7"'
+    if not corners:
+        inside = {"question": "?", "community": str(mark["rank"])}.get(mark["state"], "")
+        ink = "#fff" if mark["state"] == "question" else _INK
+        label = _text(x, y + 4, inside, 'text-anchor="middle"', ink) if inside else ""
+        return f'<circle cx="{x:.0f}" cy="{y:.0f}" r="{radius:.1f}" {style}/>{label}'
+    angles = (math.radians(turn + 360 * i / corners) for i in range(corners))
+    outline = [(x + 1.25 * radius * math.sin(a), y - 1.25 * radius * math.cos(a)) for a in angles]
+    return f'<polygon points="{_points(outline)}" {style}/>'
+
+
+def _labels(marks: list[dict[str, Any]], points: list[tuple[float, float]]) -> Iterator[str]:
+    """The most important first, each on a free side of its mark, or not at all."""
+    placed = list(zip(marks, points, strict=True))
+    taken: list[Box] = [
+        (x - m["radius"], y - m["radius"], x + m["radius"], y + m["radius"]) for m, (x, y) in placed
+    ]
+    for mark, (x, y) in sorted(placed, key=lambda item: -item[0]["priority"]):
+        is_chosen = mark["state"] == "context"
+        text = _cut(f"{mark['rank']}. {mark['label']}" if is_chosen else mark["label"], 28)
+        letters = sum(2 if ord(letter) > 0x2E80 else 1 for letter in text)
+        width, gap = letters * (7.6 if is_chosen else 6.7), mark["radius"] + 4
+        for left, top in (
+            (x - width / 2, y + gap),
+            (x - width / 2, y - gap - 14),
+            (x + gap, y - 7),
+            (x - gap - width, y - 7),
+        ):
+            box = (left, top, left + width, top + 14)
+            if left > 0 and box[2] < _GRAPH_WIDTH and not any(_meet(box, other) for other in taken):
+                taken.append(box)
+                style = 'text-anchor="middle" stroke="#fff" stroke-width="3" paint-order="stroke"'
+                style += ' font-weight="600"' if is_chosen else ""
+                ink = _GREY if mark["priority"] < 1 else _INK
+                yield _text(left + width / 2, top + 11, text, style, ink)
+                break
+
+
+def _meet(a: Box, b: Box) -> bool:
+    return a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]
+
+
+def _legend(top: float) -> Iterator[str]:
+    yield _text(16, top + 10, "Energy  0", fill=_GREY)
+    for i in range(10):
+        fill = colour_of(i / 9)
+        yield f'<rect x="{82 + 10 * i}" y="{top}" width="10" height="11" fill="{fill}"/>'
+    key = "1     Numbered: in the context.  Diamonds: names.  Hollow: did not light."
+    yield _text(188, top + 10, key, 'xml:space="preserve"', _GREY)
+
+
+def _panel(context: dict[str, Any]) -> tuple[list[str], int]:
+    left, y = _GRAPH_WIDTH + 10, 62
+    parts = [_text(left, y, f"Context: {context['tokens']} tokens", 'font-weight="600"', _GREY)]
+    for number, passage in enumerate(context["passages"], 1):
+        how = f"through the graph, hop {passage['hop']}" if passage["hop"] else "direct"
+        about = _cut(" · ".join(filter(None, (how, passage["source"]))), 56)
+        parts.append(
+            _text(left, y + 28, _cut(f"[{number}] {passage['label']}", 46), 'font-weight="600"')
+        )
+        parts.append(
+            _text(left, y + 44, about, 'font-size="11"', _TEAL if passage["hop"] else _GREY)
+        )
+        y += 44
+        for line in textwrap.wrap(passage["text"], 54, max_lines=3, placeholder="…"):
+            y += 15
+            parts.append(_text(left, y, line))
+    return parts, y + 24
