@@ -1,5 +1,8 @@
+import ast
 import dataclasses
 import json
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -52,3 +55,10 @@ def test_a_value_out_of_range_names_the_setting(memory, name, value):
 def test_a_misspelt_setting_gets_a_suggestion(memory):
     with pytest.raises(wb.WorkbenchError, match="Did you mean 'threshold'"):
         memory.recall("x").rerun(treshold=0.2)
+
+
+def test_the_manual_lists_each_setting_with_its_default():
+    manual = (Path(__file__).parents[1] / "docs" / "settings.md").read_text("utf-8")
+    rows = re.findall(r"^\| `(\w+)` \| (\S+) \|", manual, re.MULTILINE)
+    listed = {name: ast.literal_eval(default.strip("`")) for name, default in rows}
+    assert listed == wb.Settings().to_dict()

@@ -53,11 +53,13 @@ class Mark:
     @property
     def radius(self) -> float:
         if self.state == "community":
-            return 10 + 24 * self.weight
+            return 11 + 16 * self.weight
         if self.state == "question":
             return 11.0
         small = 0.62 if ids.entity_key(self.id) is not None else 1.0
-        return small * (5 + 10 * math.pow(min(1.0, max(self.energy, self.weight)), 0.75))
+        radius = small * (5 + 10 * math.pow(min(1.0, max(self.energy, self.weight)), 0.75))
+        # A mark in the context needs room for its number.
+        return max(radius, 9.5) if self.rank else radius
 
     @property
     def priority(self) -> float:

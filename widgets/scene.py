@@ -138,7 +138,7 @@ def title_of(trace: Trace | None, picture: Picture) -> str:
 def _loosened(trace: Trace) -> Trace:
     """The trace that a user is likely to drag to."""
     now, usual = trace.settings, Settings()
-    decay, threshold = max(now.decay, usual.decay), min(now.threshold, usual.threshold)
+    decay, threshold = max(now.decay, usual.decay), min(now.threshold, usual.threshold / 2)
     return trace.rerun(depth=max(now.depth, 3), decay=decay, threshold=threshold)
 
 

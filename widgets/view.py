@@ -253,7 +253,7 @@ class View(Controls):
             command, arguments = message["command"], message.get("arguments", {})
             if command == "settle":
                 self._draw()
-            elif command in ("pulse", "overview"):
+            elif command in ("pulse", "overview", "refresh"):
                 getattr(self, command)(**arguments)
             else:
                 self._change_memory(command, arguments)

@@ -55,6 +55,13 @@ def test_outranked_by_what(chain):
     assert why.factors["behind_by"] == pytest.approx(0.8 - 0.64)
 
 
+def test_a_weak_match_is_told_what_kept_the_graph_from_it(demo):
+    question = wb.load_benchmark("demo").questions[0].text
+    why = demo.recall(question, depth=1, threshold=0.02).why_not("dec-heron-budget")
+    assert "beyond the depth of 1" in why.reason
+    assert why.path[0] == "mara-lindqvist"
+
+
 def test_redundant_with_what(chain):
     chain.add("origin", id="twin")
     why = chain.recall("origin").why_not("twin")

@@ -3,7 +3,10 @@ import { checkbox } from "./controls.js";
 import { button, el, fill } from "./dom.js";
 
 export function makeContext(link, root) {
-  const lists = el("div", { class: "sce-lists" });
+  const [ours, theirs] = ["sce", "rag"].map((method) =>
+    el("div", { class: "sce-list", "data-method": method }),
+  );
+  const lists = el("div", { class: "sce-lists" }, ours, theirs);
   const stages = el("div", { class: "sce-stages" });
   const comparison = checkbox(link, "beside_rag", "Beside plain RAG");
   link.watch(["scene", "selected", "beside_rag", "hop"], () => {
@@ -12,11 +15,9 @@ export function makeContext(link, root) {
     root.classList.toggle("sce-beside", isBeside);
     root.classList.toggle("sce-no-context", !context);
     comparison.hidden = !plain;
-    fill(
-      lists,
-      context && passageList(link, "sce", context, isBeside),
-      isBeside && passageList(link, "rag", plain, true),
-    );
+    theirs.hidden = !isBeside;
+    fill(ours, context && passageList(link, "sce", context, isBeside));
+    fill(theirs, isBeside && passageList(link, "rag", plain, true));
     fill(
       stages,
       times.map(([name, ms]) => el("span", {}, name, el("b", {}, `${ms.toFixed(1)} ms`))),
@@ -33,16 +34,14 @@ export function makeContext(link, root) {
 
 function passageList(link, method, { passages, tokens }, isBeside) {
   const name = isBeside ? `${method === "sce" ? "SCE" : "Plain RAG"}: ` : "";
-  return el(
-    "div",
-    { class: "sce-list", "data-method": method },
+  return [
     el(
       "div",
       { class: "sce-soft" },
       `${name}${passages.length} passage${passages.length === 1 ? "" : "s"}, ${tokens} tokens`,
     ),
-    passages.map((passage, i) => passageCard(link, method, passage, i + 1)),
-  );
+    ...passages.map((passage, i) => passageCard(link, method, passage, i + 1)),
+  ];
 }
 
 function passageCard(link, method, passage, number) {
@@ -81,6 +80,7 @@ function passageCard(link, method, passage, number) {
     {
       class: isAhead ? "sce-card sce-ahead" : "sce-card",
       "data-id": passage.id,
+      "data-keep": true,
       "aria-pressed": String(isSelected),
     },
   );

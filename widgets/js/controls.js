@@ -59,7 +59,8 @@ export function onEnter(action) {
 }
 
 function queryBox(link) {
-  const ask = () => link.set({ query: input.value });
+  const ask = () =>
+    input.value === link.get("query") ? link.command("refresh") : link.set({ query: input.value });
   const input = el("input", {
     type: "text",
     "data-name": "query",

@@ -19,10 +19,17 @@ function present(children) {
   return children.flat().filter((child) => child || child === 0);
 }
 
-// Replaces the children, and keeps the keyboard on the control that had it.
+// Sets the children, and keeps the keyboard on the control that had it. A child marked `data-keep`
+// stays if it is unchanged, which spares the browser laying it out again.
 export function fill(element, ...children) {
   const name = element.contains(document.activeElement) && document.activeElement.dataset.name;
-  element.replaceChildren(...present(children));
+  const wanted = present(children);
+  while (element.childNodes.length > wanted.length) element.lastChild.remove();
+  wanted.forEach((child, i) => {
+    const old = element.childNodes[i];
+    if (!old) element.append(child);
+    else if (!("keep" in (child.dataset ?? {}) && old.isEqualNode(child))) old.replaceWith(child);
+  });
   if (name)
     [...element.querySelectorAll("[data-name]")].find((c) => c.dataset.name === name)?.focus();
 }

@@ -1,6 +1,7 @@
 """The immutable result of a recall."""
 
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from workbench import checks
+from workbench.errors import StoreError
 from workbench.graph.records import Node
 from workbench.index.live import LiveIndex
 from workbench.recall.custom import checked_stages
@@ -17,7 +19,7 @@ from workbench.recall.pipeline import run_stages
 from workbench.recall.remedy import nearest_setting
 from workbench.recall.run import Request, Run
 from workbench.recall.where import Where, WhereSpec
-from workbench.recall.why_not import lost_before_selection, lost_in_selection
+from workbench.recall.why_not import lost_before_selection, lost_in_selection, with_missed_lift
 from workbench.settings import Settings, resolve
 from workbench.text.embedder import Vectors
 from workbench.text.words import estimate_tokens
@@ -164,6 +166,10 @@ class Trace:
         """The stage that lost a passage. For one that did not light, it reads the memory."""
         node_id = checks.label("id", id)
         if explanation := lost_in_selection(self.outcome, node_id):
+            if explanation.cause == "outranked" and node_id not in self.outcome.spread.arrivals:
+                with suppress(StoreError), self._index.current() as index:
+                    if index.revision == self.revision:
+                        return with_missed_lift(self.outcome, index, explanation)
             return explanation
         with self._index.current() as index:
             explanation = lost_before_selection(self.outcome, index, node_id)

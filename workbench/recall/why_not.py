@@ -58,9 +58,7 @@ def lost_in_selection(outcome: Outcome, node_id: str) -> Explanation | None:
 def lost_before_selection(outcome: Outcome, index: Index, node_id: str) -> Explanation:
     """For a node that did not light. Looser spreads are run to see which bound held it back."""
 
-    def label(other: str) -> str:
-        return f"“{index.node(other).label}”" if index.has(other) else outcome.label(other)
-
+    label = _labeller(outcome, index)
     node, request = index.node(node_id), outcome.request
     if outcome.blocked is not None:
         cause, stage, text = "blocked", "screen", f"was never searched for: {outcome.blocked}"
@@ -72,13 +70,28 @@ def lost_before_selection(outcome: Outcome, index: Index, node_id: str) -> Expla
         cause, stage = "focus", "focus"
         text = f"is outside the focus: over {request.settings.focus_radius} hops from its anchors"
     elif step := _nearest_miss(outcome, index, node_id):
-        return _held_back(outcome, step, label)
+        return _held_back(outcome, step, label, f"{label(node_id)} did not light")
     else:
         cause, stage = "unreached", "spread"
         text = "was never reached: no conducting path from the start nodes was found"
         if request.query is not None:
             text += ", and it matches the question too weakly to light by itself"
     return Explanation(node_id, f"{label(node_id)} {text.rstrip('.')}.", cause, stage)
+
+
+def with_missed_lift(outcome: Outcome, index: Index, outranked: Explanation) -> Explanation:
+    """For a weak match that was outranked: the bound that kept the graph from lifting it."""
+    activation = outcome.activations[outranked.id]
+    step = _nearest_miss(outcome, index, outranked.id)
+    if step is None or step.energy <= activation.direct:
+        return outranked
+    held = _held_back(outcome, step, _labeller(outcome, index), "It got nothing from the graph")
+    reason = f"{outranked.reason} {held.reason}"
+    return replace(outranked, reason=reason, path=held.path, steps=held.steps)
+
+
+def _labeller(outcome: Outcome, index: Index) -> Labeller:
+    return lambda i: f"“{index.node(i).label}”" if index.has(i) else outcome.label(i)
 
 
 def _nearest_miss(outcome: Outcome, index: Index, node_id: str) -> Step | None:
@@ -103,7 +116,7 @@ def _loosenings(settings: Settings) -> Iterator[dict[str, Any]]:
     yield {"depth": deeper, "threshold": 0.0}
 
 
-def _held_back(outcome: Outcome, step: Step, label: Labeller) -> Explanation:
+def _held_back(outcome: Outcome, step: Step, label: Labeller, opening: str) -> Explanation:
     """Names the first bound that the path runs into."""
     settings, spread, chain = outcome.request.settings, outcome.spread, step.chain()
     last = next((s for s in chain if s.node not in spread.fired), step)
@@ -126,6 +139,6 @@ def _held_back(outcome: Outcome, step: Step, label: Labeller) -> Explanation:
         cause = "width"
         sender = "a node on its path" if last is step else who
         text = f"it is beyond the width, as {sender} was not among the {settings.width} to fire"
-    reason = f"{label(step.node)} did not light: {text}. Its path is {route(step, label)}."
+    reason = f"{opening}: {text}. Its path is {route(step, label)}."
     factors = path_factors(step) | extra
     return Explanation(step.node, reason, cause, "spread", list(step.path()), factors, chain)
