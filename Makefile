@@ -23,7 +23,7 @@ lint: $(READY)
 	cd $(STAGE) && $(BIN)/lint-imports --no-cache
 
 eval: $(READY)
-	for name in hotpotqa 2wiki musique locomo squad2; do $(BIN)/workbench eval $$name || exit; echo; done
+	$(BIN)/python -m scripts.score_benchmarks $(ARGS)
 
 notebooks: $(READY)
 	$(BIN)/python -m scripts.run_notebooks

@@ -8,17 +8,24 @@ from typing import Any
 import igraph
 
 from workbench.errors import InvalidInputError, StoreError
+from workbench.evaluation.report import Report
+from workbench.evaluation.sweeping import Sweep
 from workbench.memory import Memory
 from workbench.recall.trace import Trace
 from workbench.widgets import sharing
+from workbench.widgets.freshness import without_forgotten
 from workbench.widgets.scene import Opened, SceneMaker
 from workbench.widgets.view import View
 
 __all__ = ["View", "export", "show"]
 
 
-def show(x: object) -> View:
-    return View(_subject(x))
+def show(x: object, view: View | None = None) -> Any:
+    if isinstance(x, Report | Sweep):
+        from workbench.widgets.explorers import ReportExplorer, SweepExplorer
+
+        return ReportExplorer(x) if isinstance(x, Report) else SweepExplorer(x, view)
+    return x if isinstance(x, View) else View(_subject(x))
 
 
 def display_of(subject: Trace | Memory, **options: Any) -> Any:
@@ -36,7 +43,7 @@ def export(x: object, path: str | os.PathLike[str]) -> None:
         return
     subject = _subject(x)
     memory, trace = (subject.memory, subject) if isinstance(subject, Trace) else (subject, None)
-    sharing.write(SceneMaker(memory).make(trace, Opened()), path)
+    sharing.write(SceneMaker(memory).make(without_forgotten(trace), Opened()), path)
 
 
 def _subject(x: object) -> Trace | Memory:

@@ -1,5 +1,6 @@
 """Python source that reproduces the state of a view."""
 
+import os
 from collections.abc import Mapping
 from typing import Any
 
@@ -43,4 +44,8 @@ def _source(value: object) -> str:
     if callable(value):
         name = getattr(value, "__name__", "")
         return name if name.isidentifier() else "your_function"
+    if isinstance(value, list | set | frozenset):
+        return f"[{', '.join(map(_source, value))}]"
+    if isinstance(value, os.PathLike):
+        return repr(os.fspath(value))
     return repr(value.isoformat() if hasattr(value, "isoformat") else value)

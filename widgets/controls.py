@@ -30,7 +30,10 @@ LOOKS: dict[str, Any] = {
 
 def _synced(default: object = None, **conversions: Any) -> Any:
     # Untyped, so that a wrong value raises our error and not a TraitError.
-    return traitlets.Any(default).tag(sync=True, **conversions)
+    trait = traitlets.Any(default).tag(sync=True, **conversions)
+    # Or None would pass by the validators.
+    trait.allow_none = False
+    return trait
 
 
 def _rule_name(rule: Any, _: object) -> str:
@@ -84,6 +87,8 @@ class Controls(anywidget.AnyWidget):
     @traitlets.validate("query", "focus", "playing", *(LOOKS.keys() - set(NODE_CHOICES)))
     def _checked(self, proposal: Any) -> Any:
         name, value = proposal.trait.name, proposal.value
+        if value is None and name in LOOKS:
+            return LOOKS[name]
         if name in ("query", "search"):
             return checks.text(name, value or "")
         if name in ("focus", "picked", "expanded"):
@@ -98,6 +103,4 @@ class Controls(anywidget.AnyWidget):
             return x, y, checks.number("zoom", zoom, 0.2, 20)
         if name == "max_nodes":
             return checks.whole_number(name, value, 1, 500)
-        if value is None:
-            return None
         return checks.whole_number(name, value, 0) if name == "hop" else checks.label(name, value)

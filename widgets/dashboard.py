@@ -1,60 +1,48 @@
 """The view with its telemetry."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from typing import Any
 
 import altair as alt
-import ipywidgets
 import polars as pl
 
 from workbench import checks, plots
-from workbench.errors import UnknownIdError
 from workbench.plots.measures import frame_of, measure
-from workbench.plots.of_run import PICK, run_chart
-from workbench.plots.plot import INK, checked_trace, themed
+from workbench.plots.of_run import run_chart
+from workbench.plots.plot import INK, checked_trace
 from workbench.recall.trace import Trace
-from workbench.widgets.lifetime import close_on_rerun
+from workbench.widgets.freshness import without_forgotten
+from workbench.widgets.panel import ClickableChart, Panel
 from workbench.widgets.scene import subject_of
 from workbench.widgets.view import View
 
 
-class _OfflineChart(alt.JupyterChart):
-    """A subclass, so that carrying Vega along does not change the user's own charts."""
-
-
-_OfflineChart.enable_offline()
-
-
-class Dashboard(ipywidgets.VBox):  # type: ignore[misc]
+class Dashboard(Panel):
     """A view, the charts of its trace, and those of `traces`: the queries given or asked in it."""
 
-    def __init__(self, view: View, queries: Iterable[str | Trace]) -> None:
+    def __init__(self, view: View, queries: Iterable[str | Trace] | None) -> None:
         self.view = view
-        self.traces: list[Trace] = []
-        self._rows: list[dict[str, Any]] = []
-        self._charted: object = None
-        for query in [queries] if isinstance(queries, str | Trace) else queries:
-            self._note(
-                view.memory.recall(query, settings=view.settings)
-                if isinstance(query, str)
-                else checked_trace(query)
-            )
+        is_many = isinstance(queries, Iterable) and not isinstance(queries, str)
+        given: Any = queries if is_many else [] if queries is None else [queries]
+        self.traces = [
+            view.memory.recall(q, settings=view.settings)
+            if isinstance(q, str)
+            else checked_trace(q)
+            for q in given
+        ]
+        self._rows: dict[Trace, dict[str, Any]] = {}
+        self._charted: tuple[Trace | None, int] = (None, -1)
         if view.trace is None and self.traces:
             view.trace = self.traces[0]
-        self.charts = _OfflineChart(
-            self._chart(), embed_options={"actions": False, "renderer": "svg"}
-        )
-        self.charts.layout = ipywidgets.Layout(overflow="auto", margin="10px 0 0")
-        super().__init__([view, self.charts])
-        self._listen()
+        self.charts = ClickableChart(self._chart(), lambda picked: self.pick(picked["number"]))
+        super().__init__(view, [view, self.charts])
         view.observe(self._update, "settled")
-        close_on_rerun(self)
 
     @property
     def frame(self) -> pl.DataFrame:
         """The telemetry of `traces`, a row each."""
-        return frame_of(self._rows)
+        self._rows = {trace: self._rows.get(trace) or measure(trace) for trace in self.traces}
+        return frame_of(map(self._rows.__getitem__, self.traces)) if self.traces else pl.DataFrame()
 
     def pick(self, number: int) -> None:
         """Show the trace of a query, counted from 1 as in the charts."""
@@ -65,63 +53,35 @@ class Dashboard(ipywidgets.VBox):  # type: ignore[misc]
     def close(self) -> None:
         if self.comm is not None:
             self.view.unobserve(self._update, "settled")
-            for widget in (self.charts.layout, self.charts, self.layout):
-                widget.close()
         super().close()
 
     def __repr__(self) -> str:
         return f"Dashboard of {len(self.traces)} queries, with the {self.view!r}"
 
-    def _repr_mimebundle_(self, **options: Any) -> Any:
-        return {
-            **super()._repr_mimebundle_(**options),
-            **self.view.static_display(),
-            "text/plain": repr(self),
-        }
-
     def _note(self, trace: Trace) -> int:
-        """Add a trace to the run, in place of an earlier one of its question."""
-        subjects = [subject_of(known) for known in self.traces] + [subject_of(trace)]
-        place = subjects.index(subject_of(trace))
-        if self.traces[place : place + 1] != [trace]:
-            self.traces[place : place + 1], self._rows[place : place + 1] = (
-                [trace],
-                [measure(trace)],
-            )
-        return place + 1
-
-    def _catch_up(self) -> None:
-        """After a write, earlier traces may hold text that has been forgotten."""
-        earlier, self.traces, self._rows = self.traces, [], []
-        for trace in earlier:
-            with suppress(UnknownIdError):
-                self._note(trace if trace.revision == trace.memory.revision else trace.rerun())
+        """A re-run takes the place of the trace that it came from; a new question is added."""
+        if trace not in self.traces:
+            same = [t for t in self.traces if subject_of(t) == subject_of(trace)]
+            earlier = self._charted[0] if self._charted[0] in same else next(iter(same), None)
+            place = self.traces.index(earlier) if earlier else len(self.traces)
+            self.traces[place : place + 1] = [trace]
+        return self.traces.index(trace) + 1
 
     def _chart(self) -> Any:
-        trace = self._charted = self.view.trace
-        if any(known.revision != known.memory.revision for known in self.traces):
-            self._catch_up()
-        parts, current = [], None
+        trace, parts, current = self.view.trace, [], None
+        self.traces = list(filter(None, map(without_forgotten, self.traces)))
         if trace:
             current = self._note(trace)
             beside = alt.hconcat(plots.energy_by_hop(trace).chart, plots.funnel(trace).chart)
             parts += [beside, plots.sensitivity(trace).chart]
-        if self.traces:
-            parts.append(run_chart(self.frame, current))
+        self._charted = trace, self.view.memory.revision
+        if not (frame := self.frame).is_empty():
+            parts.append(run_chart(frame, current))
         if not parts:
             empty = alt.Chart(alt.InlineData(values=[{}])).mark_text(color=INK, align="left", x=0)
             parts.append(empty.encode(text=alt.value("Ask a question to see its telemetry.")))
-        return themed(alt.vconcat(*parts, spacing=24).resolve_scale(color="independent"))
+        return alt.vconcat(*parts, spacing=24).resolve_scale(color="independent")
 
     def _update(self, _: object) -> None:
-        if self.view.trace is not self._charted:
-            self.charts.chart = self._chart()
-            self._listen()
-
-    def _listen(self) -> None:
-        if self.charts.selections.has_trait(PICK):
-            self.charts.selections.observe(self._open_picked, PICK)
-
-    def _open_picked(self, change: Any) -> None:
-        for picked in change.new.value[:1]:
-            self.pick(picked["number"])
+        if self._charted != (self.view.trace, self.view.memory.revision):
+            self.charts.show(self._chart())

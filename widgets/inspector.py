@@ -37,7 +37,8 @@ def detail_of(
         **{
             name: getattr(node, name) for name in ("id", "label", "kind", "title", "source", "text")
         },
-        "editable": is_stored,
+        "isStored": is_stored,
+        "editable": is_stored and not maker.memory.read_only,
     }
     if trace and why:
         is_missing = is_stored and node_id not in trace.outcome.ids

@@ -46,6 +46,12 @@ def picture_of(communities: Communities, index: Index, expanded: Collection[str]
             for member in group[:_MEMBERS_SHOWN]:
                 picture.add(Mark.of(index.node(member), "idle"))
                 picture.join(Line(bubble, member, "structure"))
+            shown = sum(member in index.slots for member in group[:_MEMBERS_SHOWN])
+            if shown < sizes[number]:
+                name = picture.marks[bubble].label
+                picture.notes.append(
+                    f"Showing {shown} of the {sizes[number]:,} passages of “{name}”."
+                )
     if not groups:
         for node_id in communities.isolated[:_DRAWN_WHOLE]:
             picture.add(Mark.of(index.node(node_id), "idle"))

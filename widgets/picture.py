@@ -41,6 +41,7 @@ class Mark:
     energies: list[float] = field(default_factory=list)
     rank: int | None = None
     weight: float = 0.0
+    is_gold: bool = False
 
     @classmethod
     def of(cls, node: Node, state: State) -> "Mark":
@@ -66,7 +67,12 @@ class Mark:
         """Who gets a label first."""
         by_state = {"question": 9, "context": 6, "community": 5, "lit": 2, "idle": 1, "frontier": 0}
         is_entity = ids.entity_key(self.id) is not None
-        return by_state[self.state] + max(self.energy, self.weight) - 2.5 * is_entity
+        return (
+            by_state[self.state]
+            + max(self.energy, self.weight)
+            - 2.5 * is_entity
+            + 6 * self.is_gold
+        )
 
 
 @dataclass

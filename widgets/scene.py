@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from workbench.evaluation.comparison import HYBRID
+from workbench.evaluation.methods import HYBRID
 from workbench.graph import ids
 from workbench.index.communities import Communities, find_communities
 from workbench.index.index import Index
@@ -32,6 +32,7 @@ class Opened:
     picked: Sequence[str] = ()
     expanded: Sequence[str] = ()
     pinned: Mapping[str, Sequence[float]] = field(default_factory=dict)
+    gold: Sequence[frozenset[str]] = ()
 
 
 class SceneMaker:
@@ -46,7 +47,7 @@ class SceneMaker:
 
     def let_go(self) -> None:
         """Drop what was computed from an earlier revision, which may hold forgotten text."""
-        self._communities = self._plain = None
+        self._plain = None
         if self._layout:
             with index_of(self.memory) as index:
                 places = self._layout.places.items()
@@ -75,9 +76,11 @@ class SceneMaker:
                 self._subject = subject_of(trace)
                 looser = [self._picture(_loosened(trace), opened, index)] if trace else []
                 self._layout = Layout([*looser, picture])
-        places = self._layout.places
-        places |= {mark_id: (float(x), float(y)) for mark_id, (x, y) in opened.pinned.items()}
+            gold = [_need(passages, trace, index) for passages in opened.gold if passages]
+            if trace and trace.revision != index.revision:
+                picture.notes.append("The memory has changed since this ran.")
         self._layout.place(picture)
+        places = {**self._layout.places, **opened.pinned}
         number = {mark_id: i for i, mark_id in enumerate(picture.marks)}
         plain = self.plain_search(trace) if trace else None
         return {
@@ -90,6 +93,7 @@ class SceneMaker:
                 {"label": hull.label, "members": [number[member] for member in hull.members]}
                 for hull in picture.hulls
             ],
+            "gold": gold,
             "notes": picture.notes,
             "lastHop": picture.last_hop,
             "title": title_of(trace, picture),
@@ -100,12 +104,13 @@ class SceneMaker:
 
     def _picture(self, trace: Trace | None, opened: Opened, index: Index) -> Picture:
         crossed: set[str | None] = set()
+        gold = sorted(frozenset().union(*opened.gold))
         if trace is None:
             picture = overview.picture_of(self.communities(index), index, opened.expanded)
         else:
             outcome = trace.outcome
             picture = trace_picture.picture_of(outcome, index, opened.max_nodes)
-            for node_id in (opened.selected, *opened.picked, *opened.expanded):
+            for node_id in (opened.selected, *opened.picked, *opened.expanded, *gold):
                 if node_id is not None and node_id in outcome.energy:
                     trace_picture.add_lit(picture, outcome, index, node_id)
             if opened.path:
@@ -113,8 +118,9 @@ class SceneMaker:
             arrivals = (outcome.spread.arrivals.get(mark_id) for mark_id in picture.marks)
             crossed = {step.via.id for step in arrivals if step and step.via}
         chosen = [i for i in (opened.selected, *opened.picked) if i is not None and index.has(i)]
-        for node_id in chosen:
+        for node_id in (*chosen, *gold):
             picture.add(Mark.of(index.node(node_id), "idle"))
+            picture.marks[node_id].is_gold = node_id in gold
         for node_id in opened.expanded:
             surroundings.expand(picture, index, node_id)
         surroundings.add_own_links(picture, index, chosen)
@@ -146,6 +152,13 @@ def _mark(mark: Mark, x: float, y: float) -> dict[str, Any]:
     shape = mark.kind if mark.kind in SHAPES else "other"
     drawn = {"x": x, "y": y, "shape": shape, "radius": mark.radius, "priority": mark.priority}
     return {**vars(mark), **drawn, "label": mark.label[:200]}
+
+
+def _need(passages: frozenset[str], trace: Trace | None, index: Index) -> dict[str, Any]:
+    return {
+        "passages": [{"id": i, "label": index.node(i).label} for i in sorted(passages)],
+        "isFound": trace is not None and not passages.isdisjoint(trace.outcome.ids),
+    }
 
 
 def _context(trace: Trace, other: Trace | None) -> dict[str, Any]:

@@ -3,10 +3,9 @@
 import os
 import re
 from html import escape
-from pathlib import Path
 from typing import Any
 
-from workbench.errors import InvalidInputError
+from workbench.files import path_of, write_text
 from workbench.widgets.scene import Scene
 from workbench.widgets.svg import colour_of, fill_of, svg_of
 
@@ -29,16 +28,8 @@ small { color: #667085 } li p { margin: .2em 0 1em; white-space: pre-wrap }
 
 
 def write(scene: Scene, path: str | os.PathLike[str]) -> None:
-    file = Path(path).expanduser()
-    render = {".html": html_of, ".htm": html_of, ".svg": svg_of}.get(file.suffix.lower())
-    if render is None:
-        raise InvalidInputError(f"{file} must end in .html or .svg.")
-    try:
-        file.write_text(render(scene), encoding="utf-8")
-    except OSError as error:
-        raise InvalidInputError(
-            f"{file} cannot be written ({error.strerror}). Check that its folder exists."
-        ) from None
+    file = path_of(path, ".html", ".svg")
+    write_text(file, svg_of(scene) if file.suffix.lower() == ".svg" else html_of(scene))
 
 
 def html_of(scene: Scene) -> str:

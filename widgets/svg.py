@@ -119,6 +119,7 @@ def _labels(marks: list[dict[str, Any]], points: list[tuple[float, float]]) -> I
     for mark, (x, y) in sorted(placed, key=lambda item: -item[0]["priority"]):
         is_chosen = mark["state"] == "context"
         text = _cut(f"{mark['rank']}. {mark['label']}" if is_chosen else mark["label"], 28)
+        text = f"★ {text}" if mark["is_gold"] else text
         letters = sum(2 if ord(letter) > 0x2E80 else 1 for letter in text)
         width, gap = letters * (7.6 if is_chosen else 6.7), mark["radius"] + 4
         for left, top in (

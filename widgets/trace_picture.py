@@ -92,6 +92,7 @@ def _notes(outcome: Outcome, picture: Picture, shown: int, lit: int) -> list[str
         notes.append(f"Showing the strongest {shown} of {lit:,} lit passages.")
     if outcome.spread.capped:
         notes.append(f"The cap of {settings.max_lit:,} lit nodes was reached.")
-    if picture.last_hop < settings.depth:
+    # Under the paper's rule energy keeps gathering, and may light a node some hops later.
+    if picture.last_hop < settings.depth and settings.rule != "paper":
         notes.append(f"More depth reaches nothing new: the spread ends at hop {picture.last_hop}.")
     return notes

@@ -4,7 +4,7 @@ import importlib
 import os
 from collections.abc import Iterable
 from types import ModuleType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from workbench.builtin import demo
 from workbench.errors import (
@@ -17,9 +17,12 @@ from workbench.errors import (
     WorkbenchWarning,
 )
 from workbench.evaluation.benchmark import Benchmark
-from workbench.evaluation.comparison import compare
+from workbench.evaluation.comparison import ablate, compare
 from workbench.evaluation.loading import load_benchmark
-from workbench.evaluation.report import Report
+from workbench.evaluation.methods import Ask
+from workbench.evaluation.report import Report, load_report
+from workbench.evaluation.sweeping import Sweep, sweep
+from workbench.evaluation.tuning import Tuning, tune
 from workbench.graph.records import Node
 from workbench.ingest.batch import IngestReport
 from workbench.memory import Memory
@@ -36,6 +39,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 __all__ = [
+    "Ask",
     "Benchmark",
     "EmbedderError",
     "ErasurePendingWarning",
@@ -49,32 +53,42 @@ __all__ = [
     "Run",
     "Settings",
     "StoreError",
+    "Sweep",
     "Trace",
+    "Tuning",
     "UnknownIdError",
     "WorkbenchError",
     "WorkbenchWarning",
+    "ablate",
     "compare",
     "dashboard",
     "demo",
     "export",
     "load_benchmark",
+    "load_report",
     "show",
+    "sweep",
+    "tune",
 ]
 
 
-def show(x: object) -> "View":
-    """The live view of a trace, a memory or an `igraph.Graph`."""
+def show(x: object, *, view: "View | None" = None) -> Any:
+    """The live view of a trace, a memory or an `igraph.Graph`.
+
+    A report shows its questions over a view. A sweep shows a heat map that sets the sliders of a
+    new view, or of `view`.
+    """
     from workbench import widgets
 
-    return widgets.show(x)
+    return widgets.show(x, view)
 
 
-def dashboard(x: object, queries: Iterable[str | Trace] = ()) -> "Dashboard":
+def dashboard(x: object, queries: Iterable[str | Trace] | None = None) -> "Dashboard":
     """A view (or anything that `show` takes) with charts of its trace and of a run of queries."""
     from workbench import widgets
     from workbench.widgets.dashboard import Dashboard
 
-    return Dashboard(x if isinstance(x, widgets.View) else widgets.show(x), queries)
+    return Dashboard(widgets.show(x), queries)
 
 
 def export(x: object, path: str | os.PathLike[str]) -> None:

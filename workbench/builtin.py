@@ -27,21 +27,24 @@ def demo(
     'Mara Lindqvist'
     """
     memory = Memory(embedder=embedder, settings=settings)
-    fill(memory)
+    preload(memory)
+    memory.ingest(rows("corpus"))
+    add_links(memory)
     return memory
 
 
-def fill(memory: Memory) -> None:
-    passages = rows("corpus")
+def preload(memory: Memory) -> None:
     if memory.embedder and memory.embedder.name == DEFAULT_MODEL:
         with np.load(FOLDER / "vectors.npz") as vectors:
-            contents = [Content(passage["title"], passage["text"]) for passage in passages]
+            contents = [Content(passage["title"], passage["text"]) for passage in rows("corpus")]
             questions = [question["question"] for question in rows("questions")]
             memory.embedder.preload(
                 dict(zip(contents, vectors["passages"], strict=True)),
                 dict(zip(questions, vectors["questions"], strict=True)),
             )
-    memory.ingest(passages)
+
+
+def add_links(memory: Memory) -> None:
     for group in rows("groups"):
         memory.group(group.pop("members"), **group)
     for link in rows("links"):

@@ -14,6 +14,9 @@ from workbench.builtin import demo
 from workbench.errors import InvalidInputError, WorkbenchError
 from workbench.evaluation.comparison import compare
 from workbench.evaluation.loading import CREDITS, load_benchmark
+from workbench.evaluation.methods import METHODS
+from workbench.evaluation.writing import FORMATS, as_text
+from workbench.files import path_of
 from workbench.memory import Memory
 from workbench.recall.trace import Trace
 from workbench.settings import RULES
@@ -69,8 +72,17 @@ def _parser() -> argparse.ArgumentParser:
     recall.add_argument("--focus", action="append", metavar="ID_OR_NAME")
     recall.add_argument("--confine", action="store_true", help="stay near the focus")
 
-    evaluate = command("eval", _evaluate, "Score SCE against hybrid search.")
+    evaluate = command("eval", _evaluate, "Score SCE against baselines.")
     evaluate.add_argument("name", metavar="NAME", help=f"{', '.join(CREDITS)}, or a path")
+    evaluate.add_argument("--corpus", metavar="PATH", help="what your own questions are asked of")
+    evaluate.add_argument("--methods", nargs="+", choices=METHODS, help="default: all")
+    evaluate.add_argument(
+        "--export",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help=f"ending in {', '.join(FORMATS)} or .parquet",
+    )
 
     for sub in (ingest, recall):
         sub.add_argument("--workspace", default="default")
@@ -153,5 +165,10 @@ def _as_text(trace: Trace) -> str:
 
 
 def _evaluate(arguments: argparse.Namespace) -> None:
-    benchmark = load_benchmark(arguments.name)
-    print(compare(benchmark, embedder=_embedder(arguments), **_knobs(arguments)))
+    benchmark = load_benchmark(arguments.name, corpus=arguments.corpus)
+    options = {"methods": arguments.methods, "embedder": _embedder(arguments), **_knobs(arguments)}
+    files = [path_of(file, ".parquet", *FORMATS) for file in arguments.export]
+    report = compare(benchmark, **options)
+    print(as_text(report, timings=True))
+    for file in files:
+        (report.save if file.suffix.lower() == ".parquet" else report.export)(file)

@@ -75,7 +75,7 @@ class Memory:
         self._now()
         given = embedder if isinstance(embedder, EllipsisType) else embedder_for(embedder)
         self._database = Database(path, read_only=checks.flag("read_only", read_only))
-        self.path = self._database.path
+        self.path, self.read_only = self._database.path, read_only
         try:
             if isinstance(given, EllipsisType):
                 if_new = first_embedder(self._database) or EmbedderInfo(DEFAULT_MODEL)

@@ -13,6 +13,8 @@ from workbench.errors import InvalidInputError
 RULES = ("guided", "classic", "paper")
 MAX_DEPTH = 100
 
+_OFF = {"depth": 0, "agreement": 0, "name_boost": 0, "other_speaker": 1, "drop_duplicates": False}
+
 Rule = str | Callable[[Any], float]
 
 
@@ -89,6 +91,11 @@ class Settings:
         given = {name: v for name, v in changes.items() if v is not None or name not in known}
         return dataclasses.replace(self, **given) if given else self
 
+    @classmethod
+    def switches(cls) -> dict[str, Any]:
+        """For each mechanism, the value of its setting that switches it off."""
+        return {knob.name: False for knob in fields(cls) if knob.name.startswith("use_")} | _OFF
+
     @property
     def rule_name(self) -> str:
         if isinstance(self.rule, str):
@@ -106,7 +113,7 @@ class Settings:
     def from_json(cls, text: str) -> Self:
         try:
             values = json.loads(text)
-        except ValueError as error:
+        except (TypeError, ValueError) as error:
             raise InvalidInputError(f"Give the text that to_json() returns: {error}.") from None
         return cls(**checks.json_object("settings", values))
 

@@ -102,3 +102,9 @@ def test_what_where_leaves_out_does_not_conduct(chain, rule):
 def test_a_bad_filter_is_an_error(chain, where):
     with pytest.raises(wb.WorkbenchError):
         chain.recall("origin", where=where)
+
+
+def test_any_iterable_means_any_of(chain):
+    column = chain.nodes.filter(text="origin")["id"]
+    for ids in (column, column.to_numpy(), {"a": 1}.keys(), iter("a")):
+        assert chain.recall("origin", where={"id": ids}).rerun().ids == ["a"]

@@ -26,14 +26,19 @@ def test_copies_do_not_crowd_out_other_senders(memory):
 def test_a_near_copy_is_dropped(memory):
     memory.add(NOTE, id="a")
     memory.add(NOTE.upper().rstrip(".") + "!", id="b")
-    memory.add(NOTE.replace("stairs", "steps"), id="c")
+    memory.add(NOTE + " (copy)", id="c")
     assert memory.recall("spare key").ids == ["a"]
 
 
 @pytest.mark.parametrize(
     "other",
-    [NOTE + " 2", NOTE.replace("hangs", "never hangs"), NOTE.replace("stairs", "Atrium")],
-    ids=["number", "negation", "name"],
+    [
+        NOTE + " 2",
+        NOTE.replace("hangs", "never hangs"),
+        NOTE + " Ask Ilse",
+        NOTE.replace("stairs", "lift"),
+    ],
+    ids=["number", "negation", "name", "word"],
 )
 def test_passages_that_differ_in_a_fact_both_stay(memory, other):
     memory.ingest([{"text": NOTE}, {"text": other}])

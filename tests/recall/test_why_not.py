@@ -97,7 +97,7 @@ def test_every_demo_passage_gets_a_cause_that_fits(demo, rule):
     trace = demo.recall(wb.load_benchmark("demo").questions[0].text, rule=rule)
     for node_id in demo.nodes.filter(source=demo.nodes["source"])["id"].gather_every(8):
         why = trace.why_not(node_id)
-        assert (why.stage == "select") == (node_id in trace.energy)
+        assert (why.stage == "select") == (node_id in trace.ranking)
         assert why.factors.get("short_by", 0) >= 0
 
 
@@ -116,3 +116,32 @@ def test_the_nearest_setting_brings_a_passage_in(chain, settings, lost, expected
     trace = chain.spread("a", **settings)
     assert trace.nearest_setting(lost) == expected
     assert expected is None or lost in trace.rerun(**expected).ids
+
+
+def test_a_weak_match_in_the_ranking_was_outranked(memory):
+    memory.ingest([{"id": "a", "text": "apple pie recipe"}, {"id": "b", "text": "apple tart"}])
+    why = memory.recall("apple pie recipe", 1).why_not("b")
+    assert why.cause == "outranked"
+    assert "never reached it" in why.reason
+
+
+def test_two_bounds_at_once_do_not_hide_a_path(chain):
+    assert chain.recall("origin", decay=0).why_not("d").cause == "threshold"
+    chain.link("a", "lone", weight=0.01)
+    chain.link("lone", chain.add("far", id="far"))
+    assert chain.spread("a", width=1).why_not("far").path == ["a", "lone", "far"]
+
+
+def test_it_names_what_shut_a_visible_path(chain):
+    chain.link("a", "lone", kind="contradiction")
+    chain.group(["a", "lone"])
+    assert "contradiction" in chain.spread("a", use_hyperedges=False).why_not("lone").reason
+    chain.unlink("a", "lone")
+    assert "three active members" in chain.spread("a", rule="classic").why_not("lone").reason
+
+
+def test_it_does_not_explain_an_old_spread_by_a_new_graph(chain):
+    trace, focused = chain.recall("origin"), chain.recall("origin", focus="b")
+    chain.link("a", "lone")
+    chain.forget("b")
+    assert trace.why_not("lone").cause == focused.why_not("lone").cause == "changed"

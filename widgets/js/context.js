@@ -47,12 +47,15 @@ function passageList(link, method, { passages, tokens }, isBeside) {
 function passageCard(link, method, passage, number) {
   const isSelected = link.get("selected") === passage.id;
   const isAhead = passage.hop > (link.get("hop") ?? Infinity);
+  const isGold = link
+    .get("scene")
+    .gold.some((need) => need.passages.some(({ id }) => id === passage.id));
   const origin = link.get("scene").plain ? "direct" : "start";
   const parts = [
     el(
       "span",
       { class: "sce-card-head" },
-      el("b", {}, `${number}. ${passage.label}`),
+      el("b", {}, `${number}. ${isGold ? "★ " : ""}${passage.label}`),
       el("span", { class: "sce-soft" }, passage.score.toFixed(2)),
     ),
     el(

@@ -59,6 +59,10 @@ export function connect(model) {
       }
       listener();
     },
+    onMessage(listener) {
+      model.on("msg:custom", listener);
+      undo.push(() => model.off("msg:custom", listener));
+    },
     onClose: (action) => undo.push(action),
     close: () => undo.splice(0).forEach((action) => action()),
   };

@@ -1,6 +1,7 @@
 // The selected node: why or why not, and the actions on it.
 import { SLIDER_NAMES } from "./controls.js";
 import { button, el, fill, toggled } from "./dom.js";
+import { markButtons } from "./marking.js";
 
 export function makeInspector(link) {
   const reading = el("div", { class: "sce-reading", "aria-live": "polite" });
@@ -15,6 +16,7 @@ export function makeInspector(link) {
       link.get("expanded"),
       link.get("focus"),
       !link.get("scene").context,
+      link.get("scene").gold,
     ]);
     if (state !== shown) fill(reading, detail.id ? account(link, detail) : hint(link));
     shown = state;
@@ -54,6 +56,7 @@ function account(link, detail) {
         { class: "sce-soft sce-grow" },
         [detail.kind, detail.source].filter(Boolean).join(" · "),
       ),
+      detail.isStored && markButtons(link, id),
       isNode && button("pulse", "Send a pulse", () => link.command("pulse", { id })),
       toggle("expanded", "Expand", "Collapse"),
       isNode && toggle("focus", "Focus", "Unfocus"),
@@ -144,7 +147,7 @@ function editor(link, detail, isOpen) {
       "div",
       { class: "sce-row" },
       button("save", "Save", () =>
-        link.command("edit", { id, title: title.value, text: text.value }),
+        link.command("update", { id, title: title.value, text: text.value }),
       ),
       el("span", { class: "sce-grow" }),
       forget,

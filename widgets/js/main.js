@@ -4,6 +4,7 @@ import { makeControls } from "./controls.js";
 import { connect, el } from "./dom.js";
 import { makeGraph } from "./graph.js";
 import { makeInspector } from "./inspector.js";
+import { makeGoldList } from "./marking.js";
 import { makeLegend, makeToolbar } from "./toolbar.js";
 
 const SETTLE_MS = 250;
@@ -41,6 +42,7 @@ function render({ model, el: host }) {
     makeControls(link),
     errorBanner(link),
     el("div", { class: "sce-main" }, stage, makeContext(link, root)),
+    makeGoldList(link),
     makeInspector(link),
   );
   // For scripts that drive the view, which cannot see into a canvas.

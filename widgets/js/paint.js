@@ -177,14 +177,18 @@ function labelWishes(frame) {
   const ofMarks = marks.map((spot) => {
     const { mark } = spot;
     const isMain =
-      ["context", "question", "community"].includes(mark.state) || mark.id === frame.selected;
+      ["context", "question", "community"].includes(mark.state) ||
+      mark.is_gold ||
+      mark.id === frame.selected;
     const isMinor = !isMain && (mark.priority < 1 || mark.state === "frontier");
     return {
       ...spot,
       id: mark.id,
       rank: rank(spot),
       r: spot.r + (frame.ringed.includes(mark.id) ? 5 : mark.shape === "passage" ? 0 : 2),
-      texts: (isMain ? [32, 20] : [24, 15]).map((length) => shortened(mark.label, length)),
+      texts: (isMain ? [32, 20] : [24, 15]).map(
+        (length) => (mark.is_gold ? "★ " : "") + shortened(mark.label, length),
+      ),
       font: `${isMain ? "600 13px" : isMinor ? "italic 11px" : "12px"} ${theme.font}`,
       height: isMain ? 16 : 14,
       colour: isMinor ? theme.soft : theme.ink,

@@ -1,76 +1,124 @@
-"""Scoring the graph against plain retrieval."""
+"""Scoring the graph against plain retrieval, and against itself with a mechanism switched off."""
 
-import os
-from collections.abc import Iterable, Iterator
-from types import EllipsisType
+import platform
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
-import polars as pl
-
 from workbench import checks
-from workbench.evaluation.benchmark import Benchmark, Corpus, Question
+from workbench.errors import InvalidInputError
+from workbench.evaluation import metrics
+from workbench.evaluation.bench import Bench, Embedding
+from workbench.evaluation.benchmark import Benchmark
 from workbench.evaluation.loading import load_benchmark
-from workbench.evaluation.report import Report
+from workbench.evaluation.methods import Retriever, choose
+from workbench.evaluation.report import Live, Report
 from workbench.ingest.progress import Progress
 from workbench.memory import Memory
 from workbench.settings import Settings, resolve
-from workbench.text.embedder import EmbedderSpec
 
-# Half BM25 and half cosine, on the same text and vectors, with nothing from the graph.
-HYBRID = Settings(depth=0, name_boost=0, other_speaker=1, superseded=1)
-
-_QUERY_BATCH = 256
+_PACKAGES = ("sce-workbench", "numpy", "polars", "igraph", "sentence-transformers", "torch")
 
 
 def compare(
-    benchmark: Benchmark | str | os.PathLike[str],
+    benchmark: Any,
     *,
-    embedder: EmbedderSpec | EllipsisType = ...,
+    corpus: Any = None,
+    methods: Iterable[str] | None = None,
+    retrievers: Mapping[str, Retriever | Settings] | Retriever | None = None,
+    embedder: Embedding = ...,
     settings: Settings | None = None,
+    metric: str | None = None,
     ks: Iterable[int] = (1, 2, 5, 10),
     progress: bool | None = None,
     **overrides: Any,
 ) -> Report:
-    """Recall@k of hybrid search and of SCE, through `Memory.ingest` and `Memory.recall`.
+    """Score baselines and SCE on a benchmark, through `Memory.ingest` and `Memory.recall`.
 
-    >>> compare("demo").table["method"].to_list()
+    `benchmark` and `corpus` are as for `load_benchmark`. `methods` picks among the built-in ones.
+    `retrievers` adds your own, each a function of an `Ask`, or `Settings`.
+
+    >>> compare("demo", methods=["hybrid", "sce"]).table["method"].to_list()
     ['hybrid', 'sce']
     """
-    chosen = resolve(Settings(), settings, overrides)
-    cutoffs = sorted({checks.whole_number("Each of ks", k, low=1) for k in ks})
-    checks.whole_number("The number of ks", len(cutoffs), low=1)
-    if not isinstance(benchmark, Benchmark):
-        benchmark = load_benchmark(benchmark)
-    methods = {"hybrid": HYBRID.replace(budget=chosen.budget), "sce": chosen}
-    rows, embedder_name = [], None
-    for corpus in benchmark.corpora:
-        with Memory(embedder=embedder, settings=chosen) as memory:
-            embedder_name = memory.embedder.name if memory.embedder else None
-            if corpus.fill:
-                corpus.fill(memory)
-            else:
-                memory.ingest(corpus.passages, progress=progress)
-            for question in _embedded_questions(memory, corpus, Progress(progress)):
-                for method, method_settings in methods.items():
-                    ids = memory.recall(question.text, cutoffs[-1], settings=method_settings).ids
-                    scores = {f"recall@{k}": _recall(question, ids[:k]) for k in cutoffs}
-                    about = {"question": question.id, "type": question.type, "method": method}
-                    rows.append({**about, **scores, "ids": ids})
-    frame = pl.DataFrame(rows, infer_schema_length=None)
-    return Report(repr(benchmark), embedder_name, chosen, frame)
+    loaded = load_benchmark(benchmark, corpus=corpus, progress=progress)
+    chosen, bars = settings_for(loaded, settings, overrides), Progress(progress)
+    name, k = metrics.parse(metric or loaded.metric)
+    given_ks = ks if isinstance(ks, Iterable) else [ks]
+    cutoffs = sorted({k, *(checks.whole_number("Each of ks", cutoff, 1) for cutoff in given_ks)})
+    # A wrong name should not wait for the corpus to be embedded.
+    choose(methods, retrievers, has_vectors=embedder is not None)
+    bench = Bench.of(loaded, embedder, chosen, bars)
+    running = choose(methods, retrievers, has_vectors=bench.embedder is not None)
+    results = bench.run(running, chosen, max(cutoffs[-1], chosen.k), bars)
+    record = {
+        "benchmark": repr(loaded),
+        "metric": f"{name}@{k}",
+        "ks": cutoffs,
+        "embedder": bench.embedder,
+        "settings": chosen.to_dict(),
+        "retrievers": _described(retrievers),
+        "versions": _versions(),
+        **bench.hashes,
+        "build_seconds": bench.build_seconds,
+        "warnings": _unmatched(bench),
+    }
+    return Report(results, record, Live(bench.cases, running, chosen))
 
 
-def _recall(question: Question, found: list[str]) -> float:
-    return 100 * len(question.gold_ids.intersection(found)) / len(question.gold_ids)
+def ablate(
+    benchmark: Any, *, corpus: Any = None, settings: Settings | None = None, **options: Any
+) -> Report:
+    """SCE with each mechanism switched off in turn. `gain` is the change that this makes.
+
+    Takes the keywords of `compare`.
+
+    >>> ablate("demo").table.filter(method="depth=0")["gain"].item() < 0
+    True
+    """
+    loaded = load_benchmark(benchmark, corpus=corpus)
+    overrides = {name: options.pop(name) for name in vars(Settings()).keys() & options.keys()}
+    whole = settings_for(loaded, settings, overrides)
+    without = {
+        f"{name}={off}": whole.replace(**{name: off})
+        for name, off in Settings.switches().items()
+        if getattr(whole, name) != off
+    }
+    return compare(loaded, methods=["sce"], retrievers=without, settings=whole, **options)
 
 
-def _embedded_questions(memory: Memory, corpus: Corpus, progress: Progress) -> Iterator[Question]:
-    """Each question, once its vector is cached: batches embed several times faster."""
-    with progress("Asking", len(corpus.questions), "question") as advance:
-        for start in range(0, len(corpus.questions), _QUERY_BATCH):
-            batch = corpus.questions[start : start + _QUERY_BATCH]
-            if memory.embedder:
-                memory.embedder.queries([question.text for question in batch])
-            for question in batch:
-                yield question
-                advance(1)
+def settings_for(
+    benchmark: Benchmark, given: Settings | None, overrides: Mapping[str, Any]
+) -> Settings:
+    """A memory that stands as the corpus brings its own settings, and its chunks."""
+    source = benchmark.corpora[0].source
+    base = source.settings if isinstance(source, Memory) else Settings()
+    chosen = resolve(base, given, overrides)
+    if isinstance(source, Memory) and overrides.get("chunk_size") not in (None, base.chunk_size):
+        raise InvalidInputError(
+            "A memory is already cut into chunks. To vary chunk_size, give its files as the "
+            "corpus, as in corpus='notes/'."
+        )
+    return chosen
+
+
+def _described(retrievers: object) -> dict[str, Any]:
+    named = retrievers.items() if isinstance(retrievers, Mapping) else ()
+    return {str(name): given.to_dict() for name, given in named if isinstance(given, Settings)}
+
+
+def _versions() -> dict[str, str]:
+    versions = {"python": platform.python_version()}
+    for package in _PACKAGES:
+        with suppress(PackageNotFoundError):
+            versions[package] = version(package)
+    return versions
+
+
+def _unmatched(bench: Bench) -> list[str]:
+    ids = [case.question.id for case in bench.cases.values() if not all(case.gold)]
+    examples = ", ".join(ids[:5]) + ", …" * (len(ids) > 5)
+    return [
+        f"Some gold of these questions matches no passage, and counts as missed: {examples}."
+    ] * bool(ids)

@@ -1,85 +1,161 @@
-"""Finding a benchmark by name or path."""
+"""Finding a benchmark by name or path, and telling its format."""
 
 import json
 import os
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
+
+import polars as pl
 
 from workbench import builtin
 from workbench.errors import InvalidInputError, WorkbenchError
-from workbench.evaluation import formats
 from workbench.evaluation.benchmark import Benchmark, Corpus
-from workbench.ingest.textfile import read_text
+from workbench.evaluation.download import DOWNLOADS, fetch
+from workbench.evaluation.formats.beir import read_beir
+from workbench.evaluation.formats.locomo import read_locomo
+from workbench.evaluation.formats.multihop import read_multihop
+from workbench.evaluation.formats.squad import read_squad
+from workbench.evaluation.formats.table import numbered, read_questions, rows_of
+from workbench.ingest.progress import Progress
+from workbench.ingest.sources import is_instance
+from workbench.ingest.textfile import read_json_lines, read_text
 
+_HOTPOTQA = "Yang et al. 2018, CC BY-SA 4.0"
+_2WIKI = "Ho et al. 2020, Apache-2.0; Wikipedia text CC BY-SA"
+_MUSIQUE = "Trivedi et al. 2022, CC BY 4.0"
+_LOCOMO = "Maharana et al. 2024, CC BY-NC 4.0"
 CREDITS = {
     "demo": "fictional, model-written and model-labelled",
-    "hotpotqa": "Yang et al. 2018, CC BY-SA 4.0",
-    "2wiki": "Ho et al. 2020, Apache-2.0; Wikipedia text CC BY-SA",
-    "musique": "Trivedi et al. 2022, CC BY 4.0",
-    "locomo": "Maharana et al. 2024, CC BY-NC 4.0",
+    "hotpotqa": _HOTPOTQA,
+    "2wiki": _2WIKI,
+    "musique": _MUSIQUE,
+    "locomo": _LOCOMO,
     "squad2": "Rajpurkar et al. 2018, CC BY-SA 4.0",
+    "hipporag-hotpotqa": _HOTPOTQA,
+    "hipporag-2wiki": _2WIKI,
+    "hipporag-musique": _MUSIQUE,
+    "locomo10": _LOCOMO,
 }
+_VARIANTS = {"untitled": Benchmark.untitled, "lowercase": Benchmark.lowercase}
 
 
-def load_benchmark(name_or_path: str | os.PathLike[str]) -> Benchmark:
-    """A benchmark from a folder or file, or by name from the folder `WORKBENCH_DATA`.
+def load_benchmark(
+    name_or_path: Any, *, corpus: Any = None, progress: bool | None = None
+) -> Benchmark:
+    """A benchmark by name, from a file or folder, or from a table of your own questions.
+
+    A name is looked for in the folder `WORKBENCH_DATA`, then downloaded. `corpus` is what the
+    questions are asked of, in place of the benchmark's own passages: a `Memory`, or anything that
+    `ingest` takes.
 
     >>> load_benchmark("demo").questions[0].text
     'Who signed off the budget of the project that Mara leads?'
     """
-    if not isinstance(name_or_path, str | os.PathLike):
-        raise InvalidInputError(f"Give a benchmark's name or path; got {name_or_path!r}.")
-    name = "squad2" if name_or_path == "squad" else os.fspath(name_or_path)
-    if name == "demo":
-        corpus = replace(formats.read_folder(builtin.FOLDER)[0], fill=builtin.fill)
-        return Benchmark(name, (corpus,), CREDITS[name])
-    path, data = Path(name), os.environ.get("WORKBENCH_DATA")
-    if isinstance(name_or_path, str) and data and (Path(data) / name).exists():
-        path = Path(data) / name
-    if path.exists():
-        return Benchmark(path.stem, tuple(_read(path)), CREDITS.get(name, ""))
-    if name in CREDITS:
+    benchmark = _find(name_or_path, Progress(progress))
+    if not benchmark.questions:
+        raise InvalidInputError(f"{benchmark.name} has no question with a gold passage. Add some.")
+    if corpus is not None:
+        # An iterator would be spent by the first memory built from it.
+        source = list(corpus) if hasattr(corpus, "__next__") else corpus
+        return replace(benchmark, corpora=(Corpus((), tuple(benchmark.questions), source),))
+    if not all(part.passages or part.source is not None for part in benchmark.corpora):
         raise InvalidInputError(
-            f"The data of {name} was not found. Set WORKBENCH_DATA to a folder that holds "
-            f"{name}/, or give the path of the data. docs/evaluation.md describes the files."
+            f"{benchmark.name} holds questions but no passages. Say what they are asked of, as in "
+            "corpus=memory or corpus='notes/'."
         )
-    raise InvalidInputError(
-        f"There is no benchmark {name!r}. Give a path, or one of: {', '.join(CREDITS)}."
+    return benchmark
+
+
+def _find(given: Any, progress: Progress) -> Benchmark:
+    if isinstance(given, Benchmark):
+        return given
+    if isinstance(given, str):
+        return _by_name("squad2" if given == "squad" else given, progress)
+    if isinstance(given, os.PathLike):
+        return _from_path(Path(given))
+    if isinstance(given, pl.DataFrame):
+        given = given.to_dicts()
+    elif is_instance(given, "pandas", "DataFrame"):
+        given = given.to_dict("records")
+    if not isinstance(given, Iterable):
+        raise InvalidInputError(f"Give a benchmark's name or path, or a table; got {given!r}.")
+    return Benchmark("Your questions", (Corpus((), read_questions(numbered(given))),))
+
+
+def _by_name(name: str, progress: Progress) -> Benchmark:
+    base, _, suffix = name.rpartition("-")
+    if base in CREDITS and suffix in _VARIANTS:
+        return _VARIANTS[suffix](_by_name(base, progress))
+    if name == "demo":
+        [corpus] = _from_path(builtin.FOLDER).corpora
+        hooks = {"before_ingest": builtin.preload, "add_links": builtin.add_links}
+        return Benchmark(name, (replace(corpus, **hooks),), CREDITS[name])  # type: ignore[arg-type]
+    data = os.environ.get("WORKBENCH_DATA")
+    if name and data and os.path.exists(path := Path(data, name)):  # noqa: PTH110
+        return replace(_from_path(path), name=path.stem, credit=CREDITS.get(name, ""))
+    if name not in CREDITS:
+        return _from_path(Path(name))
+    full = next(
+        (full for full in (name, f"hipporag-{name}", f"{name}10") if full in DOWNLOADS), None
+    )
+    if full is None:
+        raise InvalidInputError(
+            f"{name} was not found. Download its JSON file from its authors and give the path, or "
+            f"put it in {name}/ under the folder that WORKBENCH_DATA names."
+        )
+    return replace(
+        _from_path(fetch(full, CREDITS[full], progress)), name=full, credit=CREDITS[full]
     )
 
 
-def _read(path: Path) -> list[Corpus]:
+def _from_path(given: Path) -> Benchmark:
+    path = Path(os.path.expanduser(given))  # noqa: PTH111
+    if not os.path.exists(path):  # noqa: PTH110
+        raise InvalidInputError(
+            f"There is no benchmark {str(given)!r}. Give a path, or one of: {', '.join(CREDITS)}."
+        )
     try:
-        corpora = _read_by_shape(path)
-        for corpus in corpora:
-            _check_gold(corpus)
+        corpora = _read_folder(path) if path.is_dir() else _read_file(path)
     except WorkbenchError:
         raise
-    except (KeyError, TypeError, ValueError, AttributeError) as error:
+    except (LookupError, TypeError, ValueError, AttributeError, RecursionError) as error:
         raise InvalidInputError(
-            f"{path} is no benchmark that can be read ({error!r}). Give a folder with corpus.jsonl "
-            "and questions.jsonl, or LoCoMo's or SQuAD's JSON file."
+            f"{path} is in no format that can be read ({error!r}). docs/evaluation.md lists them."
         ) from error
-    if not any(corpus.questions for corpus in corpora):
-        raise InvalidInputError(f"{path} has no question with a gold passage. Add some.")
-    return corpora
+    is_dialogue = any("speaker" in passage for corpus in corpora for passage in corpus.passages[:1])
+    return Benchmark(path.stem, tuple(corpora), metric="recall@10" if is_dialogue else "recall@5")
 
 
-def _read_by_shape(path: Path) -> list[Corpus]:
-    if path.is_dir():
-        files = list(path.glob("*.json"))
-        if (path / "corpus.jsonl").exists() or len(files) != 1:
-            return formats.read_folder(path)
-        path = files[0]
-    data = json.loads(read_text(path))
-    return formats.read_squad(data) if isinstance(data, dict) else formats.read_locomo(data)
+def _read_folder(folder: Path) -> list[Corpus]:
+    if (folder / "qrels").is_dir():
+        return read_beir(folder)
+    if (folder / "corpus.jsonl").exists():
+        passages = tuple(dict(row) for _, row in read_json_lines(folder / "corpus.jsonl"))
+        questions = min(folder.glob("questions.*"), default=folder / "questions.jsonl")
+        return [Corpus(passages, read_questions(rows_of(questions)))]
+    files = [file for file in folder.glob("*.json*") if not file.stem.endswith("_corpus")]
+    if len(files) != 1:
+        raise InvalidInputError(
+            f"{folder} is no benchmark. Give one file of questions, a BEIR folder, or a folder "
+            "with corpus.jsonl and questions.jsonl."
+        )
+    return _read_file(files[0])
 
 
-def _check_gold(corpus: Corpus) -> None:
-    known = {str(passage["id"]) for passage in corpus.passages}
-    for question in corpus.questions:
-        if not question.gold_ids or not question.gold_ids <= known:
-            raise InvalidInputError(
-                f"Question {question.id} needs gold_ids that the corpus holds; "
-                f"got {sorted(question.gold_ids)}. Mend or remove it."
-            )
+def _read_file(path: Path) -> list[Corpus]:
+    if path.suffix.lower() == ".json":
+        data = json.loads(read_text(path))
+        if isinstance(data, dict):
+            return read_squad(data)
+        rows = list(numbered(data))
+    else:
+        rows = list(rows_of(path))
+    values = [row for _, row in rows]
+    if values and "conversation" in values[0]:
+        return read_locomo(values)
+    if values and ("paragraphs" in values[0] or "supporting_facts" in values[0]):
+        beside = path.with_name(f"{path.stem}_corpus.json")
+        return read_multihop(values, json.loads(read_text(beside)) if beside.exists() else None)
+    return [Corpus((), read_questions(rows))]

@@ -109,7 +109,8 @@ def _next_turn(index: Index, slot: int) -> list[Synapse]:
 
 def _derived_synapse(kind: str, source: str, target: str, weight: float) -> Synapse:
     return Synapse(
-        id=ids.generated(kind, source, target),
+        # Not hashed: a spread under the classic rule makes thousands of these.
+        id=f"{ids.PREFIX}{kind}:{source}→{target}",
         kind=kind,
         source=source,
         target=target,

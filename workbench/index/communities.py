@@ -27,7 +27,7 @@ class Communities:
 def find_communities(index: Index, seed: int) -> Communities:
     import igraph
 
-    edges = sorted(_edges(index))
+    edges = sorted(conducting_edges(index, _MOST_MENTIONS))
     graph = igraph.Graph.TupleList(edges, weights=True)
     names: list[str] = graph.vs["name"] if edges else []
     isolated = sorted(index.slots.keys() - set(names))
@@ -52,12 +52,13 @@ def find_communities(index: Index, seed: int) -> Communities:
     return Communities(groups, dict(ties), edges, isolated)
 
 
-def _edges(index: Index) -> list[Edge]:
+def conducting_edges(index: Index, most_mentions: int = strengths.HUB_MENTIONS) -> list[Edge]:
+    """The graph as weighted pairs, without names that lead nowhere or everywhere."""
     edges = [(s.source, s.target, s.total_weight) for s in index.synapses.all() if s.total_weight]
     for slot in index.nodes:
         edges += [(s.source, s.target, s.weight) for s in catalogue.between_passages(index, slot)]
     for entity in index.entities.all():
-        if 1 < len(entity.mentions) <= _MOST_MENTIONS:
+        if 1 < len(entity.mentions) <= most_mentions:
             entity_id, weight = ids.entity_id(entity.key), strengths.specificity(entity)
             edges += [(index.nodes[slot].id, entity_id, weight) for slot in entity.mentions]
     for hyperedge in catalogue.all_hyperedges(index):

@@ -47,6 +47,10 @@ def _distinct(nodes: list[Node]) -> dict[str, Node]:
     for node in nodes:
         if ids.entity_key(node.id) is not None:
             raise InvalidInputError(f"{node.id!r} is an extracted entity's id. Choose another id.")
+        if node.id.startswith(ids.PREFIX) and not ids.is_of_passage(node.id):
+            raise InvalidInputError(
+                f"Ids that start with {ids.PREFIX!r} are reserved. Change {node.id!r}."
+            )
         first = by_id.setdefault(node.id, node)
         if first is not node and replace(first, source=node.source, file=node.file) != node:
             places = f" ({first.source} and {node.source})" if node.source else ""

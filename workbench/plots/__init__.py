@@ -1,7 +1,19 @@
-"""Telemetry. Each function returns a `Plot`: a polars `frame` and an Altair `chart`."""
+"""Charts. Each function returns a `Plot`: a polars `frame` and an Altair `chart`."""
 
+from workbench.plots.of_evaluation import by_type, gains, heat_map, scores
 from workbench.plots.of_run import latency, telemetry
 from workbench.plots.of_trace import energy_by_hop, funnel, sensitivity
 from workbench.plots.plot import Plot
 
-__all__ = ["Plot", "energy_by_hop", "funnel", "latency", "sensitivity", "telemetry"]
+__all__ = [
+    "Plot",
+    "by_type",
+    "energy_by_hop",
+    "funnel",
+    "gains",
+    "heat_map",
+    "latency",
+    "scores",
+    "sensitivity",
+    "telemetry",
+]

@@ -7,23 +7,33 @@ import altair as alt
 import polars as pl
 
 from workbench.plots.measures import MEASURES, STAGES, frame_of, measure
-from workbench.plots.plot import BLUE, GREEN, INK, ORANGE, PINK, SKY, VERMILION, Plot, chart_of
+from workbench.plots.plot import (
+    BLUE,
+    GREEN,
+    INK,
+    ORANGE,
+    PICK,
+    PINK,
+    SKY,
+    VERMILION,
+    Plot,
+    chart_of,
+)
 from workbench.recall.trace import Trace
 
-PICK = "pick"
 _TIMES = [f"{stage}_ms" for stage in STAGES]
 _WIDTH, _HEIGHT = 200, 80
 
 
 def telemetry(traces: Iterable[Trace]) -> Plot:
     """Energy, entropy, focus, density and pruning rate per query. Triangles are unusual."""
-    frame = frame_of(map(measure, traces)).drop(_TIMES)
+    frame = frame_of(map(measure, _as_run(traces))).drop(_TIMES)
     return Plot(frame, alt.concat(*measure_panels(frame), columns=3, title="Each query of the run"))
 
 
 def latency(traces: Iterable[Trace]) -> Plot:
     """Milliseconds in each stage, per query."""
-    frame = frame_of(map(measure, traces)).select("number", "query", *_TIMES)
+    frame = frame_of(map(measure, _as_run(traces))).select("number", "query", *_TIMES)
     return Plot(frame, latency_panel(frame).properties(width=3 * _WIDTH, height=2 * _HEIGHT))
 
 
@@ -58,6 +68,10 @@ def latency_panel(frame: pl.DataFrame) -> Any:
         )
         .properties(width=_WIDTH, height=_HEIGHT)
     )
+
+
+def _as_run(traces: Any) -> Iterable[Trace]:
+    return traces if isinstance(traces, Iterable) else [traces]
 
 
 def _by_number(frame: pl.DataFrame) -> alt.X:

@@ -19,6 +19,8 @@ BLUE, ORANGE, VERMILION, SKY, GREEN, PINK = (
     "#cc79a7",
 )
 INK = "#7a8394"
+# The name of the selection by which a chart reports a click.
+PICK = "pick"
 _GRID = "#7a839433"
 
 

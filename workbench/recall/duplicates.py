@@ -4,7 +4,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from workbench.graph.records import Node
-from workbench.text.words import count_terms, fold, split
+from workbench.text.words import STOP_WORDS, count_terms, fold, split
 
 _SAME_WORDING = 0.8
 _SHORT_TEXT_WORDS = 5
@@ -33,11 +33,14 @@ class Wording:
         return len(self.words & other.words) / len(self.words | other.words)
 
     def repeats(self, kept: "Wording", query_terms: frozenset[str]) -> bool:
-        """Nearly the same wording, with no other name, number or negation."""
+        """Nearly the same wording, with no word swapped, and no other name, number or negation."""
         shared = len(self.pairs & kept.pairs)
         if shared < _SAME_WORDING * (len(self.pairs) + len(kept.pairs) - shared):
             return False
         if (self.facts | kept.facts) & (self.words ^ kept.words):
+            return False
+        extra, lacking = self.words - kept.words - STOP_WORDS, kept.words - self.words - STOP_WORDS
+        if len(extra) > 1 or (extra and lacking):
             return False
         # "Prefers tea" under two titles, or from two speakers, is two facts.
         if len(self.words) < _SHORT_TEXT_WORDS and self.heading != kept.heading:

@@ -46,7 +46,9 @@ def explain_activation(activation: Activation, label: Labeller) -> Explanation:
         path = list(arrival.path())
         return Explanation(node_id, reason, "graph", "spread", path, factors, arrival.chain())
     if arrival and not activation.direct:
-        reason = f"{label(node_id)} is a start node, with energy {arrival.energy:.2f}.{ending}"
+        reason = (
+            f"{label(node_id)} was lit without a hop, with energy {arrival.energy:.2f}.{ending}"
+        )
         return Explanation(node_id, reason, "start", "seed", [node_id], factors, [arrival])
     support = ""
     if arrival and arrival.previous:

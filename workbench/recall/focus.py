@@ -17,7 +17,7 @@ _WEAKEST_NAME = 0.1
 
 def focus(run: Run) -> None:
     index, settings = run.index, run.settings
-    anchors = [node_id for given in run.request.focus for node_id in _resolve(index, given)]
+    anchors = [node_id for given in run.request.focus for node_id in anchors_of(index, given)]
     if not anchors:
         return
     distances = _distances(run, anchors)
@@ -39,7 +39,7 @@ def add_focus(run: Run, node_id: str, energy: float) -> None:
         run.direct[slot] += energy
 
 
-def _resolve(index: Index, given: str) -> tuple[str, ...]:
+def anchors_of(index: Index, given: str) -> tuple[str, ...]:
     """A node's id, a hyperedge's id (for its members), or a name."""
     if index.has(given):
         return (given,)

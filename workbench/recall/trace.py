@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
@@ -114,7 +115,7 @@ class Trace:
 
     @property
     def passages(self) -> list[Node]:
-        return [self.outcome.nodes[node_id] for node_id in self.outcome.ids]
+        return [deepcopy(self.outcome.nodes[node_id]) for node_id in self.outcome.ids]
 
     @property
     def ranking(self) -> list[str]:

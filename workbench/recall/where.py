@@ -1,6 +1,6 @@
 """The `where` filter."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 from fnmatch import fnmatchcase
 from pathlib import PurePath
@@ -20,9 +20,10 @@ class Where:
     """A function of a node, or a dict whose conditions must all hold. A list means "any of"."""
 
     def __init__(self, spec: WhereSpec) -> None:
-        self.spec = dict(spec) if isinstance(spec, Mapping) else spec
+        self.spec = spec
         if isinstance(spec, Mapping):
-            self._tests = [_test(checks.text("A where key", k), v) for k, v in spec.items()]
+            self.spec = {checks.text("A where key", k): _listed(v) for k, v in spec.items()}
+            self._tests = [_test(key, wanted) for key, wanted in self.spec.items()]
         elif callable(spec):
             self._tests = [spec]
         else:
@@ -35,8 +36,13 @@ class Where:
         return all(test(node) for test in self._tests)
 
 
+def _listed(wanted: Any) -> Any:
+    is_many = isinstance(wanted, Iterable) and not isinstance(wanted, str | bytes | Mapping)
+    return list(wanted) if is_many else wanted
+
+
 def _test(key: str, wanted: Any) -> Test:
-    options = list(wanted) if isinstance(wanted, list | tuple | set | frozenset) else [wanted]
+    options = wanted if isinstance(wanted, list) else [wanted]
     if key in ("since", "before"):
         limit = checks.moment(key, wanted)
         return lambda node: (_time_of(node, limit) >= limit) == (key == "since")

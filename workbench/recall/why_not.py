@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from workbench.errors import UnknownIdError
 from workbench.graph import ids
 from workbench.index.index import Index
 from workbench.recall.explanation import (
@@ -24,10 +25,10 @@ _ROOM = 10_000
 
 
 def lost_in_selection(outcome: Outcome, node_id: str) -> Explanation | None:
-    """For a node that lit or that selection skipped. Needs nothing but the trace."""
+    """For a node in the ranking. Needs nothing but the trace."""
     activation, label = outcome.activations.get(node_id), outcome.label
     skip = outcome.passed_over.get(node_id)
-    if activation is None or not (skip or node_id in outcome.energy):
+    if activation is None:
         return None
     why, settings = explain_activation(activation, label), outcome.request.settings
     extra: dict[str, float] = {}
@@ -42,7 +43,7 @@ def lost_in_selection(outcome: Outcome, node_id: str) -> Explanation | None:
             f"would take the context {skip.amount:.0f} tokens over the budget of {settings.budget}"
         )
     elif "select" in outcome.request.stages or not outcome.ids:
-        cause, text = "unselected", f"lit, but the select stage (k={settings.k}) left it out"
+        cause, text = "unselected", f"was ranked, but the select stage (k={settings.k}) left it out"
     else:
         last = outcome.activations[outcome.ids[-1]]
         place = list(outcome.activations).index(node_id) + 1
@@ -51,6 +52,7 @@ def lost_in_selection(outcome: Outcome, node_id: str) -> Explanation | None:
             f"was outranked: it is number {place} with score {activation.score:.2f}, and the last "
             f"of the {settings.k} places went to {label(last.node.id)} with {last.score:.2f}"
         )
+        text += " (ties break by id)" * (last.score == activation.score)
     reason = f"{label(node_id)} {text}."
     return replace(why, reason=reason, cause=cause, stage="select", factors=why.factors | extra)
 
@@ -69,6 +71,8 @@ def lost_before_selection(outcome: Outcome, index: Index, node_id: str) -> Expla
     elif request.settings.confine and request.focus and node_id not in outcome.neighbourhood:
         cause, stage = "focus", "focus"
         text = f"is outside the focus: over {request.settings.focus_radius} hops from its anchors"
+    elif index.revision != outcome.revision and _runs_differently(outcome, index):
+        cause, stage, text = "changed", "spread", "did not light"
     elif step := _nearest_miss(outcome, index, node_id):
         return _held_back(outcome, step, label, f"{label(node_id)} did not light")
     else:
@@ -76,13 +80,49 @@ def lost_before_selection(outcome: Outcome, index: Index, node_id: str) -> Expla
         text = "was never reached: no conducting path from the start nodes was found"
         if request.query is not None:
             text += ", and it matches the question too weakly to light by itself"
+        text += _closed_ways(outcome, index, node_id)
     return Explanation(node_id, f"{label(node_id)} {text.rstrip('.')}.", cause, stage)
+
+
+def _runs_differently(outcome: Outcome, index: Index) -> bool:
+    """Whether a write has changed the spread, so that the graph of today cannot explain it."""
+    try:
+        return (
+            run_stages(index, outcome.request)[0].spread.arrivals.keys()
+            != outcome.spread.arrivals.keys()
+        )
+    except UnknownIdError:
+        return True
+
+
+def _closed_ways(outcome: Outcome, index: Index, node_id: str) -> str:
+    """What may have shut a path that the user can see in the graph."""
+    request = outcome.request
+    off = [
+        name
+        for name, value in vars(request.settings).items()
+        if name.startswith("use_") and not value
+    ]
+    hints = {
+        "Nodes that `where` leaves out do not conduct": request.where,
+        f"Switched off: {', '.join(off)}": off,
+        "Under the classic rule, a hyperedge needs three active members": (
+            request.settings.rule == "classic" and index.hyperedges.at(node_id)
+        ),
+        "A contradiction carries no energy, and a directed synapse carries it one way": any(
+            not synapse.conducts_from(synapse.other_end(node_id))
+            for synapse in index.synapses.at(node_id)
+        ),
+    }
+    return "".join(f". {hint}" for hint, applies in hints.items() if applies)
 
 
 def with_missed_lift(outcome: Outcome, index: Index, outranked: Explanation) -> Explanation:
     """For a weak match that was outranked: the bound that kept the graph from lifting it."""
     activation = outcome.activations[outranked.id]
     step = _nearest_miss(outcome, index, outranked.id)
+    if step is None and not activation.hop and outranked.id not in outcome.spread.fired:
+        return replace(outranked, reason=f"{outranked.reason} The spread never reached it.")
     if step is None or step.energy <= activation.direct:
         return outranked
     held = _held_back(outcome, step, _labeller(outcome, index), "It got nothing from the graph")
@@ -95,6 +135,7 @@ def _labeller(outcome: Outcome, index: Index) -> Labeller:
 
 
 def _nearest_miss(outcome: Outcome, index: Index, node_id: str) -> Step | None:
+    """The offer that fell short, or else the path that a looser spread takes."""
     request = replace(outcome.request, watched=node_id)
     spread = run_stages(index, request)[0].spread
     if offered := spread.capped.get(node_id) or spread.faint.get(node_id):
@@ -113,13 +154,20 @@ def _loosenings(settings: Settings) -> Iterator[dict[str, Any]]:
     yield {"depth": deeper}
     yield {"width": wider}
     yield {"depth": min(settings.depth + 3, MAX_DEPTH), "width": wider}
-    yield {"depth": deeper, "threshold": 0.0}
+    free = {"threshold": 0.0, "decay": settings.decay or 1.0}
+    yield {"depth": deeper, **free}
+    yield {
+        "depth": min(settings.depth + 2, MAX_DEPTH),
+        "width": settings.width + _WIDE // 4,
+        **free,
+    }
 
 
 def _held_back(outcome: Outcome, step: Step, label: Labeller, opening: str) -> Explanation:
     """Names the first bound that the path runs into."""
     settings, spread, chain = outcome.request.settings, outcome.spread, step.chain()
     last = next((s for s in chain if s.node not in spread.fired), step)
+    hops = max(step.hop, len(chain) - 1)
     who = "it" if last is step else label(last.node)
     energy = last.energy if last is step else spread.faint.get(last.node, last).energy
     is_faint = last.node not in spread.arrivals and (energy < settings.threshold or not energy)
@@ -133,8 +181,8 @@ def _held_back(outcome: Outcome, step: Step, label: Labeller, opening: str) -> E
             f"the threshold of {settings.threshold:g}"
         )
     elif last.hop >= settings.depth:
-        cause, extra = "depth", {"hops": len(chain) - 1}
-        text = f"it is at hop {len(chain) - 1}, beyond the depth of {settings.depth}"
+        cause, extra = "depth", {"hops": hops}
+        text = f"it is at hop {hops}, beyond the depth of {settings.depth}"
     else:
         cause = "width"
         sender = "a node on its path" if last is step else who

@@ -13,10 +13,14 @@ from workbench.errors import WorkbenchWarning
 from workbench.sqlite import BUSY_SECONDS, use_wal, wipe_free_space
 
 
+def cache_folder() -> Path:
+    """The folder that `WORKBENCH_CACHE` names, or the user's cache."""
+    named = os.environ.get("WORKBENCH_CACHE", "off")
+    return Path(platformdirs.user_cache_dir("sce-workbench") if named in ("", "off") else named)
+
+
 def cache_file() -> Path | None:
-    """Where the cache lives: under `WORKBENCH_CACHE` (which may be "off"), or the user's cache."""
-    folder = os.environ.get("WORKBENCH_CACHE") or platformdirs.user_cache_dir("sce-workbench")
-    return None if folder == "off" else Path(folder) / "vectors.db"
+    return None if os.environ.get("WORKBENCH_CACHE") == "off" else cache_folder() / "vectors.db"
 
 
 class VectorCache:

@@ -1,0 +1,81 @@
+import pytest
+
+import workbench as wb
+
+QUESTION = "When is the kiln fired?"
+QUOTE = "The kiln is fired on Fridays by Ilse."
+
+
+@pytest.fixture
+def view(memory, manual):
+    memory.ingest(manual, chunk_size=40)
+    return wb.show(memory.recall(QUESTION))
+
+
+def gold_texts(path, corpus, **options):
+    report = wb.compare(path, corpus=corpus, embedder=None, methods=["sce"], **options)
+    case = report.case(report.results["question"][0])
+    return [sorted(case.memory.get(i).text for i in passages) for passages in case.gold]
+
+
+@pytest.mark.parametrize("chunk_size", [8, 16, 40, 200])
+def test_a_label_survives_rechunking(view, manual, tmp_path, chunk_size):
+    view.mark(view.trace.ids[0], quote=QUOTE)
+    view.save_benchmark(tmp_path / "q.jsonl")
+    [texts] = gold_texts(tmp_path / "q.jsonl", manual, chunk_size=chunk_size)
+    assert texts
+    assert all("fired" in text or "Fridays" in text for text in texts)
+
+
+def test_a_quote_is_looked_for_only_in_its_source(manual):
+    (manual / "copy.md").write_text(QUOTE + " Again.", encoding="utf-8")
+    questions = [{"question": QUESTION, "source": "copy.md", "quote": QUOTE.upper()}]
+    assert gold_texts(questions, manual) == [[QUOTE + " Again."]]
+
+
+def test_any_of_these_counts_once(view):
+    first, second = view.trace.ids[:2]
+    view.mark(second)
+    view.mark(first, instead_of=second)
+    assert len(view.scene["gold"]) == 1
+    assert wb.compare(view.benchmark(), methods=["sce"]).table["recall@1"].item() == 100
+    view.mark(first)
+    assert wb.compare(view.benchmark(), methods=["sce"]).table["recall@1"].item() == 50
+    for passage in (first, second):
+        view.unmark(passage)
+    with pytest.raises(wb.WorkbenchError, match="Nothing is marked"):
+        view.benchmark()
+
+
+def test_saving_keeps_the_questions_that_the_file_holds(view, tmp_path):
+    file = tmp_path / "q.jsonl"
+    file.write_text(
+        '{"question": "Older?", "gold_ids": ["x"], "answer": "Yes"}\n', encoding="utf-8"
+    )
+    view.mark(view.trace.ids[0])
+    for _ in range(2):
+        view.save_benchmark(file)
+    older, newer = wb.load_benchmark(file, corpus=view.memory).questions
+    assert (older.answers, older.gold_ids, newer.text) == (("Yes",), {"x"}, QUESTION)
+
+
+def test_saving_does_not_overwrite_another_kind_of_file(view, tmp_path):
+    (tmp_path / "notes.jsonl").write_text('{"text": "mine"}\n', encoding="utf-8")
+    view.mark(view.trace.ids[0])
+    with pytest.raises(wb.WorkbenchError):
+        view.save_benchmark(tmp_path / "notes.jsonl")
+    assert "mine" in (tmp_path / "notes.jsonl").read_text("utf-8")
+
+
+@pytest.mark.parametrize("options", [{"quote": "not in it"}, {"instead_of": "unmarked"}])
+def test_a_bad_mark_is_an_error(view, options):
+    with pytest.raises(wb.WorkbenchError):
+        view.mark(view.trace.ids[0], **options)
+
+
+def test_a_report_opens_a_question_with_its_gold_marked(report):
+    explorer = wb.show(report)
+    explorer.question = "q01"
+    marked = {mark["id"] for mark in explorer.view.scene["marks"] if mark["is_gold"]}
+    assert marked == report.case("q01").question.gold_ids
+    assert explorer.view.trace.ids == report.trace("q01").ids

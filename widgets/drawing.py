@@ -1,0 +1,152 @@
+"""The half of a view that turns its state into what the page draws."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import traitlets
+
+from workbench.errors import InvalidInputError
+from workbench.memory import Memory, index_of
+from workbench.recall.explanation import Explanation
+from workbench.recall.trace import Trace
+from workbench.store.reader import unknown_node
+from workbench.widgets import inspector, overview
+from workbench.widgets.controls import NODE_CHOICES, Controls
+from workbench.widgets.freshness import known_focus, without_forgotten
+from workbench.widgets.marking import Marks
+from workbench.widgets.scene import Opened, SceneMaker
+
+
+class Drawing(Controls):
+    trace: Any = traitlets.Any(None)
+    # Rises when the user has stopped dragging, and at each change from Python.
+    settled = traitlets.Int(0)
+    error = traitlets.Unicode("").tag(sync=True)
+    scene: Any = traitlets.Dict().tag(sync=True)
+    detail: Any = traitlets.Dict().tag(sync=True)
+    hits: Any = traitlets.List().tag(sync=True)
+
+    def __init__(self, memory: Memory, **state: Any) -> None:
+        self._use(memory)
+        self._is_from_page = False
+        self._is_busy = True
+        self._frames = 0
+        super().__init__(**state)
+        self._is_busy = False
+
+    @property
+    def memory(self) -> Memory:
+        return self._maker.memory
+
+    @property
+    def explanation(self) -> Explanation | None:
+        """Why the selected node is in the context, or why not."""
+        if self.trace is None or self.selected is None:
+            return None
+        return inspector.explain(self.trace, self.selected)
+
+    @traitlets.validate("trace")
+    def _checked_trace(self, proposal: Any) -> Trace | None:
+        if proposal.value is not None and not isinstance(proposal.value, Trace):
+            raise InvalidInputError("view.trace must be what recall() or spread() returns.")
+        return without_forgotten(proposal.value)
+
+    @traitlets.validate(*NODE_CHOICES)
+    def _checked_nodes(self, proposal: Any) -> Any:
+        value = self._checked(proposal)
+        for node_id in [value] if isinstance(value, str) else value or ():
+            if not self._exists(node_id):
+                raise unknown_node(node_id)
+        return value
+
+    @traitlets.observe(*NODE_CHOICES, "pinned", "max_nodes")
+    def _redraw(self, change: Any) -> None:
+        if not self._is_busy:
+            self._draw(explain=change.name == "selected" or not self._is_from_page)
+
+    @traitlets.observe("search")
+    def _search(self, _: object = None) -> None:
+        with index_of(self.memory) as index:
+            self.hits = inspector.search(index, self.search)
+
+    def _use(self, memory: Memory) -> None:
+        self._revision = memory.revision
+        self._maker = SceneMaker(memory)
+        self._marks = Marks()
+
+    def _catch_up(self) -> None:
+        """After a write, by anyone, let go of whatever the memory no longer holds."""
+        with index_of(self.memory) as index:
+            if index.revision == self._revision:
+                return
+            self._revision = index.revision
+            self._maker.let_go()
+            self._marks.drop_unmatched(index)
+            trace = without_forgotten(self.trace)
+            query = "" if trace is None and self.trace else self.query
+            self._set_quietly(
+                {"trace": trace, "query": query, "focus": known_focus(index, self.focus)}
+            )
+        self._search()
+
+    def _draw(self, *, explain: bool = True) -> None:
+        with self.hold_sync():
+            self._catch_up()
+            self._drop_what_is_gone()
+            why = self._explain() if explain else None
+            with index_of(self.memory) as index:
+                gold = self._marks.gold(index, self.query)
+                chips = [
+                    {"id": i, "label": index.node(i).label if index.has(i) else i}
+                    for i in self.focus
+                ]
+            path = why.steps[-1] if why and why.steps else None
+            opened = Opened(
+                self.max_nodes, self.selected, path, self.picked, self.expanded, self.pinned, gold
+            )
+            self._frames += 1
+            self.scene = {
+                **self._maker.make(self.trace, opened),
+                "frame": self._frames,
+                "isSettled": explain,
+                "rules": list(self.rules_seen),
+                "focus": chips,
+                "markedQuestions": len(self._marks),
+            }
+            self.error = ""
+        self.settled += explain
+
+    def _explain(self) -> Explanation | None:
+        why, node_id = self.explanation, self.selected
+        self.detail = inspector.detail_of(self._maker, self.trace, node_id, why) if node_id else {}
+        return why
+
+    def _exists(self, mark_id: str) -> bool:
+        number = overview.community_number(mark_id)
+        with index_of(self.memory) as index:
+            if number is None:
+                return index.has(mark_id)
+            return self.trace is None and number < len(self._maker.communities(index).groups)
+
+    def _drop_what_is_gone(self) -> None:
+        state: dict[str, Any] = {
+            name: tuple(filter(self._exists, getattr(self, name)))
+            for name in ("picked", "expanded")
+        }
+        if self.selected is not None and not self._exists(self.selected):
+            state["selected"] = None
+        self._set_quietly(state)
+
+    def _set_quietly(self, state: dict[str, Any]) -> None:
+        with self._quietly():
+            for name, value in state.items():
+                setattr(self, name, value)
+
+    @contextmanager
+    def _quietly(self) -> Iterator[None]:
+        was_busy, self._is_busy = self._is_busy, True
+        try:
+            yield
+        finally:
+            self._is_busy = was_busy

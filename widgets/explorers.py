@@ -1,0 +1,82 @@
+"""From a report or a sweep to the live view."""
+
+from typing import Any
+
+import ipywidgets
+
+from workbench import checks, plots
+from workbench.evaluation.metrics import heading, parse
+from workbench.evaluation.report import Report
+from workbench.evaluation.sweeping import Sweep
+from workbench.widgets.panel import ClickableChart, Panel
+from workbench.widgets.view import View
+
+
+class ReportExplorer(Panel):
+    """A report's questions, losses first, over the trace of the chosen one with its gold marked."""
+
+    def __init__(self, report: Report) -> None:
+        self.report = report
+        rows = report.differences().rows(named=True)
+        # Ties go last, and those that both methods failed lead them.
+        rows.sort(
+            key=lambda row: (row["gain"] == 0, row["gain"] > 0, -abs(row["gain"]), row["score"])
+        )
+        view = View(report.trace(rows[0]["question"]))
+        self.picker = ipywidgets.Select(
+            options=[(self._line(row), row["question"]) for row in rows],
+            rows=6,
+            layout={"width": "100%", "margin": "0 0 8px"},
+        )
+        caption = f"{heading(report.metric)} of {report.method_named(None)} : {report.reference}"
+        super().__init__(view, [ipywidgets.Label(caption), self.picker, view])
+        self.picker.observe(self._open, "value")
+        self._open()
+
+    @property
+    def question(self) -> str:
+        """The id of the question on show."""
+        return str(self.picker.value)
+
+    @question.setter
+    def question(self, question: str) -> None:
+        self.picker.value = self.report.case(question).question.id
+
+    def __repr__(self) -> str:
+        return f"Question {self.question}, in the {self.view!r}"
+
+    def _open(self, _: object = None) -> None:
+        self.view.show_case(self.report.case(self.question), self.report.trace(self.question))
+
+    @staticmethod
+    def _line(row: dict[str, Any]) -> str:
+        outcome = "Won" if row["gain"] > 0 else "Lost" if row["gain"] < 0 else "Tied"
+        return f"{outcome} {row['score']:.0f} : {row['against']:.0f} · {row['text']}"
+
+
+class SweepExplorer(Panel):
+    """A sweep's heat map. Clicking a cell gives the view that cell's settings."""
+
+    def __init__(self, sweep: Sweep, view: View | None) -> None:
+        self.sweep = sweep
+        if view is None:
+            # The question that the settings matter most for.
+            case = list(sweep.cases.values())[int(sweep.scores.std(axis=0).argmax())]
+            trace = case.memory.recall(
+                case.question.text, parse(sweep.metric)[1], settings=sweep.base
+            )
+            view = View(trace)
+            view.show_case(case, trace)
+        chart = plots.heat_map(sweep).chart
+        super().__init__(
+            view, [ClickableChart(chart, lambda picked: self.pick(picked["cell"])), view]
+        )
+
+    def pick(self, cell: int) -> None:
+        """Give the view the swept settings of this row of `sweep.table`."""
+        chosen = self.sweep.cells[checks.whole_number("cell", cell, 0, len(self.sweep.cells) - 1)]
+        swept = {axis: getattr(chosen, axis) for axis in self.sweep.axes}
+        self.view.settings = self.view.settings.replace(**swept)
+
+    def __repr__(self) -> str:
+        return f"{self.sweep!r}\n{self.view!r}"

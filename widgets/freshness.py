@@ -1,0 +1,34 @@
+"""Keeping what has been forgotten out of views."""
+
+from collections.abc import Iterable
+
+from workbench.errors import UnknownIdError
+from workbench.index.index import Index
+from workbench.memory import index_of
+from workbench.recall.focus import anchors_of
+from workbench.recall.trace import Trace
+
+
+def without_forgotten(trace: Trace | None) -> Trace | None:
+    """The trace itself if its nodes still exist; else a re-run, or none if its start is gone."""
+    if trace is None:
+        return None
+    request = trace.outcome.request
+    with index_of(trace.memory) as index:
+        if index.revision == trace.revision:
+            return trace
+        if not all(map(index.has, request.starts)):
+            return None
+        focus = known_focus(index, request.focus)
+        is_whole = focus == request.focus and all(map(index.has, trace.outcome.nodes))
+    return trace if is_whole else trace.rerun(focus=focus)
+
+
+def known_focus(index: Index, names: Iterable[str]) -> tuple[str, ...]:
+    def is_known(name: str) -> bool:
+        try:
+            return bool(anchors_of(index, name))
+        except UnknownIdError:
+            return False
+
+    return tuple(filter(is_known, names))

@@ -1,0 +1,167 @@
+"""A benchmark made ready: its memories built, its questions embedded and its labels resolved."""
+
+import hashlib
+import json
+import time
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from types import EllipsisType
+from typing import Any
+
+import polars as pl
+
+from workbench import checks
+from workbench.errors import InvalidInputError
+from workbench.evaluation.benchmark import Benchmark, Corpus, Question
+from workbench.evaluation.methods import Ask, Retriever
+from workbench.ingest.progress import Progress
+from workbench.memory import Memory, index_of
+from workbench.recall.assemble import tokens_of
+from workbench.recall.trace import Trace
+from workbench.settings import Settings
+from workbench.text.embedder import EmbedderSpec
+
+Embedding = EmbedderSpec | EllipsisType
+
+_QUERY_BATCH = 256
+RESULTS: dict[str, Any] = {
+    **dict.fromkeys(("question", "type", "method"), pl.String),
+    "ranks": pl.List(pl.Int32),
+    "gains": pl.List(pl.Float64),
+    "tokens": pl.Int32,
+    "latency_ms": pl.Float64,
+    "ids": pl.List(pl.String),
+}
+
+
+@dataclass(frozen=True)
+class Case:
+    """A question with its memory and, for each thing that it needs, the passages that supply it."""
+
+    question: Question
+    memory: Memory
+    gold: tuple[frozenset[str], ...]
+
+
+class Bench:
+    def __init__(
+        self, benchmark: Benchmark, embedder: Embedding, settings: Settings, progress: Progress
+    ) -> None:
+        self.benchmark = benchmark
+        self.cases: dict[str, Case] = {}
+        self.build_seconds = 0.0
+        self._passages_hash = hashlib.sha256()
+        for corpus in benchmark.corpora:
+            started = time.perf_counter()
+            memory = _memory_of(corpus, embedder, settings, progress)
+            with index_of(memory) as index:
+                self.build_seconds += time.perf_counter() - started
+                for question in corpus.questions:
+                    gold = tuple(needed.passages(index) for needed in question.gold)
+                    if (
+                        self.cases.setdefault(question.id, Case(question, memory, gold)).question
+                        is not question
+                    ):
+                        raise InvalidInputError(
+                            f"Two questions have the id {question.id!r}. Mend one."
+                        )
+                for content in sorted((n.heading, n.text) for n in index.nodes.values()):
+                    self._passages_hash.update(json.dumps(content).encode())
+            _embed_queries(memory, corpus, progress)
+        self.embedder = memory.embedder.name if memory.embedder else None
+        if not any(any(case.gold) for case in self.cases.values()):
+            raise InvalidInputError(
+                f"No gold label of {benchmark.name} matches a passage. Check the ids, sources and "
+                "quotes against memory.nodes."
+            )
+
+    @classmethod
+    def of(
+        cls, benchmark: Benchmark, embedder: Embedding, settings: Settings, progress: Progress
+    ) -> "Bench":
+        """Built anew if it reads files or a user's memory, since those may have changed."""
+        if any(corpus.source is not None for corpus in benchmark.corpora):
+            return cls(benchmark, embedder, settings, progress)
+        key = (embedder if isinstance(embedder, str) else id(embedder), settings.chunk_size)
+        if key not in benchmark.built:
+            benchmark.built.clear()
+            # The embedder is kept too, so that no other object can take its id.
+            benchmark.built[key] = cls(benchmark, embedder, settings, progress), embedder
+        bench: Bench = benchmark.built[key][0]
+        return bench
+
+    @property
+    def hashes(self) -> dict[str, str]:
+        questions = json.dumps([repr(case.question) for case in self.cases.values()]).encode()
+        return {
+            "passages_sha256": self._passages_hash.hexdigest(),
+            "questions_sha256": hashlib.sha256(questions).hexdigest(),
+        }
+
+    def run(
+        self,
+        retrievers: Mapping[str, Retriever],
+        settings: Settings,
+        depth: int,
+        progress: Progress,
+    ) -> pl.DataFrame:
+        """A row per question and method. `ranks` has where each needed thing came, or null."""
+        rows = []
+        with progress("Asking", len(self.cases) * len(retrievers), "question") as advance:
+            for method, retriever in retrievers.items():
+                for case in self.cases.values():
+                    started = time.perf_counter()
+                    found = retriever(Ask(case.question.text, depth, case.memory, settings))
+                    ids = _ids_of(found, method)[:depth]
+                    took = 1000 * (time.perf_counter() - started)
+                    rows.append(_row(case, method, ids, settings.k, took))
+                    advance(1)
+        return pl.DataFrame(rows, schema=RESULTS, orient="row")
+
+
+def _memory_of(
+    corpus: Corpus, embedder: Embedding, settings: Settings, progress: Progress
+) -> Memory:
+    if isinstance(corpus.source, Memory):
+        if embedder is not ...:
+            raise InvalidInputError("A memory has its own embedder. Leave out embedder=.")
+        return corpus.source
+    memory = Memory(embedder=embedder, settings=settings)
+    if corpus.before_ingest:
+        corpus.before_ingest(memory)
+    memory.ingest(
+        corpus.passages if corpus.source is None else corpus.source, progress=progress.shown
+    )
+    if corpus.add_links:
+        corpus.add_links(memory)
+    return memory
+
+
+def _embed_queries(memory: Memory, corpus: Corpus, progress: Progress) -> None:
+    """Once, in batches, so that no method's latency includes it."""
+    if embedder := memory.embedder:
+        texts = [question.text for question in corpus.questions]
+        with progress("Embedding", len(texts), "question") as advance:
+            for start in range(0, len(texts), _QUERY_BATCH):
+                batch = texts[start : start + _QUERY_BATCH]
+                embedder.preload({}, dict(zip(batch, embedder.queries(batch), strict=True)))
+                advance(len(batch))
+
+
+def _ids_of(found: object, method: str) -> list[str]:
+    if isinstance(found, Trace):
+        return found.ids
+    if not isinstance(found, Iterable) or isinstance(found, str):
+        raise InvalidInputError(
+            f"The retriever {method!r} must return ids or a trace; got {found!r}."
+        )
+    return list(checks.labels(f"Each id from {method!r}", found))
+
+
+def _row(case: Case, method: str, ids: list[str], k: int, took: float) -> tuple[Any, ...]:
+    with index_of(case.memory) as index:
+        nodes = [index.node(node_id) for node_id in ids]
+    tokens = sum(tokens_of(number, node) for number, node in enumerate(nodes[:k], 1))
+    ranks = [next((n for n, i in enumerate(ids, 1) if i in gold), None) for gold in case.gold]
+    gains = [needed.gain for needed in case.question.gold]
+    return case.question.id, case.question.type, method, ranks, gains, tokens, took, ids

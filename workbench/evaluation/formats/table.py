@@ -1,0 +1,135 @@
+"""A user's own questions: a table with a `question` column, and `gold_ids`, `gold` or `quote`."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from workbench import checks
+from workbench.errors import InvalidInputError
+from workbench.evaluation.benchmark import Question, gold_of
+from workbench.evaluation.gold import Gold
+from workbench.files import write_text
+from workbench.ingest.records import is_missing
+from workbench.ingest.textfile import read_json_lines, read_text
+
+Rows = Iterable[tuple[str, Any]]
+
+_QUESTION = ("question", "query")
+_GOLD = ("gold_ids", "gold", "gold_id")
+
+
+def rows_of(path: Path) -> Rows:
+    if path.suffix.lower() == ".parquet":
+        try:
+            return numbered(pl.read_parquet(path).to_dicts())
+        except pl.exceptions.PolarsError as error:
+            raise InvalidInputError(f"{path} is not a Parquet file ({error}).") from None
+    return _csv_rows(path) if path.suffix.lower() in (".csv", ".tsv") else read_json_lines(path)
+
+
+def numbered(rows: Iterable[Any]) -> Rows:
+    return ((f"Row {number}", row) for number, row in enumerate(rows, 1))
+
+
+def _csv_rows(path: Path) -> Iterator[tuple[str, dict[str, str]]]:
+    """The header is the first line with a question column, which also shows the separator."""
+    lines = read_text(path).split("\n")
+    for above, line in enumerate(lines):
+        for separator in ",;\t|":
+            header = [_column(name) for name in next(csv.reader([line], delimiter=separator))]
+            if len(header) > 1 and set(header) & set(_QUESTION):
+                body = io.StringIO("\n".join(lines[above + 1 :]))
+                reader = csv.reader(body, delimiter=separator, skipinitialspace=True)
+                for cells in reader:
+                    place = f"{path.as_posix()}:{above + 1 + reader.line_num}"
+                    if any(cell.strip() for cell in cells[len(header) :]):
+                        raise InvalidInputError(
+                            f"{place} has more cells than the header. Put quotes around a cell "
+                            f"that holds {separator!r}."
+                        )
+                    if any(map(str.strip, cells)) and list(map(_column, cells)) != header:
+                        yield place, dict(zip(header, map(str.strip, cells), strict=False))
+                return
+    raise InvalidInputError(f"{path} needs a header with the columns question and gold_ids.")
+
+
+def _column(name: object) -> str:
+    return "_".join(str(name).lower().replace("-", " ").split())
+
+
+def read_questions(rows: Rows) -> tuple[Question, ...]:
+    """Rows that repeat a question add to what it needs."""
+    questions: dict[str, Question] = {}
+    for place, row in rows:
+        try:
+            question = _question(row, len(questions) + 1, questions)
+        except InvalidInputError as error:
+            raise InvalidInputError(f"{place}: {error}") from None
+        questions[question.id] = question
+    return tuple(questions.values())
+
+
+def _question(written: object, number: int, earlier: Mapping[str, Question]) -> Question:
+    if not isinstance(written, Mapping):
+        raise InvalidInputError(f"expected a dict with a question; got {type(written).__name__}.")
+    present = ((_column(key), value) for key, value in written.items() if not is_missing(value))
+    row = {key: value for key, value in present if not isinstance(value, str) or value.strip()}
+    if not row.keys() & set(_QUESTION):
+        raise InvalidInputError("the question is missing. Put it in a column named question.")
+    text = checks.label("question", row.get("question", row.get("query")))
+    gold = _gold(row)
+    same_text = (question.id for question in earlier.values() if question.text == text)
+    question_id = checks.label("id", row["id"] if "id" in row else next(same_text, f"q{number}"))
+    if first := earlier.get(question_id):
+        if first.text != text:
+            raise InvalidInputError(f"the id {question_id!r} is used for two questions.")
+        return replace(first, gold=tuple(dict.fromkeys((*first.gold, *gold))))
+    aliases = row.get("answer_aliases", ())
+    answers = (row.get("answer"), *([aliases] if isinstance(aliases, str) else aliases))
+    kind = str(row["type"]) if "type" in row else None
+    return Question(question_id, text, gold, kind, tuple(str(a) for a in answers if a is not None))
+
+
+def _gold(row: Mapping[str, Any]) -> tuple[Gold, ...]:
+    cell: Any = next((row[name] for name in _GOLD if name in row), [])
+    if isinstance(cell, str):
+        cell = _cell_as_list(cell)
+    needed = list(cell) if isinstance(cell, Iterable) and not isinstance(cell, Mapping) else [cell]
+    if "quote" in row:
+        needed.append({"source": row.get("source"), "quote": row["quote"]})
+    if not needed:
+        raise InvalidInputError("it has no gold. Fill in gold_ids, or a quote and its source.")
+    return gold_of(needed)
+
+
+def _cell_as_list(cell: str) -> Any:
+    """JSON, or "a; b | c", which needs a, and either b or c."""
+    if cell.lstrip().startswith(("[", "{")):
+        try:
+            return json.loads(cell)
+        except ValueError:
+            raise InvalidInputError(f"{cell!r} is not valid JSON. Write ids as: a; b") from None
+    parts = (part for part in re.split(r"[;,\n]", cell) if part.strip())
+    return [[option.strip() for option in part.split("|")] for part in parts]
+
+
+def write_questions(questions: Iterable[Question], path: Path) -> None:
+    rows = (
+        {
+            "id": question.id,
+            "question": question.text,
+            "gold": [[label.to_dict() for label in gold.labels] for gold in question.gold],
+            **({"type": question.type} if question.type else {}),
+            **({"answer": question.answers[0]} if question.answers else {}),
+            **({"answer_aliases": question.answers[1:]} if question.answers[1:] else {}),
+        }
+        for question in questions
+    )
+    write_text(path, "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows))

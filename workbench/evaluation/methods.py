@@ -1,0 +1,148 @@
+"""The retrievers that `compare` runs. Baselines use the same index, vectors and selection."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from workbench import checks
+from workbench.errors import InvalidInputError
+from workbench.index.communities import conducting_edges
+from workbench.index.index import Index
+from workbench.memory import Memory
+from workbench.recall.matching import match_query
+from workbench.recall.run import Run
+from workbench.recall.trace import Trace
+from workbench.settings import Settings
+
+# Half BM25 and half cosine, on the same text and vectors, with nothing from the graph.
+HYBRID = Settings(depth=0, name_boost=0, other_speaker=1, superseded=1)
+BASELINES = ("bm25", "dense", "rrf", "hybrid", "ppr")
+NEEDS_VECTORS = ("dense", "rrf")
+
+_RRF_DAMPING = 60
+_CANDIDATES = 100
+_PPR_DAMPING = 0.5
+_PPR_SEEDS = 25
+
+
+@dataclass(frozen=True)
+class Ask:
+    """The one argument of a retriever of your own, which returns ids, best first, or a trace."""
+
+    query: str
+    k: int
+    memory: Memory
+    settings: Settings
+
+
+Retriever = Callable[[Ask], Trace | Iterable[str]]
+
+
+def _search(ask: Ask, **changes: Any) -> Trace:
+    selection = {name: getattr(ask.settings, name) for name in ("budget", "drop_duplicates")}
+    return ask.memory.recall(ask.query, ask.k, settings=HYBRID, **selection, **changes)
+
+
+def _fused(run: Run) -> dict[str, float]:
+    match = match_query(run.index, run.query or "", run.request.query_vector, run.settings)
+    fused: dict[str, float] = {}
+    for scores in (match.words, match.meaning):
+        for rank, slot in enumerate(run.index.best(scores, _CANDIDATES), 1):
+            node_id = run.index.nodes[slot].id
+            fused[node_id] = fused.get(node_id, 0.0) + 1 / (_RRF_DAMPING + rank)
+    return fused
+
+
+class _PageRank:
+    """Personalised PageRank over passages and entities, from the seeds that SCE starts with."""
+
+    def __init__(self, index: Index) -> None:
+        import igraph
+
+        self.revision = index.revision
+        self._passages = sorted(index.slots)
+        edges = sorted(conducting_edges(index))
+        self._vertex = {node_id: i for i, node_id in enumerate(self._passages)}
+        for edge in edges:
+            for end in edge[:2]:
+                self._vertex.setdefault(end, len(self._vertex))
+        pairs = [(self._vertex[a], self._vertex[b]) for a, b, _ in edges]
+        self._graph = igraph.Graph(
+            len(self._vertex), pairs, edge_attrs={"weight": [e[2] for e in edges]}
+        )
+
+    def scores(self, run: Run, settings: Settings) -> dict[str, float]:
+        index = run.index
+        energy = match_query(index, run.query or "", run.request.query_vector, settings).energy
+        reset = np.zeros(len(self._vertex))
+        for slot in index.best(energy, _PPR_SEEDS):
+            reset[self._vertex[index.nodes[slot].id]] = energy[slot]
+        if not reset.any():
+            return {}
+        weights = "weight" if self._graph.ecount() else None
+        ranks = self._graph.personalized_pagerank(
+            damping=_PPR_DAMPING, reset=reset.tolist(), weights=weights
+        )
+        of_passages = np.round(ranks[: len(self._passages)], 9)
+        best = np.argsort(-of_passages, kind="stable")[:_CANDIDATES]
+        return {self._passages[i]: max(0.0, float(of_passages[i])) for i in best}
+
+
+_page_ranks: WeakKeyDictionary[Index, _PageRank] = WeakKeyDictionary()
+
+
+def _page_rank(ask: Ask) -> Trace:
+    def seed(run: Run) -> dict[str, float]:
+        known = _page_ranks.get(run.index)
+        if known is None or known.revision != run.index.revision:
+            known = _page_ranks[run.index] = _PageRank(run.index)
+        return known.scores(run, ask.settings)
+
+    return _search(ask, stages={"seed": seed})
+
+
+def with_settings(settings: Settings | None = None, **changes: Any) -> Retriever:
+    return lambda ask: ask.memory.recall(
+        ask.query, ask.k, settings=settings or ask.settings, **changes
+    )
+
+
+METHODS: dict[str, Retriever] = {
+    "bm25": lambda ask: _search(ask, dense_weight=0),
+    "dense": lambda ask: _search(ask, dense_weight=1),
+    "rrf": lambda ask: _search(ask, stages={"seed": _fused}),
+    "hybrid": _search,
+    "ppr": _page_rank,
+    "sce-classic": with_settings(rule="classic"),
+    "sce-paper": with_settings(rule="paper"),
+    "sce": with_settings(),
+}
+
+
+def choose(methods: object, retrievers: object, *, has_vectors: bool) -> dict[str, Retriever]:
+    """The built-in methods named (all that can run, by default), then the user's."""
+    usable = [name for name in METHODS if has_vectors or name not in NEEDS_VECTORS]
+    names = usable if methods is None else checks.labels("Each of methods", methods)
+    for name in names:
+        if name not in usable:
+            need = "needs an embedder" if name in METHODS else "is unknown"
+            raise InvalidInputError(
+                f"The method {name!r} {need}. Choose from: {', '.join(usable)}."
+            )
+    chosen = {name: METHODS[name] for name in names}
+    if callable(retrievers):
+        retrievers = {getattr(retrievers, "__name__", "yours"): retrievers}
+    if not isinstance(retrievers or {}, Mapping):
+        raise InvalidInputError("retrievers must be a dict from a name to a function or Settings.")
+    for name, given in dict(retrievers or {}).items():  # type: ignore[call-overload]
+        if name in METHODS or not (callable(given) or isinstance(given, Settings)):
+            raise InvalidInputError(
+                f"The retriever {name!r} needs a name of its own, and a function or Settings."
+            )
+        chosen[checks.label("name", name)] = given if callable(given) else with_settings(given)
+    if not chosen:
+        raise InvalidInputError("There is nothing to compare. Name at least one method.")
+    return chosen

@@ -1,0 +1,140 @@
+"""Scoring a grid of settings."""
+
+import itertools
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from workbench.errors import InvalidInputError
+from workbench.evaluation import metrics, statistics
+from workbench.evaluation.bench import Bench, Case, Embedding
+from workbench.evaluation.benchmark import Benchmark
+from workbench.evaluation.comparison import settings_for
+from workbench.evaluation.loading import load_benchmark
+from workbench.evaluation.methods import with_settings
+from workbench.ingest.progress import Progress
+from workbench.settings import Settings
+
+_SWEPT = {"decay": (0.2, 0.4, 0.6, 0.8, 1.0), "threshold": (0.0, 0.1, 0.2, 0.4, 0.6)}
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Sweep:
+    """`scores` has a row for each of `cells`, and a column per question."""
+
+    axes: tuple[str, ...]
+    cells: tuple[Settings, ...]
+    scores: NDArray[np.float64]
+    metric: str
+    base: Settings
+    cases: Mapping[str, Case]
+    warnings: tuple[str, ...]
+
+    @property
+    def table(self) -> pl.DataFrame:
+        columns = {axis: [cell.to_dict()[axis] for cell in self.cells] for axis in self.axes}
+        return pl.DataFrame({**columns, self.metric: self.scores.mean(axis=1)})
+
+    @property
+    def best(self) -> Settings:
+        """The best cell on these very questions, so its score flatters it. `tune` does not."""
+        return self.cells[self.best_for(np.ones(len(self.cases), bool))]
+
+    def best_for(self, questions: NDArray[np.bool_]) -> int:
+        """Among equals, the cell with the fewest changes wins."""
+        means = self.scores[:, questions].mean(axis=1).round(9)
+        changes = [
+            sum(getattr(c, a) != getattr(self.base, a) for a in self.axes) for c in self.cells
+        ]
+        return min(range(len(self.cells)), key=lambda i: (-means[i], changes[i]))
+
+    def __repr__(self) -> str:
+        means = self.scores.mean(axis=1)
+        summary = (
+            f"Sweep of {' and '.join(self.axes)}: {metrics.heading(self.metric)} from "
+            f"{means.min():.1f} to {means.max():.1f}, best at {self.best!r}"
+        )
+        return "\n".join([summary, *(f"Warning: {warning}" for warning in self.warnings)])
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        from workbench.plots import heat_map
+
+        return {**heat_map(self)._repr_mimebundle_(**options), "text/plain": repr(self)}
+
+
+def sweep(
+    benchmark: Any,
+    *,
+    corpus: Any = None,
+    embedder: Embedding = ...,
+    settings: Settings | None = None,
+    metric: str | None = None,
+    progress: bool | None = None,
+    **knobs: Any,
+) -> Sweep:
+    """Score every combination of the settings given as lists: by default, decay and threshold.
+
+    >>> sweep("demo", depth=[0, 2]).best
+    Settings()
+    """
+    return score_grid(
+        load_benchmark(benchmark, corpus=corpus, progress=progress),
+        embedder,
+        settings,
+        metric,
+        Progress(progress),
+        knobs,
+        _SWEPT,
+    )
+
+
+def score_grid(
+    loaded: Benchmark,
+    embedder: Embedding,
+    settings: Settings | None,
+    metric: str | None,
+    progress: Progress,
+    knobs: Mapping[str, Any],
+    default_axes: Mapping[str, Iterable[Any]],
+    *,
+    with_base: bool = False,
+) -> Sweep:
+    is_many = {
+        name: isinstance(v, Iterable) and not isinstance(v, str) for name, v in knobs.items()
+    }
+    fixed = {name: value for name, value in knobs.items() if not is_many[name]}
+    axes = {name: value for name, value in knobs.items() if is_many[name]}
+    axes = axes or {name: values for name, values in default_axes.items() if name not in fixed}
+    base = settings_for(loaded, settings, fixed)
+    name, k = metrics.parse(metric or loaded.metric)
+    if "k" in axes:
+        raise InvalidInputError(
+            "k is set by the metric. Use metric='recall@10', or compare(ks=...)."
+        )
+    combinations = itertools.product(*axes.values())
+    cells = [
+        settings_for(loaded, base, dict(zip(axes, each, strict=True))) for each in combinations
+    ]
+    if not axes or not cells:
+        raise InvalidInputError("Give at least one setting as a list, as in decay=[0.5, 0.8].")
+    cells = list(dict.fromkeys([base] * with_base + cells))
+    scores, cuts = {}, set()
+    for size in sorted(
+        {cell.chunk_size for cell in cells}, key=lambda size: size == base.chunk_size
+    ):
+        bench = Bench.of(loaded, embedder, base.replace(chunk_size=size), progress)
+        cuts.add(bench.hashes["passages_sha256"])
+        retrievers = {str(i): with_settings(c) for i, c in enumerate(cells) if c.chunk_size == size}
+        for (i,), rows in bench.run(retrievers, base, k, progress).group_by("method"):
+            scores[int(str(i))] = metrics.scores(rows, f"{name}@{k}").to_numpy()
+    warnings = statistics.too_few(len(bench.cases))
+    if "chunk_size" in axes and len(cuts) == 1:
+        warnings.append("chunk_size changed no passage: those with an id are never cut.")
+    matrix = np.array([scores[i] for i in range(len(cells))])
+    return Sweep(
+        tuple(axes), tuple(cells), matrix, f"{name}@{k}", base, bench.cases, tuple(warnings)
+    )

@@ -1,0 +1,136 @@
+"""A report as text, HTML, CSV, Markdown, LaTeX and TREC files."""
+
+import re
+from collections.abc import Callable
+from html import escape
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
+
+import polars as pl
+
+from workbench.errors import InvalidInputError
+from workbench.evaluation.metrics import heading
+
+if TYPE_CHECKING:
+    from workbench.evaluation.report import Report
+
+Grid = list[list[str]]
+
+_LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+_LATEX |= {"<": "$<$", ">": "$>$", "|": "$|$", **{sign: f"\\{sign}" for sign in "&%$#_{}"}}
+
+
+def _grid(report: "Report", *, timings: bool) -> Grid:
+    grid = [["Method", *map(heading, report.metrics), "Tokens", "95% CI", "Gain", "p"]]
+    grid[0] += ["ms"] * timings
+    for row in report.table.iter_rows(named=True):
+        cells = [row["method"], *(f"{row[metric]:.1f}" for metric in report.metrics)]
+        cells += [f"{row['tokens']:.0f}", f"{row['low']:.1f}-{row['high']:.1f}", *_tested(row)]
+        grid.append(cells + [f"{row['latency_ms']:.1f}"] * timings)
+    return grid
+
+
+def _tested(row: dict[str, Any]) -> tuple[str, str]:
+    if row["p"] is None:
+        return "", ""
+    return f"{row['gain']:+.1f}", "<0.001" if row["p"] < 0.001 else f"{row['p']:.3f}"
+
+
+def _caption(report: "Report") -> str:
+    return f"{report.record['benchmark']}. Embedder: {report.record['embedder'] or 'none'}."
+
+
+def _notes(report: "Report", *, timings: bool) -> list[str]:
+    notes = [f"CI, gain and p are of {heading(report.metric)}, against {report.reference}."]
+    notes += [f"Building took {report.record['build_seconds']:.1f} s."] * timings
+    return notes + [f"Warning: {warning}" for warning in report.warnings]
+
+
+def as_text(report: "Report", *, timings: bool) -> str:
+    grid = _grid(report, timings=timings)
+    first, *widths = (max(map(len, column)) for column in zip(*grid, strict=True))
+    rows = ("  ".join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in grid)
+    return "\n".join(
+        [_caption(report), "", *map(str.rstrip, rows), "", *_notes(report, timings=timings)]
+    )
+
+
+def as_html(report: "Report") -> str:
+    header, *rows = ([escape(cell) for cell in row] for row in _grid(report, timings=False))
+    body = "".join(
+        f"<tr><th>{name}</th><td>{'</td><td>'.join(cells)}</td></tr>" for name, *cells in rows
+    )
+    return (
+        f"<p>{escape(_caption(report))}</p><table style='margin-left: 0'>"
+        f"<thead><tr><th>{'</th><th>'.join(header)}</th></tr></thead><tbody>{body}</tbody></table>"
+        f"<p>{'<br>'.join(map(escape, _notes(report, timings=False)))}</p>"
+    )
+
+
+def _as_markdown(report: "Report", _: str) -> str:
+    def safe(text: str) -> str:
+        return re.sub(r"([\\|<*_`\[])", r"\\\1", " ".join(text.split()))
+
+    header, *rows = (map(safe, row) for row in _grid(report, timings=True))
+    names = list(header)
+    table = [names, ["---", *["--:"] * (len(names) - 1)], *rows]
+    lines = [safe(_caption(report)), "", *(f"| {' | '.join(row)} |" for row in table), ""]
+    return "\n".join([*lines, safe(" ".join(_notes(report, timings=True))), ""])
+
+
+def _as_latex(report: "Report", _: str) -> str:
+    def safe(text: str) -> str:
+        return "".join(_LATEX.get(letter, letter) for letter in text)
+
+    grid = _grid(report, timings=True)
+    header, *rows = (" & ".join(map(safe, row)) + r" \\" for row in grid)
+    caption = safe(" ".join([_caption(report), *_notes(report, timings=True)]))
+    opening = [r"% Needs \usepackage{booktabs}", r"\begin{table*}", r"\centering\small"]
+    tabular = [
+        rf"\begin{{tabular}}{{l{'r' * (len(grid[0]) - 1)}}}",
+        r"\toprule",
+        header,
+        r"\midrule",
+    ]
+    closing = [r"\bottomrule", r"\end{tabular}", rf"\caption{{{caption}}}", r"\end{table*}", ""]
+    return "\n".join([*opening, *tabular, *rows, *closing])
+
+
+def _as_csv(report: "Report", _: str) -> str:
+    # A spreadsheet would take a name that starts like this for a formula.
+    return report.table.with_columns(pl.col("method").str.replace(r"^([=+\-@])", "'$1")).write_csv()
+
+
+def _token(name: str) -> str:
+    """TREC files are split at white space."""
+    return re.sub(r"[\s%]", lambda match: quote(match[0]), name)
+
+
+def _as_run(report: "Report", method: str) -> str:
+    if "ids" not in report.results.columns:
+        raise InvalidInputError("This report has scores but no rankings. Run compare() for a run.")
+    rows = report.results.filter(method=method).select("question", "ids").iter_rows()
+    return "".join(
+        f"{_token(question)} Q0 {_token(node_id)} {rank} {len(ids) + 1 - rank} {_token(method)}\n"
+        for question, ids in rows
+        for rank, node_id in enumerate(ids, 1)
+    )
+
+
+def _as_qrels(report: "Report", _: str) -> str:
+    lines = []
+    for question in report.results["question"].unique(maintain_order=True):
+        case = report.case(question)
+        for needed, found in zip(case.question.gold, case.gold, strict=True):
+            for node_id in sorted(found or filter(None, (label.id for label in needed.labels))):
+                lines.append(f"{_token(question)} 0 {_token(node_id)} {needed.gain:g}\n")
+    return "".join(dict.fromkeys(lines))
+
+
+FORMATS: dict[str, Callable[["Report", str], str]] = {
+    ".csv": _as_csv,
+    ".md": _as_markdown,
+    ".tex": _as_latex,
+    ".trec": _as_run,
+    ".qrels": _as_qrels,
+}
