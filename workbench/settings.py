@@ -49,10 +49,10 @@ class Settings:
     max_lit: int = _knob(2000, checks.whole_number, low=1)
     agreement: float = _knob(0.2, checks.number)
 
-    dense_weight: float = _knob(0.5, checks.number)
+    dense_weight: float = _knob(0.6, checks.number)
     name_boost: float = _knob(0.4, checks.number)
     sharpness: float = _knob(3.0, checks.number, low=1, high=10)
-    other_speaker: float = _knob(0.7, checks.number)
+    other_speaker: float = _knob(0.5, checks.number)
     superseded: float = _knob(0.3, checks.number)
 
     confine: bool = _knob(False, checks.flag)
@@ -67,6 +67,8 @@ class Settings:
     use_gate: bool = _knob(True, checks.flag)
     use_entities: bool = _knob(True, checks.flag)
     use_shared_mentions: bool = _knob(True, checks.flag)
+    use_openings: bool = _knob(True, checks.flag)
+    use_lower_case_names: bool = _knob(True, checks.flag)
     use_synapses: bool = _knob(True, checks.flag)
     use_hyperedges: bool = _knob(True, checks.flag)
     use_dialogue: bool = _knob(True, checks.flag)

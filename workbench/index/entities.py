@@ -4,13 +4,14 @@ Everything here is a function of the passages that are present, never of their o
 """
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 
 from workbench.graph.records import Node
+from workbench.index.subjects import names_of
 from workbench.index.tally import count_down
 from workbench.index.terms import TermIndex
-from workbench.text.names import Prose, capitalised_runs, looks_inflected, names_in_title
+from workbench.text.names import Prose, capitalised_runs, looks_inflected
 from workbench.text.words import count_terms
 
 
@@ -41,6 +42,8 @@ class EntityIndex:
         # For each first word of a title: how many titles have each length in words.
         self._title_lengths: dict[str, Counter[int]] = {}
         self._lower_case: Counter[str] = Counter()
+        self._caseless: set[int] = set()
+        self._untitled: set[int] = set()
 
     def get(self, key: str) -> Entity | None:
         entity = self._entities.get(key)
@@ -52,6 +55,18 @@ class EntityIndex:
     def of(self, slot: int) -> list[Entity]:
         entities = (self._entities[key] for key in self._mentioned[slot])
         return [entity for entity in entities if self._is_name(entity)]
+
+    def narrowed(self, entity: Entity, *, openings: bool, lower_case: bool) -> Entity:
+        """The entity without the subjects read from opening words, or the lower-case mentions."""
+        if openings and lower_case:
+            return entity
+        about = {s: name for s, name in entity.about.items() if openings or s not in self._untitled}
+        mentions = {
+            slot: name
+            for slot, name in entity.mentions.items()
+            if lower_case or slot in about or slot not in self._caseless
+        }
+        return replace(entity, about=about, mentions=mentions)
 
     def titles_in_query(self, query: str) -> list[Entity]:
         prose = Prose.of(query)
@@ -104,7 +119,9 @@ class EntityIndex:
     def _add_titles(self, slot: int, node: Node) -> set[str]:
         """Returns the names that were no title before."""
         new = set()
-        for key, spelling in names_in_title(node.title).items():
+        if not node.title:
+            self._untitled.add(slot)
+        for key, spelling in names_of(node).items():
             entity = self._entity(key)
             if not entity.about:
                 words = key.split(" ")
@@ -116,7 +133,8 @@ class EntityIndex:
     def _drop_titles(self, slot: int, node: Node) -> set[str]:
         """Returns the names that are no title any more."""
         gone = set()
-        for key in names_in_title(node.title):
+        self._untitled.discard(slot)
+        for key in names_of(node):
             entity = self._entities[key]
             del entity.about[slot]
             if not entity.about:
@@ -128,9 +146,13 @@ class EntityIndex:
         return gone
 
     def _add_mentions(self, slot: int, node: Node, prose: Prose) -> None:
-        spellings = names_in_title(node.title)
+        spellings = names_of(node)
         mentioned = dict.fromkeys(spellings, False)
-        for start, end in (*capitalised_runs(prose), *self._known_titles(prose, prose.capitals)):
+        starts: Iterable[int] = prose.capitals
+        if prose.is_caseless:
+            starts = range(len(prose.words))
+            self._caseless.add(slot)
+        for start, end in (*capitalised_runs(prose), *self._known_titles(prose, starts)):
             key = prose.key(start, end)
             if key not in spellings:
                 spellings[key] = prose.spelling(start, end)
@@ -142,6 +164,7 @@ class EntityIndex:
         self._mentioned[slot] = mentioned
 
     def _drop_mentions(self, slot: int) -> None:
+        self._caseless.discard(slot)
         for key, mid_sentence in self._mentioned.pop(slot).items():
             entity = self._entities[key]
             del entity.mentions[slot]
@@ -149,7 +172,7 @@ class EntityIndex:
             if not entity.mentions and not entity.about:
                 del self._entities[key]
 
-    def _known_titles(self, prose: Prose, starts: list[int]) -> Iterator[tuple[int, int]]:
+    def _known_titles(self, prose: Prose, starts: Iterable[int]) -> Iterator[tuple[int, int]]:
         """The longest title from each of these words, left to right and without overlap."""
         reached = 0
         for start in starts:

@@ -9,6 +9,7 @@ from workbench.graph.records import Hyperedge, Node, Synapse
 from workbench.index.documents import DocumentIndex
 from workbench.index.entities import Entity, EntityIndex
 from workbench.index.incidence import Incidence
+from workbench.index.subjects import SubjectIndex
 from workbench.index.terms import Floats, TermIndex
 from workbench.index.threads import ThreadIndex
 from workbench.index.vectors import VectorIndex
@@ -27,6 +28,7 @@ class Index:
         self.terms = TermIndex()
         self.vectors = VectorIndex()
         self.entities = EntityIndex()
+        self.subjects = SubjectIndex()
         self.documents = DocumentIndex(self.nodes)
         self.threads = ThreadIndex()
         self.synapses = Incidence[Synapse](lambda synapse: (synapse.source, synapse.target))
@@ -76,6 +78,7 @@ class Index:
         self._slot_of_key[key] = self.slots[node.id] = slot
         self.nodes[slot] = node
         self.terms.add(slot, node)
+        self.subjects.add(slot, node)
         self.documents.add(slot, node)
         self.threads.add(slot, node, arrival=key)
         if vectors:
@@ -87,6 +90,7 @@ class Index:
         node = self.nodes.pop(slot)
         del self.slots[node.id]
         self.terms.remove(slot, node)
+        self.subjects.remove(slot)
         self.documents.remove(slot, node)
         self.threads.remove(slot, node)
         self.vectors.remove(slot)

@@ -76,8 +76,12 @@ class TermIndex:
         self._lengths[slot] = 0
         self._count -= 1
 
+    def relative_length(self, slot: int) -> float:
+        """1 for a passage of the mean length."""
+        return self._lengths[slot] * self._count / self._total_length if self._total_length else 1.0
+
     def idf(self, term: str) -> float:
-        holders = len(self._holders(term))
+        holders = len(self.holders(term))
         return math.log(1 + (self._count - holders + 0.5) / (holders + 0.5))
 
     def bm25(self, terms: Iterable[str]) -> list[TermScores]:
@@ -94,10 +98,13 @@ class TermIndex:
 
     def holding_all(self, terms: Iterable[str]) -> list[int]:
         """The slots that hold every term, at a cost that follows the rarest one."""
-        rarest, *others = sorted(map(self._holders, terms), key=len)
+        rarest, *others = sorted(map(self.holders, terms), key=len)
         return [slot for slot in rarest if all(_holds(slots, slot) for slots in others)]
 
-    def _holders(self, term: str) -> "array[int]":
+    def holds(self, slot: int, term: str) -> bool:
+        return _holds(self.holders(term), slot)
+
+    def holders(self, term: str) -> "array[int]":
         posting = self._postings.get(term)
         return posting[0] if posting else array("i")
 

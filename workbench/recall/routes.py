@@ -32,10 +32,16 @@ def routes_from(index: Index, node_id: str, settings: Settings) -> list[Route]:
     if settings.use_dialogue:
         routes += _along_turns(index, slot)
     if settings.use_entities:
-        routes += _through_entities(index, slot, shared=settings.use_shared_mentions)
+        routes += _through_entities(index, slot, settings)
     if settings.use_hyperedges:
         routes += _through_hyperedges(index, node_id)
     return [route for route in routes if route.strength > 0 and route.targets]
+
+
+def as_switched(index: Index, entity: Entity, settings: Settings) -> Entity:
+    return index.entities.narrowed(
+        entity, openings=settings.use_openings, lower_case=settings.use_lower_case_names
+    )
 
 
 def _from_entity(entity: Entity) -> Iterator[Route]:
@@ -44,16 +50,17 @@ def _from_entity(entity: Entity) -> Iterator[Route]:
     yield Route(Via("synapse", "mentions"), strengths.specificity(entity), entity.mentions)
 
 
-def _through_entities(index: Index, slot: int, *, shared: bool) -> Iterator[Route]:
-    for entity in index.entities.of(slot):
-        if len(entity.mentions) == 1:
+def _through_entities(index: Index, slot: int, settings: Settings) -> Iterator[Route]:
+    for found in index.entities.of(slot):
+        entity = as_switched(index, found, settings)
+        if len(entity.mentions) == 1 or slot not in entity.mentions:
             continue
         via = Via("entity", entity.mentions[slot], ids.entity_id(entity.key))
         if entity.about:
             yield Route(via, strengths.mention_to_subject(entity), entity.about)
         if slot in entity.about:
             yield Route(via, strengths.subject_to_mention(entity), entity.mentions)
-        elif shared:
+        elif settings.use_shared_mentions:
             yield Route(via, strengths.mention_to_mention(entity), entity.mentions)
 
 

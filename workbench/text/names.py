@@ -69,7 +69,15 @@ class Prose:
             return False
         return i == 0 or "\n" in self.gaps[i] or bool(_SENTENCE_BREAK.search(self.gaps[i]))
 
+    @property
+    def is_caseless(self) -> bool:
+        """Whether it was typed without capitals, so that a small letter says nothing."""
+        return not any(_is_capitalised(self.words[i]) for i in self.capitals)
+
     def lower_case_words(self) -> set[str]:
+        """The words that the writer chose not to capitalise."""
+        if self.is_caseless:
+            return set()
         return {key for word, key in zip(self.words, self.keys, strict=True) if word.islower()}
 
 
@@ -119,6 +127,18 @@ def can_be_name(key: str) -> bool:
     return len(key) > 1 and key not in STOP_WORDS and key not in _CALENDAR
 
 
+def is_connector(word: str) -> bool:
+    return word in _CONNECTORS
+
+
+def is_opener(key: str) -> bool:
+    return key in _OPENERS
+
+
+def without_parenthesis(title: str) -> str:
+    return _CLOSING_PARENTHESIS.sub("", title)
+
+
 def looks_inflected(key: str) -> bool:
     return len(key) > 5 and key.endswith(("ly", "ing", "ed"))
 
@@ -132,7 +152,7 @@ def names_in_title(title: str | None) -> dict[str, str]:
     names: dict[str, str] = {}
     parts = (title or "").split(TITLE_SEPARATOR)
     for part in dict.fromkeys((parts[0], parts[-1])):
-        bare = _CLOSING_PARENTHESIS.sub("", part)
+        bare = without_parenthesis(part)
         for spelling in dict.fromkeys((part, bare, bare.split(",")[0])):
             if can_be_name(key := key_of(spelling)):
                 names.setdefault(key, spelling.strip())

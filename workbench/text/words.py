@@ -82,6 +82,12 @@ def is_minor(term: str) -> bool:
     return term.startswith(_MINOR)
 
 
+def major_terms(text: str) -> list[str]:
+    """The terms of a text in their order, less stop words."""
+    terms = chain.from_iterable(map(terms_of_word, split(text)[0]))
+    return [term for term in terms if term[0] != _MINOR]
+
+
 def count_terms(text: str) -> Counter[str]:
     """Every term of a text, with its frequency."""
     words, gaps = split(text)
