@@ -51,6 +51,8 @@ class Settings:
 
     dense_weight: float = _knob(0.6, checks.number)
     name_boost: float = _knob(0.4, checks.number)
+    name_floor: float = _knob(0.9, checks.number)
+    phrase_boost: float = _knob(0.4, checks.number)
     sharpness: float = _knob(3.0, checks.number, low=1, high=10)
     other_speaker: float = _knob(0.5, checks.number)
     superseded: float = _knob(0.3, checks.number)

@@ -9,15 +9,17 @@ import workbench as wb
 from tests.fakes import WordEmbedder, fixed_clock
 
 QUESTION = "Who signed off the budget of the project that Mara leads?"
+SCALES = "other_speaker superseded turn_length first_turn asking_turn credit look_alike".split()
 
 
 def recomputed(factors):
     """The score by the formula in docs/recall.md, from nothing but the named factors."""
-    hybrid = factors["words"] + factors["meaning"] + factors["name"]
-    direct = (hybrid / factors["best"]) ** factors["sharpness"] + factors.get("focus", 0)
+    hybrid = factors["words"] + factors["meaning"] + factors["name"] + factors["phrase"]
+    matched = max((hybrid / factors["best"]) ** factors["sharpness"], factors["named"])
+    direct = matched + factors.get("focus", 0)
     hops = [value for name, value in factors.items() if name.startswith("hop ")]
     carried = factors.get("start", 0) * math.prod(hops)
-    scale = factors.get("other_speaker", 1) * factors.get("superseded", 1)
+    scale = math.prod(factors.get(name, 1) for name in SCALES)
     return (max(direct, carried) + factors["agreement"] * min(direct, carried)) * scale
 
 

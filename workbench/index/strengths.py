@@ -9,8 +9,10 @@ from workbench.index.entities import Entity
 
 HUB_MENTIONS = 300
 BACKWARDS = 0.6
+# The summed idf at which a name is rare enough to count in full.
+DISTINCTIVE_IDF = 10.0
 # By how many places the receiving turn follows the sender. An answer follows its question.
-TURNS = {1: 1.0, -1: 0.6, 2: 0.6}
+TURNS = {1: 1.0, -1: 0.6, 2: 0.6, -2: 0.6}
 
 
 def specificity(entity: Entity) -> float:
@@ -33,7 +35,7 @@ def subject_to_mention(entity: Entity) -> float:
 
 def mention_to_mention(entity: Entity) -> float:
     count = len(entity.mentions)
-    return 0.5 / math.sqrt(count - 1) if count < HUB_MENTIONS else 0.0
+    return 0.7 / math.sqrt(count - 1) if count < HUB_MENTIONS else 0.0
 
 
 def link(target_count: int) -> float:

@@ -105,7 +105,7 @@ def _crossing(via: Via | None) -> str:
 
 def _direct_match(activation: Activation) -> str:
     factors = activation.seed_factors
-    named = ("words", "meaning", "name", "seed", "focus")
+    named = ("words", "meaning", "name", "phrase", "named", "seed", "focus")
     parts = ", ".join(f"{name} {factors[name]:.2f}" for name in named if factors.get(name))
     verb = "matches the question directly"
     if not any(factors.get(name) for name in named[:-1]):
