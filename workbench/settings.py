@@ -48,6 +48,7 @@ class Settings:
     width: int = _knob(5, checks.whole_number, low=1)
     max_lit: int = _knob(2000, checks.whole_number, low=1)
     agreement: float = _knob(0.2, checks.number)
+    asked_name: float = _knob(0.6, checks.number)
 
     dense_weight: float = _knob(0.6, checks.number)
     name_boost: float = _knob(0.4, checks.number)
@@ -71,6 +72,8 @@ class Settings:
     use_shared_mentions: bool = _knob(True, checks.flag)
     use_openings: bool = _knob(True, checks.flag)
     use_lower_case_names: bool = _knob(True, checks.flag)
+    use_partial_names: bool = _knob(True, checks.flag)
+    use_rare_words: bool = _knob(True, checks.flag)
     use_synapses: bool = _knob(True, checks.flag)
     use_hyperedges: bool = _knob(True, checks.flag)
     use_dialogue: bool = _knob(True, checks.flag)

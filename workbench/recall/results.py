@@ -48,12 +48,17 @@ class Step(NamedTuple):
 
 @dataclass
 class Spread:
-    """`arrivals` lit their nodes. `faint` fell under the threshold, and `capped` over `max_lit`."""
+    """`arrivals` lit their nodes. `faint` fell under the threshold, and `capped` over `max_lit`.
+
+    `leads` has, for each sender, the most that it passed on to words of the query that its path
+    lacked: the energy passed times the receiver's score on those words.
+    """
 
     arrivals: dict[str, Step] = field(default_factory=dict)
     faint: dict[str, Step] = field(default_factory=dict)
     capped: dict[str, Step] = field(default_factory=dict)
     fired: set[str] = field(default_factory=set)
+    leads: dict[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,83 @@
+"""Links made of shared words, for where names are spelt apart or cannot be told from prose."""
+
+import math
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from functools import cache
+
+from workbench.index.index import Index
+from workbench.index.strengths import DISTINCTIVE_IDF
+from workbench.index.subjects import Subject
+from workbench.index.terms import searchable_text
+from workbench.settings import Settings
+from workbench.text.words import major_terms
+
+_SUBJECT = 0.4
+_RARE_WORDS = 0.2
+# A word in more passages than this starts no link, which also bounds the cost.
+_MOST_HOLDERS = 100
+_RARE_HOLDERS = 30
+_RARE_SHARE = 0.005
+_WEAKEST = 0.05
+
+
+class Overlap:
+    """The words of the query link nothing: passages that share them are only look-alikes."""
+
+    def __init__(self, index: Index, asked: Collection[str], settings: Settings) -> None:
+        self._index, self._asked, self._settings = index, asked, settings
+        self._idf = cache(index.terms.idf)
+
+    def with_passage(self, slot: int) -> dict[int, float]:
+        """The strength of the link to each other passage, from 0 to 1."""
+        terms = set(major_terms(searchable_text(self._index.nodes[slot])))
+        parts: list[tuple[int, float]] = []
+        if self._settings.use_partial_names:
+            parts += self._subjects_held(terms)
+            parts += self._holders_of_subject(slot)
+        if self._settings.use_rare_words:
+            parts += self._rare_words(terms)
+        strengths: dict[int, float] = defaultdict(float)
+        for target, strength in parts:
+            strengths[target] += strength
+        return {target: min(1.0, s) for target, s in strengths.items() if s >= _WEAKEST}
+
+    def _subjects_held(self, terms: set[str]) -> Iterator[tuple[int, float]]:
+        subjects = self._index.subjects
+        leads = filter(self._can_lead, terms & subjects.holding.keys())
+        for subject in {subject for term in leads for subject in subjects.holding[term]}:
+            passages = subjects.passages[subject]
+            strength = self._likeness(subject, terms) / math.sqrt(len(passages))
+            yield from ((slot, strength) for slot in passages if self._has_subject(slot))
+
+    def _holders_of_subject(self, slot: int) -> Iterator[tuple[int, float]]:
+        subject, terms = self._index.subjects.of.get(slot, ()), self._index.terms
+        leads = filter(self._can_lead, subject if self._has_subject(slot) else ())
+        for holder in {holder for term in leads for holder in terms.holders(term)}:
+            yield holder, self._likeness(subject, [t for t in subject if terms.holds(holder, t)])
+
+    def _rare_words(self, terms: set[str]) -> Iterator[tuple[int, float]]:
+        most = min(_RARE_HOLDERS, _RARE_SHARE * len(self._index.nodes))
+        shared: dict[int, float] = defaultdict(float)
+        for term in sorted(terms.difference(self._asked)):
+            holders = self._index.terms.holders(term)
+            for holder in holders if len(holders) <= most else ():
+                shared[holder] += 1 / len(holders)
+        return ((slot, _RARE_WORDS * math.sqrt(min(1.0, s))) for slot, s in shared.items())
+
+    def _likeness(self, subject: Subject, terms: Collection[str]) -> float:
+        """Higher the more of the subject is among the terms, and the rarer that part is."""
+        whole = held = unasked = 0.0
+        for term in subject:
+            idf = self._idf(term)
+            whole += idf
+            if term in terms:
+                held += idf
+                unasked += 0.0 if term in self._asked else idf
+        return _SUBJECT * (held / whole) ** 2 * min(1.0, unasked / DISTINCTIVE_IDF)
+
+    def _can_lead(self, term: str) -> bool:
+        return term not in self._asked and len(self._index.terms.holders(term)) <= _MOST_HOLDERS
+
+    def _has_subject(self, slot: int) -> bool:
+        return self._settings.use_openings or bool(self._index.nodes[slot].title)
