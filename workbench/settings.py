@@ -48,6 +48,8 @@ class Settings:
     width: int = _knob(5, checks.whole_number, low=1)
     max_lit: int = _knob(2000, checks.whole_number, low=1)
     agreement: float = _knob(0.2, checks.number)
+    credit: float = _knob(1.0, checks.number)
+    look_alike: float = _knob(0.25, checks.number)
     asked_name: float = _knob(0.6, checks.number)
 
     dense_weight: float = _knob(0.6, checks.number)
@@ -56,6 +58,9 @@ class Settings:
     phrase_boost: float = _knob(0.4, checks.number)
     sharpness: float = _knob(3.0, checks.number, low=1, high=10)
     other_speaker: float = _knob(0.5, checks.number)
+    turn_length: float = _knob(0.5, checks.number)
+    first_turn: float = _knob(0.5, checks.number)
+    asking_turn: float = _knob(0.7, checks.number)
     superseded: float = _knob(0.3, checks.number)
 
     confine: bool = _knob(False, checks.flag)

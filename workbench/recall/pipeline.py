@@ -53,7 +53,7 @@ def run_stages(index: Index, request: Request) -> tuple[Run, dict[str, float]]:
         else:
             built_in(run)
         if name == "spread":
-            rank(run, request.settings.k + _SPARE_SEEDS)
+            rank(run, max(request.settings.k, _SPARE_SEEDS) + _SPARE_SEEDS)
         seconds[name] = time.perf_counter() - started
         if run.blocked is not None:
             break

@@ -4,9 +4,12 @@ import math
 from types import MappingProxyType
 
 from workbench.graph.records import SUPERSEDES, Node
+from workbench.recall.look_alikes import discount_look_alikes
 from workbench.recall.results import Activation
 from workbench.recall.run import Run
 from workbench.text.words import key_of
+
+_LENGTH_RANGE = 3.0
 
 
 def rank(run: Run, seed_count: int) -> None:
@@ -16,8 +19,12 @@ def rank(run: Run, seed_count: int) -> None:
     slots = {*run.best_matches(seed_count), *(index.slots[i] for i in reached if i in index.slots)}
     speaker = index.threads.speaker_named_in(run.query) if run.query else None
     activations = [activate(run, slot, speaker) for slot in slots]
-    activations.sort(key=lambda activation: (-activation.score, activation.node.id))
-    run.activations = {a.node.id: a for a in activations if a.score > 0}
+    activations = _ordered(discount_look_alikes(run, _ordered(activations)))
+    run.activations = {activation.node.id: activation for activation in activations}
+
+
+def _ordered(activations: list[Activation]) -> list[Activation]:
+    return sorted((a for a in activations if a.score > 0), key=lambda a: (-a.score, a.node.id))
 
 
 def activate(run: Run, slot: int, speaker: str | None) -> Activation:
@@ -28,10 +35,12 @@ def activate(run: Run, slot: int, speaker: str | None) -> Activation:
     if focus:
         seed_factors["focus"] = focus
     weaker, stronger = sorted((direct, arrival.energy if arrival else 0.0))
-    scales = _scales(run, node, speaker)
+    energy, scales = stronger + run.settings.agreement * weaker, _scales(run, node, speaker)
+    if credit := run.settings.credit * run.spread.leads.get(node.id, 0.0):
+        scales["credit"] = 1 + credit / energy
     return Activation(
         node=node,
-        score=(stronger + run.settings.agreement * weaker) * math.prod(scales.values()),
+        score=energy * math.prod(scales.values()),
         direct=direct,
         arrival=arrival,
         seed_factors=MappingProxyType(seed_factors),
@@ -41,9 +50,21 @@ def activate(run: Run, slot: int, speaker: str | None) -> Activation:
 
 def _scales(run: Run, node: Node, speaker: str | None) -> dict[str, float]:
     """The named factors by which a node's score is multiplied."""
-    scales = {}
+    scales = _turn_scales(run, run.index.slots[node.id]) if node.speaker and run.match else {}
     if speaker and node.speaker and key_of(node.speaker) != speaker:
         scales["other_speaker"] = run.settings.other_speaker
     if any(s.kind == SUPERSEDES and s.target == node.id for s in run.index.synapses.at(node.id)):
         scales["superseded"] = run.settings.superseded
     return scales
+
+
+def _turn_scales(run: Run, slot: int) -> dict[str, float]:
+    """Short turns and questions match easily and say little. A thread's first brings the news."""
+    index, settings = run.index, run.settings
+    length = min(max(index.terms.relative_length(slot), 1 / _LENGTH_RANGE), _LENGTH_RANGE)
+    scales = {"turn_length": length**settings.turn_length}
+    if index.threads.neighbour(slot, -1) is None:
+        scales["first_turn"] = 1 + settings.first_turn
+    if index.nodes[slot].text.rstrip().endswith("?"):
+        scales["asking_turn"] = settings.asking_turn
+    return {name: scale for name, scale in scales.items() if scale != 1}
