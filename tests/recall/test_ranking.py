@@ -67,6 +67,13 @@ def test_each_passage_that_the_query_names_starts_strongly(memory):
     assert trace.rerun(name_floor=0).why("short").factors["direct"] < 0.5
 
 
+def test_a_capital_in_the_query_names_a_title_that_is_a_common_word(memory):
+    memory.add("A western.", id="film", title="Pursued")
+    memory.ingest({"text": f"They pursued lead {n}."} for n in range(3))
+    assert memory.recall("Who made Pursued?").why("film").factors["name"] > 0
+    assert memory.recall("who was pursued?").why("film").factors["name"] == 0
+
+
 def test_long_turns_and_first_turns_gain(memory):
     said = ["Hello.", "Pottery!", "I took up pottery at the mill last spring, with my sister."]
     memory.ingest({"id": f"t{n}", "text": text, "speaker": "Ann"} for n, text in enumerate(said))

@@ -69,11 +69,16 @@ class EntityIndex:
         return replace(entity, about=about, mentions=mentions)
 
     def titles_in_query(self, query: str) -> list[Entity]:
+        """A capital inside the query marks a name, however the corpus writes that word."""
         prose = Prose.of(query)
         typed_in_lower_case = prose.capitals in ([], [0])
         starts = list(range(len(prose.words))) if typed_in_lower_case else prose.capitals
-        keys = {prose.key(start, end) for start, end in self._known_titles(prose, starts)}
-        return [entity for key in sorted(keys) if (entity := self.get(key))]
+        keys = set()
+        for start, end in self._known_titles(prose, starts):
+            is_marked = not typed_in_lower_case and not prose.opens_sentence(start)
+            if is_marked or self.get(prose.key(start, end)):
+                keys.add(prose.key(start, end))
+        return [self._entities[key] for key in sorted(keys)]
 
     def update(
         self,
