@@ -3,7 +3,7 @@
 import pytest
 
 import workbench as wb
-from workbench.evaluation.comparison import HYBRID
+from workbench.evaluation.methods import HYBRID
 
 
 @pytest.fixture

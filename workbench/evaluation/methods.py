@@ -18,7 +18,18 @@ from workbench.recall.trace import Trace
 from workbench.settings import Settings
 
 # Half BM25 and half cosine, on the same text and vectors, with nothing from the graph.
-HYBRID = Settings(depth=0, name_boost=0, other_speaker=1, superseded=1)
+HYBRID = Settings(
+    depth=0,
+    dense_weight=0.5,
+    name_boost=0,
+    name_floor=0,
+    phrase_boost=0,
+    other_speaker=1,
+    turn_length=0,
+    first_turn=0,
+    asking_turn=1,
+    superseded=1,
+)
 BASELINES = ("bm25", "dense", "rrf", "hybrid", "ppr")
 NEEDS_VECTORS = ("dense", "rrf")
 
