@@ -13,7 +13,14 @@ from workbench.errors import InvalidInputError
 RULES = ("guided", "classic", "paper")
 MAX_DEPTH = 100
 
-_OFF = {"depth": 0, "agreement": 0, "name_boost": 0, "other_speaker": 1, "drop_duplicates": False}
+_OFF = {
+    **dict.fromkeys(
+        ("depth", "agreement", "credit", "name_boost", "name_floor", "phrase_boost"), 0
+    ),
+    **dict.fromkeys(("turn_length", "first_turn"), 0),
+    **dict.fromkeys(("look_alike", "asked_name", "other_speaker", "asking_turn", "superseded"), 1),
+    "drop_duplicates": False,
+}
 
 Rule = str | Callable[[Any], float]
 

@@ -11,7 +11,7 @@ from workbench.graph.records import Node
 from workbench.index.subjects import names_of
 from workbench.index.tally import count_down
 from workbench.index.terms import TermIndex
-from workbench.text.names import Prose, capitalised_runs, looks_inflected
+from workbench.text.names import Prose, capitalised_runs
 from workbench.text.words import count_terms
 
 
@@ -107,13 +107,10 @@ class EntityIndex:
             self._add_mentions(slot, node, prose)
 
     def _is_name(self, entity: Entity) -> bool:
-        """A single word is no name if the corpus mostly writes it in lower case."""
+        """A single word is no name if it is mostly in lower case, or only opens sentences."""
         if not entity.is_one_word:
             return True
-        as_name, in_lower_case = entity.mid_sentence, self._lower_case[entity.key]
-        if as_name == 0 and not entity.about:
-            return in_lower_case == 0 and not looks_inflected(entity.key)
-        return as_name + bool(entity.about) >= in_lower_case
+        return entity.mid_sentence + bool(entity.about) >= max(1, self._lower_case[entity.key])
 
     def _entity(self, key: str) -> Entity:
         entity = self._entities.get(key)

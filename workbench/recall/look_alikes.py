@@ -9,6 +9,8 @@ from workbench.recall.matching import Match
 from workbench.recall.results import Activation
 from workbench.recall.run import Run
 
+_STRONG_PATH = 0.5
+
 
 def discount_look_alikes(run: Run, ranked: list[Activation]) -> list[Activation]:
     """Scale down each passage whose query words are as well matched by those above it.
@@ -19,7 +21,12 @@ def discount_look_alikes(run: Run, ranked: list[Activation]) -> list[Activation]
     if run.match is None or not run.match.terms or not _was_steered(run):
         return ranked
     novelties = _novelties(run, run.match, ranked)
-    kept = {a.node.id: _own_energy(run, a, n) for a, n in zip(ranked, novelties, strict=True)}
+    # Where the graph found only weak paths, as for a single-hop question, little room is needed.
+    need = min(1.0, max(step.energy for step in run.spread.arrivals.values()) / _STRONG_PATH)
+    kept = {
+        a.node.id: _own_energy(run, a, need * (1 - n))
+        for a, n in zip(ranked, novelties, strict=True)
+    }
     shares = {a.node.id: kept[a.node.id] / a.direct for a in ranked if a.direct}
     discounted = []
     for activation in ranked:
@@ -45,12 +52,12 @@ def _novelties(run: Run, match: Match, ranked: list[Activation]) -> list[float]:
     return [1.0, *shares][: len(ranked)]
 
 
-def _own_energy(run: Run, activation: Activation, novelty: float) -> float:
+def _own_energy(run: Run, activation: Activation, sameness: float) -> float:
     """Turns of a dialogue keep theirs, as the same words on another day are another event."""
     if activation.node.speaker or activation.node.id in run.anchors:
         return activation.direct
     at_stake = activation.direct - activation.seed_factors.get("focus", 0.0) - activation.carried
-    return activation.direct - (1 - run.settings.look_alike) * (1 - novelty) * max(at_stake, 0.0)
+    return activation.direct - (1 - run.settings.look_alike) * sameness * max(at_stake, 0.0)
 
 
 def _scaled(activation: Activation, scale: float) -> Activation:
