@@ -61,7 +61,7 @@ def _certainty() -> list[list[str]]:
                 f"{sce['low']:.1f} to {sce['high']:.1f}",
                 report.reference,
                 f"{sce['gain']:+.1f} ({sce['gain_low']:+.1f} to {sce['gain_high']:+.1f})",
-                "<0.001" if sce["p"] < 0.001 else f"{sce['p']:.2f}",
+                "<0.001" if sce["p"] < 0.001 else f"{sce['p']:.3f}",
                 *(str(len(questions)) for questions in (report.wins, report.losses)),
                 f"{sce['latency_ms']:.0f}",
             ]

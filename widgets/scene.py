@@ -9,9 +9,12 @@ from workbench.graph import ids
 from workbench.index.communities import Communities, find_communities
 from workbench.index.index import Index
 from workbench.memory import Memory, index_of
+from workbench.recall.assemble import context_of
+from workbench.recall.remedy import SLIDERS
 from workbench.recall.results import Step
 from workbench.recall.trace import Trace
 from workbench.settings import Settings
+from workbench.text.words import estimate_tokens
 from workbench.widgets import overview, surroundings, trace_picture
 from workbench.widgets.layout import Layout
 from workbench.widgets.picture import SHAPES, Mark, Picture
@@ -60,11 +63,13 @@ class SceneMaker:
         return self._communities[1]
 
     def plain_search(self, trace: Trace) -> Trace | None:
-        """What hybrid search puts in the same number of places."""
+        """What hybrid search finds."""
         if trace.query is None:
             return None
-        settings = HYBRID.replace(k=trace.settings.k, budget=trace.settings.budget)
-        key = (trace.query, trace.revision, settings, trace.outcome.request.where)
+        budget, where = trace.settings.budget, trace.outcome.request.where
+        # Selection is greedy, so the longest list serves every position of the k slider.
+        settings = HYBRID.replace(k=max(trace.settings.k, int(SLIDERS["k"].high)), budget=budget)
+        key = (trace.query, trace.revision, settings, where)
         if self._plain is None or self._plain[0] != key:
             self._plain = key, trace.rerun(settings=settings, focus=(), stages={})
         return self._plain[1]
@@ -83,6 +88,8 @@ class SceneMaker:
         places = {**self._layout.places, **opened.pinned}
         number = {mark_id: i for i, mark_id in enumerate(picture.marks)}
         plain = self.plain_search(trace) if trace else None
+        # A select stage of the user's may take more than k.
+        k = max(trace.settings.k, len(trace.outcome.ids)) if trace else 0
         return {
             "marks": [_mark(mark, *places[mark.id]) for mark in picture.marks.values()],
             "lines": [
@@ -97,8 +104,8 @@ class SceneMaker:
             "notes": picture.notes,
             "lastHop": picture.last_hop,
             "title": title_of(trace, picture),
-            "context": _context(trace, plain) if trace else None,
-            "plain": _context(plain, trace) if plain else None,
+            "context": _context(trace, plain, k) if trace else None,
+            "plain": _context(plain, trace, k) if plain else None,
             "stages": [[name, 1000 * s] for name, s in trace.timings.items()] if trace else [],
         }
 
@@ -161,7 +168,8 @@ def _need(passages: frozenset[str], trace: Trace | None, index: Index) -> dict[s
     }
 
 
-def _context(trace: Trace, other: Trace | None) -> dict[str, Any]:
+def _context(trace: Trace, other: Trace | None, k: int) -> dict[str, Any]:
+    nodes = [trace.outcome.nodes[node_id] for node_id in trace.outcome.ids[:k]]
     passages = [
         {
             "id": node.id,
@@ -170,8 +178,8 @@ def _context(trace: Trace, other: Trace | None) -> dict[str, Any]:
             "text": node.text[:_EXCERPT],
             "score": trace.outcome.activations[node.id].score,
             "hop": trace.outcome.activations[node.id].hop,
-            "onlyHere": other is not None and node.id not in other.outcome.ids,
+            "onlyHere": other is not None and node.id not in other.outcome.ids[:k],
         }
-        for node in trace.passages
+        for node in nodes
     ]
-    return {"passages": passages, "tokens": trace.tokens}
+    return {"passages": passages, "tokens": estimate_tokens(context_of(nodes))}

@@ -1,6 +1,7 @@
 """All derived structures of one workspace, at one revision."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
@@ -33,10 +34,12 @@ class Index:
         self.threads = ThreadIndex()
         self.synapses = Incidence[Synapse](lambda synapse: (synapse.source, synapse.target))
         self.hyperedges = Incidence[Hyperedge](lambda hyperedge: hyperedge.members)
+        self.last_match: tuple[object, Any] | None = None
         self._slot_of_key: dict[int, int] = {}
         self._free_slots: list[int] = []
 
     def apply(self, changes: Changes) -> None:
+        self.last_match = None
         removed = dict(self._remove(key) for key in changes.nodes if key in self._slot_of_key)
         added = {
             self._add(key, node, changes.vectors.get(key)): node

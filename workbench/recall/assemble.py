@@ -1,5 +1,7 @@
 """The assemble stage: the selected passages as one text with numbered sources."""
 
+from collections.abc import Iterable
+
 from workbench.graph.records import Node
 from workbench.recall.run import Run
 from workbench.text.words import estimate_tokens
@@ -8,7 +10,11 @@ _SEPARATOR = "\n\n"
 
 
 def assemble(run: Run) -> None:
-    run.context = _SEPARATOR.join(_entry(n, run.node(i)) for n, i in enumerate(run.ids, 1))
+    run.context = context_of(map(run.node, run.ids))
+
+
+def context_of(nodes: Iterable[Node]) -> str:
+    return _SEPARATOR.join(_entry(number, node) for number, node in enumerate(nodes, 1))
 
 
 def tokens_of(number: int, node: Node) -> int:

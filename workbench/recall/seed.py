@@ -2,8 +2,10 @@
 
 import numpy as np
 
-from workbench.recall.matching import match_query
+from workbench.recall.matching import Match, match_query
 from workbench.recall.run import Run
+
+_AFTER_SEEDING = frozenset({"decay", "threshold", "depth", "k", "mmr_lambda", "rule", "width"})
 
 
 def screen(run: Run) -> None:
@@ -14,6 +16,18 @@ def screen(run: Run) -> None:
 
 def seed(run: Run) -> None:
     if run.query is not None:
-        vector = run.request.query_vector
-        run.match = match_query(run.index, run.query, vector, run.settings, run.allowed)
+        run.match = _match(run, run.query)
         run.direct = run.match.energy
+
+
+def _match(run: Run, query: str) -> Match:
+    """The last match is kept, since no slider changes it."""
+    index, vector, settings = run.index, run.request.query_vector, run.settings
+    if run.allowed is not None:
+        return match_query(index, query, vector, settings, run.allowed)
+    others = {name: value for name, value in vars(settings).items() if name not in _AFTER_SEEDING}
+    key = (query, None if vector is None else vector.tobytes(), others)
+    if index.last_match is None or index.last_match[0] != key:
+        index.last_match = key, match_query(index, query, vector, settings)
+    match: Match = index.last_match[1]
+    return match

@@ -123,7 +123,7 @@ def with_missed_lift(outcome: Outcome, index: Index, outranked: Explanation) -> 
     step = _nearest_miss(outcome, index, outranked.id)
     if step is None and not activation.hop and outranked.id not in outcome.spread.fired:
         return replace(outranked, reason=f"{outranked.reason} The spread never reached it.")
-    if step is None or step.energy <= activation.direct:
+    if step is None or step.energy < min(activation.direct, outcome.request.settings.threshold):
         return outranked
     held = _held_back(outcome, step, _labeller(outcome, index), "It got nothing from the graph")
     reason = f"{outranked.reason} {held.reason}"
