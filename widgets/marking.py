@@ -1,21 +1,24 @@
 """Passages marked as relevant in a view, which become a benchmark."""
 
 import hashlib
+import json
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 from workbench.errors import InvalidInputError
 from workbench.evaluation.benchmark import Question
-from workbench.evaluation.formats.table import read_questions, rows_of, write_questions
+from workbench.evaluation.formats.table import as_row, gold_columns, read_questions, rows_of
 from workbench.evaluation.gold import Gold, Label
+from workbench.files import write_text
 from workbench.index.index import Index
 
 
 class Marks:
     def __init__(self) -> None:
         self._by_text: dict[str, Question] = {}
-        self._touched: set[str] = set()
+        # For each question, the passages that were marked or unmarked here.
+        self._decided: dict[str, set[str]] = {}
         self._resolved: tuple[object, list[frozenset[str]]] = (None, [])
 
     @property
@@ -29,7 +32,6 @@ class Marks:
 
     def adopt(self, question: Question) -> None:
         self._by_text.setdefault(question.text, question)
-        self._touched.add(question.text)
 
     def gold(self, index: Index, query: str) -> list[frozenset[str]]:
         """For each thing that the question needs, the passages that supply it."""
@@ -54,9 +56,11 @@ class Marks:
                 )
             needs[place] = replace(needs[place], labels=(*needs[place].labels, label))
         self._set(query, needs)
+        self._decided.setdefault(query, set()).add(node_id)
 
     def unmark(self, index: Index, query: str, node_id: str) -> None:
         self._set(query, self._without(index, query, node_id))
+        self._decided.setdefault(query, set()).add(node_id)
 
     def drop_unmatched(self, index: Index) -> None:
         """A quote may not outlive its passage."""
@@ -66,11 +70,25 @@ class Marks:
             )
         self._resolved = (None, [])
 
-    def save(self, path: Path) -> None:
-        """Questions that the file already holds stay, unless they were marked here."""
-        questions = self.questions
-        earlier = read_questions(rows_of(path)) if path.exists() else ()
-        write_questions([*(q for q in earlier if q.text not in self._touched), *questions], path)
+    def save(self, index: Index, path: Path) -> None:
+        """Add to what the file holds. Only labels that were unmarked here leave it."""
+        marked = {question.text: question for question in self.questions}
+        rows = []
+        for place, row in rows_of(path) if path.exists() else ():
+            [old] = read_questions([(place, row)])
+            if old.text not in marked and old.text not in self._decided:
+                rows.append(row)
+                continue
+            decided = self._decided.get(old.text, set())
+            kept = _keeping(old.gold, lambda label, d=decided: d.isdisjoint(label.passages(index)))
+            needs = dict.fromkeys(
+                (*kept, *(marked.pop(old.text).gold if old.text in marked else ()))
+            )
+            others = {name: row[name] for name in row if name not in gold_columns(row)}
+            if needs:
+                rows.append({**others, "gold": as_row(replace(old, gold=tuple(needs)))["gold"]})
+        rows += map(as_row, marked.values())
+        write_text(path, "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows))
 
     def _needs(self, query: str) -> tuple[Gold, ...]:
         return self._by_text[query].gold if query in self._by_text else ()
@@ -79,13 +97,12 @@ class Marks:
         return _keeping(self._needs(query), lambda label: node_id not in label.passages(index))
 
     def _set(self, query: str, needs: list[Gold]) -> None:
-        self._touched.add(query)
         blank = Question(f"q-{hashlib.sha256(query.encode()).hexdigest()[:8]}", query, ())
         self._by_text[query] = replace(self._by_text.get(query, blank), gold=tuple(needs))
         if not needs:
             del self._by_text[query]
 
 
-def _keeping(needs: tuple[Gold, ...], keep: Callable[[Label], bool]) -> list[Gold]:
+def _keeping(needs: tuple[Gold, ...], keep: Callable[..., bool]) -> list[Gold]:
     kept = (replace(need, labels=tuple(filter(keep, need.labels))) for need in needs)
     return [need for need in kept if need.labels]

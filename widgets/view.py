@@ -101,7 +101,8 @@ class View(Drawing):
         """Write the marked questions to a .jsonl file, beside those that it already holds."""
         self._catch_up()
         file = path_of(path, ".jsonl")
-        self._marks.save(file)
+        with index_of(self.memory) as index:
+            self._marks.save(index, file)
         self.send({"saved": file.name})
 
     def show_case(self, case: Case, trace: Trace) -> None:

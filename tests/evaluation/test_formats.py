@@ -136,3 +136,11 @@ def test_variants_and_slices(demo_benchmark):
     part = demo_benchmark.slice(5, 30)
     assert (len(part.questions), len(part.corpora[0].passages)) == (5, 30)
     assert all(gold_texts(part))
+
+
+def test_gold_outside_a_questions_own_context_still_counts(tmp_path):
+    row = {**ROW, "supporting_facts": [["Kiln", 0], ["Clay", 0], ["Absent", 0]]}
+    other = {**ROW, "_id": "q2", "context": [*ROW["context"], ["Clay", ["Damp."]]]}
+    report = wb.compare(write(tmp_path / "set.json", [row, other]), embedder=None, methods="bm25")
+    assert [len(passages) for passages in report.case("q1").gold] == [1, 0, 1]
+    assert "counts as missed: q1" in repr(report)

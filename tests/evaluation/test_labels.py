@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 import workbench as wb
@@ -79,3 +81,28 @@ def test_a_report_opens_a_question_with_its_gold_marked(report):
     marked = {mark["id"] for mark in explorer.view.scene["marks"] if mark["is_gold"]}
     assert marked == report.case("q01").question.gold_ids
     assert explorer.view.trace.ids == report.trace("q01").ids
+
+
+@pytest.mark.parametrize("quote", ["5 million euros", "The contract was signed in April"])
+def test_a_quote_does_not_match_a_different_fact(memory, quote):
+    memory.add("It cost 25 million euros. The contract was signed in March.", id="other")
+    report = wb.compare([{"question": "cost", "gold": ["other", {"quote": quote}]}], corpus=memory)
+    assert report.failures()["cause"].to_list() == ["unmatched"]
+
+
+def test_the_quote_outranks_an_id_that_has_moved(memory):
+    memory.ingest([{"id": "1", "text": "Owls hunt."}, {"id": "2", "text": QUOTE}])
+    questions = [{"question": QUESTION, "gold": [{"id": "1", "quote": QUOTE}]}]
+    assert wb.compare(questions, corpus=memory).case("q1").gold == ({"2"},)
+
+
+def test_a_second_view_adds_to_the_labels_and_keeps_other_columns(view, tmp_path):
+    file, (first, second) = tmp_path / "q.jsonl", view.trace.ids[:2]
+    file.write_text(json.dumps({"question": QUESTION, "gold": [first], "split": "test"}), "utf-8")
+    view.mark(second)
+    for expected in (2, 2, 1):
+        if expected == 1:
+            view.unmark(first)
+        view.save_benchmark(file)
+        row = json.loads(file.read_text("utf-8"))
+        assert (len(row["gold"]), row["split"]) == (expected, "test")

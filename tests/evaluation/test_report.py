@@ -198,3 +198,16 @@ def test_the_command_prints_the_table_and_exports(tmp_path, capsys):
     assert "Recall@5" in header
     assert float(sce.split()[3]) > float(hybrid.split()[3])
     assert (tmp_path / "t.md").exists()
+
+
+def test_worse_settings_do_not_drag_the_baseline_down(report, demo_benchmark):
+    worse = wb.compare(demo_benchmark, methods=["ppr"], sharpness=1)
+    assert worse.results["ids"].equals(report.results.filter(method="ppr")["ids"])
+
+
+def test_every_retriever_is_held_to_the_budget_and_scores_give_the_order(memory):
+    memory.ingest({"id": name, "text": f"kiln note {name} of some length"} for name in "xyz")
+    mine = {"scored": lambda ask: {"x": 0.1, "y": 0.2, "z": 0.9}, "set": wb.Settings()}
+    questions = [{"question": "kiln", "gold_ids": ["z"]}]
+    report = wb.compare(questions, corpus=memory, methods=["bm25"], retrievers=mine, budget=14)
+    assert report.results["ids"].to_list() == [["x"], ["z"], ["x"]]

@@ -145,3 +145,8 @@ def test_it_does_not_explain_an_old_spread_by_a_new_graph(chain):
     chain.link("a", "lone")
     chain.forget("b")
     assert trace.why_not("lone").cause == focused.why_not("lone").cause == "changed"
+
+
+def test_an_outranked_passage_is_told_of_a_stronger_path_beyond_the_depth(chain):
+    chain.link("a", "d", weight=0.2)
+    assert "energy 0.51, is beyond the depth of 2" in chain.spread("a", k=3).why_not("d").reason

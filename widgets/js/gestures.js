@@ -86,7 +86,8 @@ export function bindKeys(canvas, graph, link) {
 function nextSpot(spots, selected, [dx, dy]) {
   const others = spots.filter(({ mark }) => mark.id !== QUESTION && mark.id !== selected);
   const here = spots.find(({ mark }) => mark.id === selected);
-  if (!here) return others.sort((a, b) => b.mark.priority - a.mark.priority)[0];
+  if (!here)
+    return others.find(({ mark }) => mark.state === "context" && mark.rank === 1) ?? others[0];
   const ahead = (spot) => (spot.x - here.x) * dx + (spot.y - here.y) * dy;
   const cost = (spot) =>
     ahead(spot) + 2 * Math.abs((spot.x - here.x) * dy + (spot.y - here.y) * dx);

@@ -2,9 +2,11 @@
 
 import hashlib
 import json
+import math
 import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import accumulate
 from types import EllipsisType
 from typing import Any
 
@@ -91,6 +93,15 @@ class Bench:
         return bench
 
     @property
+    def warnings(self) -> list[str]:
+        ids = [case.question.id for case in self.cases.values() if not all(case.gold)]
+        examples = ", ".join(ids[:5]) + ", …" * (len(ids) > 5)
+        warning = (
+            f"Some gold of these questions matches no passage, and counts as missed: {examples}."
+        )
+        return [warning] if ids else []
+
+    @property
     def hashes(self) -> dict[str, str]:
         questions = json.dumps([repr(case.question) for case in self.cases.values()]).encode()
         return {
@@ -112,9 +123,9 @@ class Bench:
                 for case in self.cases.values():
                     started = time.perf_counter()
                     found = retriever(Ask(case.question.text, depth, case.memory, settings))
-                    ids = _ids_of(found, method)[:depth]
                     took = 1000 * (time.perf_counter() - started)
-                    rows.append(_row(case, method, ids, settings.k, took))
+                    ids = _ids_of(found, method)[:depth]
+                    rows.append(_row(case, method, ids, settings, took))
                     advance(1)
         return pl.DataFrame(rows, schema=RESULTS, orient="row")
 
@@ -151,17 +162,26 @@ def _embed_queries(memory: Memory, corpus: Corpus, progress: Progress) -> None:
 def _ids_of(found: object, method: str) -> list[str]:
     if isinstance(found, Trace):
         return found.ids
-    if not isinstance(found, Iterable) or isinstance(found, str):
+    if isinstance(found, Mapping):
+        scores = {i: checks.number("A score", s, -math.inf, math.inf) for i, s in found.items()}
+        found = sorted(scores, key=lambda node_id: (-scores[node_id], str(node_id)))
+    if not isinstance(found, Iterable) or isinstance(found, str | set | frozenset):
         raise InvalidInputError(
-            f"The retriever {method!r} must return ids or a trace; got {found!r}."
+            f"The retriever {method!r} must return ordered ids or a trace; got {found!r}."
         )
     return list(checks.labels(f"Each id from {method!r}", found))
 
 
-def _row(case: Case, method: str, ids: list[str], k: int, took: float) -> tuple[Any, ...]:
+def _row(
+    case: Case, method: str, ids: list[str], settings: Settings, took: float
+) -> tuple[Any, ...]:
     with index_of(case.memory) as index:
         nodes = [index.node(node_id) for node_id in ids]
-    tokens = sum(tokens_of(number, node) for number, node in enumerate(nodes[:k], 1))
+    costs = [tokens_of(number, node) for number, node in enumerate(nodes, 1)]
+    if settings.budget is not None:
+        # A retriever of the user's may not know of the budget, but is held to it.
+        ids = ids[: sum(total <= settings.budget for total in accumulate(costs))]
+    tokens = sum(costs[: min(settings.k, len(ids))])
     ranks = [next((n for n, i in enumerate(ids, 1) if i in gold), None) for gold in case.gold]
     gains = [needed.gain for needed in case.question.gold]
     return case.question.id, case.question.type, method, ranks, gains, tokens, took, ids

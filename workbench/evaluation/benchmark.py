@@ -71,6 +71,11 @@ class Benchmark:
             corpus, questions=tuple(by_hash[: checks.whole_number("questions", questions, 1)])
         )
         if passages is not None:
+            labels = (label for q in part.questions for needed in q.gold for label in needed.labels)
+            if not all(label.id for label in labels) or not all("id" in p for p in corpus.passages):
+                raise InvalidInputError(
+                    "To thin out passages, they and the gold need ids. Omit passages=."
+                )
             gold = {gold_id for question in part.questions for gold_id in question.gold_ids}
             room = max(0, checks.whole_number("passages", passages, 0) - len(gold))
             others = sorted({str(p["id"]) for p in _passages_of(corpus)} - gold, key=_hash)

@@ -47,6 +47,11 @@ def compare(
     name, k = metrics.parse(metric or loaded.metric)
     given_ks = ks if isinstance(ks, Iterable) else [ks]
     cutoffs = sorted({k, *(checks.whole_number("Each of ks", cutoff, 1) for cutoff in given_ks)})
+    described = _described(retrievers)
+    if {d["chunk_size"] for d in described.values()} - {chosen.chunk_size, Settings().chunk_size}:
+        raise InvalidInputError(
+            "All methods share one set of chunks. To vary their size, use sweep()."
+        )
     # A wrong name should not wait for the corpus to be embedded.
     choose(methods, retrievers, has_vectors=embedder is not None)
     bench = Bench.of(loaded, embedder, chosen, bars)
@@ -58,11 +63,13 @@ def compare(
         "ks": cutoffs,
         "embedder": bench.embedder,
         "settings": chosen.to_dict(),
-        "retrievers": _described(retrievers),
+        "retrievers": {
+            name: {**d, "chunk_size": chosen.chunk_size} for name, d in described.items()
+        },
         "versions": _versions(),
         **bench.hashes,
         "build_seconds": bench.build_seconds,
-        "warnings": _unmatched(bench),
+        "warnings": bench.warnings,
     }
     return Report(results, record, Live(bench.cases, running, chosen))
 
@@ -72,11 +79,13 @@ def ablate(
 ) -> Report:
     """SCE with each mechanism switched off in turn. `gain` is the change that this makes.
 
-    Takes the keywords of `compare`.
+    Takes the other keywords of `compare`.
 
     >>> ablate("demo").table.filter(method="depth=0")["gain"].item() < 0
     True
     """
+    if options.keys() & {"methods", "retrievers"}:
+        raise InvalidInputError("ablate chooses its own methods. To choose yours, use compare().")
     loaded = load_benchmark(benchmark, corpus=corpus)
     overrides = {name: options.pop(name) for name in vars(Settings()).keys() & options.keys()}
     whole = settings_for(loaded, settings, overrides)
@@ -100,7 +109,7 @@ def settings_for(
             "A memory is already cut into chunks. To vary chunk_size, give its files as the "
             "corpus, as in corpus='notes/'."
         )
-    return chosen
+    return chosen.replace(chunk_size=base.chunk_size) if isinstance(source, Memory) else chosen
 
 
 def _described(retrievers: object) -> dict[str, Any]:
@@ -114,11 +123,3 @@ def _versions() -> dict[str, str]:
         with suppress(PackageNotFoundError):
             versions[package] = version(package)
     return versions
-
-
-def _unmatched(bench: Bench) -> list[str]:
-    ids = [case.question.id for case in bench.cases.values() if not all(case.gold)]
-    examples = ", ".join(ids[:5]) + ", …" * (len(ids) > 5)
-    return [
-        f"Some gold of these questions matches no passage, and counts as missed: {examples}."
-    ] * bool(ids)

@@ -1,9 +1,9 @@
 """What a question needs, and which of a memory's passages that is."""
 
+import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 from typing import Any
 
 from workbench import checks
@@ -12,7 +12,7 @@ from workbench.graph import ids
 from workbench.graph.records import Node
 from workbench.index.index import Index
 from workbench.recall.where import Where
-from workbench.text.words import count_terms, is_minor, key_of
+from workbench.text.words import count_terms, is_minor, is_unspaced, key_of
 
 _POSITION = re.compile(r":\d+(-\d+)?$")
 # Of a quote that a new cut has split, a chunk must hold this share, or lie wholly inside it.
@@ -30,8 +30,10 @@ class Label:
 
     @classmethod
     def of(cls, node: Node, quote: str | None = None) -> "Label":
-        if quote is not None and not (key_of(quote) and key_of(quote) in key_of(node.text)):
-            raise InvalidInputError(f"The quote is not in “{node.label}”. Copy it from the text.")
+        if quote is not None and not (key_of(quote) and _holds(key_of(node.text), key_of(quote))):
+            raise InvalidInputError(
+                f"The quote is not in “{node.label}”. Copy whole words from it."
+            )
         is_lasting = not node.id.startswith(ids.PREFIX) or not key_of(node.text)
         source = node.source and _POSITION.sub("", node.source)
         return cls(node.id if is_lasting else None, source, quote or node.text)
@@ -53,27 +55,32 @@ class Label:
         return {name: value for name, value in vars(self).items() if value}
 
     def passages(self, index: Index) -> set[str]:
-        if self.id in index.slots:
-            return {self.id}
-        if not self.quote or not (words := key_of(self.quote)):
-            return set()
+        """The quote decides where the id's passage no longer holds it but another does."""
+        own = index.slots.keys() & [self.id]
+        words = key_of(self.quote or "")
+        if not words or (own and _holds(key_of(index.node(min(own)).text), words)):
+            return own
         is_from = Where({"source": self.source} if self.source else {})
-        terms = [term for term in count_terms(self.quote) if not is_minor(term)]
-        rare = sorted(terms, key=index.terms.idf)[len(terms) // 2 :] or list(
-            count_terms(self.quote)
-        )
+        terms = [term for term in count_terms(words) if not is_minor(term)]
+        rare = sorted(terms, key=index.terms.idf)[len(terms) // 2 :] or list(count_terms(words))
         slots = {slot for term in rare for slot in index.terms.holding_all([term])}
         texts = {n.id: key_of(n.text) for n in map(index.nodes.__getitem__, slots) if is_from(n)}
-        whole = {node_id for node_id, text in texts.items() if words in text}
-        return whole or {i for i, text in texts.items() if _holds_part(text.split(), words.split())}
+        whole = {node_id for node_id, text in texts.items() if _holds(text, words)}
+        parts = {i for i, text in texts.items() if _holds_part(text.split(), words.split())}
+        return whole or own or parts
+
+
+def _holds(text: str, words: str) -> bool:
+    """As whole words, in scripts that have spaces."""
+    return f" {words} " in f" {text} " or (is_unspaced(words) and words in text)
 
 
 def _holds_part(text: list[str], quote: list[str]) -> bool:
-    shared = SequenceMatcher(None, text, quote, autojunk=False).find_longest_match().size
-    return (
-        shared >= max(1, _ENOUGH_OF_QUOTE * (len(quote) - 1))
-        or shared == len(text) >= _FEWEST_WORDS
-    )
+    """Whether a cut through the quote could have made this chunk, and left it enough."""
+    sizes = range(max(2, math.floor(_ENOUGH_OF_QUOTE * len(quote))), min(len(quote), len(text)) + 1)
+    if any(text[-size:] == quote[:size] or text[:size] == quote[-size:] for size in sizes):
+        return True
+    return len(text) >= _FEWEST_WORDS and _holds(" ".join(quote), " ".join(text))
 
 
 @dataclass(frozen=True)

@@ -68,7 +68,10 @@ def _fused(run: Run) -> dict[str, float]:
 
 
 class _PageRank:
-    """Personalised PageRank over passages and entities, from the seeds that SCE starts with."""
+    """Personalised PageRank over passages and entities, from SCE's default seeds.
+
+    They stay the default ones, or worse settings would drag the baseline down with them.
+    """
 
     def __init__(self, index: Index) -> None:
         import igraph
@@ -85,9 +88,9 @@ class _PageRank:
             len(self._vertex), pairs, edge_attrs={"weight": [e[2] for e in edges]}
         )
 
-    def scores(self, run: Run, settings: Settings) -> dict[str, float]:
+    def scores(self, run: Run) -> dict[str, float]:
         index = run.index
-        energy = match_query(index, run.query or "", run.request.query_vector, settings).energy
+        energy = match_query(index, run.query or "", run.request.query_vector, Settings()).energy
         reset = np.zeros(len(self._vertex))
         for slot in index.best(energy, _PPR_SEEDS):
             reset[self._vertex[index.nodes[slot].id]] = energy[slot]
@@ -110,7 +113,7 @@ def _page_rank(ask: Ask) -> Trace:
         known = _page_ranks.get(run.index)
         if known is None or known.revision != run.index.revision:
             known = _page_ranks[run.index] = _PageRank(run.index)
-        return known.scores(run, ask.settings)
+        return known.scores(run)
 
     return _search(ask, stages={"seed": seed})
 
@@ -149,7 +152,9 @@ def choose(methods: object, retrievers: object, *, has_vectors: bool) -> dict[st
     if not isinstance(retrievers or {}, Mapping):
         raise InvalidInputError("retrievers must be a dict from a name to a function or Settings.")
     for name, given in dict(retrievers or {}).items():  # type: ignore[call-overload]
-        if name in METHODS or not (callable(given) or isinstance(given, Settings)):
+        if name in (*METHODS, "type", "questions") or not (
+            callable(given) or isinstance(given, Settings)
+        ):
             raise InvalidInputError(
                 f"The retriever {name!r} needs a name of its own, and a function or Settings."
             )

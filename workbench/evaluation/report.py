@@ -136,11 +136,14 @@ class Report:
 
     def failures(self, method: str | None = None) -> pl.DataFrame:
         """Each needed passage that a method missed, with what `why_not` says of it."""
-        rows = []
+        rows: list[tuple[str | None, ...]] = []
         for question in self.differences(method).filter(pl.col("score") < 100)["question"]:
             trace, case = self.trace(question, method), self.case(question)
             for gold in case.gold:
-                if gold and gold.isdisjoint(trace.ids):
+                if not gold:
+                    reason = "Its label matches no passage."
+                    rows.append((question, case.question.type, None, "label", "unmatched", reason))
+                elif gold.isdisjoint(trace.ids):
                     why = trace.why_not(next((i for i in trace.ranking if i in gold), min(gold)))
                     rows.append(
                         (question, case.question.type, why.id, why.stage, why.cause, why.reason)

@@ -131,7 +131,7 @@ def score_grid(
         retrievers = {str(i): with_settings(c) for i, c in enumerate(cells) if c.chunk_size == size}
         for (i,), rows in bench.run(retrievers, base, k, progress).group_by("method"):
             scores[int(str(i))] = metrics.scores(rows, f"{name}@{k}").to_numpy()
-    warnings = statistics.too_few(len(bench.cases))
+    warnings = [*statistics.too_few(len(bench.cases)), *bench.warnings]
     if "chunk_size" in axes and len(cuts) == 1:
         warnings.append("chunk_size changed no passage: those with an id are never cut.")
     matrix = np.array([scores[i] for i in range(len(cells))])

@@ -121,8 +121,8 @@ def _as_qrels(report: "Report", _: str) -> str:
     lines = []
     for question in report.results["question"].unique(maintain_order=True):
         case = report.case(question)
-        for needed, found in zip(case.question.gold, case.gold, strict=True):
-            for node_id in sorted(found or filter(None, (label.id for label in needed.labels))):
+        for n, (needed, found) in enumerate(zip(case.question.gold, case.gold, strict=True)):
+            for node_id in sorted(found) or [needed.labels[0].id or f"unmatched-{n}"]:
                 lines.append(f"{_token(question)} 0 {_token(node_id)} {needed.gain:g}\n")
     return "".join(dict.fromkeys(lines))
 

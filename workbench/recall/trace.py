@@ -167,7 +167,7 @@ class Trace:
         """The stage that lost a passage. For one that did not light, it reads the memory."""
         node_id = checks.label("id", id)
         if explanation := lost_in_selection(self.outcome, node_id):
-            if explanation.cause == "outranked" and node_id not in self.outcome.spread.arrivals:
+            if explanation.cause == "outranked":
                 with suppress(StoreError), self._index.current() as index:
                     if index.revision == self.revision:
                         return with_missed_lift(self.outcome, index, explanation)

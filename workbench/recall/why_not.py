@@ -120,6 +120,8 @@ def _closed_ways(outcome: Outcome, index: Index, node_id: str) -> str:
 def with_missed_lift(outcome: Outcome, index: Index, outranked: Explanation) -> Explanation:
     """For a weak match that was outranked: the bound that kept the graph from lifting it."""
     activation = outcome.activations[outranked.id]
+    if activation.arrival:
+        return _with_deeper_path(outcome, index, outranked, activation.carried)
     step = _nearest_miss(outcome, index, outranked.id)
     if step is None and not activation.hop and outranked.id not in outcome.spread.fired:
         return replace(outranked, reason=f"{outranked.reason} The spread never reached it.")
@@ -128,6 +130,21 @@ def with_missed_lift(outcome: Outcome, index: Index, outranked: Explanation) -> 
     held = _held_back(outcome, step, _labeller(outcome, index), "It got nothing from the graph")
     reason = f"{outranked.reason} {held.reason}"
     return replace(outranked, reason=reason, path=held.path, steps=held.steps)
+
+
+def _with_deeper_path(
+    outcome: Outcome, index: Index, outranked: Explanation, carried: float
+) -> Explanation:
+    settings = outcome.request.settings
+    deeper = replace(outcome.request, settings=settings.replace(**next(_loosenings(settings))))
+    step = run_stages(index, deeper)[0].spread.arrivals.get(outranked.id)
+    if step is None or step.energy <= carried or step.hop <= settings.depth:
+        return outranked
+    note = (
+        f"A stronger path, with energy {step.energy:.2f}, is beyond the depth of {settings.depth}: "
+        f"{route(step, _labeller(outcome, index))}."
+    )
+    return replace(outranked, reason=f"{outranked.reason} {note}")
 
 
 def _labeller(outcome: Outcome, index: Index) -> Labeller:

@@ -78,6 +78,11 @@ def terms_of_word(word: str) -> tuple[str, ...]:
         return (_stemmer.stemWord(key),)
 
 
+def is_unspaced(text: str) -> bool:
+    """Whether it uses a script that puts no spaces between words."""
+    return bool(_IS_UNSPACED.search(text))
+
+
 def is_minor(term: str) -> bool:
     return term.startswith(_MINOR)
 

@@ -4,7 +4,6 @@ import hashlib
 from collections.abc import Iterator
 from typing import Any
 
-from workbench.errors import InvalidInputError
 from workbench.evaluation.benchmark import Corpus, Passage, Question, gold_of
 
 
@@ -12,13 +11,19 @@ def read_multihop(rows: list[dict[str, Any]], corpus: list[dict[str, Any]] | Non
     """The passages are HippoRAG's `corpus` if there is one, else those of all the questions."""
     listed = (_passage(row["title"], row["text"]) for row in corpus or ())
     passages = {passage["id"]: passage for passage in listed}
+    if corpus is None:
+        passages = {passage["id"]: passage for row in rows for passage, _ in _paragraphs(row)}
     questions = []
     for row in rows:
-        paragraphs = list(_paragraphs(row))
-        if corpus is None:
-            passages |= {passage["id"]: passage for passage, _ in paragraphs}
-        question_id = str(row.get("_id", row.get("id")))
-        gold = [_id_among(passages, p, question_id) for p, is_gold in paragraphs if is_gold]
+        question_id, paragraphs = str(row.get("_id", row.get("id"))), list(_paragraphs(row))
+        needed = [passage for passage, is_gold in paragraphs if is_gold]
+        # In HotpotQA's open setting a question's own context may lack what supports it.
+        titles = {title for title, _ in row.get("supporting_facts", ())} - {
+            p["title"] for p in needed
+        }
+        gold = [
+            _id_among(passages, p) for p in (*needed, *(_passage(t, "") for t in sorted(titles)))
+        ]
         if gold and row.get("answerable", True):
             kind = row.get("type") or (
                 question_id.partition("__")[0] if "__" in question_id else None
@@ -49,13 +54,9 @@ def _passage(title: str, text: str) -> Passage:
     return {"id": hashlib.sha256(identity).hexdigest()[:16], "title": title, "text": text}
 
 
-def _id_among(passages: dict[str, Passage], wanted: Passage, question_id: str) -> str:
+def _id_among(passages: dict[str, Passage], wanted: Passage) -> str:
+    """Failing its own id, that of its one namesake. One that is absent counts as missed."""
     if wanted["id"] in passages:
         return str(wanted["id"])
     namesakes = [key for key, passage in passages.items() if passage["title"] == wanted["title"]]
-    if len(namesakes) != 1:
-        raise InvalidInputError(
-            f"The corpus lacks the passage {wanted['title']!r} that question {question_id} needs. "
-            "Check that the two files belong together."
-        )
-    return namesakes[0]
+    return namesakes[0] if len(namesakes) == 1 else str(wanted["id"])

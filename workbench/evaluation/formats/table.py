@@ -15,7 +15,6 @@ from workbench import checks
 from workbench.errors import InvalidInputError
 from workbench.evaluation.benchmark import Question, gold_of
 from workbench.evaluation.gold import Gold
-from workbench.files import write_text
 from workbench.ingest.records import is_missing
 from workbench.ingest.textfile import read_json_lines, read_text
 
@@ -92,7 +91,7 @@ def _question(written: object, number: int, earlier: Mapping[str, Question]) -> 
             raise InvalidInputError(f"the id {question_id!r} is used for two questions.")
         return replace(first, gold=tuple(dict.fromkeys((*first.gold, *gold))))
     aliases = row.get("answer_aliases", ())
-    answers = (row.get("answer"), *([aliases] if isinstance(aliases, str) else aliases))
+    answers = (row.get("answer"), *(aliases if isinstance(aliases, list | tuple) else [aliases]))
     kind = str(row["type"]) if "type" in row else None
     return Question(question_id, text, gold, kind, tuple(str(a) for a in answers if a is not None))
 
@@ -120,16 +119,10 @@ def _cell_as_list(cell: str) -> Any:
     return [[option.strip() for option in part.split("|")] for part in parts]
 
 
-def write_questions(questions: Iterable[Question], path: Path) -> None:
-    rows = (
-        {
-            "id": question.id,
-            "question": question.text,
-            "gold": [[label.to_dict() for label in gold.labels] for gold in question.gold],
-            **({"type": question.type} if question.type else {}),
-            **({"answer": question.answers[0]} if question.answers else {}),
-            **({"answer_aliases": question.answers[1:]} if question.answers[1:] else {}),
-        }
-        for question in questions
-    )
-    write_text(path, "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows))
+def as_row(question: Question) -> dict[str, Any]:
+    gold = [[label.to_dict() for label in needed.labels] for needed in question.gold]
+    return {"id": question.id, "question": question.text, "gold": gold}
+
+
+def gold_columns(row: Mapping[str, Any]) -> set[str]:
+    return {name for name in row if _column(name) in (*_GOLD, "source", "quote")}
