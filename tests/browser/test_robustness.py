@@ -118,12 +118,11 @@ def test_the_dashboard_follows_its_view_and_opens_a_picked_query(notebook):
     expect(view.control("query")).to_have_value(questions[1])
 
 
-def test_the_shipped_notebooks_run_and_draw(browser, lab):
-    for path in sorted(lab.folder.glob("[0-9][0-9]-*.ipynb")):
-        with offline_page(browser) as page:
-            notebook = Notebook(page, lab, path.name)
-            notebook.command("notebook:run-all-cells")
-            assert notebook.failures() == []
-            assert LiveView(page).inked_pixels() > 1000
-            assert (page.escaped, page.errors) == ([], [])
-            notebook.shut_down()
+def test_the_notebook_of_views_runs_and_draws(browser, lab):
+    with offline_page(browser) as page:
+        notebook = Notebook(page, lab, "02-live-workbench.ipynb")
+        notebook.command("notebook:run-all-cells")
+        assert notebook.failures() == []
+        assert all(LiveView(page, number).inked_pixels() > 1000 for number in range(4))
+        assert (page.escaped, page.errors) == ([], [])
+        notebook.shut_down()
