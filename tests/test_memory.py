@@ -127,7 +127,7 @@ BAD_WRITES = [
     (lambda m: m.ungroup("nope"), r"group\(\) returned"),
     (lambda m: m.forget(["a", "nope"]), "memory.nodes lists"),
     (lambda m: m.forget("wb:entity:mara"), "change those"),
-    (lambda m: m.forget(None), "must be a string"),
+    (lambda m: m.forget(None), "either ids, or source="),
     (lambda m: m.reembed(3), "None for words only"),
 ]
 

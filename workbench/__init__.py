@@ -24,7 +24,7 @@ from workbench.evaluation.report import Report, load_report
 from workbench.evaluation.sweeping import Sweep, sweep
 from workbench.evaluation.tuning import Tuning, tune
 from workbench.graph.records import Node
-from workbench.ingest.batch import IngestReport
+from workbench.ingest.report import IngestReport
 from workbench.memory import Memory
 from workbench.recall.explanation import Explanation
 from workbench.recall.guided import Hop

@@ -8,6 +8,9 @@ from datetime import UTC, date, datetime
 from numbers import Integral, Real
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from workbench.errors import InvalidInputError
 
 
@@ -53,6 +56,11 @@ def label(name: str, value: object) -> str:
     return checked
 
 
+def source(name: str, value: object) -> str:
+    """What to cite: a label or a path."""
+    return label(name, value.__fspath__() if hasattr(value, "__fspath__") else value)
+
+
 def labels(name: str, value: object) -> tuple[str, ...]:
     """One label or many, in order and without repeats."""
     many = isinstance(value, Iterable) and not isinstance(value, str | bytes)
@@ -79,6 +87,19 @@ def moment(name: str, value: object) -> datetime:
         f"{name} must be a datetime, Unix seconds or an ISO 8601 string such as "
         f"'2026-03-01T14:30'; got {value!r}."
     )
+
+
+def unit_vectors(name: str, value: object) -> NDArray[np.float32]:
+    """One vector or several, as rows of length 1."""
+    try:
+        rows = np.atleast_2d(np.asarray(value, dtype=np.float64))
+        is_sound = rows.ndim == 2 and rows.shape[1] > 1 and np.isfinite(rows).all()
+    except (TypeError, ValueError):
+        is_sound = False
+    if not is_sound or not len(rows) or not rows.any(axis=1).all():
+        raise InvalidInputError(f"{name} must be a list of two or more finite numbers, not all 0.")
+    rows = rows / np.abs(rows).max(axis=1, keepdims=True)
+    return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True), np.float32)
 
 
 def json_object(name: str, value: object) -> dict[str, Any]:

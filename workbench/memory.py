@@ -10,6 +10,7 @@ from types import EllipsisType
 from typing import TYPE_CHECKING, Any, Self
 
 import polars as pl
+from numpy.typing import ArrayLike
 
 from workbench import checks
 from workbench.errors import ErasurePendingWarning, InvalidInputError
@@ -19,13 +20,16 @@ from workbench.graph.records import SUPERSEDES, Node
 from workbench.index import catalogue
 from workbench.index.index import Index
 from workbench.index.live import LiveIndex
-from workbench.ingest.batch import Batch, IngestReport
+from workbench.ingest import forgetting
+from workbench.ingest.batch import Batch, distinct
 from workbench.ingest.chunking import Chunker
 from workbench.ingest.embedding import Embedding, embedder_for, info_of
+from workbench.ingest.options import Extractor, Options
+from workbench.ingest.pipeline import Ingestion
 from workbench.ingest.progress import Progress
 from workbench.ingest.records import node_from
-from workbench.ingest.sources import read_source
-from workbench.ingest.writing import write_batch
+from workbench.ingest.report import IngestReport
+from workbench.ingest.writing import write_batches
 from workbench.recall.run import Request
 from workbench.recall.trace import Focus, Stages, Trace, refined
 from workbench.recall.where import WhereSpec
@@ -89,16 +93,31 @@ class Memory:
         self._index = LiveIndex(self._store, self._embedding.check)
 
     def ingest(
-        self, source: Any, *, chunk_size: int | None = None, progress: bool | None = None
+        self,
+        source: Any,
+        *,
+        chunk_size: int | None = None,
+        columns: Mapping[str, str] | None = None,
+        day_first: bool | None = None,
+        decimal: str | None = None,
+        extractor: Extractor | None = None,
+        forget_missing: bool = False,
+        progress: bool | None = None,
     ) -> IngestReport:
-        """Read a file, a folder, dicts with `text`, a data frame or an `igraph.Graph`.
+        """Read files, folders, dicts, a data frame or a graph; docs/ingest.md lists the formats.
 
-        All of it is written, or none. A bar shows for a long job, or as `progress` says.
+        `columns` gives a table's columns their roles. `day_first` and `decimal` settle values such
+        as 01/02/2026 and 1,234. `extractor(passage)` returns further names for a passage.
+        `forget_missing` erases what came from files that a folder no longer holds.
         """
         self._database.require_writable()
-        size, bars = self.settings.replace(chunk_size=chunk_size).chunk_size, Progress(progress)
-        batch = read_source(source, Chunker(size, self.embedder), bars)
-        return write_batch(self._store, self._embedding, batch, bars)
+        chunker = Chunker(self.settings.replace(chunk_size=chunk_size).chunk_size, self.embedder)
+        roles = {} if columns is None else columns
+        options = Options(chunker, roles, day_first, decimal, extractor, forget_missing)
+        report = Ingestion(self._store, self._embedding, options, Progress(progress)).run(source)
+        if forget_missing and report.removed:
+            self._finish_forgetting()
+        return report
 
     def add(
         self,
@@ -115,6 +134,9 @@ class Memory:
         supersedes: str | Iterable[str] | None = None,
         speaker: str | None = None,
         thread: str | None = None,
+        entities: Iterable[str | tuple[str, str]] | None = None,
+        aliases: Iterable[str] | None = None,
+        vector: ArrayLike | None = None,
     ) -> str:
         """Store one node, whole, and return its id. An existing id is replaced and keeps its links.
 
@@ -124,13 +146,19 @@ class Memory:
             checks.number("importance", importance)
         record = {"text": checks.text("text", text), "id": id, "title": title, "kind": kind}
         record |= {"memory_type": memory_type, "source": source, "speaker": speaker}
-        others = {"importance": importance, "at": at, "metadata": metadata, "thread": thread}
-        node = node_from({**record, **others}, "user")
+        others: dict[str, Any] = {
+            "importance": importance,
+            "at": at,
+            "metadata": metadata,
+            "thread": thread,
+        }
+        others |= {"entities": entities, "aliases": aliases, "vector": vector}
+        node, own = node_from({**record, **others}, "user")
         synapses = [
             synapse_from(node.id, old, kind=SUPERSEDES, directed=True)
             for old in checks.labels("supersedes", () if supersedes is None else supersedes)
         ]
-        write_batch(self._store, self._embedding, Batch([node], synapses), Progress(False))
+        self._write(Batch(distinct([node]), synapses, vectors={node.id: own} if own else {}))
         return node.id
 
     def update(self, id: str, *, text: str | None = None, title: str | None = None) -> None:
@@ -141,7 +169,7 @@ class Memory:
             node = replace(node, text=checks.text("text", text))
         if title is not None:
             node = replace(node, title=checks.text("title", title).strip() or None)
-        write_batch(self._store, self._embedding, Batch([node]), Progress(False))
+        self._write(Batch([node], is_verbatim=True))
 
     def link(
         self,
@@ -181,36 +209,33 @@ class Memory:
         """Join two or more nodes by a hyperedge. The same members and label update it."""
         edge = hyperedge_from(ids, label=label, weight=weight, salience=salience, metadata=metadata)
         with self._store.write() as writer:
-            return writer.put_hyperedge(edge)
+            return writer.put_hyperedge(edge)[0]
 
     def ungroup(self, id: str) -> None:
         """Remove a hyperedge. Its members stay."""
         with self._store.write() as writer:
             writer.delete(HYPEREDGES, checks.label("id", id))
 
-    def forget(self, id_or_ids: str | Iterable[str]) -> bool:
+    def forget(
+        self,
+        id_or_ids: str | Iterable[str] | None = None,
+        *,
+        source: str | os.PathLike[str] | None = None,
+    ) -> bool:
         """Erase nodes, and all that came only from them, from the disk and from RAM.
 
+        `source` stands for all that came from a file or a folder, or that cites that source.
         If another reader keeps the bytes from being wiped, this warns and returns False, and the
         wiping happens at the next write or open.
         """
-        node_ids = checks.labels("An id", id_or_ids)
+        if (id_or_ids is None) == (source is None):
+            raise InvalidInputError("Say what to forget: either ids, or source=.")
         with self._store.write() as writer:
-            writer.delete_nodes(node_ids)
-            if node_ids:
-                writer.request_erasure()
-        self._index.purge()
-        self._embedding.clear_queries()
-        clear_word_caches()
-        if not self._store.is_erased:
-            warnings.warn(
-                "The nodes are forgotten, but their bytes are still on disk: another reader is "
-                "holding the file, or there is no room to rewrite it. Erasure is pending, and "
-                "finishes at the next write or open.",
-                ErasurePendingWarning,
-                stacklevel=2,
-            )
-        return self._store.is_erased
+            if source is None:
+                forgetting.forget_nodes(writer, checks.labels("An id", id_or_ids))
+            else:
+                forgetting.forget_source(writer, checks.source("source", source))
+        return self._finish_forgetting()
 
     def reembed(self, embedder: EmbedderSpec | Embedder, *, progress: bool | None = None) -> None:
         """Change the embedder, and make every vector again. `None` drops them."""
@@ -230,19 +255,21 @@ class Memory:
         where: WhereSpec | None = None,
         stages: Stages | None = None,
         settings: Settings | None = None,
+        vector: ArrayLike | None = None,
         **overrides: Any,
     ) -> Trace:
         """Construct a context of `k` passages (5 by default) for a query. Changes nothing.
 
-        Any field of `Settings` may be given as a keyword.
+        Any field of `Settings` may be given as a keyword. `vector` is the query's own, for a
+        memory whose passages came with theirs.
         """
         overrides |= {"k": k, "decay": decay, "threshold": threshold, "depth": depth}
         chosen = resolve(self.settings, settings, overrides | {"rule": rule, "budget": budget})
         query = checks.text("query", query)
         with self._index.current() as index:
             has_vectors = bool(index.vectors)
-        embedder = self.embedder if has_vectors and query.strip() else None
-        request = Request(chosen, self._now(), query, embedder.query(query) if embedder else None)
+        query_vector = self._embedding.query_vector(query, vector, has_vectors=has_vectors)
+        request = Request(chosen, self._now(), query, query_vector)
         return Trace.of(self, self._index, refined(request, focus, where, stages))
 
     def spread(
@@ -338,6 +365,24 @@ class Memory:
         from workbench.widgets import display_of
 
         return display_of(self, **options)
+
+    def _write(self, batch: Batch) -> None:
+        self._embedding.check_own(batch.vectors.values())
+        write_batches(self._store, self._embedding, [batch], Progress(False))
+
+    def _finish_forgetting(self) -> bool:
+        self._index.purge()
+        self._embedding.clear_queries()
+        clear_word_caches()
+        if not self._store.is_erased:
+            warnings.warn(
+                "The nodes are forgotten, but their bytes are still on disk: another reader is "
+                "holding the file, or there is no room to rewrite it. Erasure is pending, and "
+                "finishes at the next write or open.",
+                ErasurePendingWarning,
+                stacklevel=3,
+            )
+        return self._store.is_erased
 
     def _now(self) -> datetime:
         now = self._clock() if callable(self._clock) else None

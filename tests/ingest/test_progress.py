@@ -17,6 +17,9 @@ def test_bars_show_when_asked_or_slow(
         (tmp_path / f"{name}.txt").write_text(name)
     with wb.Memory(embedder=WordEmbedder()) as memory:
         memory.ingest(tmp_path, progress=shown)
+        memory.ingest([{"text": "Tea"}], progress=shown)
     out, err = capsys.readouterr()
     assert out == ""
-    assert [f"{job}: 100%" in err for job in ("Reading", "Embedding", "Writing")] == [expected] * 3
+    assert [f"{job}: 100%" in err for job in ("Ingesting", "Embedding", "Writing")] == [
+        expected
+    ] * 3

@@ -86,7 +86,6 @@ def test_an_edited_line_replaces_the_old_one(memory, tmp_path):
     assert left == {
         "Same": f"{path}:1",
         "Tea at five": f"{path}:2",
-        "Id": f"{path}:5",
         "Tea at four": f"{path}.jsonl:1",
     }
 

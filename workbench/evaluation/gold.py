@@ -14,7 +14,7 @@ from workbench.index.index import Index
 from workbench.recall.where import Where
 from workbench.text.words import count_terms, is_minor, is_unspaced, key_of
 
-_POSITION = re.compile(r":\d+(-\d+)?$")
+_POSITION = re.compile(r":([a-z]+ )?\d+(-\d+)?$")
 # Of a quote that a new cut has split, a chunk must hold this share, or lie wholly inside it.
 _ENOUGH_OF_QUOTE = 0.5
 _FEWEST_WORDS = 5

@@ -19,8 +19,8 @@ from workbench.evaluation.formats.multihop import read_multihop
 from workbench.evaluation.formats.squad import read_squad
 from workbench.evaluation.formats.table import numbered, read_questions, rows_of
 from workbench.ingest.progress import Progress
-from workbench.ingest.sources import is_instance
 from workbench.ingest.textfile import read_json_lines, read_text
+from workbench.loaded import is_instance
 
 _HOTPOTQA = "Yang et al. 2018, CC BY-SA 4.0"
 _2WIKI = "Ho et al. 2020, Apache-2.0; Wikipedia text CC BY-SA"

@@ -21,9 +21,8 @@ def synapse_from(
         raise InvalidInputError(f"A synapse needs two different nodes; got {source!r} twice.")
     name = "association" if kind is None else checks.label("kind", kind)
     is_directed = checks.flag("directed", directed)
-    ends = (source, target) if is_directed else sorted((source, target))
     return Synapse(
-        id=ids.generated("synapse", name, *ends),
+        id=synapse_id(name, source, target, is_directed),
         source=source,
         target=target,
         kind=name,
@@ -31,6 +30,12 @@ def synapse_from(
         directed=is_directed,
         metadata=checks.json_object("metadata", metadata),
         origin=origin,
+    )
+
+
+def synapse_id(kind: str, source: str, target: str, directed: bool) -> str:
+    return ids.generated(
+        "synapse", kind, *((source, target) if directed else sorted((source, target)))
     )
 
 

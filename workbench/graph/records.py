@@ -3,7 +3,7 @@
 import textwrap
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 Origin = Literal["document", "user", "learned", "model"]
 
@@ -20,13 +20,29 @@ CONTRADICTION = "contradiction"
 SUPERSEDES = "supersedes"
 
 
+class Name(NamedTuple):
+    """A name that a node declares, besides those that are found in its text.
+
+    An `alias` is another name of the node itself. A `mention` is a tag or an extractor's find.
+    A `cell` is a mention by a table's row, whose entities form a hyperedge.
+    """
+
+    text: str
+    kind: str = ""
+    role: Literal["alias", "mention", "cell"] = "mention"
+
+
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Record:
-    """What every record has. Two records that differ only in their times are equal."""
+    """What every record has. Two records that differ only in their times are equal.
+
+    `file` is the absolute path of the file that it was read from, if any.
+    """
 
     id: str
     kind: str
     origin: Origin = "user"
+    file: str | None = None
     metadata: dict[str, Any] = field(default_factory=dict, hash=False)
     created: datetime | None = field(default=None, compare=False)
     updated: datetime | None = field(default=None, compare=False)
@@ -36,24 +52,33 @@ class Record:
 class Node(Record):
     """A passage, a memory or an entity.
 
-    `source` is for citing; `file` is the absolute path that it points into, if any. A chunk also
-    has the `document` that it was cut from, its `span` of characters there, and the `links` that
-    it makes to other documents. `at` is when the thing happened, if known.
+    `source` is for citing. A chunk also has the `document` that it was cut from, its `span` of
+    characters there, and the `links` that it makes to other documents. `at` is when the thing
+    happened, if known.
     """
 
     kind: str = "passage"
     text: str = ""
     title: str | None = None
     source: str | None = None
-    file: str | None = None
     document: str | None = None
     span: tuple[int, int] | None = None
     links: tuple[str, ...] = ()
+    names: tuple[Name, ...] = ()
     speaker: str | None = None
     thread: str | None = None
     at: datetime | None = None
     memory_type: str | None = None
     importance: float | None = None
+
+    @classmethod
+    def bare(cls, node_id: str, file: str | None = None) -> "Node":
+        """The end of an edge, of which only the name is known."""
+        return cls(id=node_id, kind="concept", title=node_id, origin="document", file=file)
+
+    @property
+    def is_bare(self) -> bool:
+        return self == Node.bare(self.id, self.file)
 
     @property
     def heading(self) -> str:
@@ -113,3 +138,16 @@ class Hyperedge(Record):
     def strength(self) -> float:
         """The share that one member passes to each other one: less in a large group."""
         return float(self.weight * (len(self.members) - 1) ** -0.5)
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class EntityRule(Record):
+    """A standing decision about entities, by `kind`.
+
+    `merge` joins `name` to the name in `value`, and `apart` keeps it from being joined by itself.
+    `ignore` hides it. `pattern` finds entities of the type `name` by the expression in `value`,
+    and `off` switches off the built-in rule of that `name`.
+    """
+
+    name: str
+    value: str = ""

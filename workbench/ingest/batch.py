@@ -1,46 +1,83 @@
-"""What readers produce, and what an ingest reports."""
+"""What a reader produces."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
-from workbench.graph.records import Node, Synapse
+from workbench.errors import InvalidInputError
+from workbench.graph import ids
+from workbench.graph.records import EntityRule, Hyperedge, Node, Synapse
+from workbench.ingest.embedding import Packed
+
+
+class Column(NamedTuple):
+    """The role that a column of a table was given, why, and one of its values."""
+
+    table: str
+    column: str
+    role: str
+    why: str
+    example: str
 
 
 @dataclass
 class Batch:
-    """Records to write together. Each of `documents` is replaced by its nodes in the batch."""
+    """Records to write together. They replace what `file` and each of `documents` held before.
+
+    `vectors` holds the user's own, by node id. `notes` tell the user what was left out or guessed.
+    A batch that `is_verbatim`, such as a dump's, is stored as it is, and belongs to no one file.
+    """
 
     nodes: list[Node] = field(default_factory=list)
     synapses: list[Synapse] = field(default_factory=list)
+    hyperedges: list[Hyperedge] = field(default_factory=list)
+    entity_rules: list[EntityRule] = field(default_factory=list)
+    vectors: dict[str, Packed] = field(default_factory=dict)
     documents: list[str] = field(default_factory=list)
-    skipped: dict[str, str] = field(default_factory=dict)
+    columns: list[Column] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    file: str | None = None
+    cited_as: str | None = None
+    is_verbatim: bool = False
+
+    def add(self, node: Node, vector: Packed | None = None) -> None:
+        self.nodes.append(node)
+        if vector:
+            self.vectors[node.id] = vector
 
     def extend(self, other: "Batch") -> None:
+        """Take in another part of the same source."""
         self.nodes += other.nodes
         self.synapses += other.synapses
+        self.hyperedges += other.hyperedges
+        self.vectors |= other.vectors
         self.documents += other.documents
-        self.skipped |= other.skipped
+        self.columns += other.columns
+        self.notes += other.notes
 
 
-@dataclass(frozen=True, repr=False)
-class IngestReport:
-    """What an ingest did, in passages. `skipped` gives the reason for each file left out.
+def distinct(nodes: list[Node]) -> list[Node]:
+    """One node per id. Two that share an id and differ would lose one, so they are an error."""
+    by_id: dict[str, Node] = {}
+    for node in nodes:
+        if ids.entity_key(node.id) is not None:
+            raise InvalidInputError(f"{node.id!r} is an extracted entity's id. Choose another id.")
+        if node.id.startswith(ids.PREFIX) and not ids.is_of_passage(node.id):
+            raise InvalidInputError(
+                f"Ids that start with {ids.PREFIX!r} are reserved. Change {node.id!r}."
+            )
+        first = by_id.setdefault(node.id, node)
+        if first is node or node.is_bare:
+            continue
+        if first.is_bare:
+            by_id[node.id] = node
+        elif not says_the_same(first, node):
+            places = f" ({first.source} and {node.source})" if node.source else ""
+            raise InvalidInputError(
+                f"The id {node.id!r} is given twice with different content{places}. "
+                "Give each record an id of its own."
+            )
+    return list(by_id.values())
 
-    `removed` counts passages that an edited file no longer holds.
-    """
 
-    ids: tuple[str, ...]
-    added: int
-    updated: int
-    unchanged: int
-    removed: int
-    skipped: dict[str, str]
-
-    def __repr__(self) -> str:
-        counts = (
-            f"Passages: {self.added} added, {self.updated} updated, "
-            f"{self.unchanged} unchanged, {self.removed} removed."
-        )
-        shown = [f"Skipped {name}: {why}" for name, why in list(self.skipped.items())[:10]]
-        if more := len(self.skipped) - len(shown):
-            shown.append(f"Skipped {more} more; report.skipped names them.")
-        return "\n".join([counts, *shown])
+def says_the_same(a: Node, b: Node) -> bool:
+    return replace(a, source=b.source, file=b.file) == b

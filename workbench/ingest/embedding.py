@@ -1,21 +1,37 @@
 """Which embedder a workspace uses, and the vectors that its nodes need."""
 
-from collections.abc import Iterable, Mapping
+import hashlib
+from collections.abc import Iterable
 from types import EllipsisType
 
-from workbench.errors import EmbedderError
+from workbench import checks
+from workbench.errors import EmbedderError, InvalidInputError
 from workbench.graph.records import Node
 from workbench.ingest.progress import Progress
 from workbench.store.reader import EmbedderInfo, Reader
 from workbench.store.rows import NODES
 from workbench.store.workspace import Workspace
-from workbench.text.embedder import Content, Embedder, EmbedderSpec, unpack
+from workbench.text.embedder import Content, Embedder, EmbedderSpec, Vectors, pack, unpack
 
-Embedded = dict[str, tuple[bytes, bytes]]
+# A content hash and packed vectors.
+Packed = tuple[bytes, bytes]
+Embedded = dict[Content, Packed]
+
+_OWN = b"own:"
 
 
 def content_of(node: Node) -> Content:
     return Content(node.heading, node.text)
+
+
+def own_vectors(vectors: Vectors) -> Packed:
+    """A user's unit vectors, under a hash that no text has, so that no other node gets them."""
+    packed = pack(vectors)
+    return _OWN + hashlib.blake2b(packed, digest_size=16).digest(), packed
+
+
+def is_own(packed: Packed) -> bool:
+    return packed[0].startswith(_OWN)
 
 
 def embedder_for(spec: EmbedderSpec | Embedder) -> Embedder | None:
@@ -71,18 +87,36 @@ class Embedding:
             raise self._mismatch(self._embedder.name)
 
     def embed(self, nodes: Iterable[Node], progress: Progress) -> tuple[str | None, Embedded]:
-        """The embedder's name, and a content hash and vectors for each node that has content."""
+        """The embedder's name, and vectors for the content of each node that has some."""
         with self._workspace.read() as reader:
             self.check(reader.embedder)
             embedder = self.embedder
-            self.check_write(reader, self.name, {})
+            self.check_write(reader, self.name, [])
             if embedder is None:
                 return None, {}
-            keys, contents = _keyed(embedder, nodes)
+            contents = _keyed(embedder, nodes)
             known = reader.vectors_by_content(contents)
-        return embedder.name, _embedded(embedder, keys, contents, known, progress)
+        return embedder.name, _embedded(embedder, contents, known, progress)
 
-    def check_write(self, reader: Reader, name: str | None, embedded: Embedded) -> None:
+    def check_own(self, vectors: Iterable[Packed]) -> None:
+        """Refuse a user's vectors that no query's vector could be compared with."""
+        if not (sizes := {unpack(packed).shape[1] for _, packed in vectors}):
+            return
+        with self._workspace.read() as reader:
+            wanted = reader.dimension()
+        if wanted is None and self.embedder:
+            wanted = len(self.embedder.query("dimensions"))
+        if len(sizes) > 1:
+            raise InvalidInputError(
+                f"The vectors have {min(sizes)} to {max(sizes)} dimensions. Use one model for all."
+            )
+        if wanted and sizes != {wanted}:
+            raise InvalidInputError(
+                f"The vectors have {min(sizes)} dimensions, and this memory's have {wanted}. "
+                "Use a Memory whose embedder made them, or a new one with embedder=None."
+            )
+
+    def check_write(self, reader: Reader, name: str | None, embedded: list[Packed]) -> None:
         """Refuse vectors that do not match the stored ones."""
         self.check(reader.embedder)
         if name != reader.embedder.name:
@@ -97,18 +131,32 @@ class Embedding:
                 revision, nodes = reader.revision, reader.select(NODES)
             embedded = {}
             if embedder:
-                embedded = _embedded(embedder, *_keyed(embedder, nodes.values()), {}, progress)
-                _check_dimensions(embedder.name, embedded, None)
+                embedded = _embedded(embedder, _keyed(embedder, nodes.values()), {}, progress)
+                _check_dimensions(embedder.name, embedded.values(), None)
             with self._workspace.write() as writer:
                 # Embedding is too slow to hold the write lock, so start over if others wrote.
                 if writer.revision != revision:
                     continue
                 for key, node in nodes.items():
-                    writer.put_vectors(key, embedded.get(node.id))
+                    writer.put_vectors(key, embedded.get(content_of(node)))
                 writer.set_embedder(info_of(embedder))
             self._embedder, self._stored = embedder, info_of(embedder)
             self._follows_store = False
             return
+
+    def query_vector(self, query: str, own: object, *, has_vectors: bool) -> Vectors | None:
+        if own is None:
+            embedder = self.embedder if has_vectors and query.strip() else None
+            return embedder.query(query) if embedder else None
+        rows = checks.unit_vectors("vector", own)
+        if len(rows) > 1 or not has_vectors:
+            raise InvalidInputError(
+                "vector must be one vector, and the memory's passages must have vectors too."
+            )
+        self.check_own([own_vectors(rows)])
+        rows.flags.writeable = False
+        vector: Vectors = rows[0]
+        return vector
 
     def clear_queries(self) -> None:
         if self._embedder:
@@ -128,29 +176,25 @@ class Embedding:
         )
 
 
-def _keyed(
-    embedder: Embedder, nodes: Iterable[Node]
-) -> tuple[dict[str, bytes], dict[bytes, Content]]:
-    by_id = {node.id: content_of(node) for node in nodes if node.text.strip() or node.heading}
-    keys = {node_id: embedder.key(content) for node_id, content in by_id.items()}
-    return keys, {keys[node_id]: content for node_id, content in by_id.items()}
+def _keyed(embedder: Embedder, nodes: Iterable[Node]) -> dict[bytes, Content]:
+    contents = (content_of(node) for node in nodes if node.text.strip() or node.heading)
+    return {embedder.key(content): content for content in contents}
 
 
 def _embedded(
     embedder: Embedder,
-    keys: Mapping[str, bytes],
-    contents: Mapping[bytes, Content],
+    contents: dict[bytes, Content],
     known: dict[bytes, bytes],
     progress: Progress,
 ) -> Embedded:
     if missing := {key: content for key, content in contents.items() if key not in known}:
         with progress("Embedding", len(missing), "passage") as advance:
             known = known | embedder.passages(missing, advance)
-    return {node_id: (key, known[key]) for node_id, key in keys.items()}
+    return {content: (key, known[key]) for key, content in contents.items()}
 
 
-def _check_dimensions(name: str | None, embedded: Embedded, stored: int | None) -> None:
-    dimensions = {unpack(vectors).shape[1] for _, vectors in embedded.values()} | {stored}
+def _check_dimensions(name: str | None, embedded: Iterable[Packed], stored: int | None) -> None:
+    dimensions = {unpack(vectors).shape[1] for _, vectors in embedded} | {stored}
     if len(sizes := sorted(filter(None, dimensions))) > 1:
         raise EmbedderError(
             f"Vectors of {sizes[0]} and of {sizes[1]} dimensions both claim to come from "

@@ -3,17 +3,19 @@
 import json
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from workbench import checks
 from workbench.errors import InvalidInputError
 from workbench.graph import ids
-from workbench.graph.records import MEMORY_TYPES, Node, Origin
+from workbench.graph.records import MEMORY_TYPES, Name, Node, Origin
 from workbench.ingest.batch import Batch
 from workbench.ingest.chunking import Chunker, Section
+from workbench.ingest.embedding import Packed, own_vectors
 
 
 def _memory_type(name: str, value: object) -> object:
@@ -26,10 +28,6 @@ def _keyword(name: str, value: object) -> str:
     return checks.label(name, value).strip()
 
 
-def _source(name: str, value: object) -> str:
-    return checks.label(name, value.__fspath__() if hasattr(value, "__fspath__") else value)
-
-
 def _metadata(name: str, value: object) -> dict[str, Any]:
     # A frame's column, such as that of `memory.nodes`, holds it as JSON text.
     if isinstance(value, str):
@@ -38,23 +36,48 @@ def _metadata(name: str, value: object) -> dict[str, Any]:
     return checks.json_object(name, value)
 
 
-_FIELDS = {
+def names_from(field: str, value: object, **fixed: Any) -> tuple[Name, ...]:
+    """From a name, or a list of names and of (name, type) pairs."""
+    is_many = isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping | Name)
+    items: Any = value if is_many else [value]
+    names = []
+    for item in items:
+        parts = item if isinstance(item, tuple | list) else [item]
+        if isinstance(item, Name):
+            names.append(item)
+        elif len(parts) in (1, 2) and all(isinstance(part, str) for part in parts):
+            text, kind, *_ = (checks.text(field, part).strip() for part in (*parts, ""))
+            names.append(Name(text, kind, **fixed))
+        else:
+            raise InvalidInputError(
+                f"{field} must be a list of names or of (name, type) pairs; got {item!r:.200}."
+            )
+    return tuple(dict.fromkeys(name for name in names if name.text))
+
+
+_FIELDS: dict[str, Callable[[str, Any], Any]] = {
     "id": checks.label,
     "text": checks.text,
     "title": checks.label,
     "kind": _keyword,
-    "source": _source,
+    "source": checks.source,
     "speaker": checks.label,
     "thread": _keyword,
     "at": checks.moment,
     "memory_type": _memory_type,
     "importance": checks.number,
     "metadata": _metadata,
+    "entities": names_from,
+    "aliases": partial(names_from, role="alias"),
+    "vector": checks.unit_vectors,
 }
 
 
-def node_from(record: Mapping[str, Any], origin: Origin) -> Node:
-    """A checked node. Unknown keys join its metadata; without an id, its content gives one."""
+def node_from(record: Mapping[str, Any], origin: Origin) -> tuple[Node, Packed | None]:
+    """A checked node, and its own vector if it has one.
+
+    Unknown keys join its metadata. Without an id, its content gives one.
+    """
     values: dict[str, Any] = {}
     extras = {}
     for key, value in record.items():
@@ -69,9 +92,12 @@ def node_from(record: Mapping[str, Any], origin: Origin) -> Node:
     extras = {key: value for key, value in extras.items() if not is_missing(value)}
     if metadata := checks.json_object("metadata", extras) | values.pop("metadata", {}):
         values["metadata"] = metadata
+    vector = own_vectors(values.pop("vector")) if "vector" in values else None
+    if names := (*values.pop("aliases", ()), *values.pop("entities", ())):
+        values["names"] = names
     if "id" not in values:
         values["id"] = ids.generated("note", {"kind": "passage", **values})
-    return Node(origin=origin, **values)
+    return Node(origin=origin, **values), vector
 
 
 def is_missing(value: object) -> bool:
@@ -89,7 +115,7 @@ def read_records(
     records: Iterable[tuple[str, object]], chunker: Chunker, *, file: str | None = None
 ) -> Batch:
     """Nodes from dicts, each given with its place: for errors, and in a file for its source."""
-    batch = Batch(documents=[file] if file else [])
+    batch = Batch()
     turns: Counter[str] = Counter()
     latest: dict[object, str] = {}
     for place, record in records:
@@ -98,13 +124,13 @@ def read_records(
                 f"{place}: expected a dict such as {{'text': '...'}}; got {type(record).__name__}."
             )
         try:
-            node = node_from(record, "document")
+            node, vector = node_from(record, "document")
         except InvalidInputError as error:
             raise InvalidInputError(f"{place}: {error}") from None
         if file and node.source is None:
-            node = replace(node, source=place, file=file)
+            node = replace(node, source=place)
         if not node.id.startswith(ids.PREFIX) or node.id == record.get("id"):
-            batch.nodes.append(node)
+            batch.add(node, vector)
             continue
         if file:
             node = replace(node, id=ids.generated("note", node.id, file))
@@ -118,12 +144,15 @@ def read_records(
         elif node.speaker or node.thread:
             turns[node.id] += 1
             node = replace(node, id=ids.generated("turn", node.id, turns[node.id]))
-        batch.extend(_in_chunks(node, f"{file}/{node.id}" if file else node.id, chunker))
+        whole = replace(node, document=node.id)
+        # A vector stands for the whole text, which therefore stays in one piece.
+        for piece in [whole] if vector else _in_chunks(whole, chunker):
+            batch.add(piece, vector)
+        # Either replaces what another chunk size made of it. A file's records go with the file.
+        batch.documents += [] if file else [node.id]
     return batch
 
 
-def _in_chunks(node: Node, document: str, chunker: Chunker) -> Batch:
-    """The node as it is, or its chunks. Either replaces what another chunk size made of it."""
-    whole = replace(node, document=document)
-    chunks = list(chunker.chunks(whole, [Section(node.title, 0, len(node.text))]))
-    return Batch(nodes=chunks if len(chunks) > 1 else [whole], documents=[document])
+def _in_chunks(whole: Node, chunker: Chunker) -> list[Node]:
+    chunks = list(chunker.chunks(whole, [Section(whole.title, 0, len(whole.text))]))
+    return chunks if len(chunks) > 1 else [whole]

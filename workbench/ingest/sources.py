@@ -1,46 +1,84 @@
-"""Choosing the reader for whatever `ingest` is given."""
+"""Choosing the reader for a file or an object."""
 
-import os
-import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from workbench.errors import InvalidInputError
+from workbench import checks
+from workbench.errors import InvalidInputError, WorkbenchError
+from workbench.ingest import limits
 from workbench.ingest.batch import Batch
-from workbench.ingest.chunking import Chunker
-from workbench.ingest.files import read_path
-from workbench.ingest.graphs import read_igraph
-from workbench.ingest.progress import Progress
-from workbench.ingest.records import read_records
+from workbench.ingest.documents import readers as documents
+from workbench.ingest.file import File
+from workbench.ingest.graphs import readers as graphs
+from workbench.ingest.options import Options
+from workbench.ingest.tables import readers as tables
+from workbench.ingest.textfile import read_json, read_json_lines
+from workbench.loaded import is_instance
 
 
-def is_instance(value: object, module: str, name: str) -> bool:
-    """`isinstance` without importing the module: if it is not loaded, the answer is no."""
-    return isinstance(value, getattr(sys.modules.get(module), name, ()))
+def _read_json(file: File) -> Batch:
+    value = read_json(file.path)
+    return graphs.read_graph_json(file, value) or tables.read_json_value(file, value)
 
 
-def read_source(source: Any, chunker: Chunker, progress: Progress) -> Batch:
-    if isinstance(source, str | os.PathLike):
-        return read_path(source, chunker, progress)
-    if is_instance(source, "igraph", "Graph"):
-        return read_igraph(source)
-    if isinstance(source, pl.DataFrame | pl.LazyFrame):
-        source = source.lazy().collect().to_dicts()
-    elif is_instance(source, "pandas", "DataFrame"):
-        source = source.to_dict("records")
-    elif isinstance(source, Mapping):
-        source = [source]
-    elif isinstance(source, bytes) or not isinstance(source, Iterable):
+def _read_json_lines(file: File) -> Batch:
+    rows = list(read_json_lines(file.path))
+    return graphs.read_graph_lines(file, rows) or tables.read_json_rows(file, rows)
+
+
+READERS: dict[str, Callable[[File], Batch]] = {
+    **documents.READERS,
+    **tables.READERS,
+    ".json": _read_json,
+    ".jsonl": _read_json_lines,
+    ".ndjson": _read_json_lines,
+    **graphs.READERS,
+}
+
+
+def read_file(path: Path, options: Options) -> Batch:
+    """The file's records, each marked as coming from it."""
+    checks.text("The file's name", str(path))
+    suffix = path.suffix.lower()
+    if suffix not in READERS:
+        raise InvalidInputError(f"{path} is of no known type. Save it as {', '.join(READERS)}.")
+    if not path.is_file():
+        raise InvalidInputError(f"{path} is not an ordinary file. Check where it points.")
+    file = File(path, options)
+    try:
+        limits.check_size(path)
+        batch = READERS[suffix](file)
+    except (WorkbenchError, MemoryError):
+        raise
+    # Each parser has errors of its own for a damaged file, and documents few of them.
+    except (Exception, pl.exceptions.PanicException) as error:
         raise InvalidInputError(
-            "ingest takes a file, a folder, dicts with 'text', a data frame or an igraph.Graph; "
+            f"{path} cannot be read as {suffix} ({str(error)[:200] or type(error).__name__}). "
+            "Check that it opens in its own program, and save it again."
+        ) from error
+    batch.cited_as = path.as_posix()
+    if not batch.is_verbatim:
+        batch.file = file.document
+        batch.nodes = [replace(node, file=batch.file) for node in batch.nodes]
+        batch.synapses = [replace(synapse, file=batch.file) for synapse in batch.synapses]
+        batch.hyperedges = [replace(edge, file=batch.file) for edge in batch.hyperedges]
+    return batch
+
+
+def read_object(source: Any, options: Options) -> Batch | list[Any]:
+    """The records of a graph or a frame. Of anything else, its items: dicts or paths."""
+    if batch := graphs.read_graph_object(source):
+        return batch
+    is_polars = isinstance(source, pl.DataFrame | pl.LazyFrame)
+    if is_polars or is_instance(source, "pandas", "DataFrame"):
+        return tables.read_frame(source, options)
+    if isinstance(source, bytes) or not isinstance(source, Iterable):
+        raise InvalidInputError(
+            "ingest takes a file, a folder, dicts with 'text', a data frame or a graph; "
             f"got {type(source).__name__}."
         )
-    items = list(source)
-    if not all(isinstance(item, str | os.PathLike) for item in items):
-        return read_records(((f"Record {i}", item) for i, item in enumerate(items, 1)), chunker)
-    batch = Batch()
-    for path in items:
-        batch.extend(read_path(path, chunker, progress))
-    return batch
+    return [source] if isinstance(source, Mapping) else list(source)

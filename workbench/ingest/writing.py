@@ -1,70 +1,87 @@
-"""Writing a batch: all of it, or none."""
+"""Writing batches in one transaction."""
 
-from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from workbench.errors import InvalidInputError
-from workbench.graph import ids
-from workbench.graph.records import Node
-from workbench.ingest.batch import Batch, IngestReport
-from workbench.ingest.embedding import Embedding
+from workbench.graph.records import Node, Synapse
+from workbench.ingest import ownership
+from workbench.ingest.batch import Batch
+from workbench.ingest.embedding import Embedded, Embedding, content_of
 from workbench.ingest.progress import Progress
-from workbench.store.rows import NODES
+from workbench.ingest.report import Written
+from workbench.store.rows import NODES, SYNAPSES
 from workbench.store.workspace import Workspace
-from workbench.store.writer import Writer
+from workbench.store.writer import Outcome, Writer
 
 
-def write_batch(
-    workspace: Workspace, embedding: Embedding, batch: Batch, progress: Progress
-) -> IngestReport:
+def write_batches(
+    workspace: Workspace, embedding: Embedding, batches: Sequence[Batch], progress: Progress
+) -> list[Written]:
+    """All of them, or none. Embedding comes first, so that it does not hold the write lock."""
     workspace.database.require_writable()
-    nodes = _distinct(batch.nodes)
-    embedder_name, embedded = embedding.embed(nodes.values(), progress)
-    outcomes: Counter[str] = Counter()
-    with progress("Writing", len(nodes), "passage") as advance, workspace.write() as writer:
-        embedding.check_write(writer, embedder_name, embedded)
-        held = {i for document in batch.documents for i in writer.ids_in_document(document)}
-        stale = held - nodes.keys()
+    wanted = (node for batch in batches for node in batch.nodes if node.id not in batch.vectors)
+    embedder_name, embedded = embedding.embed(wanted, progress)
+    vectors = [*embedded.values(), *(own for batch in batches for own in batch.vectors.values())]
+    total = sum(len(batch.nodes) + len(batch.synapses) for batch in batches)
+    with progress("Writing", total, "record") as advance, workspace.write() as writer:
+        embedding.check_write(writer, embedder_name, vectors)
+        return [_write(writer, batch, embedded, advance) for batch in batches]
+
+
+def _write(
+    writer: Writer, batch: Batch, embedded: Embedded, advance: Callable[[int], object]
+) -> Written:
+    batch = ownership.without_clashes(writer, batch)
+    node_ids = [node.id for node in batch.nodes]
+    kept = set(node_ids)
+    written = Written(batch.cited_as, node_ids, columns=batch.columns, notes=batch.notes)
+    if batch.file:
+        ownership.remove_stale(writer, batch.file, batch, written)
+    for document in batch.documents:
+        held = writer.select(NODES, "r.document = ?", document).values()
+        stale = {node.id for node in held} - kept
         writer.delete_nodes(sorted(stale))
-        for node in nodes.values():
-            outcomes[writer.put_node(_as_first_cited(writer, node), embedded.get(node.id))] += 1
-            advance(1)
-        for synapse in batch.synapses:
-            writer.put_synapse(synapse)
-    return IngestReport(
-        ids=tuple(nodes),
-        added=outcomes["added"],
-        updated=outcomes["updated"],
-        unchanged=outcomes["unchanged"],
-        removed=len(stale),
-        skipped=batch.skipped,
-    )
+        written.passages["removed"] += len(stale)
+    for node in batch.nodes:
+        written.passages[_put_node(writer, batch, node, embedded)] += 1
+        advance(1)
+    for synapse in batch.synapses:
+        written.synapses[_put_synapse(writer, batch, synapse)] += 1
+        advance(1)
+    for edge in batch.hyperedges:
+        twin = writer.twin_of(edge)
+        is_kept = twin and ownership.is_of_another_file(twin, batch.file)
+        written.hyperedges["unchanged" if is_kept else writer.put_hyperedge(edge)[1]] += 1
+    for rule in batch.entity_rules:
+        writer.put_entity_rule(rule)
+    return written
 
 
-def _distinct(nodes: list[Node]) -> dict[str, Node]:
-    """Nodes by id. Two that share an id and differ would lose one, so they are an error."""
-    by_id: dict[str, Node] = {}
-    for node in nodes:
-        if ids.entity_key(node.id) is not None:
-            raise InvalidInputError(f"{node.id!r} is an extracted entity's id. Choose another id.")
-        if node.id.startswith(ids.PREFIX) and not ids.is_of_passage(node.id):
-            raise InvalidInputError(
-                f"Ids that start with {ids.PREFIX!r} are reserved. Change {node.id!r}."
-            )
-        first = by_id.setdefault(node.id, node)
-        if first is not node and replace(first, source=node.source, file=node.file) != node:
-            places = f" ({first.source} and {node.source})" if node.source else ""
-            raise InvalidInputError(
-                f"The id {node.id!r} is given twice with different content{places}. "
-                "Give each record an id of its own."
-            )
-    return by_id
+def _put_node(writer: Writer, batch: Batch, node: Node, embedded: Embedded) -> Outcome:
+    found = writer.find(NODES, node.id) if batch.file or node.is_bare else None
+    if found and not batch.is_verbatim:
+        held = found[1]
+        if node.is_bare and (held.file != node.file or not node.file):
+            return "unchanged"
+        if ownership.is_of_another_file(held, node.file) and not held.is_bare:
+            return "unchanged"
+        node = _as_first_cited(batch, node, held)
+    return writer.put_node(node, batch.vectors.get(node.id) or embedded.get(content_of(node)))
 
 
-def _as_first_cited(writer: Writer, node: Node) -> Node:
+def _put_synapse(writer: Writer, batch: Batch, synapse: Synapse) -> Outcome:
+    """A file does not undo a link that the user set, nor one that another file gave."""
+    if batch.file and (found := writer.find(SYNAPSES, synapse.id)):
+        held = found[1]
+        is_set_by_hand = held.origin == "user" and not held.file
+        if is_set_by_hand or ownership.is_of_another_file(held, batch.file):
+            return "unchanged"
+    return writer.put_synapse(synapse)
+
+
+def _as_first_cited(batch: Batch, node: Node, held: Node) -> Node:
     """Keep the stored source where the same file is read again by another spelling of its path."""
-    found = writer.find(NODES, node.id) if node.file else None
-    if found and found[1].file == node.file and found[1].source and node.source:
-        path, position = found[1].source.rpartition(":")[0], node.source.rpartition(":")[2]
-        return replace(node, source=f"{path}:{position}")
+    path, _, place = (node.source or "").rpartition(":")
+    if held.file == node.file and path == batch.cited_as and ":" in (held.source or ""):
+        return replace(node, source=f"{(held.source or '').rpartition(':')[0]}:{place}")
     return node

@@ -18,7 +18,7 @@ _FAULTS = {
     "Node {} has no vector; reembed() makes it again": """
         SELECT id FROM nodes WHERE workspace = :here AND :embedder IS NOT NULL
             AND key NOT IN (SELECT node FROM vectors)
-            AND (trim(text, :spaces) != '' OR title IS NOT NULL OR speaker IS NOT NULL)
+            AND (trim(text, :spaces) != '' OR title != id OR speaker IS NOT NULL)
     """,
     "Erasure {} is pending; close other readers of the file, then write or open it again": """
         SELECT key FROM pending_erasures

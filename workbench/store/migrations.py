@@ -22,16 +22,17 @@ MIGRATIONS: tuple[str, ...] = (
         id TEXT NOT NULL,
         kind TEXT NOT NULL,
         origin TEXT NOT NULL,
+        file TEXT,
         metadata TEXT NOT NULL,
         created TEXT NOT NULL,
         updated TEXT NOT NULL,
         text TEXT NOT NULL,
         title TEXT,
         source TEXT,
-        file TEXT,
         document TEXT,
         span TEXT,
         links TEXT NOT NULL,
+        names TEXT NOT NULL,
         speaker TEXT,
         thread TEXT,
         at TEXT,
@@ -52,6 +53,7 @@ MIGRATIONS: tuple[str, ...] = (
         id TEXT NOT NULL,
         kind TEXT NOT NULL,
         origin TEXT NOT NULL,
+        file TEXT,
         metadata TEXT NOT NULL,
         created TEXT NOT NULL,
         updated TEXT NOT NULL,
@@ -70,6 +72,7 @@ MIGRATIONS: tuple[str, ...] = (
         id TEXT NOT NULL,
         kind TEXT NOT NULL,
         origin TEXT NOT NULL,
+        file TEXT,
         metadata TEXT NOT NULL,
         created TEXT NOT NULL,
         updated TEXT NOT NULL,
@@ -84,6 +87,23 @@ MIGRATIONS: tuple[str, ...] = (
         PRIMARY KEY (hyperedge, node)
     ) WITHOUT ROWID;
     CREATE INDEX members_by_node ON members (node);
+    CREATE INDEX nodes_by_file ON nodes (workspace, file) WHERE file IS NOT NULL;
+    CREATE INDEX synapses_by_file ON synapses (workspace, file) WHERE file IS NOT NULL;
+    CREATE INDEX hyperedges_by_file ON hyperedges (workspace, file) WHERE file IS NOT NULL;
+    CREATE TABLE entity_rules (
+        key INTEGER PRIMARY KEY AUTOINCREMENT,
+        workspace INTEGER NOT NULL REFERENCES workspaces,
+        id TEXT NOT NULL,
+        kind TEXT NOT NULL,
+        origin TEXT NOT NULL,
+        file TEXT,
+        metadata TEXT NOT NULL,
+        created TEXT NOT NULL,
+        updated TEXT NOT NULL,
+        name TEXT NOT NULL,
+        value TEXT NOT NULL,
+        UNIQUE (workspace, id)
+    );
     CREATE TABLE changes (
         workspace INTEGER NOT NULL REFERENCES workspaces,
         revision INTEGER NOT NULL,

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from workbench.errors import UnknownIdError
 from workbench.graph import ids
-from workbench.graph.records import Hyperedge, Node, Synapse
-from workbench.store.rows import HYPEREDGES, NODES, SYNAPSES, R, Table
+from workbench.graph.records import EntityRule, Hyperedge, Node, Synapse
+from workbench.store.rows import ENTITY_RULES, HYPEREDGES, NODES, SYNAPSES, R, Table
 
 
 class EmbedderInfo(NamedTuple):
@@ -28,6 +28,7 @@ class Changes:
     vectors: Mapping[int, bytes]
     synapses: Mapping[int, Synapse | None]
     hyperedges: Mapping[int, Hyperedge | None]
+    entity_rules: Mapping[int, EntityRule | None]
 
 
 def unknown_node(node_id: str) -> UnknownIdError:
@@ -77,15 +78,28 @@ class Reader:
             return [synapse_id for (synapse_id,) in found]
         raise UnknownIdError(f"No such link joins {a!r} and {b!r}. memory.synapses lists them.")
 
-    def ids_in_document(self, document: str) -> list[str]:
-        """The nodes cut from a document or from its parts, which are named "document/part"."""
+    def files(self) -> list[str]:
+        """Every file that a node, a synapse or a hyperedge was read from."""
+        query = " UNION ".join(
+            f"SELECT file FROM {table.name} WHERE workspace = :here AND file IS NOT NULL"
+            for table in (NODES, SYNAPSES, HYPEREDGES)
+        )
+        return [file for (file,) in self.db.execute(query, {"here": self.workspace}).fetchall()]
+
+    def file_linking(self, node_key: int, other_than: str) -> str | None:
+        """A file that gave one of this node's synapses."""
         query = """
-            SELECT id FROM nodes WHERE workspace = :here AND document = :name UNION ALL
-            SELECT id FROM nodes INDEXED BY nodes_by_document
-            WHERE workspace = :here AND document > :name || '/wb:' AND document < :name || '/wb;'
+            SELECT min(file) FROM synapses WHERE (source = :key OR target = :key) AND file != :file
         """
-        rows = self.db.execute(query, {"here": self.workspace, "name": document}).fetchall()
-        return [node_id for (node_id,) in rows]
+        file: str | None = self.db.execute(query, {"key": node_key, "file": other_than}).fetchall()[
+            0
+        ][0]
+        return file
+
+    def vectors_of(self, node_key: int) -> tuple[bytes, bytes] | None:
+        """A node's content hash and packed vectors."""
+        query = "SELECT content_hash, vectors FROM vectors WHERE node = ?"
+        return next(iter(self.db.execute(query, (node_key,)).fetchall()), None)
 
     def node_count(self) -> int:
         query = "SELECT count(*) FROM nodes WHERE workspace = ?"
@@ -123,6 +137,7 @@ class Reader:
             vectors=dict(row for key in nodes for row in self.db.execute(query, (key,)).fetchall()),
             synapses=self._changed(SYNAPSES, revision),
             hyperedges=self._changed(HYPEREDGES, revision),
+            entity_rules=self._changed(ENTITY_RULES, revision),
         )
 
     def _changed(self, table: Table[R], since: int | None) -> Mapping[int, R | None]:

@@ -7,7 +7,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
-from workbench.graph.records import Hyperedge, Node, Record, Synapse
+from workbench.graph.records import EntityRule, Hyperedge, Name, Node, Record, Synapse
 
 R = TypeVar("R", bound=Record)
 
@@ -26,6 +26,7 @@ _CODECS: dict[str, _Codec] = {
     "at": _TIME,
     "span": _TUPLE,
     "links": _TUPLE,
+    "names": (_to_json, lambda text: tuple(Name(*name) for name in json.loads(text))),
     "metadata": (_to_json, json.loads),
     "directed": (int, bool),
     "members": (_to_json, lambda text: tuple(sorted(json.loads(text)))),
@@ -83,3 +84,4 @@ HYPEREDGES = Table(
         "JOIN nodes AS n ON n.key = m.node WHERE m.hyperedge = r.key)"
     },
 )
+ENTITY_RULES = Table("entity_rules", EntityRule, {})

@@ -8,9 +8,9 @@ from typing import Literal
 
 from workbench.errors import UnknownIdError
 from workbench.graph import ids
-from workbench.graph.records import Hyperedge, Node, Synapse
+from workbench.graph.records import EntityRule, Hyperedge, Node, Synapse
 from workbench.store.reader import EmbedderInfo, Reader
-from workbench.store.rows import HYPEREDGES, NODES, SYNAPSES, R, Table
+from workbench.store.rows import ENTITY_RULES, HYPEREDGES, NODES, SYNAPSES, R, Table
 
 Outcome = Literal["added", "updated", "unchanged"]
 
@@ -27,9 +27,12 @@ class Writer(Reader):
     def put_node(self, node: Node, embedded: tuple[bytes, bytes] | None) -> Outcome:
         """Add or replace a node. `embedded` is its content hash and packed vectors."""
         key, outcome = self._put(NODES, node)
-        if outcome != "unchanged":
-            self.put_vectors(key, embedded)
-        return outcome
+        if outcome == "unchanged":
+            held = self.vectors_of(key)
+            if (held and held[0]) == (embedded and embedded[0]):
+                return outcome
+        self.put_vectors(key, embedded)
+        return "added" if outcome == "added" else "updated"
 
     def put_vectors(self, node_key: int, embedded: tuple[bytes, bytes] | None) -> None:
         self._retire_vectors(node_key, keep=embedded[0] if embedded else None)
@@ -51,19 +54,26 @@ class Writer(Reader):
             self._delete(SYNAPSES.name, twin)
         return self._put(SYNAPSES, synapse, source=source, target=target)[1]
 
-    def put_hyperedge(self, hyperedge: Hyperedge) -> str:
-        """Add a hyperedge, or update the one with the same members and label. Returns its id."""
+    def put_hyperedge(self, hyperedge: Hyperedge) -> tuple[str, Outcome]:
+        """Add a hyperedge, or update the one with the same members and label. Gives its id too."""
         members = [self.node_key(member) for member in hyperedge.members]
         # A hyperedge keeps its id when a member is forgotten, so an id does not tell its members.
-        twins = self._twins(hyperedge)
-        edge_id = next(iter(twins.values()), hyperedge.id)
-        while not twins and self.find(HYPEREDGES, edge_id):
+        twin = self.twin_of(hyperedge)
+        edge_id = (twin or hyperedge).id
+        while not twin and self.find(HYPEREDGES, edge_id):
             edge_id = ids.generated("group", edge_id)
         key, outcome = self._put(HYPEREDGES, replace(hyperedge, id=edge_id))
         if outcome != "unchanged":
             self.db.execute("DELETE FROM members WHERE hyperedge = ?", (key,))
             self.db.executemany("INSERT INTO members VALUES (?, ?)", ((key, m) for m in members))
-        return edge_id
+        return edge_id, outcome
+
+    def twin_of(self, hyperedge: Hyperedge) -> Hyperedge | None:
+        """The stored hyperedge with this one's members and label."""
+        return next(iter(self._twins(hyperedge)), None)
+
+    def put_entity_rule(self, rule: EntityRule) -> None:
+        self._put(ENTITY_RULES, rule)
 
     def delete_nodes(self, node_ids: Iterable[str]) -> None:
         """Delete nodes, their synapses, and any hyperedge that is left with one member."""
@@ -81,7 +91,7 @@ class Writer(Reader):
                 self._delete(HYPEREDGES.name, key)
 
     def delete(self, table: Table[R], record_id: str) -> None:
-        """Delete a synapse or a hyperedge."""
+        """Delete any record but a node."""
         found = self.find(table, record_id)
         if found is None:
             raise UnknownIdError(
@@ -115,10 +125,13 @@ class Writer(Reader):
         self.db.execute(query, (here, revision - LOGGED_REVISIONS))
 
     def _put(self, table: Table[R], record: R, **node_keys: int) -> tuple[int, Outcome]:
+        """A new record that comes with its times, as from a dump, keeps them."""
         key, old = self.find(table, record.id) or (None, None)
         if key is not None and old and _is_same(table, old, record):
             return key, "unchanged"
-        stamped = replace(record, created=old.created if old else self.now, updated=self.now)
+        created = (old or record).created or self.now
+        updated = self.now if old else record.updated or created
+        stamped = replace(record, created=created, updated=updated)
         row = {**table.encode(stamped), **node_keys, "workspace": self.workspace}
         names, marks = ", ".join(row), ", ".join("?" * len(row))
         if key is None:
@@ -134,8 +147,7 @@ class Writer(Reader):
         self.db.execute(f"DELETE FROM {table} WHERE key = ?", (key,))
         self._touched.add((table, key))
 
-    def _twins(self, hyperedge: Hyperedge) -> dict[int, str]:
-        """The ids, by key, of the stored hyperedges with this one's members and label."""
+    def _twins(self, hyperedge: Hyperedge) -> list[Hyperedge]:
         query = """
             SELECT h.key FROM members AS a CROSS JOIN members AS b CROSS JOIN hyperedges AS h
             WHERE a.node = ? AND b.node = ? AND b.hyperedge = a.hyperedge AND h.key = a.hyperedge
@@ -143,7 +155,7 @@ class Writer(Reader):
         """
         values = (*map(self.node_key, hyperedge.members[:2]), hyperedge.label)
         found = self.select(HYPEREDGES, f"r.key IN ({query})", *values)
-        return {key: other.id for key, other in found.items() if other.members == hyperedge.members}
+        return [other for other in found.values() if other.members == hyperedge.members]
 
     def _leave_hyperedges(self, node_key: int) -> list[int]:
         groups = self.db.execute("SELECT hyperedge FROM members WHERE node = ?", (node_key,))

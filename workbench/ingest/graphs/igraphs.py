@@ -25,11 +25,11 @@ def read_igraph(graph: "igraph.Graph") -> Batch:
         label = record.pop("label", None)
         if not record.get("text"):
             record |= {"text": "", "title": record.get("title") or label or record["id"]}
-        node = node_from(record, "document")
+        node, vector = node_from(record, "document")
         node_ids.append(node.id)
         # Another memory's extracted entities are extracted again from their passages.
         if ids.entity_key(node.id) is None:
-            batch.nodes.append(node)
+            batch.add(node, vector)
     synapses: dict[str, Synapse] = {}
     for edge in graph.es:
         ends = [node_ids[edge.source], node_ids[edge.target]]

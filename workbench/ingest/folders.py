@@ -1,0 +1,54 @@
+"""Finding the files that a path stands for."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from workbench.errors import InvalidInputError
+from workbench.store.recognition import is_store
+
+# What editors, Python and operating systems leave beside a user's files.
+_CLUTTER_PREFIXES = (".", "~$")
+_CLUTTER_SUFFIXES = ("-wal", "-shm", "-journal", "-checkpoint.ipynb", "~")
+_CLUTTER = frozenset({"__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini"})
+_DATABASES = (".db", ".sqlite", ".sqlite3")
+
+
+def existing_path(given: str | os.PathLike[str]) -> Path:
+    path = Path(os.path.expanduser(given))  # noqa: PTH111 - Path's raises for an unknown user
+    if not os.fspath(given) or not os.path.exists(path):  # noqa: PTH110 - nor for a long name
+        raise InvalidInputError(
+            f"There is no file or folder {os.fspath(given)[:200]!r}. Check the path; "
+            "to store a piece of text, use add(text)."
+        )
+    return path
+
+
+def files_under(folder: Path, store: Path | None, skipped: dict[str, str]) -> Iterator[Path]:
+    """Every file but clutter and stores, in a fixed order."""
+
+    def unreadable(error: OSError) -> None:
+        skipped[Path(error.filename).as_posix()] = f"cannot be read ({error.strerror})."
+
+    for parent, folders, names in os.walk(folder, onerror=unreadable):
+        folders[:] = sorted(name for name in folders if not _is_clutter(name))
+        for link in filter(Path.is_symlink, (Path(parent, name) for name in folders)):
+            skipped[link.as_posix()] = "is a link to a folder. Ingest it by its own path."
+        for path in (Path(parent, name) for name in sorted(names) if not _is_clutter(name)):
+            if not is_a_store(path, store):
+                yield path
+
+
+def is_a_store(path: Path, own: Path | None) -> bool:
+    """Closing a file drops this process's locks on it, so a reader must never open a store."""
+    if not path.is_file():
+        return False
+    if own and own.exists() and path.samefile(own):
+        return True
+    return path.suffix.lower() in _DATABASES and is_store(path)
+
+
+def _is_clutter(name: str) -> bool:
+    return (
+        name in _CLUTTER or name.startswith(_CLUTTER_PREFIXES) or name.endswith(_CLUTTER_SUFFIXES)
+    )

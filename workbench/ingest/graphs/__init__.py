@@ -1,0 +1,1 @@
+"""Readers of graphs and memories that other tools made."""

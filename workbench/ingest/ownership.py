@@ -1,0 +1,100 @@
+"""Which file a record belongs to, when files share ids, change or go."""
+
+import os
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from workbench.graph import ids
+from workbench.graph.edges import synapse_id
+from workbench.graph.records import Node, Record
+from workbench.ingest.batch import Batch, says_the_same
+from workbench.ingest.report import Written
+from workbench.store.reader import Reader
+from workbench.store.rows import HYPEREDGES, NODES, SYNAPSES
+from workbench.store.writer import Writer
+
+
+def is_of_another_file(held: Record, file: str | None) -> bool:
+    """A file that has moved or gone has no claim."""
+    return bool(file and held.file and held.file != file and os.path.lexists(held.file))
+
+
+def without_clashes(reader: Reader, batch: Batch) -> Batch:
+    """The batch, with its file's name before its ids if another file uses one for something else.
+
+    Two spreadsheets often both count 1, 2, 3, and neither may replace the other.
+    """
+    given = [n for n in batch.nodes if not n.id.startswith(ids.PREFIX) and not n.is_bare]
+    if not batch.file or not given:
+        return batch
+    parts = PurePosixPath(batch.file).parts
+    prefixes = [f"{'/'.join(parts[-depth:])}:" for depth in range(1, len(parts) + 1)]
+    held = [node.id for node in reader.select(NODES, "r.file = ?", batch.file).values()]
+    # Ids keep a prefix once they have it, or links to them would be lost.
+    prefix = next((p for p in prefixes if any(i.startswith(p) for i in held)), "")
+    clash = None if prefix else _clash(reader, given, "")
+    if clash:
+        prefix = next((p for p in prefixes if not _clash(reader, given, p)), prefixes[-1])
+        note = (
+            f"{clash.source or clash.file} has the id {clash.id!r} too, so this file's ids start "
+            f"with {prefix!r}. To replace that file, forget it by its source first."
+        )
+        batch = replace(batch, notes=[*batch.notes, note])
+    return _renamed(batch, {node.id: prefix + node.id for node in given}) if prefix else batch
+
+
+def _clash(reader: Reader, nodes: list[Node], prefix: str) -> Node | None:
+    for node in nodes:
+        if found := reader.find(NODES, prefix + node.id):
+            held = found[1]
+            differs = not held.is_bare and not says_the_same(held, replace(node, id=held.id))
+            if differs and is_of_another_file(held, node.file):
+                return held
+    return None
+
+
+def _renamed(batch: Batch, new: dict[str, str]) -> Batch:
+    ends = (
+        replace(s, source=new.get(s.source, s.source), target=new.get(s.target, s.target))
+        for s in batch.synapses
+    )
+    return replace(
+        batch,
+        nodes=[replace(node, id=new.get(node.id, node.id)) for node in batch.nodes],
+        vectors={new.get(node_id, node_id): vector for node_id, vector in batch.vectors.items()},
+        synapses=[replace(s, id=synapse_id(s.kind, s.source, s.target, s.directed)) for s in ends],
+        hyperedges=[
+            replace(edge, members=tuple(sorted(new.get(member, member) for member in edge.members)))
+            for edge in batch.hyperedges
+        ],
+    )
+
+
+def remove_stale(writer: Writer, file: str, kept: Batch, written: Written) -> None:
+    """Remove what the file held and `kept` lacks.
+
+    A node that another file's edges end at stays, as the bare name which that file gives it.
+    """
+    synapse_ids, node_ids = {s.id for s in kept.synapses}, {node.id for node in kept.nodes}
+    groups = {(edge.members, edge.label) for edge in kept.hyperedges}
+    for synapse in writer.select(SYNAPSES, "r.file = ?", file).values():
+        if synapse.id not in synapse_ids:
+            writer.delete(SYNAPSES, synapse.id)
+            written.synapses["removed"] += 1
+    for edge in writer.select(HYPEREDGES, "r.file = ?", file).values():
+        if (edge.members, edge.label) not in groups:
+            writer.delete(HYPEREDGES, edge.id)
+            written.hyperedges["removed"] += 1
+    gone = []
+    for key, node in writer.select(NODES, "r.file = ?", file).items():
+        if node.id in node_ids:
+            continue
+        written.passages["removed"] += 1
+        if heir := writer.file_linking(key, other_than=file):
+            # Its vector goes with its text. The next ingest of that file makes one of the name.
+            writer.put_node(
+                Node.bare(node.id, heir), writer.vectors_of(key) if node.is_bare else None
+            )
+        else:
+            gone.append(node.id)
+    writer.delete_nodes(gone)

@@ -1,0 +1,121 @@
+"""What an ingest reports."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import groupby
+
+import polars as pl
+
+from workbench.ingest.batch import Column
+
+_LINES_SHOWN = 10
+_COUNTS = ("added", "updated", "unchanged", "removed")
+
+
+@dataclass
+class Written:
+    """What became of one file, or of the records that were given."""
+
+    name: str | None
+    ids: list[str] = field(default_factory=list)
+    passages: Counter[str] = field(default_factory=Counter)
+    synapses: Counter[str] = field(default_factory=Counter)
+    hyperedges: Counter[str] = field(default_factory=Counter)
+    columns: list[Column] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def status(self) -> str:
+        outcomes = set(self.passages + self.synapses + self.hyperedges)
+        if outcomes == {"added", "unchanged"} and not self.synapses["unchanged"] and self.synapses:
+            return "added"  # A new edge list, between nodes that were there.
+        return outcomes.pop() if len(outcomes) == 1 else "updated"
+
+
+@dataclass(frozen=True, repr=False)
+class IngestReport:
+    """What an ingest did. The four counts are of passages; `files` tells them file by file.
+
+    `skipped` gives the reason for each file left out.
+    """
+
+    _written: list[Written]
+    skipped: dict[str, str]
+
+    @property
+    def ids(self) -> tuple[str, ...]:
+        """Every passage of the source, in order."""
+        return tuple(dict.fromkeys(node_id for part in self._written for node_id in part.ids))
+
+    @property
+    def added(self) -> int:
+        return self._total("passages")["added"]
+
+    @property
+    def updated(self) -> int:
+        return self._total("passages")["updated"]
+
+    @property
+    def unchanged(self) -> int:
+        return self._total("passages")["unchanged"]
+
+    @property
+    def removed(self) -> int:
+        """Passages that an edited file no longer holds, or whose file is gone."""
+        return self._total("passages")["removed"]
+
+    @property
+    def notes(self) -> list[str]:
+        """What was guessed, changed or left out in the files that were read."""
+        return [
+            f"{part.name}: {note}" if part.name else note
+            for part in self._written
+            for note in part.notes
+        ]
+
+    @property
+    def files(self) -> pl.DataFrame:
+        """A row per file: its `status`, its counts of passages, and the `reason` if any."""
+        parts = {part.name: part for part in self._written if part.name}
+        rows = []
+        for name in sorted(parts.keys() | self.skipped.keys()):
+            part = parts.get(name) or Written(name)
+            status = "skipped" if name in self.skipped else part.status
+            reason = self.skipped.get(name) or " ".join(part.notes)
+            counts = (part.passages[count] for count in _COUNTS)
+            rows.append((_printable(name), status, *counts, _printable(reason)))
+        schema = {"file": pl.String, "status": pl.String, **dict.fromkeys(_COUNTS, pl.Int64)}
+        return pl.DataFrame(rows, schema={**schema, "reason": pl.String}, orient="row")
+
+    @property
+    def columns(self) -> pl.DataFrame:
+        """The role that each column of each table was given, and why."""
+        rows = [column for part in self._written for column in part.columns]
+        return pl.DataFrame(rows, schema=dict.fromkeys(Column._fields, pl.String), orient="row")
+
+    def __repr__(self) -> str:
+        lines = [self._counted("passages")]
+        lines += [self._counted(kind) for kind in ("synapses", "hyperedges") if self._total(kind)]
+        roles = [
+            f"Columns of {table}: {', '.join(f'{c.column} ({c.role})' for c in columns)}."
+            for part in self._written
+            for table, columns in groupby(part.columns, lambda column: column.table)
+        ]
+        skipped = [f"Skipped {name}: {why}" for name, why in self.skipped.items()]
+        for attribute, more in (("columns", roles), ("notes", self.notes), ("skipped", skipped)):
+            lines += more[:_LINES_SHOWN]
+            if len(more) > _LINES_SHOWN:
+                lines.append(f"{len(more) - _LINES_SHOWN} more are in report.{attribute}.")
+        return _printable("\n".join(lines))
+
+    def _total(self, kind: str) -> Counter[str]:
+        return sum((getattr(part, kind) for part in self._written), Counter())
+
+    def _counted(self, kind: str) -> str:
+        total = self._total(kind)
+        return f"{kind.capitalize()}: {', '.join(f'{total[c]} {c}' for c in _COUNTS)}."
+
+
+def _printable(text: str) -> str:
+    """A file's name may hold bytes that are no text."""
+    return text.encode(errors="backslashreplace").decode()

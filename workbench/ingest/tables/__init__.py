@@ -1,0 +1,1 @@
+"""Readers of rows: records, spreadsheets, edge lists and conversations."""
