@@ -13,7 +13,10 @@ Extractor = Callable[[Node], Iterable[str | tuple[str, str]]]
 
 @dataclass(frozen=True)
 class Options:
-    """`columns` maps a column's name to its role. The next two settle ambiguous values."""
+    """`columns` maps a column's name to its role. The next two settle ambiguous values.
+
+    Options that are for many files may name columns that one of them lacks.
+    """
 
     chunker: Chunker
     columns: Mapping[str, str] = field(default_factory=dict)
@@ -21,6 +24,7 @@ class Options:
     decimal: str | None = None
     extractor: Extractor | None = None
     forget_missing: bool = False
+    is_for_many: bool = False
 
     def __post_init__(self) -> None:
         if not isinstance(self.columns, Mapping):

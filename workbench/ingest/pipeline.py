@@ -48,6 +48,7 @@ class Ingestion:
         return IngestReport(self._written, self._skipped)
 
     def _ingest_paths(self, paths: list[Path]) -> None:
+        self.options = replace(self.options, is_for_many=len(paths) != 1 or paths[0].is_dir())
         # Files given by name are read first, so that a bad one raises before anything is written.
         named = {path.resolve(): self._read(path) for path in paths if not path.is_dir()}
         store, roots = self.workspace.database.path, list(filter(Path.is_dir, paths))
