@@ -2,8 +2,8 @@
 
 import os
 import warnings
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
 from types import EllipsisType
@@ -17,13 +17,14 @@ from workbench.errors import ErasurePendingWarning, InvalidInputError
 from workbench.graph import ids, tables
 from workbench.graph.edges import hyperedge_from, synapse_from
 from workbench.graph.records import SUPERSEDES, Node
-from workbench.index import catalogue
+from workbench.index import catalogue, entity_tables
 from workbench.index.index import Index
 from workbench.index.live import LiveIndex
 from workbench.ingest import forgetting
 from workbench.ingest.batch import Batch, distinct
 from workbench.ingest.chunking import Chunker
 from workbench.ingest.embedding import Embedding, embedder_for, info_of
+from workbench.ingest.entity_rules import RuleEditor, add_pattern, remove_pattern
 from workbench.ingest.options import Extractor, Options
 from workbench.ingest.pipeline import Ingestion
 from workbench.ingest.progress import Progress
@@ -45,6 +46,8 @@ from workbench.text.words import clear_word_caches
 
 if TYPE_CHECKING:
     import igraph
+
+    from workbench.evaluation.health import Health
 
 
 class Memory:
@@ -237,6 +240,39 @@ class Memory:
                 forgetting.forget_source(writer, checks.source("source", source))
         return self._finish_forgetting()
 
+    def merge(self, name: str, *aliases: str) -> str:
+        """Make the aliases count as `name`, in all passages now and later. Returns its id."""
+        with self._editing_rules() as rules:
+            return rules.merge(name, aliases)
+
+    def unmerge(self, name: str) -> None:
+        """Split an alias from its entity, or all aliases from this one. Acronyms split too."""
+        with self._editing_rules() as rules:
+            rules.unmerge(name)
+
+    def ignore_entity(self, name: str) -> None:
+        """Let a name link nothing. Search still finds its words."""
+        with self._editing_rules() as rules:
+            rules.ignore(name)
+
+    def restore_entity(self, name: str) -> None:
+        """Undo `ignore_entity`."""
+        with self._editing_rules() as rules:
+            rules.restore(name)
+
+    def add_entity_rule(self, name: str, pattern: str | None = None) -> None:
+        """Make each match of an RE2 pattern, or its first group, an entity of the type `name`.
+
+        Without a pattern, this switches a built-in rule on again.
+        """
+        with self._store.write() as writer:
+            add_pattern(writer, name, pattern)
+
+    def remove_entity_rule(self, name: str) -> None:
+        """Remove a rule of your own, or switch off a built-in one."""
+        with self._store.write() as writer:
+            remove_pattern(writer, name)
+
     def reembed(self, embedder: EmbedderSpec | Embedder, *, progress: bool | None = None) -> None:
         """Change the embedder, and make every vector again. `None` drops them."""
         self._embedding.reembed(embedder_for(embedder), Progress(progress))
@@ -301,6 +337,15 @@ class Memory:
         with self._index.current() as index:
             return index.node(node_id)
 
+    def health(self, questions: str | Iterable[str] | None = None) -> "Health":
+        """Top entities, hubs, isolated passages, repeated titles, and the effect of spreading.
+
+        That effect is measured on `questions`, or else on probes cut from the passages.
+        """
+        from workbench.evaluation.health import health_of
+
+        return health_of(self, questions)
+
     def check(self) -> list[str]:
         """The store's integrity faults. Empty when it is sound."""
         with self._store.read() as reader:
@@ -320,9 +365,21 @@ class Memory:
 
     @property
     def hyperedges(self) -> pl.DataFrame:
-        """The user's groups, documents and threads."""
+        """The user's groups, documents, threads and rows."""
         with self._index.current() as index:
             return tables.hyperedge_frame(catalogue.all_hyperedges(index))
+
+    @property
+    def entities(self) -> pl.DataFrame:
+        """Each entity with its types, its aliases and its count of passages, commonest first."""
+        with self._index.current() as index:
+            return entity_tables.entity_frame(index)
+
+    @property
+    def entity_rules(self) -> pl.DataFrame:
+        """The rules in force: built-in ones, patterns, merges and ignored names."""
+        with self._index.current() as index:
+            return entity_tables.rule_frame(index)
 
     @property
     def graph(self) -> "igraph.Graph":
@@ -365,6 +422,11 @@ class Memory:
         from workbench.widgets import display_of
 
         return display_of(self, **options)
+
+    @contextmanager
+    def _editing_rules(self) -> Iterator[RuleEditor]:
+        with self._index.current() as index, self._store.write() as writer:
+            yield RuleEditor(writer, index)
 
     def _write(self, batch: Batch) -> None:
         self._embedding.check_own(batch.vectors.values())

@@ -9,6 +9,7 @@ from workbench.index.entities import Entity
 from workbench.index.index import Index
 from workbench.index.threads import thread_of
 from workbench.text.names import TITLE_SEPARATOR
+from workbench.text.words import key_of
 
 
 def all_nodes(index: Index) -> list[Node]:
@@ -24,7 +25,8 @@ def all_synapses(index: Index) -> list[Synapse]:
 def all_hyperedges(index: Index) -> list[Hyperedge]:
     documents = (document_hyperedge(index, document) for document in index.documents.members)
     threads = (thread_hyperedge(index, thread) for thread in index.threads.names())
-    found = filter(None, (*index.hyperedges.all(), *documents, *threads))
+    rows = (_row_hyperedge(index, slot) for slot in index.nodes)
+    found = filter(None, (*index.hyperedges.all(), *documents, *threads, *rows))
     return sorted(found, key=lambda hyperedge: (hyperedge.label, hyperedge.id))
 
 
@@ -43,8 +45,18 @@ def synapses_at(index: Index, node_id: str) -> list[Synapse]:
 
 
 def hyperedges_at(index: Index, node_id: str) -> list[Hyperedge]:
-    if node_id not in index.slots:
-        return []
+    if node_id in index.slots:
+        row = _row_hyperedge(index, index.slots[node_id])
+        return [*groups_of_passages_at(index, node_id), *filter(None, [row])]
+    entity = index.entity(node_id)
+    rows = filter(
+        None, (_row_hyperedge(index, slot) for slot in (entity.mentions if entity else ()))
+    )
+    return sorted((row for row in rows if node_id in row.members), key=lambda row: row.id)
+
+
+def groups_of_passages_at(index: Index, node_id: str) -> list[Hyperedge]:
+    """A stored node's hyperedges, but for its row's, whose other members are entities."""
     node = index.node(node_id)
     thread = thread_of(node)
     derived = (
@@ -62,6 +74,21 @@ def document_hyperedge(index: Index, document: str) -> Hyperedge | None:
 
 def thread_hyperedge(index: Index, thread: str) -> Hyperedge | None:
     return _derived_hyperedge("thread", thread, thread, index.ids_of(index.threads.members(thread)))
+
+
+def _row_hyperedge(index: Index, slot: int) -> Hyperedge | None:
+    node = index.nodes[slot]
+    cells = [name.text for name in node.names if name.role == "cell"]
+    if not cells:
+        return None
+    entities = filter(
+        None, (index.entities.get(key_of(name)) for name in (*cells, node.title or ""))
+    )
+    members = {
+        node.id,
+        *(ids.entity_id(entity.key) for entity in entities if slot in entity.mentions),
+    }
+    return _derived_hyperedge("row", node.id, node.label, tuple(sorted(members)))
 
 
 def _derived_hyperedge(

@@ -1,84 +1,26 @@
-"""Which passages are about which names, and which mention them.
+"""The entities: those mentioned words that are names, with their aliases joined to them."""
 
-Everything here is a function of the passages that are present, never of their order.
-"""
-
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 from workbench.graph.records import Node
-from workbench.index.subjects import names_of
-from workbench.index.tally import count_down
+from workbench.index.mentions import Entity, MentionIndex
+from workbench.index.rules import Rules
 from workbench.index.terms import TermIndex
-from workbench.text.names import Prose, capitalised_runs
-from workbench.text.words import count_terms
+from workbench.text.names import Prose
+from workbench.text.words import STOP_WORDS
 
-
-@dataclass(slots=True)
-class Entity:
-    """A name, with its spelling in each slot. A passage about it counts as mentioning it too."""
-
-    key: str
-    about: dict[int, str] = field(default_factory=dict)
-    mentions: dict[int, str] = field(default_factory=dict)
-    mid_sentence: int = 0
-
-    @property
-    def is_one_word(self) -> bool:
-        return " " not in self.key
-
-    @property
-    def label(self) -> str:
-        spellings = Counter((self.about or self.mentions).values())
-        return min(spellings, key=lambda spelling: (-spellings[spelling], spelling))
+__all__ = ["Entity", "EntityIndex"]
 
 
 class EntityIndex:
-    def __init__(self) -> None:
-        self._entities: dict[str, Entity] = {}
-        # For each slot: the keys that it mentions, and whether it does so inside a sentence.
-        self._mentioned: dict[int, dict[str, bool]] = {}
-        # For each first word of a title: how many titles have each length in words.
-        self._title_lengths: dict[str, Counter[int]] = {}
-        self._lower_case: Counter[str] = Counter()
-        self._caseless: set[int] = set()
-        self._untitled: set[int] = set()
-
-    def get(self, key: str) -> Entity | None:
-        entity = self._entities.get(key)
-        return entity if entity and self._is_name(entity) else None
-
-    def all(self) -> list[Entity]:
-        return [entity for _, entity in sorted(self._entities.items()) if self._is_name(entity)]
-
-    def of(self, slot: int) -> list[Entity]:
-        entities = (self._entities[key] for key in self._mentioned[slot])
-        return [entity for entity in entities if self._is_name(entity)]
-
-    def narrowed(self, entity: Entity, *, openings: bool, lower_case: bool) -> Entity:
-        """The entity without the subjects read from opening words, or the lower-case mentions."""
-        if openings and lower_case:
-            return entity
-        about = {s: name for s, name in entity.about.items() if openings or s not in self._untitled}
-        mentions = {
-            slot: name
-            for slot, name in entity.mentions.items()
-            if lower_case or slot in about or slot not in self._caseless
-        }
-        return replace(entity, about=about, mentions=mentions)
-
-    def titles_in_query(self, query: str) -> list[Entity]:
-        """A capital inside the query marks a name, however the corpus writes that word."""
-        prose = Prose.of(query)
-        typed_in_lower_case = prose.capitals in ([], [0])
-        starts = list(range(len(prose.words))) if typed_in_lower_case else prose.capitals
-        keys = set()
-        for start, end in self._known_titles(prose, starts):
-            is_marked = not typed_in_lower_case and not prose.opens_sentence(start)
-            if is_marked or self.get(prose.key(start, end)):
-                keys.add(prose.key(start, end))
-        return [self._entities[key] for key in sorted(keys)]
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
+        self._raw = MentionIndex(rules)
+        self._merged_into: dict[str, list[str]] = {}
+        for alias, name in rules.merged.items():
+            self._merged_into.setdefault(name, []).append(alias)
+        self._made: dict[str, Entity | None] = {}
 
     def update(
         self,
@@ -87,103 +29,136 @@ class EntityIndex:
         nodes: Mapping[int, Node],
         terms: TermIndex,
     ) -> None:
-        """Apply a change, and read again only the passages that hold a title that came or went."""
-        flipped: set[str] = set()
-        for slot, node in removed.items():
-            flipped ^= self._drop_titles(slot, node)
-            self._drop_mentions(slot)
-            for word in Prose.of(node.text).lower_case_words():
-                count_down(self._lower_case, word)
-        for slot, node in added.items():
-            flipped ^= self._add_titles(slot, node)
-        if self._mentioned:
-            holders = {slot for key in flipped for slot in terms.holding_all(count_terms(key))}
-            for slot in holders - added.keys():
-                self._drop_mentions(slot)
-                self._add_mentions(slot, nodes[slot], Prose.of(nodes[slot].text))
-        for slot, node in added.items():
-            prose = Prose.of(node.text)
-            self._lower_case.update(prose.lower_case_words())
-            self._add_mentions(slot, node, prose)
+        if removed or added:
+            self._made = {}
+            self._raw.update(removed, added, nodes, terms)
 
-    def _is_name(self, entity: Entity) -> bool:
-        """A single word is no name if it is mostly in lower case, or only opens sentences."""
-        if not entity.is_one_word:
-            return True
-        return entity.mid_sentence + bool(entity.about) >= max(1, self._lower_case[entity.key])
-
-    def _entity(self, key: str) -> Entity:
-        entity = self._entities.get(key)
-        if entity is None:
-            entity = self._entities[key] = Entity(key)
+    def get(self, key: str) -> Entity | None:
+        """The entity that has this key, or has it as an alias."""
+        if key in self._made:
+            return self._made[key]
+        name = self.resolved(key)
+        entity = self._joined(key) if name == key else self.get(name)
+        # Only what a passage holds is kept, so that no query leaves its words behind.
+        if entity or key in self._raw.entities:
+            self._made[key] = entity
         return entity
 
-    def _add_titles(self, slot: int, node: Node) -> set[str]:
-        """Returns the names that were no title before."""
-        new = set()
-        if not node.title:
-            self._untitled.add(slot)
-        for key, spelling in names_of(node).items():
-            entity = self._entity(key)
-            if not entity.about:
-                words = key.split(" ")
-                self._title_lengths.setdefault(words[0], Counter())[len(words)] += 1
-                new.add(key)
-            entity.about[slot] = spelling
-        return new
+    def all(self) -> list[Entity]:
+        return sorted(self._distinct(self._raw.entities), key=lambda entity: entity.key)
 
-    def _drop_titles(self, slot: int, node: Node) -> set[str]:
-        """Returns the names that are no title any more."""
-        gone = set()
-        self._untitled.discard(slot)
-        for key in names_of(node):
-            entity = self._entities[key]
-            del entity.about[slot]
-            if not entity.about:
-                words = key.split(" ")
-                count_down(self._title_lengths[words[0]], len(words))
-                if not self._title_lengths[words[0]]:
-                    del self._title_lengths[words[0]]
-                gone.add(key)
-        return gone
+    def of(self, slot: int) -> list[Entity]:
+        return [e for e in self._distinct(self._raw.mentioned[slot]) if slot in e.mentions]
 
-    def _add_mentions(self, slot: int, node: Node, prose: Prose) -> None:
-        spellings = names_of(node)
-        mentioned = dict.fromkeys(spellings, False)
-        starts: Iterable[int] = prose.capitals
-        if prose.is_caseless:
-            starts = range(len(prose.words))
-            self._caseless.add(slot)
-        for start, end in (*capitalised_runs(prose), *self._known_titles(prose, starts)):
+    def types_of(self, entity: Entity) -> list[str]:
+        """What tables, tags, patterns and extractors say that it is."""
+        keys = {entity.key, *(alias.key for alias in entity.aliases)}
+        slots = (slot for key in keys for slot in self._raw.certain.get(key, ()))
+        return sorted(
+            {t for slot in slots for key, t in self._raw.declared[slot].types if key in keys}
+        )
+
+    def is_mentioned(self, key: str) -> bool:
+        return key in self._raw.entities
+
+    def is_defined_as_alias(self, key: str) -> bool:
+        return key in self._raw.names_of_alias
+
+    def narrowed(self, entity: Entity, *, openings: bool, lower_case: bool) -> Entity:
+        """The entity without the subjects read from opening words, or the lower-case mentions."""
+        if openings and lower_case:
+            return entity
+        untitled, caseless = self._raw.untitled, self._raw.caseless
+        certain = self._raw.certain.get(entity.key, ())
+        about = {s: name for s, name in entity.about.items() if openings or s not in untitled}
+        mentions = {
+            slot: name
+            for slot, name in entity.mentions.items()
+            if lower_case or slot in about or slot in certain or slot not in caseless
+        }
+        return replace(entity, about=about, mentions=mentions)
+
+    def titles_in_query(self, query: str) -> list[Entity]:
+        """A capital inside the query marks a name, however the corpus writes that word."""
+        raw, prose = self._raw, Prose.of(query)
+        typed_in_lower_case = prose.capitals in ([], [0])
+        titles = list(raw.titles.spans(prose, None if typed_in_lower_case else prose.capitals))
+        keys = {
+            prose.key(*span)
+            for span in raw.spans_of_names(prose, titles)
+            if span in titles or self._is_joined(prose.key(*span))
+        }
+        keys.update(raw.titles.inside_words(prose), raw.phrases.inside_words(prose))
+        found = {entity.key: entity for entity in self._distinct(keys) if entity.about}
+        for start, end in () if typed_in_lower_case else titles:
             key = prose.key(start, end)
-            if key not in spellings:
-                spellings[key] = prose.spelling(start, end)
-            mentioned[key] = mentioned.get(key) or not prose.opens_sentence(start)
-        for key, mid_sentence in mentioned.items():
-            entity = self._entity(key)
-            entity.mentions[slot] = spellings[key]
-            entity.mid_sentence += mid_sentence
-        self._mentioned[slot] = mentioned
+            is_free = not self._is_joined(key) and key not in self.rules.ignored
+            if is_free and not prose.opens_sentence(start):
+                found[key] = raw.entities[key]
+        return [found[key] for key in sorted(found)]
 
-    def _drop_mentions(self, slot: int) -> None:
-        self._caseless.discard(slot)
-        for key, mid_sentence in self._mentioned.pop(slot).items():
-            entity = self._entities[key]
-            del entity.mentions[slot]
-            entity.mid_sentence -= mid_sentence
-            if not entity.mentions and not entity.about:
-                del self._entities[key]
+    def resolved(self, key: str) -> str:
+        """The key at the end of the chain of aliases. In a ring of them, the least one."""
+        chain = [key]
+        while (name := self._stands_for(chain[-1])) is not None:
+            if name in chain:
+                return min(chain[chain.index(name) :])
+            chain.append(name)
+        return chain[-1]
 
-    def _known_titles(self, prose: Prose, starts: Iterable[int]) -> Iterator[tuple[int, int]]:
-        """The longest title from each of these words, left to right and without overlap."""
-        reached = 0
-        for start in starts:
-            if start < reached:
-                continue
-            for length in sorted(self._title_lengths.get(prose.keys[start], ()), reverse=True):
-                end = start + length
-                entity = self._entities.get(prose.key(start, end))
-                if entity and entity.about and end <= len(prose.keys):
-                    reached = end
-                    yield start, end
-                    break
+    def _stands_for(self, key: str) -> str | None:
+        if key in self.rules.merged:
+            return self.rules.merged[key]
+        names = self._raw.names_of_alias.get(key, ())
+        if len(names) != 1 or key in self.rules.apart or key in self._merged_into:
+            return None
+        (name,) = names
+        alias, named = self._raw.entities[key], self._raw.entities.get(name)
+        # Each with passages of its own: ABC the broadcaster is not the Atlantic Boat Club.
+        are_two = named and named.about and alias.about.keys() - named.about.keys()
+        return None if are_two else name
+
+    def _is_joined(self, key: str) -> bool:
+        return self._stands_for(key) is not None or len(self._family(key)) > 1
+
+    def _family(self, key: str) -> list[str]:
+        """The key, then those that stand for it."""
+        family = [key]
+        for name in family:
+            aliases = (*self._merged_into.get(name, ()), *self._raw.aliases_of_name.get(name, ()))
+            family += sorted(
+                {a for a in aliases if a not in family and self._stands_for(a) == name}
+            )
+        return family
+
+    def _joined(self, key: str) -> Entity | None:
+        family = self._family(key)
+        parts = [self._raw.entities[k] for k in family if k in self._raw.entities]
+        if not parts or not self.rules.ignored.isdisjoint(family):
+            return None
+        if len(family) == 1:
+            return self._as_name(parts[0])
+        joined = Entity(key, aliases=tuple(part for part in parts if part.key != key))
+        joined.chosen_label = self.rules.spellings.get(key) or parts[0].label
+        for part in reversed(parts):
+            joined.about |= part.about
+            joined.mentions |= part.mentions
+        return joined
+
+    def _as_name(self, entity: Entity) -> Entity | None:
+        """A single word is no name if it is mostly in lower case, or only opens sentences.
+
+        It still is one in the passages that declare it, as a tag does.
+        """
+        if not entity.is_one_word:
+            return entity
+        evidence = entity.mid_sentence + bool(entity.about)
+        if evidence >= max(1, self._raw.lower_case[entity.key]) and entity.key not in STOP_WORDS:
+            return entity
+        if certain := self._raw.certain.get(entity.key):
+            kept = sorted(certain | entity.about.keys())
+            return replace(entity, mentions={slot: entity.mentions[slot] for slot in kept})
+        return None
+
+    def _distinct(self, keys: Iterable[str]) -> Iterable[Entity]:
+        return {entity.key: entity for entity in map(self.get, keys) if entity}.values()

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from workbench.graph import ids
-from workbench.graph.records import Hyperedge, Node, Synapse
+from workbench.graph.records import EntityRule, Hyperedge, Node, Synapse
 from workbench.index.documents import DocumentIndex
 from workbench.index.entities import Entity, EntityIndex
 from workbench.index.incidence import Incidence
+from workbench.index.rules import Rules
 from workbench.index.subjects import SubjectIndex
 from workbench.index.terms import Floats, TermIndex
 from workbench.index.threads import ThreadIndex
@@ -28,13 +29,14 @@ class Index:
         self.slot_count = 0
         self.terms = TermIndex()
         self.vectors = VectorIndex()
-        self.entities = EntityIndex()
+        self.entities = EntityIndex(Rules())
         self.subjects = SubjectIndex()
         self.documents = DocumentIndex(self.nodes)
         self.threads = ThreadIndex()
         self.synapses = Incidence[Synapse](lambda synapse: (synapse.source, synapse.target))
         self.hyperedges = Incidence[Hyperedge](lambda hyperedge: hyperedge.members)
         self.last_match: tuple[object, Any] | None = None
+        self._entity_rules: dict[int, EntityRule] = {}
         self._slot_of_key: dict[int, int] = {}
         self._free_slots: list[int] = []
 
@@ -46,6 +48,11 @@ class Index:
             for key, node in changes.nodes.items()
             if node
         }
+        if changes.entity_rules:
+            rules = {**self._entity_rules, **changes.entity_rules}
+            self._entity_rules = {key: rule for key, rule in rules.items() if rule}
+            self.entities = EntityIndex(Rules(self._entity_rules.values()))
+            removed, added = {}, self.nodes
         self.entities.update(removed, added, self.nodes, self.terms)
         self.synapses.update(changes.synapses)
         self.hyperedges.update(changes.hyperedges)
@@ -53,7 +60,8 @@ class Index:
 
     def entity(self, node_id: str) -> Entity | None:
         key = ids.entity_key(node_id)
-        return None if key is None else self.entities.get(key)
+        entity = None if key is None else self.entities.get(key)
+        return entity if entity and entity.key == key else None
 
     def has(self, node_id: str) -> bool:
         return node_id in self.slots or self.entity(node_id) is not None

@@ -10,18 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.graph.records import Node
-from workbench.text.words import count_terms, is_minor
+from workbench.text.words import MONTHS, count_terms, is_minor
 
 Floats: TypeAlias = NDArray[np.float64]
 Slots: TypeAlias = NDArray[np.intp]
 
 K1 = 1.2
 B = 0.75
-
-# Not from `calendar`, whose names follow the locale.
-MONTHS = (
-    "January February March April May June July August September October November December"
-).split()
 
 
 def searchable_text(node: Node) -> str:

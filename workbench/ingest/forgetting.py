@@ -5,7 +5,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from workbench.errors import UnknownIdError
+from workbench.graph.records import Node
 from workbench.ingest.batch import Batch
+from workbench.ingest.entity_rules import drop_orphaned_rules
 from workbench.ingest.ownership import remove_stale
 from workbench.ingest.report import Written
 from workbench.store.rows import NODES
@@ -13,9 +15,10 @@ from workbench.store.writer import Writer
 
 
 def forget_nodes(writer: Writer, node_ids: Sequence[str]) -> None:
+    nodes = list(map(writer.node, node_ids))
     writer.delete_nodes(node_ids)
-    if node_ids:
-        writer.request_erasure()
+    if nodes:
+        _erase(writer, nodes)
 
 
 def forget_source(writer: Writer, source: str) -> None:
@@ -50,9 +53,15 @@ def forget_missing(writer: Writer, folders: Iterable[Path]) -> list[Written]:
 
 def _forget_file(writer: Writer, file: str, cited_as: str) -> Written:
     written = Written(cited_as)
+    nodes = writer.select(NODES, "r.file = ?", file).values()
     remove_stale(writer, file, Batch(), written)
-    writer.request_erasure()
+    _erase(writer, nodes)
     return written
+
+
+def _erase(writer: Writer, deleted: Iterable[Node]) -> None:
+    drop_orphaned_rules(writer, deleted)
+    writer.request_erasure()
 
 
 def _is_gone(file: Path) -> bool:

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 
 from workbench.index.index import Index
@@ -10,7 +10,7 @@ from workbench.index.strengths import DISTINCTIVE_IDF
 from workbench.index.subjects import Subject
 from workbench.index.terms import searchable_text
 from workbench.settings import Settings
-from workbench.text.words import major_terms
+from workbench.text.words import has_no_capitals, is_unspaced, major_terms
 
 _SUBJECT = 0.4
 _RARE_WORDS = 0.2
@@ -18,6 +18,9 @@ _RARE_WORDS = 0.2
 _MOST_HOLDERS = 100
 _RARE_HOLDERS = 30
 _RARE_SHARE = 0.005
+_CASELESS_WORDS = 0.5
+_CASELESS_SHARE = 0.02
+_FEW_HOLDERS = 4
 _WEAKEST = 0.05
 
 
@@ -25,7 +28,8 @@ class Overlap:
     """The words of the query link nothing: passages that share them are only look-alikes."""
 
     def __init__(self, index: Index, asked: Collection[str], settings: Settings) -> None:
-        self._index, self._asked, self._settings = index, asked, settings
+        self._index, self._settings = index, settings
+        self._asked = {*asked, *index.entities.rules.ignored_terms}
         self._idf = cache(index.terms.idf)
 
     def with_passage(self, slot: int) -> dict[int, float]:
@@ -37,6 +41,7 @@ class Overlap:
             parts += self._holders_of_subject(slot)
         if self._settings.use_rare_words:
             parts += self._rare_words(terms)
+            parts += self._words_without_capitals(terms)
         strengths: dict[int, float] = defaultdict(float)
         for target, strength in parts:
             strengths[target] += strength
@@ -58,12 +63,27 @@ class Overlap:
 
     def _rare_words(self, terms: set[str]) -> Iterator[tuple[int, float]]:
         most = min(_RARE_HOLDERS, _RARE_SHARE * len(self._index.nodes))
+        return self._sharing(terms, most, _RARE_WORDS)
+
+    def _words_without_capitals(self, terms: set[str]) -> Iterator[tuple[int, float]]:
+        """Where no capital tells a name, a rare word stands for one, in a small memory too."""
+        words = [term for term in terms if not term.isascii() and has_no_capitals(term)]
+        if len(words) < len(terms) / 2:
+            return iter(())
+        most = min(_RARE_HOLDERS, max(_FEW_HOLDERS, _CASELESS_SHARE * len(self._index.nodes)))
+        # A single character of an unspaced script is a syllable, and a short word mostly grammar.
+        long = (word for word in words if len(word) > (1 if is_unspaced(word) else 2))
+        return self._sharing(long, most, _CASELESS_WORDS)
+
+    def _sharing(
+        self, terms: Iterable[str], most: float, full: float
+    ) -> Iterator[tuple[int, float]]:
         shared: dict[int, float] = defaultdict(float)
-        for term in sorted(terms.difference(self._asked)):
+        for term in sorted(set(terms) - self._asked):
             holders = self._index.terms.holders(term)
             for holder in holders if len(holders) <= most else ():
                 shared[holder] += 1 / len(holders)
-        return ((slot, _RARE_WORDS * math.sqrt(min(1.0, s))) for slot, s in shared.items())
+        return ((slot, full * math.sqrt(min(1.0, s))) for slot, s in shared.items())
 
     def _likeness(self, subject: Subject, terms: Collection[str]) -> float:
         """Higher the more of the subject is among the terms, and the rarer that part is."""

@@ -88,6 +88,6 @@ def _along_turns(index: Index, slot: int) -> Iterator[Route]:
 
 
 def _through_hyperedges(index: Index, node_id: str) -> Iterator[Route]:
-    for hyperedge in catalogue.hyperedges_at(index, node_id):
+    for hyperedge in catalogue.groups_of_passages_at(index, node_id):
         via = Via("hyperedge", hyperedge.label or hyperedge.kind, hyperedge.id)
         yield Route(via, hyperedge.strength, [index.slots[member] for member in hyperedge.members])

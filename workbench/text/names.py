@@ -1,6 +1,7 @@
 """Finding names in text without a language model."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -13,6 +14,7 @@ _NOT_PROSE = re.compile(
     r"|\]\([^()\s]{1,500}\)|\b(?:https?|ftp)://\S+",
     re.MULTILINE | re.DOTALL,
 )
+_MARKED = re.compile(r"《([^《》\n]{2,30})》|「(\w{2,8})」|([ァ-ヺ][ァ-ヺー・]{2,30})")
 _CLOSING_PARENTHESIS = re.compile(r"\([^()]*\)\s*$")
 _SENTENCE_BREAK = re.compile(r"[.!?:|•]|\n[^\w\n]*[\n*+>#-]")
 _INSIDE_NAME = frozenset({" ", "\u00a0", "\n", "-", "'", "’", " & ", "&"})
@@ -96,6 +98,19 @@ def capitalised_runs(prose: Prose) -> Iterator[tuple[int, int]]:
             end -= 1
         if start < end and can_be_name(prose.key(start, end)):
             yield start, end
+
+
+def shouted_stop_words(prose: Prose) -> Iterator[tuple[int, int]]:
+    """Such as WHO or IT, which are names where a passage defines them."""
+    for i in prose.capitals:
+        if prose.keys[i] in STOP_WORDS and len(prose.keys[i]) > 1 and prose.words[i].isupper():
+            yield i, i + 1
+
+
+def marked_without_capitals(text: str) -> Iterator[str]:
+    """Chinese and Japanese mark titles by brackets, and foreign names by katakana."""
+    for match in _MARKED.finditer("" if text.isascii() else unicodedata.normalize("NFC", text)):
+        yield next(filter(None, match.groups()))
 
 
 def _is_capitalised(word: str) -> bool:

@@ -11,7 +11,8 @@ from itertools import chain
 import regex
 import Stemmer
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
+# Korean has spaces, but joins its particles to the word before them.
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
 _LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]"
 _WORD = regex.compile(
     rf"(?V1)({_LETTER}+(?:(?<=[nN])['’][tT]\b|(?<=\p{{L}})(?:\+\+|#)(?!\w))?|[{_UNSPACED}]+)"
@@ -38,6 +39,11 @@ STOP_WORDS = frozenset(
     won't wouldn't
     """.split()
 )
+
+# Not from `calendar`, whose names follow the locale.
+MONTHS = (
+    "January February March April May June July August September October November December"
+).split()
 
 # Stop words and punctuation are indexed under this mark. They count only in a query that has
 # nothing else, so that "NOT" or a lone quotation mark is still found.
@@ -81,6 +87,11 @@ def terms_of_word(word: str) -> tuple[str, ...]:
 def is_unspaced(text: str) -> bool:
     """Whether it uses a script that puts no spaces between words."""
     return bool(_IS_UNSPACED.search(text))
+
+
+def has_no_capitals(term: str) -> bool:
+    """Whether it is of a script that cannot mark a name by its first letter."""
+    return term[0].isalpha() and term[0].upper() == term[0].lower()
 
 
 def is_minor(term: str) -> bool:

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from workbench.evaluation.benchmark import Corpus, Passage, Question, gold_of
-from workbench.index.terms import MONTHS
+from workbench.text.words import MONTHS
 
 _TYPES = {1: "multi-hop", 2: "temporal", 3: "open-domain", 4: "single-hop"}
 _TURN = re.compile(r"D:?(\d+):(\d+)")

@@ -1,0 +1,190 @@
+"""Which passages are about which spellings of a name, and which mention them.
+
+Everything here is a function of the passages that are present, never of their order.
+"""
+
+from collections import Counter
+from collections.abc import Container, Iterator, Mapping
+from dataclasses import dataclass, field
+
+from workbench.graph.records import Node
+from workbench.index.declarations import Declarations, declarations_of
+from workbench.index.known_names import KnownNames
+from workbench.index.rules import Rules
+from workbench.index.tally import count_down, discard
+from workbench.index.terms import TermIndex
+from workbench.text.names import Prose, capitalised_runs, shouted_stop_words
+from workbench.text.words import count_terms
+
+Span = tuple[int, int]
+
+_LONGEST_NAME = 12
+
+
+@dataclass(slots=True)
+class Entity:
+    """A name, with its spelling in each slot. A passage about it counts as mentioning it too."""
+
+    key: str
+    about: dict[int, str] = field(default_factory=dict)
+    mentions: dict[int, str] = field(default_factory=dict)
+    mid_sentence: int = 0
+    aliases: tuple["Entity", ...] = ()
+    chosen_label: str | None = None
+
+    @property
+    def is_one_word(self) -> bool:
+        return " " not in self.key
+
+    @property
+    def label(self) -> str:
+        if self.chosen_label:
+            return self.chosen_label
+        spellings = Counter((self.about or self.mentions).values())
+        return min(spellings, key=lambda spelling: (-spellings[spelling], spelling))
+
+
+class MentionIndex:
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
+        self.entities: dict[str, Entity] = {}
+        # For each slot: the keys that it mentions, and whether it does so inside a sentence.
+        self.mentioned: dict[int, dict[str, bool]] = {}
+        self.declared: dict[int, Declarations] = {}
+        # For each key: the slots in which it is certainly a name.
+        self.certain: dict[str, set[int]] = {}
+        self.names_of_alias: dict[str, Counter[str]] = {}
+        self.aliases_of_name: dict[str, Counter[str]] = {}
+        self.lower_case: Counter[str] = Counter()
+        self.caseless: set[int] = set()
+        self.untitled: set[int] = set()
+        self.titles, self.phrases = KnownNames(), KnownNames()
+        self.phrases.add(rules.spellings)
+
+    def update(
+        self,
+        removed: Mapping[int, Node],
+        added: Mapping[int, Node],
+        nodes: Mapping[int, Node],
+        terms: TermIndex,
+    ) -> None:
+        """Apply a change, and read again only the passages that hold a name that came or went."""
+        titles: set[str] = set()
+        phrases: set[str] = set()
+        for slot, node in removed.items():
+            found = self._undeclare(slot)
+            titles ^= self.titles.drop(found.subjects)
+            phrases ^= self.phrases.drop(found.phrases)
+            self._drop_mentions(slot)
+            for word in Prose.of(node.text).lower_case_words():
+                count_down(self.lower_case, word)
+        for slot, node in added.items():
+            found = self._declare(slot, node)
+            titles ^= self.titles.add(found.subjects)
+            phrases ^= self.phrases.add(found.phrases)
+        if self.mentioned:
+            holders = {s for key in titles | phrases for s in terms.holding_all(count_terms(key))}
+            for slot in holders - added.keys():
+                self._drop_mentions(slot)
+                self._add_mentions(slot, Prose.of(nodes[slot].text))
+        for slot, node in added.items():
+            prose = Prose.of(node.text)
+            self.lower_case.update(prose.lower_case_words())
+            self._add_mentions(slot, prose)
+
+    def spans_of_names(self, prose: Prose, titles: list[Span]) -> list[Span]:
+        """The titles, runs of capitals and phrases, less those that a merge rules out."""
+        runs = [*capitalised_runs(prose)] if "capitals" in self.rules.built_in else []
+        phrases = [span for span in self.phrases.spans(prose) if self._has_its_capital(prose, span)]
+        spans = [*runs, *titles, *phrases, *shouted_stop_words(prose)]
+        merged = (
+            {span for span in spans if prose.key(*span) in self.rules.spellings}
+            if self.rules.merged
+            else ()
+        )
+        if not merged:
+            return spans
+        # A merged "Holmes" is not the one in "Mycroft Holmes", and a merged "Mr. Holmes" is whole.
+        in_a_run = {part for run in runs for part in _parts(run, merged)}
+        in_a_merged = {part for span in merged for part in _parts(span, None)}
+        return [span for span in spans if span not in in_a_run and span not in in_a_merged]
+
+    def _has_its_capital(self, prose: Prose, span: Span) -> bool:
+        """A user who merges "Will" does not mean the verb."""
+        given = self.rules.spellings.get(prose.key(*span), "")
+        return not (given[:1].isupper() and prose.words[span[0]].islower()) or " " in given
+
+    def _entity(self, key: str) -> Entity:
+        entity = self.entities.get(key)
+        if entity is None:
+            entity = self.entities[key] = Entity(key)
+        return entity
+
+    def _declare(self, slot: int, node: Node) -> Declarations:
+        found = self.declared[slot] = declarations_of(node, self.rules)
+        if not node.title and not any(name.role == "alias" for name in node.names):
+            self.untitled.add(slot)
+        for key, spelling in found.subjects.items():
+            self._entity(key).about[slot] = spelling
+        for key in found.certain:
+            self.certain.setdefault(key, set()).add(slot)
+        for alias, name in found.aliases:
+            self.names_of_alias.setdefault(alias, Counter())[name] += 1
+            self.aliases_of_name.setdefault(name, Counter())[alias] += 1
+        return found
+
+    def _undeclare(self, slot: int) -> Declarations:
+        found = self.declared.pop(slot)
+        self.untitled.discard(slot)
+        for key in found.subjects:
+            del self.entities[key].about[slot]
+        for key in found.certain:
+            discard(self.certain, key, slot)
+        for alias, name in found.aliases:
+            for table, key, other in (
+                (self.names_of_alias, alias, name),
+                (self.aliases_of_name, name, alias),
+            ):
+                count_down(table[key], other)
+                if not table[key]:
+                    del table[key]
+        return found
+
+    def _add_mentions(self, slot: int, prose: Prose) -> None:
+        found = self.declared[slot]
+        spellings = found.certain | found.subjects
+        mentioned = dict.fromkeys(found.subjects, False) | dict.fromkeys(found.certain, True)
+        if is_caseless := prose.is_caseless:
+            self.caseless.add(slot)
+        titles = list(self.titles.spans(prose, None if is_caseless else prose.capitals))
+        for start, end in self.spans_of_names(prose, titles):
+            key = prose.key(start, end)
+            if key not in spellings:
+                spellings[key] = prose.spelling(start, end)
+            mentioned[key] = mentioned.get(key) or not prose.opens_sentence(start)
+        for key in (*self.titles.inside_words(prose), *self.phrases.inside_words(prose)):
+            spellings.setdefault(key, key)
+            mentioned[key] = True
+        for key, mid_sentence in mentioned.items():
+            entity = self._entity(key)
+            entity.mentions[slot] = spellings[key]
+            entity.mid_sentence += mid_sentence
+        self.mentioned[slot] = mentioned
+
+    def _drop_mentions(self, slot: int) -> None:
+        self.caseless.discard(slot)
+        for key, mid_sentence in self.mentioned.pop(slot).items():
+            entity = self.entities[key]
+            del entity.mentions[slot]
+            entity.mid_sentence -= mid_sentence
+            if not entity.mentions and not entity.about:
+                del self.entities[key]
+
+
+def _parts(whole: Span, among: Container[Span] | None) -> Iterator[Span]:
+    """The shorter spans inside one."""
+    start, end = whole
+    spans = (
+        (a, b) for a in range(start, end) for b in range(a + 1, min(end, a + _LONGEST_NAME) + 1)
+    )
+    return (span for span in spans if span != whole and (among is None or span in among))
