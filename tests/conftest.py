@@ -30,6 +30,11 @@ def data_folder():
 
 
 @pytest.fixture
+def in_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
 def private_cache(tmp_path, monkeypatch):
     """A vector cache of the test's own."""
     monkeypatch.setenv("WORKBENCH_CACHE", str(tmp_path / "cache"))

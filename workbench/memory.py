@@ -23,7 +23,7 @@ from workbench.index.live import LiveIndex
 from workbench.ingest import forgetting
 from workbench.ingest.batch import Batch, distinct
 from workbench.ingest.chunking import Chunker
-from workbench.ingest.embedding import Embedding, embedder_for, info_of
+from workbench.ingest.embedding import Embedding, embedder_for, info_of, is_own
 from workbench.ingest.entity_rules import RuleEditor, add_pattern, remove_pattern
 from workbench.ingest.options import Extractor, Options
 from workbench.ingest.pipeline import Ingestion
@@ -168,11 +168,14 @@ class Memory:
         """Change a node's text or title, and keep all else. An empty title removes it."""
         with self._store.read() as reader:
             node = reader.node(checks.label("id", id))
+            held = reader.vectors_of(reader.node_key(node.id))
+        # With no embedder to make another, the user's own vector is better than none.
+        kept = {node.id: held} if held and is_own(held) and not self.embedder else {}
         if text is not None:
             node = replace(node, text=checks.text("text", text))
         if title is not None:
             node = replace(node, title=checks.text("title", title).strip() or None)
-        self._write(Batch([node], is_verbatim=True))
+        self._write(Batch([node], vectors=kept, is_verbatim=True))
 
     def link(
         self,

@@ -1,6 +1,7 @@
 """Any history of writes, reads and reopenings equals a fresh build of what is left."""
 
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 import workbench as wb
 from tests.fakes import WordEmbedder, fixed_clock
 from tests.store.helpers import graph_of, rankings_of
+from workbench.store.rows import ENTITY_RULES
 
 SENTENCES = [
     "Mara Lindqvist leads Project Heron.",
@@ -21,8 +23,14 @@ SENTENCES = [
     "Odile joined Project Heron Two in 北京.",
     "Ask ZOË about The Bank of Lund.",
     "ok then",
+    "The Bank of Lund (BOL) pays on 3 March 2026.",
+    "We owe the BOL for OPS-12, since 2026-03-03.",
+    "Our big old lathe (BOL) broke.",
+    "他在北京大学买了 big old lathe。",
 ]
 TITLES = ["Project Heron", "Project Heron Two", "Heron (bird)", "Kiln", "Mara", "Zoe", "Lund"]
+TITLES += ["BOL", "北京"]
+NAMES = ["Mara", "Odile", "Kiln", "BOL", "Project Heron", "big old lathe", "大学"]
 QUERIES = ["Who leads Project Heron?", "kiln", "What did Ann say of Odile's budget?", "Zoë 北京"]
 
 picks = st.integers(0, 7)
@@ -34,6 +42,8 @@ records = st.fixed_dictionaries(
         "speaker": st.sampled_from([None, None, "Ann", "Odile"]),
         "thread": st.sampled_from([None, None, "standup"]),
         "at": st.sampled_from([None, "2026-01-05", "2026-03-01"]),
+        "entities": st.lists(st.sampled_from(NAMES), max_size=1),
+        "aliases": st.lists(st.sampled_from(NAMES), max_size=1),
     }
 )
 weights = st.sampled_from([0.3, 1.0])
@@ -45,6 +55,11 @@ steps = st.one_of(
     st.tuples(st.just("group"), st.lists(picks, min_size=2, max_size=4), weights),
     st.tuples(st.just("forget"), picks),
     st.tuples(st.just("reopen")),
+    st.tuples(
+        st.just("rule"),
+        st.sampled_from(["merge", "merge", "unmerge", "ignore_entity", "restore_entity"]),
+        st.lists(st.sampled_from(NAMES), min_size=2, max_size=2, unique=True),
+    ),
 )
 
 
@@ -93,12 +108,19 @@ class History:
                 if len(members) > 2:
                     self.groups.setdefault(members - {gone}, weight)
 
+    def rule(self, method, names):
+        with suppress(wb.UnknownIdError):
+            getattr(self.memory, method)(*names[: 2 if method == "merge" else 1])
+
     def reopen(self):
         self.memory.close()
         self.memory = self.open()
 
     def fresh(self):
         memory = self.open(None)
+        with self.memory._store.read() as old, memory._store.write() as new:
+            for rule in old.select(ENTITY_RULES).values():
+                new.put_entity_rule(rule)
         for write in self.records.values():
             write(memory)
         for (a, b, _), options in reversed(self.links.items()):

@@ -10,10 +10,7 @@ from tests.store.helpers import graph_of, stored_ids
 TEXT = "Zoë runs the café in Århus.\nShe charges €4 for a “flat white”.\n"
 PARAGRAPHS = [f"Paragraph {n} tells how the kiln\nis loaded and then fired." for n in "ABC"]
 
-
-@pytest.fixture(autouse=True)
-def _in_a_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_a_folder")
 
 
 def write(name, text):
@@ -99,7 +96,7 @@ def test_a_file_that_turns_bad_keeps_its_passages(memory):
     assert stored_ids(memory) == list(ids)
 
 
-@pytest.mark.parametrize(("name", "advice"), [("b.pdf", "Save it as"), ("b.txt", "NUL bytes")])
+@pytest.mark.parametrize(("name", "advice"), [("b.xyz", "Save it as"), ("b.txt", "NUL bytes")])
 def test_a_bad_file_given_by_name_stops_the_ingest(memory, name, advice):
     with pytest.raises(wb.InvalidInputError, match=advice):
         memory.ingest([write("a.txt", TEXT), write(name, TEXT + "\0")])

@@ -18,7 +18,8 @@ _RARE_WORDS = 0.2
 _MOST_HOLDERS = 100
 _RARE_HOLDERS = 30
 _RARE_SHARE = 0.005
-_CASELESS_WORDS = 0.5
+# At the default sliders, one word that only two passages share is then enough to conduct.
+_CASELESS_WORDS = 0.75
 _CASELESS_SHARE = 0.02
 _FEW_HOLDERS = 4
 _WEAKEST = 0.05

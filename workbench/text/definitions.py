@@ -3,15 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from workbench.text.names import is_connector
+from workbench.text.names import Prose, capitalised_runs, is_connector
 from workbench.text.words import STOP_WORDS, fold, split
 
 _ACRONYM = r"[A-Z][A-Za-z&]{0,7}[A-Z]"
 _AFTER_ITS_WORDS = re.compile(rf" \([\"“]?({_ACRONYM})s?[\"”]?[),;]")
 _BEFORE_ITS_WORDS = re.compile(rf"\b({_ACRONYM}) \(([^()\n]{{5,100}})\)")
 _CUE = re.compile(r"(?:, | \()(?:also known as|also called|a\.k\.a\.|aka) (?:the )?[\"“]?")
-_NAME = r"[A-ZÀ-Þ][\w'’-]*(?: [A-ZÀ-Þ][\w'’-]*)+"
-_NAME_BEFORE, _NAME_AFTER = re.compile(rf"\b{_NAME}$"), re.compile(rf"{_NAME}(?=[\"”]?[,.;)])")
 _LOOK_BACK = 120
 
 
@@ -40,10 +38,12 @@ def other_names(text: str) -> Iterator[tuple[str, str]]:
     [('George Orwell', 'Eric Blair')]
     """
     for cue in _CUE.finditer(text):
-        name = _NAME_BEFORE.search(text[max(0, cue.start() - _LOOK_BACK) : cue.start()])
-        alias = _NAME_AFTER.match(text[cue.end() : cue.end() + _LOOK_BACK])
-        if name and alias:
-            yield alias[0].removeprefix("The "), name[0].removeprefix("The ")
+        before = Prose.of(text[max(0, cue.start() - _LOOK_BACK) : cue.start()])
+        after = Prose.of(text[cue.end() : cue.end() + _LOOK_BACK])
+        name, alias = [(0, 0), *capitalised_runs(before)][-1], next(capitalised_runs(after), (0, 0))
+        are_adjacent = name[1] == len(before.words) > 0 and not before.gaps[-1] and alias[0] <= 1
+        if are_adjacent and alias[1] - alias[0] > 1 and after.gaps[alias[1]] != " ":
+            yield after.spelling(*alias), before.spelling(*name)
 
 
 def _spelled_out(acronym: str, before: str) -> str | None:
