@@ -36,10 +36,7 @@ def test_without_one_top_heading_the_file_gives_the_title(read):
 
 def test_front_matter_gives_a_title_and_is_no_heading(read):
     front = '---\ntags: [a]\ntitle: "Kiln: care"\n---'
-    assert read(f"{front}\n## Dust\nWeekly.") == [
-        ("Kiln: care", front),
-        ("Kiln: care > Dust", "Weekly."),
-    ]
+    assert read(f"{front}\n## Dust\nWeekly.") == [("Kiln: care > Dust", "Weekly.")]
 
 
 def test_braces_that_are_no_attributes_stay_in_a_heading(read):

@@ -10,6 +10,12 @@ from workbench.text.embedder import Embedder
 from workbench.text.sentences import cut
 from workbench.text.words import estimate_tokens
 
+# Each byte as a letter, a space or a sign.
+_BYTE_CLASSES = bytes(
+    ord("a" if byte.isalnum() else " " if byte.isspace() else ".")
+    for byte in (bytes([code]) for code in range(256))
+)
+
 
 @dataclass(frozen=True)
 class Section:
@@ -41,6 +47,21 @@ class Chunker:
 
     def spans(self, heading: str, text: str) -> list[tuple[int, int]]:
         if self.embedder is None:
-            return cut(text, self.size, estimate_tokens)
+            return cut(text, self.size, self._estimate)
         room = self.embedder.room(heading) or self.size
         return cut(text, min(self.size, room), self.embedder.count_tokens)
+
+    def _estimate(self, text: str) -> int:
+        """`estimate_tokens` for a text that fits, without its pattern wherever bytes settle it.
+
+        The splitter counts each piece some twenty times, which would be nine tenths of a cut.
+        """
+        data = text.encode()
+        by_length = (len(data) + 3) // 4
+        if by_length > self.size:
+            return by_length
+        classes = b" " + data.translate(_BYTE_CLASSES)
+        most_words = classes.count(b".") + classes.count(b" a") + classes.count(b".a")
+        if most_words <= by_length or text.isascii():
+            return max(by_length, most_words)
+        return estimate_tokens(text)

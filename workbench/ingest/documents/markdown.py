@@ -1,89 +1,95 @@
-"""The structure of Markdown: sections under their headings, and links."""
+"""Markdown as blocks. The text stays as written, less what a rendered page would not say."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from workbench.ingest.chunking import Section
-from workbench.text.names import TITLE_SEPARATOR
+from workbench.ingest import limits
+from workbench.ingest.documents.blocks import LONGEST_HEADING, Block
+from workbench.ingest.documents.html_blocks import html_blocks
+from workbench.ingest.documents.inline import references_in
+from workbench.ingest.documents.links import Links
+from workbench.ingest.file import File
 
-_PARSER = MarkdownIt("commonmark")
-_BLOCKS = MarkdownIt("commonmark").disable("inline")
-_FRONT_MATTER = re.compile(
-    r"---[ \t]*\n(?=[\w\"'-]+:).*?\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL
-)
-_FRONT_TITLE = re.compile(r"""^title:[ \t]*(["']?)([^\s>|].{0,200}?)\1[ \t]*$""", re.MULTILINE)
+_INLINE = MarkdownIt("commonmark")
+_DEEPEST = limits.MAX_NESTING
+_BLOCKS = MarkdownIt("commonmark", {"inline_definitions": True, "maxNesting": _DEEPEST + 2})
+_BLOCKS.disable(["inline", "text_join"])
+_LONG_LINE = 2000
+
 _HEADING_ATTRIBUTES = re.compile(r"\{(?:[#.:]|\s+[#.])[^{}]*\}$")
-# A rule right under a paragraph makes all of it a heading, which no author means.
-_LONGEST_HEADING = 200
+_WIKILINK_AS_SHOWN = re.compile(r"\[\[(?:[^\[\]|]*+\|)?([^\[\]]++)\]\]")
+_TARGET = r"(?:\([^()\n]{0,999}+\)|\[[^\[\]\n]{0,200}+\])"
+_ALT = r"!\[[^\[\]\n]{0,200}+\]"
+_BADGE = re.compile(
+    rf"\[{_ALT}{_TARGET}?\]{_TARGET}|{_ALT}\((?=[^()\n]{{0,200}}(?:shields\.io|badge))[^()\n]*+\)"
+)
+_DECORATION = re.compile(
+    rf"(?:{_BADGE.pattern}|</?(?:a|img|br|p|div|picture|source)\b[^<>]*+>|<!--[^<>]*+>|[\s|]++)++"
+)
+_EMBEDDED_DATA = re.compile(r"(;base64,)[A-Za-z0-9+/=]{20,}")
 
 
-@dataclass(frozen=True)
-class Heading:
-    level: int
-    text: str
-    start: int
-    end: int
+def markdown_blocks(file: File, text: str, links: Links, first_line: int = 1) -> Iterator[Block]:
+    lines = _EMBEDDED_DATA.sub(r"\1…", text).split("\n")
+    found: dict[str, Any] = {}
+    tokens = _BLOCKS.parse("\n".join(map(_shortened, lines)), found)
+    definitions = found.get("references", {})
+
+    def verbatim(start: int, end: int) -> Block:
+        return Block("\n".join([*lines[start:end], ""]), first_line + start, counts_lines=True)
+
+    reached = 0
+    for i, token in enumerate(tokens):
+        if token.level > _DEEPEST:
+            raise limits.too_deep(file.path)
+        if not token.map or not (token.type == "inline" or _is_unspoken(token)):
+            continue
+        opening = tokens[i - 1] if token.type == "inline" else token
+        start, end = opening.map or token.map
+        if reached < start:
+            yield verbatim(reached, start)
+        reached, block = end, verbatim(start, end)
+        if token.type == "html_block":
+            yield from html_blocks(file, block.text, links, block.place).blocks
+        elif token.type == "inline" and not _DECORATION.fullmatch(block.text):
+            if references := list(references_in(block.text, links, definitions)):
+                block = replace(block, references=references)
+            if opening.type == "heading_open" and not opening.level:
+                block = block.as_heading(int(opening.tag[1]), _plain(token.content, found))
+            yield block
+    yield verbatim(reached, len(lines))
 
 
-class Markdown:
-    def __init__(self, text: str) -> None:
-        self._text = text
-        self._references: dict[str, object] = {}
-        front_matter = _FRONT_MATTER.match(text)
-        # Its closing dashes would turn front matter into a heading, so it is parsed apart.
-        self._body_start = front_matter.end() if front_matter else 0
-        self._headings = self._parse_headings()
-
-    def sections(self, file_title: str) -> list[Section]:
-        """Each section is titled "Document > heading > subheading"."""
-        headings = self._headings
-        tops = [heading for heading in headings if heading.level == 1]
-        own_title = tops[0] if len(tops) == 1 and tops[0] is headings[0] else None
-        declared = _FRONT_TITLE.search(self._text, 0, self._body_start)
-        title = (own_title and own_title.text) or (declared[2] if declared else file_title)
-        ends = [heading.start for heading in headings] + [len(self._text)]
-        sections = [Section(title, 0, ends[0])]
-        trail: list[Heading] = []
-        for i, heading in enumerate(headings):
-            if heading is not own_title:
-                trail = [above for above in trail if above.level < heading.level] + [heading]
-            path = TITLE_SEPARATOR.join([title, *(above.text for above in trail if above.text)])
-            has_body = bool(self._text[heading.end : ends[i + 1]].strip())
-            has_child = i + 1 < len(headings) and headings[i + 1].level > heading.level
-            # A heading that no title below it repeats becomes a passage, or it would be lost.
-            start = heading.end if has_body or has_child else heading.start
-            sections.append(Section(path, start, ends[i + 1]))
-        return sections
-
-    def links_in(self, passage: str) -> list[str]:
-        """The addresses that a passage links to, through the document's references too."""
-        if "]" not in passage:
-            return []
-        blocks = _PARSER.parse(passage, self._references)
-        inline = (token for block in blocks for token in block.children or ())
-        return [str(token.attrs["href"]) for token in inline if token.type == "link_open"]
-
-    def _parse_headings(self) -> list[Heading]:
-        body = self._text[self._body_start :]
-        line_starts = [0, *(match.end() for match in re.finditer("\n", body)), len(body)]
-        tokens = _BLOCKS.parse(body, self._references)
-        headings = []
-        for i, token in enumerate(tokens):
-            if token.type == "heading_open" and token.level == 0 and token.map:
-                start, end = (self._body_start + line_starts[line] for line in token.map)
-                text = _plain(_PARSER.parseInline(tokens[i + 1].content, self._references)[0])
-                if len(text) <= _LONGEST_HEADING:
-                    headings.append(Heading(int(token.tag[1]), text, start, end))
-        return headings
+def _shortened(line: str) -> str:
+    """The parser is slow by the character, and only HTML ends a block in mid-line."""
+    if len(line) <= _LONG_LINE or "</" in line or "->" in line:
+        return line
+    return line[: _LONG_LINE // 2] + line[-_LONG_LINE // 2 :]
 
 
-def _plain(inline: Token) -> str:
+def _is_unspoken(token: Token) -> bool:
+    """Whether it is HTML, or the definition of a link. A footnote looks like the latter."""
+    if token.level:
+        return False
+    if token.type == "html_block":
+        return token.content.count("<!--") <= token.content.count("-->")
+    if token.type != "definition" or token.meta["label"].startswith("^"):
+        return False
+    return any(sign in token.meta["url"] for sign in "/#.")
+
+
+def _plain(heading: str, found: dict[str, Any]) -> str:
+    heading = _WIKILINK_AS_SHOWN.sub(r"\1", _BADGE.sub("", heading))
+    if len(heading) > 5 * LONGEST_HEADING:
+        return heading
     words = (
         " " if token.type == "softbreak" else token.content
-        for token in inline.children or ()
+        for token in _INLINE.parseInline(heading, found)[0].children or ()
         if token.type in ("text", "code_inline", "softbreak")
     )
     return _HEADING_ATTRIBUTES.sub("", "".join(words)).strip()
