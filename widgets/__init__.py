@@ -1,15 +1,12 @@
 """Live views for Jupyter, and their export to files."""
 
-import math
 import os
-from numbers import Real
 from typing import Any
-
-import igraph
 
 from workbench.errors import InvalidInputError, StoreError
 from workbench.evaluation.report import Report
 from workbench.evaluation.sweeping import Sweep
+from workbench.ingest.graphs.readers import is_graph_object
 from workbench.memory import Memory
 from workbench.recall.trace import Trace
 from workbench.widgets import sharing
@@ -49,30 +46,10 @@ def export(x: object, path: str | os.PathLike[str]) -> None:
 def _subject(x: object) -> Trace | Memory:
     if isinstance(x, Trace | Memory):
         return x
-    if isinstance(x, igraph.Graph):
+    if is_graph_object(x):
         memory = Memory(embedder=None)
-        memory.ingest(_fit_to_ingest(x))
+        memory.ingest(x)
         return memory
-    raise InvalidInputError(f"Give a trace, a memory or an igraph.Graph; got {type(x).__name__}.")
-
-
-def _fit_to_ingest(graph: igraph.Graph) -> igraph.Graph:
-    """A copy with unique names, weights from 0 to 1, and only the attributes that are drawn."""
-    copy = igraph.Graph(graph.vcount(), graph.get_edgelist(), directed=graph.is_directed())
-    for name in {"name", "label", "title", "text", "kind"} & set(graph.vs.attributes()):
-        copy.vs[name] = [None if value is None else str(value) for value in graph.vs[name]]
-    if "name" in copy.vs.attributes():
-        names = copy.vs["name"]
-        if len({name for name in names if name and name.strip()}) < len(names):
-            copy.vs["label"] = copy.vs["label"] if "label" in copy.vs.attributes() else names
-            del copy.vs["name"]
-    for name in {"directed", "source_id"} & set(graph.es.attributes()):
-        copy.es[name] = graph.es[name]
-    if "weight" in graph.es.attributes():
-        weights = [
-            abs(float(w)) if isinstance(w, Real) and math.isfinite(w) else None
-            for w in graph.es["weight"]
-        ]
-        largest = max([1.0, *filter(None, weights)])
-        copy.es["weight"] = [None if weight is None else weight / largest for weight in weights]
-    return copy
+    raise InvalidInputError(
+        f"Give a trace, a memory or an igraph or networkx graph; got {type(x).__name__}."
+    )

@@ -1,0 +1,125 @@
+import csv
+import json
+import os
+import subprocess
+import sys
+
+import igraph
+import networkx as nx
+import polars as pl
+import pytest
+
+import workbench as wb
+from tests.store.helpers import graph_of
+
+SUFFIXES = ["jsonl", "json", "graphml", "parquet", "csv"]
+
+
+@pytest.mark.parametrize("suffix", ["json", "graphml"])
+def test_a_graph_file_reads_back_as_the_same_graph(filled, other, tmp_path, suffix):
+    filled.remove_entity_rule("gauge")
+    filled.export(tmp_path / f"out.{suffix}")
+    other.ingest(tmp_path / f"out.{suffix}")
+    assert graph_of(other) == graph_of(filled)
+
+
+@pytest.mark.parametrize("suffix", ["json", "graphml"])
+def test_documents_and_their_links_read_back(memory, other, tmp_path, suffix):
+    (tmp_path / "a.md").write_text("# One\nTea.\n# Two\nSee [above](#one).")
+    memory.ingest(tmp_path / "a.md")
+    memory.export(tmp_path / f"out.{suffix}")
+    other.ingest(tmp_path / f"out.{suffix}")
+    assert other.synapses.drop("id").equals(memory.synapses.drop("id"))
+    assert graph_of(other)[2] == graph_of(memory)[2] != []
+
+
+def test_sce_gets_its_own_types_and_required_keys(filled, tmp_path):
+    filled.export(tmp_path / "team.json")
+    dataset = json.loads((tmp_path / "team.json").read_text("utf-8"))
+    nodes, synapses = dataset["graph"]["nodes"], dataset["graph"]["synapses"]
+    assert dataset["id"] == "team"
+    assert {node["type"] for node in nodes.values()} == {"concept", "entity"}
+    assert all(
+        n.keys() >= {"id", "label", "content", "activation", "salience"} for n in nodes.values()
+    )
+    assert {synapse["type"] for synapse in synapses} == {"association"}
+    assert all({s["source"], s["target"]} <= nodes.keys() for s in synapses)
+
+
+def test_igraph_and_networkx_read_the_graphml(filled, other, tmp_path):
+    path = tmp_path / "out.graphml"
+    filled.export(path)
+    members = filled.hyperedges["members"].list.len().sum()
+    size = filled.nodes.height + filled.hyperedges.height, filled.synapses.height + members
+    graph, twin = nx.read_graphml(path), igraph.Graph.Read_GraphML(str(path))
+    assert (len(graph), graph.number_of_edges()) == (twin.vcount(), twin.ecount()) == size
+    assert graph.nodes["mara"]["text"] == twin.vs.find("mara")["text"] == filled.get("mara").text
+    assert graph.nodes["he_x0001_ron"]["text"].startswith("A gauge.\r\n<&>_x0000_")
+    other.ingest(graph)
+    assert graph_of(other)[2] == graph_of(filled)[2]
+
+
+@pytest.mark.parametrize("table", [None, "nodes", "synapses", "hyperedges"])
+def test_a_table_is_the_memorys_frame(filled, tmp_path, table):
+    frame = getattr(filled, table or "nodes")
+    for suffix in ("parquet", "csv"):
+        filled.export(tmp_path / f"out.{suffix}", table=table)
+    assert pl.read_parquet(tmp_path / "out.parquet").equals(frame)
+    assert pl.read_csv(tmp_path / "out.csv").select("id", "kind").equals(frame.select("id", "kind"))
+
+
+def test_no_cell_of_a_csv_becomes_a_formula(memory, tmp_path):
+    risky = ["=1+1", "+1", "-1", "@A1", "\tx", "\rx", "  =1", "\n=1", "＝1", "\u3000＠a", "''=1"]
+    harmless = ["a=1", "'tis", "1", 'x","=1', "x\n=1"]
+    for number, text in enumerate(risky + harmless):
+        memory.add(text, id=f"-{number:02}", importance=0.5)
+    memory.export(tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_bytes().startswith(b"\xef\xbb\xbf")
+    with (tmp_path / "out.csv").open(encoding="utf-8-sig", newline="") as stream:
+        rows = list(csv.DictReader(stream, quoting=csv.QUOTE_NONNUMERIC))[: len(risky + harmless)]
+    assert [row["text"] for row in rows] == [f"'{text}" for text in risky] + harmless
+    assert (rows[0]["id"], rows[0]["importance"]) == ("'-00", 0.5)
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_an_empty_memory_exports_and_loads(memory, other, tmp_path, suffix):
+    memory.export(tmp_path / f"out.{suffix}")
+    assert (tmp_path / f"out.{suffix}").stat().st_size
+    if suffix not in ("parquet", "csv"):
+        assert other.ingest(tmp_path / f"out.{suffix}").ids == ()
+
+
+def test_files_are_utf8_in_any_locale(tmp_path):
+    code = (
+        "import workbench as wb; memory = wb.Memory(embedder=None);"
+        f"memory.add('', title=chr(0x1F426)); [memory.export('out.' + s) for s in {SUFFIXES}]"
+    )
+    locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    subprocess.run([sys.executable, "-c", code], cwd=tmp_path, env=os.environ | locale, check=True)
+    for suffix in ("jsonl", "json", "graphml", "csv"):
+        assert "🐦" in (tmp_path / f"out.{suffix}").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("name", "table", "cause"),
+    [
+        ("old.txt", None, "ends in .jsonl"),
+        ("old.csv", "edges", "table must be one of"),
+        ("old.json", "nodes", "Leave out table="),
+        ("missing/old.parquet", None, "cannot be written"),
+    ],
+)
+def test_a_failed_export_leaves_the_folder_as_it_was(filled, tmp_path, name, table, cause):
+    (tmp_path / "old.csv").write_text("old")
+    with pytest.raises(wb.InvalidInputError, match=cause):
+        filled.export(tmp_path / name, table=table)
+    assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("old.csv", "old")]
+
+
+def test_a_store_is_never_written_over(memory, tmp_path):
+    with wb.Memory(tmp_path / "store.json", embedder=None) as stored:
+        stored.add("tea", id="a")
+        for exporter in (stored, memory):
+            with pytest.raises(wb.InvalidInputError, match="is a store"):
+                exporter.export(tmp_path / "store.json")
+        assert stored.get("a").text == "tea"

@@ -1,0 +1,49 @@
+"""Writing a memory to a file, in the format that its suffix names."""
+
+import os
+from pathlib import Path
+
+from workbench import files
+from workbench.errors import InvalidInputError
+from workbench.exporting import frames
+from workbench.exporting.dump import dump_lines
+from workbench.exporting.graphml import graphml_lines
+from workbench.exporting.sce import sce_text
+from workbench.exporting.snapshot import snapshot_of
+from workbench.index.live import LiveIndex
+from workbench.store.recognition import is_store
+from workbench.store.workspace import Workspace
+
+__all__ = ["export"]
+
+
+def export(
+    workspace: Workspace,
+    index: LiveIndex,
+    path: str | os.PathLike[str],
+    *,
+    table: str | None = None,
+) -> None:
+    target = files.path_of(path, ".jsonl", ".json", ".graphml", *frames.WRITERS)
+    suffix = target.suffix.lower()
+    if table is not None and suffix not in frames.WRITERS:
+        raise InvalidInputError(
+            f"{target} would hold the whole graph. Leave out table=, or export to .csv or .parquet."
+        )
+    with files.replacing(target) as draft:
+        _refuse_a_store(target, workspace.database.path)
+        with draft.open("wb") as stream:
+            if suffix in frames.WRITERS:
+                frames.WRITERS[suffix](frames.frame_of(index, table), stream)
+            elif suffix == ".jsonl":
+                with workspace.read() as reader:
+                    stream.writelines(map(str.encode, dump_lines(reader)))
+            elif suffix == ".json":
+                stream.write(sce_text(snapshot_of(workspace, index), target.stem).encode())
+            else:
+                stream.writelines(map(str.encode, graphml_lines(snapshot_of(workspace, index))))
+
+
+def _refuse_a_store(target: Path, own: Path | None) -> None:
+    if target.is_file() and ((own and own.exists() and target.samefile(own)) or is_store(target)):
+        raise InvalidInputError(f"{target} is a store, which would be lost. Give another path.")

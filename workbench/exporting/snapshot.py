@@ -1,0 +1,24 @@
+"""The whole graph, for formats that other tools draw."""
+
+import math
+from typing import NamedTuple
+
+from workbench.graph.records import Hyperedge, Node, Synapse
+from workbench.index import catalogue
+from workbench.index.live import LiveIndex
+from workbench.store.rows import NODES
+from workbench.store.workspace import Workspace
+
+
+class Snapshot(NamedTuple):
+    nodes: list[Node]
+    synapses: list[Synapse]
+    hyperedges: list[Hyperedge]
+
+
+def snapshot_of(workspace: Workspace, live: LiveIndex) -> Snapshot:
+    """Stored and derived records. Nodes come in order of arrival, which orders a dialogue."""
+    with live.current() as index, workspace.read() as reader:
+        arrival = {node.id: key for key, node in reader.select(NODES).items()}
+        nodes = sorted(catalogue.all_nodes(index), key=lambda node: arrival.get(node.id, math.inf))
+        return Snapshot(nodes, catalogue.all_synapses(index), catalogue.all_hyperedges(index))

@@ -1,0 +1,115 @@
+"""Attributes as records. One that fits no field joins the metadata."""
+
+import json
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, get_args
+
+from workbench.errors import InvalidInputError
+from workbench.graph import ids
+from workbench.graph.records import Hyperedge, Name, Node, Origin, Synapse
+from workbench.ingest.embedding import Packed
+from workbench.ingest.graphs.dump_format import checked
+from workbench.ingest.graphs.values import plain, take_number, take_text
+from workbench.ingest.records import node_from
+
+
+def node_of(
+    node_id: str, name: str, attributes: dict[str, Any]
+) -> tuple[Node, Packed | None, list[str]]:
+    """The node, its own vector, and the attributes that have a field's name but do not fit it."""
+    text = take_text(attributes, "text", "content", "description") or ""
+    title = take_text(attributes, "title", "label", "name")
+    kind = take_text(attributes, "kind", "type") or ("passage" if text else "concept")
+    if not title and not text and name.strip() and not ids.is_of_passage(name):
+        title = name
+    origin, names, metadata = _take_origin(attributes), _take_names(attributes), {}
+    for key in [
+        key for key in attributes if key.strip().lower() in ("id", "text", "title", "kind")
+    ]:
+        metadata[key] = attributes.pop(key)
+    metadata |= _take_metadata(attributes)
+    fields = {"id": node_id, "text": text, "title": title, "kind": kind}
+    misfits = []
+    try:
+        node, vector = node_from(attributes | fields, origin)
+    except InvalidInputError:
+        misfits = [key for key, value in attributes.items() if not _fits(key, value)]
+        metadata = {key: attributes.pop(key) for key in misfits} | metadata
+        node, vector = node_from(attributes | fields, origin)
+    node = replace(node, metadata=node.metadata | metadata, names=(*node.names, *names))
+    return node, vector, misfits
+
+
+def synapse_of(source: str, target: str, attributes: dict[str, Any], directed: bool) -> Synapse:
+    """Without its id, and with its weight as given: both depend on the graph's other edges."""
+    if isinstance(attributes.get("directed"), bool):
+        directed = attributes.pop("directed")
+    # An undirected graph may swap an edge's ends, so ours name the source.
+    if attributes.get("source_id") in (source, target) and attributes.pop("source_id") == target:
+        source, target = target, source
+    weight = take_number(attributes, "weight")
+    return Synapse(
+        id="",
+        source=source,
+        target=target,
+        kind=take_text(attributes, "kind", "relation", "type", "label") or "association",
+        weight=1.0 if weight is None else weight,
+        learned_weight=take_number(attributes, "learned_weight", most=1) or 0.0,
+        directed=directed,
+        origin=_take_origin(attributes),
+        metadata=_take_metadata(attributes) | attributes,
+    )
+
+
+def hyperedge_of(members: tuple[str, ...], attributes: dict[str, Any]) -> Hyperedge:
+    label = take_text(attributes, "label", "title", "name") or ""
+    weight, salience = (take_number(attributes, name, most=1) for name in ("weight", "salience"))
+    return Hyperedge(
+        id=take_text(attributes, "id") or ids.generated("group", label, members),
+        members=members,
+        label=label,
+        kind=take_text(attributes, "kind", "type") or "group",
+        weight=1.0 if weight is None else weight,
+        salience=0.5 if salience is None else salience,
+        origin=_take_origin(attributes),
+        metadata=_take_metadata(attributes) | attributes,
+    )
+
+
+def _fits(key: str, value: object) -> bool:
+    try:
+        node_from({key: value, "text": "", "id": "any"}, "document")
+    except InvalidInputError:
+        return False
+    return True
+
+
+def _take_origin(attributes: dict[str, Any]) -> Origin:
+    is_known = attributes.get("origin") in get_args(Origin)
+    origin: Origin = attributes.pop("origin") if is_known else "document"
+    return origin
+
+
+def _take_metadata(attributes: dict[str, Any]) -> dict[str, Any]:
+    if isinstance(metadata := _unpacked(attributes.get("metadata")), dict):
+        del attributes["metadata"]
+        return metadata
+    return {}
+
+
+def _take_names(attributes: dict[str, Any]) -> tuple[Name, ...]:
+    names: tuple[Name, ...] = ()
+    if "names" in attributes:
+        with suppress(InvalidInputError):
+            names = checked(tuple[Name, ...], "names", _unpacked(attributes["names"]))
+            del attributes["names"]
+    return names
+
+
+def _unpacked(value: object) -> object:
+    """A graph file holds a list or a dict as JSON text."""
+    if isinstance(value, str):
+        with suppress(ValueError, RecursionError):
+            return plain(json.loads(value))
+    return value

@@ -1,0 +1,156 @@
+"""Loading a dump. Every value is checked, so that an edited one cannot corrupt a store."""
+
+import base64
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from workbench import checks
+from workbench.errors import InvalidInputError
+from workbench.graph.edges import synapse_id
+from workbench.graph.records import MEMORY_TYPES, EntityRule, Hyperedge, Node, Record, Synapse
+from workbench.ingest.batch import Batch, distinct
+from workbench.ingest.embedding import Packed, content_of, is_own, own_vectors
+from workbench.ingest.file import File
+from workbench.ingest.graphs.dump_format import FORMAT, TABLES, VERSION, decode
+from workbench.ingest.graphs.tally import Tally
+from workbench.text.embedder import unpack
+from workbench.text.patterns import finder_for
+
+Lines = list[tuple[str, Any]]
+
+_RULE_KINDS = ("merge", "apart", "ignore", "pattern", "off")
+
+
+def is_dump(lines: Lines) -> bool:
+    """By either end, so that a dump that lost its header is not taken for a table."""
+    ends = (line for _, line in lines[:1] + lines[-1:])
+    return any(isinstance(line, dict) and line.get("format") == FORMAT for line in ends)
+
+
+def read_dump(file: File, lines: Lines) -> Batch:
+    header, end = (line if isinstance(line, dict) else {} for _, line in (lines[0], lines[-1]))
+    _check_ends(file, header, end)
+    loader = _Loader(file, header.get("embedder"))
+    for place, line in lines[1:-1]:
+        try:
+            loader.add(line)
+        except InvalidInputError as error:
+            raise InvalidInputError(f"{place}: {error} Mend the line, or export again.") from None
+    for table in TABLES:
+        found, wanted = len(getattr(loader.batch, table)), end["counts"].get(table, 0)
+        if found != wanted:
+            raise InvalidInputError(
+                f"{file.path} holds {found} {table}, but its last line counts {wanted!r:.20}. "
+                "Export it again or, if you added or removed lines, mend that count."
+            )
+    loader.batch.notes = loader.tally.notes()
+    return loader.batch
+
+
+def _check_ends(file: File, header: dict[str, Any], end: dict[str, Any]) -> None:
+    version = header.get("version")
+    if header.get("format") != FORMAT or type(version) is not int or version < 1:
+        raise InvalidInputError(f"{file.path} is a dump without its first line. Export it again.")
+    if version > VERSION:
+        raise InvalidInputError(
+            f"{file.path} is a dump of version {version}, from a newer sce-workbench; this one "
+            f"reads up to version {VERSION}. Upgrade the package to load it."
+        )
+    if not isinstance(end.get("counts"), dict):
+        raise InvalidInputError(
+            f"{file.path} is cut off: the dump's last line is missing. Copy or export it again."
+        )
+
+
+def _check_rule(rule: EntityRule) -> None:
+    if rule.kind not in _RULE_KINDS:
+        raise InvalidInputError(f"a rule's kind must be one of {', '.join(_RULE_KINDS)}.")
+    checks.label("name", rule.name)
+    if rule.kind in ("merge", "pattern"):
+        checks.label("value", rule.value)
+    if rule.kind == "pattern":
+        finder_for(rule.value)
+
+
+class _Loader:
+    def __init__(self, file: File, embedder_name: object) -> None:
+        self.batch, self.tally = Batch(is_verbatim=True), Tally()
+        self._embedder, self._made_by = file.options.chunker.embedder, embedder_name
+        self._seen: set[tuple[object, ...]] = set()
+        self._dimension: int | None = None
+
+    def add(self, line: object) -> None:
+        values = dict(line) if isinstance(line, dict) else {}
+        table = TABLES.get(str(values.pop("table", None)))
+        if table is None:
+            raise InvalidInputError(f"'table' must be one of {', '.join(TABLES)}.")
+        vectors = values.pop("vectors", None) if table.record is Node else None
+        record = self._checked(decode(table, values))
+        self._claim(f"the id {record.id!r}", table.name, record.id)
+        getattr(self.batch, table.name).append(record)
+        if vectors is not None and isinstance(record, Node):
+            self._add_vectors(record, self._unpacked(vectors))
+
+    def _checked(self, record: Record) -> Record:
+        """What the types of its fields cannot say."""
+        checks.label("id", record.id)
+        checks.label("kind", record.kind)
+        if isinstance(record, Node):
+            distinct([record])
+            if record.memory_type not in (None, *MEMORY_TYPES):
+                raise InvalidInputError(f"memory_type must be one of {', '.join(MEMORY_TYPES)}.")
+        elif isinstance(record, Synapse):
+            ends = record.source, record.target
+            self._check_members(ends)
+            for pair in [ends] if record.directed else [ends, ends[::-1]]:
+                self._claim("a synapse of these ends and kind", Synapse, record.kind, pair)
+            return replace(record, id=synapse_id(record.kind, *ends, record.directed))
+        elif isinstance(record, Hyperedge):
+            self._check_members(record.members)
+            members = tuple(sorted(record.members))
+            self._claim("a hyperedge of these members and label", Hyperedge, record.label, members)
+            return replace(record, members=members)
+        elif isinstance(record, EntityRule):
+            _check_rule(record)
+        return record
+
+    def _check_members(self, node_ids: tuple[str, ...]) -> None:
+        if len(set(node_ids)) < max(2, len(node_ids)):
+            raise InvalidInputError("it must join two or more nodes, each once.")
+        for node_id in node_ids:
+            if ("nodes", node_id) not in self._seen:
+                raise InvalidInputError(f"no line before it holds the node {node_id!r}.")
+
+    def _claim(self, what: str, *key: object) -> None:
+        if key in self._seen:
+            raise InvalidInputError(f"{what} is given twice.")
+        self._seen.add(key)
+
+    def _unpacked(self, vectors: Any) -> Packed:
+        try:
+            key, data = (base64.b64decode(vectors[part], validate=True) for part in ("key", "data"))
+            rows = unpack(data)
+        except (KeyError, TypeError, ValueError):
+            raise InvalidInputError("its vectors are damaged.") from None
+        self._dimension = self._dimension or rows.shape[1]
+        # An embedder may give a row of zeros. All other rows have length 1.
+        lengths = np.linalg.norm(rows.astype(np.float64), axis=1)
+        is_sound = len(rows) and ((lengths == 0) | (abs(lengths - 1) < 1e-2)).all()
+        is_changed = is_own((key, data)) and own_vectors(rows)[0] != key
+        if not is_sound or is_changed or rows.shape[1] != self._dimension:
+            raise InvalidInputError("its vectors are damaged.")
+        return key, data
+
+    def _add_vectors(self, node: Node, vectors: Packed) -> None:
+        embedder = self._embedder
+        if embedder is None and not is_own(vectors):
+            self.tally.add(f"Vectors of {self._made_by!r} dropped, as this memory has no embedder")
+        elif embedder and embedder.name != self._made_by:
+            whose = "Your own vectors" if is_own(vectors) else f"Vectors of {self._made_by!r}"
+            self.tally.add(f"{whose} replaced by those of {embedder.name!r}")
+        elif embedder and not is_own(vectors) and vectors[0] != embedder.key(content_of(node)):
+            self.tally.add("Vectors made again, as their text or model has changed", node.id)
+        else:
+            self.batch.vectors[node.id] = vectors
