@@ -7,8 +7,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import polars as pl
-
 from workbench import builtin
 from workbench.errors import InvalidInputError, WorkbenchError
 from workbench.evaluation.benchmark import Benchmark, Corpus
@@ -19,8 +17,8 @@ from workbench.evaluation.formats.multihop import read_multihop
 from workbench.evaluation.formats.squad import read_squad
 from workbench.evaluation.formats.table import numbered, read_questions, rows_of
 from workbench.ingest.progress import Progress
+from workbench.ingest.tables.frames import dicts_of, is_frame
 from workbench.ingest.textfile import read_json_lines, read_text
-from workbench.loaded import is_instance
 
 _HOTPOTQA = "Yang et al. 2018, CC BY-SA 4.0"
 _2WIKI = "Ho et al. 2020, Apache-2.0; Wikipedia text CC BY-SA"
@@ -75,10 +73,8 @@ def _find(given: Any, progress: Progress) -> Benchmark:
         return _by_name("squad2" if given == "squad" else given, progress)
     if isinstance(given, os.PathLike):
         return _from_path(Path(given))
-    if isinstance(given, pl.DataFrame):
-        given = given.to_dicts()
-    elif is_instance(given, "pandas", "DataFrame"):
-        given = given.to_dict("records")
+    if is_frame(given):
+        given = dicts_of(given)
     if not isinstance(given, Iterable):
         raise InvalidInputError(f"Give a benchmark's name or path, or a table; got {given!r}.")
     return Benchmark("Your questions", (Corpus((), read_questions(numbered(given))),))

@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from itertools import islice
+from typing import Any, NamedTuple
 
 from workbench import checks
 from workbench.errors import InvalidInputError
@@ -16,6 +17,9 @@ from workbench.graph.records import MEMORY_TYPES, Name, Node, Origin
 from workbench.ingest.batch import Batch
 from workbench.ingest.chunking import Chunker, Section
 from workbench.ingest.embedding import Packed, own_vectors
+
+# Past this many characters, metadata and names are not copied to each chunk of a long record.
+_MOST_COPIED = 5_000
 
 
 def _memory_type(name: str, value: object) -> object:
@@ -55,7 +59,7 @@ def names_from(field: str, value: object, **fixed: Any) -> tuple[Name, ...]:
     return tuple(dict.fromkeys(name for name in names if name.text))
 
 
-_FIELDS: dict[str, Callable[[str, Any], Any]] = {
+FIELDS: dict[str, Callable[[str, Any], Any]] = {
     "id": checks.label,
     "text": checks.text,
     "title": checks.label,
@@ -81,11 +85,11 @@ def node_from(record: Mapping[str, Any], origin: Origin) -> tuple[Node, Packed |
     values: dict[str, Any] = {}
     extras = {}
     for key, value in record.items():
-        name = key if key in _FIELDS else str(key).strip().lower()
-        if name not in _FIELDS or (name != key and name in record):
+        name = key if key in FIELDS else str(key).strip().lower()
+        if name not in FIELDS or (name != key and name in record):
             extras[key] = value
         elif not _is_blank(name, value):
-            values[name] = _FIELDS[name](name, value)
+            values[name] = FIELDS[name](name, value)
     if "text" not in values:
         keys = ", ".join(map(str, record)) or "none"
         raise InvalidInputError(f"'text' is missing or null. Put the passage there (keys: {keys}).")
@@ -111,25 +115,43 @@ def _is_blank(name: str, value: object) -> bool:
     return is_missing(value) or (is_empty and name not in ("text", "id"))
 
 
+class Entry(NamedTuple):
+    """A checked record. Its place is for errors, and in a file for its source."""
+
+    place: str
+    node: Node
+    vector: Packed | None
+    has_id: bool
+
+
+def entry_from(place: str, record: object) -> Entry:
+    if not isinstance(record, Mapping):
+        raise InvalidInputError(
+            f"{place}: expected a dict such as {{'text': '...'}}; got {type(record).__name__}."
+        )
+    try:
+        node, vector = node_from(record, "document")
+    except InvalidInputError as error:
+        raise InvalidInputError(f"{place}: {error}") from None
+    has_id = not node.id.startswith(ids.PREFIX) or node.id == record.get("id")
+    return Entry(place, node, vector, has_id)
+
+
 def read_records(
     records: Iterable[tuple[str, object]], chunker: Chunker, *, file: str | None = None
 ) -> Batch:
-    """Nodes from dicts, each given with its place: for errors, and in a file for its source."""
+    """Nodes from dicts, each given with its place."""
+    return batch_from((entry_from(*placed) for placed in records), chunker, file)
+
+
+def batch_from(entries: Iterable[Entry], chunker: Chunker, file: str | None) -> Batch:
     batch = Batch()
     turns: Counter[str] = Counter()
     latest: dict[object, str] = {}
-    for place, record in records:
-        if not isinstance(record, Mapping):
-            raise InvalidInputError(
-                f"{place}: expected a dict such as {{'text': '...'}}; got {type(record).__name__}."
-            )
-        try:
-            node, vector = node_from(record, "document")
-        except InvalidInputError as error:
-            raise InvalidInputError(f"{place}: {error}") from None
+    for place, node, vector, has_id in entries:
         if file and node.source is None:
             node = replace(node, source=place)
-        if not node.id.startswith(ids.PREFIX) or node.id == record.get("id"):
+        if has_id:
             batch.add(node, vector)
             continue
         if file:
@@ -155,4 +177,9 @@ def read_records(
 
 def _in_chunks(whole: Node, chunker: Chunker) -> list[Node]:
     chunks = list(chunker.chunks(whole, [Section(whole.title, 0, len(whole.text))]))
-    return chunks if len(chunks) > 1 else [whole]
+    if len(chunks) < 2:
+        return [whole]
+    if len(repr((whole.metadata, whole.names))) > _MOST_COPIED:
+        short = [item for item in islice(whole.metadata.items(), 50) if len(repr(item)) < 100]
+        chunks[1:] = [replace(chunk, metadata=dict(short), names=()) for chunk in chunks[1:]]
+    return chunks

@@ -1,7 +1,5 @@
 """A user's own questions: a table with a `question` column, and `gold_ids`, `gold` or `quote`."""
 
-import csv
-import io
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -16,7 +14,8 @@ from workbench.errors import InvalidInputError
 from workbench.evaluation.benchmark import Question, gold_of
 from workbench.evaluation.gold import Gold
 from workbench.ingest.records import is_missing
-from workbench.ingest.textfile import read_json_lines, read_text
+from workbench.ingest.tables.delimited import split_lines
+from workbench.ingest.textfile import read_json_lines
 
 Rows = Iterable[tuple[str, Any]]
 
@@ -38,24 +37,21 @@ def numbered(rows: Iterable[Any]) -> Rows:
 
 
 def _csv_rows(path: Path) -> Iterator[tuple[str, dict[str, str]]]:
-    """The header is the first line with a question column, which also shows the separator."""
-    lines = read_text(path).split("\n")
-    for above, line in enumerate(lines):
-        for separator in ",;\t|":
-            header = [_column(name) for name in next(csv.reader([line], delimiter=separator))]
-            if len(header) > 1 and set(header) & set(_QUESTION):
-                body = io.StringIO("\n".join(lines[above + 1 :]))
-                reader = csv.reader(body, delimiter=separator, skipinitialspace=True)
-                for cells in reader:
-                    place = f"{path.as_posix()}:{above + 1 + reader.line_num}"
-                    if any(cell.strip() for cell in cells[len(header) :]):
-                        raise InvalidInputError(
-                            f"{place} has more cells than the header. Put quotes around a cell "
-                            f"that holds {separator!r}."
-                        )
-                    if any(map(str.strip, cells)) and list(map(_column, cells)) != header:
-                        yield place, dict(zip(header, map(str.strip, cells), strict=False))
-                return
+    """The header is the first line with a question column."""
+    separator, lines = split_lines(path)
+    for above, (_, names) in enumerate(lines):
+        header = list(map(_column, names))
+        if len(header) > 1 and set(header) & set(_QUESTION):
+            for number, cells in lines[above + 1 :]:
+                place = f"{path.as_posix()}:{number}"
+                if any(cells[len(header) :]):
+                    raise InvalidInputError(
+                        f"{place} has more cells than the header. Put quotes around a cell "
+                        f"that holds {separator!r}."
+                    )
+                if any(cells) and list(map(_column, cells)) != header:
+                    yield place, dict(zip(header, cells, strict=False))
+            return
     raise InvalidInputError(f"{path} needs a header with the columns question and gold_ids.")
 
 

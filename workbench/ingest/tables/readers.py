@@ -1,36 +1,128 @@
 """The reader for each kind of table."""
 
-from collections.abc import Callable, Iterable
+import difflib
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
-
-import polars as pl
 
 from workbench.ingest.batch import Batch
 from workbench.ingest.file import File
 from workbench.ingest.options import Options
-from workbench.ingest.records import read_records
+from workbench.ingest.records import FIELDS, Entry, batch_from, entry_from
+from workbench.ingest.tables import exports, messages, objects
+from workbench.ingest.tables.casting import Casting
+from workbench.ingest.tables.delimited import read_delimited
+from workbench.ingest.tables.frames import dicts_of, parquet_rows
+from workbench.ingest.tables.inference import cast
+from workbench.ingest.tables.passages import read_passages
+from workbench.ingest.tables.roles import NAMES, check_overrides
+from workbench.ingest.tables.rows import written
+from workbench.ingest.tables.synapses import read_edges
+from workbench.ingest.tables.table import Table, plain_name
+from workbench.ingest.tables.threads import thread_of_file
+from workbench.ingest.tables.values import Values
+from workbench.ingest.tables.workbooks import read_workbook
 
 
 def read_frame(frame: Any, options: Options) -> Batch:
     """A polars or pandas frame."""
-    is_polars = isinstance(frame, pl.DataFrame | pl.LazyFrame)
-    rows = frame.lazy().collect().to_dicts() if is_polars else frame.to_dict("records")
-    return read_dicts(rows, options)
+    rows = _numbered(dicts_of(frame))
+    if rows and objects.has_text(rows[0][1]):
+        return _read([Table.of_rows(rows, has_fields=True)], options)
+    return _read(objects.tables_of_items(rows, None), options)
 
 
 def read_dicts(items: Iterable[object], options: Options) -> Batch:
-    return read_records(((f"Record {i}", item) for i, item in enumerate(items, 1)), options.chunker)
+    return _read_items(_numbered(items), None, options)
 
 
 def read_json_rows(file: File, rows: list[tuple[str, Any]]) -> Batch:
     """The lines of a JSON Lines file, each with its place."""
-    return read_records(rows, file.options.chunker, file=file.document)
+    return _read_items(rows, file, file.options)
 
 
 def read_json_value(file: File, value: Any) -> Batch:
     """A whole JSON file."""
-    items = value if isinstance(value, list) else [value]
-    return read_json_rows(file, [(file.source(f"item {i}"), v) for i, v in enumerate(items, 1)])
+    return _read(objects.tables_of_json(file, value), file.options)
 
 
-READERS: dict[str, Callable[[File], Batch]] = {}
+def _numbered(items: Iterable[object]) -> list[tuple[str, Any]]:
+    return [(f"Record {number}", item) for number, item in enumerate(items, 1)]
+
+
+def _read_items(items: objects.Placed, file: File | None, options: Options) -> Batch:
+    rows = [item for _, item in items if not messages.conversation_in(item)]
+    are_dicts = all(isinstance(row, Mapping) for row in rows)
+    are_records = len(rows) == len(items) and any(map(objects.has_text, rows))
+    if are_dicts and not are_records and (options.columns or not _lack_their_text(rows)):
+        return _read(objects.tables_of_items(items, file), options)
+    if not are_dicts or not are_records:
+        return _read_records(items, file, options)
+    table = Table.of_rows(items, file=file, has_fields=True, infers_entities=False)
+    names = set(map(plain_name, table.columns))
+    is_adjusted = names & {*map(plain_name, options.columns), *NAMES["vector"][1:]}
+    if is_adjusted or ("origin" in names and exports.is_own(table)):
+        return _read([table], options)
+    check_overrides(options, [table])
+    batch = _read_records(items, file, options)
+    batch.columns += cast(Values(table, options)).report() if file else []
+    return batch
+
+
+def _lack_their_text(rows: list[Any]) -> bool:
+    """Whether these were meant as records, such as {"txt": ...} or a title alone."""
+    keys = {str(key).strip().lower() for row in rows for key in row}
+    if not rows or (len(keys) > 1 and keys & set(NAMES["text"])):
+        return False
+    is_misspelled = bool(difflib.get_close_matches("text", keys, cutoff=0.85))
+    return is_misspelled or keys <= FIELDS.keys() or len(keys) == 1
+
+
+def _read_records(items: objects.Placed, file: File | None, options: Options) -> Batch:
+    def entries() -> Iterator[Entry]:
+        thread = thread_of_file(file) if file else None
+        for place, item in items:
+            entry = entry_from(place, item)
+            is_loose = thread and entry.node.speaker and not entry.node.thread
+            yield entry._replace(node=replace(entry.node, thread=thread)) if is_loose else entry
+
+    return batch_from(entries(), options.chunker, file.document if file else None)
+
+
+def _read(tables: list[Table], options: Options) -> Batch:
+    check_overrides(options, tables)
+    for table in tables:
+        exports.drop_derived(table)
+    castings = [cast(Values(table, options)) for table in tables]
+    _keep_ids_apart(castings)
+    batch = Batch()
+    for casting in castings:
+        batch.columns += casting.report()
+        batch.extend(read_edges(casting) if casting.first("from") else read_passages(casting))
+        part = f"{casting.table.part}: " if len(tables) > 1 and casting.table.part else ""
+        batch.notes += [part + note for note in casting.table.notes]
+    return batch
+
+
+def _keep_ids_apart(castings: list[Casting]) -> None:
+    """Two sheets often both count 1, 2, 3."""
+    keyed = [(c.table, column) for c in castings if c.table.part and (column := c.first("id"))]
+    given = [set(map(written, table.columns[column].values())) for table, column in keyed]
+    uses = Counter(value for values in given for value in values)
+    for (table, column), values in zip(keyed, given, strict=True):
+        if any(uses[value] > 1 for value in values):
+            table.id_prefix = f"{table.part}:"
+            table.notes.append(f"Another table has the same {column}, so ids start with its name.")
+
+
+def _reader(tables_in: Callable[[File], list[Table]]) -> Callable[[File], Batch]:
+    return lambda file: _read(tables_in(file), file.options)
+
+
+READERS: dict[str, Callable[[File], Batch]] = {
+    ".csv": _reader(read_delimited),
+    ".tsv": _reader(read_delimited),
+    ".xlsx": _reader(read_workbook),
+    ".parquet": _reader(lambda file: objects.tables_of_items(parquet_rows(file), file)),
+}

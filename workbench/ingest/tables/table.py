@@ -1,0 +1,106 @@
+"""Rows and columns, from whichever format."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from workbench.ingest.file import File
+from workbench.ingest.records import is_missing
+
+Cells = dict[int, Any]
+"""A column's values by row number. An empty cell has no entry, so sparse tables stay small."""
+
+_SAMPLE_SIZE = 200
+
+
+@dataclass
+class Table:
+    """`places` cites each row, and `part` names a sheet or a list within the file.
+
+    A table that `is_text` has only strings, whose types are yet to be found. `decimal` is the mark
+    that its format makes likely. One that `has_fields` is of records with `text`, whose other keys
+    keep their documented meaning. `conversations` names each row's, if they came in separate lists.
+    """
+
+    columns: dict[str, Cells]
+    places: list[str]
+    file: File | None = None
+    part: str = ""
+    id_prefix: str = ""
+    is_text: bool = False
+    decimal: str | None = "."
+    has_fields: bool = False
+    infers_entities: bool = True
+    conversations: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of_rows(cls, rows: Iterable[tuple[str, Mapping[Any, Any]]], **settings: Any) -> "Table":
+        table = cls({}, [], **settings)
+        for number, (place, row) in enumerate(rows):
+            table.places.append(place)
+            for name, value in row.items():
+                cells = table.columns.setdefault(str(name), {})
+                if not is_missing(value):
+                    cells[number] = value
+        return table
+
+    @property
+    def name(self) -> str:
+        if not self.file:
+            return self.part or "the table"
+        return self.file.source(self.part) if self.part else self.file.path.as_posix()
+
+    @property
+    def document(self) -> str | None:
+        return self.file.document if self.file else None
+
+    def key(self, column: str) -> str:
+        """The column's name in metadata. A typed header gives one key however it is spelled."""
+        return "_".join(column.lower().split()) if self.is_text else column
+
+    def sample(self, column: str) -> list[Any]:
+        """Filled cells from all along the column."""
+        values = [v for v in self.columns[column].values() if not is_blank(v)]
+        return values[:: len(values) // _SAMPLE_SIZE + 1]
+
+    def rows(self, columns: Mapping[str, Cells]) -> list[dict[str, Any]]:
+        rows: list[dict[str, Any]] = [{} for _ in self.places]
+        for name, cells in columns.items():
+            for number, value in cells.items():
+                rows[number][name] = value
+        return rows
+
+    def note(self, what: str, rows: list[int]) -> None:
+        """Tell what was done to these rows, if there are any."""
+        if rows:
+            count = "1 row" if len(rows) == 1 else f"{len(rows):,} rows"
+            self.notes.append(f"{what} ({count}, first at {self.places[rows[0]]}).")
+
+
+def is_blank(value: object) -> bool:
+    return not value.strip() if isinstance(value, str) else isinstance(value, list) and not value
+
+
+def plain_name(column: object) -> str:
+    """A column's name without case, spaces or punctuation."""
+    return re.sub(r"[\W_]+", "", str(column).casefold())
+
+
+def words_of(column: str) -> list[str]:
+    return re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", column).lower()) or [""]
+
+
+def distinct_names(header: Iterable[str]) -> list[str]:
+    """A blank name becomes "column 3", and a second "City" becomes "City 2"."""
+    names = []
+    uses: dict[str, int] = {}
+    for number, written in enumerate(header, 1):
+        name = base = written or f"column {number}"
+        while name.lower() in uses:
+            uses[base.lower()] += 1
+            name = f"{base} {uses[base.lower()]}"
+        uses[name.lower()] = 1
+        names.append(name)
+    return names
