@@ -37,6 +37,14 @@ class ClickableChart(alt.JupyterChart):
 ClickableChart.enable_offline()
 
 
+def close_whole(widget: Any) -> None:
+    """Closing a widget leaves its children, its layout and its style open."""
+    for child in getattr(widget, "children", ()):
+        close_whole(child)
+    for part in (widget.layout, getattr(widget, "style", widget), widget):
+        part.close()
+
+
 class Panel(ipywidgets.VBox):  # type: ignore[misc]
     """A view with other widgets above or below it. Closing it closes those, and not the view."""
 
@@ -49,8 +57,7 @@ class Panel(ipywidgets.VBox):  # type: ignore[misc]
         if self.comm is not None:
             for child in self.children:
                 if child is not self.view:
-                    for widget in (child.layout, getattr(child, "style", child), child):
-                        widget.close()
+                    close_whole(child)
             self.layout.close()
         super().close()
 

@@ -18,6 +18,7 @@ from workbench.errors import (
 )
 from workbench.evaluation.benchmark import Benchmark
 from workbench.evaluation.comparison import ablate, compare
+from workbench.evaluation.health import Health
 from workbench.evaluation.loading import load_benchmark
 from workbench.evaluation.methods import Ask
 from workbench.evaluation.report import Report, load_report
@@ -34,6 +35,8 @@ from workbench.settings import Settings
 
 if TYPE_CHECKING:
     from workbench.widgets import View
+    from workbench.widgets.converter import Converter
+    from workbench.widgets.converter_job import Source
     from workbench.widgets.dashboard import Dashboard
 
 __version__ = "0.1.0"
@@ -44,6 +47,7 @@ __all__ = [
     "EmbedderError",
     "ErasurePendingWarning",
     "Explanation",
+    "Health",
     "Hop",
     "IngestReport",
     "InvalidInputError",
@@ -61,6 +65,7 @@ __all__ = [
     "WorkbenchWarning",
     "ablate",
     "compare",
+    "converter",
     "dashboard",
     "demo",
     "export",
@@ -81,6 +86,13 @@ def show(x: object, *, view: "View | None" = None) -> Any:
     from workbench import widgets
 
     return widgets.show(x, view)
+
+
+def converter(memory: Memory | None = None, source: "Source" = None) -> "Converter":
+    """A panel to choose or upload files, preview them and ingest them. No memory: one in RAM."""
+    from workbench.widgets.converter import Converter
+
+    return Converter(Memory() if memory is None else memory, source)
 
 
 def dashboard(x: object, queries: Iterable[str | Trace] | None = None) -> "Dashboard":

@@ -1,0 +1,77 @@
+"""The converter's text and tables. Whatever comes from a file passes through `safe`."""
+
+from collections.abc import Iterable, Sequence
+from html import escape
+from itertools import zip_longest
+
+from workbench.graph.records import Node
+from workbench.index.index import Index
+from workbench.ingest.report import IngestReport
+from workbench.memory import Memory, index_of
+
+_MOST_ROWS = 50
+_MOST_NAMES = 8
+
+
+def printable(text: str) -> str:
+    """A file's name may hold bytes that are no text, which could not be sent to the page."""
+    return text.encode(errors="backslashreplace").decode()
+
+
+def safe(text: str, most: int = 2000) -> str:
+    return escape(printable(text if len(text) <= most else f"{text[:most]}…"))
+
+
+def paragraph(text: str, look: str = "soft") -> str:
+    return f'<p class="sce-c-{look}">{safe(text)}</p>' if text else ""
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def files_table(report: IngestReport) -> str:
+    """Skipped files first, since they are the ones to act on."""
+    files = sorted(report.files.to_dicts(), key=lambda file: file["status"] != "skipped")
+    rows = [
+        (
+            safe(file["file"]),
+            '<span class="sce-c-warning">skipped</span>'
+            if file["status"] == "skipped"
+            else f"{file['added'] + file['updated'] + file['unchanged']:,}",
+            safe(file["reason"], 600),
+        )
+        for file in files[:_MOST_ROWS]
+    ]
+    return _table({"File": 34, "Passages": 11, "Remarks": 55}, rows, len(files))
+
+
+def passages_table(memory: Memory, report: IngestReport) -> str:
+    """The files take turns, so that a long one does not hide the others."""
+    with index_of(memory) as index:
+        by_file: dict[str | None, list[Node]] = {}
+        for node in map(index.node, filter(index.has, report.ids)):
+            by_file.setdefault(node.file, []).append(node)
+        in_turn = [node.id for turn in zip_longest(*by_file.values()) for node in turn if node]
+        shown = set(in_turn[:_MOST_ROWS])
+        rows = [_passage_row(index, index.node(i)) for i in report.ids if i in shown]
+    return _table({"Title and source": 28, "Text": 48, "Entities": 24}, rows, len(in_turn))
+
+
+def _passage_row(index: Index, node: Node) -> tuple[str, ...]:
+    names = sorted(entity.label for entity in index.entities.of(index.slots[node.id]))
+    more = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
+    return (
+        f"<b>{safe(node.heading, 120)}</b>{paragraph(node.source or '')}",
+        safe(node.text, 300),
+        ", ".join(safe(name, 40) for name in names[:_MOST_NAMES]) + more,
+    )
+
+
+def _table(widths: dict[str, int], rows: Sequence[Iterable[str]], total: int) -> str:
+    if not rows:
+        return paragraph("Nothing was found.")
+    head = "".join(f'<th style="width:{width}%">{name}</th>' for name, width in widths.items())
+    body = "".join(f"<tr>{''.join(f'<td>{cell}</td>' for cell in row)}</tr>" for row in rows)
+    rest = paragraph(f"Showing {len(rows)} of {total:,}." if total > len(rows) else "")
+    return f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>{rest}"
