@@ -37,6 +37,18 @@ def test_ingest_again_uses_the_embedder_of_the_store_and_changes_nothing(run, st
     assert "1 removed" in run("ingest", "notes/mara.txt", *store, "--chunk-size", "8")[1]
 
 
+def test_a_table_takes_roles_and_a_store_is_exported_and_kept_up(run, store):
+    Path("notes/log.csv").write_text("When,Says\n01/02/2026,Tea\n")
+    flags = "--column", "When=at", "--column", "says=text"
+    assert "day_first" in run("ingest", "notes/log.csv", *store, *flags)[2]
+    Path("notes/mara.txt").unlink()
+    out = run("ingest", "notes", *store, *flags, "--day-first", "--forget-missing")[1]
+    assert "1 added, 0 updated, 1 unchanged, 1 removed" in out
+    assert run("export", "nodes.csv", *store) == (0, "", "")
+    assert "2026-02-01" in Path("nodes.csv").read_text("utf-8")
+    assert "NAME=ROLE" in run("ingest", "notes", *store, "--column", "When")[2]
+
+
 def test_recall_prints_the_context_its_sources_and_why(run, store):
     before = Path("team.db").read_bytes()
     code, out, err = run("recall", "What does Mara lead?", *store)

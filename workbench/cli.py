@@ -63,6 +63,16 @@ def _parser() -> argparse.ArgumentParser:
     ingest.add_argument("paths", nargs="+", metavar="PATH")
     ingest.add_argument("--store", required=True, metavar="FILE")
     ingest.add_argument("--chunk-size", type=int, metavar="TOKENS")
+    ingest.add_argument("--column", action="append", default=[], metavar="NAME=ROLE")
+    ingest.add_argument("--day-first", action=argparse.BooleanOptionalAction, help="in 01/02/2026")
+    ingest.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="in 1,234")
+    ingest.add_argument("--forget-missing", action="store_true", help="erase files that are gone")
+
+    export = command("export", _export, "Write a store's records to a file.")
+    export.add_argument("path", metavar="PATH", help=".jsonl, .json, .graphml, .parquet or .csv")
+    export.add_argument("--store", required=True, metavar="FILE")
+    export.add_argument("--table", help="for .parquet and .csv: nodes, synapses or hyperedges")
+    export.set_defaults(embedder=None)
 
     recall = command("recall", _recall, "Construct the context for a question.")
     recall.add_argument("question", metavar="QUESTION")
@@ -84,7 +94,7 @@ def _parser() -> argparse.ArgumentParser:
         help=f"ending in {', '.join(FORMATS)} or .parquet",
     )
 
-    for sub in (ingest, recall):
+    for sub in (ingest, export, recall):
         sub.add_argument("--workspace", default="default")
     for sub in (ingest, recall, evaluate):
         sub.add_argument("--embedder", help="a model's name or folder, or 'none' for words only")
@@ -138,14 +148,29 @@ def _lab(arguments: argparse.Namespace) -> None:
 
 def _ingest(arguments: argparse.Namespace) -> None:
     is_new = not os.path.lexists(Path(arguments.store).expanduser())
+    names = ("chunk_size", "day_first", "decimal", "forget_missing")
+    options = {name: getattr(arguments, name) for name in names}
+    columns = dict(map(_column_and_role, arguments.column))
     with _open(arguments, read_only=False) as memory:
         try:
-            print(memory.ingest(arguments.paths, chunk_size=arguments.chunk_size))
+            print(memory.ingest(arguments.paths, columns=columns, **options))
         except WorkbenchError:
             if is_new and memory.path and memory.revision == 0:
                 memory.close()
                 memory.path.unlink()
             raise
+
+
+def _column_and_role(given: str) -> tuple[str, str]:
+    column, _, role = given.rpartition("=")
+    if not column:
+        raise InvalidInputError(f"--column takes NAME=ROLE, such as Notes=text; got {given!r}.")
+    return column, role
+
+
+def _export(arguments: argparse.Namespace) -> None:
+    with _open(arguments, read_only=True) as memory:
+        memory.export(arguments.path, table=arguments.table)
 
 
 def _recall(arguments: argparse.Namespace) -> None:
