@@ -1,6 +1,7 @@
 import pytest
 
 import workbench as wb
+from workbench.text.sentences import cut
 from workbench.text.words import estimate_tokens
 
 PROSE = " ".join(f"The clerk filed report number {i} before lunch." for i in range(120))
@@ -49,3 +50,9 @@ def test_the_tail_of_a_long_record_is_found_by_its_vector(with_model):
     )
     ids = with_model.recall("noisy canine pet", depth=0).ids
     assert (ids[0], ids.count("long")) == ("long", 1)
+
+
+@pytest.mark.parametrize("text", [*DENSE.values(), "Zoë’s café, à 5 €; a_b\x1c. " * 99], ids=len)
+def test_without_a_model_the_cuts_are_those_of_the_token_estimate(memory, text):
+    spans = [memory.get(i).span for i in memory.ingest({"text": text}, chunk_size=30).ids]
+    assert spans == cut(text, 30, estimate_tokens)

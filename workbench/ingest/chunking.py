@@ -1,5 +1,6 @@
 """Cutting a document's sections into passages."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -15,6 +16,9 @@ _BYTE_CLASSES = bytes(
     ord("a" if byte.isalnum() else " " if byte.isspace() else ".")
     for byte in (bytes([code]) for code in range(256))
 )
+_CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
+# Text in which each character beyond ASCII counts as a word of its own.
+_ASCII_OR_UNSPACED = re.compile("[\0-\x7f‘-‟、。「」ぁ-ゖァ-ー\u4e00-\u9fff！（），：；？]*")
 
 
 @dataclass(frozen=True)
@@ -60,8 +64,8 @@ class Chunker:
         by_length = (len(data) + 3) // 4
         if by_length > self.size:
             return by_length
-        classes = b" " + data.translate(_BYTE_CLASSES)
+        classes = b" " + data.translate(_BYTE_CLASSES, _CONTINUATION_BYTES)
         most_words = classes.count(b".") + classes.count(b" a") + classes.count(b".a")
-        if most_words <= by_length or text.isascii():
+        if most_words <= by_length or text.isascii() or _ASCII_OR_UNSPACED.fullmatch(text):
             return max(by_length, most_words)
         return estimate_tokens(text)

@@ -19,6 +19,9 @@ def cut(text: str, size: int, count: TokenCounter) -> list[tuple[int, int]]:
     # The splitter prefers any line end to a sentence end, and takes "Dr." for one. It reads a
     # copy of equal length in which both are disguised.
     disguised = _ABBREVIATION_DOT.sub(r"\1,", _SOFT_WRAP.sub(" ", text))
+    if len(text) <= size and count(trimmed := disguised.strip()) <= size:
+        start = len(disguised) - len(disguised.lstrip())
+        return [(start, start + len(trimmed))] if trimmed else []
     splitter = TextSplitter.from_callback(count, size)
     usual = len(text) if len(text) <= _WHOLE_CHARACTERS else size * _BLOCK_CHARACTERS_PER_TOKEN
     spans: list[tuple[int, int]] = []

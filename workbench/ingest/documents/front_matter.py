@@ -59,7 +59,7 @@ def _parsed(text: str, first_line: int) -> tuple[dict[str, Any], dict[str, int]]
         raise _UnusableError(f"is not valid YAML at line {line}") from None
     if root is None:
         return {}, {}
-    if root.id != "mapping":
+    if not isinstance(root, yaml.MappingNode):
         raise _UnusableError("is no list of keys and values")
     values = _Expansion(10 * len(text)).value(root, 0)
     return values, {_text(key): first_line + key.start_mark.line for key, _ in root.value}

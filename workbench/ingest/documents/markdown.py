@@ -22,6 +22,7 @@ _BLOCKS.disable(["inline", "text_join"])
 _LONG_LINE = 2000
 
 _HEADING_ATTRIBUTES = re.compile(r"\{(?:[#.:]|\s+[#.])[^{}]*\}$")
+_INLINE_MARKUP = re.compile(r"[*_`\[<&\\{]")
 _WIKILINK_AS_SHOWN = re.compile(r"\[\[(?:[^\[\]|]*+\|)?([^\[\]]++)\]\]")
 _TARGET = r"(?:\([^()\n]{0,999}+\)|\[[^\[\]\n]{0,200}+\])"
 _ALT = r"!\[[^\[\]\n]{0,200}+\]"
@@ -85,8 +86,8 @@ def _is_unspoken(token: Token) -> bool:
 
 def _plain(heading: str, found: dict[str, Any]) -> str:
     heading = _WIKILINK_AS_SHOWN.sub(r"\1", _BADGE.sub("", heading))
-    if len(heading) > 5 * LONGEST_HEADING:
-        return heading
+    if len(heading) > 5 * LONGEST_HEADING or not _INLINE_MARKUP.search(heading):
+        return heading.strip()
     words = (
         " " if token.type == "softbreak" else token.content
         for token in _INLINE.parseInline(heading, found)[0].children or ()
