@@ -150,6 +150,7 @@ def test_metadata_deeper_than_a_file_may_nest_loads_back(memory, other, path):
         ("nodes", {"origin": "moon"}, "origin must be"),
         ("nodes", {"memory_type": "vague"}, "memory_type"),
         ("nodes", {"at": "soon"}, "at must be"),
+        ("nodes", {"links": [""]}, "each of links"),
         ("nodes", {"span": [1]}, "span must be"),
         ("nodes", {"names": [["a", "", "odd"]]}, "names must be"),
         ("nodes", {"metadata": [1]}, "metadata must be"),

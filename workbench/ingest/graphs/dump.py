@@ -99,6 +99,8 @@ class _Loader:
         checks.label("kind", record.kind)
         if isinstance(record, Node):
             distinct([record])
+            if not all(link.rpartition("#")[0] for link in record.links):
+                raise InvalidInputError("each of links must be a document, '#' and any heading.")
             if record.memory_type not in (None, *MEMORY_TYPES):
                 raise InvalidInputError(f"memory_type must be one of {', '.join(MEMORY_TYPES)}.")
         elif isinstance(record, Synapse):

@@ -28,7 +28,8 @@ _GRAPH_PARTS = ("nodes", "synapses", "hyperedges")
 def is_sce_graph(graph: Json) -> bool:
     nodes = graph.get("nodes")
     if "synapses" in graph or "hyperedges" in graph:
-        return isinstance(nodes, dict | list)
+        has_synapses = isinstance(graph.get("synapses"), list)
+        return isinstance(nodes, dict | list) or ("nodes" in graph and has_synapses)
     return isinstance(nodes, dict) and all(
         isinstance(node, dict) and node.keys() & {"label", "content"} for node in nodes.values()
     )

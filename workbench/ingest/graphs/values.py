@@ -56,8 +56,7 @@ def number_of(value: object) -> float | None:
 
 def take_text(attributes: dict[str, Any], *names: str) -> str | None:
     """Remove and return the first of these, in any letter case, that holds a text or a number."""
-    keys = {key.lower(): key for key in attributes} | {key: key for key in attributes}
-    for key in (keys[name] for name in names if name in keys):
+    for key in _keys_for(attributes, names):
         value = attributes[key]
         if isinstance(value, str | int | float) and text_of(value).strip():
             return text_of(attributes.pop(key))
@@ -66,13 +65,19 @@ def take_text(attributes: dict[str, Any], *names: str) -> str | None:
 
 def take_number(attributes: dict[str, Any], *names: str, most: float | None = None) -> float | None:
     """As `take_text`, for a number. With `most`, only one from 0 to that."""
-    keys = {key.lower(): key for key in attributes} | {key: key for key in attributes}
-    for key in (keys[name] for name in names if name in keys):
+    for key in _keys_for(attributes, names):
         number = number_of(attributes[key])
         if number is not None and (most is None or 0 <= number <= most):
             del attributes[key]
             return number
     return None
+
+
+def _keys_for(attributes: dict[str, Any], names: tuple[str, ...]) -> list[str]:
+    if not attributes:
+        return []
+    keys = {key.lower(): key for key in attributes}
+    return [name if name in attributes else keys[name] for name in names if name in keys]
 
 
 def _whole_characters(text: str) -> str:
