@@ -88,6 +88,7 @@ def test_any_hashable_is_a_node_and_any_value_an_attribute(memory):
     assert links.height == 6
     kept = json.loads(links.filter(source="1")["metadata"][0])
     assert kept == {"weight": "heavy", "kind": ["a"], "cost": "1/3"}
+    assert "no number, taken as 1: 1 (the first is 'heavy')" in report.notes[-1]
 
 
 def test_a_graph_of_ids_links_the_passages_that_are_there(memory):

@@ -12,7 +12,7 @@ from workbench.ingest.file import File
 from workbench.ingest.graphs import synapses
 from workbench.ingest.graphs.attributes import hyperedge_of, node_of, synapse_of
 from workbench.ingest.graphs.tally import Tally
-from workbench.ingest.graphs.values import present, text_of
+from workbench.ingest.graphs.values import number_of, present, text_of
 from workbench.text.embedder import unpack
 
 Attributes = Mapping[Any, Any]
@@ -113,6 +113,8 @@ class GraphBuilder:
         elif not self._is_derived([source, target], text_of(attributes.get("id"))):
             if text_of(attributes.get("id")).startswith(ids.PREFIX):
                 del attributes["id"]
+            if number_of(weight := attributes.get("weight", 1)) is None:
+                self.tally.add("Weights that are no number, taken as 1", weight)
             return synapse_of(source, target, attributes, directed)
         return None
 
