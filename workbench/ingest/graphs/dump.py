@@ -51,9 +51,9 @@ def read_dump(file: File, lines: Lines) -> Batch:
 
 def _check_ends(file: File, header: dict[str, Any], end: dict[str, Any]) -> None:
     version = header.get("version")
-    if header.get("format") != FORMAT or type(version) is not int or version < 1:
+    if header.get("format") != FORMAT or version is None:
         raise InvalidInputError(f"{file.path} is a dump without its first line. Export it again.")
-    if version > VERSION:
+    if checks.whole_number(f"{file.path}: version", version, 1) > VERSION:
         raise InvalidInputError(
             f"{file.path} is a dump of version {version}, from a newer sce-workbench; this one "
             f"reads up to version {VERSION}. Upgrade the package to load it."
