@@ -75,7 +75,8 @@ def test_an_image_makes_nothing(read):
 def test_only_real_tags_count(read):
     (node,) = read(
         "a.md",
-        "#clay and #glaze/tenmoku, #陶芸 #y2026. Not #123 #fff #1a2b3c C# a#b `x #code` \\#escaped\n"
+        "#clay and #glaze/tenmoku, #陶芸 #y2026. Not #123 #fff #1a2b3c C# a#b `x #code` "
+        "\\#escaped\n"
         'https://example.org/#top [x](#anchor) <b style="color: #red">\n\n```\n#fenced\n```',
     )
     tags = ["clay", "glaze/tenmoku", "陶芸", "y2026"]
