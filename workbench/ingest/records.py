@@ -176,6 +176,8 @@ def batch_from(entries: Iterable[Entry], chunker: Chunker, file: str | None) -> 
 
 
 def _in_chunks(whole: Node, chunker: Chunker) -> list[Node]:
+    if len(whole.text) < 500 and len(chunker.spans(whole.heading, whole.text)) < 2:
+        return [whole]  # Most rows are short, and making a chunk of each costs more than this.
     chunks = list(chunker.chunks(whole, [Section(whole.title, 0, len(whole.text))]))
     if len(chunks) < 2:
         return [whole]

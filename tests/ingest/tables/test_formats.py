@@ -108,3 +108,14 @@ def test_the_values_of_pandas_become_plain(read):
 def test_an_index_is_kept_unless_it_only_numbers_the_rows(read):
     assert read(pd.DataFrame({"text": ["Tea"]}, index=[7]))[0].metadata == {}
     assert read(pd.DataFrame({"n": [1]}, index=["Lund"]))[0].text == "Index: Lund. N: 1."
+
+
+@pytest.mark.parametrize("empty", ["null", "[]", "{}", '{"data": []}'])
+def test_empty_json_is_skipped(memory, write, empty):
+    assert list(memory.ingest(write(empty, "x.json")).skipped.values()) == ["holds no text."]
+
+
+def test_record_fields_mean_the_same_in_a_json_list(read, write):
+    records = [{"text": "Tea", "at": 86_400, "entities": [["Bo", "person"]]}]
+    [saved], [given] = read(write(records, "x.json")), read(records)
+    assert (saved.at, saved.names, saved.metadata) == (given.at, given.names, {})

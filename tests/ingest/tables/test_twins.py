@@ -21,6 +21,9 @@ TWINS = {
     "empty columns": "".join(f",{line},,\n" for line in CLEAN.splitlines()),
     "header case": CLEAN.replace("name,home town", " NAME ,Home_Town"),
     "header again": CLEAN.replace("Bo,", "name,home town,price,date\nBo,"),
+    "group names": "Who,,Sale,\n" + CLEAN,
+    "code fence": f"```csv\n{CLEAN}```\n",
+    "look-alikes": CLEAN.replace("ë", "e\u0308").replace("0.25", "\uff10\uff0e25"),
     "spaces": CLEAN.replace(",", " , "),
     "saved index": "," + CLEAN.replace("Zoë", "0,Zoë").replace("Bo", "1,Bo"),
     **{
@@ -96,3 +99,11 @@ def test_a_year_is_a_time_and_what_is_no_date_is_kept(memory, read, write):
     report = memory.ingest(write("name,date\nBo,2024-01-02\nAl,2024-01-03\nCy,soon\n"))
     assert memory.get(report.ids[2]).metadata == {"date": "soon"}
     assert "csv:4" in report.notes[0]
+
+
+def test_whole_numbers_with_a_point_are_the_same_ids(memory, write):
+    assert memory.ingest(write("from,to\n1,2.0\n2,3.0\n")).ids == ("1", "2", "3")
+
+
+def test_a_header_without_rows_is_noted(memory, write):
+    assert "no rows below the header 'Ask Bo'" in memory.ingest(write("Ask Bo\n")).notes[0]

@@ -1,20 +1,28 @@
 """Finding the table in a grid of text cells, as people lay them out."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from workbench.ingest.tables.table import Cells, Table, distinct_names
+from workbench.ingest.tables.table import Cells, Table, distinct_names, plain_name
 
 Line = tuple[int, list[str]]
 """A row's number as the user sees it, and its cells."""
 
 _LINES_SEARCHED = 30
 _LETTER = re.compile(r"[^\W\d_]")
+_FENCE = re.compile(r"```\w*")
+_WHOLE = re.compile(r"\d+\.0")
+_WIDE_NUMBER = re.compile(r"[\d.,\uff0b-\uff0e\uff10-\uff19]+")
 
 
 def table_in(lines: Iterable[Line], cite: Callable[[int], str], **settings: Any) -> Table:
-    filled = [(number, cells) for number, cells in lines if any(cells)]
+    filled = [
+        (number, [cell if cell.isascii() else _tidy(cell) for cell in cells])
+        for number, cells in lines
+        if any(cells) and (len(cells) > 1 or not _FENCE.fullmatch(cells[0]))
+    ]
     table = Table({}, [], is_text=True, **settings)
     if not filled:
         return table
@@ -28,11 +36,21 @@ def table_in(lines: Iterable[Line], cite: Callable[[int], str], **settings: Any)
     else:
         table.notes.append("The first row holds no names, so the columns are numbered.")
         header, body = [], filled[start:]
+    if not body:
+        table.notes.append(f"Found no rows below the header {' '.join(header)[:200]!r}.")
     table.places = [cite(number) for number, _ in body]
     table.columns = _columns(header, body)
     overlong = [row for row, (_, cells) in enumerate(body) if header and any(cells[len(header) :])]
     table.note("Kept cells past the header's end in numbered columns; check the quotes", overlong)
     return table
+
+
+def _tidy(cell: str) -> str:
+    """Names and numbers that look the same are the same. Longer text stays as it was typed."""
+    if len(cell) > 80:
+        return cell
+    form: Any = "NFKC" if _WIDE_NUMBER.fullmatch(cell) else "NFC"
+    return unicodedata.normalize(form, cell).replace("\u00a0", " ")
 
 
 def _columns(header: list[str], body: list[Line]) -> dict[str, Cells]:
@@ -42,6 +60,10 @@ def _columns(header: list[str], body: list[Line]) -> dict[str, Cells]:
         for column, cell in zip(columns, cells, strict=False):
             if cell:
                 column[row] = cell
+    for column in columns:
+        # pandas writes whole numbers, and so ids, as 7.0 once a column has a gap.
+        if all(map(_WHOLE.fullmatch, column.values())):
+            column.update({row: cell[:-2] for row, cell in column.items()})
     names = [" ".join(name.split()) for name in header] + [""] * (width - len(header))
     kept = [(name, cells) for name, cells in zip(names, columns, strict=True) if name or cells]
     if len(kept) > 1 and header and _is_saved_index(*kept[0]):
@@ -66,13 +88,22 @@ def _header_position(lines: list[Line]) -> int:
             (len(filled) == 1 and (bool(cells[0]) or widest > 2 or _are_names(below[0])))
             or filled[0].endswith(":")
             or is_set_apart
-            or (len(filled) * 2 <= widest and any(map(_are_names, below)))
+            or (len(below[0]) > len(filled) and _heads_numbers(below))
+            or (
+                sum(len(row) >= 2 * len(filled) for row in below) > 1
+                and any(map(_are_names, below))
+            )
             or (len(filled) == 2 and not _are_names(filled) and any(map(_are_names, below)))
         )
         is_comment = filled[0].startswith("# ") and len(filled) != widest
-        if not is_comment and (len(filled) >= widest or not is_remark):
+        is_padded_name = len(cells) > 1 and plain_name(filled[0]) in ("id", "name", "text")
+        if is_padded_name or (not is_comment and (len(filled) >= widest or not is_remark)):
             return position
     return len(lines) - 1
+
+
+def _heads_numbers(rows: list[list[str]]) -> bool:
+    return len(rows) > 1 and _are_names(rows[0]) and not any(map(_are_names, rows[1:]))
 
 
 def _are_names(cells: list[str]) -> bool:

@@ -5,7 +5,7 @@ from typing import Any
 
 from workbench.ingest import limits
 from workbench.ingest.file import File
-from workbench.ingest.records import is_missing
+from workbench.ingest.records import FIELDS, is_missing
 from workbench.ingest.tables import messages
 from workbench.ingest.tables.frames import plain
 from workbench.ingest.tables.grids import table_in
@@ -56,6 +56,7 @@ def _table(items: Placed, file: File | None, part: str, conversations: list[str]
             raise limits.too_deep(place)
         rows.append((place, dict(_flattened(plain(row)))))
     table = Table.of_rows(rows, file=file, part=part, conversations=conversations)
+    table.has_fields = not conversations and {"text"} <= table.columns.keys() <= FIELDS.keys()
     table.note("Left out parts of a message that are not text", partial)
     return table
 
@@ -73,6 +74,8 @@ def tables_of_json(file: File, value: Any, part: str = "") -> list[Table]:
     def cite(number: int) -> str:
         return file.source(f"{part} item {number}".strip())
 
+    if not value:
+        return []
     if _is_grid(value):
         lines = ([written(cell).strip() if cell is not None else "" for cell in r] for r in value)
         return [table_in(enumerate(lines, 1), cite, file=file, part=part)]

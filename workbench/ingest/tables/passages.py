@@ -52,7 +52,7 @@ class _Passages:
         used = (column for column in self.table.columns if self.roles[column] != "ignore")
         silent = []
         for row, cells in enumerate(self.table.rows({c: self._cells(c) for c in used})):
-            if not cells:
+            if not cells or (not self.table.has_fields and all(map(is_blank, cells.values()))):
                 continue
             texts = [written(v) for column, v in cells.items() if self.roles[column] == "text"]
             if self.threads[row] and not self.table.has_fields and self._is_silent(texts):
@@ -102,7 +102,10 @@ class _Passages:
             is_used = True
             if role in _LABELS:
                 is_used = self.table.has_fields or len(written(value)) <= _LONGEST_LABEL
-                fields |= {role: written(value)} if is_used and not is_blank(value) else {}
+                if is_used and not is_blank(value):
+                    fields[role] = (
+                        written(value) if self.table.has_fields else written(value).strip()
+                    )
             elif role in ("importance", "vector"):
                 record[role] = value
             elif self._is_field_of_names(column):

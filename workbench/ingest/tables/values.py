@@ -21,7 +21,8 @@ Content = Literal[
 FLAGS = {"true": True, "false": False, "yes": True, "no": False, "y": True, "n": False}
 _CODE_WORDS = frozenset("id code zip postcode phone tel mobile sku isbn version".split())
 _CODE = re.compile(r"0\d|\+\d{7}|\d{16}")
-_AMOUNT = re.compile(r"[A-Z]{3} [\d.,]+|[\d., ]+ (?:[A-Z]{3}|kr|[kcm]?[gml]|h|min|s)|#?[Nn]/[Aa]")
+_AMOUNT = re.compile(r"[A-Z]{3} [\d.,]+|[\d., ]+ (?:[A-Z]{3}|kr|[kcm]?[gml]|h|min|s)")
+_DIGIT = re.compile(r"\d")
 _LETTER = re.compile(r"[^\W\d_]")
 
 
@@ -35,6 +36,8 @@ def is_prose(text: str) -> bool:
 def is_name(value: object) -> bool:
     if not isinstance(value, str) or is_prose(value) or not _LETTER.search(value):
         return False
+    if not _DIGIT.search(value):
+        return value.lower() not in ("n/a", "#n/a")
     is_moment = dates.is_date(value) or dates.is_time_of_day(value)
     return not (is_moment or numbers.is_number(value) or _AMOUNT.fullmatch(value))
 
@@ -89,12 +92,12 @@ class Values:
         cells = self.table.columns[column]
         if not self.table.is_text or not (read := self._reader(column)):
             return cells
-        known = {text: read(text) for text in set(cells.values())}
-        return {
-            row: text if known[text] is None else known[text]
-            for row, text in cells.items()
+        known = {
+            text: text if (value := read(text)) is None else value
+            for text in set(cells.values())
             if not numbers.stands_for_nothing(text)
         }
+        return {row: known[text] for row, text in cells.items() if text in known}
 
     def _reader(self, column: str) -> Callable[[str], Any] | None:
         content = self.contents[column]
