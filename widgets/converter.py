@@ -138,7 +138,9 @@ class Converter(Panel):
         place = self.memory.path.name if self.memory.path else "a memory in RAM"
         self._later_steps = ipywidgets.VBox(
             [
-                ipywidgets.HTML(_heading("2. Preview and adjust", "Nothing is stored yet.")),
+                ipywidgets.HTML(
+                    _heading("2. Preview and adjust", "This changes nothing in the memory.")
+                ),
                 *(self._adjustments, self._status, self._tabs),
                 ipywidgets.HTML(_heading("3. Ingest", f"Into {place}.")),
                 ipywidgets.HBox([self._button, self._code.add_class("sce-c-grow")]).add_class(
@@ -147,7 +149,9 @@ class Converter(Panel):
                 *(self._bar, self._outcome),
             ]
         )
-        first = _heading("1. Choose files or folders", "Uploads are kept in uploads/.")
+        first = _heading(
+            "1. Choose files or folders", "Uploads, up to 10 MB at a time, are kept in uploads/."
+        )
         opening = ipywidgets.HTML(f"<style>{_STYLE}</style>{first}")
         return [opening, self._chooser, self._alert, self._later_steps, self._caption]
 

@@ -1,6 +1,6 @@
 """The converter's controls for how files are read."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import ipywidgets
@@ -57,6 +57,7 @@ class Roles(ipywidgets.VBox):  # type: ignore[misc]
 
     def __init__(self, on_change: OnChange) -> None:
         super().__init__()
+        self.children: Sequence[Any] = ()
         self._on_change, self._is_showing = on_change, False
         self._given: Mapping[str, str] = {}
         self._rows: dict[tuple[str, str], tuple[Any, Any]] = {}
@@ -79,7 +80,7 @@ class Roles(ipywidgets.VBox):  # type: ignore[misc]
             if menu.options != options:
                 menu.options = options
             menu.value = given.get(column.column, _INFER)
-            remarks.value = f"{safe(column.example, 80)}{paragraph(column.why)}"
+            remarks.value = paragraph(column.example[:200], "example") + paragraph(column.why)
         self._is_showing = False
 
     def _build(self, keys: list[tuple[str, str]], left_out: int) -> None:

@@ -10,7 +10,6 @@ from typing import Any
 import ipywidgets
 
 from workbench.errors import InvalidInputError
-from workbench.ingest.folders import existing_path
 from workbench.widgets.converter_html import paragraph, printable
 from workbench.widgets.panel import close_whole
 
@@ -33,9 +32,9 @@ def save_upload(name: str, content: bytes) -> Path:
                 with path.open("xb") as file:
                     file.write(content)
                 break
-            if path.is_file() and path.stat().st_size == len(content):  # noqa: SIM102
-                if path.read_bytes() == content:
-                    break
+            is_as_long = path.is_file() and path.stat().st_size == len(content)
+            if is_as_long and path.read_bytes() == content:
+                break
     except OSError as error:
         raise InvalidInputError(
             f"{UPLOADS / base} cannot be written ({error.strerror}). Put the file in another "
@@ -105,7 +104,7 @@ class Chooser(ipywidgets.VBox):  # type: ignore[misc]
         return button
 
     def _add(self, paths: Iterable[str | Path]) -> None:
-        self._on_change([*self._paths, *map(os.fspath, paths)])
+        self._on_change([*self._paths, *map(str, paths)])
         self.entries.value = ()
 
     def _open(self, given: Path) -> None:
@@ -138,7 +137,11 @@ class Chooser(ipywidgets.VBox):  # type: ignore[misc]
         # Windows copies a path with quotes around it.
         if typed := change.new.strip().strip('"'):
             with self._guard():
-                existing_path(typed)
+                if not os.path.exists(os.path.expanduser(typed)):  # noqa: PTH110, PTH111
+                    raise InvalidInputError(
+                        f"There is no file or folder {typed[:200]!r}. Give its whole path, or "
+                        "its path from the notebook's folder."
+                    )
                 self.path.value = ""
                 self._add([typed])
 

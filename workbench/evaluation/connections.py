@@ -1,6 +1,7 @@
 """What joins a memory's passages, and what joins too many or too few."""
 
 from collections import defaultdict
+from typing import Any
 
 import polars as pl
 
@@ -72,8 +73,13 @@ def repeated_titles(index: Index) -> pl.DataFrame:
             title = min(node.label for node in nodes)
             sources = sorted(holders.values())[:_SOURCES_LISTED]
             rows.append((title, len(holders), len(nodes), sources))
-    schema = {"title": _TEXT, "documents": _COUNT, "passages": _COUNT, "sources": pl.List(_TEXT)}
-    frame = pl.DataFrame(rows, schema=pl.Schema(schema), orient="row")
+    schema: dict[str, Any] = {
+        "title": _TEXT,
+        "documents": _COUNT,
+        "passages": _COUNT,
+        "sources": pl.List(_TEXT),
+    }
+    frame = pl.DataFrame(rows, schema=schema, orient="row")
     return frame.sort("documents", "title", descending=[True, False])
 
 

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterable
+from typing import Any
 
 import polars as pl
 
@@ -37,5 +38,10 @@ def effect_of_spreading(memory: Memory, queries: Iterable[str]) -> pl.DataFrame:
         is_changed = set(trace.ids) != set(searched)
         effect = "changed" if is_changed else "same" if trace.ids == searched else "reordered"
         rows.append((query, effect, len(new), new))
-    schema = {"query": pl.String, "effect": pl.String, "new": pl.Int64, "ids": pl.List(pl.String)}
-    return pl.DataFrame(rows, schema=pl.Schema(schema), orient="row")
+    schema: dict[str, Any] = {
+        "query": pl.String,
+        "effect": pl.String,
+        "new": pl.Int64,
+        "ids": pl.List(pl.String),
+    }
+    return pl.DataFrame(rows, schema=schema, orient="row")

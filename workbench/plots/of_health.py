@@ -54,7 +54,7 @@ def _panels(measured: Health) -> dict[tuple[str, str], list[_Bar]]:
 def _bars(frame: pl.DataFrame, title: str, unit: str) -> Any:
     # The number keeps two bars of one label apart, and the axis leaves it out.
     numbered = frame.with_columns(bar=pl.format("{} {}", pl.int_range(pl.len()), "label"))
-    axis = alt.Axis(labelExpr="slice(datum.label, 2)", labelLimit=130, ticks=False, minExtent=90)
+    axis = alt.Axis(labelExpr="slice(datum.label, 2)", labelLimit=130, minExtent=90)
     base = chart_of(numbered.drop("chart")).encode(
         x=alt.X("count:Q", title=unit, axis=alt.Axis(tickMinStep=1, tickCount=4, format=",d")),
         y=alt.Y("bar:N", title=None, axis=axis),
