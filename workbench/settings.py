@@ -80,6 +80,7 @@ class Settings:
     drop_duplicates: bool = _knob(True, checks.flag)
 
     use_gate: bool = _knob(True, checks.flag)
+    use_aliases: bool = _knob(True, checks.flag)
     use_entities: bool = _knob(True, checks.flag)
     use_shared_mentions: bool = _knob(True, checks.flag)
     use_openings: bool = _knob(True, checks.flag)

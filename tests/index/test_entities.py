@@ -83,6 +83,9 @@ def test_a_definition_joins_two_names_while_it_stands(memory, definition, short,
     before = graph_of(memory)
     memory.add(definition, id="definition")
     assert reached(memory, "short") == {"long", "definition"}
+    for name in (short, long):
+        assert {"short", "long"} < set(memory.recall(f"On {name}?", depth=0).ids)
+    assert "short" not in memory.recall(long, depth=0, use_aliases=False).ids
     memory.forget("definition")
     assert graph_of(memory) == before
 
@@ -98,6 +101,18 @@ def test_an_acronym_with_two_meanings_or_one_split_off_stays_apart(memory):
     assert "c" not in reached(memory, "b")
     memory.merge("Atlantic Boat Club", "ABC")
     assert "c" in reached(memory, "b")
+
+
+def test_an_acronym_brings_its_plural_along_but_not_the_plain_word(memory):
+    fill(memory, {"a": "A computed axial tomograph (CAT) came.", "b": "Two CATs broke."})
+    fill(memory, {"c": "Cat food is dear.", "d": "Our cat sleeps.", "e": "My cat eats."})
+    fill(memory, {"f": "Her cat hunts."})
+    assert reached(memory, "a") == {"b"}
+
+
+def test_dotted_names_stay_whole_and_headings_lose_their_numbers(memory):
+    memory.add("Run it on Node.js or Node.js Core.", title="Guide > Step 2: Staging Branch")
+    assert set(memory.entities["name"]) == {"Guide", "Staging Branch", "Node.js", "Node.js Core"}
 
 
 def test_a_declared_alias_names_its_passage(memory):

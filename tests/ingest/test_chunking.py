@@ -56,3 +56,10 @@ def test_the_tail_of_a_long_record_is_found_by_its_vector(with_model):
 def test_without_a_model_the_cuts_are_those_of_the_token_estimate(memory, text):
     spans = [memory.get(i).span for i in memory.ingest({"text": text}, chunk_size=30).ids]
     assert spans == cut(text, 30, estimate_tokens)
+
+
+def test_a_line_that_leads_into_a_long_list_stays_with_it(memory):
+    items = "".join(f"- Shelf {n} holds the glazed pots of week {n}.\n" for n in range(40))
+    texts = [memory.get(i).text for i in memory.ingest({"text": f"The shelves.\n\n{items}"}).ids]
+    assert texts[0].startswith("The shelves.\n\n- Shelf 0")
+    assert "\n".join(texts) == f"The shelves.\n\n{items}".strip()

@@ -90,3 +90,9 @@ def test_recall_follows_a_link(read, memory):
     read("call the mason", "b.md")
     read("buy more clay", "c.md")
     assert [node.title for node in memory.recall("flue cracked").passages] == ["a", "b"]
+
+
+def test_a_table_of_contents_makes_no_passage(memory, tmp_path):
+    text = "# Kiln\n## Contents\n* [Care](#care)\n  * [Ash](#ash)\n## Care\nSee [ash](#ash).\n"
+    (tmp_path / "kiln.md").write_text(text)
+    assert [memory.get(i).title for i in memory.ingest(tmp_path).ids] == ["Kiln > Care"]

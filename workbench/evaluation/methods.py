@@ -29,6 +29,7 @@ HYBRID = Settings(
     first_turn=0,
     asking_turn=1,
     superseded=1,
+    use_aliases=False,
 )
 BASELINES = ("bm25", "dense", "rrf", "hybrid", "ppr")
 NEEDS_VECTORS = ("dense", "rrf")

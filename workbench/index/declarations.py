@@ -54,6 +54,8 @@ def declarations_of(node: Node, rules: Rules) -> Declarations:
     if "capitals" in rules.built_in:
         for spelling in marked_without_capitals(node.text):
             found.mention(spelling, is_phrase=True)
+    for acronym in definitions.acronyms_in_plural(node.text) if "acronym" in rules.built_in else ():
+        found.alias(key_of(f"{acronym}s"), key_of(acronym))
     for rule, define in (("acronym", definitions.acronyms), ("alias", definitions.other_names)):
         for alias, spelling in define(node.text) if rule in rules.built_in else ():
             found.alias(found.mention(alias), found.mention(spelling, is_phrase=True))

@@ -97,6 +97,17 @@ class EntityIndex:
                 found[key] = raw.entities[key]
         return [found[key] for key in sorted(found)]
 
+    def aliases_in_query(self, query: str) -> dict[str, Entity]:
+        """The entities that go by several names, under the key by which the query names each."""
+        raw, prose = self._raw, Prose.of(query)
+        spans = raw.spans_of_names(prose, list(raw.titles.spans(prose)))
+        keys = {*(prose.key(*span) for span in spans), *raw.phrases.inside_words(prose)}
+        return {
+            key: entity
+            for key in sorted(keys)
+            if self._is_joined(key) and (entity := self.get(key))
+        }
+
     def resolved(self, key: str) -> str:
         """The key at the end of the chain of aliases. In a ring of them, the least one."""
         chain = [key]
@@ -113,9 +124,11 @@ class EntityIndex:
         if len(names) != 1 or key in self.rules.apart or key in self._merged_into:
             return None
         (name,) = names
-        alias, named = self._raw.entities[key], self._raw.entities.get(name)
+        alias, named = self._raw.entities.get(key), self._raw.entities.get(name)
+        if not alias or not named:
+            return None
         # Each with passages of its own: ABC the broadcaster is not the Atlantic Boat Club.
-        are_two = named and named.about and alias.about.keys() - named.about.keys()
+        are_two = named.about and alias.about.keys() - named.about.keys()
         return None if are_two else name
 
     def _is_joined(self, key: str) -> bool:
@@ -142,8 +155,16 @@ class EntityIndex:
         joined.chosen_label = self.rules.spellings.get(key) or parts[0].label
         for part in reversed(parts):
             joined.about |= part.about
-            joined.mentions |= part.mentions
-        return joined
+            joined.mentions |= self._mentions_as_name(part)
+        return joined if joined.mentions else None
+
+    def _mentions_as_name(self, part: Entity) -> dict[int, str]:
+        """An alias such as CAT or "releases" must not bring along each use of the plain word."""
+        if part.key in self.rules.spellings:
+            return part.mentions
+        named = self._as_name(part)
+        shouted = {slot: name for slot, name in part.mentions.items() if name[:2].isupper()}
+        return shouted | (named.mentions if named else {})
 
     def _as_name(self, entity: Entity) -> Entity | None:
         """A single word is no name if it is mostly in lower case, or only opens sentences.

@@ -3,7 +3,7 @@
 import math
 from array import array
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -29,6 +29,7 @@ class TermScores(NamedTuple):
 
     slots: Slots
     scores: Floats
+    idf: float
 
     def at(self, slots: Slots) -> Floats:
         places = np.minimum(np.searchsorted(self.slots, slots), len(self.slots) - 1)
@@ -76,19 +77,30 @@ class TermIndex:
         return self._lengths[slot] * self._count / self._total_length if self._total_length else 1.0
 
     def idf(self, term: str) -> float:
-        holders = len(self.holders(term))
+        return self._idf(len(self.holders(term)))
+
+    def _idf(self, holders: int) -> float:
         return math.log(1 + (self._count - holders + 0.5) / (holders + 0.5))
 
-    def bm25(self, terms: Iterable[str]) -> list[TermScores]:
-        """Scores for each term that the index holds, in Lucene's variant of BM25."""
+    def bm25(
+        self, terms: Iterable[str], implied: Mapping[str, Iterable[int]] | None = None
+    ) -> list[TermScores]:
+        """Scores for each term that the index holds, in Lucene's variant of BM25.
+
+        A term counts once in each slot for which it is `implied`, unless it is there.
+        """
         mean_length = self._total_length / self._count if self._total_length else 1.0
         found = []
         for term in terms:
-            if posting := self._postings.get(term):
-                slots, counts = np.array(posting[0], np.intp), np.array(posting[1], np.float64)
+            held, times = self._postings.get(term) or ((), ())
+            if implied and term in implied:
+                merged = dict.fromkeys(implied[term], 1) | dict(zip(held, times, strict=True))
+                held, times = zip(*sorted(merged.items()), strict=True)
+            if held:
+                slots, counts = np.array(held, np.intp), np.array(times, np.float64)
                 lengths = np.frombuffer(self._lengths, np.intc)[slots]
-                damping = K1 * (1 - B + B * lengths / mean_length)
-                found.append(TermScores(slots, self.idf(term) * counts / (counts + damping)))
+                damping, idf = K1 * (1 - B + B * lengths / mean_length), self._idf(len(slots))
+                found.append(TermScores(slots, idf * counts / (counts + damping), idf))
         return found
 
     def holding_all(self, terms: Iterable[str]) -> list[int]:

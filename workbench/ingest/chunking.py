@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from workbench.graph import ids
 from workbench.graph.records import Node
@@ -19,6 +20,8 @@ _BYTE_CLASSES = bytes(
 _CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
 # Text in which each character beyond ASCII counts as a word of its own.
 _ASCII_OR_UNSPACED = re.compile("[\0-\x7f‘-‟、。「」ぁ-ゖァ-ー\u4e00-\u9fff！（），：；？]*")
+# About an eighth of a chunk.
+_SCRAP_CHARACTERS_PER_TOKEN = 0.5
 
 
 @dataclass(frozen=True)
@@ -50,10 +53,17 @@ class Chunker:
                 yield replace(titled, id=ids.generated("passage", *identity), text=text, span=span)
 
     def spans(self, heading: str, text: str) -> list[tuple[int, int]]:
-        if self.embedder is None:
-            return cut(text, self.size, self._estimate)
-        room = self.embedder.room(heading) or self.size
-        return cut(text, min(self.size, room), self.embedder.count_tokens)
+        size, count = self.size, self._estimate
+        if self.embedder:
+            size, count = min(size, self.embedder.room(heading) or size), self.embedder.count_tokens
+        spans = cut(text, size, count)
+        # A line that leads into a long list or listing says nothing alone, yet its title matches.
+        gaps = [
+            (end, following)
+            for (start, end), (following, _) in pairwise(spans)
+            if end - start < size * _SCRAP_CHARACTERS_PER_TOKEN and "\n" in text[end:following]
+        ]
+        return cut(_bridged(text, gaps), size, count) if gaps else spans
 
     def _estimate(self, text: str) -> int:
         """`estimate_tokens` for a text that fits, without its pattern wherever bytes settle it.
@@ -69,3 +79,13 @@ class Chunker:
         if most_words <= by_length or text.isascii() or _ASCII_OR_UNSPACED.fullmatch(text):
             return max(by_length, most_words)
         return estimate_tokens(text)
+
+
+def _bridged(text: str, gaps: list[tuple[int, int]]) -> str:
+    """A copy of equal length, in which these gaps and the stops before them invite no cut."""
+    parts, reached = [], 0
+    for start, end in gaps:
+        last = "," if text[start - 1] in ".!?" else text[start - 1]
+        parts += [text[reached : start - 1], last, " " * (end - start)]
+        reached = end
+    return "".join(parts) + text[reached:]

@@ -15,7 +15,7 @@ from workbench.ingest.options import Extractor, Options
 from workbench.ingest.progress import Progress
 from workbench.ingest.records import names_from
 from workbench.ingest.report import IngestReport, Written
-from workbench.ingest.sources import read_file, read_object
+from workbench.ingest.sources import READERS, read_file, read_object
 from workbench.ingest.tables.readers import read_dicts
 from workbench.ingest.writing import write_batches
 from workbench.store.workspace import Workspace
@@ -85,6 +85,9 @@ class Ingestion:
         return batch
 
     def _read_in_folder(self, path: Path) -> Batch | None:
+        if path.suffix.lower() not in READERS:
+            self._skipped[path.as_posix()] = "is of no known type."
+            return None
         try:
             batch = self._read(path)
         except InvalidInputError as error:

@@ -77,7 +77,8 @@ def match_query(
 ) -> Match:
     """Scores are relative to the best allowed node. Other nodes score 0."""
     size = index.slot_count
-    terms = index.terms.bm25(query_terms(query))
+    asked, implied = query_terms(query), _implied(index, query) if settings.use_aliases else {}
+    terms = index.terms.bm25(sorted({*asked, *implied}), implied)
     bm25, cosine, naming = np.zeros(size), np.zeros(size), _naming(index, query, settings)
     for term in terms:
         bm25[term.slots] += term.scores
@@ -102,6 +103,17 @@ def match_query(
         best=_top(words + meaning + name + phrase),
         sharpness=settings.sharpness,
     )
+
+
+def _implied(index: Index, query: str) -> dict[str, set[int]]:
+    """For the terms of a name in the query: the passages that call it something else."""
+    implied: dict[str, set[int]] = {}
+    for key, entity in index.entities.aliases_in_query(query).items():
+        # All chunks of a document are about its title, and so would match its file's name.
+        if slots := entity.mentions.keys() - (entity.about if len(entity.about) > 1 else ()):
+            for term in major_terms(key) or major_terms(entity.key):
+                implied.setdefault(term, set()).update(slots)
+    return implied
 
 
 def _naming(index: Index, query: str, settings: Settings) -> Floats:

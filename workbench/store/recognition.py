@@ -8,9 +8,11 @@ from workbench.store.migrations import APPLICATION_ID
 
 
 def is_store(path: Path) -> bool:
-    # Without `immutable`, SQLite leaves its two side files beside a closed database.
-    is_in_use = Path(f"{path.resolve()}-wal").exists()
-    address = f"{path.resolve().as_uri()}?{'mode=ro' if is_in_use else 'immutable=1'}"
+    # Plain `mode=ro` would create or rewrite the side files of another program's database.
+    is_in_use = all(Path(f"{path.resolve()}{end}").exists() for end in ("-wal", "-shm"))
+    address = (
+        f"{path.resolve().as_uri()}?{'mode=ro&readonly_shm=1' if is_in_use else 'immutable=1'}"
+    )
     try:
         with closing(sqlite3.connect(address, uri=True)) as db:
             return bool(db.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID)

@@ -9,6 +9,7 @@ from workbench.text.words import STOP_WORDS, fold, split
 _ACRONYM = r"[A-Z][A-Za-z&]{0,7}[A-Z]"
 _AFTER_ITS_WORDS = re.compile(rf" \([\"“]?({_ACRONYM})s?[\"”]?[),;]")
 _BEFORE_ITS_WORDS = re.compile(rf"\b({_ACRONYM}) \(([^()\n]{{5,100}})\)")
+_PLURAL = re.compile(r"\b([A-Z]{2,8})s\b")
 _CUE = re.compile(r"(?:, | \()(?:also known as|also called|a\.k\.a\.|aka) (?:the )?[\"“]?")
 _LOOK_BACK = 120
 
@@ -29,6 +30,11 @@ def acronyms(text: str) -> Iterator[tuple[str, str]]:
     for match in _BEFORE_ITS_WORDS.finditer(text):
         if _spelled_out(match[1], match[2]) == match[2]:
             yield match[1], match[2]
+
+
+def acronyms_in_plural(text: str) -> list[str]:
+    """Each without its ending: API for "APIs"."""
+    return _PLURAL.findall(text)
 
 
 def other_names(text: str) -> Iterator[tuple[str, str]]:

@@ -19,6 +19,8 @@ _CLOSING_PARENTHESIS = re.compile(r"\([^()]*\)\s*$")
 _SENTENCE_BREAK = re.compile(r"[.!?:|•]|\n[^\w\n]*[\n*+>#-]")
 _INSIDE_NAME = frozenset({" ", "\u00a0", "\n", "-", "'", "’", " & ", "&"})
 _CONNECTORS = frozenset("of the de von van der den la le du da di del della al el bin ibn".split())
+_DOTTED_ENDINGS = frozenset("ai com io js net org".split())
+_NUMBERING = re.compile(r"(?:Step |Part |Chapter )?\d+(?:\.\d+)*(?:[.:)]| [-–]|(?<=\.\d)) +")
 _ABBREVIATIONS = frozenset("st mt ft jr sr".split())
 _COURTESY = frozenset("mr mrs ms dr prof".split())
 
@@ -120,6 +122,8 @@ def _is_capitalised(word: str) -> bool:
 def _is_filler(prose: Prose, i: int) -> bool:
     key, word = prose.keys[i], prose.words[i]
     is_initial = len(word) == 1 and prose.gaps[i + 1].startswith(".")
+    if word in _DOTTED_ENDINGS and prose.gaps[i] == ".":
+        return False
     return word.islower() or key in _COURTESY or (key in STOP_WORDS and not is_initial)
 
 
@@ -129,6 +133,9 @@ def _end_of_run(prose: Prose, start: int) -> int:
         gap, previous = prose.gaps[i], prose.keys[i - 1]
         is_short_form = len(previous) == 1 or previous in _ABBREVIATIONS
         after_dot = is_short_form and gap in (".", ". ") and not _is_filler(prose, i)
+        if gap == "." and i == end and prose.words[i] in _DOTTED_ENDINGS:
+            end = i + 1
+            continue
         if gap not in _INSIDE_NAME and not after_dot:
             break
         if _is_capitalised(prose.words[i]):
@@ -162,10 +169,12 @@ def names_in_title(title: str | None) -> dict[str, str]:
     """The names that a title gives its passage, as key and spelling.
 
     These are the title, the title without a closing parenthesis, and the part before a comma.
-    Of "Document > heading > subheading", the first and the last part count.
+    Of "Document > heading > subheading", the first and the last part count, less its number.
     """
     names: dict[str, str] = {}
     parts = (title or "").split(TITLE_SEPARATOR)
+    if len(parts) > 1 and (number := _NUMBERING.match(parts[-1])):
+        parts[-1] = parts[-1][number.end() :]
     for part in dict.fromkeys((parts[0], parts[-1])):
         bare = without_parenthesis(part)
         for spelling in dict.fromkeys((part, bare, bare.split(",")[0])):

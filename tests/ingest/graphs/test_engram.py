@@ -154,8 +154,7 @@ def test_rows_still_in_a_wal_are_seen_and_left_there(memory, db, path, tmp_path,
         shutil.copyfile(f"{path}{end}", left / f"e.sqlite3{end}")
     before = contents(left)
     assert memory.ingest(left / "e.sqlite3").added == 3
-    after = contents(left)
-    assert all(after[name] == before[name] for name in ("e.sqlite3", "e.sqlite3-wal"))
+    assert contents(left) == before
 
 
 def test_other_databases_are_refused(memory, db, path, tmp_path):

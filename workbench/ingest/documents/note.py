@@ -28,6 +28,8 @@ _PROSE = ("description", "summary", "abstract", "subtitle", "author", "authors",
 _DATES = ("date", "created", "published")
 _DATE_FORMATS = ("%Y/%m/%d", "%Y-%m-%d", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y")
 _TWO_WORDS = re.compile(r"[^\W\d]{2}\W? \w|[^\0-\u2e7f]{4}")
+_CONTENTS = ("contents", "table of contents", "toc")
+_ENTRY = re.compile(r"\s*(?:[-*+]|\d+\.) \[.*\]\(#[^\s]*\)\s*|\s*")
 # Every passage repeats the metadata, so a long value stays with the first.
 _SHARED_CHARACTERS = 2000
 
@@ -41,6 +43,7 @@ def read_markdown(file: File) -> Batch:
     blocks = [*_front_blocks(front, links), *body]
     usable = title if len(title) <= LONGEST_HEADING else None
     nodes = passages(file, blocks, usable) or passages(file, [_as_text(front, links)], usable)
+    nodes = [node for node in nodes if not _lists_the_contents(node)] or nodes
     batch = Batch()
     if front.fault:
         batch.notes.append(f"The front matter {front.fault}, so it is kept as text.")
@@ -57,6 +60,13 @@ def read_markdown(file: File) -> Batch:
         names = (*aliases, *(Name(tag, TAG) for tag in tags if tag), *nodes[0].names)
         batch.nodes[0] = replace(batch.nodes[0], names=tuple(dict.fromkeys(names)))
     return batch
+
+
+def _lists_the_contents(node: Node) -> bool:
+    """Such a list only repeats the headings. It would match any question and link to all."""
+    heading = key_of((node.title or "").rpartition(TITLE_SEPARATOR)[2])
+    lines = node.text.split("\n")
+    return (heading in _CONTENTS or len(lines) > 3) and all(map(_ENTRY.fullmatch, lines))
 
 
 def _texts(value: Any) -> Iterator[str]:
