@@ -96,7 +96,7 @@ def preview(job: Job, memory: Memory) -> Preview:
     try:
         with memory._store.read() as reader, scratch._store.write() as writer:
             for rule in reader.select(ENTITY_RULES).values():
-                writer.put_entity_rule(rule)
+                writer.put(ENTITY_RULES, rule)
         options = replace(job, forget_missing=False).options(_chunker(job, memory))
         sample = _Sample(scratch._store, scratch._embedding, options, Progress(False))
         return Preview(scratch, sample.run(job.source), sample.limits())

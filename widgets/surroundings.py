@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from workbench.index import catalogue
+from workbench.index import catalogue, weighted
 from workbench.index.index import Index
 from workbench.widgets.picture import Hull, Line, Mark, Picture
 
@@ -36,7 +36,7 @@ def expand(picture: Picture, index: Index, node_id: str) -> None:
 def add_own_links(picture: Picture, index: Index, around: Collection[str]) -> None:
     """Stored synapses of these nodes. Those of all nodes would bury the paths."""
     for node_id in around:
-        for synapse in index.synapses.at(node_id):
+        for synapse in weighted.synapses_at(index, node_id):
             picture.join(Line(synapse.source, synapse.target, "structure"))
 
 

@@ -7,6 +7,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from workbench.builtin import demo
+from workbench.dynamics.clock import SimulatedClock
 from workbench.errors import (
     EmbedderError,
     ErasurePendingWarning,
@@ -56,6 +57,7 @@ __all__ = [
     "Report",
     "Run",
     "Settings",
+    "SimulatedClock",
     "StoreError",
     "Sweep",
     "Trace",

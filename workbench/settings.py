@@ -9,6 +9,7 @@ from typing import Any, Self
 
 from workbench import checks
 from workbench.errors import InvalidInputError
+from workbench.presets import PRESETS
 
 RULES = ("guided", "classic", "paper")
 MAX_DEPTH = 100
@@ -20,6 +21,13 @@ _OFF = {
     **dict.fromkeys(("turn_length", "first_turn"), 0),
     **dict.fromkeys(("look_alike", "asked_name", "other_speaker", "asking_turn", "superseded"), 1),
     "drop_duplicates": False,
+}
+_LEARNING_OFF = {
+    **dict.fromkeys(("activation", "trace_strength", "forgetting", "importance_weight"), 0),
+    **dict.fromkeys(("reward_weight", "heat", "spring"), 0),
+    **dict.fromkeys(("pinned", "archived"), 1),
+    **dict.fromkeys(("use_learning", "use_hebbian", "use_rehearsal", "use_learned_groups"), False),
+    **dict.fromkeys(("use_causes", "use_working_memory"), False),
 }
 
 Rule = str | Callable[[Any], float]
@@ -91,6 +99,51 @@ class Settings:
     use_hyperedges: bool = _knob(True, checks.flag)
     use_dialogue: bool = _knob(True, checks.flag)
 
+    min_confidence: float = _knob(0.0, checks.number)
+
+    # How far what was learned moves a score.
+    activation: float = _knob(0.06, checks.number)
+    trace_strength: float = _knob(0.04, checks.number)
+    forgetting: float = _knob(0.4, checks.number)
+    importance_weight: float = _knob(0.4, checks.number)
+    reward_weight: float = _knob(1.0, checks.number)
+    pinned: float = _knob(1.5, checks.number, low=1, high=10)
+    archived: float = _knob(0.2, checks.number)
+    heat: float = _knob(0.1, checks.number)
+    spring: float = _knob(0.3, checks.number)
+    use_learning: bool = _knob(True, checks.flag)
+    use_hebbian: bool = _knob(True, checks.flag)
+    use_rehearsal: bool = _knob(True, checks.flag)
+    use_learned_groups: bool = _knob(True, checks.flag)
+    use_causes: bool = _knob(True, checks.flag)
+    use_working_memory: bool = _knob(True, checks.flag)
+
+    # How links and attention learn.
+    learning_rate: float = _knob(0.3, checks.number)
+    link_after: int = _knob(3, checks.whole_number, low=1)
+    max_learned_degree: int = _knob(16, checks.whole_number, low=1)
+    rehearsal: float = _knob(0.3, checks.number)
+    group_after: int = _knob(5, checks.whole_number, low=2)
+    cause_after: int = _knob(3, checks.whole_number, low=1)
+    causal_window: float = _knob(3600.0, checks.number, high=1e9)
+    diffusion: float = _knob(1.0, checks.number, high=10)
+    energy_budget: float = _knob(10.0, checks.number, high=1000)
+
+    # How nodes remember.
+    working_fade: float = _knob(0.15, checks.number)
+    core_fade: float = _knob(0.005, checks.number)
+    transfer: float = _knob(0.08, checks.number)
+    replay_share: float = _knob(0.3, checks.number)
+    replay_boost: float = _knob(0.01, checks.number)
+    promote_at: float = _knob(0.25, checks.number)
+    demote_at: float = _knob(0.05, checks.number)
+    archive_at: float = _knob(0.15, checks.number)
+    archive_below: float = _knob(0.01, checks.number)
+    recency_exponent: float = _knob(0.5, checks.number, high=0.99)
+    spacing: float = _knob(0.5, checks.number)
+    reward_size: float = _knob(0.15, checks.number)
+    downscale_factor: float = _knob(0.95, checks.number)
+
     chunk_size: int = _knob(200, checks.whole_number, low=8)
 
     def __init__(self, **values: Any) -> None:
@@ -112,9 +165,27 @@ class Settings:
         return dataclasses.replace(self, **given) if given else self
 
     @classmethod
-    def switches(cls) -> dict[str, Any]:
-        """For each mechanism, the value of its setting that switches it off."""
-        return {knob.name: False for knob in fields(cls) if knob.name.startswith("use_")} | _OFF
+    def switches(cls, *, learning: bool = False) -> dict[str, Any]:
+        """For each mechanism of recall, or of `learning`, the value that switches it off."""
+        if learning:
+            return dict(_LEARNING_OFF)
+        names = (knob.name for knob in fields(cls) if knob.name not in _LEARNING_OFF)
+        return {name: False for name in names if name.startswith("use_")} | _OFF
+
+    @classmethod
+    def preset(cls, name: str) -> Self:
+        """One of Engram's four ways to remember; see `PRESETS`.
+
+        >>> Settings.preset("task_agent").working_fade > Settings.preset("researcher").working_fade
+        True
+        """
+        key = checks.label("A preset", name).strip().lower().replace("-", "_").replace(" ", "_")
+        if key not in PRESETS:
+            raise InvalidInputError(
+                f"There is no preset {name!r}.{checks.suggestion(key, PRESETS)} "
+                f"The presets are: {', '.join(PRESETS)}."
+            )
+        return cls(**PRESETS[key])
 
     @property
     def rule_name(self) -> str:

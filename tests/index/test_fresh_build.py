@@ -120,7 +120,7 @@ class History:
         memory = self.open(None)
         with self.memory._store.read() as old, memory._store.write() as new:
             for rule in old.select(ENTITY_RULES).values():
-                new.put_entity_rule(rule)
+                new.put(ENTITY_RULES, rule)
         for write in self.records.values():
             write(memory)
         for (a, b, _), options in reversed(self.links.items()):

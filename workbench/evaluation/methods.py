@@ -30,6 +30,7 @@ HYBRID = Settings(
     asking_turn=1,
     superseded=1,
     use_aliases=False,
+    use_learning=False,
 )
 BASELINES = ("bm25", "dense", "rrf", "hybrid", "ppr")
 NEEDS_VECTORS = ("dense", "rrf")

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator
 
 from workbench.graph import ids
 from workbench.graph.records import Hyperedge, Node, Synapse
-from workbench.index import strengths
+from workbench.index import strengths, weighted
 from workbench.index.entities import Entity
 from workbench.index.index import Index
 from workbench.index.threads import thread_of
+from workbench.settings import Settings
 from workbench.text.names import TITLE_SEPARATOR
 from workbench.text.words import key_of
 
@@ -19,18 +20,22 @@ def all_nodes(index: Index) -> list[Node]:
 
 def all_synapses(index: Index) -> list[Synapse]:
     derived = (synapse for slot in index.nodes for synapse in _made_by(index, slot))
-    return sorted((*index.synapses.all(), *derived), key=lambda s: (s.source, s.target, s.id))
+    return sorted(
+        (*weighted.all_synapses(index), *derived), key=lambda s: (s.source, s.target, s.id)
+    )
 
 
 def all_hyperedges(index: Index) -> list[Hyperedge]:
     documents = (document_hyperedge(index, document) for document in index.documents.members)
     threads = (thread_hyperedge(index, thread) for thread in index.threads.names())
     rows = (_row_hyperedge(index, slot) for slot in index.nodes)
-    found = filter(None, (*index.hyperedges.all(), *documents, *threads, *rows))
+    found = filter(
+        None, (*weighted.hyperedges(index, index.hyperedges.all()), *documents, *threads, *rows)
+    )
     return sorted(found, key=lambda hyperedge: (hyperedge.label, hyperedge.id))
 
 
-def synapses_at(index: Index, node_id: str) -> list[Synapse]:
+def synapses_at(index: Index, node_id: str, settings: Settings | None = None) -> list[Synapse]:
     """Every synapse with an end at this node, in an order that slots do not affect."""
     if entity := index.entity(node_id):
         found = [_mention(index, slot, entity) for slot in entity.mentions]
@@ -40,7 +45,7 @@ def synapses_at(index: Index, node_id: str) -> list[Synapse]:
         incoming = [s for other in linkers for s in _links(index, other) if s.target == node_id]
         if (previous := index.threads.neighbour(slot, -1)) is not None:
             incoming += _next_turn(index, previous)
-        found = [*index.synapses.at(node_id), *_made_by(index, slot), *incoming]
+        found = [*weighted.synapses_at(index, node_id, settings), *_made_by(index, slot), *incoming]
     return sorted(found, key=lambda synapse: synapse.id)
 
 
@@ -63,7 +68,7 @@ def groups_of_passages_at(index: Index, node_id: str) -> list[Hyperedge]:
         document_hyperedge(index, node.document) if node.document else None,
         thread_hyperedge(index, thread) if thread else None,
     )
-    return [*index.hyperedges.at(node_id), *filter(None, derived)]
+    return [*weighted.hyperedges(index, index.hyperedges.at(node_id)), *filter(None, derived)]
 
 
 def document_hyperedge(index: Index, document: str) -> Hyperedge | None:

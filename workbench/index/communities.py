@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from workbench.graph import ids
-from workbench.index import catalogue, strengths
+from workbench.index import catalogue, strengths, weighted
 from workbench.index.index import Index
 
 # A name that more passages share says little about which of them belong together.
@@ -54,7 +54,9 @@ def find_communities(index: Index, seed: int) -> Communities:
 
 def conducting_edges(index: Index, most_mentions: int = strengths.HUB_MENTIONS) -> list[Edge]:
     """The graph as weighted pairs, without names that lead nowhere or everywhere."""
-    edges = [(s.source, s.target, s.total_weight) for s in index.synapses.all() if s.total_weight]
+    edges = [
+        (s.source, s.target, s.total_weight) for s in weighted.all_synapses(index) if s.total_weight
+    ]
     for slot in index.nodes:
         edges += [(s.source, s.target, s.weight) for s in catalogue.between_passages(index, slot)]
     for entity in index.entities.all():

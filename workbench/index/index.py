@@ -1,6 +1,7 @@
 """All derived structures of one workspace, at one revision."""
 
 from collections.abc import Iterable
+from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from workbench.graph.records import EntityRule, Hyperedge, Node, Synapse
 from workbench.index.documents import DocumentIndex
 from workbench.index.entities import Entity, EntityIndex
 from workbench.index.incidence import Incidence
+from workbench.index.learned import LearnedIndex
 from workbench.index.rules import Rules
 from workbench.index.subjects import SubjectIndex
 from workbench.index.terms import Floats, TermIndex
@@ -20,9 +22,13 @@ from workbench.text.embedder import unpack
 
 
 class Index:
-    """Each stored node has a slot, its place in the score arrays. No result depends on slots."""
+    """Each stored node has a slot, its place in the score arrays. No result depends on slots.
 
-    def __init__(self) -> None:
+    `now` is the time to which learned weights and traces fade on reading.
+    """
+
+    def __init__(self, now: datetime) -> None:
+        self.now = now
         self.revision = 0
         self.nodes: dict[int, Node] = {}
         self.slots: dict[str, int] = {}
@@ -35,6 +41,7 @@ class Index:
         self.threads = ThreadIndex()
         self.synapses = Incidence[Synapse](lambda synapse: (synapse.source, synapse.target))
         self.hyperedges = Incidence[Hyperedge](lambda hyperedge: hyperedge.members)
+        self.learned = LearnedIndex()
         self.last_match: tuple[object, Any] | None = None
         self._entity_rules: dict[int, EntityRule] = {}
         self._slot_of_key: dict[int, int] = {}
@@ -56,6 +63,7 @@ class Index:
         self.entities.update(removed, added, self.nodes, self.terms)
         self.synapses.update(changes.synapses)
         self.hyperedges.update(changes.hyperedges)
+        self.learned.apply(changes)
         self.revision = changes.revision
 
     def entity(self, node_id: str) -> Entity | None:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from workbench.errors import InvalidInputError
 from workbench.graph import ids
+from workbench.graph.learned import Attention, Bond, Retention, Turn
 from workbench.graph.records import EntityRule, Hyperedge, Node, Synapse
 from workbench.ingest.embedding import Packed
 
@@ -31,6 +32,10 @@ class Batch:
     synapses: list[Synapse] = field(default_factory=list)
     hyperedges: list[Hyperedge] = field(default_factory=list)
     entity_rules: list[EntityRule] = field(default_factory=list)
+    retentions: list[Retention] = field(default_factory=list)
+    bonds: list[Bond] = field(default_factory=list)
+    turns: list[Turn] = field(default_factory=list)
+    attention: list[Attention] = field(default_factory=list)
     vectors: dict[str, Packed] = field(default_factory=dict)
     documents: list[str] = field(default_factory=list)
     columns: list[Column] = field(default_factory=list)

@@ -150,7 +150,7 @@ def _rule_id(kind: str, name: str) -> str:
 
 
 def _put(writer: Writer, kind: str, name: str, value: str = "") -> None:
-    writer.put_entity_rule(EntityRule(id=_rule_id(kind, name), kind=kind, name=name, value=value))
+    writer.put(ENTITY_RULES, EntityRule(id=_rule_id(kind, name), kind=kind, name=name, value=value))
 
 
 def _remove(writer: Writer, kind: str, name: str) -> bool:

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from workbench.graph import ids
 from workbench.graph.edges import synapse_id
 from workbench.graph.records import Node, Record
+from workbench.ingest import history
 from workbench.ingest.batch import Batch, says_the_same
 from workbench.ingest.report import Written
 from workbench.store.reader import Reader
@@ -59,7 +60,7 @@ def _renamed(batch: Batch, new: dict[str, str]) -> Batch:
         for s in batch.synapses
     )
     return replace(
-        batch,
+        history.renamed(batch, new),
         nodes=[replace(node, id=new.get(node.id, node.id)) for node in batch.nodes],
         vectors={new.get(node_id, node_id): vector for node_id, vector in batch.vectors.items()},
         synapses=[replace(s, id=synapse_id(s.kind, s.source, s.target, s.directed)) for s in ends],

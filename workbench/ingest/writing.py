@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from workbench.graph.records import Node, Synapse
-from workbench.ingest import ownership
+from workbench.ingest import history, ownership
 from workbench.ingest.batch import Batch
 from workbench.ingest.embedding import Embedded, Embedding, content_of
 from workbench.ingest.progress import Progress
 from workbench.ingest.report import Written
-from workbench.store.rows import NODES, SYNAPSES
+from workbench.store.rows import ENTITY_RULES, NODES, SYNAPSES
 from workbench.store.workspace import Workspace
 from workbench.store.writer import Outcome, Writer
 
@@ -53,7 +53,8 @@ def _write(
         is_kept = twin and ownership.is_of_another_file(twin, batch.file)
         written.hyperedges["unchanged" if is_kept else writer.put_hyperedge(edge)[1]] += 1
     for rule in batch.entity_rules:
-        writer.put_entity_rule(rule)
+        writer.put(ENTITY_RULES, rule)
+    history.write_history(writer, batch)
     return written
 
 

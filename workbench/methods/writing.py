@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from workbench import checks
 from workbench.errors import ErasurePendingWarning, InvalidInputError
 from workbench.graph.edges import hyperedge_from, synapse_from
-from workbench.graph.records import SUPERSEDES
+from workbench.graph.records import CONTRADICTION, SUPERSEDES
 from workbench.ingest import forgetting
 from workbench.ingest.batch import Batch, distinct
 from workbench.ingest.chunking import Chunker
@@ -70,6 +70,7 @@ class WritingMethods(Parts):
         source: str | None = None,
         metadata: Mapping[str, Any] | None = None,
         supersedes: str | Iterable[str] | None = None,
+        contradicts: str | Iterable[str] | None = None,
         speaker: str | None = None,
         thread: str | None = None,
         entities: Iterable[str | tuple[str, str]] | None = None,
@@ -79,6 +80,7 @@ class WritingMethods(Parts):
         """Store one node, whole, and return its id. An existing id is replaced and keeps its links.
 
         The nodes that it `supersedes` stay, but rank lower and pass their energy on to it.
+        Those that it `contradicts` are flagged where they share a context with it.
         """
         if importance is not None:
             checks.number("importance", importance)
@@ -93,8 +95,9 @@ class WritingMethods(Parts):
         others |= {"entities": entities, "aliases": aliases, "vector": vector}
         node, own = node_from({**record, **others}, "user")
         synapses = [
-            synapse_from(node.id, old, kind=SUPERSEDES, directed=True)
-            for old in checks.labels("supersedes", () if supersedes is None else supersedes)
+            synapse_from(node.id, other, kind=kind, directed=kind == SUPERSEDES)
+            for kind, given in ((SUPERSEDES, supersedes), (CONTRADICTION, contradicts))
+            for other in checks.labels("An id", () if given is None else given)
         ]
         self._write(Batch(distinct([node]), synapses, vectors={node.id: own} if own else {}))
         return node.id

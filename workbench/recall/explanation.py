@@ -34,7 +34,7 @@ def explain_activation(activation: Activation, label: Labeller) -> Explanation:
     factors = {
         **activation.seed_factors,
         "direct": activation.direct,
-        **(path_factors(arrival) if arrival else {}),
+        **(path_factors(arrival) | _link_traces(arrival) if arrival else {}),
         "carried": activation.carried,
         **activation.rank_factors,
         "score": activation.score,
@@ -79,6 +79,12 @@ def path_factors(step: Step) -> dict[str, float]:
     return factors
 
 
+def _link_traces(step: Step) -> dict[str, float]:
+    """Not factors, but the parts of one: what each timescale adds to a Hebbian link."""
+    hops = enumerate(step.chain()[1:], 1)
+    return {f"link {n} {name}": v for n, hop in hops if hop.via for name, v in hop.via.traces}
+
+
 def route(step: Step, label: Labeller) -> str:
     start, *hops = step.chain()
     legs = (f" → {_crossing(hop.via)}{label(hop.node)}" for hop in hops)
@@ -88,7 +94,8 @@ def route(step: Step, label: Labeller) -> str:
 def describe_arrival(step: Step, label: Labeller) -> str:
     start, *hops = step.chain()
     products = (
-        " × ".join(f"{name} {value:.2f}" for name, value in hop.factors.items()) for hop in hops
+        " × ".join(f"{name.replace('_', ' ')} {value:.2f}" for name, value in hop.factors.items())
+        for hop in hops
     )
     return (
         f"{label(step.node)} came through the graph: {route(step, label)}. "

@@ -17,7 +17,9 @@ _WEAKEST_NAME = 0.1
 
 def focus(run: Run) -> None:
     index, settings = run.index, run.settings
-    anchors = [node_id for given in run.request.focus for node_id in anchors_of(index, given)]
+    anchors = [
+        node_id for given in run.request.focus or _held(run) for node_id in anchors_of(index, given)
+    ]
     if not anchors:
         return
     distances = _distances(run, anchors)
@@ -31,6 +33,12 @@ def focus(run: Run) -> None:
         if run.allows(node_id):
             share = 1.0 if hops == 0 or slot is None else float(relevance[slot]) / hops
             add_focus(run, node_id, settings.focus_energy * share)
+
+
+def _held(run: Run) -> tuple[str, ...]:
+    """The working memory is the focus of a question that has no other."""
+    is_on = run.query is not None and run.settings.use_learning and run.settings.use_working_memory
+    return run.index.learned.attention.held if is_on else ()
 
 
 def add_focus(run: Run, node_id: str, energy: float) -> None:

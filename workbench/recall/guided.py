@@ -72,14 +72,14 @@ def _offers(run: Run, steering: Steering, sender: Step, hop: int) -> Iterator[St
         source = run.node(sender.node)
         for i, slot in enumerate(ways.targets.tolist()):
             strength, gate = float(ways.strengths[i]), float(ways.overlaps[i] * ways.gates[i])
-            crossing = (source, index.nodes[slot], ways.via(i), strength, gate, sender.energy)
+            crossing = (source, index.nodes[slot], ways.route(i).via, strength, gate, sender.energy)
             shares[i] = _share(settings.rule, Hop(*crossing, hop, run.query, settings))
     energies = sender.energy * settings.decay * shares
     if hop == 1 and (lead := (energies * ways.unmatched)[energies >= settings.threshold]).any():
         run.spread.leads[sender.node] = float(lead.max())
     for i in _worth_recording(run, ways.targets, shares, sender.energy).tolist():
         share, strength = float(shares[i]), float(ways.strengths[i])
-        factors = {"decay": settings.decay, "strength": strength}
+        factors = {"decay": settings.decay, **(ways.route(i).factors or {"strength": strength})}
         # Recorded as it acted: a gate that would lift the share above 1 is cut back.
         if callable(settings.rule):
             factors["rule"] = share / strength
@@ -88,7 +88,7 @@ def _offers(run: Run, steering: Steering, sender: Step, hop: int) -> Iterator[St
                 factors["overlap"] = overlap
             factors["gate"] = share / strength / overlap
         node_id, energy = index.nodes[ways.targets[i]].id, float(energies[i])
-        yield Step(node_id, energy, hop, sender, ways.via(i), MappingProxyType(factors))
+        yield Step(node_id, energy, hop, sender, ways.route(i).via, MappingProxyType(factors))
 
 
 def _worth_recording(run: Run, targets: Slots, shares: Floats, energy: float) -> Slots:

@@ -22,7 +22,8 @@ _READ_FOR_PHRASES = 20
 class Match:
     """Arrays by slot. `words`, `meaning`, `name` and `phrase` add up to the hybrid score.
 
-    `named` is the least energy of a passage that the query names.
+    `named` is the least energy of a passage that the query names. `term_shares` has each term's
+    share of the query by idf, in which terms that no passage has count too.
     """
 
     terms: list[TermScores]
@@ -35,6 +36,8 @@ class Match:
     named: Floats
     best: float
     sharpness: float
+    top_cosine: float
+    term_shares: Floats
 
     @property
     def relevance(self) -> Floats:
@@ -48,6 +51,12 @@ class Match:
         """A row per query term, a column per slot, as shares of the top BM25 score."""
         rows = [term.at(slots) for term in self.terms]
         return np.array(rows).reshape(len(rows), len(slots)) / self.top_bm25
+
+    def absolute(self, slots: Slots) -> float:
+        """How well these passages together match, whatever others do: by words or by meaning."""
+        held = float(self.term_shares @ self.term_scores(slots).any(axis=1))
+        cosine = float(self.similarity[slots].max()) * self.top_cosine
+        return min(1.0, max(held, cosine))
 
     def unmatched(self, slots: Slots, path: Slots) -> Floats:
         """Each slot's score on the words of the query, beyond the best along the path."""
@@ -79,6 +88,8 @@ def match_query(
     size = index.slot_count
     asked, implied = query_terms(query), _implied(index, query) if settings.use_aliases else {}
     terms = index.terms.bm25(sorted({*asked, *implied}), implied)
+    unknown = (term for term in asked if term not in implied and not index.terms.holders(term))
+    rarity = sum(term.idf for term in terms) + sum(map(index.terms.idf, unknown))
     bm25, cosine, naming = np.zeros(size), np.zeros(size), _naming(index, query, settings)
     for term in terms:
         bm25[term.slots] += term.scores
@@ -102,6 +113,8 @@ def match_query(
         named=settings.name_floor * naming,
         best=_top(words + meaning + name + phrase),
         sharpness=settings.sharpness,
+        top_cosine=_top(cosine),
+        term_shares=np.array([term.idf / rarity for term in terms]),
     )
 
 

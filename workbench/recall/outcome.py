@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from workbench.graph.records import Node
-from workbench.recall.results import Activation, PassedOver, Spread, Step
+from workbench.recall.confidence import confidence_of
+from workbench.recall.conflicts import conflicts_among
+from workbench.recall.results import Activation, Confidence, PassedOver, Spread, Step
 from workbench.recall.run import Request, Run
 
 
@@ -18,6 +20,8 @@ class Outcome:
     ids: tuple[str, ...]
     passed_over: Mapping[str, PassedOver]
     context: str
+    confidence: Mapping[str, Confidence]
+    conflicts: tuple[tuple[str, str], ...]
     spread: Spread
     neighbourhood: frozenset[str]
     conduits: Mapping[str, Step]
@@ -39,6 +43,8 @@ class Outcome:
             ids=tuple(run.ids),
             passed_over=run.passed_over,
             context=run.context,
+            confidence={i: confidence_of(run, run.activations[i]) for i in run.ids},
+            conflicts=tuple(conflicts_among(run.index, run.ids)),
             spread=run.spread,
             neighbourhood=run.neighbourhood,
             conduits=conduits,

@@ -3,8 +3,10 @@
 import math
 from types import MappingProxyType
 
-from workbench.graph.records import SUPERSEDES, Node
+from workbench.graph.records import Node
+from workbench.recall.conflicts import successors
 from workbench.recall.look_alikes import discount_look_alikes
+from workbench.recall.remembering import node_scales
 from workbench.recall.results import Activation
 from workbench.recall.run import Run
 from workbench.text.words import key_of
@@ -53,9 +55,9 @@ def _scales(run: Run, node: Node, speaker: str | None) -> dict[str, float]:
     scales = _turn_scales(run, run.index.slots[node.id]) if node.speaker and run.match else {}
     if speaker and node.speaker and key_of(node.speaker) != speaker:
         scales["other_speaker"] = run.settings.other_speaker
-    if any(s.kind == SUPERSEDES and s.target == node.id for s in run.index.synapses.at(node.id)):
+    if successors(run.index, node.id):
         scales["superseded"] = run.settings.superseded
-    return scales
+    return scales | node_scales(run.index, node, run.heat.get(node.id, 0.0), run.settings)
 
 
 def _turn_scales(run: Run, slot: int) -> dict[str, float]:

@@ -5,17 +5,34 @@ from dataclasses import dataclass, field
 from types import MappingProxyType
 from typing import NamedTuple
 
-from workbench.graph.records import Node
+from workbench.dynamics.links import TIMESCALES
+from workbench.graph.learned import HEBBIAN
+from workbench.graph.records import Hyperedge, Node, Synapse
 
 NO_FACTORS: Mapping[str, float] = MappingProxyType({})
+_LABELS = {"certain": 0.8, "likely": 0.6, "uncertain": 0.4, "vague": 0.0}
 
 
 class Via(NamedTuple):
-    """What energy crossed: an `entity`, a `hyperedge`, a `synapse`, a `link` or a `turn`."""
+    """What energy crossed: an `entity`, a `hyperedge`, a `synapse`, a `link` or a `turn`.
+
+    A Hebbian link has `traces`, which add up to its strength.
+    """
 
     kind: str
     label: str
     id: str | None = None
+    traces: tuple[tuple[str, float], ...] = ()
+
+    @classmethod
+    def along(cls, synapse: Synapse) -> "Via":
+        names = TIMESCALES if synapse.kind == HEBBIAN and synapse.origin == "learned" else ()
+        traces = tuple((name, synapse.metadata[name]) for name in names if name in synapse.metadata)
+        return cls("synapse", synapse.kind, synapse.id, traces)
+
+    @classmethod
+    def through(cls, hyperedge: Hyperedge) -> "Via":
+        return cls("hyperedge", hyperedge.label or hyperedge.kind, hyperedge.id)
 
 
 class Step(NamedTuple):
@@ -86,8 +103,26 @@ class Activation:
         return self.arrival.hop if self.arrival and self.carried > self.direct else 0
 
 
+class Confidence(NamedTuple):
+    """`match` and `trust` are from 0 to 1, and neither depends on what else was found."""
+
+    match: float
+    trust: float
+
+    @property
+    def value(self) -> float:
+        return self.match * self.trust
+
+    @property
+    def label(self) -> str:
+        return next(label for label, least in _LABELS.items() if self.value >= least)
+
+    def __repr__(self) -> str:
+        return f"{self.label} ({self.value:.2f})"
+
+
 class PassedOver(NamedTuple):
-    """Why selection skipped a passage: it is `redundant` with another, or over the `budget`."""
+    """Why selection skipped a passage: `redundant` with another, `budget` or `confidence`."""
 
     cause: str
     other: str | None = None

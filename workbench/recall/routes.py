@@ -1,22 +1,25 @@
 """Where one hop of the guided rule can lead from a node."""
 
-from collections.abc import Collection, Iterator
+import math
+from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from workbench.graph import ids
-from workbench.index import catalogue, strengths
+from workbench.index import catalogue, strengths, weighted
 from workbench.index.entities import Entity
 from workbench.index.index import Index
-from workbench.recall.results import Via
+from workbench.recall.remembering import hop_factors
+from workbench.recall.results import NO_FACTORS, Via
 from workbench.settings import Settings
 
 
 class Route(NamedTuple):
-    """`targets` are slots, and may include the sender's own."""
+    """`targets` are slots, and may include the sender's own. `factors` break a strength down."""
 
     via: Via
     strength: float
     targets: Collection[int]
+    factors: Mapping[str, float] = NO_FACTORS
 
 
 def routes_from(index: Index, node_id: str, settings: Settings) -> list[Route]:
@@ -27,14 +30,14 @@ def routes_from(index: Index, node_id: str, settings: Settings) -> list[Route]:
         return list(_from_entity(entity)) if entity and settings.use_entities else []
     routes: list[Route] = []
     if settings.use_synapses:
-        routes += _along_synapses(index, node_id)
+        routes += _along_synapses(index, node_id, settings)
         routes += _along_links(index, slot)
     if settings.use_dialogue:
         routes += _along_turns(index, slot)
     if settings.use_entities:
         routes += _through_entities(index, slot, settings)
     if settings.use_hyperedges:
-        routes += _through_hyperedges(index, node_id)
+        routes += _through_hyperedges(index, node_id, settings)
     return [route for route in routes if route.strength > 0 and route.targets]
 
 
@@ -64,11 +67,12 @@ def _through_entities(index: Index, slot: int, settings: Settings) -> Iterator[R
             yield Route(via, strengths.mention_to_mention(entity), entity.mentions)
 
 
-def _along_synapses(index: Index, node_id: str) -> Iterator[Route]:
-    for synapse in index.synapses.at(node_id):
+def _along_synapses(index: Index, node_id: str, settings: Settings) -> Iterator[Route]:
+    for synapse in weighted.synapses_at(index, node_id, settings):
         if synapse.conducts_from(node_id):
             target = index.slots[synapse.other_end(node_id)]
-            yield Route(Via("synapse", synapse.kind, synapse.id), synapse.total_weight, (target,))
+            factors = hop_factors(index, synapse, settings)
+            yield Route(Via.along(synapse), math.prod(factors.values()), (target,), factors)
 
 
 def _along_links(index: Index, slot: int) -> Iterator[Route]:
@@ -87,7 +91,9 @@ def _along_turns(index: Index, slot: int) -> Iterator[Route]:
             )
 
 
-def _through_hyperedges(index: Index, node_id: str) -> Iterator[Route]:
-    for hyperedge in catalogue.groups_of_passages_at(index, node_id):
-        via = Via("hyperedge", hyperedge.label or hyperedge.kind, hyperedge.id)
-        yield Route(via, hyperedge.strength, [index.slots[member] for member in hyperedge.members])
+def _through_hyperedges(index: Index, node_id: str, settings: Settings) -> Iterator[Route]:
+    for edge in catalogue.groups_of_passages_at(index, node_id):
+        if weighted.is_switched_on(edge, settings):
+            factors = {"learned_group": edge.strength} if edge.origin == "learned" else NO_FACTORS
+            members = [index.slots[member] for member in edge.members]
+            yield Route(Via.through(edge), edge.strength, members, factors)

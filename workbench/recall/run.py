@@ -3,11 +3,13 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.dynamics.heat import heat_at
 from workbench.graph.records import Node
 from workbench.index.index import Index
 from workbench.index.terms import Floats
@@ -64,6 +66,10 @@ class Run:
     @property
     def settings(self) -> Settings:
         return self.request.settings
+
+    @cached_property
+    def heat(self) -> dict[str, float]:
+        return heat_at(self.index.learned.attention, self.index.now)
 
     @property
     def seeds(self) -> dict[str, float]:

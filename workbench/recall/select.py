@@ -2,7 +2,9 @@
 
 from functools import cache
 
-from workbench.recall.assemble import tokens_of
+from workbench.recall.assemble import cautions, tokens_of
+from workbench.recall.confidence import confidence_of
+from workbench.recall.conflicts import opponents
 from workbench.recall.duplicates import Wording
 from workbench.recall.results import PassedOver
 from workbench.recall.run import Run
@@ -28,7 +30,7 @@ class _Selection:
         while left and len(run.ids) < self._settings.k:
             pick = next(iter(left)) if self._settings.mmr_lambda == 1 else max(left, key=self._gain)
             del left[pick]
-            if skip := self._as_copy(pick) or self._charge(pick):
+            if skip := self._as_doubtful(pick) or self._as_copy(pick) or self._charge(pick):
                 run.passed_over[pick] = skip
             else:
                 run.ids.append(pick)
@@ -40,9 +42,16 @@ class _Selection:
         balance = self._settings.mmr_lambda
         return balance * self._scores[node_id] - (1 - balance) * self._nearest[node_id].amount
 
+    def _as_doubtful(self, pick: str) -> PassedOver | None:
+        if least := self._settings.min_confidence:
+            value = confidence_of(self._run, self._run.activations[pick]).value
+            return PassedOver("confidence", amount=value) if value < least else None
+        return None
+
     def _as_copy(self, pick: str) -> PassedOver | None:
         for kept in self._run.ids if self._settings.drop_duplicates else ():
-            if self._wording(pick).repeats(self._wording(kept), self._asked):
+            is_copy = self._wording(pick).repeats(self._wording(kept), self._asked)
+            if is_copy and kept not in opponents(self._run.index, pick):
                 return PassedOver(
                     "redundant", kept, self._wording(pick).overlap(self._wording(kept))
                 )
@@ -51,7 +60,9 @@ class _Selection:
     def _charge(self, pick: str) -> PassedOver | None:
         """Take the passage's tokens from the budget, or say how many are missing."""
         if self._settings.budget is not None:
-            total = self._tokens_used + tokens_of(len(self._run.ids) + 1, self._run.node(pick))
+            run = self._run
+            remarks = cautions(run.index, pick, run.ids)
+            total = self._tokens_used + tokens_of(len(run.ids) + 1, run.node(pick), remarks)
             if total > self._settings.budget:
                 return PassedOver("budget", amount=total - self._settings.budget)
             self._tokens_used = total

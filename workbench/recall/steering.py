@@ -34,9 +34,9 @@ class Ways:
     gates: Floats
     unmatched: Floats
 
-    def via(self, place: int) -> Via:
+    def route(self, place: int) -> Route:
         route: Route = self.routes[self.route_of[place]]
-        return route.via
+        return route
 
 
 class Steering:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from types import MappingProxyType
 
 from workbench.graph.records import Hyperedge, Synapse
-from workbench.index import catalogue
+from workbench.index import catalogue, weighted
 from workbench.recall.firing import Lighting, by_energy
 from workbench.recall.results import Step, Via
 from workbench.recall.run import Run
@@ -57,7 +57,7 @@ def _fire_classic_hyperedge(run: Run, hyperedge: Hyperedge, hop: int) -> Iterato
     salience = min(1.0, (hyperedge.salience or 0.5) + 0.05 * mean)
     for member in hyperedge.members:
         sender = next(step for step in active if step.node != member)
-        offer = _offer(run, sender, member, hop, _via(hyperedge), hyperedge.weight)
+        offer = _offer(run, sender, member, hop, Via.through(hyperedge), hyperedge.weight)
         offer = _scaled(offer, "salience", offer.energy * salience)
         yield _scaled(offer, "other inputs", offer.energy * mean / sender.energy)
 
@@ -93,14 +93,14 @@ def _paper_inputs(run: Run, state: dict[str, Step], hop: int) -> Iterator[Step]:
     # The paper has no equation for a hyperedge. It counts as one input, from its strongest member.
     for hyperedge in touched.values():
         active = by_energy(state[member] for member in hyperedge.members if member in state)
-        via, strength = _via(hyperedge), hyperedge.strength
+        via, strength = Via.through(hyperedge), hyperedge.strength
         for member in hyperedge.members:
             if source := next((step for step in active if step.node != member), None):
                 yield _offer(run, source, member, hop, via, strength)
 
 
 def synapses_of(run: Run, node_id: str) -> Iterator[Synapse]:
-    for synapse in catalogue.synapses_at(run.index, node_id):
+    for synapse in catalogue.synapses_at(run.index, node_id, run.settings):
         switch = _SWITCH_OF_KIND.get(synapse.kind) if synapse.origin == "document" else None
         entity = run.index.entity(synapse.other_end(node_id))
         leads_nowhere = entity is not None and len(entity.mentions) == 1
@@ -109,15 +109,12 @@ def synapses_of(run: Run, node_id: str) -> Iterator[Synapse]:
 
 
 def hyperedges_of(run: Run, node_id: str) -> list[Hyperedge]:
-    return catalogue.hyperedges_at(run.index, node_id) if run.settings.use_hyperedges else []
-
-
-def _via(hyperedge: Hyperedge) -> Via:
-    return Via("hyperedge", hyperedge.label or hyperedge.kind, hyperedge.id)
+    found = catalogue.hyperedges_at(run.index, node_id) if run.settings.use_hyperedges else []
+    return [edge for edge in found if weighted.is_switched_on(edge, run.settings)]
 
 
 def _along(run: Run, sender: Step, synapse: Synapse, hop: int) -> Step:
-    via = Via("synapse", synapse.kind, synapse.id)
+    via = Via.along(synapse)
     return _offer(run, sender, synapse.other_end(sender.node), hop, via, synapse.total_weight)
 
 

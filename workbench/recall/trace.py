@@ -18,6 +18,7 @@ from workbench.recall.explanation import Explanation, explain_activation, explai
 from workbench.recall.outcome import Outcome
 from workbench.recall.pipeline import run_stages
 from workbench.recall.remedy import nearest_setting
+from workbench.recall.results import Confidence
 from workbench.recall.run import Request, Run
 from workbench.recall.where import Where, WhereSpec
 from workbench.recall.why_not import lost_before_selection, lost_in_selection, with_missed_lift
@@ -79,7 +80,7 @@ class Trace:
 
     @classmethod
     def of(cls, memory: "Memory", live_index: LiveIndex, request: Request) -> "Trace":
-        with live_index.current() as index:
+        with live_index.current(request.time) as index:
             return cls(Outcome.of(*run_stages(index, request)), memory, live_index)
 
     @property
@@ -133,6 +134,16 @@ class Trace:
         return self.outcome.context
 
     @property
+    def confidence(self) -> dict[str, Confidence]:
+        """For each selected passage: a `value` from 0 to 1, and a `label` from vague to certain."""
+        return dict(self.outcome.confidence)
+
+    @property
+    def conflicts(self) -> list[tuple[str, str]]:
+        """The pairs of selected passages that contradict each other; see `memory.resolve`."""
+        return list(self.outcome.conflicts)
+
+    @property
     def tokens(self) -> int:
         """The size of the context, as `budget` estimates it."""
         return estimate_tokens(self.context)
@@ -168,11 +179,11 @@ class Trace:
         node_id = checks.label("id", id)
         if explanation := lost_in_selection(self.outcome, node_id):
             if explanation.cause == "outranked":
-                with suppress(StoreError), self._index.current() as index:
+                with suppress(StoreError), self._index.current(self.time) as index:
                     if index.revision == self.revision:
                         return with_missed_lift(self.outcome, index, explanation)
             return explanation
-        with self._index.current() as index:
+        with self._index.current(self.time) as index:
             explanation = lost_before_selection(self.outcome, index, node_id)
             if index.revision == self.revision:
                 return explanation
@@ -184,7 +195,7 @@ class Trace:
 
         `rerun(**changes)` applies it. Empty if the passage is in; `None` if no setting was found.
         """
-        with self._index.current() as index:
+        with self._index.current(self.time) as index:
             node = index.node(checks.label("id", id))
             return nearest_setting(index, self.outcome.request, node.id)
 
@@ -209,6 +220,7 @@ class Trace:
             {
                 **{name: getattr(node, name) for name in ("id", "kind", "title", "source", "text")},
                 "score": why.factors["score"],
+                "confidence": self.outcome.confidence[node.id].value,
                 "why": why.reason,
                 "path": why.path,
                 "factors": why.factors,
@@ -216,6 +228,7 @@ class Trace:
             for node, why in zip(self.passages, map(self.why, self.ids), strict=True)
         ]
         about = {name: getattr(self, name) for name in ("query", "ids", "context", "blocked")}
+        about["conflicts"] = list(map(list, self.conflicts))
         return {**about, "passages": passages, "settings": self.settings.to_dict()}
 
     def __repr__(self) -> str:
@@ -225,6 +238,9 @@ class Trace:
             activation = self.outcome.activations[node_id]
             how = f"graph, hop {activation.hop}" if activation.hop else "direct"
             lines.append(f"  [{number}] {activation.score:.2f} {activation.node.label} ({how})")
+        for pair in self.conflicts:
+            first, second = (self.ids.index(node_id) + 1 for node_id in pair)
+            lines.append(f"  [{first}] and [{second}] conflict.")
         if not self.outcome.ids:
             lines.append(
                 "  Nothing found." if self.blocked is None else f"  Blocked: {self.blocked}"

@@ -6,6 +6,7 @@ from typing import Any
 
 from workbench.errors import UnknownIdError
 from workbench.graph import ids
+from workbench.graph.records import Node
 from workbench.index.index import Index
 from workbench.recall.explanation import (
     Explanation,
@@ -16,6 +17,7 @@ from workbench.recall.explanation import (
 )
 from workbench.recall.outcome import Outcome
 from workbench.recall.pipeline import run_stages
+from workbench.recall.remembering import node_scales
 from workbench.recall.results import Step
 from workbench.settings import MAX_DEPTH, Settings
 
@@ -37,6 +39,9 @@ def lost_in_selection(outcome: Outcome, node_id: str) -> Explanation | None:
     elif skip and skip.other:
         cause, extra = "redundant", {"likeness": skip.amount}
         text = f"is redundant with {label(skip.other)} (likeness {skip.amount:.2f})"
+    elif skip and skip.cause == "confidence":
+        cause, extra = "confidence", {"confidence": skip.amount}
+        text = f"has confidence {skip.amount:.2f}, under the minimum of {settings.min_confidence:g}"
     elif skip:
         cause, extra = "budget", {"tokens_over": skip.amount}
         text = (
@@ -68,9 +73,13 @@ def lost_before_selection(outcome: Outcome, index: Index, node_id: str) -> Expla
         cause, stage, text = "entity", "select", "is an entity, which only conducts"
     elif request.where and not request.where(node):
         cause, stage, text = "filtered", "screen", "was left out by the `where` filter"
-    elif request.settings.confine and request.focus and node_id not in outcome.neighbourhood:
+    elif (
+        request.settings.confine and outcome.neighbourhood and node_id not in outcome.neighbourhood
+    ):
         cause, stage = "focus", "focus"
         text = f"is outside the focus: over {request.settings.focus_radius} hops from its anchors"
+    elif zero := _scaled_to_nothing(index, node, request.settings):
+        cause, stage, text = "scaled", "select", f"is scaled to 0 ({zero})"
     elif index.revision != outcome.revision and _runs_differently(outcome, index):
         cause, stage, text = "changed", "spread", "did not light"
     elif step := _nearest_miss(outcome, index, node_id):
@@ -82,6 +91,12 @@ def lost_before_selection(outcome: Outcome, index: Index, node_id: str) -> Expla
             text += ", and it matches the question too weakly to light by itself"
         text += _closed_ways(outcome, index, node_id)
     return Explanation(node_id, f"{label(node_id)} {text.rstrip('.')}.", cause, stage)
+
+
+def _scaled_to_nothing(index: Index, node: Node, settings: Settings) -> str | None:
+    return next(
+        (k for k, scale in node_scales(index, node, 0, settings).items() if not scale), None
+    )
 
 
 def _runs_differently(outcome: Outcome, index: Index) -> bool:

@@ -20,6 +20,10 @@ _FAULTS = {
             AND key NOT IN (SELECT node FROM vectors)
             AND (trim(text, :spaces) != '' OR title != id OR speaker IS NOT NULL)
     """,
+    "The retention of {} belongs to no node": """
+        SELECT id FROM retentions AS r WHERE workspace = :here
+            AND NOT EXISTS (SELECT 1 FROM nodes WHERE workspace = :here AND id = r.id)
+    """,
     "Erasure {} is pending; close other readers of the file, then write or open it again": """
         SELECT key FROM pending_erasures
     """,

@@ -6,9 +6,22 @@ from workbench.errors import StoreError
 
 APPLICATION_ID = int.from_bytes(b"SCEW")
 
+# The columns of every record in format 1.
+_RECORD = """
+    key INTEGER PRIMARY KEY AUTOINCREMENT,
+    workspace INTEGER NOT NULL REFERENCES workspaces,
+    id TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    origin TEXT NOT NULL,
+    file TEXT,
+    metadata TEXT NOT NULL,
+    created TEXT NOT NULL,
+    updated TEXT NOT NULL
+""".strip()
+
 # Migration n takes format n - 1 to format n. Statements are separated by a semicolon.
 MIGRATIONS: tuple[str, ...] = (
-    """
+    f"""
     CREATE TABLE workspaces (
         key INTEGER PRIMARY KEY,
         name TEXT NOT NULL UNIQUE,
@@ -17,15 +30,7 @@ MIGRATIONS: tuple[str, ...] = (
         embedder_is_custom INTEGER NOT NULL DEFAULT 0
     );
     CREATE TABLE nodes (
-        key INTEGER PRIMARY KEY AUTOINCREMENT,
-        workspace INTEGER NOT NULL REFERENCES workspaces,
-        id TEXT NOT NULL,
-        kind TEXT NOT NULL,
-        origin TEXT NOT NULL,
-        file TEXT,
-        metadata TEXT NOT NULL,
-        created TEXT NOT NULL,
-        updated TEXT NOT NULL,
+        {_RECORD},
         text TEXT NOT NULL,
         title TEXT,
         source TEXT,
@@ -48,15 +53,7 @@ MIGRATIONS: tuple[str, ...] = (
     );
     CREATE INDEX vectors_by_content ON vectors (content_hash);
     CREATE TABLE synapses (
-        key INTEGER PRIMARY KEY AUTOINCREMENT,
-        workspace INTEGER NOT NULL REFERENCES workspaces,
-        id TEXT NOT NULL,
-        kind TEXT NOT NULL,
-        origin TEXT NOT NULL,
-        file TEXT,
-        metadata TEXT NOT NULL,
-        created TEXT NOT NULL,
-        updated TEXT NOT NULL,
+        {_RECORD},
         source INTEGER NOT NULL REFERENCES nodes,
         target INTEGER NOT NULL REFERENCES nodes,
         weight REAL NOT NULL,
@@ -67,15 +64,7 @@ MIGRATIONS: tuple[str, ...] = (
     CREATE INDEX synapses_by_source ON synapses (source, target);
     CREATE INDEX synapses_by_target ON synapses (target);
     CREATE TABLE hyperedges (
-        key INTEGER PRIMARY KEY AUTOINCREMENT,
-        workspace INTEGER NOT NULL REFERENCES workspaces,
-        id TEXT NOT NULL,
-        kind TEXT NOT NULL,
-        origin TEXT NOT NULL,
-        file TEXT,
-        metadata TEXT NOT NULL,
-        created TEXT NOT NULL,
-        updated TEXT NOT NULL,
+        {_RECORD},
         label TEXT NOT NULL,
         weight REAL NOT NULL,
         salience REAL NOT NULL,
@@ -91,17 +80,67 @@ MIGRATIONS: tuple[str, ...] = (
     CREATE INDEX synapses_by_file ON synapses (workspace, file) WHERE file IS NOT NULL;
     CREATE INDEX hyperedges_by_file ON hyperedges (workspace, file) WHERE file IS NOT NULL;
     CREATE TABLE entity_rules (
-        key INTEGER PRIMARY KEY AUTOINCREMENT,
-        workspace INTEGER NOT NULL REFERENCES workspaces,
-        id TEXT NOT NULL,
-        kind TEXT NOT NULL,
-        origin TEXT NOT NULL,
-        file TEXT,
-        metadata TEXT NOT NULL,
-        created TEXT NOT NULL,
-        updated TEXT NOT NULL,
+        {_RECORD},
         name TEXT NOT NULL,
         value TEXT NOT NULL,
+        UNIQUE (workspace, id)
+    );
+    CREATE TABLE retentions (
+        {_RECORD},
+        as_of TEXT NOT NULL,
+        since TEXT NOT NULL,
+        refreshed TEXT NOT NULL,
+        slept TEXT,
+        working REAL NOT NULL,
+        core REAL NOT NULL,
+        pending REAL NOT NULL,
+        peak REAL NOT NULL,
+        layer TEXT NOT NULL,
+        pinned INTEGER NOT NULL,
+        uses TEXT NOT NULL,
+        older_uses INTEGER NOT NULL,
+        spacing REAL NOT NULL,
+        reward REAL NOT NULL,
+        leads INTEGER NOT NULL,
+        position TEXT,
+        UNIQUE (workspace, id)
+    );
+    CREATE TABLE bonds (
+        {_RECORD},
+        source INTEGER NOT NULL REFERENCES nodes,
+        target INTEGER NOT NULL REFERENCES nodes,
+        as_of TEXT NOT NULL,
+        touched TEXT NOT NULL,
+        day REAL NOT NULL,
+        week REAL NOT NULL,
+        month REAL NOT NULL,
+        coactivations INTEGER NOT NULL,
+        is_link INTEGER NOT NULL,
+        forward INTEGER NOT NULL,
+        backward INTEGER NOT NULL,
+        ordered TEXT,
+        source_leads INTEGER NOT NULL,
+        target_leads INTEGER NOT NULL,
+        UNIQUE (workspace, id)
+    );
+    CREATE INDEX bonds_by_source ON bonds (source);
+    CREATE INDEX bonds_by_target ON bonds (target);
+    CREATE TABLE turns (
+        {_RECORD},
+        number INTEGER NOT NULL,
+        at TEXT NOT NULL,
+        used TEXT NOT NULL,
+        events TEXT NOT NULL,
+        UNIQUE (workspace, id)
+    );
+    CREATE TABLE attention (
+        {_RECORD},
+        started TEXT,
+        turns INTEGER NOT NULL,
+        phase TEXT NOT NULL,
+        held TEXT NOT NULL,
+        heat TEXT NOT NULL,
+        heated TEXT,
         UNIQUE (workspace, id)
     );
     CREATE TABLE changes (

@@ -7,8 +7,19 @@ from typing import NamedTuple
 
 from workbench.errors import UnknownIdError
 from workbench.graph import ids
+from workbench.graph.learned import Attention, Bond, Retention
 from workbench.graph.records import EntityRule, Hyperedge, Node, Synapse
-from workbench.store.rows import ENTITY_RULES, HYPEREDGES, NODES, SYNAPSES, R, Table
+from workbench.store.rows import (
+    ATTENTION,
+    BONDS,
+    ENTITY_RULES,
+    HYPEREDGES,
+    NODES,
+    RETENTIONS,
+    SYNAPSES,
+    R,
+    Table,
+)
 
 
 class EmbedderInfo(NamedTuple):
@@ -29,6 +40,9 @@ class Changes:
     synapses: Mapping[int, Synapse | None]
     hyperedges: Mapping[int, Hyperedge | None]
     entity_rules: Mapping[int, EntityRule | None]
+    retentions: Mapping[int, Retention | None]
+    bonds: Mapping[int, Bond | None]
+    attention: Mapping[int, Attention | None]
 
 
 def unknown_node(node_id: str) -> UnknownIdError:
@@ -138,6 +152,9 @@ class Reader:
             synapses=self._changed(SYNAPSES, revision),
             hyperedges=self._changed(HYPEREDGES, revision),
             entity_rules=self._changed(ENTITY_RULES, revision),
+            retentions=self._changed(RETENTIONS, revision),
+            bonds=self._changed(BONDS, revision),
+            attention=self._changed(ATTENTION, revision),
         )
 
     def _changed(self, table: Table[R], since: int | None) -> Mapping[int, R | None]:

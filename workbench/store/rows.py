@@ -7,6 +7,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
+from workbench.graph.learned import Attention, Bond, Retention, Turn
 from workbench.graph.records import EntityRule, Hyperedge, Name, Node, Record, Synapse
 
 R = TypeVar("R", bound=Record)
@@ -21,14 +22,17 @@ def _to_json(value: object) -> str:
 _TIME: _Codec = (datetime.isoformat, datetime.fromisoformat)
 _TUPLE: _Codec = (_to_json, lambda text: tuple(json.loads(text)))
 _CODECS: dict[str, _Codec] = {
-    "created": _TIME,
-    "updated": _TIME,
-    "at": _TIME,
-    "span": _TUPLE,
-    "links": _TUPLE,
+    **dict.fromkeys(("created", "updated", "at", "as_of", "since", "refreshed", "slept"), _TIME),
+    **dict.fromkeys(("touched", "ordered", "started", "heated"), _TIME),
+    **dict.fromkeys(("span", "links", "position", "used", "events", "held"), _TUPLE),
+    **dict.fromkeys(("directed", "pinned", "is_link"), (int, bool)),
+    "uses": (
+        lambda times: " ".join(map(datetime.isoformat, times)),
+        lambda text: tuple(map(datetime.fromisoformat, text.split())),
+    ),
+    "heat": (_to_json, lambda text: tuple(map(tuple, json.loads(text)))),
     "names": (_to_json, lambda text: tuple(Name(*name) for name in json.loads(text))),
     "metadata": (_to_json, json.loads),
-    "directed": (int, bool),
     "members": (_to_json, lambda text: tuple(sorted(json.loads(text)))),
 }
 
@@ -71,11 +75,8 @@ class Table(Generic[R]):
 
 
 NODES = Table("nodes", Node, {})
-SYNAPSES = Table(
-    "synapses",
-    Synapse,
-    {end: f"(SELECT id FROM nodes WHERE key = r.{end})" for end in ("source", "target")},
-)
+_ENDS = {end: f"(SELECT id FROM nodes WHERE key = r.{end})" for end in ("source", "target")}
+SYNAPSES = Table("synapses", Synapse, _ENDS)
 HYPEREDGES = Table(
     "hyperedges",
     Hyperedge,
@@ -85,3 +86,7 @@ HYPEREDGES = Table(
     },
 )
 ENTITY_RULES = Table("entity_rules", EntityRule, {})
+RETENTIONS = Table("retentions", Retention, {})
+BONDS = Table("bonds", Bond, _ENDS)
+TURNS = Table("turns", Turn, {})
+ATTENTION = Table("attention", Attention, {})

@@ -21,7 +21,7 @@ class Workspace:
     ) -> None:
         self.database = database
         self.name = name
-        self._now = now
+        self.now = now
         self._key = self._find() or self._create(embedder_if_new)
         self.is_erased = database.read_only or finish_erasure(database)
 
@@ -35,7 +35,7 @@ class Workspace:
         """All or nothing. Raises the revision and logs what changed, if anything did."""
         with self.database.lock:
             with self.database.transaction(write=True) as db:
-                writer = Writer(db, self._key, self._now())
+                writer = Writer(db, self._key, self.now())
                 yield writer
                 writer.log_changes()
             self.is_erased = finish_erasure(self.database)

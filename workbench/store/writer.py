@@ -1,16 +1,17 @@
 """Changing one workspace inside a transaction. Each change is noted for the log."""
 
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import replace
 from datetime import datetime
 from typing import Literal
 
 from workbench.errors import UnknownIdError
 from workbench.graph import ids
-from workbench.graph.records import EntityRule, Hyperedge, Node, Synapse
+from workbench.graph.records import Hyperedge, Node, Synapse
+from workbench.store import dependents
 from workbench.store.reader import EmbedderInfo, Reader
-from workbench.store.rows import ENTITY_RULES, HYPEREDGES, NODES, SYNAPSES, R, Table
+from workbench.store.rows import HYPEREDGES, NODES, SYNAPSES, R, Table
 
 Outcome = Literal["added", "updated", "unchanged"]
 
@@ -72,13 +73,18 @@ class Writer(Reader):
         """The stored hyperedge with this one's members and label."""
         return next(iter(self._twins(hyperedge)), None)
 
-    def put_entity_rule(self, rule: EntityRule) -> None:
-        self._put(ENTITY_RULES, rule)
+    def put(self, table: Table[R], record: R) -> None:
+        """Add or replace any record but a node, a synapse or a hyperedge."""
+        self._put(
+            table, record, **{end: self.node_key(getattr(record, end)) for end in table.joined}
+        )
 
-    def delete_nodes(self, node_ids: Iterable[str]) -> None:
-        """Delete nodes, their synapses, and any hyperedge that is left with one member."""
+    def delete_nodes(self, node_ids: Collection[str]) -> None:
+        """Delete nodes, their synapses, what they taught, and hyperedges left with one member."""
         shrunk: set[int] = set()
-        for key in [self.node_key(node_id) for node_id in node_ids]:
+        keys = dependents.with_quoting(self, node_ids)
+        dependents.unlearn(self, keys)
+        for key in keys.values():
             ends = "SELECT key FROM synapses WHERE source = :key OR target = :key"
             for (synapse,) in self.db.execute(ends, {"key": key}).fetchall():
                 self._delete(SYNAPSES.name, synapse)

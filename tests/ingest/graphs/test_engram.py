@@ -92,17 +92,32 @@ def test_memories_keep_their_state_and_history(memory, db, path):
 def test_mirror_rows_and_contradictions_fold(memory, db, path):
     rust_layout(db)
     memory.ingest(path)
-    links = memory.synapses.filter(kind="hebbian", origin="learned", weight=0, source="a")
-    assert links.select("target", "learned_weight").rows() == [("b", 0.9), ("c", 0)]
-    assert json.loads(links["metadata"][0]) == {
+    assert memory.learned_neighbours("a").select("id", "month", "coactivations").rows() == [
+        ("b", 0.9, 4)
+    ]
+    assert pairs(memory, "contradiction") == {("b", "a")}
+    memory.export(dump := path.with_name("dump.jsonl"))
+    bonds = [line for line in map(json.loads, dump.read_text().splitlines()) if "is_link" in line]
+    assert [(bond["target"], bond["is_link"]) for bond in bonds] == [("b", True), ("c", False)]
+    assert bonds[0]["metadata"] == {
         "coactivation_count": 4,
         "temporal_forward": 3,
         "temporal_backward": 1,
         "direction": "forward",
         "created_at": "2026-01-01T00:00:00+00:00",
     }
-    assert pairs(memory, "contradiction") == {("b", "a")}
-    assert memory.spread("a").ranking == ["a", "b"]
+
+
+def test_traces_go_on_counting_and_a_second_import_does_not_reset_them(memory, db, path):
+    rust_layout(db)
+    memory.ingest(path)
+    state = memory.retention.filter(id="a").select("layer", "pinned", "uses", "working", "core")
+    assert state.row(0) == ("core", True, 3, 0.5, 0.25)
+    assert memory.recall("tea").why("a").factors["pinned"] > 1
+    memory.learn(memory.recall("tea", k=1))
+    revision = memory.revision
+    memory.ingest(path)
+    assert (memory.revision, memory.retention.filter(id="a")["uses"].item()) == (revision, 4)
 
 
 def test_the_early_python_layout(memory, db, path):

@@ -1,6 +1,7 @@
 """Loading a dump. Every value is checked, so that an edited one cannot corrupt a store."""
 
 import base64
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 from workbench import checks
 from workbench.errors import InvalidInputError
 from workbench.graph.edges import synapse_id
+from workbench.graph.learned import Attention, Bond, Turn, bond_id
 from workbench.graph.records import MEMORY_TYPES, EntityRule, Hyperedge, Node, Record, Synapse
 from workbench.ingest.batch import Batch, distinct
 from workbench.ingest.embedding import Packed, content_of, is_own, own_vectors
@@ -116,11 +118,29 @@ class _Loader:
             return replace(record, members=members)
         elif isinstance(record, EntityRule):
             _check_rule(record)
+        else:
+            self._check_learned(record)
         return record
+
+    def _check_learned(self, record: Record) -> None:
+        if isinstance(record, Bond):
+            self._check_members(ends := (record.source, record.target))
+            if record.id != bond_id(*ends) or record.source > record.target:
+                raise InvalidInputError("a bond's id and ends must stay as they were exported.")
+        elif isinstance(record, Turn):
+            self._check_present((*record.used, *record.events))
+        elif isinstance(record, Attention):
+            self._claim("the attention", Attention)
+            self._check_present((*record.held, *dict(record.heat)))
+        else:
+            self._check_present([record.id])
 
     def _check_members(self, node_ids: tuple[str, ...]) -> None:
         if len(set(node_ids)) < max(2, len(node_ids)):
             raise InvalidInputError("it must join two or more nodes, each once.")
+        self._check_present(node_ids)
+
+    def _check_present(self, node_ids: Iterable[str]) -> None:
         for node_id in node_ids:
             if ("nodes", node_id) not in self._seen:
                 raise InvalidInputError(f"no line before it holds the node {node_id!r}.")

@@ -11,13 +11,33 @@ from workbench import checks
 from workbench.errors import InvalidInputError
 from workbench.graph.records import Name
 from workbench.ingest import limits
-from workbench.store.rows import ENTITY_RULES, HYPEREDGES, NODES, SYNAPSES, R, Table
+from workbench.store.rows import (
+    ATTENTION,
+    BONDS,
+    ENTITY_RULES,
+    HYPEREDGES,
+    NODES,
+    RETENTIONS,
+    SYNAPSES,
+    TURNS,
+    R,
+    Table,
+)
 
 FORMAT = "sce-workbench-dump"
 VERSION = 1
 
 # In the order of the file. A table's name is also that of its list in a `Batch`.
-TABLES: dict[str, Table[Any]] = {t.name: t for t in (NODES, SYNAPSES, HYPEREDGES, ENTITY_RULES)}
+TABLES: dict[str, Table[Any]] = {
+    table.name: table
+    for table in (NODES, SYNAPSES, HYPEREDGES, ENTITY_RULES, RETENTIONS, BONDS, TURNS, ATTENTION)
+}
+# Any other number lies from 0 to 1.
+_RANGES = {
+    **dict.fromkeys(("working", "core", "pending", "peak", "spacing"), (0, 1e9)),
+    **dict.fromkeys(("day", "week", "month", "heat"), (0, 1.001)),
+    **dict.fromkeys(("reward", "position"), (-1.001, 1.001)),
+}
 
 _types_of: Callable[[Any], dict[str, Any]] = cache(get_type_hints)
 
@@ -27,7 +47,13 @@ def encode(table: Table[R], record: R) -> dict[str, Any]:
     # The store takes deeper metadata than a file may nest.
     if record.metadata and limits.is_too_deep([record.metadata]):
         values["metadata"] = json.dumps(record.metadata, ensure_ascii=False)
-    return {k: v.isoformat() if isinstance(v, datetime) else v for k, v in values.items()}
+    return {name: _written(value) for name, value in values.items()}
+
+
+def _written(value: object) -> object:
+    if isinstance(value, tuple):
+        return list(map(_written, value))
+    return value.isoformat() if isinstance(value, datetime) else value
 
 
 def decode(table: Table[R], values: dict[str, Any]) -> R:
@@ -75,7 +101,7 @@ def _metadata(name: str, value: object) -> dict[str, Any]:
 _CHECKS: dict[Any, Callable[[str, Any], Any]] = {
     str: checks.text,
     bool: checks.flag,
-    float: checks.number,
+    float: lambda name, value: checks.number(name, value, *_RANGES.get(name, (0, 1))),
     int: lambda name, value: checks.whole_number(name, value, 0, 2**63 - 1),
     datetime: checks.moment,
     dict[str, Any]: _metadata,

@@ -13,6 +13,7 @@ from workbench.ingest.batch import Batch
 from workbench.ingest.file import File
 from workbench.ingest.graphs.builder import GraphBuilder
 from workbench.ingest.graphs.database import Tables
+from workbench.ingest.graphs.engram_state import as_learned
 from workbench.ingest.graphs.values import number_of, present, text_of
 
 Row = dict[str, Any]
@@ -28,7 +29,7 @@ _LEAST_MILLISECONDS = 1e11
 
 
 def read_engram(file: File, tables: Tables) -> Batch:
-    return _Engram(file, tables).batch()
+    return as_learned(_Engram(file, tables).batch())
 
 
 class _Engram:

@@ -1,0 +1,79 @@
+"""Stored synapses and hyperedges, with their learned parts as they are at the index's time."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from workbench.dynamics import links
+from workbench.graph.learned import HEBBIAN, Bond
+from workbench.graph.records import CONTRADICTION, SUPERSEDES, Hyperedge, Synapse
+from workbench.index.index import Index
+from workbench.settings import Settings
+
+_ALL_ON = Settings()
+
+
+def synapses_at(index: Index, node_id: str, settings: Settings | None = None) -> list[Synapse]:
+    return _merged(
+        index, index.synapses.at(node_id), index.learned.bonds.at(node_id), settings or _ALL_ON
+    )
+
+
+def all_synapses(index: Index) -> list[Synapse]:
+    return _merged(index, index.synapses.all(), index.learned.bonds.all(), _ALL_ON)
+
+
+def hyperedges(index: Index, stored: Iterable[Hyperedge]) -> Iterator[Hyperedge]:
+    for edge in stored:
+        if share := links.share_left(edge, index.now):
+            yield edge if share == 1 else replace(edge, weight=edge.weight * share)
+
+
+def is_switched_on(edge: Hyperedge, settings: Settings) -> bool:
+    return edge.origin != "learned" or (settings.use_learning and settings.use_learned_groups)
+
+
+def _merged(
+    index: Index, stored: list[Synapse], bonds: list[Bond], settings: Settings
+) -> list[Synapse]:
+    if not bonds and all(synapse.origin != "learned" for synapse in stored):
+        return stored
+    by_pair: dict[tuple[str, ...], list[Synapse]] = {}
+    for synapse in stored:
+        if synapse.origin == "learned":
+            share = links.share_left(synapse, index.now)
+            if not (share and settings.use_learning and settings.use_causes):
+                continue
+            synapse = replace(synapse, learned_weight=synapse.learned_weight * share)
+        by_pair.setdefault(tuple(sorted((synapse.source, synapse.target))), []).append(synapse)
+    for bond in bonds if settings.use_learning and settings.use_hebbian else ():
+        pair = bond.source, bond.target
+        by_pair[pair] = _with_bond(index, by_pair.get(pair, []), bond, settings)
+    return [synapse for synapses in by_pair.values() for synapse in synapses]
+
+
+def _with_bond(
+    index: Index, stored: list[Synapse], bond: Bond, settings: Settings
+) -> list[Synapse]:
+    """A bond adds to the pair's synapses. Where none runs both ways, it may be one itself."""
+    traces = links.traces_at(bond, index.now)
+    traces = traces if settings.use_rehearsal else {"day": traces["day"]}
+    stiffness = min(1.0, sum(traces.values()))
+    # Two facts that conflict are recalled together often, and must not light each other for it.
+    if stiffness < links.WEAKEST or any(s.kind in (CONTRADICTION, SUPERSEDES) for s in stored):
+        return stored
+    given = [synapse for synapse in stored if synapse.origin != "learned"]
+    found = [synapse for synapse in stored if synapse.origin == "learned"]
+    found += [replace(s, learned_weight=(1 - s.weight) * stiffness) for s in given]
+    if bond.is_link and all(synapse.directed for synapse in given):
+        link = Synapse(
+            id=bond.id,
+            kind=HEBBIAN,
+            origin="learned",
+            source=bond.source,
+            target=bond.target,
+            weight=0.0,
+            learned_weight=stiffness,
+            metadata={**traces, "coactivations": bond.coactivations},
+        )
+        found.append(link)
+    return found

@@ -1,0 +1,51 @@
+"""Writing what a source says was learned."""
+
+from dataclasses import replace
+
+from workbench.graph.learned import Attention, bond_id
+from workbench.ingest.batch import Batch
+from workbench.store.rows import ATTENTION, BONDS, RETENTIONS, TURNS
+from workbench.store.writer import Writer
+
+
+def renamed(batch: Batch, new: dict[str, str]) -> Batch:
+    bonds = []
+    for bond in batch.bonds:
+        source, target = sorted(new.get(end, end) for end in (bond.source, bond.target))
+        bonds.append(replace(bond, id=bond_id(source, target), source=source, target=target))
+    retentions = [replace(held, id=new.get(held.id, held.id)) for held in batch.retentions]
+    return replace(batch, retentions=retentions, bonds=bonds)
+
+
+def write_history(writer: Writer, batch: Batch) -> None:
+    if not (batch.retentions or batch.bonds or batch.attention):
+        return
+    ours = next(iter(writer.select(ATTENTION).values()), None)
+    if batch.is_verbatim:
+        _restore(writer, batch, ours)
+        return
+    # Another program's traces go on from the moment of import. What was learned here since stays.
+    for held in batch.retentions:
+        if not writer.find(RETENTIONS, held.id):
+            writer.put(RETENTIONS, replace(held, as_of=writer.now))
+    for bond in batch.bonds:
+        if not writer.find(BONDS, bond.id):
+            writer.put(BONDS, replace(bond, as_of=writer.now, touched=writer.now))
+    ours = ours or Attention()
+    writer.put(ATTENTION, replace(ours, started=ours.started or writer.now))
+
+
+def _restore(writer: Writer, batch: Batch, ours: Attention | None) -> None:
+    """A memory that has turns of its own keeps those, and its own attention."""
+    for held in batch.retentions:
+        writer.put(RETENTIONS, held)
+    for bond in batch.bonds:
+        writer.put(BONDS, bond)
+    for theirs in batch.attention:
+        if ours and ours.started:
+            started = min(ours.started, theirs.started or ours.started)
+            writer.put(ATTENTION, replace(ours, started=started))
+            continue
+        writer.put(ATTENTION, theirs)
+        for turn in batch.turns:
+            writer.put(TURNS, turn)

@@ -1,0 +1,1 @@
+"""What changes when a memory is used, rewarded or consolidated."""

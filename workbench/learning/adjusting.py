@@ -1,0 +1,101 @@
+"""Changing by hand how nodes are remembered: reward, pins, the archive and downscaling."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from workbench import checks
+from workbench.dynamics import retention
+from workbench.dynamics.memory_types import is_memory
+from workbench.errors import InvalidInputError
+from workbench.graph.edges import synapse_from
+from workbench.graph.records import CONTRADICTION, SUPERSEDES
+from workbench.learning.ledger import Ledger
+from workbench.learning.sentiment import sentiment
+from workbench.store.rows import SYNAPSES
+from workbench.store.writer import Writer
+
+_MOST_REWARD = 0.9
+_MOST_WORKING = 2.0
+
+
+def reward(ledger: Ledger, feedback: object, node_ids: Sequence[str] | None, turns: int) -> float:
+    value = (
+        sentiment(feedback)
+        if isinstance(feedback, str)
+        else checks.number("feedback", feedback, low=-1)
+    )
+    if node_ids is not None:
+        shares = dict.fromkeys(node_ids, 1.0)
+    else:
+        recent = list(enumerate(ledger.turns(turns)))
+        shares = {i: 1 / (1 + age / 2) for age, turn in reversed(recent) for i in turn.used}
+        if not recent:
+            raise InvalidInputError(
+                "Nothing has been used yet. Call learn(trace) first, or give the ids to reward."
+            )
+    for node_id, share in shares.items():
+        held, step = ledger.retention(node_id), ledger.settings.reward_size * value * share
+        if step:
+            total = min(_MOST_REWARD, max(-_MOST_REWARD, held.reward + step))
+            working = (
+                min(_MOST_WORKING, held.working + step) if step > 0 else held.working * (1 + step)
+            )
+            ledger.set_retention(replace(held, reward=total, working=working))
+    return value
+
+
+def pin(ledger: Ledger, node_ids: Sequence[str], *, pinned: bool) -> None:
+    for held in map(ledger.retention, node_ids):
+        if held.pinned != pinned:
+            kept = retention.revived(held, ledger.now) if pinned else held
+            ledger.set_retention(replace(kept, pinned=pinned))
+
+
+def archive(ledger: Ledger, node_ids: Sequence[str] | None, threshold: float) -> list[str]:
+    if node_ids is None:
+        node_ids = [
+            node.id
+            for node in filter(is_memory, ledger.tracked())
+            if not (held := ledger.retention(node.id)).pinned
+            and retention.strength(held, node, ledger.settings) < threshold
+        ]
+    moved = [held for held in map(ledger.retention, node_ids) if held.layer != "archive"]
+    for held in moved:
+        if held.pinned:
+            raise InvalidInputError(f"{held.id!r} is pinned. To archive it, unpin it first.")
+        ledger.set_retention(replace(held, layer="archive"))
+    return [held.id for held in moved]
+
+
+def restore(ledger: Ledger, node_ids: Sequence[str]) -> None:
+    for held in map(ledger.retention, node_ids):
+        if held.layer == "archive":
+            ledger.set_retention(retention.revived(held, ledger.now))
+
+
+def downscale(ledger: Ledger, factor: float) -> int:
+    loose = [held for node in ledger.tracked() if not (held := ledger.retention(node.id)).pinned]
+    for held in loose:
+        working, core, pending = (
+            factor * trace for trace in (held.working, held.core, held.pending)
+        )
+        ledger.set_retention(replace(held, working=working, core=core, pending=pending))
+    return len(loose)
+
+
+def resolve_conflict(writer: Writer, winner: str, loser: str) -> None:
+    """The winner supersedes the loser, in place of any conflict or verdict between them."""
+    verdict = synapse_from(winner, loser, kind=SUPERSEDES, directed=True)
+    between = "r.source IN (?, ?) AND r.target IN (?, ?) AND r.kind IN (?, ?)"
+    keys = writer.node_key(winner), writer.node_key(loser)
+    found = writer.select(SYNAPSES, between, *keys, *keys, CONTRADICTION, SUPERSEDES).values()
+    if not found:
+        raise InvalidInputError(
+            f"{winner!r} and {loser!r} are in no conflict. Give a pair from trace.conflicts, or "
+            "mark one with link(a, b, kind='contradiction')."
+        )
+    for synapse in found:
+        # A file would bring its contradiction back; the verdict outranks it where both stand.
+        if synapse.id != verdict.id and not (synapse.file and synapse.kind == CONTRADICTION):
+            writer.delete(SYNAPSES, synapse.id)
+    writer.put_synapse(verdict)

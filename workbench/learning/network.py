@@ -1,0 +1,100 @@
+"""The springs at one moment, and the shape that they make."""
+
+import math
+from dataclasses import dataclass
+from random import Random
+from statistics import fmean
+from typing import TYPE_CHECKING, NamedTuple
+
+import polars as pl
+
+from workbench.dynamics import springs
+from workbench.errors import InvalidInputError
+from workbench.index.index import Index
+from workbench.learning.tables import BOND, bond_row
+
+if TYPE_CHECKING:
+    import igraph
+
+_RANDOM_GRAPHS = 5
+
+
+class SmallWorld(NamedTuple):
+    """Ratios to random graphs of as many nodes and links. `sigma` is the first over the second.
+
+    A graph in pieces has a high sigma too, so read it with `connected`: the share of the nodes in
+    the largest piece.
+    """
+
+    sigma: float
+    clustering: float
+    path_length: float
+    connected: float
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Springs:
+    """`nodes` has the position of each node that was used, and `bonds` each spring between two."""
+
+    nodes: pl.DataFrame
+    bonds: pl.DataFrame
+    energy: float
+
+    @classmethod
+    def of(cls, index: Index) -> "Springs":
+        held = index.learned.retentions
+        found = sorted((b.source, b.target, *bond_row(index, b)) for b in index.learned.bonds.all())
+        rows = [row for row in found if row[2]]
+        node_ids = {*held, *(end for row in rows for end in row[:2])}
+        places = {
+            i: (i in held and held[i].position) or springs.anchor_of(i) for i in sorted(node_ids)
+        }
+        nodes = pl.DataFrame(
+            [(i, index.node(i).label, *place) for i, place in places.items()],
+            schema={"id": pl.String, "label": pl.String, **dict.fromkeys("xyz", pl.Float64)},
+            orient="row",
+        )
+        bonds = pl.DataFrame(
+            [(*row, math.dist(places[row[0]], places[row[1]])) for row in rows],
+            schema={"source": pl.String, "target": pl.String, **BOND, "length": pl.Float64},
+            orient="row",
+        )
+        return cls(
+            nodes,
+            bonds,
+            springs.energy(places, bonds.select("source", "target", "stiffness").rows()),
+        )
+
+    def small_world(self, seed: int = 0) -> SmallWorld:
+        """Of the bonds that are links."""
+        import igraph
+
+        place = {node_id: i for i, node_id in enumerate(self.nodes["id"])}
+        ends = self.bonds.filter("is_link").select("source", "target").iter_rows()
+        graph = igraph.Graph(len(place), [(place[a], place[b]) for a, b in ends])
+        if graph.ecount() < 3:
+            raise InvalidInputError("That needs three or more learned links. Call learn() first.")
+        random = Random(seed)
+        path = fmean(_mean_path(_random_like(graph, random)) for _ in range(_RANDOM_GRAPHS))
+        # A random graph's clustering is its density, which a small sample would often put at 0.
+        clustering = graph.transitivity_avglocal_undirected(mode="zero") / graph.density()
+        path_length = _mean_path(graph) / path
+        connected = max(graph.connected_components().sizes()) / graph.vcount()
+        return SmallWorld(clustering / path_length, clustering, path_length, connected)
+
+    def __repr__(self) -> str:
+        return (
+            f"{self.bonds.height} springs among {self.nodes.height} nodes, energy {self.energy:.2f}"
+        )
+
+
+def _mean_path(graph: "igraph.Graph") -> float:
+    return float(graph.connected_components().giant().average_path_length())
+
+
+def _random_like(graph: "igraph.Graph", random: Random) -> "igraph.Graph":
+    """igraph's own generator draws on a global state, which is not ours to seed."""
+    edges: set[tuple[int, ...]] = set()
+    while len(edges) < graph.ecount():
+        edges.add(tuple(sorted(random.sample(range(graph.vcount()), 2))))
+    return type(graph)(graph.vcount(), sorted(edges))

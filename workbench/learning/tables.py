@@ -1,0 +1,90 @@
+"""What was learned, as frames and counts."""
+
+from typing import Any
+
+import polars as pl
+
+from workbench.dynamics import heat, links, retention
+from workbench.dynamics.memory_types import is_memory, traits_of
+from workbench.graph.learned import CAUSAL, Bond
+from workbench.graph.records import Node
+from workbench.index import weighted
+from workbench.index.index import Index
+from workbench.settings import Settings
+
+_MEASURES = ("activation", "working", "core", "retrievability", "strength", "reward", "heat")
+_RETENTION: dict[str, Any] = {
+    **dict.fromkeys(("id", "label", "memory_type", "layer"), pl.String),
+    "importance": pl.Float64,
+    "pinned": pl.Boolean,
+    "uses": pl.Int64,
+    **dict.fromkeys(_MEASURES, pl.Float64),
+}
+BOND: dict[str, Any] = {
+    **dict.fromkeys(("stiffness", *links.TIMESCALES), pl.Float64),
+    "coactivations": pl.Int64,
+    "is_link": pl.Boolean,
+}
+
+
+def retention_frame(index: Index, settings: Settings) -> pl.DataFrame:
+    warm = heat.heat_at(index.learned.attention, index.now)
+    nodes = (
+        n for n in index.nodes.values() if is_memory(n) or index.learned.tracks(n) or n.id in warm
+    )
+    rows = [_retention_row(index, node, settings, warm.get(node.id, 0.0)) for node in nodes]
+    return pl.DataFrame(rows, schema=_RETENTION, orient="row").sort("id")
+
+
+def _retention_row(index: Index, node: Node, settings: Settings, warmth: float) -> tuple[Any, ...]:
+    held = index.learned.retention_of(node, index.now, settings)
+    is_running = index.learned.attention.started and held.uses
+    return (
+        *(node.id, node.label, node.memory_type or ("factual" if is_memory(node) else None)),
+        *(held.layer, traits_of(node).importance if is_memory(node) else None, held.pinned),
+        len(held.uses) + held.older_uses,
+        retention.activation(held, index.now, settings.recency_exponent) if is_running else None,
+        *(held.working, held.core, retention.retrievability(held, node, settings)),
+        *(retention.strength(held, node, settings), held.reward, warmth),
+    )
+
+
+def bond_row(index: Index, bond: Bond) -> tuple[Any, ...]:
+    traces = links.traces_at(bond, index.now).values()
+    return links.stiffness(bond, index.now), *traces, bond.coactivations, bond.is_link
+
+
+def neighbour_frame(index: Index, node_id: str) -> pl.DataFrame:
+    bonds = {b.other_end(node_id): b for b in index.learned.bonds.at(index.node(node_id).id)}
+    rows = [(i, index.node(i).label, *bond_row(index, bond)) for i, bond in bonds.items()]
+    frame = pl.DataFrame(rows, schema={"id": pl.String, "label": pl.String, **BOND}, orient="row")
+    linked = frame.filter(pl.col("is_link") & (pl.col("stiffness") > 0)).drop("is_link")
+    return linked.sort("stiffness", "id", descending=[True, False])
+
+
+def stats(index: Index, settings: Settings) -> dict[str, Any]:
+    learned, frame = index.learned, retention_frame(index, settings)
+    memories = frame.drop_nulls("memory_type")
+
+    def by(column: str, rows: pl.DataFrame, *means: str) -> dict[str, dict[str, float]]:
+        groups = rows.group_by(column).agg(pl.len().alias("count"), pl.col(*means).mean())
+        return {row.pop(column): row for row in groups.sort(column).to_dicts()}
+
+    live = [bond for bond in learned.bonds.all() if links.stiffness(bond, index.now)]
+    groups = weighted.hyperedges(index, index.hyperedges.all())
+    return {
+        "nodes": len(index.nodes),
+        "memories": memories.height,
+        "pinned": int(frame["pinned"].sum()),
+        "turns": learned.attention.turns,
+        "phase": learned.attention.phase,
+        "heat": float(frame["heat"].sum()),
+        "learned_links": sum(bond.is_link for bond in live),
+        "counted_pairs": sum(not bond.is_link for bond in live),
+        "learned_groups": sum(edge.origin == "learned" for edge in groups),
+        "causes": sum(
+            s.origin == "learned" and s.kind == CAUSAL for s in weighted.all_synapses(index)
+        ),
+        "by_type": by("memory_type", memories, "strength", "importance"),
+        "by_layer": by("layer", frame, "working", "core"),
+    }

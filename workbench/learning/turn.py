@@ -1,0 +1,75 @@
+"""One turn of use."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from workbench.dynamics import retention
+from workbench.graph.learned import Turn
+from workbench.learning import attention, hebbian, order
+from workbench.learning.ledger import Ledger
+from workbench.recall.outcome import Outcome
+from workbench.store.rows import TURNS
+
+TURNS_KEPT = 200
+# Pairs grow with the square of this.
+_MOST_PAIRED = 16
+
+
+@dataclass(frozen=True)
+class Learned:
+    """What a turn did: the nodes that it `used`, and the pairs that became links."""
+
+    used: list[str]
+    new_links: list[tuple[str, str]]
+
+    def __repr__(self) -> str:
+        return f"Learned from {len(self.used)} passages; new links: {len(self.new_links)}."
+
+
+def learn(ledger: Ledger, outcome: Outcome, useful: Sequence[str] | None, seed: int) -> Learned:
+    selected = [node_id for node_id in outcome.ids if node_id in ledger.index.slots]
+    if useful is None:
+        scores = {node_id: outcome.activations[node_id].score for node_id in selected}
+        used = {node_id: score / max(scores.values()) for node_id, score in scores.items()}
+    else:
+        used = {ledger.node(node_id).id: 1.0 for node_id in useful}
+    if not used:
+        return Learned([], [])
+    before = ledger.attention
+    ledger.attention = replace(before, started=before.started or ledger.now, turns=before.turns + 1)
+    for node_id in used:
+        ledger.set_retention(retention.used(ledger.retention(node_id), ledger.now))
+    paired = dict(list(used.items())[:_MOST_PAIRED])
+    turn = _record(ledger, tuple(paired), _events(ledger, paired, is_feedback=useful is not None))
+    if useful is not None:
+        # The question will find the same best match again, so a way must lead on from there.
+        paired = dict.fromkeys(_best_match(outcome, selected), 1.0) | paired
+    new_links = hebbian.coactivate(ledger, paired, is_feedback=useful is not None)
+    earlier = order.count_order(ledger, turn)
+    for node_id in (*paired, *earlier):
+        hebbian.prune(ledger, node_id)
+    hebbian.rehearse_if_due(ledger, seed, at_once=list(paired) if useful is not None else [])
+    hebbian.relax(ledger, list(paired))
+    attention.warm(ledger, used)
+    return Learned(list(used), [(a, b) for a, b in new_links if b in ledger.bonds_at(a)])
+
+
+def _best_match(outcome: Outcome, selected: list[str]) -> list[str]:
+    return sorted(selected, key=lambda node_id: -outcome.activations[node_id].direct)[:1]
+
+
+def _events(ledger: Ledger, used: dict[str, float], *, is_feedback: bool) -> tuple[str, ...]:
+    """A turn's event is its best result, or what was said to help."""
+    events = list(used) if is_feedback else list(used)[:1]
+    return tuple(node_id for node_id in events if ledger.node(node_id).origin != "learned")
+
+
+def _record(ledger: Ledger, used: tuple[str, ...], events: tuple[str, ...]) -> Turn:
+    number, writer = ledger.attention.turns, ledger.writer
+    turn = Turn(
+        id=str(number), origin="learned", number=number, at=ledger.now, used=used, events=events
+    )
+    writer.put(TURNS, turn)
+    for old in writer.select(TURNS, "r.number <= ?", number - TURNS_KEPT).values():
+        writer.delete(TURNS, old.id)
+    return turn

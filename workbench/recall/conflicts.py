@@ -1,0 +1,43 @@
+"""Facts that contradict or replace each other."""
+
+from collections.abc import Collection, Iterator
+
+from workbench.graph.records import CONTRADICTION, SUPERSEDES
+from workbench.index.index import Index
+
+
+def opponents(index: Index, node_id: str) -> list[str]:
+    """The nodes that contradict this one, unless either of the two has been superseded."""
+    synapses = index.synapses.at(node_id)
+    others = {s.other_end(node_id) for s in synapses if s.kind == CONTRADICTION}
+    if not others or successors(index, node_id):
+        return []
+    return sorted(other for other in others if not successors(index, other))
+
+
+def successors(index: Index, node_id: str) -> list[str]:
+    synapses = index.synapses.at(node_id)
+    return sorted(s.source for s in synapses if s.kind == SUPERSEDES and s.target == node_id)
+
+
+def conflicts_among(index: Index, node_ids: Collection[str]) -> Iterator[tuple[str, str]]:
+    """Each pair once, in the order given."""
+    places = {node_id: place for place, node_id in enumerate(node_ids)}
+    for node_id, place in places.items():
+        yield from ((node_id, o) for o in opponents(index, node_id) if places.get(o, -1) > place)
+
+
+def history(index: Index, node_id: str) -> list[str]:
+    """The node with all that it replaced or was replaced by, directly or not. Oldest first."""
+    family = [index.node(node_id).id]
+    for member in family:
+        synapses = (s for s in index.synapses.at(member) if s.kind == SUPERSEDES)
+        family += sorted({s.other_end(member) for s in synapses}.difference(family))
+
+    def later_ones(start: str) -> int:
+        reached = [start]
+        for member in reached:
+            reached += [other for other in successors(index, member) if other not in reached]
+        return len(reached)
+
+    return sorted(family, key=lambda member: (-later_ones(member), member))
