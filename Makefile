@@ -9,8 +9,9 @@ STAGE := build/lint
 lab: $(READY)
 	$(BIN)/jupyter lab notebooks/01-quick-start.ipynb $(if $(filter 0,$(shell id -u)),--allow-root) $(ARGS)
 
+# A notebook's cells must share a process, and PyTorch would give each process every core.
 test: $(READY)
-	$(BIN)/pytest $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 # mypy and import-linter cannot see that widgets/ installs as workbench.widgets, so they read a
 # copy in the installed layout.
