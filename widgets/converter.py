@@ -11,7 +11,7 @@ import ipywidgets
 
 from workbench.errors import InvalidInputError, WorkbenchError
 from workbench.ingest.batch import Column
-from workbench.ingest.report import IngestReport
+from workbench.ingest.report import IngestReport, printable
 from workbench.memory import Memory
 from workbench.widgets import converter_job
 from workbench.widgets.converter_adjusting import Adjustments, Roles
@@ -21,7 +21,6 @@ from workbench.widgets.converter_html import (
     files_table,
     paragraph,
     passages_table,
-    printable,
 )
 from workbench.widgets.converter_job import Job, Preview, Source, paths_of
 from workbench.widgets.converter_progress import BarProgress
@@ -95,7 +94,7 @@ class Converter(Panel):
         self._button.disabled = True
         _reveal(self._bar, True)
         try:
-            self.report = converter_job.ingest(self._job, self.memory, BarProgress(bar=self._bar))
+            self.report = self.memory.ingest(**vars(self._job), progress=BarProgress(bar=self._bar))
             self._bar.description = "Drawing the graph"
             self.view.move_to(self.memory)
         finally:
@@ -150,7 +149,9 @@ class Converter(Panel):
             ]
         )
         first = _heading(
-            "1. Choose files or folders", "Uploads, up to 10 MB at a time, are kept in uploads/."
+            "1. Choose files or folders",
+            "Uploads are kept in uploads/. "
+            "They may hold 200 MB at a time under workbench lab, and 10 MB elsewhere.",
         )
         opening = ipywidgets.HTML(f"<style>{_STYLE}</style>{first}")
         return [opening, self._chooser, self._alert, self._later_steps, self._caption]

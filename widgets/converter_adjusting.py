@@ -6,8 +6,9 @@ from typing import Any
 import ipywidgets
 
 from workbench.ingest.batch import Column
+from workbench.ingest.report import printable
 from workbench.ingest.tables.roles import ROLES
-from workbench.widgets.converter_html import paragraph, printable, safe
+from workbench.widgets.converter_html import paragraph, safe
 from workbench.widgets.converter_job import Job
 from workbench.widgets.panel import close_whole
 

@@ -10,7 +10,8 @@ from typing import Any
 import ipywidgets
 
 from workbench.errors import InvalidInputError
-from workbench.widgets.converter_html import paragraph, printable
+from workbench.ingest.report import printable
+from workbench.widgets.converter_html import paragraph
 from workbench.widgets.panel import close_whole
 
 UPLOADS = Path("uploads")

@@ -6,16 +6,11 @@ from itertools import zip_longest
 
 from workbench.graph.records import Node
 from workbench.index.index import Index
-from workbench.ingest.report import IngestReport
+from workbench.ingest.report import IngestReport, printable
 from workbench.memory import Memory, index_of
 
 _MOST_ROWS = 50
 _MOST_NAMES = 8
-
-
-def printable(text: str) -> str:
-    """A file's name may hold bytes that are no text, which could not be sent to the page."""
-    return text.encode(errors="backslashreplace").decode()
 
 
 def safe(text: str, most: int = 2000) -> str:

@@ -23,6 +23,7 @@ from workbench.settings import RULES
 from workbench.shipped import shipped
 
 _KNOBS = {"decay": float, "threshold": float, "depth": int, "budget": int}
+_LARGEST_UPLOAD = 200 * 2**20
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -138,12 +139,17 @@ def copy_notebooks(folder: Path) -> Path:
 
 
 def _lab(arguments: argparse.Namespace) -> None:
-    from jupyterlab.labapp import main as run_jupyterlab
+    from jupyterlab.labapp import LabApp
 
     first = copy_notebooks(Path.cwd())
     as_root = ["--allow-root"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
     sys.argv = ["jupyter-lab", first.name, *as_root, *arguments.rest]
-    run_jupyterlab()  # type: ignore[no-untyped-call]
+    # An upload is one message, and the server drops those over 10 MB.
+    LabApp.serverapp_config = {
+        **LabApp.serverapp_config,
+        "tornado_settings": {"websocket_max_message_size": _LARGEST_UPLOAD},
+    }
+    LabApp.launch_instance()  # type: ignore[no-untyped-call]
 
 
 def _ingest(arguments: argparse.Namespace) -> None:

@@ -38,3 +38,12 @@ def test_from_an_upload_to_the_live_view(notebook):
 
     notebook.run()
     assert notebook.python(OPEN_WIDGETS) == at_first
+
+
+def test_an_upload_over_jupyters_usual_limit_arrives(notebook):
+    notebook.run(source="panel = wb.converter(wb.Memory(embedder=None))\npanel")
+    panel = notebook.page.locator(".sce-converter")
+    with notebook.page.expect_file_chooser() as dialog:
+        panel.get_by_role("button", name="Upload").click()
+    dialog.value.set_files({"name": "a.bin", "mimeType": "text/plain", "buffer": bytes(11 * 2**20)})
+    panel.get_by_text("a.bin is of no known type").wait_for()

@@ -1,9 +1,9 @@
 """Cutting a document's sections into passages."""
 
-import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 
 from workbench.graph import ids
@@ -12,14 +12,6 @@ from workbench.text.embedder import Embedder
 from workbench.text.sentences import cut
 from workbench.text.words import estimate_tokens
 
-# Each byte as a letter, a space or a sign.
-_BYTE_CLASSES = bytes(
-    ord("a" if byte.isalnum() else " " if byte.isspace() else ".")
-    for byte in (bytes([code]) for code in range(256))
-)
-_CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
-# Text in which each character beyond ASCII counts as a word of its own.
-_ASCII_OR_UNSPACED = re.compile("[\0-\x7f‘-‟、。「」ぁ-ゖァ-ー\u4e00-\u9fff！（），：；？]*")
 # About an eighth of a chunk.
 _SCRAP_CHARACTERS_PER_TOKEN = 0.5
 
@@ -53,7 +45,8 @@ class Chunker:
                 yield replace(titled, id=ids.generated("passage", *identity), text=text, span=span)
 
     def spans(self, heading: str, text: str) -> list[tuple[int, int]]:
-        size, count = self.size, self._estimate
+        size = self.size
+        count: Callable[[str], int] = partial(estimate_tokens, limit=size)
         if self.embedder:
             size, count = min(size, self.embedder.room(heading) or size), self.embedder.count_tokens
         spans = cut(text, size, count)
@@ -64,21 +57,6 @@ class Chunker:
             if end - start < size * _SCRAP_CHARACTERS_PER_TOKEN and "\n" in text[end:following]
         ]
         return cut(_bridged(text, gaps), size, count) if gaps else spans
-
-    def _estimate(self, text: str) -> int:
-        """`estimate_tokens` for a text that fits, without its pattern wherever bytes settle it.
-
-        The splitter counts each piece some twenty times, which would be nine tenths of a cut.
-        """
-        data = text.encode()
-        by_length = (len(data) + 3) // 4
-        if by_length > self.size:
-            return by_length
-        classes = b" " + data.translate(_BYTE_CLASSES, _CONTINUATION_BYTES)
-        most_words = classes.count(b".") + classes.count(b" a") + classes.count(b".a")
-        if most_words <= by_length or text.isascii() or _ASCII_OR_UNSPACED.fullmatch(text):
-            return max(by_length, most_words)
-        return estimate_tokens(text)
 
 
 def _bridged(text: str, gaps: list[tuple[int, int]]) -> str:

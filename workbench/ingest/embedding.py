@@ -34,6 +34,10 @@ def is_own(packed: Packed) -> bool:
     return packed[0].startswith(_OWN)
 
 
+def dimension_of(packed: Packed) -> int:
+    return int(unpack(packed[1]).shape[1])
+
+
 def embedder_for(spec: EmbedderSpec | Embedder) -> Embedder | None:
     return spec if spec is None or isinstance(spec, Embedder) else Embedder(spec)
 
@@ -98,12 +102,15 @@ class Embedding:
             known = reader.vectors_by_content(contents)
         return embedder.name, _embedded(embedder, contents, known, progress)
 
-    def check_own(self, vectors: Iterable[Packed]) -> None:
-        """Refuse a user's vectors that no query's vector could be compared with."""
-        if not (sizes := {unpack(packed).shape[1] for _, packed in vectors}):
-            return
+    def check_own(self, vectors: Iterable[Packed], pending: int | None = None) -> int | None:
+        """Refuse a user's vectors that no query's vector could be compared with.
+
+        Returns their dimension. `pending` is that of vectors which are yet to be written.
+        """
+        if not (sizes := set(map(dimension_of, vectors))):
+            return pending
         with self._workspace.read() as reader:
-            wanted = reader.dimension()
+            wanted = reader.dimension() or pending
         if wanted is None and self.embedder:
             wanted = len(self.embedder.query("dimensions"))
         if len(sizes) > 1:
@@ -115,6 +122,7 @@ class Embedding:
                 f"The vectors have {min(sizes)} dimensions, and this memory's have {wanted}. "
                 "Use a Memory whose embedder made them, or a new one with embedder=None."
             )
+        return min(sizes)
 
     def check_write(self, reader: Reader, name: str | None, embedded: list[Packed]) -> None:
         """Refuse vectors that do not match the stored ones."""
@@ -194,7 +202,7 @@ def _embedded(
 
 
 def _check_dimensions(name: str | None, embedded: Iterable[Packed], stored: int | None) -> None:
-    dimensions = {unpack(vectors).shape[1] for _, vectors in embedded} | {stored}
+    dimensions = {*map(dimension_of, embedded), stored}
     if len(sizes := sorted(filter(None, dimensions))) > 1:
         raise EmbedderError(
             f"Vectors of {sizes[0]} and of {sizes[1]} dimensions both claim to come from "

@@ -52,7 +52,7 @@ def forget_missing(writer: Writer, folders: Iterable[Path]) -> list[Written]:
 
 
 def _forget_file(writer: Writer, file: str, cited_as: str) -> Written:
-    written = Written(cited_as)
+    written = Written(cited_as, file=file)
     nodes = writer.select(NODES, "r.file = ?", file).values()
     remove_stale(writer, file, Batch(), written)
     _erase(writer, nodes)

@@ -1,8 +1,9 @@
 """Which file a record belongs to, when files share ids, change or go."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from workbench.graph import ids
 from workbench.graph.edges import synapse_id
@@ -20,10 +21,11 @@ def is_of_another_file(held: Record, file: str | None) -> bool:
     return bool(file and held.file and held.file != file and os.path.lexists(held.file))
 
 
-def without_clashes(reader: Reader, batch: Batch) -> Batch:
+def without_clashes(reader: Reader, batch: Batch, pruned: Sequence[Path]) -> Batch:
     """The batch, with its file's name before its ids if another file uses one for something else.
 
-    Two spreadsheets often both count 1, 2, 3, and neither may replace the other.
+    Two spreadsheets often both count 1, 2, 3, and neither may replace the other. Files that are
+    gone from the `pruned` folders are about to be forgotten, and give way.
     """
     given = [n for n in batch.nodes if not n.id.startswith(ids.PREFIX) and not n.is_bare]
     if not batch.file or not given:
@@ -33,24 +35,34 @@ def without_clashes(reader: Reader, batch: Batch) -> Batch:
     held = [node.id for node in reader.select(NODES, "r.file = ?", batch.file).values()]
     # Ids keep a prefix once they have it, or links to them would be lost.
     prefix = next((p for p in prefixes if any(i.startswith(p) for i in held)), "")
-    clash = None if prefix else _clash(reader, given, "")
+    clash = None if prefix else _clash(reader, given, "", pruned)
     if clash:
-        prefix = next((p for p in prefixes if not _clash(reader, given, p)), prefixes[-1])
+        prefix = next((p for p in prefixes if not _clash(reader, given, p, pruned)), prefixes[-1])
         note = (
             f"{clash.source or clash.file} has the id {clash.id!r} too, so this file's ids start "
-            f"with {prefix!r}. To replace that file, forget it by its source first."
+            f"with {prefix!r}, and edge lists reach the other's rows. To replace that file, forget "
+            "both by their source, and ingest this one first."
         )
         batch = replace(batch, notes=[*batch.notes, note])
     return _renamed(batch, {node.id: prefix + node.id for node in given}) if prefix else batch
 
 
-def _clash(reader: Reader, nodes: list[Node], prefix: str) -> Node | None:
+def _clash(reader: Reader, nodes: list[Node], prefix: str, pruned: Sequence[Path]) -> Node | None:
+    """A file that is gone keeps its ids, unless a row in common shows that it only moved."""
+    rivals: dict[str, Node] = {}
+    alike = set()
     for node in nodes:
-        if found := reader.find(NODES, prefix + node.id):
-            held = found[1]
-            differs = not held.is_bare and not says_the_same(held, replace(node, id=held.id))
-            if differs and is_of_another_file(held, node.file):
-                return held
+        found = reader.find(NODES, prefix + node.id)
+        if not found or not (held := found[1]).file or held.file == node.file or held.is_bare:
+            continue
+        if (held.text and held.text == node.text) or (held.title and held.title == node.title):
+            alike.add(held.file)
+        if not says_the_same(held, replace(node, id=held.id)):
+            rivals.setdefault(held.file, held)
+    for file, held in rivals.items():
+        gives_way = file in alike or any(map(Path(file).is_relative_to, pruned))
+        if not gives_way or os.path.lexists(file):
+            return held
     return None
 
 
@@ -90,7 +102,7 @@ def remove_stale(writer: Writer, file: str, kept: Batch, written: Written) -> No
     for key, node in writer.select(NODES, "r.file = ?", file).items():
         if node.id in node_ids:
             continue
-        written.passages["removed"] += 1
+        written.removed += 1
         if heir := writer.file_linking(key, other_than=file):
             # Its vector goes with its text. The next ingest of that file makes one of the name.
             writer.put_node(

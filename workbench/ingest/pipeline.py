@@ -17,6 +17,8 @@ from workbench.ingest.records import names_from
 from workbench.ingest.report import IngestReport, Written
 from workbench.ingest.sources import READERS, read_file, read_object
 from workbench.ingest.tables.readers import read_dicts
+from workbench.ingest.tables.roles import check_roles
+from workbench.ingest.tables.table import plain_name
 from workbench.ingest.writing import write_batches
 from workbench.store.workspace import Workspace
 
@@ -33,9 +35,12 @@ class Ingestion:
     progress: Progress
     _written: list[Written] = field(default_factory=list)
     _skipped: dict[str, str] = field(default_factory=dict)
+    _pruned: list[Path] = field(default_factory=list)
+    _dimension: int | None = None
 
     def run(self, source: Any) -> IngestReport:
         self.workspace.database.require_writable()
+        check_roles(self.options.columns)
         is_path = isinstance(source, str | os.PathLike)
         given = [source] if is_path else read_object(source, self.options)
         if isinstance(given, list) and all(isinstance(item, str | os.PathLike) for item in given):
@@ -45,13 +50,14 @@ class Ingestion:
         else:
             batch = given if isinstance(given, Batch) else read_dicts(given, self.options)
             self._write([self._prepared(batch)], self.progress)
-        return IngestReport(self._written, self._skipped)
+        return IngestReport(self._written, self._skipped, self._unmatched_columns())
 
     def _ingest_paths(self, paths: list[Path]) -> None:
         self.options = replace(self.options, is_for_many=len(paths) != 1 or paths[0].is_dir())
         # Files given by name are read first, so that a bad one raises before anything is written.
         named = {path.resolve(): self._read(path) for path in paths if not path.is_dir()}
         store, roots = self.workspace.database.path, list(filter(Path.is_dir, paths))
+        self._pruned = [root.resolve() for root in roots if self.options.forget_missing]
         files: dict[str, Path] = {}
         for path in paths:
             for file in (
@@ -72,6 +78,31 @@ class Ingestion:
         if self.options.forget_missing:
             with self.workspace.write() as writer:
                 self._written += forgetting.forget_missing(writer, roots)
+        self._restore_shared()
+
+    def _restore_shared(self) -> None:
+        """Write a file again if it left a record to another, which then changed or went."""
+        changed: set[str | None] = set()
+        again = []
+        for part in reversed(self._written):
+            if part.left_to & changed:
+                again.append(part)
+            if {"updated", "removed"} & set(part.passages + part.synapses + part.hyperedges):
+                changed.add(part.file)
+        for part in reversed(again):
+            if batch := self._read_in_folder(Path(part.name or "")):
+                (second,) = write_batches(self.workspace, self.embedding, [batch], Progress(False))
+                if len(second.ids) == len(part.ids):
+                    part.ids, part.notes = (
+                        second.ids,
+                        list(dict.fromkeys(part.notes + second.notes)),
+                    )
+
+    def _unmatched_columns(self) -> list[str]:
+        """Among many files a column may be missing from some, but not from all."""
+        found = {plain_name(column.column) for part in self._written for column in part.columns}
+        unmatched = (name for name in self.options.columns if plain_name(name) not in found)
+        return [f"No table that was read has the column {name!r}." for name in unmatched]
 
     def _read(self, path: Path) -> Batch:
         if folders.is_a_store(path, self.workspace.database.path):
@@ -103,13 +134,15 @@ class Ingestion:
 
     def _prepared(self, batch: Batch) -> Batch:
         batch.nodes = distinct(batch.nodes)
-        self.embedding.check_own(batch.vectors.values())
+        self._dimension = self.embedding.check_own(batch.vectors.values(), self._dimension)
         if extractor := self.options.extractor:
             batch.nodes = [_with_entities(node, extractor) for node in batch.nodes]
         return batch
 
     def _write(self, batches: list[Batch], progress: Progress) -> None:
-        self._written += write_batches(self.workspace, self.embedding, batches, progress)
+        self._written += write_batches(
+            self.workspace, self.embedding, batches, progress, self._pruned
+        )
 
 
 def _with_entities(node: Node, extractor: Extractor) -> Node:

@@ -1,6 +1,7 @@
 """What an ingest reports."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
@@ -14,15 +15,25 @@ _COUNTS = ("added", "updated", "unchanged", "removed")
 
 @dataclass
 class Written:
-    """What became of one file, or of the records that were given."""
+    """What became of one file, or of the records that were given.
+
+    `left_to` names the other files that already held some of its records.
+    """
 
     name: str | None
     ids: list[str] = field(default_factory=list)
-    passages: Counter[str] = field(default_factory=Counter)
+    outcomes: list[str] = field(default_factory=list)
+    removed: int = 0
     synapses: Counter[str] = field(default_factory=Counter)
     hyperedges: Counter[str] = field(default_factory=Counter)
     columns: list[Column] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    file: str | None = None
+    left_to: set[str] = field(default_factory=set)
+
+    @property
+    def passages(self) -> Counter[str]:
+        return Counter(self.outcomes) + Counter(removed=self.removed)
 
     @property
     def status(self) -> str:
@@ -41,6 +52,7 @@ class IngestReport:
 
     _written: list[Written]
     skipped: dict[str, str]
+    _notes: Sequence[str] = ()
 
     @property
     def ids(self) -> tuple[str, ...]:
@@ -69,7 +81,7 @@ class IngestReport:
         """What was guessed, changed or left out in the files that were read."""
         return [
             f"{part.name}: {note}" if part.name else note
-            for part in self._written
+            for part in [Written(None, notes=list(self._notes)), *self._written]
             for note in part.notes
         ]
 
@@ -83,7 +95,7 @@ class IngestReport:
             status = "skipped" if name in self.skipped else part.status
             reason = self.skipped.get(name) or " ".join(part.notes)
             counts = (part.passages[count] for count in _COUNTS)
-            rows.append((_printable(name), status, *counts, _printable(reason)))
+            rows.append((printable(name), status, *counts, printable(reason)))
         schema = {"file": pl.String, "status": pl.String, **dict.fromkeys(_COUNTS, pl.Int64)}
         return pl.DataFrame(rows, schema={**schema, "reason": pl.String}, orient="row")
 
@@ -106,16 +118,24 @@ class IngestReport:
             lines += more[:_LINES_SHOWN]
             if len(more) > _LINES_SHOWN:
                 lines.append(f"{len(more) - _LINES_SHOWN} more are in report.{attribute}.")
-        return _printable("\n".join(lines))
+        return printable("\n".join(lines))
 
     def _total(self, kind: str) -> Counter[str]:
-        return sum((getattr(part, kind) for part in self._written), Counter())
+        if kind != "passages":
+            return sum((getattr(part, kind) for part in self._written), Counter())
+        # An edge list and a table of nodes both give a node. It counts once, by its first change.
+        outcomes: dict[str, str] = {}
+        for part in self._written:
+            for node_id, outcome in zip(part.ids, part.outcomes, strict=True):
+                if outcomes.get(node_id, "unchanged") == "unchanged":
+                    outcomes[node_id] = outcome
+        return Counter(outcomes.values()) + Counter(removed=sum(p.removed for p in self._written))
 
     def _counted(self, kind: str) -> str:
         total = self._total(kind)
         return f"{kind.capitalize()}: {', '.join(f'{total[c]} {c}' for c in _COUNTS)}."
 
 
-def _printable(text: str) -> str:
-    """A file's name may hold bytes that are no text."""
+def printable(text: str) -> str:
+    """A file's name may hold bytes that are no text, which could not be shown."""
     return text.encode(errors="backslashreplace").decode()

@@ -16,8 +16,8 @@ from workbench.ingest.file import File
 from workbench.ingest.graphs import readers as graphs
 from workbench.ingest.options import Options
 from workbench.ingest.tables import readers as tables
+from workbench.ingest.tables.frames import is_frame
 from workbench.ingest.textfile import read_json, read_json_lines
-from workbench.loaded import is_instance
 
 
 def _read_json(file: File) -> Batch:
@@ -73,8 +73,7 @@ def read_object(source: Any, options: Options) -> Batch | list[Any]:
     """The records of a graph or a frame. Of anything else, its items: dicts or paths."""
     if batch := graphs.read_graph_object(source):
         return batch
-    is_polars = isinstance(source, pl.DataFrame | pl.LazyFrame)
-    if is_polars or is_instance(source, "pandas", "DataFrame"):
+    if is_frame(source):
         return tables.read_frame(source, options)
     if isinstance(source, bytes) or not isinstance(source, Iterable):
         raise InvalidInputError(

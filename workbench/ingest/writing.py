@@ -2,20 +2,26 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from pathlib import Path
 
-from workbench.graph.records import Node, Synapse
+from workbench.graph import ids
+from workbench.graph.records import Node, Record, Synapse
 from workbench.ingest import history, ownership
 from workbench.ingest.batch import Batch
 from workbench.ingest.embedding import Embedded, Embedding, content_of
 from workbench.ingest.progress import Progress
 from workbench.ingest.report import Written
-from workbench.store.rows import ENTITY_RULES, NODES, SYNAPSES
+from workbench.store.rows import ENTITY_RULES, NODES
 from workbench.store.workspace import Workspace
 from workbench.store.writer import Outcome, Writer
 
 
 def write_batches(
-    workspace: Workspace, embedding: Embedding, batches: Sequence[Batch], progress: Progress
+    workspace: Workspace,
+    embedding: Embedding,
+    batches: Sequence[Batch],
+    progress: Progress,
+    pruned: Sequence[Path] = (),
 ) -> list[Written]:
     """All of them, or none. Embedding comes first, so that it does not hold the write lock."""
     workspace.database.require_writable()
@@ -25,32 +31,36 @@ def write_batches(
     total = sum(len(batch.nodes) + len(batch.synapses) for batch in batches)
     with progress("Writing", total, "record") as advance, workspace.write() as writer:
         embedding.check_write(writer, embedder_name, vectors)
-        return [_write(writer, batch, embedded, advance) for batch in batches]
+        apart = (ownership.without_clashes(writer, batch, pruned) for batch in batches)
+        return [_write(writer, batch, embedded, advance) for batch in apart]
 
 
 def _write(
     writer: Writer, batch: Batch, embedded: Embedded, advance: Callable[[int], object]
 ) -> Written:
-    batch = ownership.without_clashes(writer, batch)
     node_ids = [node.id for node in batch.nodes]
     kept = set(node_ids)
-    written = Written(batch.cited_as, node_ids, columns=batch.columns, notes=batch.notes)
+    written = Written(
+        batch.cited_as, node_ids, columns=batch.columns, notes=batch.notes, file=batch.file
+    )
     if batch.file:
+        written.notes = [*batch.notes, *_replaced_by_hand(writer, batch)]
         ownership.remove_stale(writer, batch.file, batch, written)
     for document in batch.documents:
         held = writer.select(NODES, "r.document = ?", document).values()
         stale = {node.id for node in held} - kept
         writer.delete_nodes(sorted(stale))
-        written.passages["removed"] += len(stale)
+        written.removed += len(stale)
     for node in batch.nodes:
-        written.passages[_put_node(writer, batch, node, embedded)] += 1
+        written.outcomes.append(_put_node(writer, batch, node, embedded, written))
         advance(1)
     for synapse in batch.synapses:
-        written.synapses[_put_synapse(writer, batch, synapse)] += 1
+        written.synapses[_put_synapse(writer, batch, synapse, written)] += 1
         advance(1)
     for edge in batch.hyperedges:
         twin = writer.twin_of(edge)
-        is_kept = twin and ownership.is_of_another_file(twin, batch.file)
+        is_kept = twin and _is_left(twin, written)
+        is_kept = is_kept or (edge.kind == "document" and _is_chunk(writer, batch, edge.members[0]))
         written.hyperedges["unchanged" if is_kept else writer.put_hyperedge(edge)[1]] += 1
     for rule in batch.entity_rules:
         writer.put(ENTITY_RULES, rule)
@@ -58,26 +68,60 @@ def _write(
     return written
 
 
-def _put_node(writer: Writer, batch: Batch, node: Node, embedded: Embedded) -> Outcome:
+def _put_node(
+    writer: Writer, batch: Batch, node: Node, embedded: Embedded, written: Written
+) -> Outcome:
     found = writer.find(NODES, node.id) if batch.file or node.is_bare else None
     if found and not batch.is_verbatim:
         held = found[1]
         if node.is_bare and (held.file != node.file or not node.file):
+            written.left_to.update(filter(None, [held.file]))
             return "unchanged"
-        if ownership.is_of_another_file(held, node.file) and not held.is_bare:
+        if not held.is_bare and _is_left(held, written):
             return "unchanged"
         node = _as_first_cited(batch, node, held)
     return writer.put_node(node, batch.vectors.get(node.id) or embedded.get(content_of(node)))
 
 
-def _put_synapse(writer: Writer, batch: Batch, synapse: Synapse) -> Outcome:
-    """A file does not undo a link that the user set, nor one that another file gave."""
-    if batch.file and (found := writer.find(SYNAPSES, synapse.id)):
-        held = found[1]
-        is_set_by_hand = held.origin == "user" and not held.file
-        if is_set_by_hand or ownership.is_of_another_file(held, batch.file):
-            return "unchanged"
-    return writer.put_synapse(synapse)
+def _put_synapse(writer: Writer, batch: Batch, synapse: Synapse, written: Written) -> Outcome:
+    """A file does not undo a link that the user set, nor one that another file gave.
+
+    An edge that runs both ways does replace another file's directed one, whichever came first.
+    """
+
+    def stays(held: Synapse) -> bool:
+        if not held.file:
+            return held.origin == "user"
+        return (synapse.directed or not held.directed) and _is_left(held, written)
+
+    if synapse.kind == "links_to" and _is_chunk(writer, batch, synapse.source):
+        return "unchanged"
+    return writer.put_synapse(synapse, unless=stays if batch.file else None)
+
+
+def _is_left(held: Record, written: Written) -> bool:
+    """Whether the record stays another file's."""
+    if is_left := ownership.is_of_another_file(held, written.file):
+        written.left_to.add(held.file or "")
+    return is_left
+
+
+def _is_chunk(writer: Writer, batch: Batch, node_id: str) -> bool:
+    """An export holds a document's links and hyperedge, which its chunks here give already."""
+    is_exported = batch.file and node_id.startswith(ids.PREFIX)
+    return bool(is_exported and writer.node(node_id).document)
+
+
+def _replaced_by_hand(writer: Writer, batch: Batch) -> list[str]:
+    """A note on the passages that came from no file, and whose text this file overwrites."""
+    lost = []
+    for node in batch.nodes:
+        is_given = not node.id.startswith(ids.PREFIX) and not node.is_bare
+        found = writer.find(NODES, node.id) if is_given else None
+        if found and not found[1].file and found[1].text not in ("", node.text):
+            lost.append(node.id)
+    what = "Replaced passages that came from no file and had the same id"
+    return [f"{what} ({len(lost):,}, first {lost[0]!r})."] if lost else []
 
 
 def _as_first_cited(batch: Batch, node: Node, held: Node) -> Node:

@@ -22,9 +22,10 @@ from workbench.ingest.pipeline import Ingestion
 from workbench.ingest.progress import Progress
 from workbench.ingest.records import node_from
 from workbench.ingest.report import IngestReport
+from workbench.ingest.sample import Sample
 from workbench.ingest.writing import write_batches
 from workbench.methods.parts import Parts
-from workbench.store.rows import HYPEREDGES, SYNAPSES
+from workbench.store.rows import ENTITY_RULES, HYPEREDGES, SYNAPSES
 from workbench.text.embedder import Embedder, EmbedderSpec
 from workbench.text.words import clear_word_caches
 
@@ -40,7 +41,7 @@ class WritingMethods(Parts):
         decimal: str | None = None,
         extractor: Extractor | None = None,
         forget_missing: bool = False,
-        progress: bool | None = None,
+        progress: bool | Progress | None = None,
     ) -> IngestReport:
         """Read files, folders, dicts, a data frame or a graph; docs/ingest.md lists the formats.
 
@@ -49,10 +50,16 @@ class WritingMethods(Parts):
         `forget_missing` erases what came from files that a folder no longer holds.
         """
         self._database.require_writable()
-        chunker = Chunker(self.settings.replace(chunk_size=chunk_size).chunk_size, self.embedder)
-        roles = {} if columns is None else columns
-        options = Options(chunker, roles, day_first, decimal, extractor, forget_missing)
-        report = Ingestion(self._store, self._embedding, options, Progress(progress)).run(source)
+        options = self._options(
+            chunk_size,
+            columns,
+            day_first=day_first,
+            decimal=decimal,
+            extractor=extractor,
+            forget_missing=forget_missing,
+        )
+        bars = progress if isinstance(progress, Progress) else Progress(progress)
+        report = Ingestion(self._store, self._embedding, options, bars).run(source)
         if forget_missing and report.removed:
             self._finish_forgetting()
         return report
@@ -185,6 +192,12 @@ class WritingMethods(Parts):
         """Change the embedder, and make every vector again. `None` drops them."""
         self._embedding.reembed(embedder_for(embedder), Progress(progress))
 
+    def _options(
+        self, chunk_size: int | None, columns: Mapping[str, str] | None, **others: Any
+    ) -> Options:
+        chunker = Chunker(self.settings.replace(chunk_size=chunk_size).chunk_size, self.embedder)
+        return Options(chunker, {} if columns is None else columns, **others)
+
     def _write(self, batch: Batch) -> None:
         self._embedding.check_own(batch.vectors.values())
         write_batches(self._store, self._embedding, [batch], Progress(False))
@@ -202,3 +215,17 @@ class WritingMethods(Parts):
                 stacklevel=3,
             )
         return self._store.is_erased
+
+
+def ingest_sample(
+    scratch: WritingMethods, like: WritingMethods, source: Any, **arguments: Any
+) -> tuple[IngestReport, list[str]]:
+    """Read the start of a source into `scratch`, with the chunker and entity rules of `like`.
+
+    Also says what was left out. For this package's converter; not a public name.
+    """
+    with like._store.read() as reader, scratch._store.write() as writer:
+        for rule in reader.select(ENTITY_RULES).values():
+            writer.put(ENTITY_RULES, rule)
+    sample = Sample(scratch._store, scratch._embedding, like._options(**arguments), Progress(False))
+    return sample.run(source), sample.limits()

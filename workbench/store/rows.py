@@ -15,10 +15,7 @@ R = TypeVar("R", bound=Record)
 _Codec = tuple[Callable[[Any], Any], Callable[[Any], Any]]
 
 
-def _to_json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)
-
-
+_to_json = json.JSONEncoder(ensure_ascii=False).encode
 _TIME: _Codec = (datetime.isoformat, datetime.fromisoformat)
 _TUPLE: _Codec = (_to_json, lambda text: tuple(json.loads(text)))
 _CODECS: dict[str, _Codec] = {
@@ -68,10 +65,14 @@ class Table(Generic[R]):
     def encode(self, record: R) -> dict[str, Any]:
         """The record's own columns, without the joined ones."""
         values = {name: getattr(record, name) for name in self.fields if name not in self.joined}
-        return {
-            name: _CODECS[name][0](value) if name in _CODECS and value is not None else value
-            for name, value in values.items()
-        }
+        for name in self._encoded:
+            if values[name] is not None:
+                values[name] = _CODECS[name][0](values[name])
+        return values
+
+    @cached_property
+    def _encoded(self) -> list[str]:
+        return [name for name in self.fields if name in _CODECS and name not in self.joined]
 
 
 NODES = Table("nodes", Node, {})

@@ -1,7 +1,7 @@
 """Changing one workspace inside a transaction. Each change is noted for the log."""
 
 import sqlite3
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from datetime import datetime
 from typing import Literal
@@ -42,17 +42,24 @@ class Writer(Reader):
             self.db.execute("INSERT INTO vectors VALUES (?, ?, ?)", (node_key, *embedded))
         self._touched.add((NODES.name, node_key))
 
-    def put_synapse(self, synapse: Synapse) -> Outcome:
+    def put_synapse(
+        self, synapse: Synapse, unless: Callable[[Synapse], bool] | None = None
+    ) -> Outcome:
+        """Add a synapse in place of its twins, `unless` one of them is to stay."""
         source, target = self.node_key(synapse.source), self.node_key(synapse.target)
         # One per pair and kind, except that two directed synapses may run opposite ways.
-        twins = """
-            SELECT key FROM synapses WHERE kind = :kind AND id != :id AND (
+        query = """
+            SELECT key, id FROM synapses WHERE kind = :kind AND (
                 source = :a AND target = :b
                 OR source = :b AND target = :a AND NOT (directed AND :directed))
         """
-        values = {**SYNAPSES.encode(synapse), "a": source, "b": target}
-        for (twin,) in self.db.execute(twins, values).fetchall():
-            self._delete(SYNAPSES.name, twin)
+        values = {"kind": synapse.kind, "directed": synapse.directed, "a": source, "b": target}
+        twins = self.db.execute(query, values).fetchall()
+        if unless and any(unless(self.select(SYNAPSES, "r.key = ?", k)[k]) for k, _ in twins):
+            return "unchanged"
+        for key, twin_id in twins:
+            if twin_id != synapse.id:
+                self._delete(SYNAPSES.name, key)
         return self._put(SYNAPSES, synapse, source=source, target=target)[1]
 
     def put_hyperedge(self, hyperedge: Hyperedge) -> tuple[str, Outcome]:
@@ -137,8 +144,8 @@ class Writer(Reader):
             return key, "unchanged"
         created = (old or record).created or self.now
         updated = self.now if old else record.updated or created
-        stamped = replace(record, created=created, updated=updated)
-        row = {**table.encode(stamped), **node_keys, "workspace": self.workspace}
+        row = {**table.encode(record), **node_keys, "workspace": self.workspace}
+        row |= {"created": created.isoformat(), "updated": updated.isoformat()}
         names, marks = ", ".join(row), ", ".join("?" * len(row))
         if key is None:
             query = f"INSERT INTO {table.name} ({names}) VALUES ({marks})"

@@ -25,6 +25,14 @@ _ACCENT = regex.compile("[\u0300-\u036f]")
 _SYMBOL = regex.compile(r"[\p{P}\p{S}]")
 _PIECE = regex.compile(rf"(?V1){_LETTER}+|\S")
 _CODE_JOINTS = frozenset("-:_./")
+# Each byte as a letter, a space or a sign.
+_BYTE_CLASSES = bytes(
+    ord("a" if byte.isalnum() else " " if byte.isspace() else ".")
+    for byte in (bytes([code]) for code in range(256))
+)
+_CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
+# Text in which each character beyond ASCII counts as a word of its own.
+_ASCII_OR_UNSPACED = re.compile("[\0-\x7f‘-‟、。「」ぁ-ゖァ-ー\u4e00-\u9fff！（），：；？]*")
 
 STOP_WORDS = frozenset(
     """
@@ -127,9 +135,21 @@ def query_terms(query: str) -> list[str]:
     return [term for term in terms if not is_minor(term)] or minor_words or terms
 
 
-def estimate_tokens(text: str) -> int:
-    """A token count for no model in particular: four bytes a token, and at least one a word."""
-    return max(math.ceil(len(text.encode()) / 4), len(_PIECE.findall(text)))
+def estimate_tokens(text: str, limit: float = math.inf) -> int:
+    """A token count for no model in particular: four bytes a token, and at least one a word.
+
+    A count over `limit` may be too low. The splitter counts each piece some twenty times, so the
+    slow pattern runs only where the bytes do not settle it.
+    """
+    data = text.encode()
+    by_length = math.ceil(len(data) / 4)
+    if by_length > limit:
+        return by_length
+    classes = b" " + data.translate(_BYTE_CLASSES, _CONTINUATION_BYTES)
+    most_words = classes.count(b".") + classes.count(b" a") + classes.count(b".a")
+    if most_words <= by_length or text.isascii() or _ASCII_OR_UNSPACED.fullmatch(text):
+        return max(by_length, most_words)
+    return max(by_length, len(_PIECE.findall(text)))
 
 
 def clear_word_caches() -> None:

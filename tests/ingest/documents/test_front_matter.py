@@ -56,6 +56,7 @@ def test_tags_are_spelled_in_several_ways(read, written):
         "Mar 14th, 2026",
         "14.03.2026",
         "3/14/2026",
+        "3/14/26 12:00 AM",
         "2026-03-14 01:00:00 +0100",
     ],
 )

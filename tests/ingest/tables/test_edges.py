@@ -69,3 +69,17 @@ def test_ends_can_be_named_and_leave_fuller_nodes_alone(memory):
 )
 def test_other_tables_have_such_columns_too(roles, write, rows):
     assert "to" not in roles(write(rows)).values()
+
+
+def test_a_repeated_edge_that_loses_cells_is_named(memory, write):
+    report = memory.ingest(write("from,to,airline\nLund,Oslo,SAS\nLund,Oslo,KLM\n"))
+    assert "Left out a repeated edge's other cells" in report.notes[-1]
+
+
+def test_the_word_association_norms_load_as_a_weighted_graph(memory, data_folder):
+    memory.ingest(data_folder / "word_association" / "usf_norms.csv", progress=False)
+    energy = memory.spread(["A"], depth=1, threshold=0.001).energy
+    assert energy["B"] > energy["ALPHABET"] > 0
+    associations = memory.synapses.filter(kind="association")
+    assert len(associations) == 72_172
+    assert associations.filter(source="A", target="B")["weight"].to_list() == [0.454]

@@ -107,3 +107,19 @@ def test_whole_numbers_with_a_point_are_the_same_ids(memory, write):
 
 def test_a_header_without_rows_is_noted(memory, write):
     assert "no rows below the header 'Ask Bo'" in memory.ingest(write("Ask Bo\n")).notes[0]
+
+
+@pytest.mark.parametrize("at", ["13/01/2024", "1/13/2024", "13.01.2024", "13 Jan 2024"])
+def test_json_lines_take_a_spreadsheets_dates_and_numbers(memory, write, at):
+    line = '{{"id": "a", "text": "Mara fires it.", "at": "{}", "importance": {}, "shelf": "007"}}'
+    memory.ingest(write(line.format("2024-01-13", 0.5), "log.jsonl"))
+    assert memory.ingest(write(line.format(at, '"0.5"'), "log.jsonl")).unchanged == 1
+
+
+@pytest.mark.parametrize(
+    ("first", "is_doubted"),
+    [("Ann,Lund,41", True), ("Ann,Lund,She runs the kiln.", True), ("name,city,2024", False)],
+)
+def test_a_header_that_looks_like_data_is_named(memory, write, first, is_doubted):
+    notes = memory.ingest(write(f"{first}\nBo,Oslo,33\n")).notes
+    assert any("Took the first row as the header" in note for note in notes) == is_doubted

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any
 
 from workbench import checks
@@ -19,6 +19,7 @@ from workbench.ingest.documents.links import Links
 from workbench.ingest.documents.markdown import markdown_blocks
 from workbench.ingest.documents.titles import is_real_name
 from workbench.ingest.file import File
+from workbench.ingest.tables import dates
 from workbench.ingest.textfile import read_text
 from workbench.text.names import TITLE_SEPARATOR
 from workbench.text.words import key_of
@@ -26,7 +27,6 @@ from workbench.text.words import key_of
 _STRUCTURE = ("title", "alias", "aliases", "tag", "tags")
 _PROSE = ("description", "summary", "abstract", "subtitle", "author", "authors", "keywords")
 _DATES = ("date", "created", "published")
-_DATE_FORMATS = ("%Y/%m/%d", "%Y-%m-%d", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y")
 _TWO_WORDS = re.compile(r"[^\W\d]{2}\W? \w|[^\0-\u2e7f]{4}")
 _CONTENTS = ("contents", "table of contents", "toc")
 _ENTRY = re.compile(r"\s*(?:[-*+]|\d+\.) \[.*\]\(#[^\s]*\)\s*|\s*")
@@ -131,14 +131,11 @@ def _date(fields: dict[str, Any], file: File, notes: list[str]) -> datetime | No
         return None
     with suppress(InvalidInputError):
         return checks.moment("date", re.sub(r" (?=[+-]\d)", "", written.strip("[]")))
-    plain = re.sub(r"(?<=\d)(st|nd|rd|th)|,", "", written.strip("[] "))
-    orders = {True: ["%d/%m/%Y"], False: ["%m/%d/%Y"], None: ["%d/%m/%Y", "%m/%d/%Y"]}
-    readings = set()
-    for form in (*_DATE_FORMATS, "%d.%m.%Y", *orders[file.options.day_first]):
-        with suppress(ValueError):
-            readings.add(datetime.strptime(plain, form).replace(tzinfo=UTC))
-    if len(readings) == 1:
-        return readings.pop()
-    advice = "Pass day_first=True or False" if readings else "Write it as 2026-03-01"
+    plain = written.strip("[] ")
+    day_first = dates.is_day_first([plain], file.options.day_first)
+    found = dates.date_in(plain, day_first=bool(day_first))
+    if found and day_first is not None:
+        return checks.moment("date", found)
+    advice = "Pass day_first=True or False" if found else "Write it as 2026-03-01"
     notes.append(f"The date {written[:50]!r} is unclear, and is kept as metadata only. {advice}.")
     return None

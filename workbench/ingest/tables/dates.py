@@ -22,6 +22,12 @@ def is_time_of_day(value: object) -> bool:
     return isinstance(value, str) and bool(_CLOCK.fullmatch(value))
 
 
+def is_iso(text: str) -> bool:
+    with suppress(ValueError):
+        return bool(datetime.fromisoformat(text.strip()))
+    return False
+
+
 def is_date(value: object) -> bool:
     return bool(date_in(value, day_first=True) or date_in(value, day_first=False))
 

@@ -13,6 +13,8 @@ Line = tuple[int, list[str]]
 _LINES_SEARCHED = 30
 _LETTER = re.compile(r"[^\W\d_]")
 _FENCE = re.compile(r"```\w*")
+_NUMBER_OR_DATE = re.compile(r"-?\d[-\d.,/: ]*")
+_YEAR = re.compile(r"(19|20)\d\d")
 _WHOLE = re.compile(r"\d+\.0")
 _WIDE_NUMBER = re.compile(r"[\d.,\uff0b-\uff0e\uff10-\uff19]+")
 
@@ -33,6 +35,11 @@ def table_in(lines: Iterable[Line], cite: Callable[[int], str], **settings: Any)
     header = filled[start][1]
     if any(map(_LETTER.search, header)):
         body = [line for line in filled[start + 1 :] if len(header) == 1 or line[1] != header]
+        if body and (odd := _value_among(header)):
+            table.notes.append(
+                f"Took the first row as the header, though it holds {odd[:80]!r}. If it is data, "
+                "add a row of column names above it."
+            )
     else:
         table.notes.append("The first row holds no names, so the columns are numbered.")
         header, body = [], filled[start:]
@@ -43,6 +50,15 @@ def table_in(lines: Iterable[Line], cite: Callable[[int], str], **settings: Any)
     overlong = [row for row, (_, cells) in enumerate(body) if header and any(cells[len(header) :])]
     table.note("Kept cells past the header's end in numbered columns; check the quotes", overlong)
     return table
+
+
+def _value_among(header: list[str]) -> str | None:
+    """A number, a date or a sentence. Years often name columns."""
+    for cell in header:
+        is_number = _NUMBER_OR_DATE.fullmatch(cell) and not _YEAR.fullmatch(cell)
+        if is_number or (cell.endswith(".") and cell.count(" ") >= 3):
+            return cell
+    return None
 
 
 def _tidy(cell: str) -> str:

@@ -10,7 +10,7 @@ from workbench.ingest.batch import Batch
 from workbench.ingest.file import File
 from workbench.ingest.options import Options
 from workbench.ingest.records import FIELDS, Entry, batch_from, entry_from
-from workbench.ingest.tables import exports, messages, objects
+from workbench.ingest.tables import dates, exports, messages, numbers, objects
 from workbench.ingest.tables.casting import Casting
 from workbench.ingest.tables.delimited import read_delimited
 from workbench.ingest.tables.frames import dicts_of, parquet_rows
@@ -62,12 +62,28 @@ def _read_items(items: objects.Placed, file: File | None, options: Options) -> B
     table = Table.of_rows(items, file=file, has_fields=True, infers_entities=False)
     names = set(map(plain_name, table.columns))
     is_adjusted = names & {*map(plain_name, options.columns), *NAMES["vector"][1:]}
-    if is_adjusted or ("origin" in names and exports.is_own(table)):
+    if (
+        is_adjusted
+        or (file and _is_spelled_loosely(table))
+        or ("origin" in names and exports.is_own(table))
+    ):
         return _read([table], options)
     check_overrides(options, [table])
     batch = _read_records(items, file, options)
     batch.columns += cast(Values(table, options)).report() if file else []
     return batch
+
+
+def _is_spelled_loosely(table: Table) -> bool:
+    """Whether records hold dates or numbers as a spreadsheet writes them, and need its rules."""
+    for name, cells in table.columns.items():
+        field = name.strip().lower()
+        texts = (value for value in cells.values() if isinstance(value, str) and value.strip())
+        if field == "importance" and any(numbers.number_in(text) is not None for text in texts):
+            return True
+        if field == "at" and any(not dates.is_iso(text) and dates.is_date(text) for text in texts):
+            return True
+    return False
 
 
 def _lack_their_text(rows: list[Any]) -> bool:

@@ -1,6 +1,6 @@
 """The parts that a column can play."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from workbench import checks
 from workbench.errors import InvalidInputError
@@ -85,15 +85,19 @@ END_NAMES = (
 UNDIRECTED_ENDS = ("node1", "nodea")
 
 
-def check_overrides(options: Options, tables: Sequence[Table]) -> None:
-    names = [column for table in tables for column in table.columns]
-    known = set(map(plain_name, names))
-    for column, role in options.columns.items():
+def check_roles(columns: Mapping[str, str]) -> None:
+    for column, role in columns.items():
         if role_named(role) not in ROLES:
             raise InvalidInputError(
                 f"columns gives {column!r} the unknown role {role!r}."
                 f"{checks.suggestion(str(role).lower(), ROLES)} The roles are {', '.join(ROLES)}."
             )
+
+
+def check_overrides(options: Options, tables: Sequence[Table]) -> None:
+    names = [column for table in tables for column in table.columns]
+    known = set(map(plain_name, names))
+    for column in options.columns:
         if names and not options.is_for_many and plain_name(column) not in known:
             where = tables[0].file.path.as_posix() if tables[0].file else "The table"
             raise InvalidInputError(

@@ -74,17 +74,21 @@ def _edges(casting: Casting) -> list[_Edge]:
 
 def _merged(casting: Casting, edges: list[_Edge]) -> list[_Edge]:
     firsts: dict[object, _Edge] = {}
-    repeats = []
+    repeats, differing = [], []
     for edge in edges:
         ends = (edge.source, edge.target)
         key = (edge.kind or "association", *(ends if edge.directed else sorted(ends)))
         if first := firsts.get(key):
             repeats.append(edge.row)
+            if any(first.metadata.get(name, v) != v for name, v in edge.metadata.items()):
+                differing.append(edge.row)
             weight = first.weight + edge.weight
             firsts[key] = replace(first, weight=weight, metadata=edge.metadata | first.metadata)
         else:
             firsts[key] = edge
     casting.table.note("Joined a repeated edge to the first, and added their weights", repeats)
+    lost = "Left out a repeated edge's other cells; columns= can make its ends entities instead"
+    casting.table.note(lost, differing)
     return list(firsts.values())
 
 
