@@ -1,20 +1,25 @@
 """Live views for Jupyter, and their export to files."""
 
 import os
+from contextlib import closing
 from typing import Any
 
 from workbench.errors import InvalidInputError, StoreError
 from workbench.evaluation.report import Report
+from workbench.evaluation.spring_history import SpringHistory
 from workbench.evaluation.sweeping import Sweep
+from workbench.files import path_of, write_text
 from workbench.ingest.graphs.readers import is_graph_object
+from workbench.learning.network import Springs
 from workbench.memory import Memory
 from workbench.recall.trace import Trace
 from workbench.widgets import sharing
 from workbench.widgets.freshness import without_forgotten
 from workbench.widgets.scene import Opened, SceneMaker
+from workbench.widgets.springs import SpringView
 from workbench.widgets.view import View
 
-__all__ = ["View", "export", "show"]
+__all__ = ["SpringView", "View", "export", "show"]
 
 
 def show(x: object, view: View | None = None) -> Any:
@@ -22,7 +27,9 @@ def show(x: object, view: View | None = None) -> Any:
         from workbench.widgets.explorers import ReportExplorer, SweepExplorer
 
         return ReportExplorer(x) if isinstance(x, Report) else SweepExplorer(x, view)
-    return x if isinstance(x, View) else View(_subject(x))
+    if history := _history(x):
+        return SpringView(history)
+    return x if isinstance(x, View | SpringView) else View(_subject(x))
 
 
 def display_of(subject: Trace | Memory, **options: Any) -> Any:
@@ -38,9 +45,23 @@ def export(x: object, path: str | os.PathLike[str]) -> None:
     if isinstance(x, View):
         x.export(path)
         return
+    if isinstance(x, SpringView):
+        write_text(path_of(path, ".svg"), x.svg())
+        return
+    if history := _history(x):
+        with closing(SpringView(history)) as view:
+            export(view, path)
+        return
     subject = _subject(x)
     memory, trace = (subject.memory, subject) if isinstance(subject, Trace) else (subject, None)
     sharing.write(SceneMaker(memory).make(without_forgotten(trace), Opened()), path)
+
+
+def _history(x: object) -> SpringHistory | None:
+    snapshots = [x] if isinstance(x, Springs) else x
+    if isinstance(snapshots, list | tuple) and any(isinstance(s, Springs) for s in snapshots):
+        return SpringHistory(snapshots)
+    return x if isinstance(x, SpringHistory) else None
 
 
 def _subject(x: object) -> Trace | Memory:
@@ -51,5 +72,6 @@ def _subject(x: object) -> Trace | Memory:
         memory.ingest(x)
         return memory
     raise InvalidInputError(
-        f"Give a trace, a memory or an igraph or networkx graph; got {type(x).__name__}."
+        f"Give a trace, a memory or an igraph or networkx graph, or a list of memory.springs; "
+        f"got {type(x).__name__}."
     )

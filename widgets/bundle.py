@@ -6,7 +6,8 @@ from pathlib import Path
 
 from workbench.recall.remedy import SLIDERS
 from workbench.widgets.layout import HEIGHT, WIDTH
-from workbench.widgets.picture import QUESTION, RAMPS, SHAPES
+from workbench.widgets.picture import LEARNED, LEARNED_INKS, QUESTION, RAMPS, SHAPES
+from workbench.widgets.spring_frames import SPRING_INKS, SPRING_NAMES
 
 _HERE = Path(__file__).parent
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w-]+\.js)";\n', re.MULTILINE)
@@ -16,11 +17,15 @@ _SHARED = {
     "RAMPS": RAMPS,
     "SHAPES": SHAPES,
     "SLIDERS": SLIDERS,
+    "LEARNED": LEARNED,
+    "LEARNED_INKS": LEARNED_INKS,
+    "SPRING_INKS": SPRING_INKS,
+    "SPRING_NAMES": SPRING_NAMES,
 }
 
 
-def script() -> str:
-    """main.js after all that it imports. shared.js is made here, from Python's values."""
+def script(entry: str = "main.js") -> str:
+    """A module after all that it imports. shared.js is made here, from Python's values."""
     constants = (f"const {name} = {json.dumps(value)};\n" for name, value in _SHARED.items())
     modules = {"shared.js": "".join(constants)}
 
@@ -31,9 +36,9 @@ def script() -> str:
                 include(imported)
             modules[name] = _IMPORT.sub("", source)
 
-    include("main.js")
+    include(entry)
     return "\n".join(modules.values())
 
 
-def style() -> str:
-    return (_HERE / "view.css").read_text(encoding="utf-8")
+def style(*more: str) -> str:
+    return "".join((_HERE / name).read_text(encoding="utf-8") for name in ("view.css", *more))

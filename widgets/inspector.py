@@ -11,7 +11,7 @@ from workbench.recall.matching import match_query
 from workbench.recall.trace import Trace
 from workbench.settings import Settings
 from workbench.text.words import key_of
-from workbench.widgets import overview
+from workbench.widgets import learning, overview
 from workbench.widgets.scene import SceneMaker
 
 _HITS = 8
@@ -33,10 +33,13 @@ def detail_of(
             return _community(index, node_id, maker.communities(index).groups[number])
         node = index.node(node_id)
         is_stored = node_id in index.slots
+        settings = trace.settings if trace else maker.memory.settings
+        facts = learning.facts_of(index, node, settings) if is_stored else []
     detail: dict[str, Any] = {
         **{
             name: getattr(node, name) for name in ("id", "label", "kind", "title", "source", "text")
         },
+        "facts": facts,
         "isStored": is_stored,
         "editable": is_stored and not maker.memory.read_only,
     }

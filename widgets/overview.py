@@ -1,5 +1,6 @@
 """The picture of a whole memory: its communities."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from itertools import islice
 
@@ -7,12 +8,15 @@ from workbench.graph import ids
 from workbench.index.communities import Communities
 from workbench.index.index import Index
 from workbench.text.names import TITLE_SEPARATOR
+from workbench.widgets import learning
 from workbench.widgets.picture import Hull, Line, Mark, Picture
 
 _COMMUNITY = f"{ids.PREFIX}community:"
 _MOST_COMMUNITIES = 18
 _DRAWN_WHOLE = 50
 _MEMBERS_SHOWN = 10
+_LEARNED_TIES = 8
+_LEARNED_GROUPS = 6
 
 
 def community_number(mark_id: str) -> int | None:
@@ -30,6 +34,34 @@ def community_label(index: Index, members: list[str]) -> str:
 
 
 def picture_of(communities: Communities, index: Index, expanded: Collection[str]) -> Picture:
+    picture = _structure(communities, index, expanded)
+    lines, groups = learning.all_learned(index)
+    for line in (*lines, *_learned_ties(picture, communities, lines)):
+        picture.join(line)
+    drawn = (learning.hull_of(g, (m for m in g.members if m in picture.marks)) for g in groups)
+    picture.hulls += [hull for hull in drawn if len(hull.members) > 1][:_LEARNED_GROUPS]
+    picture.notes += learning.summary(lines, groups)
+    return picture
+
+
+def _learned_ties(picture: Picture, communities: Communities, lines: list[Line]) -> list[Line]:
+    """Between communities: the strongest of the ties that are mostly learned."""
+    groups = communities.groups[:_MOST_COMMUNITIES] if lines else []
+    group_of = {member: number for number, group in enumerate(groups) for member in group}
+    weights: defaultdict[tuple[int, int], float] = defaultdict(float)
+    for line in lines:
+        a, b = sorted(group_of.get(end, -1) for end in (line.source, line.target))
+        if a != b and f"{_COMMUNITY}{a}" in picture.marks:
+            weights[a, b] += line.energy
+    ties = [
+        Line(f"{_COMMUNITY}{a}", f"{_COMMUNITY}{b}", "structure", 0, min(1.0, weight), "link")
+        for (a, b), weight in weights.items()
+        if 2 * weight > communities.ties.get((a, b), 0.0)
+    ]
+    return sorted(ties, key=lambda tie: -tie.energy)[:_LEARNED_TIES]
+
+
+def _structure(communities: Communities, index: Index, expanded: Collection[str]) -> Picture:
     if not index.nodes:
         return Picture(notes=["This memory is empty. Fill it with memory.ingest(...)."])
     if sum(map(len, communities.groups)) + len(communities.isolated) <= _DRAWN_WHOLE:

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from workbench.graph import ids
 from workbench.graph.records import Node
@@ -27,6 +27,17 @@ SHAPES = {
     "constraint": (6, 30),
     "goal": (3, 180),
     "other": (5, 0),
+}
+# How each kind of line that use made is drawn. The dashes tell them apart without the colour.
+LEARNED_INKS = {
+    "light": {"use": "#2a8a2e", "order": "#a85f00"},
+    "dark": {"use": "#7ddc74", "order": "#f2c94c"},
+}
+LEARNED: dict[str, dict[str, Any]] = {
+    "link": {"name": "learned link", "ink": "use", "dash": [7, 6]},
+    "strengthened": {"name": "strengthened by use", "ink": "use", "dash": []},
+    "cause": {"name": "causal link", "ink": "order", "dash": [12, 6, 1, 6]},
+    "evidence": {"name": "its evidence", "ink": "order", "dash": [1, 4]},
 }
 
 
@@ -77,17 +88,21 @@ class Mark:
 
 @dataclass
 class Line:
+    """`learned` is a key of `LEARNED`, if use made it or added to it."""
+
     source: str
     target: str
     role: Role
     hop: int = 0
     energy: float = 0.0
+    learned: str = ""
 
 
 @dataclass
 class Hull:
     label: str
     members: list[str]
+    learned: bool = False
 
 
 @dataclass
@@ -102,6 +117,10 @@ class Picture:
         self.marks.setdefault(mark.id, mark)
 
     def join(self, line: Line) -> None:
-        """The first line between two marks is the one that is drawn."""
+        """The first line between two marks is drawn, unless it is idle and another says more."""
         if line.source != line.target and {line.source, line.target} <= self.marks.keys():
-            self.lines.setdefault(frozenset((line.source, line.target)), line)
+            ends = frozenset((line.source, line.target))
+            drawn = self.lines.setdefault(ends, line)
+            says_more = line.learned == "cause" or (line.learned and not drawn.learned)
+            if drawn.role == "structure" and says_more:
+                self.lines[ends] = line

@@ -15,7 +15,7 @@ from workbench.recall.results import Step
 from workbench.recall.trace import Trace
 from workbench.settings import Settings
 from workbench.text.words import estimate_tokens
-from workbench.widgets import overview, surroundings, trace_picture
+from workbench.widgets import learning, overview, surroundings, trace_picture
 from workbench.widgets.layout import Layout
 from workbench.widgets.picture import SHAPES, Mark, Picture
 
@@ -45,7 +45,7 @@ class SceneMaker:
         self.memory = memory
         self._subject: object = None
         self._layout: Layout | None = None
-        self._communities: tuple[int, Communities] | None = None
+        self._communities: tuple[object, Communities] | None = None
         self._plain: tuple[object, Trace] | None = None
 
     def let_go(self) -> None:
@@ -58,8 +58,10 @@ class SceneMaker:
             self._layout.places = {i: place for i, place in places if i not in is_gone}
 
     def communities(self, index: Index) -> Communities:
-        if self._communities is None or self._communities[0] != index.revision:
-            self._communities = index.revision, find_communities(index, self.memory.seed)
+        # What was learned fades without a write.
+        hour = index.now.timestamp() // 3600 if index.learned.attention.started else None
+        if self._communities is None or self._communities[0] != (index.revision, hour):
+            self._communities = (index.revision, hour), find_communities(index, self.memory.seed)
         return self._communities[1]
 
     def plain_search(self, trace: Trace) -> Trace | None:
@@ -84,12 +86,14 @@ class SceneMaker:
             gold = [_need(passages, trace, index) for passages in opened.gold if passages]
             if trace and trace.revision != index.revision:
                 picture.notes.append("The memory has changed since this ran.")
+            plain = self.plain_search(trace) if trace else None
+            # A select stage of the user's may take more than k.
+            k = max(trace.settings.k, len(trace.outcome.ids)) if trace else 0
+            context = _context(index, trace, plain, k) if trace else None
+            plain_context = _context(index, plain, trace, k) if plain else None
         self._layout.place(picture)
         places = {**self._layout.places, **opened.pinned}
         number = {mark_id: i for i, mark_id in enumerate(picture.marks)}
-        plain = self.plain_search(trace) if trace else None
-        # A select stage of the user's may take more than k.
-        k = max(trace.settings.k, len(trace.outcome.ids)) if trace else 0
         return {
             "marks": [_mark(mark, *places[mark.id]) for mark in picture.marks.values()],
             "lines": [
@@ -97,15 +101,15 @@ class SceneMaker:
                 for line in picture.lines.values()
             ],
             "hulls": [
-                {"label": hull.label, "members": [number[member] for member in hull.members]}
+                {**vars(hull), "members": [number[member] for member in hull.members]}
                 for hull in picture.hulls
             ],
             "gold": gold,
             "notes": picture.notes,
             "lastHop": picture.last_hop,
             "title": title_of(trace, picture),
-            "context": _context(trace, plain, k) if trace else None,
-            "plain": _context(plain, trace, k) if plain else None,
+            "context": context,
+            "plain": plain_context,
             "stages": [[name, 1000 * s] for name, s in trace.timings.items()] if trace else [],
         }
 
@@ -128,10 +132,11 @@ class SceneMaker:
         for node_id in (*chosen, *gold):
             picture.add(Mark.of(index.node(node_id), "idle"))
             picture.marks[node_id].is_gold = node_id in gold
+        settings = trace.settings if trace is not None else self.memory.settings
         for node_id in opened.expanded:
-            surroundings.expand(picture, index, node_id)
-        surroundings.add_own_links(picture, index, chosen)
-        surroundings.add_hulls(picture, index, crossed, opened.selected)
+            surroundings.expand(picture, index, node_id, settings)
+        surroundings.add_own_links(picture, index, chosen, settings)
+        surroundings.add_hulls(picture, index, crossed, opened.selected, settings)
         return picture
 
 
@@ -168,7 +173,7 @@ def _need(passages: frozenset[str], trace: Trace | None, index: Index) -> dict[s
     }
 
 
-def _context(trace: Trace, other: Trace | None, k: int) -> dict[str, Any]:
+def _context(index: Index, trace: Trace, other: Trace | None, k: int) -> dict[str, Any]:
     nodes = [trace.outcome.nodes[node_id] for node_id in trace.outcome.ids[:k]]
     passages = [
         {
@@ -178,6 +183,8 @@ def _context(trace: Trace, other: Trace | None, k: int) -> dict[str, Any]:
             "text": node.text[:_EXCERPT],
             "score": trace.outcome.activations[node.id].score,
             "hop": trace.outcome.activations[node.id].hop,
+            "confidence": trace.outcome.confidence[node.id].label,
+            "flags": learning.flags_of(index, trace.outcome, node.id, k),
             "onlyHere": other is not None and node.id not in other.outcome.ids[:k],
         }
         for node in nodes

@@ -6,8 +6,9 @@ from html import escape
 from typing import Any
 
 from workbench.files import path_of, write_text
+from workbench.widgets.picture import LEARNED
 from workbench.widgets.scene import Scene
-from workbench.widgets.svg import colour_of, fill_of, svg_of
+from workbench.widgets.svg import about_of, colour_of, fill_of, learned_colour, svg_of
 
 _VIS_SHAPES = {
     "entity": "diamond",
@@ -44,10 +45,15 @@ def html_of(scene: Scene) -> str:
     for line in scene["lines"]:
         colour = colour_of(line["energy"]) if line["role"] == "flow" else "#b8bfcc"
         width = 1 + 3 * line["energy"] * (line["role"] == "flow")
-        is_dashed = line["role"] == "frontier"
-        network.add_edge(
-            line["source"], line["target"], color=colour, width=width, dashes=is_dashed
-        )
+        style = {"color": colour, "dashes": line["role"] == "frontier"}
+        if (kind := line["learned"]) and line["role"] != "frontier":
+            style = {
+                "color": learned_colour(kind),
+                "dashes": LEARNED[kind]["dash"] or False,
+                "title": LEARNED[kind]["name"],
+                "arrows": "to" if kind == "cause" else "",
+            }
+        network.add_edge(line["source"], line["target"], width=width, **style)
     for number, hull in enumerate(scene["hulls"], len(scene["marks"])):
         _add_hyperedge(network, number, hull, scene["marks"])
     head, body = _REMOTE.sub("", network.generate_html()).split("<body>", 1)
@@ -91,8 +97,7 @@ def _context(context: dict[str, Any] | None) -> str:
         return ""
     items = []
     for passage in context["passages"]:
-        how = f"through the graph, hop {passage['hop']}" if passage["hop"] else "direct"
-        about = escape(" · ".join(filter(None, (how, passage["source"]))))
+        about = escape(about_of(passage))
         label, text = escape(passage["label"]), escape(passage["text"])
         items.append(f"<li><b>{label}</b> <small>{about}</small><p>{text}</p></li>")
     return f"<h3>Context <small>{context['tokens']} tokens</small></h3><ol>{''.join(items)}</ol>"

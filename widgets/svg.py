@@ -11,14 +11,15 @@ import igraph
 import numpy as np
 
 from workbench.widgets.layout import HEIGHT, WIDTH
-from workbench.widgets.picture import RAMPS, SHAPES
+from workbench.widgets.picture import LEARNED, LEARNED_INKS, RAMPS, SHAPES
 from workbench.widgets.scene import Scene
 
 Box = tuple[float, float, float, float]
 
 _LEFT, _TOP, _PLOT_WIDTH, _PLOT_HEIGHT = 70, 78, 590, 420
 _GRAPH_WIDTH, _PANEL_WIDTH = 730, 370
-_INK, _GREY, _FAINT, _TEAL = "#1f2430", "#667085", "#b8bfcc", "#0e8a8a"
+_INK, GREY, _FAINT, _TEAL = "#1f2430", "#667085", "#b8bfcc", "#0e8a8a"
+_RED = "#b42318"
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -39,26 +40,29 @@ def fill_of(mark: dict[str, Any]) -> str:
 def svg_of(scene: Scene) -> str:
     panel, panel_bottom = _panel(scene["context"]) if scene["context"] else ([], 0)
     width = _GRAPH_WIDTH + (_PANEL_WIDTH if panel else 0)
-    height = max(_TOP + _PLOT_HEIGHT + 84, panel_bottom)
+    kinds = [kind for kind in LEARNED if any(line["learned"] == kind for line in scene["lines"])]
+    has_learned_group = any(hull["learned"] for hull in scene["hulls"])
+    height = max(_TOP + _PLOT_HEIGHT + 84 + 20 * bool(kinds or has_learned_group), panel_bottom)
     points = [
         (_LEFT + mark["x"] / WIDTH * _PLOT_WIDTH, _TOP + mark["y"] / HEIGHT * _PLOT_HEIGHT)
         for mark in scene["marks"]
     ]
     graph = [
-        *(_hull([points[i] for i in hull["members"]]) for hull in scene["hulls"]),
+        *(_hull([points[i] for i in hull["members"]], hull["learned"]) for hull in scene["hulls"]),
         *(_line(line, points[line["source"]], points[line["target"]]) for line in scene["lines"]),
         *(_mark(mark, *point) for mark, point in zip(scene["marks"], points, strict=True)),
-        *_labels(scene["marks"], points),
+        *labels_of(scene["marks"], points),
     ]
     return "\n".join(
         [
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
             f'viewBox="0 0 {width} {height}" font-family="system-ui, sans-serif" font-size="12">',
             f'<rect width="{width}" height="{height}" fill="#fff"/>',
-            _text(16, 28, _cut(scene["title"], width // 9), 'font-size="16" font-weight="600"'),
+            text_at(16, 28, _cut(scene["title"], width // 9), 'font-size="16" font-weight="600"'),
             f'<g id="graph">{"".join(graph)}</g>',
             *(_legend(height - 42) if scene["context"] else ()),
-            _text(16, height - 12, _cut(" ".join(scene["notes"]), 125), fill=_GREY),
+            *_learned_legend(kinds, has_learned_group, height - (54 if panel else 34)),
+            text_at(16, height - 12, _cut(" ".join(scene["notes"]), 125), fill=GREY),
             *panel,
             "</svg>",
         ]
@@ -69,48 +73,83 @@ def _cut(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1].rstrip() + "…"
 
 
-def _text(x: float, y: float, text: str, style: str = "", fill: str = _INK) -> str:
+def text_at(x: float, y: float, text: str, style: str = "", fill: str = _INK) -> str:
     content = escape(_NOT_XML.sub(" ", text))
     return f'<text x="{x:.0f}" y="{y:.0f}" fill="{fill}" {style}>{content}</text>'
 
 
-def _points(points: list[tuple[float, float]]) -> str:
+def points_of(points: list[tuple[float, float]]) -> str:
     return " ".join(f"{x:.0f},{y:.0f}" for x, y in points)
 
 
-def _hull(points: list[tuple[float, float]]) -> str:
-    outline = _points([points[i] for i in igraph.convex_hull(points)])
+def _hull(points: list[tuple[float, float]], is_learned: bool) -> str:
+    colour = LEARNED_INKS["light"]["use"] if is_learned else _TEAL
+    outline = points_of([points[i] for i in igraph.convex_hull(points)])
     return (
-        f'<polygon points="{outline}" fill="{_TEAL}" stroke="{_TEAL}" stroke-width="44" '
+        f'<polygon points="{outline}" fill="{colour}" stroke="{colour}" stroke-width="44" '
         'stroke-linejoin="round" opacity="0.12"/>'
     )
 
 
 def _line(line: dict[str, Any], a: tuple[float, float], b: tuple[float, float]) -> str:
     style = f'stroke="{_FAINT}"'
+    if line["learned"] and line["role"] != "frontier":
+        return _learned_line(line["learned"], 1 + 2 * min(1, line["energy"]), a, b)
     if line["role"] == "flow":
         style = f'stroke="{colour_of(line["energy"])}" stroke-width="{1 + 3 * line["energy"]:.1f}"'
     elif line["role"] == "frontier":
         style += ' stroke-dasharray="3 4"'
-    return f'<polyline points="{_points([a, b])}" {style}/>'
+    return f'<polyline points="{points_of([a, b])}" {style}/>'
+
+
+def learned_colour(kind: str) -> str:
+    return LEARNED_INKS["light"][LEARNED[kind]["ink"]]
+
+
+def _learned_line(kind: str, width: float, a: tuple[float, float], b: tuple[float, float]) -> str:
+    dash, colour = " ".join(map(str, LEARNED[kind]["dash"])) or "none", learned_colour(kind)
+    style = f'stroke="{colour}" stroke-width="{width:.1f}" stroke-dasharray="{dash}"'
+    line = f'<polyline points="{points_of([a, b])}" {style}/>'
+    if kind != "cause":
+        return line
+    turn = math.degrees(math.atan2(b[1] - a[1], b[0] - a[0]))
+    place = f"translate({(a[0] + b[0]) / 2:.0f} {(a[1] + b[1]) / 2:.0f}) rotate({turn:.0f})"
+    return f'{line}<polygon points="7,0 -6,5 -6,-5" fill="{colour}" transform="{place}"/>'
+
+
+def _learned_legend(kinds: list[str], has_group: bool, y: float) -> Iterator[str]:
+    left = 16
+    for kind in kinds:
+        yield _learned_line(kind, 2, (left, y - 4), (left + 28, y - 4))
+        yield text_at(left + 33, y, LEARNED[kind]["name"], fill=GREY)
+        left += 46 + 7 * len(LEARNED[kind]["name"])
+    if has_group:
+        yield text_at(left, y, "Green area: learned group", fill=learned_colour("link"))
+
+
+def about_of(passage: dict[str, Any]) -> str:
+    """How a passage of the context was found, and how far to rely on it."""
+    how = f"through the graph, hop {passage['hop']}" if passage["hop"] else "direct"
+    parts = (*passage["flags"], how, passage["confidence"], passage["source"])
+    return " · ".join(filter(None, parts))
 
 
 def _mark(mark: dict[str, Any], x: float, y: float) -> str:
     corners, turn = SHAPES[mark["shape"]]
     is_chosen, radius = mark["state"] == "context", mark["radius"]
-    style = f'fill="{fill_of(mark)}" stroke="{_INK if is_chosen else _GREY}" '
+    style = f'fill="{fill_of(mark)}" stroke="{_INK if is_chosen else GREY}" '
     style += 'stroke-width="2"' if is_chosen else 'stroke-width="0.7"'
     if not corners:
         inside = {"question": "?", "community": str(mark["rank"])}.get(mark["state"], "")
         ink = "#fff" if mark["state"] == "question" else _INK
-        label = _text(x, y + 4, inside, 'text-anchor="middle"', ink) if inside else ""
+        label = text_at(x, y + 4, inside, 'text-anchor="middle"', ink) if inside else ""
         return f'<circle cx="{x:.0f}" cy="{y:.0f}" r="{radius:.1f}" {style}/>{label}'
     angles = (math.radians(turn + 360 * i / corners) for i in range(corners))
     outline = [(x + 1.25 * radius * math.sin(a), y - 1.25 * radius * math.cos(a)) for a in angles]
-    return f'<polygon points="{_points(outline)}" {style}/>'
+    return f'<polygon points="{points_of(outline)}" {style}/>'
 
 
-def _labels(marks: list[dict[str, Any]], points: list[tuple[float, float]]) -> Iterator[str]:
+def labels_of(marks: list[dict[str, Any]], points: list[tuple[float, float]]) -> Iterator[str]:
     """The most important first, each on a free side of its mark, or not at all."""
     placed = list(zip(marks, points, strict=True))
     taken: list[Box] = [
@@ -133,8 +172,8 @@ def _labels(marks: list[dict[str, Any]], points: list[tuple[float, float]]) -> I
                 taken.append(box)
                 style = 'text-anchor="middle" stroke="#fff" stroke-width="3" paint-order="stroke"'
                 style += ' font-weight="600"' if is_chosen else ""
-                ink = _GREY if mark["priority"] < 1 else _INK
-                yield _text(left + width / 2, top + 11, text, style, ink)
+                ink = GREY if mark["priority"] < 1 else _INK
+                yield text_at(left + width / 2, top + 11, text, style, ink)
                 break
 
 
@@ -143,28 +182,26 @@ def _meet(a: Box, b: Box) -> bool:
 
 
 def _legend(top: float) -> Iterator[str]:
-    yield _text(16, top + 10, "Energy  0", fill=_GREY)
+    yield text_at(16, top + 10, "Energy  0", fill=GREY)
     for i in range(10):
         fill = colour_of(i / 9)
         yield f'<rect x="{82 + 10 * i}" y="{top}" width="10" height="11" fill="{fill}"/>'
     key = "1     Numbered: in the context.  Diamonds: names.  Hollow: did not light."
-    yield _text(188, top + 10, key, 'xml:space="preserve"', _GREY)
+    yield text_at(188, top + 10, key, 'xml:space="preserve"', GREY)
 
 
 def _panel(context: dict[str, Any]) -> tuple[list[str], int]:
     left, y = _GRAPH_WIDTH + 10, 62
-    parts = [_text(left, y, f"Context: {context['tokens']} tokens", 'font-weight="600"', _GREY)]
+    parts = [text_at(left, y, f"Context: {context['tokens']} tokens", 'font-weight="600"', GREY)]
     for number, passage in enumerate(context["passages"], 1):
-        how = f"through the graph, hop {passage['hop']}" if passage["hop"] else "direct"
-        about = _cut(" · ".join(filter(None, (how, passage["source"]))), 56)
+        about = _cut(about_of(passage), 56)
+        ink = _RED if passage["flags"] else _TEAL if passage["hop"] else GREY
         parts.append(
-            _text(left, y + 28, _cut(f"[{number}] {passage['label']}", 46), 'font-weight="600"')
+            text_at(left, y + 28, _cut(f"[{number}] {passage['label']}", 46), 'font-weight="600"')
         )
-        parts.append(
-            _text(left, y + 44, about, 'font-size="11"', _TEAL if passage["hop"] else _GREY)
-        )
+        parts.append(text_at(left, y + 44, about, 'font-size="11"', ink))
         y += 44
         for line in textwrap.wrap(passage["text"], 54, max_lines=3, placeholder="…"):
             y += 15
-            parts.append(_text(left, y, line))
+            parts.append(text_at(left, y, line))
     return parts, y + 24

@@ -6,6 +6,7 @@ from workbench.index.index import Index
 from workbench.recall.firing import by_energy
 from workbench.recall.outcome import Outcome
 from workbench.recall.results import Step
+from workbench.widgets.learning import kind_crossed
 from workbench.widgets.picture import QUESTION, Line, Mark, Picture, Role
 
 _FRONTIER_SHARE = 4
@@ -61,7 +62,9 @@ def add_path(picture: Picture, outcome: Outcome, index: Index, last: Step) -> No
         role: Role = "flow" if has_lit else "frontier"
         entity = [step.via.id] if step.via and step.via.kind == "entity" and step.via.id else []
         for source, target in pairwise((before.node, *entity, step.node)):
-            picture.join(Line(source, target, role, step.hop, step.energy))
+            picture.join(
+                Line(source, target, role, step.hop, step.energy, kind_crossed(index, step))
+            )
 
 
 def _mark(outcome: Outcome, index: Index, node_id: str, last_hop: int) -> Mark:

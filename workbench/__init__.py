@@ -17,12 +17,16 @@ from workbench.errors import (
     WorkbenchError,
     WorkbenchWarning,
 )
+from workbench.evaluation import simulation
 from workbench.evaluation.benchmark import Benchmark
 from workbench.evaluation.comparison import ablate, compare
 from workbench.evaluation.health import Health
+from workbench.evaluation.learning import compare_learning
+from workbench.evaluation.learning_report import LearningReport
 from workbench.evaluation.loading import load_benchmark
 from workbench.evaluation.methods import Ask
 from workbench.evaluation.report import Report, load_report
+from workbench.evaluation.spring_history import SpringHistory
 from workbench.evaluation.sweeping import Sweep, sweep
 from workbench.evaluation.tuning import Tuning, tune
 from workbench.graph.records import Node
@@ -52,12 +56,14 @@ __all__ = [
     "Hop",
     "IngestReport",
     "InvalidInputError",
+    "LearningReport",
     "Memory",
     "Node",
     "Report",
     "Run",
     "Settings",
     "SimulatedClock",
+    "SpringHistory",
     "StoreError",
     "Sweep",
     "Trace",
@@ -67,6 +73,7 @@ __all__ = [
     "WorkbenchWarning",
     "ablate",
     "compare",
+    "compare_learning",
     "converter",
     "dashboard",
     "demo",
@@ -74,6 +81,7 @@ __all__ = [
     "load_benchmark",
     "load_report",
     "show",
+    "simulation",
     "sweep",
     "tune",
 ]
@@ -83,7 +91,7 @@ def show(x: object, *, view: "View | None" = None) -> Any:
     """The live view of a trace, a memory or an `igraph.Graph`.
 
     A report shows its questions over a view. A sweep shows a heat map that sets the sliders of a
-    new view, or of `view`.
+    new view, or of `view`. A `SpringHistory`, or a list of `memory.springs`, gets a time slider.
     """
     from workbench import widgets
 

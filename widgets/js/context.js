@@ -66,6 +66,8 @@ function passageCard(link, method, passage, number) {
         { class: passage.hop ? "sce-tag sce-graph" : "sce-tag" },
         passage.hop ? `graph, hop ${passage.hop}` : origin,
       ),
+      el("span", { class: "sce-tag sce-confidence", title: "Confidence" }, passage.confidence),
+      passage.flags.map((flag) => el("span", { class: "sce-tag sce-flag" }, flag)),
       passage.onlyHere &&
         el(
           "span",

@@ -4,7 +4,7 @@ import { el } from "./dom.js";
 import { bindKeys, bindPointer } from "./gestures.js";
 import { energyAt, paint } from "./paint.js";
 import { QUESTION } from "./shared.js";
-import { themeOf } from "./theme.js";
+import { onThemeChange, themeOf } from "./theme.js";
 
 const CANVAS_HELP =
   "Graph. Arrow keys select a node, Enter expands it, Space picks it, P sends a pulse from it. " +
@@ -55,6 +55,7 @@ export function makeGraph(link, root) {
       path: pathShown(),
     });
     root.style.setProperty("--sce-ramp", theme.ramp.join());
+    for (const ink of ["use", "order"]) root.style.setProperty(`--sce-${ink}`, theme[ink]);
     Object.assign(root.dataset, {
       theme: theme.name,
       frame: scene.frame,
@@ -100,11 +101,8 @@ export function makeGraph(link, root) {
   );
   const resizes = new ResizeObserver(graph.redraw);
   resizes.observe(canvas);
-  // JupyterLab and VS Code mark the body when the theme changes; its styles may load later,
-  // which the removal of a splash screen then shows.
-  const themes = new MutationObserver(graph.redraw);
-  themes.observe(document.body, { attributes: true, childList: true });
-  link.onClose(() => (resizes.disconnect(), themes.disconnect(), cancelAnimationFrame(request)));
+  link.onClose(onThemeChange(graph.redraw));
+  link.onClose(() => (resizes.disconnect(), cancelAnimationFrame(request)));
   return graph;
 }
 

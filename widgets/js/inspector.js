@@ -62,6 +62,12 @@ function account(link, detail) {
       isNode && toggle("focus", "Focus", "Unfocus"),
     ),
     detail.text && el("p", { class: "sce-text" }, detail.text),
+    detail.facts?.length > 0 &&
+      el(
+        "div",
+        { class: "sce-facts" },
+        detail.facts.map(([name, value]) => el("span", {}, name, el("b", {}, value))),
+      ),
     detail.members &&
       el(
         "div",

@@ -1,6 +1,6 @@
 // Drawing one frame of the graph.
 import { placeLabels, shortened } from "./labels.js";
-import { QUESTION } from "./shared.js";
+import { LEARNED, QUESTION } from "./shared.js";
 import { energyColour, traceShape } from "./theme.js";
 
 const HULL_REACH = 21;
@@ -61,14 +61,20 @@ function paintHull(pen, { spots, theme }, hull) {
   for (const { x, y } of convexOutline(around)) pen.lineTo(x, y);
   pen.closePath();
   Object.assign(pen, {
-    fillStyle: theme.group,
-    strokeStyle: theme.group,
-    lineWidth: 1,
+    fillStyle: hullColour(theme, hull),
+    strokeStyle: hullColour(theme, hull),
+    lineWidth: hull.learned ? 1.5 : 1,
     globalAlpha: 0.08,
   });
   pen.fill();
-  pen.globalAlpha = 0.4;
+  pen.globalAlpha = hull.learned ? 0.7 : 0.4;
+  pen.setLineDash(hull.learned ? [4, 5] : []);
   pen.stroke();
+  pen.setLineDash([]);
+}
+
+function hullColour(theme, hull) {
+  return hull.learned ? theme.use : theme.group;
 }
 
 function convexOutline(points) {
@@ -95,22 +101,21 @@ function paintLine(pen, frame, line) {
   const isOnPath = first >= 0 && second >= 0 && Math.abs(first - second) === 1;
   const isAhead = line.hop > frame.hop && frame.hop < frame.scene.lastHop;
   const isFlow = line.role === "flow" && !isAhead;
-  pen.globalAlpha = isAhead ? 0.18 : path.length > 1 && !isOnPath ? DIMMED : 1;
-  pen.strokeStyle = isOnPath
-    ? theme.accent
-    : isFlow
-      ? energyColour(theme, 0.12 + line.energy)
-      : theme.faint;
+  const learned = LEARNED[line.learned];
+  const isOwn = learned && [from, to].some(({ mark }) => mark.id === frame.selected);
+  pen.globalAlpha = isAhead ? 0.18 : path.length > 1 && !isOnPath && !isOwn ? DIMMED : 1;
+  const plain = isFlow ? energyColour(theme, 0.12 + line.energy) : theme.faint;
+  pen.strokeStyle = learned ? theme[learned.ink] : isOnPath ? theme.accent : plain;
   pen.lineWidth = isOnPath
     ? 3
-    : 1 + (line.role === "seed" || isAhead ? 0 : 3 * Math.min(line.energy, 1));
-  pen.setLineDash(line.role === "frontier" ? [2, 5] : []);
+    : 1 + (line.role === "seed" || isAhead ? 0 : (learned ? 1.5 : 3) * Math.min(line.energy, 1));
+  pen.setLineDash(line.role === "frontier" ? [2, 5] : (learned?.dash ?? []));
   pen.beginPath();
   pen.moveTo(from.x, from.y);
   pen.lineTo(to.x, to.y);
   pen.stroke();
   pen.setLineDash([]);
-  if (isFlow) paintArrow(pen, from, to);
+  if (isFlow || line.learned === "cause") paintArrow(pen, from, to);
 }
 
 function paintArrow(pen, from, to) {
@@ -203,7 +208,7 @@ function labelWishes(frame) {
     texts: [shortened(hull.label, 30), shortened(hull.label, 18)],
     font: `600 11px ${theme.font}`,
     height: 14,
-    colour: theme.group,
+    colour: hullColour(theme, hull),
     alpha: frame.path.length > 1 ? 0.5 : 1,
   }));
   return [...ofMarks, ...ofHulls].sort((a, b) => b.rank - a.rank);

@@ -1,5 +1,5 @@
 // Colours and shapes, for the light and the dark theme.
-import { RAMPS, SHAPES } from "./shared.js";
+import { LEARNED_INKS, RAMPS, SHAPES } from "./shared.js";
 
 const THEME_INKS = {
   light: {
@@ -30,7 +30,16 @@ export function themeOf(root) {
     ramp: RAMPS[name],
     font: getComputedStyle(root).fontFamily,
     ...THEME_INKS[name],
+    ...LEARNED_INKS[name],
   };
+}
+
+// JupyterLab and VS Code mark the body when the theme changes; its styles may load later,
+// which the removal of a splash screen then shows. Returns a function that stops listening.
+export function onThemeChange(listener) {
+  const observer = new MutationObserver(listener);
+  observer.observe(document.body, { attributes: true, childList: true });
+  return () => observer.disconnect();
 }
 
 export function energyColour(theme, energy) {

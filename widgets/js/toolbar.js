@@ -1,6 +1,7 @@
 // Above the graph: playback, search and zoom. Below it: the legend and the notes.
 import { onEnter } from "./controls.js";
 import { button, el, fill } from "./dom.js";
+import { LEARNED } from "./shared.js";
 import { traceShape } from "./theme.js";
 
 const MS_PER_HOP = 1100;
@@ -87,12 +88,16 @@ export function makeLegend(link) {
   const notes = el("div", { class: "sce-notes", "aria-live": "polite" });
   let drawn;
   link.watch(["scene"], () => {
-    const { marks, hulls, context, notes: sentences } = link.get("scene");
+    const { marks, lines, hulls, context, notes: sentences } = link.get("scene");
     notes.textContent = sentences.join(" ");
     const shapes = [
       ...new Set(marks.filter((mark) => mark.state !== "community").map((mark) => mark.shape)),
     ].sort();
-    const wanted = JSON.stringify([shapes, hulls.length > 0, !context]);
+    const kinds = Object.keys(LEARNED).filter((kind) => lines.some((l) => l.learned === kind));
+    const [hasGroup, hasLearnedGroup] = [false, true].map((learned) =>
+      hulls.some((hull) => hull.learned === learned),
+    );
+    const wanted = JSON.stringify([shapes, kinds, hasGroup, hasLearnedGroup, !context]);
     if (wanted === drawn) return;
     drawn = wanted;
     fill(
@@ -101,10 +106,22 @@ export function makeLegend(link) {
       shapes.map((shape) => el("span", {}, shapeIcon(shape), shape)),
       context && el("span", {}, el("i", { class: "sce-key-context" }, "1"), "in the context"),
       context && el("span", {}, el("i", { class: "sce-key-frontier" }), "failed to light"),
-      hulls.length > 0 && el("span", {}, el("i", { class: "sce-key-hull" }), "group"),
+      hasGroup && el("span", {}, el("i", { class: "sce-key-hull" }), "group"),
+      kinds.map((kind) => el("span", {}, lineIcon(LEARNED[kind]), LEARNED[kind].name)),
+      hasLearnedGroup &&
+        el("span", {}, el("i", { class: "sce-key-hull sce-learned" }), "learned group"),
     );
   });
   return el("div", { class: "sce-under" }, keys, notes);
+}
+
+function lineIcon({ ink, dash }) {
+  let at = 0;
+  const stops = (dash.length ? dash : [1]).map(
+    (length, i) => `${i % 2 ? "transparent" : `var(--sce-${ink})`} ${at}px ${(at += length)}px`,
+  );
+  const style = `background: repeating-linear-gradient(to right, ${stops})`;
+  return el("i", { class: "sce-key-line", style });
 }
 
 function shapeIcon(shape) {

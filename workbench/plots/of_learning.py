@@ -1,0 +1,184 @@
+"""Charts of spreading, learning and fading. Most take what `wb.simulation` returns."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import altair as alt
+import polars as pl
+
+from workbench.errors import InvalidInputError
+from workbench.evaluation.spring_history import SpringHistory
+from workbench.memory import Memory
+from workbench.plots.plot import (
+    BLUE,
+    GREEN,
+    INK,
+    ORANGE,
+    PINK,
+    SKY,
+    VERMILION,
+    Plot,
+    chart_of,
+)
+from workbench.recall.trace import Trace
+
+_COLOURS = [BLUE, ORANGE, GREEN, PINK, SKY, VERMILION, INK]
+_LAYERS = {"working": ORANGE, "core": BLUE, "archive": INK}
+_TIMESCALES = {"day": ORANGE, "week": PINK, "month": BLUE}
+_MOST_NODES = 16
+_DAY = alt.X("day:Q", title="Day", scale=alt.Scale(nice=False), axis=alt.Axis(tickCount=4))
+
+
+def energies(traces: Mapping[str, Trace]) -> Plot:
+    """The energy of each node, side by side for several named traces."""
+    rows = [
+        (name, node_id, trace.outcome.nodes[node_id].label, energy)
+        for name, trace in _named(traces, Trace).items()
+        for node_id, energy in trace.energy.items()
+    ]
+    return _grid(rows, "energy")
+
+
+def heat(memories: Mapping[str, Memory]) -> Plot:
+    """The heat of each node now, side by side for several named memories."""
+    rows = [
+        (name, *row)
+        for name, memory in _named(memories, Memory).items()
+        for row in memory.retention.sort("heat", "id", descending=[True, False])
+        .filter(pl.col("heat") > 0)
+        .select("id", "label", "heat")
+        .rows()
+    ]
+    return _grid(rows, "heat")
+
+
+def small_world(histories: Mapping[str, SpringHistory]) -> Plot:
+    """Clustering, path length and their ratio over time, for several named histories."""
+    named = _named(histories, SpringHistory)
+    frame = pl.concat(h.charted.with_columns(name=pl.lit(name)) for name, h in named.items())
+    titles = {
+        "clustering": "Clustering, times random",
+        "path_length": "Path length, times random",
+        "sigma": "Small-world index",
+    }
+    panels = [
+        _lines(frame.select("day", "name", measure), measure, "name", list(named), None).properties(
+            title=title, width=150, height=150
+        )
+        for measure, title in titles.items()
+    ]
+    return Plot(frame, alt.hconcat(*panels))
+
+
+def link_traces(frame: pl.DataFrame) -> Plot:
+    """A bond's three traces, stacked, from `simulation.one_link()`."""
+    shown = _columns(frame, "one_link", "day", "timescale", "stiffness")
+    slowness = pl.col("timescale").replace_strict({"month": 0, "week": 1, "day": 2}, default=3)
+    areas = chart_of(shown.with_columns(order=slowness)).mark_area(opacity=0.85)
+    chart = areas.encode(
+        x=_DAY,
+        y=alt.Y("stiffness:Q", title="Stiffness", stack="zero"),
+        color=alt.Color("timescale:N", scale=_scale(_TIMESCALES), title="Fades in a"),
+        order="order:Q",
+        tooltip=["day:Q", "timescale:N", "stiffness:Q"],
+    )
+    return Plot(frame, chart.properties(title="One link's three traces", width=520, height=190))
+
+
+def forgetting_curves(frame: pl.DataFrame, measure: str = "retrievability") -> Plot:
+    """A column of `memory.retention` by `day`, with a line for each id. A dot marks a use."""
+    shown = _columns(frame, "forgetting", "day", "id", "uses", measure)
+    last = shown.sort("day").group_by("id").last()
+    ids = last.sort(measure, "id", descending=True, nulls_last=True)["id"].to_list()
+    title = measure.capitalize()
+    lines = _lines(shown, measure, "id", ids, title)
+    used = shown.sort("day", "id").filter(pl.col("uses").diff().over("id") > 0)
+    dots = chart_of(used).mark_circle(size=55, opacity=1)
+    chart = lines + dots.encode(x=_DAY, y=f"{measure}:Q", color=_colour("id", ids))
+    return Plot(frame, chart.properties(title=f"{title} over time", width=520, height=220))
+
+
+def sleep(frame: pl.DataFrame) -> Plot:
+    """The working and core traces over a band for the layer, from `simulation.sleep()`."""
+    shown = _columns(frame, "sleep", "day", "preset", "sleeping", "working", "core", "layer")
+    night = pl.when("sleeping").then(pl.lit("Sleeps nightly")).otherwise(pl.lit("Never sleeps"))
+    base = chart_of(shown.with_columns(sleeping=night, until=pl.col("day") + 1.5))
+    colours: dict[str, Any] = {"scale": _scale(_LAYERS), "title": ["Trace (line),", "layer (band)"]}
+    lines = base.transform_fold(["working", "core"], ["trace", "level"]).mark_line()
+    traces = lines.encode(
+        x=_DAY,
+        y=alt.Y("level:Q", title=None, axis=alt.Axis(tickCount=4)),
+        color=alt.Color("trace:N", **colours),
+        tooltip=["day:Q", "working:Q", "core:Q", "layer:N"],
+    )
+    band = base.mark_rect(y=-12, y2=-5, opacity=1).encode(
+        x=_DAY, x2="until:Q", color=alt.Color("layer:N", **colours)
+    )
+    header = alt.Header(labelFontSize=12, labelFontWeight="bold")
+    chart = (traces + band).properties(width=110, height=120)
+    return Plot(
+        frame,
+        chart.facet(
+            row=alt.Row("sleeping:N", title=None, sort="descending", header=header),
+            column=alt.Column("preset:N", title=None, header=header),
+            spacing=16,
+        ),
+    )
+
+
+def _grid(rows: Sequence[tuple[Any, ...]], measure: str) -> Plot:
+    schema = {"name": pl.String, "id": pl.String, "label": pl.String, measure: pl.Float64}
+    frame = pl.DataFrame(rows, schema=pl.Schema(schema), orient="row")
+    labels = dict(frame.select("id", "label").rows())
+    ids = list(labels)[:_MOST_NODES]
+    # The number keeps two nodes of one label apart, and the axis leaves it out.
+    columns = {node_id: f"{n:02} {labels[node_id]}" for n, node_id in enumerate(ids)}
+    shown = frame.filter(pl.col("id").is_in(ids)).with_columns(node=pl.col("id").replace(columns))
+    axis: dict[str, Any] = {"ticks": False, "domain": False, "labelLimit": 150, "labelPadding": 6}
+    top = alt.Axis(labelExpr="slice(datum.label, 3)", orient="top", labelAngle=-30, **axis)
+    cells = chart_of(shown).encode(
+        x=alt.X("node:N", title=None, axis=top),
+        y=alt.Y("name:N", title=None, sort=None, axis=alt.Axis(**axis)),
+        tooltip=["name:N", "label:N", f"{measure}:Q"],
+    )
+    shade = alt.Scale(domain=[0, 1], range=["#fdf0d0", ORANGE], clamp=True, interpolate="rgb")
+    fills = cells.mark_rect(cornerRadius=3, stroke="#7a839455")
+    numbers = cells.mark_text(color="#1f2430").encode(text=alt.Text(f"{measure}:Q", format=".2f"))
+    chart = fills.encode(color=alt.Color(f"{measure}:Q", scale=shade, legend=None)) + numbers
+    part = f", first {len(ids)} of {len(labels):,} nodes" if len(labels) > len(ids) else ""
+    title = measure.capitalize() + part
+    return Plot(frame, chart.properties(title=title, width=alt.Step(44), height=alt.Step(28)))
+
+
+def _lines(frame: pl.DataFrame, measure: str, by: str, names: list[str], title: str | None) -> Any:
+    lines = chart_of(frame).mark_line()
+    return lines.encode(
+        x=_DAY,
+        y=alt.Y(f"{measure}:Q", title=title, axis=alt.Axis(tickCount=5)),
+        color=_colour(by, names),
+        tooltip=["day:Q", f"{by}:N", f"{measure}:Q"],
+    )
+
+
+def _colour(by: str, names: list[str]) -> alt.Color:
+    return alt.Color(f"{by}:N", scale=alt.Scale(domain=names, range=_COLOURS), title=None)
+
+
+def _scale(colours: dict[str, str]) -> alt.Scale:
+    return alt.Scale(domain=list(colours), range=list(colours.values()))
+
+
+def _named(given: object, kind: type) -> dict[str, Any]:
+    values = list(given.values()) if isinstance(given, Mapping) else []
+    if not isinstance(given, Mapping) or not values or not all(isinstance(v, kind) for v in values):
+        raise InvalidInputError(f"Give a dict from names to {kind.__name__} objects.")
+    return {str(name): value for name, value in given.items()}
+
+
+def _columns(frame: object, maker: str, *names: str) -> pl.DataFrame:
+    if not isinstance(frame, pl.DataFrame) or not set(names) <= set(frame.columns):
+        raise InvalidInputError(
+            f"Give a polars frame with the columns {', '.join(names)}, "
+            f"as wb.simulation.{maker}() returns."
+        )
+    return frame.select(*dict.fromkeys(names))
