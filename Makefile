@@ -4,7 +4,7 @@ BIN := $(abspath $(VENV))/bin
 READY := $(VENV)/.installed
 STAGE := build/lint
 
-.PHONY: lab test lint eval notebooks
+.PHONY: lab test lint eval eval-learning notebooks
 
 lab: $(READY)
 	$(BIN)/jupyter lab notebooks/01-quick-start.ipynb $(if $(filter 0,$(shell id -u)),--allow-root) $(ARGS)
@@ -25,6 +25,10 @@ lint: $(READY)
 
 eval: $(READY)
 	$(BIN)/python -m scripts.score_benchmarks $(ARGS)
+
+eval-learning: $(READY)
+	$(BIN)/python -m scripts.bench_learning
+	$(BIN)/python -m scripts.score_learning $(ARGS)
 
 notebooks: $(READY)
 	$(BIN)/python -m scripts.run_notebooks

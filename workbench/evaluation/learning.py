@@ -1,0 +1,209 @@
+"""Does learning help? Teach copies of a memory half the questions, and score both halves."""
+
+import hashlib
+import sqlite3
+import tempfile
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import polars as pl
+
+from workbench import checks
+from workbench.dynamics.clock import SimulatedClock
+from workbench.errors import InvalidInputError
+from workbench.evaluation import metrics
+from workbench.evaluation.bench import Bench, Case, Embedding
+from workbench.evaluation.comparison import _versions, settings_for
+from workbench.evaluation.learning_report import BEFORE, HELD_OUT, TAUGHT, LearningReport
+from workbench.evaluation.loading import load_benchmark
+from workbench.ingest.progress import Progress
+from workbench.memory import Memory
+from workbench.settings import Settings
+
+_RESULTS: dict[str, Any] = {
+    **dict.fromkeys(("stage", "question", "half"), pl.String),
+    **dict.fromkeys(("reworded", "shares_gold"), pl.Boolean),
+    "ranks": pl.List(pl.Int32),
+    "gains": pl.List(pl.Float64),
+}
+
+
+@dataclass(frozen=True)
+class _Stage:
+    """What happens before a scoring: so many rounds of the taught questions, or days of rest."""
+
+    name: str
+    rounds: int = 0
+    days: int = 0
+
+
+_WITH_FEEDBACK = (
+    _Stage(BEFORE),
+    _Stage("feedback", rounds=1),
+    _Stage("feedback, a week on", days=7),
+    _Stage("feedback, a month on", days=23),
+)
+_WITHOUT_FEEDBACK = (
+    _Stage("used once", rounds=1),
+    _Stage("used 3 times", rounds=2),
+    _Stage("used 3 times, a week on", days=7),
+    _Stage("used 3 times, a month on", days=23),
+)
+
+
+@dataclass(frozen=True)
+class _Asked:
+    case: Case
+    text: str
+    half: str
+    shares_gold: bool
+    reworded: bool = False
+
+    def row(self, found: list[str]) -> tuple[Any, ...]:
+        question, gold = self.case.question, self.case.gold
+        ranks = [next((n for n, i in enumerate(found, 1) if i in ids), None) for ids in gold]
+        gains = [needed.gain for needed in question.gold]
+        return question.id, self.half, self.reworded, self.shares_gold, ranks, gains
+
+
+def compare_learning(
+    benchmark: Any,
+    *,
+    corpus: Any = None,
+    paraphrases: Mapping[str, str] | None = None,
+    seed: int = 0,
+    embedder: Embedding = ...,
+    settings: Settings | None = None,
+    metric: str | None = None,
+    progress: bool | None = None,
+    **overrides: Any,
+) -> LearningReport:
+    """Score a taught and a held-out half of the questions, before and after learning.
+
+    `benchmark` and `corpus` are as for `compare`. Only copies of a memory learn. `paraphrases`
+    maps a question's id to other words for it, which are scored and never taught.
+    """
+    seed = checks.whole_number("seed", seed, low=0)
+    loaded = load_benchmark(benchmark, corpus=corpus, progress=progress)
+    chosen, bars = settings_for(loaded, settings, overrides), Progress(progress)
+    name, k = metrics.parse(metric or loaded.metric)
+    question_ids = [question.id for question in loaded.questions]
+    taught, reworded = _taught_half(question_ids, seed), _checked(paraphrases, question_ids)
+    bench = Bench.of(loaded, embedder, chosen, bars)
+    rows: list[tuple[Any, ...]] = []
+    scorings = (len(question_ids) + len(reworded)) * len(_WITH_FEEDBACK + _WITHOUT_FEEDBACK)
+    with bars("Asking", scorings, "question") as advance:
+        for memory in dict.fromkeys(case.memory for case in bench.cases.values()):
+            cases = [case for case in bench.cases.values() if case.memory is memory]
+            asked = _to_ask(cases, taught, reworded)
+            for has_feedback in (True, False):
+                with _copy_of(memory, chosen) as (copy, clock):
+                    rows += _run(copy, clock, asked, k, seed, advance, has_feedback=has_feedback)
+    record = {
+        "benchmark": repr(loaded),
+        "metric": f"{name}@{k}",
+        "seed": seed,
+        "embedder": bench.embedder,
+        "settings": chosen.to_dict(),
+        "versions": _versions(),
+        **bench.hashes,
+        "warnings": bench.warnings,
+    }
+    return LearningReport(pl.DataFrame(rows, schema=_RESULTS, orient="row"), record)
+
+
+def _taught_half(question_ids: list[str], seed: int) -> set[str]:
+    if len(question_ids) < 2:
+        raise InvalidInputError("One question cannot be split into halves. Give two or more.")
+    by_hash = sorted(question_ids, key=lambda i: hashlib.sha256(f"{seed} {i}".encode()).digest())
+    return set(by_hash[: (len(by_hash) + 1) // 2])
+
+
+def _checked(paraphrases: object, question_ids: list[str]) -> dict[str, str]:
+    if paraphrases is None:
+        return {}
+    if not isinstance(paraphrases, Mapping):
+        raise InvalidInputError(
+            f"paraphrases must be a dict of question id to text; got {type(paraphrases).__name__}."
+        )
+    texts = {
+        checks.label("A question's id", i): checks.label(f"The paraphrase of {i!r}", text)
+        for i, text in paraphrases.items()
+    }
+    if unknown := texts.keys() - question_ids:
+        raise InvalidInputError(
+            f"paraphrases names {min(unknown)!r}, which is no question's id. Use the ids in "
+            "load_benchmark(...).questions."
+        )
+    return texts
+
+
+def _to_ask(cases: list[Case], taught: set[str], paraphrases: dict[str, str]) -> list[_Asked]:
+    taught_gold = {i for c in cases if c.question.id in taught for ids in c.gold for i in ids}
+    asked = []
+    for case in cases:
+        is_taught = case.question.id in taught
+        shares_gold = not is_taught and any(ids & taught_gold for ids in case.gold)
+        asked.append(
+            _Asked(case, case.question.text, TAUGHT if is_taught else HELD_OUT, shares_gold)
+        )
+        if text := paraphrases.get(case.question.id):
+            asked.append(replace(asked[-1], text=text, reworded=True))
+    return asked
+
+
+@contextmanager
+def _copy_of(memory: Memory, settings: Settings) -> Iterator[tuple[Memory, SimulatedClock]]:
+    """All that the memory holds and has learned, on a clock that starts at its present."""
+    clock = SimulatedClock(memory._now())
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder) / "copy.db"
+        with memory._database.connection() as source, closing(sqlite3.connect(file)) as target:
+            source.backup(target)
+        with Memory(
+            file,
+            workspace=memory.workspace,
+            embedder=memory.embedder,
+            settings=settings,
+            clock=clock,
+            seed=memory.seed,
+        ) as copy:
+            with copy._database.connection() as db:
+                # The copy is thrown away, so no turn need wait for the disk.
+                db.execute("PRAGMA synchronous = OFF")
+            yield copy, clock
+
+
+def _run(
+    memory: Memory,
+    clock: SimulatedClock,
+    asked: list[_Asked],
+    k: int,
+    seed: int,
+    advance: Callable[[int], object],
+    *,
+    has_feedback: bool,
+) -> Iterator[tuple[Any, ...]]:
+    lessons, random = [a.case for a in asked if a.half == TAUGHT and not a.reworded], Random(seed)
+    for stage in _WITH_FEEDBACK if has_feedback else _WITHOUT_FEEDBACK:
+        for _ in range(stage.rounds):
+            # The same order in each round would teach that one question causes the next.
+            for case in random.sample(lessons, len(lessons)):
+                trace = memory.recall(case.question.text)
+                memory.learn(trace, useful=_useful(case, trace.ids) if has_feedback else None)
+                clock.advance(minutes=1)
+        if stage.days:
+            clock.advance(days=stage.days)
+            memory.consolidate()
+        for one in asked:
+            yield stage.name, *one.row(memory.recall(one.text, max(k, memory.settings.k)).ids)
+            advance(1)
+
+
+def _useful(case: Case, selected: list[str]) -> list[str]:
+    """One passage for each need. Where any of several would do, one that was selected."""
+    return [min(ids.intersection(selected) or ids) for ids in case.gold if ids]
