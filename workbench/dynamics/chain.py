@@ -37,6 +37,7 @@ class Chain(NamedTuple):
             return 0.0
         if not self.slow or not self.fast:
             return math.inf
-        if not gap:
+        # The general form is all rounding error where the rates are nearly equal.
+        if math.isclose(self.fast, self.slow, rel_tol=1e-7):
             return 1 / self.slow - core / inflow
-        return math.log(self.fast * inflow / (self.slow * (inflow + gap * core))) / gap
+        return (math.log(self.fast / self.slow) - math.log1p(gap * (core / inflow))) / gap

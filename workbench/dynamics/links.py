@@ -14,18 +14,26 @@ WEAKEST = 0.02
 
 
 def traces_at(bond: Bond, now: datetime) -> dict[str, float]:
-    days = days_between(bond.as_of, now)
-    return {name: getattr(bond, name) * math.exp(-days / tau) for name, tau in TIMESCALES.items()}
+    return dict(zip(TIMESCALES, _traces(bond, now), strict=True))
+
+
+def _traces(bond: Bond, now: datetime) -> tuple[float, float, float]:
+    days, (day, week, month) = days_between(bond.as_of, now), TIMESCALES.values()
+    return (
+        bond.day * math.exp(-days / day),
+        bond.week * math.exp(-days / week),
+        bond.month * math.exp(-days / month),
+    )
 
 
 def stiffness(bond: Bond, now: datetime) -> float:
     """The sum of its traces, from 0 to 1. Too weak a bond counts as gone, pruned or not."""
-    total = sum(traces_at(bond, now).values())
+    total = sum(_traces(bond, now))
     return min(1.0, total) if total >= WEAKEST else 0.0
 
 
 def faded(bond: Bond, now: datetime) -> Bond:
-    day, week, month = traces_at(bond, now).values()
+    day, week, month = _traces(bond, now)
     return replace(bond, day=day, week=week, month=month, as_of=max(bond.as_of, now))
 
 
@@ -33,22 +41,24 @@ def strengthened(bond: Bond, now: datetime, rate: float) -> Bond:
     """It gains this share of what it lacks, so it never passes 1 and use never weakens it."""
     bond = faded(bond, now)
     lacking = max(0.0, 1 - bond.day - bond.week - bond.month)
-    return replace(bond, day=bond.day + rate * lacking, touched=bond.as_of)
+    return replace(bond, day=bond.day + rate * lacking, touched=max(bond.touched, bond.as_of))
 
 
-def rehearsed(bond: Bond, now: datetime, share: float) -> Bond:
+def rehearsed(bond: Bond, now: datetime, share: float, crossings: int = 1) -> Bond:
     """As stiff as before, but slower to fade."""
-    bond = faded(bond, now)
-    to_week, to_month = share * bond.day, share * bond.week
-    week = bond.week + to_week - to_month
-    return replace(bond, day=bond.day - to_week, week=week, month=bond.month + to_month)
+    day, week, month = _traces(bond, now)
+    for _ in range(crossings):
+        to_week, to_month = share * day, share * week
+        day, week, month = day - to_week, week + to_week - to_month, month + to_month
+    return replace(bond, day=day, week=week, month=month, as_of=max(bond.as_of, now))
 
 
 def is_spent(bond: Bond, now: datetime) -> bool:
     """Counts towards a link or a cause are kept for a month, though its traces go sooner."""
     is_counting = not bond.is_link or bond.ordered is not None
-    is_recent = days_between(bond.touched, now) <= TIMESCALES["month"]
-    return not stiffness(bond, now) and not (is_counting and is_recent)
+    if is_counting and days_between(bond.touched, now) <= TIMESCALES["month"]:
+        return False
+    return not stiffness(bond, now)
 
 
 def share_left(record: Record, now: datetime) -> float:

@@ -29,9 +29,14 @@ def energy(positions: Mapping[str, Point], springs: Iterable[Spring]) -> float:
 
 def relaxed(node_id: str, position: Point, pulls: Iterable[tuple[Point, float]]) -> Point:
     """Half-way to where its anchor and springs balance. Any nodes may take this step at once."""
-    points, weights = zip((anchor_of(node_id), 1.0), *pulls, strict=True)
-    x, y, z = ((np.average(points, axis=0, weights=weights) + position) / 2).tolist()
-    return x, y, z
+    (x, y, z), total = anchor_of(node_id), 1.0
+    for point, k in pulls:
+        x, y, z, total = x + k * point[0], y + k * point[1], z + k * point[2], total + k
+    return (
+        (position[0] + x / total) / 2,
+        (position[1] + y / total) / 2,
+        (position[2] + z / total) / 2,
+    )
 
 
 def at_rest(springs: list[Spring]) -> dict[str, Point]:

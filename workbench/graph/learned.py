@@ -1,11 +1,12 @@
 """What use leaves behind. Each record holds its values as of a time, and fades on reading."""
 
+import textwrap
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
 from workbench.graph import ids
-from workbench.graph.records import Record
+from workbench.graph.records import Node, Record
 
 Layer = Literal["working", "core", "archive"]
 Phase = Literal["explore", "inference", "consolidate"]
@@ -14,10 +15,24 @@ HEBBIAN = "hebbian"
 CAUSAL = "causal"
 # Joins a causal memory to the two passages that it quotes.
 EVIDENCE = "evidence"
+_QUOTED_CHARACTERS = 100
 
 
 def bond_id(a: str, b: str) -> str:
     return ids.generated("bond", *sorted((a, b)))
+
+
+def is_causal_memory(node: Node) -> bool:
+    """One that consolidation made, as against a user's memory of that type."""
+    return node.origin == "learned" and node.memory_type == CAUSAL
+
+
+def quoted(node: Node) -> str:
+    """Its first words, as a causal memory gives them."""
+    words = " ".join((node.text or node.label)[: 2 * _QUOTED_CHARACTERS].split())
+    short = textwrap.shorten(words, _QUOTED_CHARACTERS, placeholder="…")
+    short = words[:_QUOTED_CHARACTERS] + "…" if short == "…" else short
+    return f"“{short.removesuffix('.')}”"
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

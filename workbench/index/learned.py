@@ -4,7 +4,7 @@ from datetime import datetime
 
 from workbench.dynamics import retention
 from workbench.dynamics.memory_types import is_memory
-from workbench.graph.learned import Attention, Bond, Retention
+from workbench.graph.learned import Attention, Bond, Retention, is_causal_memory
 from workbench.graph.records import Node
 from workbench.index.incidence import Incidence
 from workbench.settings import Settings
@@ -16,6 +16,7 @@ class LearnedIndex:
         self.attention = Attention()
         self.retentions: dict[str, Retention] = {}
         self.bonds = Incidence[Bond](lambda bond: (bond.source, bond.target))
+        self.causal_memories: dict[int, Node] = {}
         self._id_of_key: dict[int, str] = {}
 
     def apply(self, changes: Changes) -> None:
@@ -24,12 +25,20 @@ class LearnedIndex:
         for key, held in changes.retentions.items():
             if held:
                 self._id_of_key[key], self.retentions[held.id] = held.id, held
+        for key, node in changes.nodes.items():
+            self.causal_memories.pop(key, None)
+            if node and is_causal_memory(node):
+                self.causal_memories[key] = node
         self.bonds.update(changes.bonds)
         self.attention = next(filter(None, changes.attention.values()), self.attention)
 
     def tracks(self, node: Node) -> bool:
         """Whether use or time has anything to say about this node."""
         return node.id in self.retentions or bool(self.attention.started and is_memory(node))
+
+    def is_archived(self, node_id: str) -> bool:
+        held = self.retentions.get(node_id)
+        return held is not None and held.layer == "archive"
 
     def stored(self, node: Node, now: datetime) -> Retention:
         return self.retentions.get(node.id) or retention.unused(node, now)

@@ -2,25 +2,38 @@
 
 from dataclasses import replace
 
-from workbench.graph.learned import Attention, bond_id
+from workbench.graph.learned import Attention, Bond, bond_id
 from workbench.ingest.batch import Batch
+from workbench.store.dependents import withdraw_misquoting
 from workbench.store.rows import ATTENTION, BONDS, RETENTIONS, TURNS
 from workbench.store.writer import Writer
 
 
 def renamed(batch: Batch, new: dict[str, str]) -> Batch:
-    bonds = []
-    for bond in batch.bonds:
-        source, target = sorted(new.get(end, end) for end in (bond.source, bond.target))
-        bonds.append(replace(bond, id=bond_id(source, target), source=source, target=target))
+    bonds = [_renamed_bond(bond, new) for bond in batch.bonds]
     retentions = [replace(held, id=new.get(held.id, held.id)) for held in batch.retentions]
     return replace(batch, retentions=retentions, bonds=bonds)
 
 
+def _renamed_bond(bond: Bond, new: dict[str, str]) -> Bond:
+    """Its counts go with their ends, which may now sort the other way."""
+    source, target = (new.get(end, end) for end in (bond.source, bond.target))
+    if source > target:
+        source, target = target, source
+        bond = replace(bond, forward=bond.backward, backward=bond.forward)
+        bond = replace(bond, source_leads=bond.target_leads, target_leads=bond.source_leads)
+    return replace(bond, id=bond_id(source, target), source=source, target=target)
+
+
 def write_history(writer: Writer, batch: Batch) -> None:
+    ours = next(iter(writer.select(ATTENTION).values()), None)
+    if ours and ours.started:
+        for node in batch.nodes:
+            if node.origin != "learned":
+                withdraw_misquoting(writer, node.id)
+        ours = next(iter(writer.select(ATTENTION).values()))
     if not (batch.retentions or batch.bonds or batch.attention):
         return
-    ours = next(iter(writer.select(ATTENTION).values()), None)
     if batch.is_verbatim:
         _restore(writer, batch, ours)
         return

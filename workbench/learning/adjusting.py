@@ -53,12 +53,12 @@ def pin(ledger: Ledger, node_ids: Sequence[str], *, pinned: bool) -> None:
 
 def archive(ledger: Ledger, node_ids: Sequence[str] | None, threshold: float) -> list[str]:
     if node_ids is None:
-        node_ids = [
+        node_ids = sorted(
             node.id
-            for node in filter(is_memory, ledger.tracked())
+            for node in filter(is_memory, ledger.index.nodes.values())
             if not (held := ledger.retention(node.id)).pinned
             and retention.strength(held, node, ledger.settings) < threshold
-        ]
+        )
     moved = [held for held in map(ledger.retention, node_ids) if held.layer != "archive"]
     for held in moved:
         if held.pinned:

@@ -35,7 +35,8 @@ def _closest(ledger: Ledger, node_id: str) -> Iterator[tuple[str, float]]:
     """A route to very many is no sign of closeness, and would cost as much."""
     index, weights = ledger.index, dict[str, float]()
     for route in routes_from(index, node_id, ledger.settings):
-        for other in index.ids_of(route.targets) if len(route.targets) <= 4 * _NEIGHBOURS else ():
+        for slot in route.targets if len(route.targets) <= 4 * _NEIGHBOURS else ():
+            other = index.nodes[slot].id
             weights[other] = max(route.strength, weights.get(other, 0.0))
     weights.pop(node_id, None)
     return iter(sorted(weights.items(), key=lambda item: (-item[1], item[0]))[:_NEIGHBOURS])

@@ -1,23 +1,23 @@
 """Causal memories and links, for the orders of events that the counts bear out."""
 
-import textwrap
 from dataclasses import replace
 from functools import partial
 
-from workbench.dynamics import links
+from workbench.dynamics import links, retention
 from workbench.graph import ids
 from workbench.graph.edges import synapse_from
-from workbench.graph.learned import CAUSAL, EVIDENCE, Bond, bond_id
+from workbench.graph.learned import CAUSAL, EVIDENCE, Bond, bond_id, is_causal_memory, quoted
 from workbench.graph.records import Node
 from workbench.index.index import Index
 from workbench.ingest.embedding import Embedded, content_of
 from workbench.learning.ledger import Ledger
+from workbench.learning.sleep import settled
 from workbench.settings import Settings
-from workbench.store.rows import BONDS, SYNAPSES
+from workbench.store.dependents import withdraw
+from workbench.store.rows import RETENTIONS, SYNAPSES
 from workbench.store.writer import Writer
 
 _FULL_WEIGHT = 0.8
-_QUOTED_CHARACTERS = 100
 
 
 def supported(index: Index, settings: Settings) -> list[Node]:
@@ -40,20 +40,22 @@ def write(ledger: Ledger, prepared: list[Node], embedded: Embedded) -> list[str]
     retracted = [
         node.id
         for node in index.nodes.values()
-        if node.origin == "learned" and node.memory_type == CAUSAL and node.id not in holding
+        if is_causal_memory(node) and node.id not in holding
         if not links.share_left(node, index.now) or bond_id(*_ends(node)) in counted
     ]
+    started = ledger.attention.started
     ledger.flush()
     # Another writer may have changed or forgotten a passage since it was quoted and embedded.
     fresh = [node for node in prepared if holding.get(node.id) == node]
-    new = [node.id for node in fresh if _put(ledger.writer, node, embedded)]
-    for node in map(index.node, sorted(retracted)):
-        # The counts stay, as they may speak for the opposite order.
-        bond = ledger.writer.find(BONDS, bond_id(*_ends(node)))
-        ledger.writer.delete_nodes([node.id])
-        if bond:
-            ledger.writer.put(BONDS, bond[1])
-    return new
+    new = [node for node in fresh if _put(ledger.writer, node, embedded)]
+    for node in new:
+        # It dates from its evidence, so that it is the same whenever the consolidation came.
+        held = retention.unused(node, ledger.now)
+        held = retention.current(held, node, started, ledger.now, settings)
+        ledger.writer.put(RETENTIONS, settled(held, node, settings))
+    for node_id in sorted(retracted):
+        withdraw(ledger.writer, index.node(node_id))
+    return [node.id for node in new]
 
 
 def _ends(memory: Node) -> tuple[str, str]:
@@ -87,13 +89,14 @@ def _claim(index: Index, bond: Bond, settings: Settings) -> Node | None:
     is_borne_out = count >= settings.cause_after and count > 2 * against and 2 * count > occurrences
     if not bond.ordered or not is_borne_out:
         return None
-    first, then = (_quoted(index.node(node_id)) for node_id in (cause, effect))
+    first, then = (quoted(index.node(node_id)) for node_id in (cause, effect))
     return Node(
         id=ids.generated("note", CAUSAL, cause, effect),
         origin="learned",
-        text=f"“{first}” tends to be followed by “{then}”.",
+        text=f"{first} tends to be followed by {then}.",
         source="learned from the order of events",
         memory_type=CAUSAL,
+        created=bond.ordered,
         metadata={
             "cause_id": cause,
             "effect_id": effect,
@@ -104,9 +107,3 @@ def _claim(index: Index, bond: Bond, settings: Settings) -> Node | None:
             "last_seen": bond.ordered.isoformat(),
         },
     )
-
-
-def _quoted(node: Node) -> str:
-    words = " ".join((node.text or node.label)[: 2 * _QUOTED_CHARACTERS].split())
-    short = textwrap.shorten(words, _QUOTED_CHARACTERS, placeholder="…")
-    return (words[:_QUOTED_CHARACTERS] + "…" if short == "…" else short).removesuffix(".")

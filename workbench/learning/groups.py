@@ -31,13 +31,19 @@ def regroup(ledger: Ledger) -> list[str]:
     memberships: Counter[str] = Counter()
     for edge in sorted(candidates.values(), key=_recency, reverse=True):
         has_room = all(memberships[member] < _MOST_PER_NODE for member in edge.members)
-        if has_room and links.share_left(edge, ledger.now):
+        if has_room and links.share_left(edge, ledger.now) and not _is_given(ledger, edge):
             kept[edge.members] = edge
             memberships.update(edge.members)
     for members in stored.keys() - kept.keys():
         writer.delete(HYPEREDGES, stored[members].id)
     written = [writer.put_hyperedge(edge) for edge in kept.values()]
     return [edge_id for edge_id, outcome in written if outcome == "added"]
+
+
+def _is_given(ledger: Ledger, edge: Hyperedge) -> bool:
+    """The user's own group of the same members and label must not be replaced by one that fades."""
+    twin = ledger.writer.twin_of(edge)
+    return twin is not None and twin.origin != "learned"
 
 
 def _recency(edge: Hyperedge) -> tuple[object, ...]:
@@ -61,7 +67,7 @@ def _recurring(ledger: Ledger) -> list[Hyperedge]:
         evidence = {
             "turns": len(turns),
             "last_turn": turns[0].number,
-            "last_seen": turns[0].at.isoformat(),
+            "last_seen": max(turn.at for turn in turns).isoformat(),
         }
         edge = hyperedge_from(members, label=LABEL, weight=_WEIGHT, salience=1, metadata=evidence)
         edges.append(replace(edge, kind="context", origin="learned"))

@@ -1,7 +1,9 @@
 """Bonds: strengthened by use together, rehearsed by random walks, relaxed and pruned."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cache, partial
 from itertools import combinations
 from random import Random
 
@@ -44,10 +46,11 @@ def prune(ledger: Ledger, node_id: str) -> int:
     that is full could never learn anything new.
     """
     now, most = ledger.now, ledger.settings.max_learned_degree
-    bonds = list(ledger.bonds_at(node_id).values())
-    dropped = [bond for bond in bonds if links.is_spent(bond, now)]
-    for is_link in (True, False):
-        live = [bond for bond in bonds if bond.is_link == is_link and bond not in dropped]
+    dropped: list[Bond] = []
+    by_state: dict[bool, list[Bond]] = {True: [], False: []}
+    for bond in ledger.bonds_at(node_id).values():
+        (dropped if links.is_spent(bond, now) else by_state[bond.is_link]).append(bond)
+    for live in by_state.values():
         if len(live) > most:
             live.sort(key=lambda bond: (_worth(bond, ledger), bond.touched, bond.id), reverse=True)
             dropped += live[most:]
@@ -71,32 +74,39 @@ def rehearse_if_due(ledger: Ledger, seed: int, at_once: Sequence[str]) -> None:
     is_plastic = PHASES[ledger.attention.phase].plasticity > 0
     if starts and is_plastic and settings.use_rehearsal and settings.rehearsal:
         random = Random(f"{seed}:{number}")
-        for _ in range(_WALKS):
-            _walk(ledger, random.choice(starts), random)
+        # Rehearsal changes no stiffness, so all the walks can be made before any is applied.
+        springs_at = cache(partial(_springs_at, ledger))
+        walks = (_walk(springs_at, random.choice(starts), random) for _ in range(_WALKS))
+        for (a, b), crossings in Counter(pair for walk in walks for pair in walk).items():
+            bond = ledger.bonds_at(a)[b]
+            ledger.set_bond(links.rehearsed(bond, ledger.now, settings.rehearsal, crossings))
 
 
-def _walk(ledger: Ledger, node_id: str, random: Random) -> None:
+def _walk(
+    springs_at: Callable[[str], list[tuple[str, float]]], node_id: str, random: Random
+) -> Iterator[tuple[str, str]]:
+    """The pairs that it crosses."""
     came_from = None
     for _ in range(_STEPS):
-        ways = {other: k for other, k in _springs_at(ledger, node_id) if other != came_from}
+        ways = {other: k for other, k in springs_at(node_id) if other != came_from}
         if not ways:
             return
         (following,) = random.choices(list(ways), list(ways.values()))
-        bond = ledger.bonds_at(node_id)[following]
-        ledger.set_bond(links.rehearsed(bond, ledger.now, ledger.settings.rehearsal))
+        yield min(node_id, following), max(node_id, following)
         came_from, node_id = node_id, following
 
 
 def relax(ledger: Ledger, node_ids: Sequence[str]) -> None:
     """Move these nodes towards rest. The others wait for their own turn, or a consolidation."""
     pulls = {node_id: pull for node_id in node_ids if (pull := _springs_at(ledger, node_id))}
+    places = {j: ledger.position(j) for j in {*pulls, *(j for p in pulls.values() for j, _ in p)}}
     for _ in range(_RELAXATIONS):
-        moved = {
-            i: springs.relaxed(i, ledger.position(i), [(ledger.position(j), k) for j, k in pull])
+        places |= {
+            i: springs.relaxed(i, places[i], [(places[j], k) for j, k in pull])
             for i, pull in pulls.items()
         }
-        for node_id, position in moved.items():
-            ledger.set_retention(replace(ledger.retention(node_id), position=position))
+    for node_id in pulls:
+        ledger.set_retention(replace(ledger.retention(node_id), position=places[node_id]))
 
 
 def _springs_at(ledger: Ledger, node_id: str) -> list[tuple[str, float]]:

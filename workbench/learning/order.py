@@ -3,7 +3,6 @@
 from dataclasses import replace
 from itertools import product
 
-from workbench.dynamics.clock import SECONDS_PER_DAY, days_between
 from workbench.dynamics.heat import PHASES
 from workbench.graph.learned import Turn
 from workbench.learning.ledger import Ledger
@@ -23,7 +22,8 @@ def count_order(ledger: Ledger, turn: Turn) -> list[str]:
     pairs: dict[tuple[str, str], None] = {}
     effects = list(turn.events[:_MOST_EVENTS])
     for earlier in ledger.turns(_TURNS_BACK + 1)[1:]:
-        if days_between(earlier.at, turn.at) * SECONDS_PER_DAY > settings.causal_window:
+        # Either way, as the clock may have been set back between the two.
+        if abs(turn.at.timestamp() - earlier.at.timestamp()) > settings.causal_window:
             break
         # What came before an event's last occurrence was counted then.
         effects = [effect for effect in effects if effect not in earlier.events]
@@ -32,9 +32,12 @@ def count_order(ledger: Ledger, turn: Turn) -> list[str]:
     for cause, effect in pairs:
         bond = ledger.bond(cause, effect)
         if bond.ordered is None:
-            first, second = (ledger.retention(end).leads - 1 for end in (bond.source, bond.target))
+            first, second = (
+                max(0, ledger.retention(end).leads - 1) for end in (bond.source, bond.target)
+            )
             bond = replace(bond, source_leads=first, target_leads=second)
-        bond = replace(bond, ordered=ledger.now, touched=ledger.now)
+        latest = max(bond.touched, ledger.now)
+        bond = replace(bond, ordered=latest, touched=latest)
         if cause == bond.source:
             ledger.set_bond(replace(bond, forward=bond.forward + 1))
         else:

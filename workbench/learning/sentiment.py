@@ -6,7 +6,7 @@ from workbench.text.words import key_of
 
 _PRAISE = frozenset(
     """
-    accurate awesome brilliant correct exactly excellent good great help helped helpful helps nice
+    accurate awesome brilliant correct exactly excellent good great helped helpful helps nice
     perfect relevant right thank thanks true useful works yes
     """.split()
 )
@@ -16,7 +16,11 @@ _BLAME = frozenset(
     terrible unhelpful useless wrong
     """.split()
 )
-_NEGATIONS = frozenset("no not never hardly nothing isnt wasnt didnt doesnt dont".split())
+# "That didn't help" blames, but "can you help" praises nothing.
+_BLAME_IF_NEGATED = frozenset({"help", "work"})
+_NEGATIONS = frozenset(
+    "not never hardly nothing isnt arent wasnt werent didnt doesnt dont cant cannot wont".split()
+)
 _CLAUSE_END = re.compile(r"[.,;:!?\n]|\bbut\b", re.IGNORECASE)
 _NEGATION_REACH = 3
 _SIGNS = {"👍": 1, "👎": -1}
@@ -38,8 +42,18 @@ def _balance(clause: str) -> int:
     words = key_of(clause).replace("'", "").split()
     if words == ["no"]:
         return -1
-    total = 0
+    total, negated_to = 0, -1
     for i, word in enumerate(words):
-        is_negated = not _NEGATIONS.isdisjoint(words[max(0, i - _NEGATION_REACH) : i])
-        total += ((word in _PRAISE) - (word in _BLAME)) * (-1 if is_negated else 1)
+        if word in _NEGATIONS:
+            negated_to = i + _NEGATION_REACH
+        elif word == "no":
+            # Only "no good" and the like: in "no that's wrong" it negates nothing.
+            negated_to = i + 1
+        elif cue := (word in _PRAISE) - (word in _BLAME):
+            total += -cue if i <= negated_to else cue
+            negated_to = (
+                i + 2 if i <= negated_to and words[i + 1 : i + 2] in (["or"], ["nor"]) else -1
+            )
+        elif word in _BLAME_IF_NEGATED and i <= negated_to:
+            total, negated_to = total - 1, -1
     return total

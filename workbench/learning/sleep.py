@@ -20,18 +20,22 @@ def sleep(ledger: Ledger, seed: int) -> dict[str, list[str]]:
     moves: dict[str, list[str]] = {"working": [], "core": [], "archive": [], "replayed": []}
     for node in ledger.tracked():
         before = ledger.retention(node.id)
-        held = replace(before, core=before.core + before.pending, pending=0.0, slept=before.as_of)
-        if before.layer == "archive" and (boost := _replay(before, node, ledger, seed)):
-            held = replace(held, core=held.core + boost)
+        boost = _replay(before, node, ledger, seed) if before.layer == "archive" else 0.0
+        if boost:
             moves["replayed"].append(node.id)
-        layer = _layer(held, node, ledger.settings)
-        if layer != before.layer:
-            moves[layer].append(node.id)
-        is_demoted = layer != "core" and held.peak >= ledger.settings.promote_at
-        ledger.set_retention(
-            replace(held, layer=layer, peak=held.core if is_demoted else held.peak)
-        )
+        held = settled(replace(before, core=before.core + boost), node, ledger.settings)
+        if held.layer != before.layer:
+            moves[held.layer].append(node.id)
+        ledger.set_retention(held)
     return moves
+
+
+def settled(held: Retention, node: Node, settings: Settings) -> Retention:
+    """A current retention, with what was pending in its core trace, and in its due layer."""
+    held = replace(held, core=held.core + held.pending, pending=0.0, slept=held.as_of)
+    layer = _layer(held, node, settings)
+    is_demoted = layer != "core" and held.peak >= settings.promote_at
+    return replace(held, layer=layer, peak=held.core if is_demoted else held.peak)
 
 
 def _layer(held: Retention, node: Node, settings: Settings) -> Layer:

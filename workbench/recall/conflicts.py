@@ -1,5 +1,7 @@
 """Facts that contradict or replace each other."""
 
+import heapq
+from collections import Counter
 from collections.abc import Collection, Iterator
 
 from workbench.graph.records import CONTRADICTION, SUPERSEDES
@@ -29,15 +31,22 @@ def conflicts_among(index: Index, node_ids: Collection[str]) -> Iterator[tuple[s
 
 def history(index: Index, node_id: str) -> list[str]:
     """The node with all that it replaced or was replaced by, directly or not. Oldest first."""
-    family = [index.node(node_id).id]
+    family, newer = [index.node(node_id).id], dict[str, list[str]]()
     for member in family:
-        synapses = (s for s in index.synapses.at(member) if s.kind == SUPERSEDES)
-        family += sorted({s.other_end(member) for s in synapses}.difference(family))
-
-    def later_ones(start: str) -> int:
-        reached = [start]
-        for member in reached:
-            reached += [other for other in successors(index, member) if other not in reached]
-        return len(reached)
-
-    return sorted(family, key=lambda member: (-later_ones(member), member))
+        if member not in newer:
+            newer[member] = successors(index, member)
+            family += (
+                s.other_end(member) for s in index.synapses.at(member) if s.kind == SUPERSEDES
+            )
+    # A fact comes once all that it replaced have come. Facts that replace each other go by time.
+    waiting = Counter(other for others in newer.values() for other in others)
+    dated = {i: (index.node(i).at or index.node(i).created or index.now, i) for i in newer}
+    queue = sorted((waiting[i], dated[i]) for i in newer)
+    ordered: dict[str, None] = {}
+    while queue:
+        member = heapq.heappop(queue)[1][1]
+        for other in () if member in ordered else newer[member]:
+            waiting[other] -= 1
+            heapq.heappush(queue, (waiting[other], dated[other]))
+        ordered[member] = None
+    return list(ordered)

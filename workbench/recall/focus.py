@@ -38,7 +38,7 @@ def focus(run: Run) -> None:
 def _held(run: Run) -> tuple[str, ...]:
     """The working memory is the focus of a question that has no other."""
     is_on = run.query is not None and run.settings.use_learning and run.settings.use_working_memory
-    return run.index.learned.attention.held if is_on else ()
+    return tuple(filter(run.index.has, run.index.learned.attention.held)) if is_on else ()
 
 
 def add_focus(run: Run, node_id: str, energy: float) -> None:

@@ -18,11 +18,22 @@ def rank(run: Run, seed_count: int) -> None:
     """Order the best direct matches and every stored node that lit. Ties break by id."""
     index = run.index
     reached = (*run.spread.arrivals, *run.spread.fired, *run.anchors)
-    slots = {*run.best_matches(seed_count), *(index.slots[i] for i in reached if i in index.slots)}
+    slots = {*_candidates(run, seed_count), *(index.slots[i] for i in reached if i in index.slots)}
     speaker = index.threads.speaker_named_in(run.query) if run.query else None
     activations = [activate(run, slot, speaker) for slot in slots]
     activations = _ordered(discount_look_alikes(run, _ordered(activations)))
     run.activations = {activation.node.id: activation for activation in activations}
+
+
+def _candidates(run: Run, count: int) -> list[int]:
+    """The best matches. Archived ones take no place, or a large archive would hide the rest."""
+    index, wanted = run.index, count
+    while True:
+        best = run.best_matches(wanted)
+        archived = sum(index.learned.is_archived(index.nodes[slot].id) for slot in best)
+        if not run.settings.use_learning or len(best) < wanted or wanted - archived >= count:
+            return best
+        wanted = count + 2 * archived
 
 
 def _ordered(activations: list[Activation]) -> list[Activation]:

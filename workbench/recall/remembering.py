@@ -2,9 +2,9 @@
 
 import math
 
-from workbench.dynamics import retention, springs
+from workbench.dynamics import links, retention, springs
 from workbench.dynamics.memory_types import is_memory, traits_of
-from workbench.graph.learned import CAUSAL, HEBBIAN
+from workbench.graph.learned import CAUSAL, HEBBIAN, is_causal_memory
 from workbench.graph.records import Node, Synapse
 from workbench.index.index import Index
 from workbench.settings import Settings
@@ -13,13 +13,14 @@ from workbench.settings import Settings
 def node_scales(index: Index, node: Node, heat: float, settings: Settings) -> dict[str, float]:
     """Each is 1 for a passage that was never used, and is then left out."""
     learned = index.learned
-    is_inferred = node.origin == "learned" and node.memory_type == CAUSAL
-    if is_inferred and not (settings.use_learning and settings.use_causes):
-        return {"causal": 0.0}
+    causal = causal_share(index, node, settings) if is_causal_memory(node) else 1.0
+    if not causal:
+        return {CAUSAL: 0.0}
     if not settings.use_learning or not (heat or learned.tracks(node)):
         return {}
     held = learned.retention_of(node, index.now, settings)
     scales = {
+        CAUSAL: causal,
         "pinned": settings.pinned if held.pinned else 1.0,
         "archived": settings.archived if held.layer == "archive" else 1.0,
         "reward": 1 + settings.reward_weight * held.reward,
@@ -38,19 +39,32 @@ def node_scales(index: Index, node: Node, heat: float, settings: Settings) -> di
     return {name: scale for name, scale in scales.items() if scale != 1}
 
 
-def hop_factors(index: Index, synapse: Synapse, settings: Settings) -> dict[str, float]:
-    """Their product is the synapse's strength."""
+def causal_share(index: Index, memory: Node, settings: Settings) -> float:
+    """A causal memory fades with its link, whether or not a consolidation has removed it yet."""
+    is_on = settings.use_learning and settings.use_causes
+    return links.share_left(memory, index.now) if is_on else 0.0
+
+
+def weight_factors(synapse: Synapse) -> dict[str, float]:
+    """Their product is the synapse's total weight."""
     total = synapse.total_weight
     if not synapse.learned_weight:
         return {"strength": total}
-    if synapse.origin == "learned" and synapse.kind != HEBBIAN:
+    if synapse.origin == "learned":
         return {synapse.kind: total}
-    factors = {HEBBIAN: total}
     if synapse.weight:
-        factors = {"strength": synapse.weight, HEBBIAN: total / synapse.weight}
+        return {"strength": synapse.weight, HEBBIAN: total / synapse.weight}
+    return {HEBBIAN: total}
+
+
+def hop_factors(index: Index, synapse: Synapse, settings: Settings) -> dict[str, float]:
+    """Their product is the synapse's strength under the guided rule."""
+    factors = weight_factors(synapse)
+    if HEBBIAN not in factors:
+        return factors
     ends = synapse.source, synapse.target
     places = [held.position if (held := index.learned.retentions.get(i)) else None for i in ends]
     pull = 1 + settings.spring * springs.contraction(*ends, *places) if any(places) else 1.0
     # Like a gate, it is recorded as it acted: no strength is over 1.
-    pull = min(pull, 1 / total)
+    pull = min(pull, 1 / synapse.total_weight)
     return factors if pull == 1 else {**factors, "spring": pull}

@@ -3,6 +3,7 @@
 import numpy as np
 
 from workbench.recall.matching import Match, match_query
+from workbench.recall.remembering import causal_share
 from workbench.recall.run import Run
 
 _AFTER_SEEDING = frozenset({"decay", "threshold", "depth", "k", "mmr_lambda", "rule", "width"})
@@ -12,6 +13,11 @@ def screen(run: Run) -> None:
     if where := run.request.where:
         run.allowed = np.zeros(run.index.slot_count, bool)
         run.allowed[[slot for slot, node in run.index.nodes.items() if where(node)]] = True
+    # A causal memory that is switched off or has faded must neither set the scale nor fire.
+    index, causal = run.index, run.index.learned.causal_memories.values()
+    if shut := [index.slots[n.id] for n in causal if not causal_share(index, n, run.settings)]:
+        run.allowed = np.ones(index.slot_count, bool) if run.allowed is None else run.allowed
+        run.allowed[shut] = False
 
 
 def seed(run: Run) -> None:

@@ -10,6 +10,7 @@ from types import MappingProxyType
 from workbench.graph.records import Hyperedge, Synapse
 from workbench.index import catalogue, weighted
 from workbench.recall.firing import Lighting, by_energy
+from workbench.recall.remembering import weight_factors
 from workbench.recall.results import Step, Via
 from workbench.recall.run import Run
 
@@ -55,9 +56,10 @@ def _fire_classic_hyperedge(run: Run, hyperedge: Hyperedge, hop: int) -> Iterato
         return
     mean = math.fsum(step.energy for step in active) / len(active)
     salience = min(1.0, (hyperedge.salience or 0.5) + 0.05 * mean)
+    weight = _named(hyperedge, hyperedge.weight)
     for member in hyperedge.members:
         sender = next(step for step in active if step.node != member)
-        offer = _offer(run, sender, member, hop, Via.through(hyperedge), hyperedge.weight)
+        offer = _offer(run, sender, member, hop, Via.through(hyperedge), weight)
         offer = _scaled(offer, "salience", offer.energy * salience)
         yield _scaled(offer, "other inputs", offer.energy * mean / sender.energy)
 
@@ -93,7 +95,7 @@ def _paper_inputs(run: Run, state: dict[str, Step], hop: int) -> Iterator[Step]:
     # The paper has no equation for a hyperedge. It counts as one input, from its strongest member.
     for hyperedge in touched.values():
         active = by_energy(state[member] for member in hyperedge.members if member in state)
-        via, strength = Via.through(hyperedge), hyperedge.strength
+        via, strength = Via.through(hyperedge), _named(hyperedge, hyperedge.strength)
         for member in hyperedge.members:
             if source := next((step for step in active if step.node != member), None):
                 yield _offer(run, source, member, hop, via, strength)
@@ -115,13 +117,19 @@ def hyperedges_of(run: Run, node_id: str) -> list[Hyperedge]:
 
 def _along(run: Run, sender: Step, synapse: Synapse, hop: int) -> Step:
     via = Via.along(synapse)
-    return _offer(run, sender, synapse.other_end(sender.node), hop, via, synapse.total_weight)
+    return _offer(run, sender, synapse.other_end(sender.node), hop, via, weight_factors(synapse))
 
 
-def _offer(run: Run, sender: Step, target: str, hop: int, via: Via, strength: float) -> Step:
+def _named(hyperedge: Hyperedge, strength: float) -> dict[str, float]:
+    return {"learned_group" if hyperedge.origin == "learned" else "strength": strength}
+
+
+def _offer(
+    run: Run, sender: Step, target: str, hop: int, via: Via, strength: dict[str, float]
+) -> Step:
     decay = run.settings.decay
-    factors = MappingProxyType({"decay": decay, "strength": strength})
-    return Step(target, sender.energy * decay * strength, hop, sender, via, factors)
+    energy = sender.energy * decay * math.prod(strength.values())
+    return Step(target, energy, hop, sender, via, MappingProxyType({"decay": decay, **strength}))
 
 
 def _summed(parts: list[Step]) -> Step:

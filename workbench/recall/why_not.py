@@ -8,6 +8,7 @@ from workbench.errors import UnknownIdError
 from workbench.graph import ids
 from workbench.graph.records import Node
 from workbench.index.index import Index
+from workbench.recall.conflicts import successors
 from workbench.recall.explanation import (
     Explanation,
     Labeller,
@@ -94,6 +95,8 @@ def lost_before_selection(outcome: Outcome, index: Index, node_id: str) -> Expla
 
 
 def _scaled_to_nothing(index: Index, node: Node, settings: Settings) -> str | None:
+    if not settings.superseded and successors(index, node.id):
+        return "superseded"
     return next(
         (k for k, scale in node_scales(index, node, 0, settings).items() if not scale), None
     )

@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from workbench.graph.edges import synapse_id
-from workbench.graph.learned import CAUSAL, EVIDENCE, bond_id
+from workbench.graph.learned import CAUSAL, EVIDENCE, bond_id, quoted
+from workbench.graph.records import Node
 from workbench.store.rows import ATTENTION, BONDS, HYPEREDGES, NODES, RETENTIONS, SYNAPSES, TURNS
 
 if TYPE_CHECKING:
@@ -26,6 +27,22 @@ def with_quoting(writer: "Writer", node_ids: Collection[str]) -> dict[str, int]:
     for key in list(keys.values()):
         keys |= dict(writer.db.execute(query, (key, EVIDENCE)).fetchall())
     return keys
+
+
+def withdraw(writer: "Writer", memory: Node) -> None:
+    """Delete a causal memory but keep its counts, which may yet speak for either order."""
+    ends = (str(memory.metadata.get(end)) for end in ("cause_id", "effect_id"))
+    bond = writer.find(BONDS, bond_id(*ends))
+    writer.delete_nodes([memory.id])
+    if bond:
+        writer.put(BONDS, bond[1])
+
+
+def withdraw_misquoting(writer: "Writer", node_id: str) -> None:
+    """Words that a node no longer holds must not live on in a causal memory."""
+    for memory_id in sorted(with_quoting(writer, [node_id]).keys() - {node_id}):
+        if quoted(writer.node(node_id)) not in (memory := writer.node(memory_id)).text:
+            withdraw(writer, memory)
 
 
 def unlearn(writer: "Writer", keys: dict[str, int]) -> None:
