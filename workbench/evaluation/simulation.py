@@ -17,11 +17,11 @@ from workbench.settings import Settings, resolve
 # from settling on top of each other.
 TOPICS = {
     "baking": ("butter", "flour", "loaf", "oven", "starter", "sugar", "whisk"),
-    "sailing": ("buoy", "deck", "hull", "jib", "keel", "sail", "tiller"),
     "stars": ("comet", "galaxy", "lens", "meteor", "nebula", "planet", "quasar"),
     "music": ("cello", "choir", "drum", "flute", "opera", "piano", "violin"),
     "garden": ("bulb", "hedge", "mulch", "rose", "soil", "spade", "trowel"),
     "chess": ("bishop", "check", "fork", "king", "knight", "pawn", "rook"),
+    "sailing": ("anchor", "compass", "galley", "helm", "rudder", "tiller", "wave"),
 }
 _TYPES = ("episodic", "opinion", "factual", "relational", "causal", "procedural", "emotional")
 _WORDS_PER_TURN = 4
