@@ -173,3 +173,12 @@ def test_files_past_the_limits_are_refused(memory):
         sparse.truncate(limits.MAX_FILE_BYTES + 1)
     reasons = memory.ingest("notes").skipped
     assert ["limit" in reason for reason in reasons.values()] == [True] * 3
+
+
+def test_a_node_that_stays_only_as_a_name_keeps_nothing_learned(memory):
+    write("data/edges.csv", "source,target\nann,bo\n")
+    people = write_records("data/people.jsonl", ann="Runs the kiln.", cy="Fires the kiln.")
+    memory.ingest("data")
+    memory.learn(memory.recall("kiln"), useful=["ann", "bo"])
+    memory.forget(source=people)
+    assert (memory.springs.bonds.height, "ann" in memory.retention["id"]) == (0, False)

@@ -108,6 +108,8 @@ def remove_stale(writer: Writer, file: str, kept: Batch, written: Written) -> No
             writer.put_node(
                 Node.bare(node.id, heir), writer.vectors_of(key) if node.is_bare else None
             )
+            if not node.is_bare:
+                writer.forget_about({node.id: key})
         else:
             gone.append(node.id)
     writer.delete_nodes(gone)

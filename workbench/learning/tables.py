@@ -80,7 +80,9 @@ def stats(index: Index, settings: Settings) -> dict[str, Any]:
         "phase": learned.attention.phase,
         "heat": float(frame["heat"].sum()),
         "learned_links": sum(bond.is_link for bond in live),
-        "counted_pairs": sum(not bond.is_link for bond in live),
+        "counted_pairs": sum(
+            not bond.is_link and not links.is_spent(bond, index.now) for bond in learned.bonds.all()
+        ),
         "learned_groups": sum(edge.origin == "learned" for edge in groups),
         "causes": sum(
             s.origin == "learned" and s.kind == CAUSAL for s in weighted.all_synapses(index)

@@ -86,6 +86,11 @@ class Writer(Reader):
             table, record, **{end: self.node_key(getattr(record, end)) for end in table.joined}
         )
 
+    def forget_about(self, keys: dict[str, int]) -> None:
+        """Drop what was learned from nodes that stay only as names."""
+        self.delete_nodes(sorted(dependents.with_quoting(self, keys).keys() - keys.keys()))
+        dependents.unlearn(self, keys)
+
     def delete_nodes(self, node_ids: Collection[str]) -> None:
         """Delete nodes, their synapses, what they taught, and hyperedges left with one member."""
         shrunk: set[int] = set()
