@@ -21,6 +21,10 @@ class EmbedderError(WorkbenchError):
     """The embedder is missing, broken, or not the one that made the stored vectors."""
 
 
+class ModelError(WorkbenchError):
+    """A language model cannot be reached, refuses the request, or gives no usable reply."""
+
+
 class WorkbenchWarning(UserWarning):
     """Base of every deliberate warning."""
 

@@ -1,0 +1,1 @@
+"""Answers that cite or abstain, and chat."""
