@@ -33,6 +33,8 @@ from workbench.recall.explanation import Explanation
 from workbench.recall.guided import Hop
 from workbench.recall.run import Run
 from workbench.recall.trace import Trace
+from workbench.safety.firewall import Firewall
+from workbench.safety.redaction import redact
 from workbench.settings import Settings
 
 if TYPE_CHECKING:
@@ -49,6 +51,7 @@ __all__ = [
     "EmbedderError",
     "ErasurePendingWarning",
     "Explanation",
+    "Firewall",
     "Health",
     "Hop",
     "IngestReport",
@@ -75,6 +78,7 @@ __all__ = [
     "export",
     "load_benchmark",
     "load_report",
+    "redact",
     "show",
     "sweep",
     "tune",

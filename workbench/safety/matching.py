@@ -1,0 +1,183 @@
+"""Where patterns match a text. RE2 does the searching, so the time is linear in the text."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from workbench.errors import InvalidInputError
+from workbench.safety.folding import Reading, fold, readings_of
+from workbench.text.patterns import finder_for
+
+Span = tuple[int, int]
+
+# A pattern such as `a(.*z)?` reads to the end for each match, so repeated searches see this far.
+_REACH = 32_768
+_GAP = r"(?:[\s\x{200b}-\x{200d}\x{2060}]+)"
+_TOKEN = re.compile(
+    r"\\Q.*?(?:\\E|$)|\\.|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]\\])*\]|(?P<literal>[ \x80-\U0010ffff])",
+    re.DOTALL,
+)
+
+
+class Pattern(NamedTuple):
+    source: str
+    whole_words: bool = True
+
+
+def check_pattern(source: str) -> None:
+    import re2
+
+    finder_for(source)
+    try:
+        matches_nothing = _compiled(source).search(b"")
+        _compiled(_to_a_word_end(source))
+    except re2.error:
+        raise InvalidInputError(
+            f"The pattern {source!r} is too large, or leaves a \\Q open. Split it or close it."
+        ) from None
+    if matches_nothing:
+        raise InvalidInputError(
+            f"The pattern {source!r} matches the empty text. Make it need at least one character."
+        )
+
+
+def matches(patterns: tuple[Pattern, ...], text: str) -> dict[Pattern, list[Span]]:
+    """The patterns that match, each with its spans in `text`."""
+    found: dict[Pattern, list[Span]] = {}
+    for reading in readings_of(text):
+        for pattern in _candidates(patterns, reading.data):
+            if spans := [reading.in_original(*span) for span in _spans(pattern, reading)]:
+                found[pattern] = _united([*found.get(pattern, []), *spans])
+    return found
+
+
+def masked(text: str, labelled: Iterable[tuple[Span, str]]) -> str:
+    """Spans that overlap become one mask, which has the label of the first."""
+    pieces: list[str] = []
+    done = 0
+    for (start, end), label in sorted(labelled, key=lambda item: (item[0][0], -item[0][1])):
+        if start >= done:
+            pieces += [text[done:start], f"[redacted {label}]"]
+        done = max(done, end)
+    return "".join([*pieces, text[done:]])
+
+
+def _united(spans: list[Span]) -> list[Span]:
+    united: list[Span] = []
+    for start, end in sorted(spans):
+        if united and start < united[-1][1]:
+            united[-1] = (united[-1][0], max(end, united[-1][1]))
+        else:
+            united.append((start, end))
+    return united
+
+
+def _candidates(patterns: tuple[Pattern, ...], data: bytes) -> Iterable[Pattern]:
+    """One pass for all patterns. Most texts match none, and need no other."""
+    together = _together(patterns)
+    hits = together and together.Match(data)
+    # RE2 reports a lack of memory as no match. Then even the last, empty pattern is missing.
+    if not hits:
+        return patterns
+    return [patterns[hit] for hit in hits if hit < len(patterns)]
+
+
+def _spans(pattern: Pattern, reading: Reading) -> Iterator[Span]:
+    compiled, data = _compiled(pattern.source), reading.data
+    match = compiled.search(data)
+    while match:
+        start, end = match.span()
+        if pattern.whole_words and reading.is_inside_a_word(start):
+            match = None
+        elif pattern.whole_words and reading.is_inside_a_word(end):
+            match = _compiled(_to_a_word_end(pattern.source)).match(data, start, start + _REACH)
+            end = match.end(1) if match else end
+        if match and end > start:
+            yield from _reported(match, (start, end))
+        else:
+            end = _after(reading, start, whole_word=pattern.whole_words)
+        match = _next_match(compiled, data, end)
+
+
+def _reported(match: Any, whole: Span) -> Iterator[Span]:
+    """Groups named `unless…` cancel a match, and groups named `found…` narrow it."""
+    groups = [(name, match.span(number)) for name, number in _named_groups(match.re)]
+    taken = [(name, span) for name, span in groups if span[1] > span[0]]
+    if not any(name.startswith("unless") for name, _ in taken):
+        yield from [span for name, span in taken if name.startswith("found")] or [whole]
+
+
+def _after(reading: Reading, position: int, *, whole_word: bool) -> int:
+    """Where the next character starts, or the next word."""
+    position += 1
+    while position < len(reading.data) and (
+        reading.data[position] & 0xC0 == 0x80 or (whole_word and reading.is_inside_a_word(position))
+    ):
+        position += 1
+    return position
+
+
+def _next_match(compiled: Any, data: bytes, position: int) -> Any:
+    while position < len(data):
+        match = compiled.search(data, position, position + _REACH)
+        position += _REACH // 2
+        if match and match.start() < position:
+            return match
+    return None
+
+
+def _to_a_word_end(source: str) -> str:
+    """For `cat|catalogue`, whose first choice ends inside the word that its second matches."""
+    return rf"({source})(?:$|[^\pL\pN])"
+
+
+def _widened(source: str) -> bytes:
+    """A space stands for any gap, and a letter such as é also for its folded form."""
+    return _TOKEN.sub(_widened_token, source).encode()
+
+
+def _widened_token(token: re.Match[str]) -> str:
+    literal = token["literal"]
+    if literal is None:
+        return token[0]
+    if literal == " ":
+        return _GAP
+    folded = "".join(rf"\x{{{ord(part):x}}}" for part in fold(literal))
+    return f"(?:{literal}|{folded})" if folded or literal.isprintable() else literal
+
+
+def _options(memory: int) -> Any:
+    import re2
+
+    options = re2.Options()
+    options.log_errors = False
+    options.case_sensitive = False
+    options.max_mem = memory
+    return options
+
+
+@lru_cache(maxsize=1024)
+def _compiled(source: str) -> Any:
+    import re2
+
+    return re2.compile(_widened(source), _options(8 << 20))
+
+
+@lru_cache(maxsize=1024)
+def _named_groups(compiled: Any) -> list[tuple[str, int]]:
+    return [(name.decode(), number) for name, number in compiled.groupindex.items()]
+
+
+@lru_cache(maxsize=16)
+def _together(patterns: tuple[Pattern, ...]) -> Any:
+    import re2
+
+    together = re2.Set.SearchSet(_options(64 << 20))
+    try:
+        for source in [*(pattern.source for pattern in patterns), "^"]:
+            together.Add(_widened(source))
+        together.Compile()
+    except re2.error:
+        return None
+    return together
