@@ -1,0 +1,49 @@
+"""What the firewall decided, what the user set, and what was said and done."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from workbench.graph.records import Record
+
+State = Literal["flagged", "quarantined", "released"]
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Preference(Record):
+    """Something that the user set for a workspace: its name is the id, its value the metadata."""
+
+    kind: str = "preference"
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Screening(Record):
+    """Why a node is flagged or quarantined. It has the node's id.
+
+    A release holds for the text with this `digest` only. A user's quarantine holds for any.
+    """
+
+    kind: str = "screening"
+    state: State
+    rules: tuple[str, ...] = ()
+    digest: str = ""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Message(Record):
+    """One side of a chat turn. It is blanked when a node that it `drew_on` is deleted."""
+
+    kind: str = "message"
+    conversation: str
+    role: Literal["user", "assistant"]
+    text: str
+    at: datetime
+    drew_on: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class AuditEntry(Record):
+    """`kind` is the event, and `metadata` its detail, which holds no passage's text."""
+
+    at: datetime
+    drew_on: tuple[str, ...] = ()

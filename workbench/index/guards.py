@@ -1,0 +1,64 @@
+"""What stands between the passages and a model, as stored."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+from workbench import checks
+from workbench.graph.safety import Preference, Screening
+from workbench.safety.firewall import Firewall
+from workbench.store.reader import Changes
+
+FIREWALL, TRUST, SWITCHES = "firewall", "trust", "switches"
+
+
+def firewall_from(stored: Mapping[str, Any]) -> Firewall:
+    return Firewall.from_dict(dict(stored)) if stored else Firewall()
+
+
+def check_preference(preference: Preference) -> None:
+    """For one that comes from a file."""
+    if preference.id == FIREWALL:
+        firewall_from(preference.metadata)
+    for source, level in preference.metadata.items() if preference.id == TRUST else ():
+        checks.number(f"The trust in {source!r}", level)
+
+
+class Guards:
+    def __init__(self) -> None:
+        self.screenings: dict[str, Screening] = {}
+        self.quarantined: set[str] = set()
+        self._preferences: dict[str, dict[str, Any]] = {}
+        self._id_of_key: dict[int, str] = {}
+
+    def apply(self, changes: Changes) -> None:
+        for key in changes.screenings.keys() & self._id_of_key.keys():
+            self.quarantined.discard(self.screenings.pop(self._id_of_key.pop(key)).id)
+        for key, screening in changes.screenings.items():
+            if screening:
+                self._id_of_key[key], self.screenings[screening.id] = screening.id, screening
+                if screening.state == "quarantined":
+                    self.quarantined.add(screening.id)
+        for preference in filter(None, changes.preferences.values()):
+            self._preferences[preference.id] = preference.metadata
+            if preference.id == FIREWALL:
+                vars(self).pop("firewall", None)
+
+    @cached_property
+    def firewall(self) -> Firewall:
+        return firewall_from(self._preferences.get(FIREWALL, {}))
+
+    @property
+    def trust(self) -> Mapping[str, float]:
+        """By source, as `where` takes it."""
+        return self._preferences.get(TRUST, {})
+
+    @property
+    def halted(self) -> str | None:
+        """The reason, while the kill switch is on."""
+        reason = self._preferences.get(SWITCHES, {}).get("halted")
+        return None if reason is None else str(reason)
+
+    @property
+    def local_only(self) -> bool:
+        return bool(self._preferences.get(SWITCHES, {}).get("local_only"))
