@@ -85,7 +85,7 @@ def _mark(outcome: Outcome, index: Index, node_id: str, last_hop: int) -> Mark:
 def _notes(outcome: Outcome, picture: Picture, shown: int, lit: int) -> list[str]:
     settings, notes = outcome.request.settings, []
     if outcome.blocked is not None:
-        return [f"Blocked: {outcome.blocked}"]
+        return [f"Blocked at the {outcome.blocked_at} stage: {outcome.blocked}"]
     if not lit:
         return ["Nothing lit. Try other words, or a wider focus."]
     if shown < lit:

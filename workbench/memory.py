@@ -21,6 +21,7 @@ from workbench.index.live import LiveIndex
 from workbench.ingest.embedding import Embedding, embedder_for, info_of
 from workbench.methods.entities import EntityMethods
 from workbench.methods.learning import LearningMethods
+from workbench.methods.safety import SafetyMethods
 from workbench.methods.writing import WritingMethods
 from workbench.recall.run import Request
 from workbench.recall.trace import Focus, Stages, Trace, refined
@@ -39,7 +40,7 @@ if TYPE_CHECKING:
     from workbench.evaluation.health import Health
 
 
-class Memory(WritingMethods, EntityMethods, LearningMethods):
+class Memory(WritingMethods, EntityMethods, LearningMethods, SafetyMethods):
     """A typed hypergraph of passages, kept in one SQLite file or, with no path, in RAM.
 
     `embedder` is a sentence-transformers name or folder, an object with `name` and

@@ -29,6 +29,7 @@ _LEARNING_OFF = {
     **dict.fromkeys(("use_learning", "use_hebbian", "use_rehearsal", "use_learned_groups"), False),
     **dict.fromkeys(("use_causes", "use_working_memory"), False),
 }
+_GUARDS = ("use_firewall", "use_trust")
 
 Rule = str | Callable[[Any], float]
 
@@ -101,6 +102,11 @@ class Settings:
 
     min_confidence: float = _knob(0.0, checks.number)
 
+    use_firewall: bool = _knob(True, checks.flag)
+    use_trust: bool = _knob(True, checks.flag)
+    max_energy: float | None = _knob(None, checks.number, high=1e9)
+    max_context: int | None = _knob(None, checks.whole_number, low=0)
+
     # How far what was learned moves a score.
     activation: float = _knob(0.06, checks.number)
     trace_strength: float = _knob(0.04, checks.number)
@@ -169,7 +175,7 @@ class Settings:
         """For each mechanism of recall, or of `learning`, the value that switches it off."""
         if learning:
             return dict(_LEARNING_OFF)
-        names = (knob.name for knob in fields(cls) if knob.name not in _LEARNING_OFF)
+        names = (knob.name for knob in fields(cls) if knob.name not in (*_LEARNING_OFF, *_GUARDS))
         return {name: False for name in names if name.startswith("use_")} | _OFF
 
     @classmethod

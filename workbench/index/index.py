@@ -10,6 +10,7 @@ from workbench.graph import ids
 from workbench.graph.records import EntityRule, Hyperedge, Node, Synapse
 from workbench.index.documents import DocumentIndex
 from workbench.index.entities import Entity, EntityIndex
+from workbench.index.guards import Guards
 from workbench.index.incidence import Incidence
 from workbench.index.learned import LearnedIndex
 from workbench.index.rules import Rules
@@ -41,6 +42,7 @@ class Index:
         self.threads = ThreadIndex()
         self.synapses = Incidence[Synapse](lambda synapse: (synapse.source, synapse.target))
         self.hyperedges = Incidence[Hyperedge](lambda hyperedge: hyperedge.members)
+        self.guards = Guards()
         self.learned = LearnedIndex()
         self.last_match: tuple[object, Any] | None = None
         self._entity_rules: dict[int, EntityRule] = {}
@@ -63,6 +65,7 @@ class Index:
         self.entities.update(removed, added, self.nodes, self.terms)
         self.synapses.update(changes.synapses)
         self.hyperedges.update(changes.hyperedges)
+        self.guards.apply(changes)
         self.learned.apply(changes)
         self.revision = changes.revision
 

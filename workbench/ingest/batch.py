@@ -7,6 +7,7 @@ from workbench.errors import InvalidInputError
 from workbench.graph import ids
 from workbench.graph.learned import Attention, Bond, Retention, Turn
 from workbench.graph.records import EntityRule, Hyperedge, Node, Synapse
+from workbench.graph.safety import AuditEntry, Message, Preference, Screening
 from workbench.ingest.embedding import Packed
 
 
@@ -36,6 +37,10 @@ class Batch:
     bonds: list[Bond] = field(default_factory=list)
     turns: list[Turn] = field(default_factory=list)
     attention: list[Attention] = field(default_factory=list)
+    preferences: list[Preference] = field(default_factory=list)
+    screenings: list[Screening] = field(default_factory=list)
+    messages: list[Message] = field(default_factory=list)
+    audit: list[AuditEntry] = field(default_factory=list)
     vectors: dict[str, Packed] = field(default_factory=dict)
     documents: list[str] = field(default_factory=list)
     columns: list[Column] = field(default_factory=list)

@@ -1,10 +1,21 @@
-"""Writing what a source says was learned."""
+"""Writing what a source says was learned, set and said."""
 
 from dataclasses import replace
+from typing import Any
 
 from workbench.graph.learned import Attention, bond_id
 from workbench.ingest.batch import Batch
-from workbench.store.rows import ATTENTION, BONDS, RETENTIONS, TURNS
+from workbench.store.rows import (
+    ATTENTION,
+    AUDIT,
+    BONDS,
+    MESSAGES,
+    PREFERENCES,
+    RETENTIONS,
+    SCREENINGS,
+    TURNS,
+    Table,
+)
 from workbench.store.writer import Writer
 
 
@@ -33,6 +44,15 @@ def write_history(writer: Writer, batch: Batch) -> None:
             writer.put(BONDS, replace(bond, as_of=writer.now, touched=writer.now))
     ours = ours or Attention()
     writer.put(ATTENTION, replace(ours, started=ours.started or writer.now))
+
+
+def write_logs(writer: Writer, batch: Batch) -> None:
+    """A dump never overrides what this memory has set, decided or logged."""
+    tables: list[Table[Any]] = [PREFERENCES, SCREENINGS, MESSAGES, AUDIT]
+    for table in tables:
+        for record in getattr(batch, table.name):
+            if not writer.find(table, record.id):
+                writer.put(table, record)
 
 
 def _restore(writer: Writer, batch: Batch, ours: Attention | None) -> None:

@@ -21,6 +21,7 @@ class Written:
     passages: Counter[str] = field(default_factory=Counter)
     synapses: Counter[str] = field(default_factory=Counter)
     hyperedges: Counter[str] = field(default_factory=Counter)
+    quarantined: list[str] = field(default_factory=list)
     columns: list[Column] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
@@ -65,6 +66,11 @@ class IngestReport:
         return self._total("passages")["removed"]
 
     @property
+    def quarantined(self) -> list[str]:
+        """The passages of the source that the firewall keeps out of recalls."""
+        return [node_id for part in self._written for node_id in part.quarantined]
+
+    @property
     def notes(self) -> list[str]:
         """What was guessed, changed or left out in the files that were read."""
         return [
@@ -96,6 +102,8 @@ class IngestReport:
     def __repr__(self) -> str:
         lines = [self._counted("passages")]
         lines += [self._counted(kind) for kind in ("synapses", "hyperedges") if self._total(kind)]
+        if held := len(self.quarantined):
+            lines.append(f"Quarantined: {held}. memory.quarantined says why.")
         roles = [
             f"Columns of {table}: {', '.join(f'{c.column} ({c.role})' for c in columns)}."
             for part in self._written

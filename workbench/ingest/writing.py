@@ -4,12 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from workbench.graph.records import Node, Synapse
-from workbench.ingest import history, ownership
+from workbench.index.guards import FIREWALL, firewall_from
+from workbench.ingest import history, ownership, screening
 from workbench.ingest.batch import Batch
 from workbench.ingest.embedding import Embedded, Embedding, content_of
 from workbench.ingest.progress import Progress
 from workbench.ingest.report import Written
-from workbench.store.rows import ENTITY_RULES, NODES, SYNAPSES
+from workbench.store.rows import ENTITY_RULES, NODES, SCREENINGS, SYNAPSES
 from workbench.store.workspace import Workspace
 from workbench.store.writer import Outcome, Writer
 
@@ -19,13 +20,33 @@ def write_batches(
 ) -> list[Written]:
     """All of them, or none. Embedding comes first, so that it does not hold the write lock."""
     workspace.database.require_writable()
+    with workspace.read() as reader:
+        firewall = firewall_from(reader.preference(FIREWALL))
+    verdicts = [[screening.screen(node, firewall) for node in batch.nodes] for batch in batches]
+    batches = [
+        replace(b, nodes=[v.node for v in found])
+        for b, found in zip(batches, verdicts, strict=True)
+    ]
     wanted = (node for batch in batches for node in batch.nodes if node.id not in batch.vectors)
     embedder_name, embedded = embedding.embed(wanted, progress)
     vectors = [*embedded.values(), *(own for batch in batches for own in batch.vectors.values())]
     total = sum(len(batch.nodes) + len(batch.synapses) for batch in batches)
     with progress("Writing", total, "record") as advance, workspace.write() as writer:
         embedding.check_write(writer, embedder_name, vectors)
-        return [_write(writer, batch, embedded, advance) for batch in batches]
+        written = [_write(writer, batch, embedded, advance) for batch in batches]
+        for part, found in zip(written, verdicts, strict=True):
+            _note_verdicts(writer, part, found)
+        return written
+
+
+def _note_verdicts(writer: Writer, written: Written, verdicts: list[screening.Screened]) -> None:
+    for node_id, verdict in zip(written.ids, verdicts, strict=True):
+        if verdict.rules or writer.find(SCREENINGS, node_id):
+            stored = writer.node(node_id)
+            # Where a fuller node was kept in its place, the verdict is not on that one.
+            is_same = (stored.text, stored.title) == (verdict.node.text, verdict.node.title)
+            if is_same and screening.note(writer, stored, verdict) == "quarantined":
+                written.quarantined.append(node_id)
 
 
 def _write(
@@ -55,6 +76,7 @@ def _write(
     for rule in batch.entity_rules:
         writer.put(ENTITY_RULES, rule)
     history.write_history(writer, batch)
+    history.write_logs(writer, batch)
     return written
 
 

@@ -13,6 +13,7 @@ from workbench.errors import InvalidInputError
 from workbench.graph.records import Node
 from workbench.index.terms import Floats, Slots
 from workbench.recall.firing import Lighting, strongest
+from workbench.recall.guarding import trust_share
 from workbench.recall.results import Step, Via
 from workbench.recall.run import Run
 from workbench.recall.steering import Steering
@@ -74,12 +75,15 @@ def _offers(run: Run, steering: Steering, sender: Step, hop: int) -> Iterator[St
             strength, gate = float(ways.strengths[i]), float(ways.overlaps[i] * ways.gates[i])
             crossing = (source, index.nodes[slot], ways.route(i).via, strength, gate, sender.energy)
             shares[i] = _share(settings.rule, Hop(*crossing, hop, run.query, settings))
-    energies = sender.energy * settings.decay * shares
+    trust = trust_share(run, sender.node, sender.energy)
+    energies = sender.energy * trust * settings.decay * shares
     if hop == 1 and (lead := (energies * ways.unmatched)[energies >= settings.threshold]).any():
         run.spread.leads[sender.node] = float(lead.max())
-    for i in _worth_recording(run, ways.targets, shares, sender.energy).tolist():
+    for i in _worth_recording(run, ways.targets, shares, sender.energy * trust).tolist():
         share, strength = float(shares[i]), float(ways.strengths[i])
         factors = {"decay": settings.decay, **(ways.route(i).factors or {"strength": strength})}
+        if trust < 1:
+            factors["trust"] = trust
         # Recorded as it acted: a gate that would lift the share above 1 is cut back.
         if callable(settings.rule):
             factors["rule"] = share / strength

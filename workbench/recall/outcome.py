@@ -8,6 +8,7 @@ from workbench.recall.confidence import confidence_of
 from workbench.recall.conflicts import conflicts_among
 from workbench.recall.results import Activation, Confidence, PassedOver, Spread, Step
 from workbench.recall.run import Request, Run
+from workbench.safety.rule import Finding
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,6 +17,8 @@ class Outcome:
     revision: int
     passage_count: int
     blocked: str | None
+    blocked_at: str | None
+    findings: tuple[tuple[str, Finding], ...]
     activations: Mapping[str, Activation]
     ids: tuple[str, ...]
     passed_over: Mapping[str, PassedOver]
@@ -39,6 +42,8 @@ class Outcome:
             revision=run.index.revision,
             passage_count=len(run.index.nodes),
             blocked=run.blocked,
+            blocked_at=run.blocked_at,
+            findings=tuple(run.findings),
             activations=run.activations,
             ids=tuple(run.ids),
             passed_over=run.passed_over,

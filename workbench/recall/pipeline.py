@@ -6,6 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from workbench.index.index import Index
+from workbench.recall import guarding
 from workbench.recall.assemble import assemble
 from workbench.recall.custom import ADOPT
 from workbench.recall.focus import focus
@@ -54,7 +55,10 @@ def run_stages(index: Index, request: Request) -> tuple[Run, dict[str, float]]:
             built_in(run)
         if name == "spread":
             rank(run, max(request.settings.k, _SPARE_SEEDS) + _SPARE_SEEDS)
+        if guard := guarding.AFTER.get(name):
+            guard(run)
         seconds[name] = time.perf_counter() - started
         if run.blocked is not None:
+            run.blocked_at = name
             break
     return run, seconds

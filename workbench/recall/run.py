@@ -16,6 +16,7 @@ from workbench.index.terms import Floats
 from workbench.recall.matching import Match
 from workbench.recall.results import Activation, PassedOver, Spread
 from workbench.recall.where import Where
+from workbench.safety.rule import Finding
 from workbench.settings import Settings
 from workbench.text.embedder import Vectors
 
@@ -47,6 +48,8 @@ class Run:
     request: Request
     index: Index
     blocked: str | None = None
+    blocked_at: str | None = None
+    findings: list[tuple[str, Finding]] = field(default_factory=list)
     allowed: NDArray[np.bool_] | None = None
     match: Match | None = None
     direct: Floats = field(default_factory=lambda: np.zeros(0))
@@ -89,7 +92,7 @@ class Run:
         return self.index.node(node_id)
 
     def allows(self, node_id: str) -> bool:
-        """Whether `where` and `confine` let energy into a node. Entities are always open."""
+        """Whether `where`, `confine` and the quarantine let energy in. An entity is always open."""
         slot = self.index.slots.get(node_id)
         return self.allowed is None or slot is None or bool(self.allowed[slot])
 

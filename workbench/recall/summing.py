@@ -10,6 +10,7 @@ from types import MappingProxyType
 from workbench.graph.records import Hyperedge, Synapse
 from workbench.index import catalogue, weighted
 from workbench.recall.firing import Lighting, by_energy
+from workbench.recall.guarding import trust_share
 from workbench.recall.results import Step, Via
 from workbench.recall.run import Run
 
@@ -121,7 +122,9 @@ def _along(run: Run, sender: Step, synapse: Synapse, hop: int) -> Step:
 def _offer(run: Run, sender: Step, target: str, hop: int, via: Via, strength: float) -> Step:
     decay = run.settings.decay
     factors = MappingProxyType({"decay": decay, "strength": strength})
-    return Step(target, sender.energy * decay * strength, hop, sender, via, factors)
+    step = Step(target, sender.energy * decay * strength, hop, sender, via, factors)
+    trust = trust_share(run, sender.node, sender.energy)
+    return step if trust == 1 else _scaled(step, "trust", step.energy * trust)
 
 
 def _summed(parts: list[Step]) -> Step:

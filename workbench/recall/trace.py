@@ -22,6 +22,7 @@ from workbench.recall.results import Confidence
 from workbench.recall.run import Request, Run
 from workbench.recall.where import Where, WhereSpec
 from workbench.recall.why_not import lost_before_selection, lost_in_selection, with_missed_lift
+from workbench.safety.rule import Finding
 from workbench.settings import Settings, resolve
 from workbench.text.embedder import Vectors
 from workbench.text.words import estimate_tokens
@@ -108,6 +109,16 @@ class Trace:
     def blocked(self) -> str | None:
         """Why the recall was stopped, or `None`."""
         return self.outcome.blocked
+
+    @property
+    def blocked_at(self) -> str | None:
+        """The stage at which it was stopped: "screen", "spread" or "assemble"."""
+        return self.outcome.blocked_at
+
+    @property
+    def findings(self) -> list[tuple[str, Finding]]:
+        """What the firewall's rules matched, each with its stage: "query" or "context"."""
+        return list(self.outcome.findings)
 
     @property
     def ids(self) -> list[str]:

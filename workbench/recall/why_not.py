@@ -15,6 +15,7 @@ from workbench.recall.explanation import (
     path_factors,
     route,
 )
+from workbench.recall.guarding import shut_out
 from workbench.recall.outcome import Outcome
 from workbench.recall.pipeline import run_stages
 from workbench.recall.remembering import node_scales
@@ -36,6 +37,9 @@ def lost_in_selection(outcome: Outcome, node_id: str) -> Explanation | None:
     extra: dict[str, float] = {}
     if node_id in outcome.ids:
         cause, text = "selected", f"is in the context, as [{outcome.ids.index(node_id) + 1}]"
+    elif outcome.blocked is not None:
+        reason = f"{label(node_id)} was ranked, but the run was stopped. {outcome.blocked}"
+        return replace(why, reason=reason, cause="blocked", stage=outcome.blocked_at or "screen")
     elif skip and skip.other:
         cause, extra = "redundant", {"likeness": skip.amount}
         text = f"is redundant with {label(skip.other)} (likeness {skip.amount:.2f})"
@@ -68,7 +72,11 @@ def lost_before_selection(outcome: Outcome, index: Index, node_id: str) -> Expla
     label = _labeller(outcome, index)
     node, request = index.node(node_id), outcome.request
     if outcome.blocked is not None:
-        cause, stage, text = "blocked", "screen", f"was never searched for: {outcome.blocked}"
+        cause, stage = "blocked", outcome.blocked_at or "screen"
+        text = f"was never searched for: {outcome.blocked}"
+    elif request.settings.use_firewall and node_id in shut_out(index):
+        cause, stage = "quarantined", "screen"
+        text = "is quarantined. memory.quarantined says why, and unquarantine(id) lets it in"
     elif ids.entity_key(node_id) is not None:
         cause, stage, text = "entity", "select", "is an entity, which only conducts"
     elif request.where and not request.where(node):

@@ -143,6 +143,34 @@ MIGRATIONS: tuple[str, ...] = (
         heated TEXT,
         UNIQUE (workspace, id)
     );
+    CREATE TABLE preferences (
+        {_RECORD},
+        UNIQUE (workspace, id)
+    );
+    CREATE TABLE screenings (
+        {_RECORD},
+        state TEXT NOT NULL,
+        rules TEXT NOT NULL,
+        digest TEXT NOT NULL,
+        UNIQUE (workspace, id)
+    );
+    CREATE TABLE messages (
+        {_RECORD},
+        conversation TEXT NOT NULL,
+        role TEXT NOT NULL,
+        text TEXT NOT NULL,
+        at TEXT NOT NULL,
+        drew_on TEXT NOT NULL,
+        UNIQUE (workspace, id)
+    );
+    CREATE INDEX messages_by_conversation ON messages (workspace, conversation, key);
+    CREATE TABLE audit (
+        {_RECORD},
+        at TEXT NOT NULL,
+        drew_on TEXT NOT NULL,
+        UNIQUE (workspace, id)
+    );
+    CREATE INDEX audit_in_order ON audit (workspace, key);
     CREATE TABLE changes (
         workspace INTEGER NOT NULL REFERENCES workspaces,
         revision INTEGER NOT NULL,

@@ -3,19 +3,22 @@
 import sqlite3
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from workbench.errors import UnknownIdError
 from workbench.graph import ids
 from workbench.graph.learned import Attention, Bond, Retention
 from workbench.graph.records import EntityRule, Hyperedge, Node, Synapse
+from workbench.graph.safety import Preference, Screening
 from workbench.store.rows import (
     ATTENTION,
     BONDS,
     ENTITY_RULES,
     HYPEREDGES,
     NODES,
+    PREFERENCES,
     RETENTIONS,
+    SCREENINGS,
     SYNAPSES,
     R,
     Table,
@@ -43,6 +46,8 @@ class Changes:
     retentions: Mapping[int, Retention | None]
     bonds: Mapping[int, Bond | None]
     attention: Mapping[int, Attention | None]
+    preferences: Mapping[int, Preference | None]
+    screenings: Mapping[int, Screening | None]
 
 
 def unknown_node(node_id: str) -> UnknownIdError:
@@ -91,6 +96,16 @@ class Reader:
         if found := self.db.execute(query, values).fetchall():
             return [synapse_id for (synapse_id,) in found]
         raise UnknownIdError(f"No such link joins {a!r} and {b!r}. memory.synapses lists them.")
+
+    def preference(self, name: str) -> dict[str, Any]:
+        """Empty if it was never set."""
+        found = self.find(PREFERENCES, name)
+        return found[1].metadata if found else {}
+
+    def last_key(self, table: Table[R]) -> int:
+        """Rises with each record ever added to the table, so it can make an id unique."""
+        query = "SELECT seq FROM sqlite_sequence WHERE name = ?"
+        return next((int(key) for (key,) in self.db.execute(query, (table.name,)).fetchall()), 0)
 
     def files(self) -> list[str]:
         """Every file that a node, a synapse or a hyperedge was read from."""
@@ -155,6 +170,8 @@ class Reader:
             retentions=self._changed(RETENTIONS, revision),
             bonds=self._changed(BONDS, revision),
             attention=self._changed(ATTENTION, revision),
+            preferences=self._changed(PREFERENCES, revision),
+            screenings=self._changed(SCREENINGS, revision),
         )
 
     def _changed(self, table: Table[R], since: int | None) -> Mapping[int, R | None]:

@@ -9,6 +9,7 @@ from typing import Any, Generic, TypeVar
 
 from workbench.graph.learned import Attention, Bond, Retention, Turn
 from workbench.graph.records import EntityRule, Hyperedge, Name, Node, Record, Synapse
+from workbench.graph.safety import AuditEntry, Message, Preference, Screening
 
 R = TypeVar("R", bound=Record)
 
@@ -25,6 +26,7 @@ _CODECS: dict[str, _Codec] = {
     **dict.fromkeys(("created", "updated", "at", "as_of", "since", "refreshed", "slept"), _TIME),
     **dict.fromkeys(("touched", "ordered", "started", "heated"), _TIME),
     **dict.fromkeys(("span", "links", "position", "used", "events", "held"), _TUPLE),
+    **dict.fromkeys(("rules", "drew_on"), _TUPLE),
     **dict.fromkeys(("directed", "pinned", "is_link"), (int, bool)),
     "uses": (
         lambda times: " ".join(map(datetime.isoformat, times)),
@@ -90,3 +92,7 @@ RETENTIONS = Table("retentions", Retention, {})
 BONDS = Table("bonds", Bond, _ENDS)
 TURNS = Table("turns", Turn, {})
 ATTENTION = Table("attention", Attention, {})
+PREFERENCES = Table("preferences", Preference, {})
+SCREENINGS = Table("screenings", Screening, {})
+MESSAGES = Table("messages", Message, {})
+AUDIT = Table("audit", AuditEntry, {})

@@ -4,14 +4,16 @@ import sqlite3
 from collections.abc import Collection
 from dataclasses import replace
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
+from workbench import checks
 from workbench.errors import UnknownIdError
 from workbench.graph import ids
 from workbench.graph.records import Hyperedge, Node, Synapse
-from workbench.store import dependents
+from workbench.graph.safety import Preference
+from workbench.store import dependents, mentions
 from workbench.store.reader import EmbedderInfo, Reader
-from workbench.store.rows import HYPEREDGES, NODES, SYNAPSES, R, Table
+from workbench.store.rows import AUDIT, HYPEREDGES, NODES, PREFERENCES, SYNAPSES, R, Table
 
 Outcome = Literal["added", "updated", "unchanged"]
 
@@ -79,11 +81,15 @@ class Writer(Reader):
             table, record, **{end: self.node_key(getattr(record, end)) for end in table.joined}
         )
 
+    def set_preference(self, name: str, value: dict[str, Any]) -> None:
+        self.put(PREFERENCES, Preference(id=name, metadata=checks.json_object(name, value)))
+
     def delete_nodes(self, node_ids: Collection[str]) -> None:
         """Delete nodes, their synapses, what they taught, and hyperedges left with one member."""
         shrunk: set[int] = set()
         keys = dependents.with_quoting(self, node_ids)
         dependents.unlearn(self, keys)
+        mentions.blank(self, keys.keys())
         for key in keys.values():
             ends = "SELECT key FROM synapses WHERE source = :key OR target = :key"
             for (synapse,) in self.db.execute(ends, {"key": key}).fetchall():
@@ -119,6 +125,7 @@ class Writer(Reader):
 
     def log_changes(self) -> None:
         """Raise the revision and log the changed keys. The log holds no ids and no text."""
+        self._touched = {change for change in self._touched if change[0] != AUDIT.name}
         if not self._touched:
             return
         here, revision = self.workspace, self.revision + 1

@@ -12,6 +12,8 @@ from workbench.errors import InvalidInputError
 from workbench.graph.edges import synapse_id
 from workbench.graph.learned import Attention, Bond, Turn, bond_id
 from workbench.graph.records import MEMORY_TYPES, EntityRule, Hyperedge, Node, Record, Synapse
+from workbench.graph.safety import AuditEntry, Message, Preference
+from workbench.index.guards import check_preference
 from workbench.ingest.batch import Batch, distinct
 from workbench.ingest.embedding import Packed, content_of, is_own, own_vectors
 from workbench.ingest.file import File
@@ -119,10 +121,10 @@ class _Loader:
         elif isinstance(record, EntityRule):
             _check_rule(record)
         else:
-            self._check_learned(record)
+            self._check_other(record)
         return record
 
-    def _check_learned(self, record: Record) -> None:
+    def _check_other(self, record: Record) -> None:
         if isinstance(record, Bond):
             self._check_members(ends := (record.source, record.target))
             if record.id != bond_id(*ends) or record.source > record.target:
@@ -132,6 +134,10 @@ class _Loader:
         elif isinstance(record, Attention):
             self._claim("the attention", Attention)
             self._check_present((*record.held, *dict(record.heat)))
+        elif isinstance(record, Preference):
+            check_preference(record)
+        elif isinstance(record, Message | AuditEntry):
+            self._check_present(record.drew_on)
         else:
             self._check_present([record.id])
 

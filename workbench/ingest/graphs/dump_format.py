@@ -13,11 +13,15 @@ from workbench.graph.records import Name
 from workbench.ingest import limits
 from workbench.store.rows import (
     ATTENTION,
+    AUDIT,
     BONDS,
     ENTITY_RULES,
     HYPEREDGES,
+    MESSAGES,
     NODES,
+    PREFERENCES,
     RETENTIONS,
+    SCREENINGS,
     SYNAPSES,
     TURNS,
     R,
@@ -30,7 +34,10 @@ VERSION = 1
 # In the order of the file. A table's name is also that of its list in a `Batch`.
 TABLES: dict[str, Table[Any]] = {
     table.name: table
-    for table in (NODES, SYNAPSES, HYPEREDGES, ENTITY_RULES, RETENTIONS, BONDS, TURNS, ATTENTION)
+    for table in (
+        *(NODES, SYNAPSES, HYPEREDGES, ENTITY_RULES, RETENTIONS, BONDS, TURNS, ATTENTION),
+        *(PREFERENCES, SCREENINGS, MESSAGES, AUDIT),
+    )
 }
 # Any other number lies from 0 to 1.
 _RANGES = {
