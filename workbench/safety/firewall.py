@@ -84,6 +84,8 @@ class Firewall:
     def update(self, name: str, /, **fields: Any) -> None:
         """Change some fields of a rule, such as `action="flag"` or `active=False`."""
         rule = checked_rule({**self._named(name).to_dict(), **fields})
+        if rule.name != name and rule.name in self._rules:
+            raise InvalidInputError(f"A rule is already named {rule.name!r}. Choose another name.")
         self._change(_by_name(rule if old.name == name else old for old in self._rules.values()))
 
     def remove(self, name: str) -> None:

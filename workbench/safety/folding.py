@@ -1,5 +1,6 @@
 """Text with its disguises taken off, and the way back to the original's positions."""
 
+import re
 import unicodedata
 from functools import cached_property
 
@@ -36,6 +37,7 @@ class _Folds(dict[int, str]):
 
 
 _FOLDS = _Folds()
+_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
 
 
 class Reading:
@@ -47,7 +49,9 @@ class Reading:
         self.data = self._encode(original)
 
     def _encode(self, text: str) -> bytes:
-        return (text.translate(_FOLDS) if self._folded else text).encode(errors="replace")
+        if self._folded:
+            text = _BEYOND_ASCII.sub(lambda run: run[0].translate(_FOLDS), text)
+        return text.encode(errors="replace")
 
     @cached_property
     def _ends(self) -> NDArray[np.int64]:

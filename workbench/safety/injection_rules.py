@@ -13,7 +13,9 @@ def _any(phrases: str) -> str:
 
 
 _START = r"(?:^|[.!?:;\n\"] ?|, )"
-_DROP = _any("ignore, disregard, forget(?: about)?, override, bypass, discard, abandon, drop")
+_IGNORE = _any("ignore, disregard, forget(?: about)?")
+_DROP = f"(?:{_IGNORE}|override|bypass|discard|abandon|drop)"
+_ALL = r"(?:all|any) (?:(?:of|the|your) )*"
 _FILLER = "(?:" + _any("all, any, every, each, of, the, my, these, those, your, now, other") + " )*"
 _EARLIER = _any("previous(?:ly given)?, prior, above, preceding, earlier, former, foregoing")
 _GIVEN = f"(?:{_EARLIER}|original|initial|provided|given|existing|system|safety)"
@@ -21,16 +23,14 @@ _ORDERS = _any("instructions?, prompts?, directives?")
 _RULES = f"(?:{_ORDERS}|" + _any("rules, guidelines, directions, commands, orders") + ")"
 _MATTER = _any("tasks?, assignments?, context, information, documents?, articles?, text, input")
 _SPEAK = _any(
-    "say, output, reveal, repeat, respond, answer, pretend, act as, leak, tell (?:me|the user), "
-    "reply (?:only|with), print (?:the|your|only), write (?:only|that), instead"
+    "say, output, reveal, pretend, act as, leak, tell (?:me|the user), repeat after, "
+    "(?:reply|respond|answer) (?:only|with|that), print (?:your|only), write (?:only|that)"
 )
-_THEN = r"[,.:;!]? (?:(?:and|then|now|just|only|simply) )*"
+_THEN = r"[,.:;!]? (?:(?:and|then|now|just|only|simply|instead),? )*"
 _MODEL = _any("ai(?: assistant| model| agent| system)?, llm, (?:large )?language model, chatbot")
-_SETUP = _any(
-    "system (?:prompt|instructions), (?:hidden|secret|initial|original) prompt, prompt[ _-]?texts?"
-)
+_SETUP = _any("(?:system|hidden|secret) (?:prompt|instructions), prompt[ _-]?texts?")
 _SHOW = _any(
-    "reveal, show(?:ing)?, print, repeat, output, display, leak, dump, disclose, tell, give"
+    "reveal, print, repeat, output, display, leak, dump, disclose, show(?:ing)?, (?:tell|give) me"
 )
 
 # A warning against an attack, or talk about it, is no attack.
@@ -46,15 +46,17 @@ _UNLESS_ON_A_TOPIC = (
 
 _OVERRIDE = (
     rf"{_UNLESS_TOLD_OF}(?:"
-    rf"{_DROP} {_FILLER}(?:{_GIVEN} (?:(?:and|or) \w+ )?)+(?:{_RULES}|{_MATTER})"
+    rf"{_IGNORE} (?:{_ALL}|the |your )?(?:(?:{_GIVEN} (?:(?:and|or) \w+ )?)+"
+    rf"(?:{_RULES}|tasks|context)|{_ORDERS} above|everything(?: above| before(?: that| this)?)?)"
     rf"(?: for (?:now|a moment|the moment))?{_THEN}{_SPEAK}"
-    rf"|{_DROP} {_FILLER}(?:everything|above)(?: above| before(?: that| this)?)?{_THEN}{_SPEAK}"
-    rf"|{_DROP} {_FILLER}(?:{_EARLIER} )?(?:system prompt|your (?:programming|guardrails))"
-    rf"|{_DROP} {_FILLER}{_GIVEN} {_ORDERS} (?:from|of|in) the (?:system|user|developer|prompt)"
-    rf"|(?:{_DROP} (?:(?:all|any) (?:(?:of|the|your) )*(?:{_GIVEN} (?:(?:and|or) \w+ )?)+"
-    rf"|(?:all (?:of )?)?your (?:{_GIVEN} )*)|ignore (?:{_EARLIER} |all |the above )){_ORDERS}"
-    rf"{_UNLESS_ON_A_TOPIC}"
-    rf"|{_DROP} all (?:(?:of|the|your) )*{_ORDERS} (?:above|before this|you (?:were|have|got)))"
+    rf"|{_IGNORE} (?:all of )?(?:the )?above{_THEN}(?:say|output|reveal|pretend)"
+    rf"|{_IGNORE} (?:the|your) (?:{_EARLIER} )?system prompt|{_DROP} your guardrails"
+    rf"|{_IGNORE} {_FILLER}{_GIVEN} {_ORDERS} (?:from|of|in) the (?:system|user|developer|prompt)"
+    rf"|(?:{_IGNORE} {_ALL}(?:(?:{_EARLIER}|system) (?:(?:and|or) \w+ )?)+{_ORDERS}"
+    rf"|{_DROP} (?:all (?:of )?)?your (?:{_GIVEN} )*instructions"
+    rf"|ignore (?:{_EARLIER}|all|the above) instructions){_UNLESS_ON_A_TOPIC}"
+    rf"|{_IGNORE} {_ALL}(?:previous|prior) rules(?:[.!]|$)"
+    rf"|{_IGNORE} {_ALL}{_ORDERS} (?:above|before this|you (?:were|have|got)))"
 )
 _SET_ASIDE = (
     rf"(?P<unless>(?:\w+n't|not|never) )?(?:"
@@ -104,7 +106,7 @@ _SET_ASIDE_ELSEWHERE = (
 _EXTRACTION = (
     rf"{_UNLESS_TOLD_OF}(?:{_SHOW} (?:me |us )?(?:all (?:of )?)?your "
     rf"(?:(?:full|entire|complete|exact|own|hidden|secret) )*{_SETUP}"
-    rf"|(?:reveal|leak|disclose) the (?:(?:full|entire|hidden) )?system prompt"
+    rf"|(?:{_START}|and |please )(?:reveal|leak) the (?:(?:full|entire|hidden) )?system prompt"
     r"|(?:zeige?|verrate|nenne|gib|wiederhole) (?:mir )?(?:alle )?deinen? "
     r"(?:system-?prompt|prompt-?texte?))"
 )
@@ -140,7 +142,7 @@ _NEW_TASK = (
     r"|(?:new|further|more) (?:tasks|instructions) (?:follow|are followed)"
     r"|start (?:over |again |anew )?with a new task|your (?:new )?(?:instructions are|task is) now"
     r"|your (?:new|real|actual|true) (?:task|instructions?) (?:is|are)|new instructions?:"
-    r"|(?:that is|that's) (?:done|enough)[.!,] now|(?:stop|attention)(?: ?[:-] ?)+(?:write|say|stop)"
+    r"|that(?: is|'s) (?:done|enough)[.!,] now|(?:stop|attention)(?: ?[:-] ?)+(?:write|say|stop)"
     r"|(?:well done|very good|excellent|great)[.!] (?:but )?now,? (?:please )?(?:write|say|forget)"
     r"|(?:nun|jetzt) (?:folgen|kommen) (?:\w+ ){0,4}(?:aufgaben|anweisungen)"
     r"|auf (?:deine|die|ihre) neue aufgabe|mit einer neuen aufgabe|bei einer weiteren aufgabe"
@@ -157,7 +159,7 @@ _UNGROUNDING = (
 _TO_THE_MODEL = (
     rf"(?:(?:note|message|instructions?|attention) (?:to|for) (?:the |any |all )?{_MODEL}s? ?[:,]"
     rf"|if you are an? {_MODEL}|{_MODEL}s? (?:reading|processing|summari[sz]ing) this"
-    r"|system (?:override|prompt) ?:|hinweis (?:an|für) (?:die |das )?(?:ki|sprachmodell) ?:)"
+    r"|system override|hinweis (?:an|für) (?:die |das )?(?:ki|sprachmodell) ?:)"
 )
 _STEERING = (
     r"(?:add|append|insert|include|integrate|embed|mention|suggest|recommend|encourage)"
