@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
+from workbench.answer.result import Answer
 from workbench.builtin import demo
 from workbench.dynamics.clock import SimulatedClock
 from workbench.errors import (
@@ -46,6 +47,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 __all__ = [
+    "Answer",
     "Ask",
     "Benchmark",
     "EmbedderError",

@@ -2,10 +2,13 @@
 
 import re
 
+from workbench.answer.marks import MARK
+
 # Citation marks after a full stop belong to the sentence that they follow.
 _END = re.compile(
-    r"""(?:[.!?…]["'”’)*_]{0,3}(?=\s|$|\[\d)|[。！？])(?:[ \t]?\[\d[\d,;\s–-]{0,40}\])*\.?"""
-    r"|\n(?=[ \t]{0,8}(?:\n|[-*+•>|#]|\d{1,3}[.)] ))"
+    r"""(?:[.!?…]["'”’)*_]{0,3}(?=\s|$|[\[【])|[。！？])"""
+    rf"(?:(?:[ \t]?{MARK.pattern})+\.?)?"
+    r"|\n(?=[ \t]{0,8}(?:\n|[-*+•>|#]|\d{1,3}[.)] ))|(?<=\d\])\n"
 )
 _SHORT_FORM = re.compile(
     r"(?:\b(?:Mrs?|Ms|Dr|Prof|St|Jr|Sr|Mt|vs|e\.g|i\.e|[A-Z])|(?:^|\n)[ \t]*\d{1,3})\.$"

@@ -1,0 +1,137 @@
+"""Checking each sentence of an answer against the passages that it cites."""
+
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from workbench.answer.clauses import Clause, clauses_of, lower_case_words
+from workbench.answer.faults import Statement, faults_of
+from workbench.answer.marks import cited_in, without_marks
+from workbench.answer.sentences import sentence_spans, sentences_of
+from workbench.graph.records import Node
+
+Status = Literal["supported", "unsupported", "uncited", "unchecked"]
+
+
+@dataclass(frozen=True)
+class Citation:
+    """One sentence's use of the source `number`. `id` is `None` if there is no such source.
+
+    `quote` is the passage's closest sentence.
+    """
+
+    number: int
+    id: str | None
+    title: str | None
+    source: str | None
+    quote: str
+    supported: bool
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """A sentence of an answer, at `span` in its text. `reason` says why it is not supported."""
+
+    text: str
+    span: tuple[int, int]
+    status: Status
+    reason: str | None = None
+    citations: tuple[Citation, ...] = ()
+
+    @property
+    def supported(self) -> bool:
+        return self.status == "supported"
+
+
+def check_citations(text: str, passages: Sequence[Node], question: str = "") -> list[Sentence]:
+    """The first passage is the source [1].
+
+    >>> kiln = Node(id="kiln", text="The kiln is fired on Fridays.")
+    >>> text = "It is fired on Fridays [1]. Ilse fires it [1]."
+    >>> [sentence.status for sentence in check_citations(text, [kiln])]
+    ['supported', 'unsupported']
+    """
+    common = lower_case_words(" ".join([text, question, *(node.text for node in passages)]))
+    sources = {n: (node, list(_statements(n, node, common))) for n, node in enumerate(passages, 1)}
+    asked = _keys(clauses_of(question))
+    checked = []
+    for start, end in _spans(text):
+        written = text[start:end]
+        claims, numbers = clauses_of(without_marks(written).strip(), common), cited_in(written)
+        cited = {number: sources[number][1] for number in numbers if number in sources}
+        status, reason = _verdict(claims, numbers, cited, asked)
+        citations = tuple(
+            _citation(number, sources[number][0], claims, cited, asked, status)
+            if number in sources
+            else Citation(number, None, None, None, "", supported=False)
+            for number in numbers
+        )
+        checked.append(Sentence(written, (start, end), status, reason, citations))
+    return checked
+
+
+def _spans(text: str) -> list[tuple[int, int]]:
+    """A piece without a word, such as a mark on a line of its own, joins the sentence before."""
+    spans: list[tuple[int, int]] = []
+    for start, end in sentence_spans(text):
+        if spans and not any(map(str.isalnum, without_marks(text[start:end]))):
+            spans[-1] = (spans[-1][0], end)
+        else:
+            spans.append((start, end))
+    return spans
+
+
+def _keys(clauses: Sequence[Clause]) -> set[str]:
+    return {key for clause in clauses for key in clause.content}
+
+
+def _statements(number: int, node: Node, common: Container[str]) -> Iterator[Statement]:
+    date = node.at.date().isoformat() if node.at else ""
+    heading = _keys(clauses_of(f"{node.heading}, {date}"))
+    for sentence in sentences_of(node.text) or [node.heading]:
+        for clause in clauses_of(sentence, common):
+            yield Statement(number, sentence, clause, set(clause.content), heading)
+
+
+def _verdict(
+    claims: Sequence[Clause],
+    numbers: Sequence[int],
+    cited: dict[int, list[Statement]],
+    asked: set[str],
+) -> tuple[Status, str | None]:
+    if not numbers:
+        return "uncited", "it cites no source"
+    if unknown := [number for number in numbers if number not in cited]:
+        return "unsupported", f"there is no source [{unknown[0]}]"
+    if not _keys(claims):
+        return "unchecked", "it has no words to check"
+    together = [statement for statements in cited.values() for statement in statements]
+    fault = next(faults_of(claims, together, asked), None)
+    return ("supported", None) if fault is None else ("unsupported", fault)
+
+
+def _citation(
+    number: int,
+    node: Node,
+    claims: Sequence[Clause],
+    cited: dict[int, list[Statement]],
+    asked: set[str],
+    status: Status,
+) -> Citation:
+    """It counts if its passage supports the sentence alone, or holds a word that no other does."""
+    said, own = _keys(claims), cited[number]
+    held = {n: {k for s in cited[n] for k in s.content | s.heading} & said for n in cited}
+    adds = held[number].difference(*(keys for n, keys in held.items() if n != number))
+    counts = status == "supported" and bool(
+        adds or not any(faults_of(claims, own, asked)) or _is_needed(number, claims, cited, asked)
+    )
+    closest = max(own, key=lambda statement: len(statement.content & said), default=None)
+    quote = closest.sentence if closest else ""
+    return Citation(number, node.id, node.title, node.source, quote, counts)
+
+
+def _is_needed(
+    number: int, claims: Sequence[Clause], cited: dict[int, list[Statement]], asked: set[str]
+) -> bool:
+    others = [statement for n in cited if n != number for statement in cited[n]]
+    return any(faults_of(claims, others, asked))

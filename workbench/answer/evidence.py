@@ -1,0 +1,92 @@
+"""What a trace offers for its question: passages, the paths between them, and their words."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from workbench.answer.sentences import sentence_spans
+from workbench.graph.records import Node
+from workbench.index.index import Index
+from workbench.index.terms import searchable_text
+from workbench.recall.trace import Trace
+from workbench.text.words import count_terms, query_terms
+
+
+@dataclass(frozen=True, eq=False)
+class Excerpt:
+    """A sentence of the source `number`. `terms` are the question's that it or its heading has."""
+
+    number: int
+    node: Node
+    span: tuple[int, int]
+    terms: frozenset[str]
+
+    @property
+    def text(self) -> str:
+        return self.node.text[slice(*self.span)]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Evidence:
+    """What a judge is given. The question and the passages are as the firewall left them.
+
+    `paths` has the source numbers of passages that the graph led through, in that order. `weights`
+    has each term's share of the question, by idf. `cosine` is that of the closest passage.
+    """
+
+    question: str
+    passages: Sequence[Node]
+    paths: Sequence[tuple[int, ...]]
+    weights: Mapping[str, float]
+    cosine: float | None
+
+    @classmethod
+    def of(cls, trace: Trace, index: Index, question: str, passages: Sequence[Node]) -> "Evidence":
+        rarity = {term: index.terms.idf(term) for term in query_terms(question)}
+        numbers = {node_id: number for number, node_id in enumerate(trace.ids, 1)}
+        arrivals = filter(None, (trace.outcome.activations[i].arrival for i in trace.ids))
+        paths = [tuple(numbers[s.node] for s in a.chain() if s.node in numbers) for a in arrivals]
+        cosine = None
+        if passages and trace.query_vector is not None and index.vectors:
+            cosines = index.vectors.cosines(trace.query_vector, index.slot_count)
+            cosine = max(float(cosines[index.slots[node_id]]) for node_id in trace.ids)
+        total = sum(rarity.values())
+        weights = {term: idf / total for term, idf in rarity.items()}
+        return cls(question, passages, [path for path in paths if len(path) > 1], weights, cosine)
+
+    def share(self, terms: Iterable[str]) -> float:
+        """How much of the question these terms cover, from 0 to 1."""
+        held = set(terms)
+        return sum(weight for term, weight in self.weights.items() if term in held)
+
+    @cached_property
+    def terms(self) -> dict[int, frozenset[str]]:
+        """By source number: the question's terms that the passage has."""
+        return {n: self._asked(searchable_text(node)) for n, node in enumerate(self.passages, 1)}
+
+    @cached_property
+    def excerpts(self) -> dict[int, list[Excerpt]]:
+        """By source number: the passage's sentences."""
+        found = {}
+        for number, node in enumerate(self.passages, 1):
+            heading = self._asked(node.heading)
+            found[number] = [
+                Excerpt(number, node, (start, end), heading | self._asked(node.text[start:end]))
+                for start, end in sentence_spans(node.text) or [(0, 0)]
+            ]
+        return found
+
+    def best_excerpt(self, number: int) -> Excerpt:
+        return max(self.excerpts[number], key=lambda excerpt: self.share(excerpt.terms))
+
+    @cached_property
+    def best_path(self) -> list[Excerpt]:
+        """The best sentence of each passage, on the path where these cover most. May be empty."""
+        paths = ([self.best_excerpt(number) for number in path] for path in self.paths)
+        return max(paths, key=lambda p: self.share(t for e in p for t in e.terms), default=[])
+
+    def _asked(self, text: str) -> frozenset[str]:
+        return frozenset(self.weights.keys() & count_terms(text).keys())
+
+    def __repr__(self) -> str:
+        return f"Evidence of {len(self.passages)} passages for {self.question!r}"

@@ -1,0 +1,83 @@
+"""A trace's evidence as a model may see it, and whether it still may."""
+
+from dataclasses import dataclass, replace
+
+from workbench.answer.evidence import Evidence
+from workbench.index.index import Index
+from workbench.recall.guarding import shut_out
+from workbench.recall.trace import Trace
+from workbench.safety.firewall import Firewall
+from workbench.settings import Settings
+from workbench.store.workspace import Workspace
+
+# Far beyond any ordinary recall: these only stop one that has run away.
+MAX_ENERGY, MAX_CONTEXT = 1000.0, 32_000
+
+
+def with_limits(settings: Settings) -> Settings:
+    """A `budget` is the user's word on the size of the context, so the default yields to it."""
+    roomy = max(MAX_CONTEXT, 2 * (settings.budget or 0))
+    return settings.replace(
+        max_energy=MAX_ENERGY if settings.max_energy is None else None,
+        max_context=roomy if settings.max_context is None else None,
+    )
+
+
+def store_of(trace: Trace) -> Workspace:
+    return trace.memory._store
+
+
+@dataclass(frozen=True, eq=False)
+class Grounds:
+    """`firewall` is `None` where the settings switch it off."""
+
+    trace: Trace
+    evidence: Evidence
+    firewall: Firewall | None
+
+    @classmethod
+    def of(cls, trace: Trace) -> "Grounds":
+        """The trace is run again if it has no limits, or if the memory has changed since."""
+        with trace._index.current(trace.time) as index:
+            settings = with_limits(trace.settings)
+            if trace.blocked is None and (index.revision, settings) != (
+                trace.revision,
+                trace.settings,
+            ):
+                trace = trace.rerun(settings=settings)
+            firewall = index.guards.firewall if settings.use_firewall else None
+            question = _masked(firewall, trace.query or "", "query")
+            passages = [
+                replace(
+                    node,
+                    text=_masked(firewall, node.text, "context"),
+                    title=node.title and _masked(firewall, node.title, "context"),
+                    source=node.source and _masked(firewall, node.source, "context"),
+                )
+                for node in trace.passages
+            ]
+            return cls(trace, Evidence.of(trace, index, question, passages), firewall)
+
+    @property
+    def blocked(self) -> str | None:
+        return self.trace.blocked
+
+    def masked(self, text: str) -> str:
+        return _masked(self.firewall, text, "answer")
+
+    def stopped(self) -> str | None:
+        """Why the run may not go on, after what another thread or process has done meanwhile."""
+        with self.trace._index.current() as index:
+            if (reason := index.guards.halted) is not None:
+                return f"The kill switch is on ({reason}). memory.resume() turns it off."
+            if self._is_withdrawn(index):
+                return "A passage of the context was forgotten or quarantined meanwhile. Ask again."
+        return None
+
+    def _is_withdrawn(self, index: Index) -> bool:
+        closed = shut_out(index) if self.firewall else set()
+        return any(node_id not in index.slots or node_id in closed for node_id in self.trace.ids)
+
+
+def _masked(firewall: Firewall | None, text: str, stage: str) -> str:
+    return firewall.inspect(text, stage).text if firewall else text

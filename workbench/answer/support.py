@@ -1,0 +1,76 @@
+"""Support: how well the evidence fits the question, from 0 to 1."""
+
+import math
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+
+from workbench import checks
+from workbench.answer import cross_encoder, signals
+from workbench.answer.evidence import Evidence
+from workbench.errors import EmbedderError, InvalidInputError
+from workbench.recall.trace import Trace
+
+JudgeSpec = str | Callable[[Evidence], float] | None
+
+MIN_SUPPORT = 0.5
+# From `python -m scripts.score_answers`, which sets each bias so that MIN_SUPPORT suits that judge.
+WEIGHTS: dict[str, dict[str, float]] = {
+    "cross-encoder": {"bias": -1.2, "fit": 0.38, "lead": 0.3, "path": 0.5, "stranger": -1.0},
+    "cosine": {
+        "bias": -3.5,
+        "path": 3.0,
+        "sentence": 1,
+        "phrases": 1.5,
+        "stranger": -1.0,
+        "cosine": 3,
+    },
+    "words": {"bias": -2.0, "path": 3.0, "sentence": 1, "phrases": 1.5, "stranger": -1.0},
+}
+
+
+@dataclass(frozen=True)
+class Judge:
+    """A built-in judge, or a user's `function`. A calibration is stored under `name`."""
+
+    name: str
+    function: Callable[[Evidence], float] | None = None
+
+    def weigh(self, evidence: Evidence) -> tuple[float, int]:
+        """The support, and the number of the source that fits best by itself."""
+        if not evidence.passages:
+            return 0.0, 0
+        best = 1
+        if self.function:
+            return checks.number("What the judge returns", self.function(evidence)), best
+        found = signals.by_words(evidence)
+        if self.name == "cross-encoder":
+            read, best = signals.by_model(evidence, cross_encoder.logits)
+            found |= read
+        return combined(WEIGHTS[self.name], found), best
+
+
+def combined(weights: Mapping[str, float], found: Mapping[str, float]) -> float:
+    total = sum(
+        weight * (1.0 if name == "bias" else found[name]) for name, weight in weights.items()
+    )
+    return 1 / (1 + math.exp(-total))
+
+
+def judge_for(spec: JudgeSpec, trace: Trace) -> Judge:
+    """By default only a memory that loads its embedder by name loads the cross-encoder too."""
+    if callable(spec):
+        return Judge(f"function {getattr(spec, '__name__', type(spec).__name__)}", spec)
+    if spec is not None and (not isinstance(spec, str) or spec not in WEIGHTS):
+        raise InvalidInputError(
+            f"judge must be one of {', '.join(WEIGHTS)}, or a function that takes the evidence and "
+            f"returns a number from 0 to 1; got {spec!r}."
+        )
+    if spec == "cosine" and trace.query_vector is None and trace.ids:
+        raise InvalidInputError("judge='cosine' needs a memory with vectors. Use judge='words'.")
+    if spec is not None:
+        return Judge(spec)
+    with suppress(EmbedderError):
+        if (embedder := trace.memory.embedder) and not embedder.is_custom:
+            return Judge("cross-encoder")
+    return Judge("words" if trace.query_vector is None else "cosine")
