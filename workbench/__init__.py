@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
+from workbench.answer.chat import Chat
+from workbench.answer.extraction import ModelExtractor
 from workbench.answer.result import Answer
 from workbench.builtin import demo
 from workbench.dynamics.clock import SimulatedClock
@@ -19,6 +21,7 @@ from workbench.errors import (
     WorkbenchError,
     WorkbenchWarning,
 )
+from workbench.evaluation.answer_report import AnswerReport
 from workbench.evaluation.benchmark import Benchmark
 from workbench.evaluation.comparison import ablate, compare
 from workbench.evaluation.health import Health
@@ -40,6 +43,7 @@ from workbench.settings import Settings
 
 if TYPE_CHECKING:
     from workbench.widgets import View
+    from workbench.widgets.chat import ChatPanel
     from workbench.widgets.converter import Converter
     from workbench.widgets.converter_job import Source
     from workbench.widgets.dashboard import Dashboard
@@ -48,8 +52,10 @@ __version__ = "0.1.0"
 
 __all__ = [
     "Answer",
+    "AnswerReport",
     "Ask",
     "Benchmark",
+    "Chat",
     "EmbedderError",
     "ErasurePendingWarning",
     "Explanation",
@@ -60,6 +66,7 @@ __all__ = [
     "InvalidInputError",
     "Memory",
     "ModelError",
+    "ModelExtractor",
     "Node",
     "Report",
     "Run",
@@ -73,6 +80,7 @@ __all__ = [
     "WorkbenchError",
     "WorkbenchWarning",
     "ablate",
+    "chat",
     "compare",
     "converter",
     "dashboard",
@@ -96,6 +104,13 @@ def show(x: object, *, view: "View | None" = None) -> Any:
     from workbench import widgets
 
     return widgets.show(x, view)
+
+
+def chat(x: Memory | Chat, llm: Any = None, **options: Any) -> "ChatPanel":
+    """A panel for a `Chat`, or for a memory with the arguments of `memory.chat`."""
+    from workbench.widgets.chat import panel_for
+
+    return panel_for(x, llm, options)
 
 
 def converter(memory: Memory | None = None, source: "Source" = None) -> "Converter":

@@ -36,6 +36,10 @@ class Ingestion:
 
     def run(self, source: Any) -> IngestReport:
         self.workspace.database.require_writable()
+        # A model's extractor reads passages after they are stored, so that it can resume.
+        begin = getattr(self.options.extractor, "begin_ingest", None)
+        if reading := begin and begin(self.workspace, self.embedding):
+            self.options = replace(self.options, extractor=reading)
         is_path = isinstance(source, str | os.PathLike)
         given = [source] if is_path else read_object(source, self.options)
         if isinstance(given, list) and all(isinstance(item, str | os.PathLike) for item in given):
@@ -45,6 +49,9 @@ class Ingestion:
         else:
             batch = given if isinstance(given, Batch) else read_dicts(given, self.options)
             self._write([self._prepared(batch)], self.progress)
+        if reading:
+            stored = IngestReport(self._written, {}).ids
+            self._written.append(Written(None, notes=reading.finish(stored, self.progress)))
         return IngestReport(self._written, self._skipped)
 
     def _ingest_paths(self, paths: list[Path]) -> None:

@@ -1,0 +1,176 @@
+// The conversation. Python sends each turn ready to draw, and text is only ever set as text.
+import { button, connect, el, fill } from "./js/dom.js";
+import { logTable, personaEditor, promptEditor } from "./chat_tabs.js";
+
+function sentence({ text, problem }) {
+  if (!problem) return text;
+  return el("span", { class: "sce-t-unsupported", title: `Unsupported: ${problem}` }, text);
+}
+
+function sourceButton(link, turn, { number, id, label, quote }) {
+  const show = (event) => {
+    event.stopPropagation();
+    link.command("select", { turn: turn.id, id });
+  };
+  return button(`source-${turn.id}-${number}`, `[${number}] ${label}`, show, {
+    class: "sce-t-source",
+    title: quote,
+  });
+}
+
+function turnRow(link, turn) {
+  const isShown = link.get("selected") === turn.id;
+  const select = () => link.command("select", { turn: turn.id });
+  const written = turn.status === "writing" ? [link.get("draft")] : turn.sentences.map(sentence);
+  return el(
+    "div",
+    {
+      class: "sce-t-turn",
+      "data-status": turn.status,
+      "aria-current": String(isShown),
+      // A click that ends a selection of text is not meant for the graph.
+      onclick: () => getSelection().isCollapsed && select(),
+    },
+    el("div", { class: "sce-t-question" }, turn.question),
+    el(
+      "div",
+      { class: "sce-t-reply" },
+      el("div", { class: "sce-t-text" }, written),
+      turn.notes.map(({ text, tone }) => el("div", { class: `sce-t-note sce-t-${tone}` }, text)),
+      el(
+        "div",
+        { class: "sce-t-row" },
+        turn.sources.map((source) => sourceButton(link, turn, source)),
+        turn.hasGraph &&
+          button(`graph-${turn.id}`, isShown ? "Graph below" : "Show graph", null, {
+            class: "sce-t-plain",
+          }),
+      ),
+    ),
+  );
+}
+
+function transcript(link) {
+  const list = el("div", { class: "sce-t-turns", role: "log", tabindex: 0 });
+  let count = 0;
+  const following = (change) => () => {
+    const { scrollHeight, scrollTop, clientHeight } = list;
+    const isNew = count !== link.get("turns").length;
+    count = link.get("turns").length;
+    change();
+    const isAtEnd = scrollHeight - scrollTop - clientHeight < 30;
+    list.scrollTop = isNew || isAtEnd ? list.scrollHeight : scrollTop;
+  };
+  const empty = el("p", { class: "sce-t-soft" }, "Ask a question. Its graph shows below.");
+  const rows = () => link.get("turns").map((turn) => turnRow(link, turn));
+  link.watch(
+    ["turns", "selected"],
+    following(() => fill(list, count ? rows() : empty)),
+  );
+  link.watch(
+    ["draft"],
+    following(() => {
+      const text = list.querySelector('[data-status="writing"] .sce-t-text');
+      if (text) text.textContent = link.get("draft");
+    }),
+  );
+  // The list has no height until it is on the page.
+  const shown = new ResizeObserver(() => (list.scrollTop = list.scrollHeight));
+  shown.observe(list);
+  link.onClose(() => shown.disconnect());
+  return list;
+}
+
+function composer(link) {
+  const box = el("textarea", { rows: 1, placeholder: "Message", "aria-label": "Message" });
+  const send = () => {
+    if (box.value.trim() && !link.get("busy")) link.command("send", { text: box.value });
+  };
+  box.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+    event.preventDefault();
+    send();
+  });
+  // What was typed stays until the kernel has stored it.
+  link.onMessage(({ taken }) => taken === box.value && (box.value = ""));
+  const go = button("send", "Send", send, { class: "sce-t-primary" });
+  const stop = button("stop", "Stop", () => link.command("stop"));
+  link.watch(["busy"], () => {
+    go.hidden = link.get("busy");
+    stop.hidden = !link.get("busy");
+  });
+  return el("div", { class: "sce-t-row sce-t-composer" }, box, go, stop);
+}
+
+function focusRow(link) {
+  const chips = el("span", { class: "sce-t-row" });
+  const box = el("input", { type: "text", placeholder: "Add a name or id", "aria-label": "Hold" });
+  box.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || event.isComposing || !box.value.trim()) return;
+    link.command("hold", { ids: box.value.trim() });
+    box.value = "";
+  });
+  const chip = ({ id, label }) =>
+    button(`release-${id}`, `${label} ×`, () => link.command("release", { ids: id }), {
+      class: "sce-t-chip",
+      "aria-label": `Release ${label}`,
+    });
+  link.watch(["held"], () => fill(chips, link.get("held").map(chip)));
+  const clear = button("clear", "Clear history", () => {
+    if (clear.classList.toggle("sce-t-armed")) clear.textContent = "Erase it for good?";
+    else {
+      link.command("clear");
+      disarm();
+    }
+  });
+  const disarm = () => {
+    clear.classList.remove("sce-t-armed");
+    clear.textContent = "Clear history";
+  };
+  clear.addEventListener("blur", disarm);
+  clear.classList.add("sce-t-plain", "sce-t-end");
+  const label = el("span", { class: "sce-t-soft" }, "Working memory");
+  return el("div", { class: "sce-t-row sce-t-focus" }, label, chips, box, clear);
+}
+
+function header(link, pages) {
+  const tabs = Object.keys(pages).map((name) =>
+    button(name, name, () => link.command("open", { tab: name }), { role: "tab" }),
+  );
+  link.watch(["tab"], () =>
+    Object.entries(pages).forEach(([name, page], i) => {
+      page.hidden = name !== link.get("tab");
+      tabs[i].setAttribute("aria-selected", !page.hidden);
+    }),
+  );
+  const model = el("span", { class: "sce-t-soft sce-t-end" });
+  const halt = button("halt", "", () => link.command(link.get("halted") ? "resume" : "halt"), {
+    class: "sce-t-halt",
+  });
+  link.watch(["halted", "model"], () => {
+    model.textContent = link.get("model");
+    halt.textContent = link.get("halted") ? "Halted: resume" : "Kill switch";
+    halt.setAttribute("aria-pressed", link.get("halted"));
+  });
+  const list = el("div", { role: "tablist" }, tabs);
+  return el("div", { class: "sce-t-row sce-t-header" }, list, model, halt);
+}
+
+function render({ model, el: host }) {
+  const link = connect(model);
+  const pages = {
+    Chat: el("div", {}, transcript(link), composer(link), focusRow(link)),
+    Audit: logTable(link, "audit", "Nothing is in the audit log yet."),
+    Calls: logTable(link, "calls", "No model has been called yet."),
+    Personas: personaEditor(link),
+    Prompts: promptEditor(link),
+  };
+  const alert = el("div", { class: "sce-t-error", role: "alert" });
+  link.watch(["error"], () =>
+    Object.assign(alert, { textContent: link.get("error"), hidden: !link.get("error") }),
+  );
+  host.append(el("div", { class: "sce-chat" }, header(link, pages), Object.values(pages), alert));
+  return link.close;
+}
+
+export default { render };

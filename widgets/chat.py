@@ -1,0 +1,227 @@
+"""A chat over the live view of its turns."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict
+from typing import Any
+
+import ipywidgets
+
+from workbench.answer.chat import TURNS_SHOWN, Chat
+from workbench.answer.chat_history import ChatTurn
+from workbench.answer.chat_turn import PendingTurn, StoppedError
+from workbench.answer.personas import SIDES
+from workbench.answer.result import Answer
+from workbench.errors import InvalidInputError, UnknownIdError, WorkbenchError
+from workbench.llm.calls import FailedCallError
+from workbench.memory import Memory
+from workbench.widgets import chat_box
+from workbench.widgets.chat_box import ChatBox
+from workbench.widgets.controls import KNOBS
+from workbench.widgets.panel import Panel
+from workbench.widgets.view import View
+
+
+class ChatPanel(Panel):
+    """Whatever is done by hand can be read from `chat`, `view` and their memory.
+
+    `answer` is that of the last turn taken here, and `error` what the panel shows in red.
+    """
+
+    def __init__(self, chat: Chat) -> None:
+        self.chat, self.memory = chat, chat.memory
+        self.answer: Answer | None = None
+        self._worker: threading.Thread | None = None
+        self._turn: PendingTurn | None = None
+        # The worker touches only the box, and only under this lock. The view is the kernel's.
+        self._lock = threading.RLock()
+        last = [turn for turn in chat.latest(1) if turn.status != "removed"]
+        view = View(chat.trace_of(last[0]) if last else chat.memory)
+        if not last:
+            view.settings = chat.settings
+        self._box = ChatBox(
+            model=chat.llm.name if chat.llm else "No model: it quotes",
+            selected=last[0].id if last else None,
+        )
+        self._box.on_msg(self._obey)
+        super().__init__(view, [self._box, view])
+        self._tuned_from = view.settings
+        self.refresh()
+
+    @property
+    def error(self) -> str:
+        return self._box.error
+
+    @property
+    def selected(self) -> ChatTurn | None:
+        """The turn whose graph was last put in the view."""
+        return next((t for t in self.chat.latest(TURNS_SHOWN) if t.id == self._box.selected), None)
+
+    def say(self, text: str) -> None:
+        """Start a turn, and return while the model writes. Sliders that were moved count for it."""
+        self._adopt_sliders()
+        turn = self.chat.begin(text)
+        try:
+            self.view.trace = turn.trace
+        except BaseException:
+            turn.stop()
+            raise
+        self._tuned_from = self.view.settings
+        with self._lock:
+            self._turn, self.answer = turn, None
+            self._box.draft, self._box.selected = "", turn.id
+            self.refresh()
+        self._worker = threading.Thread(target=self._write, args=(turn,), daemon=True)
+        self._worker.start()
+
+    def wait(self, timeout: float | None = None) -> Answer | None:
+        """The answer, once it is written. `None` if the turn failed, was stopped or still runs."""
+        if self._worker:
+            self._worker.join(timeout)
+        return self.answer
+
+    def stop(self) -> None:
+        self.chat.stop()
+        self.refresh()
+
+    def select(self, turn: ChatTurn, id: str | None = None) -> None:
+        """Show a turn's graph, and in it the node with this id."""
+        if not isinstance(turn, ChatTurn):
+            raise InvalidInputError(f"Give a turn of chat.history; got {type(turn).__name__}.")
+        self._adopt_sliders()
+        self.view.trace = self.chat.trace_of(turn)
+        self._tuned_from = self.view.settings
+        self._box.selected = turn.id
+        self.refresh()
+        self.view.selected = id
+
+    def clear(self) -> None:
+        """Erase the conversation."""
+        self.chat.clear()
+        self.view.overview()
+        self.answer, self._box.selected = None, None
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Show what has been changed from Python."""
+        chat, memory, box = self.chat, self.memory, self._box
+        with self._lock, box.hold_sync():
+            box.busy, box.halted = chat.pending is not None, memory.halted
+            box.draft = box.draft if box.busy else ""
+            box.turns = [
+                chat_box.turn_row(chat, turn, is_selected=turn.id == box.selected)
+                for turn in chat.latest(TURNS_SHOWN)
+            ]
+            box.held = [{"id": i, "label": memory.get(i).label} for i in memory.working_memory]
+            box.audit = chat_box.audit_rows(memory) if box.tab == "Audit" else []
+            box.calls = chat_box.call_rows(chat) if box.tab == "Calls" else []
+            box.prompts = chat_box.prompt_forms(memory)
+            box.personas = {side: self._persona_form(side) for side in SIDES}
+
+    def close(self) -> None:
+        if self.comm is not None:
+            if self._turn:
+                with suppress(WorkbenchError):  # The cell may have closed the memory first.
+                    self._turn.stop()
+            self.view.close()
+        with self._lock:
+            super().close()
+
+    def __repr__(self) -> str:
+        return repr(self.chat)
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        live = ipywidgets.VBox._repr_mimebundle_(self, **options)
+        return {**live, "text/plain": repr(self), "text/html": self.chat._repr_html_()}
+
+    def _adopt_sliders(self) -> None:
+        """Only those that were moved: an older turn brings its own settings into the view."""
+        now, before = self.view.settings, self._tuned_from
+        moved = {n: getattr(now, n) for n in KNOBS if getattr(now, n) != getattr(before, n)}
+        self.chat.settings = self.chat.settings.replace(**moved)
+
+    def _persona_form(self, side: str) -> dict[str, Any]:
+        personas = self.memory.personas
+        active = personas.active(side)
+        return {
+            "names": [p.name for p in personas.saved(side)],
+            "active": active and asdict(active),
+        }
+
+    def _write(self, turn: PendingTurn) -> None:
+        def show(piece: str) -> None:
+            with self._lock:
+                if self._turn is turn and self.comm is not None:
+                    self._box.draft += piece
+
+        try:
+            answer = turn.finish(show)
+        except Exception as error:
+            answer = None
+            # A model's failure shows in its turn.
+            if not isinstance(error, StoppedError | FailedCallError):
+                self._fail(error)
+        with self._lock, self._for_the_page():
+            if self._turn is turn:
+                self.answer = answer
+            if self.comm is not None:
+                self.refresh()
+
+    def _obey(self, _: object, message: dict[str, Any], __: object) -> None:
+        self._box.error = ""
+        with self._for_the_page():
+            self._commands()[message["command"]](**message["arguments"])
+        with self._for_the_page():
+            self.refresh()
+
+    def _commands(self) -> dict[str, Callable[..., object]]:
+        memory, personas, prompts = self.memory, self.memory.personas, self.memory.prompts
+        return {
+            "send": self._say_by_hand,
+            "select": self._select_by_hand,
+            "stop": self.stop,
+            "clear": self.clear,
+            "open": lambda tab: setattr(self._box, "tab", tab),
+            "halt": lambda: (memory.halt("pressed in the chat"), self.chat.stop()),
+            "resume": memory.resume,
+            "hold": memory.hold,
+            "release": memory.release,
+            "save_persona": personas.save,
+            "activate_persona": personas.activate,
+            "remove_persona": personas.remove,
+            "save_prompt": lambda name, text: prompts.update({name: text}),
+            "reset_prompt": lambda name: prompts.pop(name),
+        }
+
+    def _say_by_hand(self, text: str) -> None:
+        self.say(text)
+        self._box.send({"taken": text})
+
+    def _select_by_hand(self, turn: str, id: str | None = None) -> None:
+        turns = {shown.id: shown for shown in self.chat.latest(TURNS_SHOWN)}
+        if turn not in turns:
+            raise UnknownIdError("That turn is no longer in the conversation.")
+        self.select(turns[turn], id)
+
+    @contextmanager
+    def _for_the_page(self) -> Iterator[None]:
+        """Errors go to the panel, since no cell is running to show them."""
+        try:
+            yield
+        except Exception as error:
+            self._fail(error)
+
+    def _fail(self, error: Exception) -> None:
+        is_ours = isinstance(error, WorkbenchError)
+        self._box.error = str(error) if is_ours else f"{type(error).__name__}: {error}"
+
+
+def panel_for(x: object, llm: Any, options: dict[str, Any]) -> ChatPanel:
+    if isinstance(x, Memory):
+        return ChatPanel(x.chat(llm, **options))
+    if isinstance(x, Chat) and llm is None and not options:
+        return ChatPanel(x)
+    raise InvalidInputError(
+        f"Give a memory and the arguments of memory.chat, or a Chat alone; got {type(x).__name__}."
+    )

@@ -1,0 +1,118 @@
+"""The chat's page, and the plain values that it draws."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+import anywidget
+import traitlets
+
+from workbench.answer.chat import Chat
+from workbench.answer.chat_history import ChatTurn
+from workbench.answer.chat_transcript import Note, label_of, notes_of, parts_of, sources_of
+from workbench.answer.prompts import DEFAULTS
+from workbench.memory import Memory
+from workbench.store.rows import AUDIT
+
+_HERE = Path(__file__).parent
+_IMPORT = re.compile(r"^import .*\n", re.MULTILINE)
+_ROWS_SHOWN, _CALLS_SHOWN = 100, 25
+_ABOUT_PROMPTS = {
+    "chat": "Takes {{context}}, {{query}}, {{chat.history}}, {{char}}, {{user}} and {{dateTime}}.",
+    "extraction": "For the extractor. {{context}} is the text to read.",
+    "answer": "For memory.ask. Takes {{context}} and {{query}}.",
+}
+
+
+def _read(name: str) -> str:
+    return (_HERE / name).read_text(encoding="utf-8")
+
+
+class ChatBox(anywidget.AnyWidget):
+    """Python sets these, and the page answers with commands."""
+
+    _esm = _IMPORT.sub("", "\n".join(map(_read, ("js/dom.js", "chat_tabs.js", "chat.js"))))
+    _css = _read("chat.css")
+
+    model = traitlets.Unicode().tag(sync=True)
+    tab = traitlets.Unicode("Chat").tag(sync=True)
+    selected = traitlets.Unicode(None, allow_none=True).tag(sync=True)
+    draft = traitlets.Unicode().tag(sync=True)
+    error = traitlets.Unicode().tag(sync=True)
+    busy = traitlets.Bool(False).tag(sync=True)
+    halted = traitlets.Bool(False).tag(sync=True)
+    turns: Any = traitlets.List().tag(sync=True)
+    held: Any = traitlets.List().tag(sync=True)
+    audit: Any = traitlets.List().tag(sync=True)
+    calls: Any = traitlets.List().tag(sync=True)
+    personas: Any = traitlets.Dict().tag(sync=True)
+    prompts: Any = traitlets.Dict().tag(sync=True)
+
+
+def turn_row(chat: Chat, turn: ChatTurn, *, is_selected: bool) -> dict[str, Any]:
+    pending = chat.pending
+    is_writing = turn.status == "unanswered" and pending is not None and pending.id == turn.id
+    notes = [Note("Writing…")] if is_writing else notes_of(turn)
+    if is_selected and not chat.has_trace(turn):
+        notes.append(Note("The graph is of this question as it runs now."))
+    return {
+        "id": turn.id,
+        "question": turn.question,
+        "status": "writing" if is_writing else turn.status,
+        "sentences": [part._asdict() for part in parts_of(turn)],
+        "notes": [note._asdict() for note in notes],
+        "sources": [
+            {"number": c.number, "id": c.id, "label": label_of(c), "quote": c.quote}
+            for c in sources_of(turn)
+        ],
+        "hasGraph": turn.status != "removed",
+    }
+
+
+def audit_rows(memory: Memory) -> list[list[str]]:
+    """The titles, and then the newest first."""
+    newest = "r.key IN (SELECT key FROM audit WHERE workspace = ? ORDER BY key DESC LIMIT ?)"
+    with memory._store.read() as reader:
+        entries = reader.select(AUDIT, newest, reader.workspace, _ROWS_SHOWN)
+    rows = [
+        [f"{e.at:%Y-%m-%d %H:%M:%S}", e.kind, str(len(e.drew_on)), _detail(e.metadata)]
+        for _, e in sorted(entries.items(), reverse=True)
+    ]
+    return [["Time", "Event", "Passages", "Detail"], *rows]
+
+
+def call_rows(chat: Chat) -> list[list[Any]]:
+    models = filter(None, (chat.llm, chat.extractor and chat.extractor.llm))
+    logs = {id(llm.calls): llm.calls for llm in models}.values()
+    rows = [
+        [
+            *(c.purpose, c.model, c.status, f"{c.prompt_tokens} + {c.reply_tokens}"),
+            f"{c.seconds:.1f}",
+            {"summary": c.error or c.reply[:70] or "Erased", "more": f"{c.sent}\n\n→ {c.reply}"},
+        ]
+        for log in logs
+        for c in reversed(list(log)[-_CALLS_SHOWN:])
+    ]
+    return [["Purpose", "Model", "Status", "Tokens", "Seconds", "Prompt and reply"], *rows]
+
+
+def prompt_forms(memory: Memory) -> dict[str, Any]:
+    prompts = dict(memory.prompts)
+    return {
+        name: {
+            "text": prompts[name],
+            "about": _ABOUT_PROMPTS.get(name, ""),
+            "isEdited": name in DEFAULTS and prompts[name] != DEFAULTS[name],
+        }
+        for name in sorted(prompts, key=lambda name: name != "chat")
+    }
+
+
+def _detail(values: dict[str, Any]) -> str:
+    """The settings would fill the page; `memory.audit` has them."""
+    return ", ".join(
+        f"{name}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
+        for name, value in values.items()
+        if name not in ("settings", "revision") and value not in (None, [], {})
+    )

@@ -1,0 +1,180 @@
+"""A conversation with a memory."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from workbench import checks
+from workbench.answer import chat_context
+from workbench.answer.asking import Model
+from workbench.answer.chat_history import ChatTurn, Conversation
+from workbench.answer.chat_transcript import as_html, as_text
+from workbench.answer.chat_turn import PendingTurn, without_secrets
+from workbench.answer.extraction import ModelExtractor
+from workbench.answer.grounds import with_limits
+from workbench.answer.prompts import template_for
+from workbench.answer.result import Answer
+from workbench.answer.support import JudgeSpec
+from workbench.errors import InvalidInputError, UnknownIdError
+from workbench.graph import ids
+from workbench.llm.model import llm_for
+from workbench.recall.trace import Trace
+from workbench.recall.where import WhereSpec
+from workbench.settings import Settings, resolve
+
+if TYPE_CHECKING:
+    from workbench.memory import Memory
+
+TURNS_SHOWN = 50
+_LONGEST_MESSAGE = 20_000
+
+
+class Chat:
+    """Made by `memory.chat()`; docs/chat.md explains the arguments. It displays as a panel.
+
+    >>> import workbench as wb
+    >>> memory = wb.Memory(embedder=None)
+    >>> _ = memory.add("The kiln is fired on Fridays.")
+    >>> chat = memory.chat(lambda prompt: "It is fired on Fridays [1].")
+    >>> chat.send("When is the kiln fired?").text
+    'It is fired on Fridays [1].'
+    >>> [turn.status for turn in memory.chat().history]
+    ['answered']
+    """
+
+    def __init__(
+        self,
+        memory: "Memory",
+        llm: Model | None = None,
+        conversation: str = "default",
+        extract: bool | ModelExtractor = False,
+        *,
+        window: int = 6,
+        window_tokens: int = 1_000,
+        learn: bool = True,
+        prompt: str = "chat",
+        min_support: float | None = None,
+        judge: JudgeSpec = None,
+        where: WhereSpec | None = None,
+        settings: Settings | None = None,
+        **overrides: Any,
+    ) -> None:
+        self.memory, self.llm = memory, None if llm is None else llm_for(llm)
+        self.conversation = checks.label("conversation", conversation)
+        if self.conversation.startswith(ids.PREFIX):
+            raise InvalidInputError(
+                f"Names that start with {ids.PREFIX!r} are reserved. Change it."
+            )
+        self.extractor = self._extractor_for(extract)
+        self.window = checks.whole_number("window", window, 0, 1_000)
+        self.window_tokens = checks.whole_number("window_tokens", window_tokens, 0)
+        self.learn = checks.flag("learn", learn)
+        template_for(prompt, memory.prompts)
+        self.prompt, self.judge, self.where = prompt, judge, where
+        self.min_support = (
+            None if min_support is None else checks.number("min_support", min_support)
+        )
+        self.settings = resolve(memory.settings, settings, overrides)
+        self._stored = Conversation(memory._store, self.conversation)
+        self._recent: OrderedDict[str, PendingTurn] = OrderedDict()
+        self._lock = threading.Lock()
+
+    @property
+    def history(self) -> list[ChatTurn]:
+        """Every turn, oldest first."""
+        return self._stored.turns()
+
+    def latest(self, count: int) -> list[ChatTurn]:
+        """The end of the history, without reading the rest."""
+        return self._stored.turns(checks.whole_number("count", count, 0, 2**31))
+
+    def send(self, text: str, on_text: Callable[[str], object] | None = None) -> Answer:
+        """Take a turn. `on_text` gets the reply piece by piece, and stops the turn by raising."""
+        if on_text is not None and not callable(on_text):
+            raise InvalidInputError("on_text must be a function that takes a piece of text.")
+        return self.begin(text).finish(on_text)
+
+    def begin(self, text: str) -> PendingTurn:
+        """Recall and store the question. No model sees anything before the result's `finish()`."""
+        said = checks.label("The message", checks.text("The message", text)).strip()
+        if len(said) > _LONGEST_MESSAGE:
+            raise InvalidInputError(
+                f"The message is over {_LONGEST_MESSAGE:,} characters. Ingest a text this long, "
+                "and then ask about it."
+            )
+        with self._lock:
+            if self.pending:
+                raise InvalidInputError("The last turn is not over. Wait for it, or stop() it.")
+            turns = self.latest(max(1, self.window))
+            with self.memory._index.current() as index:
+                said = index.guards.firewall.inspect(said, "query").text
+                safe, turns = without_secrets(said), chat_context.usable(index, turns)
+                subject = chat_context.subject_for(index, safe, turns[-1]) if turns else ()
+            trace = self._recall(said, subject)
+            lent = turns[-1].drew_on if subject else ()
+            turn_id = self._stored.ask(safe, subject, [*trace.ids, *lent])
+            window = chat_context.within(turns, self.window_tokens) if self.window else []
+            turn = PendingTurn(self, self._stored, turn_id, safe, trace, window)
+            self._recent[turn_id] = turn
+            while len(self._recent) > TURNS_SHOWN:
+                self._recent.popitem(last=False)
+            return turn
+
+    @property
+    def pending(self) -> PendingTurn | None:
+        """The turn that is not over yet, if any."""
+        return next((turn for turn in list(self._recent.values()) if not turn.is_over), None)
+
+    def stop(self) -> None:
+        """End the pending turn, from any thread. What has been written of its reply is kept."""
+        if turn := self.pending:
+            turn.stop()
+
+    def trace_of(self, turn: ChatTurn) -> Trace:
+        """As it ran, for this object's latest turns; for any other, as it would run now."""
+        if turn.status == "removed":
+            raise UnknownIdError("This turn drew on a passage that is gone, so it has no trace.")
+        recent = self._recent.get(turn.id)
+        return recent.trace if recent else self._recall(turn.question, turn.subject)
+
+    def has_trace(self, turn: ChatTurn) -> bool:
+        """Whether `trace_of` gives the trace as it ran."""
+        return turn.id in self._recent
+
+    def clear(self) -> bool:
+        """Erase the conversation as `forget` would, and with its result. Memories stay."""
+        self.stop()
+        self._recent.clear()
+        self._stored.erase()
+        return self.memory._finish_forgetting()
+
+    def __repr__(self) -> str:
+        return as_text(self.title, self.latest(TURNS_SHOWN))
+
+    def _repr_html_(self) -> str:
+        return as_html(self.title, self.latest(TURNS_SHOWN))
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        from workbench.widgets.chat import ChatPanel
+
+        return ChatPanel(self)._repr_mimebundle_(**options)
+
+    @property
+    def title(self) -> str:
+        return f"Chat {self.conversation!r}, with {self.llm.name if self.llm else 'no model'}"
+
+    def _recall(self, text: str, subject: tuple[str, ...]) -> Trace:
+        query = chat_context.query_of(text, subject)
+        return self.memory.recall(query, where=self.where, settings=with_limits(self.settings))
+
+    def _extractor_for(self, extract: bool | ModelExtractor) -> ModelExtractor | None:
+        if isinstance(extract, ModelExtractor):
+            return extract
+        if not isinstance(extract, bool):
+            raise InvalidInputError(
+                f"extract must be True, False or a ModelExtractor; got {type(extract).__name__}."
+            )
+        if extract and self.llm is None:
+            raise InvalidInputError("extract=True needs a model. Give llm=, or a ModelExtractor.")
+        return ModelExtractor(self.llm) if extract and self.llm else None

@@ -1,0 +1,161 @@
+"""A conversation as it is stored: two messages a turn."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import Any, Literal
+
+from workbench.answer.citations import Citation, Sentence
+from workbench.graph import ids
+from workbench.graph.safety import Message
+from workbench.llm.calls import blank_calls
+from workbench.store import audit
+from workbench.store.mentions import BLANKED
+from workbench.store.rows import MESSAGES, NODES
+from workbench.store.workspace import Workspace
+from workbench.store.writer import Writer
+
+Status = Literal[
+    "answered", "quoted", "abstained", "blocked", "failed", "stopped", "unanswered", "removed"
+]
+_REPLY = ":reply"
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChatTurn:
+    """What was said and what came back. docs/chat.md lists the statuses.
+
+    `subject` is what a follow-up was taken to be about, and `notes` tell of the extraction.
+    """
+
+    question: str
+    reply: str = ""
+    status: Status = "unanswered"
+    reason: str | None = None
+    id: str = field(repr=False)
+    at: datetime = field(repr=False)
+    model: str | None = field(default=None, repr=False)
+    blocked_at: str | None = field(default=None, repr=False)
+    subject: tuple[str, ...] = field(default=(), repr=False)
+    sentences: tuple[Sentence, ...] = field(default=(), repr=False)
+    extracted: tuple[str, ...] = field(default=(), repr=False)
+    notes: tuple[str, ...] = field(default=(), repr=False)
+    drew_on: tuple[str, ...] = field(default=(), repr=False)
+
+    @property
+    def citations(self) -> list[Citation]:
+        return [citation for sentence in self.sentences for citation in sentence.citations]
+
+
+class Conversation:
+    def __init__(self, workspace: Workspace, name: str) -> None:
+        self._workspace, self.name = workspace, name
+
+    def turns(self, last: int | None = None) -> list[ChatTurn]:
+        newest = """r.key IN (
+            SELECT key FROM messages WHERE workspace = ? AND conversation = ? AND role = 'user'
+            ORDER BY key DESC LIMIT ?)"""
+        with self._workspace.read() as reader:
+            limit = -1 if last is None else last
+            asked = reader.select(MESSAGES, newest, reader.workspace, self.name, limit)
+            pairs = [(m, reader.find(MESSAGES, m.id + _REPLY)) for _, m in sorted(asked.items())]
+        return [_turn(question, found and found[1]) for question, found in pairs]
+
+    def has(self, turn_id: str) -> bool:
+        with self._workspace.read() as reader:
+            return reader.find(MESSAGES, turn_id) is not None
+
+    def ask(self, text: str, subject: Iterable[str], drew_on: Iterable[str]) -> str:
+        """Store the user's side at once, so that no failure loses it. Gives the turn's id."""
+        with self._workspace.write() as writer:
+            message = Message(
+                id=ids.generated("message", self.name, writer.now, writer.last_key(MESSAGES)),
+                conversation=self.name,
+                role="user",
+                text=text,
+                at=writer.now,
+                metadata={"subject": list(subject)},
+            )
+            _put(writer, message, drew_on)
+        return message.id
+
+    def reply(self, turn_id: str, text: str, about: dict[str, Any], drew_on: Iterable[str]) -> None:
+        """Nothing is stored if the conversation has been cleared meanwhile."""
+        with self._workspace.write() as writer:
+            if found := writer.find(MESSAGES, turn_id):
+                question = found[1]
+                message = Message(
+                    id=turn_id + _REPLY,
+                    origin="model",
+                    conversation=self.name,
+                    role="assistant",
+                    text=text,
+                    at=writer.now,
+                    metadata=about,
+                )
+                message = message if question.metadata else _blanked(message)
+                _put(writer, message, (*question.drew_on, *drew_on))
+
+    def note_extraction(self, turn_id: str, made: list[str], notes: list[str]) -> None:
+        """Forgetting a memory then also blanks the turn in which it was said."""
+        with self._workspace.write() as writer:
+            for _, message in filter(
+                None, (writer.find(MESSAGES, turn_id + s) for s in ("", _REPLY))
+            ):
+                if message.metadata:
+                    about = {"extracted": made, "notes": notes} if message.role == "user" else {}
+                    _put(writer, replace(message, metadata=message.metadata | about), made)
+
+    def erase(self) -> None:
+        with self._workspace.write() as writer:
+            messages = writer.select(MESSAGES, "r.conversation = ?", self.name).values()
+            for message in messages:
+                writer.delete(MESSAGES, message.id)
+            if messages:
+                audit.add(writer, "clear", {"messages": len(messages)})
+                writer.request_erasure()
+        blank_calls(message.id for message in messages)
+
+
+def conversations_of(workspace: Workspace) -> list[str]:
+    query = "SELECT DISTINCT conversation FROM messages WHERE workspace = ? AND role = 'user'"
+    with workspace.read() as reader:
+        return sorted(name for (name,) in reader.db.execute(query, (reader.workspace,)).fetchall())
+
+
+def _put(writer: Writer, message: Message, drew_on: Iterable[str]) -> None:
+    """A passage may have been forgotten since it was recalled."""
+    node_ids = tuple(dict.fromkeys((*message.drew_on, *drew_on)))
+    is_whole = message.metadata and all(writer.find(NODES, node_id) for node_id in node_ids)
+    writer.put(MESSAGES, replace(message, drew_on=node_ids) if is_whole else _blanked(message))
+
+
+def _blanked(message: Message) -> Message:
+    return replace(message, text=BLANKED, drew_on=(), metadata={})
+
+
+def _turn(question: Message, reply: Message | None) -> ChatTurn:
+    """A message without metadata has been blanked."""
+    lists = {n: tuple(question.metadata.get(n, ())) for n in ("subject", "extracted", "notes")}
+    turn = ChatTurn(
+        id=question.id, at=question.at, question=question.text, drew_on=question.drew_on, **lists
+    )
+    if reply is None:
+        return turn if question.metadata else replace(turn, status="removed")
+    about = reply.metadata
+    return replace(
+        turn,
+        reply=reply.text,
+        status=about.get("status", "removed"),
+        reason=about.get("reason"),
+        model=about.get("model"),
+        blocked_at=about.get("blocked_at"),
+        sentences=tuple(_sentence(reply.text, stored) for stored in about.get("sentences", ())),
+        drew_on=reply.drew_on,
+    )
+
+
+def _sentence(text: str, stored: dict[str, Any]) -> Sentence:
+    start, end = stored["span"]
+    citations = tuple(Citation(**citation) for citation in stored["citations"])
+    return Sentence(text[start:end], (start, end), stored["status"], stored["reason"], citations)

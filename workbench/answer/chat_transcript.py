@@ -1,0 +1,88 @@
+"""A conversation for reading: the parts that the panel draws, plain text, and HTML."""
+
+from collections.abc import Iterable
+from html import escape
+from typing import Literal, NamedTuple
+
+from workbench.answer.chat_history import ChatTurn
+from workbench.answer.citations import Citation
+
+
+class Part(NamedTuple):
+    """A stretch of a reply, and why it is unsupported, if it is."""
+
+    text: str
+    problem: str | None = None
+
+
+class Note(NamedTuple):
+    text: str
+    tone: Literal["soft", "warning", "danger"] = "soft"
+
+
+def parts_of(turn: ChatTurn) -> list[Part]:
+    if turn.status in ("blocked", "removed") or turn.reply == f"No answer. {turn.reason}":
+        return []
+    parts, reached = [], 0
+    for sentence in turn.sentences:
+        if sentence.status in ("unsupported", "uncited"):
+            parts += [Part(turn.reply[reached : sentence.span[0]])]
+            parts += [Part(sentence.text, sentence.reason or sentence.status)]
+            reached = sentence.span[1]
+    return [part for part in (*parts, Part(turn.reply[reached:])) if part.text]
+
+
+def notes_of(turn: ChatTurn) -> list[Note]:
+    outcomes = {
+        "abstained": Note(f"No answer. {turn.reason}", "warning"),
+        "blocked": Note(f"Blocked at the {turn.blocked_at} stage. {turn.reason}", "danger"),
+        "failed": Note(f"Failed. {turn.reason}", "danger"),
+        "stopped": Note("Stopped. The text is unchecked." if turn.reply else "Stopped."),
+        "unanswered": Note("No reply was stored."),
+        "removed": Note("Erased, since a passage that it drew on has been removed."),
+    }
+    notes = [outcomes.get(turn.status) or Note(turn.reason or "", "warning")]
+    problems = dict.fromkeys(part.problem for part in parts_of(turn) if part.problem)
+    notes += [Note(f"Unsupported: {problem}.", "warning") for problem in problems]
+    notes += [Note(f"Taken to be about: {', '.join(turn.subject)}.")] if turn.subject else []
+    return [note for note in (*notes, *map(Note, turn.notes)) if note.text]
+
+
+def sources_of(turn: ChatTurn) -> list[Citation]:
+    cited = {citation.number: citation for citation in reversed(turn.citations) if citation.id}
+    return [citation for _, citation in sorted(cited.items())]
+
+
+def label_of(citation: Citation) -> str:
+    name = citation.title or citation.source or citation.quote
+    return name if len(name) <= 48 else f"{name[:47]}…"
+
+
+def as_text(title: str, turns: Iterable[ChatTurn]) -> str:
+    lines = [title]
+    for turn in turns:
+        reply = "".join(f"⟦{text}⟧" if problem else text for text, problem in parts_of(turn))
+        lines += ["", f"> {turn.question}", *([reply] if reply else [])]
+        lines += [f"  {line}" for line in _footer(turn)]
+    return "\n".join(lines)
+
+
+def as_html(title: str, turns: Iterable[ChatTurn]) -> str:
+    # The two classes keep MathJax from reading dollar signs as formulas.
+    return (
+        '<div class="tex2jax_ignore mathjax_ignore" style="max-width:52em;white-space:pre-wrap">'
+        f"<small>{escape(title)}</small>{''.join(map(_html, turns))}</div>"
+    )
+
+
+def _html(turn: ChatTurn) -> str:
+    wavy = '<u style="text-decoration:underline wavy #d55e00">{}</u>'
+    reply = "".join((wavy if p.problem else "{}").format(escape(p.text)) for p in parts_of(turn))
+    footer = "<br>".join(map(escape, _footer(turn)))
+    lines = (f"<b>{escape(turn.question)}</b>", reply, footer and f"<small>{footer}</small>")
+    return f"<p>{'<br>'.join(filter(None, lines))}</p>"
+
+
+def _footer(turn: ChatTurn) -> list[str]:
+    sources = [f"[{citation.number}] {label_of(citation)}" for citation in sources_of(turn)]
+    return [*sources, *(note.text for note in notes_of(turn))]

@@ -1,0 +1,187 @@
+"""A model's relations and memories as nodes."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from workbench.answer.extraction_finds import Finds, holds
+from workbench.answer.extraction_repeats import Wordings, repeats, wording
+from workbench.graph import ids
+from workbench.graph.edges import synapse_from
+from workbench.graph.learned import EVIDENCE
+from workbench.graph.records import Name, Node
+from workbench.ingest.batch import Batch
+from workbench.ingest.embedding import Embedding
+from workbench.ingest.forgetting import forget_nodes
+from workbench.ingest.progress import Progress
+from workbench.ingest.writing import write_batches
+from workbench.store.reader import Reader
+from workbench.store.rows import NODES
+from workbench.store.workspace import Workspace
+from workbench.text.words import key_of
+
+MADE_BY_MODEL = "r.origin = 'model'"
+
+
+@dataclass
+class Tally:
+    """What an extraction did. `added` and `updated` are ids; the counters go by reason."""
+
+    read: int = 0
+    cached: int = 0
+    entities: int = 0
+    added: list[str] = field(default_factory=list)
+    updated: list[str] = field(default_factory=list)
+    quarantined: list[str] = field(default_factory=list)
+    dropped: Counter[str] = field(default_factory=Counter)
+    skipped: Counter[str] = field(default_factory=Counter)
+    failed: Counter[str] = field(default_factory=Counter)
+    errors: dict[str, str] = field(default_factory=dict)
+
+    def fail(self, status: str, error: Exception) -> None:
+        self.failed[status] += 1
+        self.errors.setdefault(status, str(error))
+
+    def lines(self) -> list[str]:
+        counts = {"entities": self.entities, "memories added": len(self.added)}
+        counts |= {"memories updated": len(self.updated), "quarantined": len(self.quarantined)}
+        parts = {"Extracted": +Counter(counts), "Dropped": self.dropped, "Skipped": self.skipped}
+        lines = [
+            f"{title}: {', '.join(f'{reason} ({count})' for reason, count in found.items())}."
+            for title, found in parts.items()
+            if found
+        ]
+        return lines + [
+            f"Extraction failed ({count} × {status}): {self.errors[status]}"
+            for status, count in self.failed.items()
+        ]
+
+
+class Keeper:
+    """Stores what one model finds, and counts it in `tally`."""
+
+    def __init__(
+        self, workspace: Workspace, embedding: Embedding, model: str, tally: Tally
+    ) -> None:
+        self._workspace, self._embedding = workspace, embedding
+        self._model, self._tally = model, tally
+        with workspace.read() as reader:
+            self._wordings = Wordings(reader.select(NODES, MADE_BY_MODEL).values())
+
+    def keep(self, finds: Finds, passage: Node | None = None) -> list[str]:
+        """Gives the ids that now hold these finds. With no passage they were said in a chat."""
+        batch, kept = Batch(), list[str]()
+        with self._workspace.read() as reader:
+            for new in self._nodes(finds):
+                if passage and repeats(new.text, passage.text):
+                    self._tally.dropped["the passage says just that"] += 1
+                    continue
+                if any(repeats(new.text, other.text) for other in batch.nodes):
+                    continue
+                held = self._repeated(reader, new)
+                if held and not _is_as_made(held):
+                    self._tally.dropped["edited by you"] += 1
+                    continue
+                kept.append((held or new).id)
+                if held is None or passage is None or passage.id not in _passages_of(held):
+                    batch.add(_merged(held, new, passage))
+                    (self._tally.updated if held else self._tally.added).append(kept[-1])
+        if passage:
+            batch.synapses = [
+                synapse_from(node.id, passage.id, kind=EVIDENCE, directed=True, origin="learned")
+                for node in batch.nodes
+            ]
+        if batch.nodes:
+            (written,) = write_batches(self._workspace, self._embedding, [batch], Progress(False))
+            self._tally.quarantined += written.quarantined
+        for node in batch.nodes:
+            self._wordings.add(node)
+        return kept
+
+    def _nodes(self, finds: Finds) -> Iterator[Node]:
+        """Each declares its names, which is what joins it to the passages that have them."""
+        types = {key_of(entity.name): entity.type for entity in finds.entities}
+        for relation in finds.relations:
+            ends = (relation.source, relation.target)
+            names = tuple(Name(end, types.get(key_of(end), "")) for end in ends)
+            node = self._node(relation.text, "relation", "relational", relation.confidence, names)
+            parts = {"subject": ends[0], "relation": relation.type, "object": ends[1]}
+            yield replace(node, metadata=node.metadata | parts)
+        for fact in finds.memories:
+            key = key_of(fact.text)
+            names = tuple(Name(e.name, e.type) for e in finds.entities if holds(key, e.name))
+            yield self._node(fact.text, "memory", fact.type, fact.confidence, names)
+
+    def _node(
+        self, text: str, kind: str, memory_type: str, confidence: float, names: tuple[Name, ...]
+    ) -> Node:
+        return Node(
+            id=ids.generated("note", "model", text),
+            kind=kind,
+            origin="model",
+            source=f"model:{self._model}",
+            text=text,
+            names=names,
+            memory_type=memory_type,
+            metadata={"confidence": confidence},
+        )
+
+    def _repeated(self, reader: Reader, new: Node) -> Node | None:
+        found = (reader.find(NODES, i) for i in (new.id, *self._wordings.repeated_by(new.text)))
+        return next((held for _, held in filter(None, found)), None)
+
+
+def drop_superseded(workspace: Workspace, passage_id: str, kept: list[str]) -> None:
+    """Remove what only an earlier text, model or prompt made of this passage."""
+    citing = "r.key IN (SELECT source FROM synapses WHERE target = ? AND kind = ?)"
+    with workspace.read() as reader:
+        key = reader.node_key(passage_id)
+        made = reader.select(NODES, f"{citing} AND +{MADE_BY_MODEL}", key, EVIDENCE).values()
+    stale = [
+        node.id
+        for node in made
+        if node.id not in kept and _is_as_made(node) and node.metadata.get("times") == 1
+    ]
+    if stale:
+        with workspace.write() as writer:
+            writer.delete_nodes([node_id for node_id in stale if writer.find(NODES, node_id)])
+
+
+def drop_orphans(workspace: Workspace) -> None:
+    """Erase the model-made nodes that came from a passage which is gone."""
+    with workspace.read() as reader:
+        orphans = [
+            node.id
+            for node in reader.select(NODES, MADE_BY_MODEL).values()
+            if not all(reader.find(NODES, passage_id) for passage_id in _passages_of(node))
+        ]
+    if orphans:
+        with workspace.write() as writer:
+            forget_nodes(writer, [node_id for node_id in orphans if writer.find(NODES, node_id)])
+
+
+def _merged(held: Node | None, new: Node, passage: Node | None) -> Node:
+    """The fuller wording stays, and of two as full the newer."""
+    old = held or replace(new, metadata={})
+    node = old if len(wording(old.text)) > len(wording(new.text)) else replace(new, id=old.id)
+    counts = {
+        "confidence": max(new.metadata["confidence"], old.metadata.get("confidence", 0)),
+        "times": old.metadata.get("times", 0) + 1,
+        "passages": [*_passages_of(old), *([passage.id] if passage else [])],
+        "digest": _digest(node),
+    }
+    names = tuple(dict.fromkeys((*old.names, *new.names)))
+    return replace(node, names=names, metadata=old.metadata | node.metadata | counts)
+
+
+def _passages_of(node: Node) -> list[str]:
+    return list(node.metadata.get("passages", ()))
+
+
+def _digest(node: Node) -> str:
+    return ids.generated("text", node.title, node.text).rpartition(":")[2]
+
+
+def _is_as_made(node: Node) -> bool:
+    """Once a person has changed it, it is no longer the model's to change."""
+    return node.origin == "model" and node.metadata.get("digest") == _digest(node)

@@ -1,0 +1,43 @@
+"""Chat and personas. docs/chat.md explains them."""
+
+from typing import TYPE_CHECKING, Any, cast
+
+from workbench.answer.asking import Model
+from workbench.answer.chat import Chat
+from workbench.answer.chat_history import conversations_of
+from workbench.answer.extraction import ModelExtractor
+from workbench.answer.extraction_storing import drop_orphans
+from workbench.answer.personas import Personas
+from workbench.methods.writing import WritingMethods
+
+if TYPE_CHECKING:
+    from workbench.memory import Memory
+
+
+class ChattingMethods(WritingMethods):
+    def chat(
+        self,
+        llm: Model | None = None,
+        conversation: str = "default",
+        extract: bool | ModelExtractor = False,
+        **options: Any,
+    ) -> Chat:
+        """Open a conversation, where it was left. With no `llm`, it quotes the best evidence.
+
+        With `extract`, what the user states becomes memories. `Chat` lists the other options.
+        """
+        return Chat(cast("Memory", self), llm, conversation, extract, **options)
+
+    @property
+    def conversations(self) -> list[str]:
+        """The names of those that hold a turn."""
+        return conversations_of(self._store)
+
+    @property
+    def personas(self) -> Personas:
+        """Who the user and the assistant are, in every conversation of the workspace."""
+        return Personas(self._store)
+
+    def _finish_forgetting(self) -> bool:
+        drop_orphans(self._store)
+        return super()._finish_forgetting()
