@@ -32,6 +32,8 @@ from workbench.evaluation.sweeping import Sweep, sweep
 from workbench.evaluation.tuning import Tuning, tune
 from workbench.graph.records import Node
 from workbench.ingest.report import IngestReport
+from workbench.llm.model import LLM
+from workbench.llm.prompt import Prompt
 from workbench.memory import Memory
 from workbench.recall.explanation import Explanation
 from workbench.recall.guided import Hop
@@ -51,6 +53,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 __all__ = [
+    "LLM",
     "Answer",
     "AnswerReport",
     "Ask",
@@ -68,6 +71,7 @@ __all__ = [
     "ModelError",
     "ModelExtractor",
     "Node",
+    "Prompt",
     "Report",
     "Run",
     "Settings",

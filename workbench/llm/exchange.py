@@ -1,0 +1,171 @@
+"""One call from start to end: redaction, attempts, the reading of the reply, and its record."""
+
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass, replace
+from typing import Any
+
+from workbench.llm.backend import AttemptError, Backend
+from workbench.llm.budget import likely_tokens, require_fit
+from workbench.llm.calls import Call, CallLog, FailedCallError, Reply
+from workbench.llm.draft import Draft, encodable
+from workbench.llm.keys import without_keys, without_traces_of_keys
+from workbench.llm.prompt import Message, Prompt
+from workbench.llm.structured import MORE_ROOM, read_data, with_schema_in_words
+from workbench.safety.redaction import redact
+from workbench.text.words import estimate_tokens
+
+NOT_LOCAL = (
+    "This model is not on this machine, and local_only is set, so nothing was sent. "
+    "Use a local model, or turn local_only off."
+)
+_FIRST_WAIT = 0.5
+
+
+@dataclass(frozen=True)
+class Policy:
+    local_only: bool
+    key_variable: str | None
+    context: int | None
+    retries: int
+    max_wait: float
+    sleep: Callable[[float], object]
+
+
+class Exchange:
+    def __init__(
+        self,
+        backend: Backend,
+        policy: Policy,
+        prompt: Prompt,
+        on_text: Callable[[str], object] | None,
+    ) -> None:
+        self._backend = backend
+        self._policy = policy
+        self._prompt = with_schema_in_words(prompt)
+        self._on_text = on_text
+        self._draft = Draft()
+        self._sent: Prompt | None = None
+        self._call = Call(prompt.purpose, backend.name, node_ids=prompt.node_ids)
+
+    def run(self, log: CallLog) -> Reply:
+        call, started = self._call, time.perf_counter()
+        log.begin(call)
+        try:
+            self._attempt_until_done()
+            return self._reply()
+        except AttemptError as failure:
+            message = f"{call.model}: {self._safe_message(str(failure))}"
+            call.status, call.error = failure.status, message
+            cause = self._safe_cause(failure.__cause__)
+        except BaseException as interruption:
+            call.status, call.error = "cancelled", f"Stopped by {type(interruption).__name__}."
+            raise
+        finally:
+            self._record(time.perf_counter() - started)
+            log.end(call)
+        # Raised out here, so that neither the server's words nor the frames that held the key
+        # hang on to it.
+        error = FailedCallError(message)
+        error.call = call
+        raise error from cause
+
+    def _attempt_until_done(self) -> None:
+        while True:
+            try:
+                return self._attempt()
+            except AttemptError as failure:
+                wait = self._wait_after(failure)
+            self._policy.sleep(wait)
+            self._call.retries += 1
+            self._draft = Draft()
+
+    def _wait_after(self, failure: AttemptError) -> float:
+        """Seconds until the next attempt. Raises if there is to be none."""
+        policy, retries = self._policy, self._call.retries
+        if not failure.may_pass or self._draft.text:
+            raise failure
+        if failure.delay is not None and failure.delay > policy.max_wait:
+            asked = f"The server asks for a wait of {failure.delay:g} s, which is over max_wait."
+            raise AttemptError(failure.status, f"{failure} {asked}")
+        if retries == policy.retries:
+            tried = f" Tried {retries + 1} times." if retries else ""
+            raise AttemptError(failure.status, f"{failure}{tried}")
+        if failure.delay is None:
+            return min(_FIRST_WAIT * 2.0**retries, policy.max_wait)
+        return failure.delay
+
+    def _attempt(self) -> None:
+        self._backend.prepare()
+        is_local = self._backend.is_local
+        if self._policy.local_only and not is_local:
+            raise AttemptError("not_local", NOT_LOCAL)
+        prompt = self._prompt if is_local else self._redacted(self._prompt)
+        if self._policy.context:
+            require_fit(prompt, self._policy.context, "Or raise context=.")
+        self._sent = prompt
+        with closing(self._backend.stream(prompt)) as pieces:
+            for piece in pieces:
+                self._show(self._draft.add(piece))
+        self._show(self._draft.finish())
+
+    def _show(self, text: str) -> None:
+        if text and self._on_text is not None:
+            self._on_text(self._keyless(text))
+
+    def _reply(self) -> Reply:
+        call, draft = self._call, self._draft
+        text = self._keyless(draft.text).rstrip()
+        if not text and draft.has_thought:
+            raise AttemptError(
+                "only_thinking",
+                "The model spent its reply on thinking, and gave no answer. "
+                "Raise max_tokens, or lower its thinking (think= for Ollama).",
+            )
+        if not text:
+            advice = MORE_ROOM if draft.is_cut_off else "Try again, or use another model."
+            raise AttemptError("empty", f"The reply is empty. {advice}")
+        data = None
+        if self._sent is not None and self._sent.schema is not None:
+            found = read_data(text, self._sent.schema, draft.is_cut_off)
+            data = found.value
+            call.repairs = ("think", *found.repairs) if draft.has_think_block else found.repairs
+        is_cut_off = draft.is_cut_off or "cut_off" in call.repairs
+        call.status = "cut_off" if is_cut_off else "repaired" if call.repairs else "ok"
+        return Reply(text, data, call)
+
+    def _record(self, seconds: float) -> None:
+        call, draft = self._call, self._draft
+        call.seconds = seconds
+        call.reply = self._keyless(draft.text)
+        if self._sent is None:
+            return
+        call.sent = self._keyless(self._sent.text)
+        if call.reply or draft.prompt_tokens:
+            call.prompt_tokens = draft.prompt_tokens or likely_tokens(self._sent)
+            call.reply_tokens = draft.reply_tokens or estimate_tokens(call.reply)
+            call.tokens_estimated = not (draft.prompt_tokens and draft.reply_tokens)
+
+    def _redacted(self, prompt: Prompt) -> Prompt:
+        messages = [Message(each.role, self._clean(each.content)) for each in prompt.messages]
+        return replace(prompt, messages=tuple(messages), schema=self._clean(prompt.schema))
+
+    def _clean(self, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {self._clean(name): self._clean(part) for name, part in value.items()}
+        if isinstance(value, list):
+            return [self._clean(item) for item in value]
+        return redact(self._keyless(value)) if isinstance(value, str) else value
+
+    def _keyless(self, text: str) -> str:
+        return without_keys(text, self._policy.key_variable)
+
+    def _safe_message(self, message: str) -> str:
+        return redact(without_traces_of_keys(encodable(message), self._policy.key_variable))
+
+    def _safe_cause(self, cause: BaseException | None) -> BaseException | None:
+        """The error of a user's function helps to debug it, unless it shows a secret."""
+        shown = "".join(traceback.format_exception(cause)) if cause else ""
+        return cause if self._safe_message(shown) == shown else None
