@@ -6,18 +6,23 @@ from collections.abc import Iterable
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
+from workbench.answer.chat import Chat
+from workbench.answer.extraction import ModelExtractor
+from workbench.answer.result import Answer
 from workbench.builtin import demo
 from workbench.dynamics.clock import SimulatedClock
 from workbench.errors import (
     EmbedderError,
     ErasurePendingWarning,
     InvalidInputError,
+    ModelError,
     StoreError,
     UnknownIdError,
     WorkbenchError,
     WorkbenchWarning,
 )
 from workbench.evaluation import simulation
+from workbench.evaluation.answer_report import AnswerReport
 from workbench.evaluation.benchmark import Benchmark
 from workbench.evaluation.comparison import ablate, compare
 from workbench.evaluation.health import Health
@@ -31,15 +36,20 @@ from workbench.evaluation.sweeping import Sweep, sweep
 from workbench.evaluation.tuning import Tuning, tune
 from workbench.graph.records import Node
 from workbench.ingest.report import IngestReport
+from workbench.llm.model import LLM
+from workbench.llm.prompt import Prompt
 from workbench.memory import Memory
 from workbench.recall.explanation import Explanation
 from workbench.recall.guided import Hop
 from workbench.recall.run import Run
 from workbench.recall.trace import Trace
+from workbench.safety.firewall import Firewall
+from workbench.safety.redaction import redact
 from workbench.settings import Settings
 
 if TYPE_CHECKING:
     from workbench.widgets import View
+    from workbench.widgets.chat import ChatPanel
     from workbench.widgets.converter import Converter
     from workbench.widgets.converter_job import Source
     from workbench.widgets.dashboard import Dashboard
@@ -47,18 +57,26 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 __all__ = [
+    "LLM",
+    "Answer",
+    "AnswerReport",
     "Ask",
     "Benchmark",
+    "Chat",
     "EmbedderError",
     "ErasurePendingWarning",
     "Explanation",
+    "Firewall",
     "Health",
     "Hop",
     "IngestReport",
     "InvalidInputError",
     "LearningReport",
     "Memory",
+    "ModelError",
+    "ModelExtractor",
     "Node",
+    "Prompt",
     "Report",
     "Run",
     "Settings",
@@ -72,6 +90,7 @@ __all__ = [
     "WorkbenchError",
     "WorkbenchWarning",
     "ablate",
+    "chat",
     "compare",
     "compare_learning",
     "converter",
@@ -80,6 +99,7 @@ __all__ = [
     "export",
     "load_benchmark",
     "load_report",
+    "redact",
     "show",
     "simulation",
     "sweep",
@@ -96,6 +116,13 @@ def show(x: object, *, view: "View | None" = None) -> Any:
     from workbench import widgets
 
     return widgets.show(x, view)
+
+
+def chat(x: Memory | Chat, llm: Any = None, **options: Any) -> "ChatPanel":
+    """A panel for a `Chat`, or for a memory with the arguments of `memory.chat`."""
+    from workbench.widgets.chat import panel_for
+
+    return panel_for(x, llm, options)
 
 
 def converter(memory: Memory | None = None, source: "Source" = None) -> "Converter":

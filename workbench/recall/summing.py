@@ -10,6 +10,7 @@ from types import MappingProxyType
 from workbench.graph.records import Hyperedge, Synapse
 from workbench.index import catalogue, weighted
 from workbench.recall.firing import Lighting, by_energy
+from workbench.recall.guarding import trust_share
 from workbench.recall.remembering import weight_factors
 from workbench.recall.results import Step, Via
 from workbench.recall.run import Run
@@ -129,7 +130,9 @@ def _offer(
 ) -> Step:
     decay = run.settings.decay
     energy = sender.energy * decay * math.prod(strength.values())
-    return Step(target, energy, hop, sender, via, MappingProxyType({"decay": decay, **strength}))
+    step = Step(target, energy, hop, sender, via, MappingProxyType({"decay": decay, **strength}))
+    trust = trust_share(run, sender.node, sender.energy)
+    return step if trust == 1 else _scaled(step, "trust", step.energy * trust)
 
 
 def _summed(parts: list[Step]) -> Step:
