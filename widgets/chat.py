@@ -16,6 +16,7 @@ from workbench.answer.result import Answer
 from workbench.errors import InvalidInputError, UnknownIdError, WorkbenchError
 from workbench.llm.calls import FailedCallError
 from workbench.memory import Memory
+from workbench.recall.trace import Trace
 from workbench.widgets import chat_box
 from workbench.widgets.chat_box import ChatBox
 from workbench.widgets.controls import KNOBS
@@ -46,7 +47,9 @@ class ChatPanel(Panel):
         )
         self._box.on_msg(self._obey)
         super().__init__(view, [self._box, view])
-        self._tuned_from = view.settings
+        self._tuned_from, self._selected_query = view.settings, view.query
+        view.observe(self._follow_view, "settled")
+        chat.watchers.append(self._refresh_safely)
         self.refresh()
 
     @property
@@ -55,7 +58,7 @@ class ChatPanel(Panel):
 
     @property
     def selected(self) -> ChatTurn | None:
-        """The turn whose graph was last put in the view."""
+        """The turn whose question the view shows."""
         return next((t for t in self.chat.latest(TURNS_SHOWN) if t.id == self._box.selected), None)
 
     def say(self, text: str) -> None:
@@ -63,14 +66,12 @@ class ChatPanel(Panel):
         self._adopt_sliders()
         turn = self.chat.begin(text)
         try:
-            self.view.trace = turn.trace
+            self._show(turn.id, turn.trace)
         except BaseException:
             turn.stop()
             raise
-        self._tuned_from = self.view.settings
         with self._lock:
-            self._turn, self.answer = turn, None
-            self._box.draft, self._box.selected = "", turn.id
+            self._turn, self.answer, self._box.draft = turn, None, ""
             self.refresh()
         self._worker = threading.Thread(target=self._write, args=(turn,), daemon=True)
         self._worker.start()
@@ -90,21 +91,18 @@ class ChatPanel(Panel):
         if not isinstance(turn, ChatTurn):
             raise InvalidInputError(f"Give a turn of chat.history; got {type(turn).__name__}.")
         self._adopt_sliders()
-        self.view.trace = self.chat.trace_of(turn)
-        self._tuned_from = self.view.settings
-        self._box.selected = turn.id
+        self._show(turn.id, self.chat.trace_of(turn))
         self.refresh()
         self.view.selected = id
 
     def clear(self) -> None:
         """Erase the conversation."""
         self.chat.clear()
+        self.answer = None
         self.view.overview()
-        self.answer, self._box.selected = None, None
-        self.refresh()
 
     def refresh(self) -> None:
-        """Show what has been changed from Python."""
+        """Show what has been changed in the memory from Python."""
         chat, memory, box = self.chat, self.memory, self._box
         with self._lock, box.hold_sync():
             box.busy, box.halted = chat.pending is not None, memory.halted
@@ -124,6 +122,7 @@ class ChatPanel(Panel):
             if self._turn:
                 with suppress(WorkbenchError):  # The cell may have closed the memory first.
                     self._turn.stop()
+            self.chat.watchers.remove(self._refresh_safely)
             self.view.close()
         with self._lock:
             super().close()
@@ -134,6 +133,22 @@ class ChatPanel(Panel):
     def _repr_mimebundle_(self, **options: Any) -> Any:
         live = ipywidgets.VBox._repr_mimebundle_(self, **options)
         return {**live, "text/plain": repr(self), "text/html": self.chat._repr_html_()}
+
+    def _show(self, turn_id: str, trace: Trace) -> None:
+        self._box.selected, self._selected_query = turn_id, trace.query
+        self.view.trace = trace
+        self._tuned_from = self.view.settings
+
+    def _follow_view(self, _: object) -> None:
+        """The view can ask a question of its own, and can forget a passage that a turn cites."""
+        if self.view.query != self._selected_query:
+            self._box.selected = None
+        self._refresh_safely()
+
+    def _refresh_safely(self) -> None:
+        with self._lock, self._for_the_page():
+            if self.comm is not None:
+                self.refresh()
 
     def _adopt_sliders(self) -> None:
         """Only those that were moved: an older turn brings its own settings into the view."""
@@ -162,18 +177,16 @@ class ChatPanel(Panel):
             # A model's failure shows in its turn.
             if not isinstance(error, StoppedError | FailedCallError):
                 self._fail(error)
-        with self._lock, self._for_the_page():
+        with self._lock:
             if self._turn is turn:
                 self.answer = answer
-            if self.comm is not None:
-                self.refresh()
+            self._refresh_safely()
 
     def _obey(self, _: object, message: dict[str, Any], __: object) -> None:
         self._box.error = ""
         with self._for_the_page():
             self._commands()[message["command"]](**message["arguments"])
-        with self._for_the_page():
-            self.refresh()
+        self._refresh_safely()
 
     def _commands(self) -> dict[str, Callable[..., object]]:
         memory, personas, prompts = self.memory, self.memory.personas, self.memory.prompts

@@ -1,7 +1,7 @@
 """The chat's page, and the plain values that it draws."""
 
-import json
 import re
+import textwrap
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from workbench.answer.chat import Chat
 from workbench.answer.chat_history import ChatTurn
 from workbench.answer.chat_transcript import Note, label_of, notes_of, parts_of, sources_of
 from workbench.answer.prompts import DEFAULTS
+from workbench.llm.calls import Call
 from workbench.memory import Memory
 from workbench.store.rows import AUDIT
 
@@ -89,7 +90,7 @@ def call_rows(chat: Chat) -> list[list[Any]]:
         [
             *(c.purpose, c.model, c.status, f"{c.prompt_tokens} + {c.reply_tokens}"),
             f"{c.seconds:.1f}",
-            {"summary": c.error or c.reply[:70] or "Erased", "more": f"{c.sent}\n\n→ {c.reply}"},
+            _folded(c),
         ]
         for log in logs
         for c in reversed(list(log)[-_CALLS_SHOWN:])
@@ -111,8 +112,21 @@ def prompt_forms(memory: Memory) -> dict[str, Any]:
 
 def _detail(values: dict[str, Any]) -> str:
     """The settings would fill the page; `memory.audit` has them."""
-    return ", ".join(
-        f"{name}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
+    return "; ".join(
+        f"{name}: {_plain(value)}"
         for name, value in values.items()
         if name not in ("settings", "revision") and value not in (None, [], {})
     )
+
+
+def _plain(value: object) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{count} {name}" for name, count in value.items())
+    return ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+
+
+def _folded(call: Call) -> dict[str, str] | str:
+    if call.is_blanked:
+        return "Erased"
+    summary = call.error or textwrap.shorten(call.reply[:200], 52, placeholder="…")
+    return {"summary": summary, "more": f"{call.sent}\n\n→ {call.reply}"}

@@ -1,7 +1,7 @@
 // The pages beside the conversation: two logs and two editors.
 import { button, el, fill } from "./js/dom.js";
 
-const SIDES = { user: "You", ai: "The assistant" };
+const SIDES = { user: "You", ai: "Assistant" };
 const PERSONA_FIELDS = { name: "Name", role: "Role", style: "Style", content: "About" };
 
 function folded(cell) {

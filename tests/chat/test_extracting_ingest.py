@@ -4,7 +4,6 @@ import pytest
 
 import workbench as wb
 from tests.chat.scripted import Scripted, finds, model_made, on_disk
-from workbench.llm.model import LLM
 
 PEOPLE = ("ilse", "owen", "rafiq", "zephyrine", "hana")
 NOTES = [{"id": name, "text": f"since spring {name} has run the {name}-shed."} for name in PEOPLE]
@@ -86,7 +85,7 @@ def test_quarantine_and_trust_hold_for_what_is_extracted(memory):
 def test_the_switches_refuse_before_anything_is_written(memory):
     memory.local_only = True
     with pytest.raises(wb.ModelError, match="local_only"):
-        memory.ingest(NOTES, extractor=wb.ModelExtractor(LLM(reading, local=False)))
+        memory.ingest(NOTES, extractor=wb.ModelExtractor(wb.LLM(reading, local=False)))
     memory.halt()
     with pytest.raises(wb.ModelError, match="kill switch"):
         memory.ingest(NOTES, extractor=wb.ModelExtractor(reading))

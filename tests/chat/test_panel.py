@@ -71,3 +71,14 @@ def test_closing_leaves_no_widget_open(opened):
     take_turn(panel, KILN)
     panel.close()
     assert set(ipywidgets.widgets.widget._instances) <= before
+
+
+def test_the_panel_follows_python_and_its_view(opened, office):
+    panel = opened()
+    panel.chat.send(KILN)
+    assert "quincewood" in str(panel.children[0].get_state()["turns"])
+    panel.select(panel.chat.history[0])
+    office.forget("kiln")
+    panel.view.query = "Where is the van?"
+    assert "quincewood" not in str(panel.children[0].get_state()["turns"])
+    assert panel.selected is None

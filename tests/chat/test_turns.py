@@ -2,7 +2,6 @@ import pytest
 
 import workbench as wb
 from tests.chat.scripted import KILN, Scripted, on_disk
-from workbench.llm.model import LLM
 
 KEY = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
 LONG = "The kiln is fired on Fridays [1]. " * 6
@@ -39,7 +38,7 @@ def test_with_no_model_it_quotes_or_abstains(office):
 def test_a_turn_learns_from_what_was_cited_and_is_audited(office):
     answer = office.chat(Scripted("Mara leads Project Heron [1].")).send("What does Mara lead?")
     assert len(answer.trace.ids) > 1
-    assert office.retention["id"].to_list() == ["mara"]
+    assert office.retention.filter(strength=1)["id"].to_list() == ["mara"]
     assert office.audit.filter(event="chat")["ids"].to_list() == [answer.trace.ids]
 
 
@@ -110,7 +109,7 @@ def test_the_switches_keep_the_model_uncalled(office):
     office.resume()
     office.local_only = True
     with pytest.raises(wb.ModelError, match="local_only"):
-        office.chat(LLM(model, local=False)).send(KILN)
+        office.chat(wb.LLM(model, local=False)).send(KILN)
     assert model.prompts == {"chat": [], "extraction": []}
 
 

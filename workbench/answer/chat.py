@@ -16,11 +16,11 @@ from workbench.answer.grounds import with_limits
 from workbench.answer.prompts import template_for
 from workbench.answer.result import Answer
 from workbench.answer.support import JudgeSpec
-from workbench.errors import InvalidInputError, UnknownIdError
+from workbench.errors import InvalidInputError, UnknownIdError, WorkbenchError
 from workbench.graph import ids
 from workbench.llm.model import llm_for
 from workbench.recall.trace import Trace
-from workbench.recall.where import WhereSpec
+from workbench.recall.where import Where, WhereSpec
 from workbench.settings import Settings, resolve
 
 if TYPE_CHECKING:
@@ -71,7 +71,8 @@ class Chat:
         self.window_tokens = checks.whole_number("window_tokens", window_tokens, 0)
         self.learn = checks.flag("learn", learn)
         template_for(prompt, memory.prompts)
-        self.prompt, self.judge, self.where = prompt, judge, where
+        self.prompt, self.judge = prompt, judge
+        self.where = None if where is None else Where(where).spec
         self.min_support = (
             None if min_support is None else checks.number("min_support", min_support)
         )
@@ -79,6 +80,7 @@ class Chat:
         self._stored = Conversation(memory._store, self.conversation)
         self._recent: OrderedDict[str, PendingTurn] = OrderedDict()
         self._lock = threading.Lock()
+        self.watchers: list[Callable[[], object]] = []
 
     @property
     def history(self) -> list[ChatTurn]:
@@ -93,10 +95,13 @@ class Chat:
         """Take a turn. `on_text` gets the reply piece by piece, and stops the turn by raising."""
         if on_text is not None and not callable(on_text):
             raise InvalidInputError("on_text must be a function that takes a piece of text.")
-        return self.begin(text).finish(on_text)
+        try:
+            return self.begin(text).finish(on_text)
+        finally:
+            self._tell_watchers()
 
     def begin(self, text: str) -> PendingTurn:
-        """Recall and store the question. No model sees anything before the result's `finish()`."""
+        """Store the question, and recall. No model sees anything before the result's `finish()`."""
         said = checks.label("The message", checks.text("The message", text)).strip()
         if len(said) > _LONGEST_MESSAGE:
             raise InvalidInputError(
@@ -111,9 +116,13 @@ class Chat:
                 said = index.guards.firewall.inspect(said, "query").text
                 safe, turns = without_secrets(said), chat_context.usable(index, turns)
                 subject = chat_context.subject_for(index, safe, turns[-1]) if turns else ()
-            trace = self._recall(said, subject)
-            lent = turns[-1].drew_on if subject else ()
-            turn_id = self._stored.ask(safe, subject, [*trace.ids, *lent])
+            turn_id = self._stored.ask(safe, subject, turns[-1].drew_on if subject else ())
+            try:
+                trace = self._recall(said, subject)
+            except WorkbenchError as error:
+                about = {"status": "failed", "reason": without_secrets(str(error))}
+                self._stored.reply(turn_id, "", about, ())
+                raise
             window = chat_context.within(turns, self.window_tokens) if self.window else []
             turn = PendingTurn(self, self._stored, turn_id, safe, trace, window)
             self._recent[turn_id] = turn
@@ -147,6 +156,7 @@ class Chat:
         self.stop()
         self._recent.clear()
         self._stored.erase()
+        self._tell_watchers()
         return self.memory._finish_forgetting()
 
     def __repr__(self) -> str:
@@ -163,6 +173,11 @@ class Chat:
     @property
     def title(self) -> str:
         return f"Chat {self.conversation!r}, with {self.llm.name if self.llm else 'no model'}"
+
+    def _tell_watchers(self) -> None:
+        """Panels listen, so that they show what is done from Python."""
+        for watcher in list(self.watchers):
+            watcher()
 
     def _recall(self, text: str, subject: tuple[str, ...]) -> Trace:
         query = chat_context.query_of(text, subject)

@@ -1,6 +1,6 @@
 """A conversation as it is stored: two messages a turn."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, Literal
@@ -79,7 +79,7 @@ class Conversation:
             _put(writer, message, drew_on)
         return message.id
 
-    def reply(self, turn_id: str, text: str, about: dict[str, Any], drew_on: Iterable[str]) -> None:
+    def reply(self, turn_id: str, text: str, about: dict[str, Any], drew_on: Sequence[str]) -> None:
         """Nothing is stored if the conversation has been cleared meanwhile."""
         with self._workspace.write() as writer:
             if found := writer.find(MESSAGES, turn_id):
@@ -93,6 +93,7 @@ class Conversation:
                     at=writer.now,
                     metadata=about,
                 )
+                _put(writer, question, drew_on)
                 message = message if question.metadata else _blanked(message)
                 _put(writer, message, (*question.drew_on, *drew_on))
 

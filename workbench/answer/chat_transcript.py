@@ -4,8 +4,10 @@ from collections.abc import Iterable
 from html import escape
 from typing import Literal, NamedTuple
 
+from workbench.answer.chat_context import is_question
 from workbench.answer.chat_history import ChatTurn
-from workbench.answer.citations import Citation
+from workbench.answer.citations import Citation, Sentence
+from workbench.text.words import major_terms
 
 
 class Part(NamedTuple):
@@ -25,7 +27,7 @@ def parts_of(turn: ChatTurn) -> list[Part]:
         return []
     parts, reached = [], 0
     for sentence in turn.sentences:
-        if sentence.status in ("unsupported", "uncited"):
+        if sentence.status == "unsupported" or _claims_uncited(turn, sentence):
             parts += [Part(turn.reply[reached : sentence.span[0]])]
             parts += [Part(sentence.text, sentence.reason or sentence.status)]
             reached = sentence.span[1]
@@ -73,6 +75,12 @@ def as_html(title: str, turns: Iterable[ChatTurn]) -> str:
         '<div class="tex2jax_ignore mathjax_ignore" style="max-width:52em;white-space:pre-wrap">'
         f"<small>{escape(title)}</small>{''.join(map(_html, turns))}</div>"
     )
+
+
+def _claims_uncited(turn: ChatTurn, sentence: Sentence) -> bool:
+    """A word or two in reply to a remark, such as "Noted.", needs no source."""
+    new = set(major_terms(sentence.text)) - set(major_terms(turn.question))
+    return sentence.status == "uncited" and (len(new) > 2 or is_question(turn.question))
 
 
 def _html(turn: ChatTurn) -> str:
