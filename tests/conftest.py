@@ -7,6 +7,7 @@ import pytest
 
 import workbench as wb
 from tests.fakes import fixed_clock
+from tests.llm.real_server import ollama  # noqa: F401
 
 
 @pytest.fixture

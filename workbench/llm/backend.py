@@ -38,4 +38,4 @@ class Backend(Protocol):
         """Check what can be checked without sending the prompt. This may change `is_local`."""
 
     def stream(self, prompt: Prompt) -> Generator[Piece, None, None]:
-        """The reply. Raises `AttemptError` unless it arrives to its end."""
+        """The reply, or an `AttemptError`. Nothing is sent until the first piece is asked for."""

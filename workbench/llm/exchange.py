@@ -105,8 +105,8 @@ class Exchange:
         prompt = self._prompt if is_local else self._redacted(self._prompt)
         if self._policy.context:
             require_fit(prompt, self._policy.context, "Or raise context=.")
-        self._sent = prompt
         with closing(self._backend.stream(prompt)) as pieces:
+            self._sent = prompt
             for piece in pieces:
                 self._show(self._draft.add(piece))
         self._show(self._draft.finish())

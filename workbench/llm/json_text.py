@@ -32,7 +32,7 @@ def values_in(text: str) -> Iterator[Found]:
         yield whole
         return
     repairs: tuple[str, ...] = ()
-    if END_THINK in text:  # Some templates open the block themselves.
+    if _starts_in_thought(text):
         text, repairs = text.partition(END_THINK)[2], ("think",)
         yield _read(text, repairs)
     for fence in _FENCE.finditer(text):
@@ -42,6 +42,13 @@ def values_in(text: str) -> Iterator[Found]:
     for length, span, is_whole in sorted(_spans(text), key=lambda found: -found[0]):
         around = ("fence",) if "```" in text else ("prose",) if length < len(text.strip()) else ()
         yield _read(span, (*repairs, *around, *(() if is_whole else ("cut_off",))))
+
+
+def _starts_in_thought(text: str) -> bool:
+    """Some templates open the block themselves, so only its end shows; but JSON may quote that."""
+    return END_THINK in text and not any(
+        END_THINK in span and _read(span, ()).is_readable for _, span, _ in _spans(text)
+    )
 
 
 def _spans(text: str) -> Iterator[tuple[int, str, bool]]:

@@ -69,7 +69,9 @@ class OllamaBackend:
         self._is_described = True
 
     def stream(self, prompt: Prompt) -> Generator[Piece, None, None]:
-        body = self._request(prompt)
+        return self._pieces(self._request(prompt))
+
+    def _pieces(self, body: Mapping[str, Any]) -> Generator[Piece, None, None]:
         window = body["options"]["num_ctx"]
         try:
             with self._server.post("/api/chat", body) as events:
