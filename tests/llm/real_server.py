@@ -37,7 +37,7 @@ def ollama(tmp_path_factory):
             [program, "create", MODEL], cwd=folder, env=environment, capture_output=True, text=True
         )
         assert created.returncode == 0, created.stderr[-2000:]
-        yield wb.LLM(f"ollama:{MODEL}", host=host, options={"num_predict": 64})
+        yield wb.LLM(f"ollama:{MODEL}", host=host, options={"num_predict": 32})
     shutil.rmtree(folder)  # pytest keeps its last three runs, and this one holds 800 MB.
 
 

@@ -14,7 +14,7 @@ def test_a_reply_streams_and_is_counted(ollama):
     assert len(pieces) > 1
     assert "".join(pieces).strip() == reply.text
     assert reply.prompt_tokens > 8
-    assert len(pieces) <= reply.reply_tokens <= 64
+    assert len(pieces) <= reply.reply_tokens <= 32
     assert not reply.call.tokens_estimated
     assert ollama.is_local
 

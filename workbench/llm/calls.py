@@ -11,7 +11,7 @@ import polars as pl
 
 from workbench.errors import ModelError
 
-_COLUMNS = {
+_COLUMNS: dict[str, Any] = {
     "purpose": pl.String,
     "model": pl.String,
     "status": pl.String,
