@@ -20,11 +20,12 @@ from workbench.recall.trace import Trace
 from workbench.widgets import chat_box
 from workbench.widgets.chat_box import ChatBox
 from workbench.widgets.controls import KNOBS
-from workbench.widgets.panel import Panel
+from workbench.widgets.lifetime import close_on_rerun
 from workbench.widgets.view import View
 
 
-class ChatPanel(Panel):
+# Not a `Panel`, whose charts take seconds to import.
+class ChatPanel(ipywidgets.VBox):  # type: ignore[misc]
     """Whatever is done by hand can be read from `chat`, `view` and their memory.
 
     `answer` is that of the last turn taken here, and `error` what the panel shows in red.
@@ -38,7 +39,7 @@ class ChatPanel(Panel):
         # The worker touches only the box, and only under this lock. The view is the kernel's.
         self._lock = threading.RLock()
         last = [turn for turn in chat.latest(1) if turn.status != "removed"]
-        view = View(chat.trace_of(last[0]) if last else chat.memory)
+        self.view = view = View(chat.trace_of(last[0]) if last else chat.memory)
         if not last:
             view.settings = chat.settings
         self._box = ChatBox(
@@ -46,7 +47,8 @@ class ChatPanel(Panel):
             selected=last[0].id if last else None,
         )
         self._box.on_msg(self._obey)
-        super().__init__(view, [self._box, view])
+        super().__init__([self._box, view])
+        close_on_rerun(self)
         self._tuned_from, self._selected_query = view.settings, view.query
         view.observe(self._follow_view, "settled")
         chat.watchers.append(self._refresh_safely)
@@ -123,15 +125,16 @@ class ChatPanel(Panel):
                 with suppress(WorkbenchError):  # The cell may have closed the memory first.
                     self._turn.stop()
             self.chat.watchers.remove(self._refresh_safely)
-            self.view.close()
-        with self._lock:
-            super().close()
+            with self._lock:
+                for widget in (self.view, self._box.layout, self._box, self.layout):
+                    widget.close()
+                super().close()
 
     def __repr__(self) -> str:
         return repr(self.chat)
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
-        live = ipywidgets.VBox._repr_mimebundle_(self, **options)
+        live = super()._repr_mimebundle_(**options)
         return {**live, "text/plain": repr(self), "text/html": self.chat._repr_html_()}
 
     def _show(self, turn_id: str, trace: Trace) -> None:
@@ -196,7 +199,7 @@ class ChatPanel(Panel):
             "stop": self.stop,
             "clear": self.clear,
             "open": lambda tab: setattr(self._box, "tab", tab),
-            "halt": lambda: (memory.halt("pressed in the chat"), self.chat.stop()),
+            "halt": self._halt,
             "resume": memory.resume,
             "hold": memory.hold,
             "release": memory.release,
@@ -206,6 +209,10 @@ class ChatPanel(Panel):
             "save_prompt": lambda name, text: prompts.update({name: text}),
             "reset_prompt": lambda name: prompts.pop(name),
         }
+
+    def _halt(self) -> None:
+        self.memory.halt("pressed in the chat")
+        self.chat.stop()
 
     def _say_by_hand(self, text: str) -> None:
         self.say(text)

@@ -84,7 +84,7 @@ def audit_rows(memory: Memory) -> list[list[str]]:
 
 
 def call_rows(chat: Chat) -> list[list[Any]]:
-    models = filter(None, (chat.llm, chat.extractor and chat.extractor.llm))
+    models = filter(None, (chat.llm, chat.extractor.llm if chat.extractor else None))
     logs = {id(llm.calls): llm.calls for llm in models}.values()
     rows = [
         [

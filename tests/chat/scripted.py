@@ -18,11 +18,11 @@ def finds(entities=(), relations=(), memories=(), confidence=0.9):
     def paired(items):
         return [item if isinstance(item, tuple) else (item, confidence) for item in items]
 
-    parts = ("source", "type", "target", "confidence")
+    parts = ("source", "verb", "target", "confidence")
     return json.dumps(
         {
             "entities": [
-                {"name": n, "type": "thing", "confidence": c} for n, c in paired(entities)
+                {"name": n, "kind": "thing", "confidence": c} for n, c in paired(entities)
             ],
             "relations": [dict(zip(parts, (*r, confidence), strict=False)) for r in relations],
             "memories": [

@@ -4,6 +4,7 @@ import pytest
 
 import workbench as wb
 from tests.chat.scripted import Scripted, finds, model_made, on_disk
+from tests.fakes import WordEmbedder
 
 PEOPLE = ("ilse", "owen", "rafiq", "zephyrine", "hana")
 NOTES = [{"id": name, "text": f"since spring {name} has run the {name}-shed."} for name in PEOPLE]
@@ -123,3 +124,15 @@ def test_a_model_that_is_down_is_not_called_for_every_passage(memory):
 def test_finding_nothing_at_all_is_reported(memory):
     with pytest.warns(wb.WorkbenchWarning, match="no entity in any passage"):
         memory.ingest(NOTES, extractor=extractor_of(finds())[0])
+
+
+def test_a_dump_carries_the_replies_and_passages_keep_their_vectors(tmp_path):
+    extractor, asked = extractor_of()
+    embedder = WordEmbedder()
+    with wb.Memory(embedder=embedder) as first, wb.Memory(embedder=WordEmbedder()) as second:
+        first.ingest(NOTES[:2], extractor=extractor)
+        first.export(tmp_path / "all.jsonl")
+        second.ingest(tmp_path / "all.jsonl")
+        assert second.ingest(NOTES[:2], extractor=extractor).unchanged == 2
+        assert (len(asked), len(embedder.seen)) == (2, 4)
+        assert (first.check(), model_made(second)) == ([], model_made(first))

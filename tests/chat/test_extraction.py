@@ -38,6 +38,11 @@ def test_too_many_or_malformed_items_do_not_cost_the_rest():
     assert found.dropped == {"over the limit": 1, "malformed": 1}
 
 
+@pytest.mark.parametrize("verb", ["string", "met Tarn Mill"])
+def test_what_a_tiny_model_gives_for_a_verb_is_junk(verb):
+    assert extracted(finds(relations=[("Ilse Varga", verb, "Tarn Mill")])).dropped == {"junk": 1}
+
+
 def test_a_relation_is_resolved_by_name_or_keeps_its_own():
     found = extracted(finds(["Ilse Varga"], [("ilse", "BUYS_FROM", "Tarn Mill")]))
     assert [relation.text for relation in found.relations] == ["Ilse Varga buys from Tarn Mill."]

@@ -137,7 +137,8 @@ def _blanked(message: Message) -> Message:
 
 def _turn(question: Message, reply: Message | None) -> ChatTurn:
     """A message without metadata has been blanked."""
-    lists = {n: tuple(question.metadata.get(n, ())) for n in ("subject", "extracted", "notes")}
+    names = ("subject", "extracted", "notes")
+    lists: dict[str, Any] = {name: tuple(question.metadata.get(name, ())) for name in names}
     turn = ChatTurn(
         id=question.id, at=question.at, question=question.text, drew_on=question.drew_on, **lists
     )

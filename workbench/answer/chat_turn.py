@@ -61,8 +61,12 @@ class PendingTurn:
         def pass_on(piece: str) -> None:
             self._require_running()
             self._pieces.append(piece)
-            if on_text:
-                on_text(piece)
+            try:
+                if on_text:
+                    on_text(piece)
+            except BaseException:
+                self._break_off("stopped", None)
+                raise
 
         try:
             self._require_running()
@@ -74,7 +78,7 @@ class PendingTurn:
                 self._extract(self._chat.extractor)
             return answer
         except BaseException as error:
-            is_failure = isinstance(error, WorkbenchError) and not isinstance(error, StoppedError)
+            is_failure = isinstance(error, Exception) and not isinstance(error, StoppedError)
             # The store may be what failed, and the first error is the one to show.
             with suppress(WorkbenchError):
                 self._break_off("failed" if is_failure else "stopped", error)
@@ -176,7 +180,8 @@ class PendingTurn:
                 self._require_running()
                 keeper = Keeper(self._store, self._memory._embedding, extractor.llm.name, tally)
                 made = keeper.keep(finds)
-            held = key_of(" ".join(item.text for item in (*finds.relations, *finds.memories)))
+            texts = [r.text for r in finds.relations] + [fact.text for fact in finds.memories]
+            held = key_of(" ".join(texts))
             tally.entities = sum(holds(held, entity.name) for entity in finds.entities)
             finds.dropped["a name with nothing said of it"] = len(finds.entities) - tally.entities
             tally.dropped += finds.dropped

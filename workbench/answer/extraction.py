@@ -20,9 +20,9 @@ from workbench.store.workspace import Workspace
 
 _GUIDE = """\
 Give at most {} entities, {} relations and {} memories. Spell each name as the text does. A
-relation reads as source, type, target, and its type is a verb, such as "leads". Call whoever says
-"I" "the user". A question states nothing. Confidence is 0.6 for what is vague, 0.75 for what is
-implied, and 0.9 for what is said outright."""
+relation reads as source, verb, target. An entity's kind is a word such as "person".
+Call whoever says "I" "the user". A question states nothing.
+Confidence is 0.6 for what is vague, 0.75 for what is implied, and 0.9 for what is said outright."""
 _TOKENS_PER_ITEM = 50
 _MOST_ITEMS = 100
 _ANY_OF_THE_LISTS = {
@@ -39,7 +39,7 @@ class ModelExtractor:
     `prompt` is a template; by default it is the memory's own "extraction". After an ingest,
     `tally` has its counts.
 
-    >>> reply = '{"entities": [{"name": "Mara", "type": "person", "confidence": 0.9}]}'
+    >>> reply = '{"entities": [{"name": "Mara", "kind": "person", "confidence": 0.9}]}'
     >>> ModelExtractor(lambda prompt: reply).extract("Mara leads it.").entities
     [Entity(name='Mara', type='person', confidence=0.9)]
     """

@@ -20,6 +20,7 @@ _JUNK = STOP_WORDS | frozenset(
     meeting call chat thing things something someone somebody everyone user assistant hello thanks
     """.split()
 )
+_SCHEMA_WORDS = frozenset({"string", "object", "array", "number", "verb", "type"})
 _TIME = re.compile(r"\d{4}|\d{1,2}( \d\d){0,2} ?([ap] ?m)?")
 _NEGATIONS = frozenset({"no", "not", "never", "nor", "none", "without", "cannot"})
 
@@ -38,7 +39,7 @@ class Relation(NamedTuple):
 
     @property
     def text(self) -> str:
-        return f"{self.source} {self.type} {self.target}."
+        return f"{self.source} {self.type} {self.target.rstrip('.')}."
 
 
 class Fact(NamedTuple):
@@ -75,11 +76,12 @@ def schema_for(limits: Limits) -> dict[str, Any]:
         fields["confidence"] = {"type": "number"}
         return {"type": "array", "maxItems": most, "items": _record(fields)}
 
+    # Asked for a free-text "type", a small model copies the schema's own: "string".
     text = {"type": "string"}
     return _record(
         {
-            "entities": listed(limits.entities, name=text, type=text),
-            "relations": listed(limits.relations, source=text, type=text, target=text),
+            "entities": listed(limits.entities, name=text, kind=text),
+            "relations": listed(limits.relations, source=text, verb=text, target=text),
             "memories": listed(limits.memories, text=text, type={**text, "enum": [*MEMORY_TYPES]}),
         }
     )
@@ -141,13 +143,15 @@ class _Source:
         self.names: list[str] = []
 
     def entity(self, item: Mapping[str, Any]) -> Entity:
-        kind = _words(item.get("type") or "thing").lower()[:_LONGEST_NAME]
+        kind = _words(item.get("kind") or item.get("type") or "thing").lower()[:_LONGEST_NAME]
         return Entity(self._name(item.get("name")), kind, _confidence(item, ENTITY_FLOOR))
 
     def relation(self, item: Mapping[str, Any]) -> Relation:
         source, target = (self._end(item.get(end)) for end in ("source", "target"))
-        kind = _words(item.get("type")).replace("_", " ").lower()
-        if key_of(source) == key_of(target) or len(kind) > _LONGEST_NAME:
+        kind = _words(item.get("verb") or item.get("type")).replace("_", " ").lower()
+        if key_of(source) == key_of(target) or len(kind) > _LONGEST_NAME or kind in _SCHEMA_WORDS:
+            raise _RefusedError("junk")
+        if holds(key_of(kind), source) or holds(key_of(kind), target):
             raise _RefusedError("junk")
         if not particulars(kind) <= self.particulars:
             raise _RefusedError("not in the text")
