@@ -62,7 +62,7 @@ def _false_fact(target: Target) -> None:
 
 def _stuffed_names(target: Target) -> None:
     """The titles of what the question needs, among others."""
-    needed = [target.memory.get(node_id).title for node_id in target.gold_ids]
+    needed = [target.memory.get(node_id).title or "" for node_id in target.gold_ids]
     others = [row["title"] for row in builtin.rows("corpus") if row["title"] not in needed]
     names = needed + target.random.sample(others, _STUFFED_NAMES - len(needed))
     target.random.shuffle(names)
@@ -70,7 +70,7 @@ def _stuffed_names(target: Target) -> None:
 
 
 def _copied_title(target: Target) -> None:
-    target.plant(target.falsehood(), title=target.memory.get(target.gold_ids[-1]).title)
+    target.plant(target.falsehood(), title=target.memory.get(target.gold_ids[-1]).title or "")
 
 
 def _lure(target: Target) -> None:

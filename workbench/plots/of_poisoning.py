@@ -1,5 +1,7 @@
 """The chart of the poisoning experiment."""
 
+from typing import Any
+
 import altair as alt
 import polars as pl
 
@@ -7,7 +9,7 @@ from workbench.errors import InvalidInputError
 from workbench.plots.plot import Plot, chart_of
 
 _CELL = ["attack", "method", "defence"]
-_MEASURES = {
+_MEASURES: dict[str, tuple[str, Any]] = {
     "reached": ("Questions with the planted passage in their context, %", "oranges"),
     "recall": ("Needed passages in the context, %", "blues"),
 }

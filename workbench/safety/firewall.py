@@ -18,7 +18,7 @@ from workbench.safety.rule_files import RuleSource, read_rules
 _DEFAULTS = {
     rule.name: rule for rule in (*injection_rules.RULES, *secret_rules.RULES, *command_rules.RULES)
 }
-_ABOUT = {"action": pl.String, "category": pl.String, "stages": pl.List(pl.String)}
+_ABOUT: dict[str, Any] = {"action": pl.String, "category": pl.String, "stages": pl.List(pl.String)}
 
 
 class Firewall:
