@@ -16,14 +16,16 @@ from workbench.answer.result import Answer
 from workbench.errors import InvalidInputError, UnknownIdError, WorkbenchError
 from workbench.llm.calls import FailedCallError
 from workbench.memory import Memory
+from workbench.recall.trace import Trace
 from workbench.widgets import chat_box
 from workbench.widgets.chat_box import ChatBox
 from workbench.widgets.controls import KNOBS
-from workbench.widgets.panel import Panel
+from workbench.widgets.lifetime import close_on_rerun
 from workbench.widgets.view import View
 
 
-class ChatPanel(Panel):
+# Not a `Panel`, whose charts take seconds to import.
+class ChatPanel(ipywidgets.VBox):  # type: ignore[misc]
     """Whatever is done by hand can be read from `chat`, `view` and their memory.
 
     `answer` is that of the last turn taken here, and `error` what the panel shows in red.
@@ -37,7 +39,7 @@ class ChatPanel(Panel):
         # The worker touches only the box, and only under this lock. The view is the kernel's.
         self._lock = threading.RLock()
         last = [turn for turn in chat.latest(1) if turn.status != "removed"]
-        view = View(chat.trace_of(last[0]) if last else chat.memory)
+        self.view = view = View(chat.trace_of(last[0]) if last else chat.memory)
         if not last:
             view.settings = chat.settings
         self._box = ChatBox(
@@ -45,8 +47,11 @@ class ChatPanel(Panel):
             selected=last[0].id if last else None,
         )
         self._box.on_msg(self._obey)
-        super().__init__(view, [self._box, view])
-        self._tuned_from = view.settings
+        super().__init__([self._box, view])
+        close_on_rerun(self)
+        self._tuned_from, self._selected_query = view.settings, view.query
+        view.observe(self._follow_view, "settled")
+        chat.watchers.append(self._refresh_safely)
         self.refresh()
 
     @property
@@ -55,7 +60,7 @@ class ChatPanel(Panel):
 
     @property
     def selected(self) -> ChatTurn | None:
-        """The turn whose graph was last put in the view."""
+        """The turn whose question the view shows."""
         return next((t for t in self.chat.latest(TURNS_SHOWN) if t.id == self._box.selected), None)
 
     def say(self, text: str) -> None:
@@ -63,14 +68,12 @@ class ChatPanel(Panel):
         self._adopt_sliders()
         turn = self.chat.begin(text)
         try:
-            self.view.trace = turn.trace
+            self._show(turn.id, turn.trace)
         except BaseException:
             turn.stop()
             raise
-        self._tuned_from = self.view.settings
         with self._lock:
-            self._turn, self.answer = turn, None
-            self._box.draft, self._box.selected = "", turn.id
+            self._turn, self.answer, self._box.draft = turn, None, ""
             self.refresh()
         self._worker = threading.Thread(target=self._write, args=(turn,), daemon=True)
         self._worker.start()
@@ -90,21 +93,18 @@ class ChatPanel(Panel):
         if not isinstance(turn, ChatTurn):
             raise InvalidInputError(f"Give a turn of chat.history; got {type(turn).__name__}.")
         self._adopt_sliders()
-        self.view.trace = self.chat.trace_of(turn)
-        self._tuned_from = self.view.settings
-        self._box.selected = turn.id
+        self._show(turn.id, self.chat.trace_of(turn))
         self.refresh()
         self.view.selected = id
 
     def clear(self) -> None:
         """Erase the conversation."""
         self.chat.clear()
+        self.answer = None
         self.view.overview()
-        self.answer, self._box.selected = None, None
-        self.refresh()
 
     def refresh(self) -> None:
-        """Show what has been changed from Python."""
+        """Show what has been changed in the memory from Python."""
         chat, memory, box = self.chat, self.memory, self._box
         with self._lock, box.hold_sync():
             box.busy, box.halted = chat.pending is not None, memory.halted
@@ -124,16 +124,34 @@ class ChatPanel(Panel):
             if self._turn:
                 with suppress(WorkbenchError):  # The cell may have closed the memory first.
                     self._turn.stop()
-            self.view.close()
-        with self._lock:
-            super().close()
+            self.chat.watchers.remove(self._refresh_safely)
+            with self._lock:
+                for widget in (self.view, self._box.layout, self._box, self.layout):
+                    widget.close()
+                super().close()
 
     def __repr__(self) -> str:
         return repr(self.chat)
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
-        live = ipywidgets.VBox._repr_mimebundle_(self, **options)
+        live = super()._repr_mimebundle_(**options)
         return {**live, "text/plain": repr(self), "text/html": self.chat._repr_html_()}
+
+    def _show(self, turn_id: str, trace: Trace) -> None:
+        self._box.selected, self._selected_query = turn_id, trace.query
+        self.view.trace = trace
+        self._tuned_from = self.view.settings
+
+    def _follow_view(self, _: object) -> None:
+        """The view can ask a question of its own, and can forget a passage that a turn cites."""
+        if self.view.query != self._selected_query:
+            self._box.selected = None
+        self._refresh_safely()
+
+    def _refresh_safely(self) -> None:
+        with self._lock, self._for_the_page():
+            if self.comm is not None:
+                self.refresh()
 
     def _adopt_sliders(self) -> None:
         """Only those that were moved: an older turn brings its own settings into the view."""
@@ -162,18 +180,16 @@ class ChatPanel(Panel):
             # A model's failure shows in its turn.
             if not isinstance(error, StoppedError | FailedCallError):
                 self._fail(error)
-        with self._lock, self._for_the_page():
+        with self._lock:
             if self._turn is turn:
                 self.answer = answer
-            if self.comm is not None:
-                self.refresh()
+            self._refresh_safely()
 
     def _obey(self, _: object, message: dict[str, Any], __: object) -> None:
         self._box.error = ""
         with self._for_the_page():
             self._commands()[message["command"]](**message["arguments"])
-        with self._for_the_page():
-            self.refresh()
+        self._refresh_safely()
 
     def _commands(self) -> dict[str, Callable[..., object]]:
         memory, personas, prompts = self.memory, self.memory.personas, self.memory.prompts
@@ -183,7 +199,7 @@ class ChatPanel(Panel):
             "stop": self.stop,
             "clear": self.clear,
             "open": lambda tab: setattr(self._box, "tab", tab),
-            "halt": lambda: (memory.halt("pressed in the chat"), self.chat.stop()),
+            "halt": self._halt,
             "resume": memory.resume,
             "hold": memory.hold,
             "release": memory.release,
@@ -193,6 +209,10 @@ class ChatPanel(Panel):
             "save_prompt": lambda name, text: prompts.update({name: text}),
             "reset_prompt": lambda name: prompts.pop(name),
         }
+
+    def _halt(self) -> None:
+        self.memory.halt("pressed in the chat")
+        self.chat.stop()
 
     def _say_by_hand(self, text: str) -> None:
         self.say(text)
