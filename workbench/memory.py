@@ -19,11 +19,13 @@ from workbench.index import catalogue
 from workbench.index.index import Index
 from workbench.index.live import LiveIndex
 from workbench.ingest.embedding import Embedding, embedder_for, info_of
+from workbench.llm.calls import blank_calls
 from workbench.methods.answering import AnsweringMethods
 from workbench.methods.chatting import ChattingMethods
 from workbench.methods.entities import EntityMethods
 from workbench.methods.learning import LearningMethods
 from workbench.methods.safety import SafetyMethods
+from workbench.methods.writing import WritingMethods
 from workbench.recall.run import Request
 from workbench.recall.trace import Focus, Stages, Trace, refined
 from workbench.recall.where import WhereSpec
@@ -41,7 +43,9 @@ if TYPE_CHECKING:
     from workbench.evaluation.health import Health
 
 
-class Memory(ChattingMethods, EntityMethods, LearningMethods, SafetyMethods, AnsweringMethods):
+class Memory(
+    WritingMethods, EntityMethods, LearningMethods, SafetyMethods, AnsweringMethods, ChattingMethods
+):
     """A typed hypergraph of passages, kept in one SQLite file or, with no path, in RAM.
 
     `embedder` is a sentence-transformers name or folder, an object with `name` and
@@ -79,7 +83,7 @@ class Memory(ChattingMethods, EntityMethods, LearningMethods, SafetyMethods, Ans
                 if_new = first_embedder(self._database) or EmbedderInfo(DEFAULT_MODEL)
             else:
                 if_new = info_of(given)
-            self._store = Workspace(self._database, self.workspace, self._now, if_new)
+            self._store = Workspace(self._database, self.workspace, self._now, if_new, blank_calls)
             self._embedding = Embedding(self._store, given)
         except BaseException:
             self._database.close()

@@ -147,7 +147,7 @@ def test_the_log_is_bounded_raises_no_revision_and_forgets(tmp_path, monkeypatch
         memory.add(HOSTILE, id="zanzibar")
         revision = memory.revision
         for number in range(5):
-            audit.record(memory._store, "ask", {"question": f"Zanzibar {number}?"}, ["zanzibar"])
+            audit.record(memory._store, "ask", {"number": number}, ["zanzibar"])
         assert (memory.audit.height, memory.revision) == (3, revision)
         memory.forget("zanzibar")
         assert (memory.audit.height, memory.screened.height, memory.check()) == (3, 0, [])

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from workbench.answer.extraction_finds import Finds, checked
-from workbench.answer.extraction_storing import Keeper, Tally, drop_orphans, drop_superseded
+from workbench.answer.extraction_storing import Keeper, Tally, drop_superseded
 from workbench.answer.prompts import Prompts
 from workbench.errors import ModelError, WorkbenchWarning
 from workbench.graph import ids
@@ -76,7 +76,6 @@ class IngestReading:
     def finish(self, node_ids: Sequence[str], progress: Progress) -> list[str]:
         """Read these passages, and store what is found as it comes. Gives the report's notes."""
         tally, stops = self.tally, []
-        drop_orphans(self._workspace)
         with progress("Extracting", len(node_ids), "passage") as advance:
             for done, node_id in enumerate(node_ids):
                 try:

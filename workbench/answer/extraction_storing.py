@@ -12,7 +12,6 @@ from workbench.graph.learned import EVIDENCE
 from workbench.graph.records import Name, Node
 from workbench.ingest.batch import Batch
 from workbench.ingest.embedding import Embedding
-from workbench.ingest.forgetting import forget_nodes
 from workbench.ingest.progress import Progress
 from workbench.ingest.writing import write_batches
 from workbench.store.reader import Reader
@@ -145,19 +144,6 @@ def drop_superseded(workspace: Workspace, passage_id: str, kept: list[str]) -> N
     if stale:
         with workspace.write() as writer:
             writer.delete_nodes([node_id for node_id in stale if writer.find(NODES, node_id)])
-
-
-def drop_orphans(workspace: Workspace) -> None:
-    """Erase the model-made nodes that came from a passage which is gone."""
-    with workspace.read() as reader:
-        orphans = [
-            node.id
-            for node in reader.select(NODES, MADE_BY_MODEL).values()
-            if not all(reader.find(NODES, passage_id) for passage_id in _passages_of(node))
-        ]
-    if orphans:
-        with workspace.write() as writer:
-            forget_nodes(writer, [node_id for node_id in orphans if writer.find(NODES, node_id)])
 
 
 def _merged(held: Node | None, new: Node, passage: Node | None) -> Node:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -19,13 +20,8 @@ def with_schema_in_words(prompt: Prompt) -> Prompt:
     """Models keep to a schema better if they can read it, and a function sees only the text."""
     if prompt.schema is None:
         return prompt
-    from jsonschema import SchemaError
-
-    try:
-        _validator_class(prompt.schema).check_schema(prompt.schema)
-    except SchemaError as error:
-        raise InvalidInputError(f"schema is not a valid JSON schema: {error.message}.") from None
     schema = json.dumps(prompt.schema, ensure_ascii=False, separators=(",", ":"))
+    _check(schema)
     request = f"Reply with nothing but JSON that matches this schema: {schema}"
     first, *rest = prompt.messages
     if first.role == "system":
@@ -99,3 +95,14 @@ def _validator_class(schema: dict[str, Any]) -> Any:
     from jsonschema import Draft202012Validator, validators
 
     return validators.validator_for(schema, default=Draft202012Validator)
+
+
+@lru_cache(maxsize=32)
+def _check(written: str) -> None:
+    from jsonschema import SchemaError
+
+    schema = json.loads(written)
+    try:
+        _validator_class(schema).check_schema(schema)
+    except SchemaError as error:
+        raise InvalidInputError(f"schema is not a valid JSON schema: {error.message}.") from None

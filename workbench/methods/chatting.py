@@ -6,15 +6,14 @@ from workbench.answer.asking import Model
 from workbench.answer.chat import Chat
 from workbench.answer.chat_history import conversations_of
 from workbench.answer.extraction import ModelExtractor
-from workbench.answer.extraction_storing import drop_orphans
 from workbench.answer.personas import Personas
-from workbench.methods.writing import WritingMethods
+from workbench.methods.parts import Parts
 
 if TYPE_CHECKING:
     from workbench.memory import Memory
 
 
-class ChattingMethods(WritingMethods):
+class ChattingMethods(Parts):
     def chat(
         self,
         llm: Model | None = None,
@@ -37,7 +36,3 @@ class ChattingMethods(WritingMethods):
     def personas(self) -> Personas:
         """Who the user and the assistant are, in every conversation of the workspace."""
         return Personas(self._store)
-
-    def _finish_forgetting(self) -> bool:
-        drop_orphans(self._store)
-        return super()._finish_forgetting()

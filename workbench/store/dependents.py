@@ -18,11 +18,12 @@ _AT_NODE = (
 
 
 def with_quoting(writer: "Writer", node_ids: Collection[str]) -> dict[str, int]:
-    """The keys, by id, of these nodes and of the causal memories that quote them."""
+    """The keys, by id, of these nodes and of what consolidation or a model made of them."""
     keys = {node_id: writer.node_key(node_id) for node_id in node_ids}
     query = """
         SELECT n.id, n.key FROM synapses AS s CROSS JOIN nodes AS n ON n.key = s.source
-        WHERE s.target = ? AND s.kind = ? AND s.origin = 'learned' AND n.origin = 'learned'
+        WHERE s.target = ? AND s.kind = ? AND s.origin = 'learned'
+            AND n.origin IN ('learned', 'model')
     """
     for key in list(keys.values()):
         keys |= dict(writer.db.execute(query, (key, EVIDENCE)).fetchall())
@@ -41,7 +42,8 @@ def withdraw(writer: "Writer", memory: Node) -> None:
 def withdraw_misquoting(writer: "Writer", node_id: str) -> None:
     """Words that a node no longer holds must not live on in a causal memory."""
     for memory_id in sorted(with_quoting(writer, [node_id]).keys() - {node_id}):
-        if quoted(writer.node(node_id)) not in (memory := writer.node(memory_id)).text:
+        memory = writer.node(memory_id)
+        if memory.origin == "learned" and quoted(writer.node(node_id)) not in memory.text:
             withdraw(writer, memory)
 
 

@@ -26,6 +26,4 @@ def blank(writer: "Writer", node_ids: Collection[str]) -> None:
         writer.put(MESSAGES, replace(message, text=BLANKED, drew_on=(), metadata={}))
     for entry in writer.select(AUDIT, _DREW_ON, listed).values():
         left = tuple(node_id for node_id in entry.drew_on if node_id not in node_ids)
-        # A question may well repeat what it found.
-        detail = {key: value for key, value in entry.metadata.items() if key != "question"}
-        writer.put(AUDIT, replace(entry, drew_on=left, metadata=detail))
+        writer.put(AUDIT, replace(entry, drew_on=left))

@@ -18,7 +18,10 @@ class Workspace:
         name: str,
         now: Callable[[], datetime],
         embedder_if_new: EmbedderInfo,
+        on_removed: Callable[[set[str]], None],
     ) -> None:
+        """`on_removed` is given the ids of the nodes that a committed write took away."""
+        self._on_removed = on_removed
         self.database = database
         self.name = name
         self.now = now
@@ -38,6 +41,8 @@ class Workspace:
                 writer = Writer(db, self._key, self.now())
                 yield writer
                 writer.log_changes()
+            if writer.removed:
+                self._on_removed(writer.removed)
             self.is_erased = finish_erasure(self.database)
 
     def _find(self) -> int | None:

@@ -25,6 +25,7 @@ class Writer(Reader):
     def __init__(self, db: sqlite3.Connection, workspace: int, now: datetime) -> None:
         super().__init__(db, workspace)
         self.now = now
+        self.removed: set[str] = set()
         self._touched: set[tuple[str, int]] = set()
 
     def put_node(self, node: Node, embedded: tuple[bytes, bytes] | None) -> Outcome:
@@ -94,15 +95,13 @@ class Writer(Reader):
     def forget_about(self, keys: dict[str, int]) -> None:
         """Drop what was learned from, or said of, nodes that stay only as names."""
         self.delete_nodes(sorted(dependents.with_quoting(self, keys).keys() - keys.keys()))
-        dependents.unlearn(self, keys)
-        mentions.blank(self, keys.keys())
+        self._drop_traces_of(keys)
 
     def delete_nodes(self, node_ids: Collection[str]) -> None:
         """Delete nodes, their synapses, what they taught, and hyperedges left with one member."""
         shrunk: set[int] = set()
         keys = dependents.with_quoting(self, node_ids)
-        dependents.unlearn(self, keys)
-        mentions.blank(self, keys.keys())
+        self._drop_traces_of(keys)
         for key in keys.values():
             ends = "SELECT key FROM synapses WHERE source = :key OR target = :key"
             for (synapse,) in self.db.execute(ends, {"key": key}).fetchall():
@@ -149,6 +148,11 @@ class Writer(Reader):
         )
         query = "DELETE FROM changes WHERE workspace = ? AND revision <= ?"
         self.db.execute(query, (here, revision - LOGGED_REVISIONS))
+
+    def _drop_traces_of(self, keys: dict[str, int]) -> None:
+        dependents.unlearn(self, keys)
+        mentions.blank(self, keys.keys())
+        self.removed.update(keys)
 
     def _put(self, table: Table[R], record: R, **node_keys: int) -> tuple[int, Outcome]:
         """A new record that comes with its times, as from a dump, keeps them."""
