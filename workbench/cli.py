@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from workbench.answer.support import WEIGHTS
 from workbench.builtin import demo
 from workbench.errors import InvalidInputError, WorkbenchError
 from workbench.evaluation.comparison import compare
@@ -75,12 +76,19 @@ def _parser() -> argparse.ArgumentParser:
     export.set_defaults(embedder=None)
 
     recall = command("recall", _recall, "Construct the context for a question.")
-    recall.add_argument("question", metavar="QUESTION")
-    recall.add_argument("--store", metavar="FILE", help="default: the built-in demo")
-    recall.add_argument("--json", action="store_true", help="print one JSON object")
-    recall.add_argument("-k", "--k", type=int, help="how many passages (default: 5)")
-    recall.add_argument("--focus", action="append", metavar="ID_OR_NAME")
-    recall.add_argument("--confine", action="store_true", help="stay near the focus")
+    ask = command("ask", _ask, "Answer a question, with checked citations.")
+    ask.add_argument("--llm", metavar="PROVIDER:MODEL", help="default: quote the best evidence")
+    ask.add_argument("--min-support", type=float, metavar="0..1", help="abstain under this")
+    ask.add_argument("--prompt", default="answer", help="a stored prompt's name, or a template")
+    ask.add_argument("--judge", choices=WEIGHTS, help="what weighs the evidence")
+    ask.add_argument("--read-only", action="store_true", help="write no audit record")
+    for sub in (recall, ask):
+        sub.add_argument("question", metavar="QUESTION")
+        sub.add_argument("--store", metavar="FILE", help="default: the built-in demo")
+        sub.add_argument("--json", action="store_true", help="print one JSON object")
+        sub.add_argument("-k", "--k", type=int, help="how many passages (default: 5)")
+        sub.add_argument("--focus", action="append", metavar="ID_OR_NAME")
+        sub.add_argument("--confine", action="store_true", help="stay near the focus")
 
     evaluate = command("eval", _evaluate, "Score SCE against baselines.")
     evaluate.add_argument("name", metavar="NAME", help=f"{', '.join(CREDITS)}, or a path")
@@ -94,11 +102,11 @@ def _parser() -> argparse.ArgumentParser:
         help=f"ending in {', '.join(FORMATS)} or .parquet",
     )
 
-    for sub in (ingest, export, recall):
+    for sub in (ingest, export, recall, ask):
         sub.add_argument("--workspace", default="default")
-    for sub in (ingest, recall, evaluate):
+    for sub in (ingest, recall, ask, evaluate):
         sub.add_argument("--embedder", help="a model's name or folder, or 'none' for words only")
-    for sub in (recall, evaluate):
+    for sub in (recall, ask, evaluate):
         sub.add_argument("--rule", choices=RULES)
         for name, kind in _KNOBS.items():
             sub.add_argument(f"--{name}", type=kind)
@@ -173,12 +181,31 @@ def _export(arguments: argparse.Namespace) -> None:
         memory.export(arguments.path, table=arguments.table)
 
 
+def _store_or_demo(arguments: argparse.Namespace, *, read_only: bool) -> Memory:
+    if arguments.store is None:
+        return demo(embedder=_embedder(arguments))
+    if not read_only:
+        # Opened to write, a mistyped store or workspace would be created.
+        _open(arguments, read_only=True).close()
+    return _open(arguments, read_only=read_only)
+
+
+def _recall_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    return {name: getattr(arguments, name) for name in ("k", "focus", "confine")} | _knobs(
+        arguments
+    )
+
+
+def _ask(arguments: argparse.Namespace) -> None:
+    options = {name: getattr(arguments, name) for name in ("llm", "min_support", "prompt", "judge")}
+    with _store_or_demo(arguments, read_only=arguments.read_only) as memory:
+        answer = memory.ask(arguments.question, **options, **_recall_options(arguments))
+    print(json.dumps(answer.to_dict(), indent=2) if arguments.json else answer)
+
+
 def _recall(arguments: argparse.Namespace) -> None:
-    is_demo = arguments.store is None
-    memory = demo(embedder=_embedder(arguments)) if is_demo else _open(arguments, read_only=True)
-    with memory:
-        options = {"focus": arguments.focus, "confine": arguments.confine, **_knobs(arguments)}
-        trace = memory.recall(arguments.question, arguments.k, **options)
+    with _store_or_demo(arguments, read_only=True) as memory:
+        trace = memory.recall(arguments.question, **_recall_options(arguments))
     print(json.dumps(trace.to_dict(), indent=2) if arguments.json else _as_text(trace))
 
 

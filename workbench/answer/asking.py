@@ -88,7 +88,7 @@ def answer_from(
             except BaseException as error:
                 _record(answer, event, "failed" if isinstance(error, ModelError) else "cancelled")
                 raise
-    _record(answer, event, _outcome(answer))
+    _record(answer, event, answer.outcome)
     if stream:
         stream.finish(answer.text)
     return answer
@@ -159,12 +159,6 @@ def _abstained(answer: Answer, reason: str) -> Answer:
 
 def _blocked(answer: Answer, reason: str) -> Answer:
     return replace(_abstained(answer, reason), blocked=reason)
-
-
-def _outcome(answer: Answer) -> str:
-    if answer.abstained:
-        return "abstained" if answer.blocked is None else "blocked"
-    return "quoted" if answer.quoted else "answered"
 
 
 def _record(answer: Answer, event: str | None, outcome: str) -> None:

@@ -4,14 +4,18 @@ import re
 from collections.abc import Container
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from workbench.text.names import is_opener, looks_inflected
-from workbench.text.words import MONTHS, STOP_WORDS, fold, split, terms_of_word
+from workbench.text.words import MONTHS, STOP_WORDS, fold, major_terms, split, terms_of_word
 
 Kind = Literal["name", "number", "negation", "word", "minor"]
 
-_BREAK = re.compile(r";|, (?:and|so|while|although|though|which|whereas)\b| but | whereas ")
+_BREAK = re.compile(
+    r";|, (?:and|so|while|although|though|which)\b| but | whereas "
+    r"| and (?=[a-z]+ed |the \w+ [a-z]+ed\b)"
+)
 _FIGURE = re.compile(r"(?<![\w.])((?:(?<!\S)[-−])?\d+(?:,\d{3}(?!\d))*(?:\.\d+)?)(?:st|nd|rd|th)?")
 _ISO_DATE = re.compile(r"\b(\d{4})-(0[1-9]|1[0-2])-(\d\d)\b")
 _NO_NEGATION = re.compile(r"(?i)^\W{0,4}(?:no|yes)(?=[,.!:]|\s*$)|\bnot only\b|\bno\.(?= ?\d)")
@@ -29,6 +33,12 @@ _VALUES = {
 _SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 # These are as often no numbers, as in "the one that" and "per second".
 _LOOSE_NUMBERS = frozenset({"one", "first", "second"})
+_MEASURES = frozenset(
+    major_terms(
+        """seconds minutes hours days weeks months years millimetres centimetres metres kilometres
+        miles grams kilograms tonnes euros dollars pounds"""
+    )
+)
 # What a model says about its sources, and other words that claim nothing.
 _FILLERS = frozenset(
     """according answer based context source sources passage passages says said states stated
@@ -55,6 +65,12 @@ class Clause:
     @property
     def content(self) -> dict[str, str]:
         return self.of("name", "number", "word")
+
+    @property
+    def units(self) -> dict[str, Token]:
+        """By number: the unit of time, length or weight that follows it."""
+        pairs = pairwise(self.tokens)
+        return {a.key: b for a, b in pairs if a.kind == "number" and b.key in _MEASURES}
 
     @property
     def denied(self) -> set[str]:

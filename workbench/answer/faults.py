@@ -30,7 +30,7 @@ class Statement:
     heading: Set[str]
 
 
-def anchors_of(claim: Clause, statements: Sequence[Statement]) -> list[Statement]:
+def _anchors_of(claim: Clause, statements: Sequence[Statement]) -> list[Statement]:
     """The few statements that hold the claim's plain words, the closest first."""
     left, whole = set(claim.of("word") or claim.content), claim.content.keys()
     anchors: list[Statement] = []
@@ -57,36 +57,45 @@ def faults_of(
             if key not in held:
                 yield f"“{written}” is not in the cited text"
     for claim in claims:
-        if anchors := anchors_of(claim, statements):
-            yield from _swaps(claim, anchors, said)
+        if anchors := _anchors_of(claim, statements):
+            yield from _swaps(claim, anchors, statements, said)
             yield from _negations(claim, anchors)
             yield from _opposites(claim, anchors[0].clause)
             yield from _reversals(claim, anchors[0].clause)
-    plain = {key for claim in claims for key in claim.of("word")}
+            yield from _units(claim, anchors[0].clause)
+    plain = [claim.of("word").keys() for claim in claims]
     new = said.keys() - asked
     if (
         len(said.keys() & held) <= _LEAST_SHARE * len(said)
-        or (len(plain) > 1 and plain.isdisjoint(held))
+        or any(len(words) > 1 and words.isdisjoint(held) for words in plain)
         or (new and new.isdisjoint(held))
     ):
         lacking = [f"“{written}”" for key, written in said.items() if key not in held]
         yield f"the cited text lacks {', '.join(lacking[:5])}"
 
 
-def _swaps(claim: Clause, anchors: Sequence[Statement], said: Mapping[str, str]) -> Iterator[str]:
+def _swaps(
+    claim: Clause,
+    anchors: Sequence[Statement],
+    statements: Sequence[Statement],
+    said: Mapping[str, str],
+) -> Iterator[str]:
     """A name or number from elsewhere in the passage, where the matching clause has another."""
-    near = {key for anchor in anchors for key in anchor.content}
-    headings = {key for anchor in anchors for key in anchor.heading}
-    refers_back = any(
-        _PRONOUNS & a.clause.of("minor").keys() or a.clause.tokens[0].key in _OPENING_PRONOUNS
-        for a in anchors
-    )
-    kinds: tuple[Kind, ...] = ("number",) if refers_back else ("name", "number")
+    near = {key for anchor in anchors for key in anchor.content | anchor.heading}
+    for anchor in filter(_refers_back, anchors):
+        earlier = (s for s in statements[: statements.index(anchor)] if s.number == anchor.number)
+        near.update(key for statement in earlier for key in statement.clause.of("name"))
+    kinds: tuple[Kind, ...] = ("name", "number")
     for kind in kinds:
         rivals = [w for a in anchors for key, w in a.clause.of(kind).items() if key not in said]
         for key, written in claim.of(kind).items():
-            if rivals and key not in near and key not in headings:
+            if rivals and key not in near:
                 yield f"where the cited text says this, it has “{rivals[0]}” and not “{written}”"
+
+
+def _refers_back(statement: Statement) -> bool:
+    clause = statement.clause
+    return bool(_PRONOUNS & clause.of("minor").keys()) or clause.tokens[0].key in _OPENING_PRONOUNS
 
 
 def _negations(claim: Clause, anchors: Sequence[Statement]) -> Iterator[str]:
@@ -102,6 +111,13 @@ def _opposites(claim: Clause, source: Clause) -> Iterator[str]:
         for one, other in (pair, pair[::-1]):
             if one in ours.keys() - theirs.keys() and other in theirs.keys() - ours.keys():
                 yield f"the cited text has “{theirs[other]}” and not “{ours[one]}”"
+
+
+def _units(claim: Clause, source: Clause) -> Iterator[str]:
+    theirs = source.units
+    for number, unit in claim.units.items():
+        if number in theirs and unit.key not in source.content:
+            yield f"the cited text has “{theirs[number].written}” and not “{unit.written}”"
 
 
 def _reversals(claim: Clause, source: Clause) -> Iterator[str]:

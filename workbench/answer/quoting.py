@@ -1,13 +1,13 @@
 """The answer without a model: the best evidence, word for word."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from workbench.answer.citations import Citation, Sentence
 from workbench.answer.evidence import Evidence, Excerpt
 
 LABEL = "Quoted from the sources, with no model:"
-_MOST_SOURCES = 3
-_ROOM, _LONGEST = 240, 1200
+_MOST_SOURCES = 4
+_ROOM, _LONGEST = 320, 1200
 
 
 def quote(
@@ -26,18 +26,23 @@ def quote(
 
 
 def _excerpts(evidence: Evidence, best: int) -> list[Excerpt]:
-    """The best source, and those that add words of the question or lie on its best path."""
-    on_path = [excerpt.number for excerpt in evidence.best_path]
-    chosen = [evidence.best_excerpt(best)]
-    covered = set(chosen[0].terms)
-    for number, excerpts in evidence.excerpts.items():
-        if number == best or len(chosen) == _MOST_SOURCES or evidence.share(covered) > 0.99:
-            continue
-        excerpt = max(excerpts, key=lambda e: (evidence.share(e.terms - covered), len(e.terms)))
-        if number in on_path or (number <= _MOST_SOURCES and excerpt.terms - covered):
-            chosen.append(excerpt)
-            covered |= excerpt.terms
-    return sorted(chosen, key=lambda excerpt: excerpt.number)
+    """The path that covers most of the question, if it beats the best source; then that source."""
+
+    def share(numbers: Iterable[int]) -> float:
+        return evidence.share(term for number in numbers for term in evidence.terms[number])
+
+    path = max(evidence.paths, key=share, default=())
+    numbers = [*(path if share(path) > share([best]) else ()), best]
+    # A question about two things is answered by two sources that no path joins.
+    numbers += [n for n in list(evidence.terms)[:2] if share([*numbers, n]) > share(numbers)]
+    chosen: list[Excerpt] = []
+    for number in list(dict.fromkeys(numbers))[:_MOST_SOURCES]:
+        covered = {term for excerpt in chosen for term in excerpt.terms}
+        excerpts = evidence.excerpts[number]
+        chosen.append(
+            max(excerpts, key=lambda e: (evidence.share(e.terms - covered), len(e.terms)))
+        )
+    return chosen
 
 
 def _with_neighbours(evidence: Evidence, excerpt: Excerpt) -> str:

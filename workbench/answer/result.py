@@ -51,6 +51,13 @@ class Answer:
         """Whether the text is quoted evidence, for want of a model."""
         return self.model is None and not self.abstained
 
+    @property
+    def outcome(self) -> str:
+        """One of "answered", "quoted", "abstained" and "blocked"."""
+        if self.abstained:
+            return "abstained" if self.blocked is None else "blocked"
+        return "quoted" if self.quoted else "answered"
+
     def to_dict(self) -> dict[str, Any]:
         """As JSON values."""
         names = ("text", "abstained", "reason", "blocked", "support", "min_support", "model")

@@ -124,7 +124,7 @@ class Bench:
                     started = time.perf_counter()
                     found = retriever(Ask(case.question.text, depth, case.memory, settings))
                     took = 1000 * (time.perf_counter() - started)
-                    ids = _ids_of(found, method)[:depth]
+                    ids = ids_of(found, method)[:depth]
                     rows.append(_row(case, method, ids, settings, took))
                     advance(1)
         return pl.DataFrame(rows, schema=RESULTS, orient="row")
@@ -159,7 +159,7 @@ def _embed_queries(memory: Memory, corpus: Corpus, progress: Progress) -> None:
                 advance(len(batch))
 
 
-def _ids_of(found: object, method: str) -> list[str]:
+def ids_of(found: object, method: str) -> list[str]:
     if isinstance(found, Trace):
         return found.ids
     if isinstance(found, Mapping):

@@ -4,11 +4,14 @@ import platform
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, version
-from typing import Any
+from typing import Any, overload
 
 from workbench import checks
+from workbench.answer.asking import Model
 from workbench.errors import InvalidInputError
 from workbench.evaluation import metrics
+from workbench.evaluation.answer_report import AnswerReport
+from workbench.evaluation.answering import Answering
 from workbench.evaluation.bench import Bench, Embedding
 from workbench.evaluation.benchmark import Benchmark
 from workbench.evaluation.loading import load_benchmark
@@ -21,6 +24,10 @@ from workbench.settings import Settings, resolve
 _PACKAGES = ("sce-workbench", "numpy", "polars", "igraph", "sentence-transformers", "torch")
 
 
+@overload
+def compare(benchmark: Any, *, llm: Model | None, **options: Any) -> AnswerReport: ...
+@overload
+def compare(benchmark: Any, **options: Any) -> Report: ...
 def compare(
     benchmark: Any,
     *,
@@ -33,15 +40,22 @@ def compare(
     ks: Iterable[int] = (1, 2, 5, 10),
     progress: bool | None = None,
     **overrides: Any,
-) -> Report:
+) -> Report | AnswerReport:
     """Score baselines and SCE on a benchmark, through `Memory.ingest` and `Memory.recall`.
 
     `benchmark` and `corpus` are as for `load_benchmark`. `methods` picks among the built-in ones.
     `retrievers` adds your own, each a function of an `Ask`, or `Settings`.
 
+    With `llm=` (`None` for quoted answers) it scores answers instead, by default SCE's alone. It
+    then also takes `prompts={name: template}`, `unanswerable` questions, `judge` and `min_support`.
+
     >>> compare("demo", methods=["hybrid", "sce"]).table["method"].to_list()
     ['hybrid', 'sce']
     """
+    answering = Answering.taken_from(overrides)
+    if answering and metric is not None:
+        raise InvalidInputError("Answers are tested on F1. Leave out metric=.")
+    methods = ["sce"] if answering and methods is None else methods
     loaded = load_benchmark(benchmark, corpus=corpus, progress=progress)
     chosen, bars = settings_for(loaded, settings, overrides), Progress(progress)
     name, k = metrics.parse(metric or loaded.metric)
@@ -56,8 +70,7 @@ def compare(
     choose(methods, retrievers, has_vectors=embedder is not None)
     bench = Bench.of(loaded, embedder, chosen, bars)
     running = choose(methods, retrievers, has_vectors=bench.embedder is not None)
-    results = bench.run(running, chosen, max(cutoffs[-1], chosen.k), bars)
-    record = {
+    record: dict[str, Any] = {
         "benchmark": repr(loaded),
         "metric": f"{name}@{k}",
         "ks": cutoffs,
@@ -71,6 +84,11 @@ def compare(
         "build_seconds": bench.build_seconds,
         "warnings": bench.warnings,
     }
+    if answering:
+        model = answering.llm and answering.llm.name
+        about = {"metric": "f1", "ks": [chosen.k], "llm": model, "prompts": dict(answering.prompts)}
+        return AnswerReport(answering.run(bench, running, chosen, bars), record | about)
+    results = bench.run(running, chosen, max(cutoffs[-1], chosen.k), bars)
     return Report(results, record, Live(bench.cases, running, chosen))
 
 

@@ -25,12 +25,12 @@ def _grid(report: "Report", *, timings: bool) -> Grid:
     grid[0] += ["ms"] * timings
     for row in report.table.iter_rows(named=True):
         cells = [row["method"], *(f"{row[metric]:.1f}" for metric in report.metrics)]
-        cells += [f"{row['tokens']:.0f}", f"{row['low']:.1f}-{row['high']:.1f}", *_tested(row)]
+        cells += [f"{row['tokens']:.0f}", f"{row['low']:.1f}-{row['high']:.1f}", *tested(row)]
         grid.append(cells + [f"{row['latency_ms']:.1f}"] * timings)
     return grid
 
 
-def _tested(row: dict[str, Any]) -> tuple[str, str]:
+def tested(row: dict[str, Any]) -> tuple[str, str]:
     if row["p"] is None:
         return "", ""
     return f"{row['gain']:+.1f}", "<0.001" if row["p"] < 0.001 else f"{row['p']:.3f}"
@@ -48,22 +48,28 @@ def _notes(report: "Report", *, timings: bool) -> list[str]:
 
 def as_text(report: "Report", *, timings: bool) -> str:
     grid = _grid(report, timings=timings)
+    return text_of(_caption(report), grid, _notes(report, timings=timings))
+
+
+def text_of(caption: str, grid: Grid, notes: list[str]) -> str:
     first, *widths = (max(map(len, column)) for column in zip(*grid, strict=True))
     rows = ("  ".join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in grid)
-    return "\n".join(
-        [_caption(report), "", *map(str.rstrip, rows), "", *_notes(report, timings=timings)]
-    )
+    return "\n".join([caption, "", *map(str.rstrip, rows), "", *notes])
 
 
 def as_html(report: "Report") -> str:
-    header, *rows = ([escape(cell) for cell in row] for row in _grid(report, timings=False))
+    return html_of(_caption(report), _grid(report, timings=False), _notes(report, timings=False))
+
+
+def html_of(caption: str, grid: Grid, notes: list[str]) -> str:
+    header, *rows = ([escape(cell) for cell in row] for row in grid)
     body = "".join(
         f"<tr><th>{name}</th><td>{'</td><td>'.join(cells)}</td></tr>" for name, *cells in rows
     )
     return (
-        f"<p>{escape(_caption(report))}</p><table style='margin-left: 0'>"
+        f"<p>{escape(caption)}</p><table style='margin-left: 0'>"
         f"<thead><tr><th>{'</th><th>'.join(header)}</th></tr></thead><tbody>{body}</tbody></table>"
-        f"<p>{'<br>'.join(map(escape, _notes(report, timings=False)))}</p>"
+        f"<p>{'<br>'.join(map(escape, notes))}</p>"
     )
 
 

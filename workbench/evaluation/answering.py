@@ -1,0 +1,147 @@
+"""Asking a benchmark's questions, under each method and prompt."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import polars as pl
+
+from workbench import checks
+from workbench.answer.asking import answer_from
+from workbench.answer.calibration import threshold_for
+from workbench.answer.grounds import store_of
+from workbench.answer.prompts import template_for
+from workbench.answer.result import Answer
+from workbench.answer.support import JudgeSpec, judge_for
+from workbench.errors import InvalidInputError
+from workbench.evaluation import answer_metrics
+from workbench.evaluation.bench import Bench, Case, ids_of
+from workbench.evaluation.benchmark import Question
+from workbench.evaluation.methods import HYBRID, Ask, Retriever
+from workbench.ingest.progress import Progress
+from workbench.llm.calls import FailedCallError
+from workbench.llm.model import LLM, llm_for
+from workbench.recall.trace import Trace
+from workbench.settings import Settings
+
+_RESULTS: dict[str, Any] = {
+    **dict.fromkeys(("question", "type", "method", "prompt"), pl.String),
+    "answerable": pl.Boolean,
+    **dict.fromkeys(("support", "min_support"), pl.Float64),
+    **dict.fromkeys(("outcome", "text"), pl.String),
+    **dict.fromkeys(answer_metrics.NAMES, pl.Float64),
+    **dict.fromkeys(("citations", "citations_supported", "citations_gold"), pl.Int64),
+    **dict.fromkeys(("sentences", "sentences_supported"), pl.Int64),
+}
+
+
+@dataclass(frozen=True)
+class Answering:
+    """The keywords of `compare` that are about answers."""
+
+    llm: LLM | None
+    prompts: Mapping[str, str]
+    unanswerable: tuple[str, ...]
+    judge: JudgeSpec
+    min_support: float | None
+
+    @classmethod
+    def taken_from(cls, options: dict[str, Any]) -> "Answering | None":
+        """Removes them from `options`. `None` if none was there."""
+        names = ("llm", "prompts", "unanswerable", "judge", "min_support")
+        if options.keys().isdisjoint(names):
+            return None
+        llm, prompts, others, judge, least = (options.pop(name, None) for name in names)
+        if prompts is not None and not (isinstance(prompts, Mapping) and prompts and llm):
+            raise InvalidInputError(
+                "prompts must be a dict from a name to a template, and needs llm= to read them."
+            )
+        return cls(
+            None if llm is None else llm_for(llm),
+            {checks.label("A prompt's name", n): t for n, t in (prompts or {}).items()}
+            or {"answer" if llm else "quoted": "answer"},
+            () if others is None else checks.labels("Each question of unanswerable", others),
+            judge,
+            None if least is None else checks.number("min_support", least),
+        )
+
+    def run(
+        self, bench: Bench, methods: Mapping[str, Retriever], settings: Settings, progress: Progress
+    ) -> pl.DataFrame:
+        """A row per question, method and prompt. For the curve, none is refused yet."""
+        cases, rows = self._cases(bench), list[tuple[Any, ...]]()
+        for template in self.prompts.values():
+            template_for(template, cases[0].memory.prompts)
+        with progress("Answering", len(cases) * len(methods), "question") as advance:
+            for method, retriever in methods.items():
+                for case in cases:
+                    trace = _trace(
+                        retriever,
+                        method,
+                        Ask(case.question.text, settings.k, case.memory, settings),
+                    )
+                    rows += list(self._rows(case, method, trace, is_first=not rows))
+                    advance(1)
+        return pl.DataFrame(rows, schema=_RESULTS, orient="row")
+
+    def _cases(self, bench: Bench) -> list[Case]:
+        """Unanswerable questions go to the first memory."""
+        cases = [case for case in bench.cases.values() if case.question.answers]
+        if not cases:
+            raise InvalidInputError(
+                f"No question of {bench.benchmark.name} has a gold answer. Add the column `answer`."
+            )
+        others = (
+            Question(f"unanswerable-{n}", text, ()) for n, text in enumerate(self.unanswerable, 1)
+        )
+        return [*cases, *(Case(question, cases[0].memory, ()) for question in others)]
+
+    def _rows(
+        self, case: Case, method: str, trace: Trace, *, is_first: bool
+    ) -> Iterator[tuple[Any, ...]]:
+        question, least = case.question, self.min_support
+        if least is None:
+            least = threshold_for(store_of(trace), judge_for(self.judge, trace))
+        quoted = answer_from(trace, min_support=0, judge=self.judge, event=None)
+        for name, template in self.prompts.items():
+            answer, outcome = quoted, None
+            try:
+                if self.llm and quoted.trace.ids:
+                    answer = answer_from(
+                        quoted.trace,
+                        llm=self.llm,
+                        prompt=template,
+                        min_support=0,
+                        judge=lambda _: quoted.support,
+                        event="compare",
+                    )
+            except FailedCallError:
+                # A model that never worked is an error. One bad reply must not lose a long run.
+                if is_first:
+                    raise
+                answer, outcome = replace(quoted, text="", sentences=()), "failed"
+            about = (question.id, question.type, method, name, bool(question.answers))
+            yield (*about, quoted.support, least, outcome or answer.outcome, *_scored(answer, case))
+
+
+def _trace(retriever: Retriever, method: str, ask: Ask) -> Trace:
+    found = retriever(ask)
+    if isinstance(found, Trace):
+        return found
+    seeds = {node_id: 1 / rank for rank, node_id in enumerate(ids_of(found, method)[: ask.k], 1)}
+    options = {"budget": ask.settings.budget, "stages": {"seed": lambda _: seeds}}
+    return ask.memory.recall(ask.query, ask.k, settings=HYBRID, **options)
+
+
+def _scored(answer: Answer, case: Case) -> tuple[Any, ...]:
+    said = " ".join(sentence.text for sentence in answer.sentences)
+    gold, citations = frozenset().union(*case.gold), answer.citations
+    return (
+        answer.text,
+        *answer_metrics.scores(said, case.question.answers),
+        len(citations),
+        sum(citation.supported for citation in citations),
+        sum(citation.id in gold for citation in citations),
+        len(answer.sentences),
+        sum(sentence.supported for sentence in answer.sentences),
+    )
