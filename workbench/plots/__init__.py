@@ -1,5 +1,6 @@
 """Charts. Each function returns a `Plot`: a polars `frame` and an Altair `chart`."""
 
+from workbench.plots.of_answers import abstention
 from workbench.plots.of_evaluation import by_type, gains, heat_map, scores
 from workbench.plots.of_feedback import learning_gains, long_use
 from workbench.plots.of_health import health
@@ -17,6 +18,7 @@ from workbench.plots.plot import Plot
 
 __all__ = [
     "Plot",
+    "abstention",
     "by_type",
     "energies",
     "energy_by_hop",
