@@ -16,13 +16,12 @@ import polars as pl
 
 import workbench as wb
 from workbench.evaluation.learning_report import LONG_USE
-from workbench.memory import index_of
 
 _WORDS = ["".join(parts) for parts in product("bdfgklmnprtvz", "aiou", repeat=2)]
 _PASSAGES_PER_TOPIC = 10
 _QUESTIONS_PER_PASSAGE = 5
 _FEEDBACK_SHARE = 0.2
-_COUNTS = ("learned_links", "learned_groups", "causes")
+_COUNTS = ("learned_links", "learned_groups", "causes", "counted_pairs")
 
 
 def _passages(count: int, random: Random) -> list[list[str]]:
@@ -49,12 +48,8 @@ def _questions(passages: list[list[str]], random: Random) -> Iterator[tuple[str,
 def _sizes(memory: wb.Memory, file: Path) -> dict[str, Any]:
     stats, links = memory.stats(), memory.springs.bonds.filter("is_link")
     degrees = Counter([*links["source"], *links["target"]])
-    with index_of(memory) as index:
-        # `stats` leaves out a pair whose traces have faded, though its count is still kept.
-        counted = sum(not bond.is_link for bond in index.learned.bonds.all())
     return {
         **{name: stats[name] for name in _COUNTS},
-        "counted_pairs": counted,
         "largest_degree": max(degrees.values(), default=0),
         "file_mb": file.stat().st_size / 1e6,
     }
