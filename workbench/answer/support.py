@@ -16,16 +16,16 @@ JudgeSpec = str | Callable[[Evidence], float] | None
 MIN_SUPPORT = 0.5
 # From `python -m scripts.score_answers`, which sets each bias so that MIN_SUPPORT suits that judge.
 WEIGHTS: dict[str, dict[str, float]] = {
-    "cross-encoder": {"bias": -1.2, "fit": 0.38, "lead": 0.3, "path": 0.5, "stranger": -1.0},
+    "cross-encoder": {"bias": -0.47, "fit": 0.2, "lead": 0.32, "path": -0.51, "stranger": -2.01},
     "cosine": {
-        "bias": -3.5,
-        "path": 3.0,
-        "sentence": 1,
-        "phrases": 1.5,
-        "stranger": -1.0,
-        "cosine": 3,
+        "bias": -2.79,
+        "path": 1.46,
+        "sentence": 1.69,
+        "phrases": 0.87,
+        "stranger": -1.36,
+        "cosine": 2.32,
     },
-    "words": {"bias": -2.0, "path": 3.0, "sentence": 1, "phrases": 1.5, "stranger": -1.0},
+    "words": {"bias": -1.6, "path": 0.84, "sentence": 2.27, "phrases": 1.49, "stranger": -1.24},
 }
 
 
