@@ -32,6 +32,7 @@ class Evidence:
 
     `paths` has the source numbers of passages that the graph led through, in that order. `weights`
     has each term's share of the question, by idf. `cosine` is that of the closest passage.
+    `followed` is the most energy that a name carried to the one passage that is about it.
     """
 
     question: str
@@ -39,6 +40,7 @@ class Evidence:
     paths: Sequence[tuple[int, ...]]
     weights: Mapping[str, float]
     cosine: float | None
+    followed: float = 0.0
 
     @classmethod
     def of(cls, trace: Trace, index: Index, question: str, passages: Sequence[Node]) -> "Evidence":
@@ -52,7 +54,8 @@ class Evidence:
             cosine = max(float(cosines[index.slots[node_id]]) for node_id in trace.ids)
         total = sum(rarity.values())
         weights = {term: idf / total for term, idf in rarity.items()}
-        return cls(question, passages, [path for path in paths if len(path) > 1], weights, cosine)
+        longer = [path for path in paths if len(path) > 1]
+        return cls(question, passages, longer, weights, cosine, _followed(trace, index))
 
     def share(self, terms: Iterable[str]) -> float:
         """How much of the question these terms cover, from 0 to 1."""
@@ -90,3 +93,12 @@ class Evidence:
 
     def __repr__(self) -> str:
         return f"Evidence of {len(self.passages)} passages for {self.question!r}"
+
+
+def _followed(trace: Trace, index: Index) -> float:
+    energies = [0.0]
+    for step in filter(None, (trace.outcome.activations[i].arrival for i in trace.ids)):
+        entity = index.entity(step.via.id or "") if step.via else None
+        if entity and list(entity.about) == [index.slots[step.node]]:
+            energies.append(min(1.0, step.energy))
+    return max(energies)

@@ -32,6 +32,7 @@ def by_words(evidence: Evidence) -> dict[str, float]:
         "sentence": evidence.share(_best_sentence(evidence).terms),
         "phrases": len(phrases) / len(asked) if asked else evidence.share(evidence.terms[1]),
         "stranger": float(_has_stranger(evidence)),
+        "followed": evidence.followed,
         "cosine": evidence.cosine or 0.0,
     }
 

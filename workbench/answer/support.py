@@ -16,16 +16,30 @@ JudgeSpec = str | Callable[[Evidence], float] | None
 MIN_SUPPORT = 0.5
 # From `python -m scripts.score_answers`, which sets each bias so that MIN_SUPPORT suits that judge.
 WEIGHTS: dict[str, dict[str, float]] = {
-    "cross-encoder": {"bias": -0.47, "fit": 0.2, "lead": 0.32, "path": -0.51, "stranger": -2.01},
-    "cosine": {
-        "bias": -2.79,
-        "path": 1.46,
-        "sentence": 1.69,
-        "phrases": 0.87,
-        "stranger": -1.36,
-        "cosine": 2.32,
+    "cross-encoder": {
+        "bias": -0.79,
+        "fit": 0.18,
+        "lead": 0.33,
+        "stranger": -2.04,
+        "followed": 3.56,
     },
-    "words": {"bias": -1.6, "path": 0.84, "sentence": 2.27, "phrases": 1.49, "stranger": -1.24},
+    "cosine": {
+        "bias": -3.0,
+        "path": 1.84,
+        "sentence": 1.87,
+        "phrases": 0.52,
+        "stranger": -1.41,
+        "cosine": 1.95,
+        "followed": 3.62,
+    },
+    "words": {
+        "bias": -2.01,
+        "path": 1.21,
+        "sentence": 2.35,
+        "phrases": 1.23,
+        "stranger": -1.11,
+        "followed": 8.27,
+    },
 }
 
 
