@@ -1,6 +1,6 @@
 """Asking a benchmark's questions, under each method and prompt."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -72,15 +72,19 @@ class Answering:
         cases, rows = self._cases(bench), list[tuple[Any, ...]]()
         for template in self.prompts.values():
             template_for(template, cases[0].memory.prompts)
+        has_replied = False
         with progress("Answering", len(cases) * len(methods), "question") as advance:
             for method, retriever in methods.items():
                 for case in cases:
-                    trace = _trace(
-                        retriever,
-                        method,
-                        Ask(case.question.text, settings.k, case.memory, settings),
-                    )
-                    rows += list(self._rows(case, method, trace, is_first=not rows))
+                    ask = Ask(case.question.text, settings.k, case.memory, settings)
+                    trace, question = _trace(retriever, method, ask), case.question
+                    quoted = answer_from(trace, min_support=0, judge=self.judge, event=None)
+                    about = (bool(question.answers), quoted.support, self._threshold(trace))
+                    for name, template in self.prompts.items():
+                        answer, outcome = self._answer(quoted, template, may_fail=has_replied)
+                        has_replied |= bool(answer.calls)
+                        keys = (question.id, question.type, method, name)
+                        rows.append((*keys, *about, outcome, *_scored(answer, case)))
                     advance(1)
         return pl.DataFrame(rows, schema=_RESULTS, orient="row")
 
@@ -96,32 +100,36 @@ class Answering:
         )
         return [*cases, *(Case(question, cases[0].memory, ()) for question in others)]
 
-    def _rows(
-        self, case: Case, method: str, trace: Trace, *, is_first: bool
-    ) -> Iterator[tuple[Any, ...]]:
-        question, least = case.question, self.min_support
-        if least is None:
-            least = threshold_for(store_of(trace), judge_for(self.judge, trace))
-        quoted = answer_from(trace, min_support=0, judge=self.judge, event=None)
-        for name, template in self.prompts.items():
-            answer, outcome = quoted, None
-            try:
-                if self.llm and quoted.trace.ids:
-                    answer = answer_from(
-                        quoted.trace,
-                        llm=self.llm,
-                        prompt=template,
-                        min_support=0,
-                        judge=lambda _: quoted.support,
-                        event="compare",
-                    )
-            except FailedCallError:
-                # A model that never worked is an error. One bad reply must not lose a long run.
-                if is_first:
-                    raise
-                answer, outcome = replace(quoted, text="", sentences=()), "failed"
-            about = (question.id, question.type, method, name, bool(question.answers))
-            yield (*about, quoted.support, least, outcome or answer.outcome, *_scored(answer, case))
+    def _threshold(self, trace: Trace) -> float:
+        if self.min_support is not None:
+            return self.min_support
+        return threshold_for(store_of(trace), judge_for(self.judge, trace))
+
+    def _answer(self, quoted: Answer, template: str, *, may_fail: bool) -> tuple[Answer, str]:
+        """With its outcome. The evidence has been weighed already, for `quoted`."""
+        if self.llm is None or not quoted.trace.ids:
+            return quoted, quoted.outcome
+        try:
+            answer = answer_from(
+                quoted.trace,
+                llm=self.llm,
+                prompt=template,
+                min_support=0,
+                judge=lambda _: quoted.support,
+                event="compare",
+            )
+        except FailedCallError:
+            # A model that never worked is an error. One bad reply must not lose a long run.
+            if not may_fail:
+                raise
+            return replace(quoted, text="", sentences=()), "failed"
+        return answer, answer.outcome
+
+
+def left_out(bench: Bench) -> list[str]:
+    """A warning, if some questions cannot be scored."""
+    count = sum(not case.question.answers for case in bench.cases.values())
+    return [f"Questions that have no gold answer, and are left out: {count}."] * bool(count)
 
 
 def _trace(retriever: Retriever, method: str, ask: Ask) -> Trace:

@@ -11,7 +11,7 @@ from workbench.answer.asking import Model
 from workbench.errors import InvalidInputError
 from workbench.evaluation import metrics
 from workbench.evaluation.answer_report import AnswerReport
-from workbench.evaluation.answering import Answering
+from workbench.evaluation.answering import Answering, left_out
 from workbench.evaluation.bench import Bench, Embedding
 from workbench.evaluation.benchmark import Benchmark
 from workbench.evaluation.loading import load_benchmark
@@ -87,6 +87,7 @@ def compare(
     if answering:
         model = answering.llm and answering.llm.name
         about = {"metric": "f1", "ks": [chosen.k], "llm": model, "prompts": dict(answering.prompts)}
+        record["warnings"] += left_out(bench)
         return AnswerReport(answering.run(bench, running, chosen, bars), record | about)
     results = bench.run(running, chosen, max(cutoffs[-1], chosen.k), bars)
     return Report(results, record, Live(bench.cases, running, chosen))
