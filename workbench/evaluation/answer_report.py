@@ -39,7 +39,7 @@ class AnswerReport:
     def table(self) -> pl.DataFrame:
         """By method and prompt. `low` and `high` bound F1; `gain` and `p` are against row one."""
         groups = self.per_question.filter("answerable").partition_by(_KEYS)
-        rows = []
+        rows: list[tuple[Any, ...]] = []
         for group in groups:
             gaps = group["f1"] - groups[0]["f1"]
             tested = (gaps.mean(), *statistics.interval(gaps), statistics.paired_p(gaps))

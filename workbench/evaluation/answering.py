@@ -137,8 +137,13 @@ def _trace(retriever: Retriever, method: str, ask: Ask) -> Trace:
     if isinstance(found, Trace):
         return found
     seeds = {node_id: 1 / rank for rank, node_id in enumerate(ids_of(found, method)[: ask.k], 1)}
-    options = {"budget": ask.settings.budget, "stages": {"seed": lambda _: seeds}}
-    return ask.memory.recall(ask.query, ask.k, settings=HYBRID, **options)
+    return ask.memory.recall(
+        ask.query,
+        ask.k,
+        settings=HYBRID,
+        budget=ask.settings.budget,
+        stages={"seed": lambda _: seeds},
+    )
 
 
 def _scored(answer: Answer, case: Case) -> tuple[Any, ...]:

@@ -113,7 +113,8 @@ def ablate(
         for name, off in Settings.switches().items()
         if getattr(whole, name) != off
     }
-    return compare(loaded, methods=["sce"], retrievers=without, settings=whole, **options)
+    report: Report = compare(loaded, methods=["sce"], retrievers=without, settings=whole, **options)
+    return report
 
 
 def settings_for(

@@ -11,7 +11,7 @@ from workbench.plots.plot import BLUE, GREEN, INK, ORANGE, PINK, Plot, chart_of
 _MEANINGS = {
     "answered": "answerable, answered",
     "refused": "unanswerable, refused",
-    "contains": "answers with the gold",
+    "contains": "answers that hold the gold",
     "f1": "F1 of the answers",
 }
 _COLOURS = dict(zip(_MEANINGS.values(), (BLUE, ORANGE, GREEN, PINK), strict=True))
