@@ -12,6 +12,7 @@ from workbench.plots.of_learning import (
     sleep,
     small_world,
 )
+from workbench.plots.of_poisoning import poisoning
 from workbench.plots.of_run import latency, telemetry
 from workbench.plots.of_trace import energy_by_hop, funnel, sensitivity
 from workbench.plots.plot import Plot
@@ -32,6 +33,7 @@ __all__ = [
     "learning_gains",
     "link_traces",
     "long_use",
+    "poisoning",
     "scores",
     "sensitivity",
     "sleep",
