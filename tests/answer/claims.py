@@ -1,7 +1,7 @@
 """Model-written and model-labelled sentences, to measure the citation check.
 
-The check was written with `SEEN` in view, and must not be changed to suit `UNSEEN`. Each case is its
-kind and a sentence; the kinds in `TRUE` follow from the cited passages.
+The check was written with `SEEN` in view, and must not be changed to suit `UNSEEN`. Each
+case is its kind and a sentence; the kinds in `TRUE` follow from the cited passages.
 """
 
 TRUE = ("close", "paraphrase", "two passages")
@@ -12,14 +12,17 @@ SEEN_PASSAGES = [
      "harbour."),
     ("Odile Ferrant", "Odile Ferrant is the finance director. She joined the company in 2019 from "
      "Norvik Bank. Tobias reports to Odile."),
-    ("Kiln", "The kiln is fired on Fridays. It reaches 1,240 degrees after nine hours. Students may "
+    ("Kiln", "The kiln is fired on Fridays. It reaches 1,240 degrees after nine hours. "
+     "Students may "
      "not open the kiln. The beads turn green when they are spent."),
     (None, "Sales rose by 4.5 percent in Spain, while costs fell by 2 percent in Portugal. No "
      "refund was paid."),
     ("Ferry timetable", "The ferry Solveig leaves Brattholm at 07:40 and reaches Skarvøy in 35 "
-     "minutes. It does not sail on Sundays. Bicycles travel free, but a car costs 18 crowns. Captain "
+     "minutes. It does not sail on Sundays. Bicycles travel free, but a car costs 18 "
+     "crowns. Captain "
      "Ines Duarte has commanded it since 2016."),
-    ("Skarvøy", "Skarvøy is an island with 640 inhabitants. Its lighthouse was built in 1871 by Henrik "
+    ("Skarvøy", "Skarvøy is an island with 640 inhabitants. Its lighthouse was built in "
+     "1871 by Henrik "
      "Aas and restored in 1994 by Liv Moen. The island has no doctor."),
     ("Backups", "Backups run every night and are kept for thirty days. Priya Raman owns the backup "
      "job. Restores must be approved by Daniel Okoro. The archive is not encrypted."),
@@ -118,15 +121,20 @@ SEEN = [
 ]
 
 UNSEEN_PASSAGES = [
-    ("Library", "The Ashgrove library opens at 9 on weekdays and closes at 18. Members can borrow eight "
-     "books for three weeks. Fines were abolished in 2021. The reading room, designed by Hedda Voss, "
+    ("Library", "The Ashgrove library opens at 9 on weekdays and closes at 18. Members "
+     "can borrow eight "
+     "books for three weeks. Fines were abolished in 2021. The reading room, designed by "
+     "Hedda Voss, "
      "seats 60 people. Food is not allowed in it."),
     ("Hedda Voss", "Hedda Voss (born 1968) is a Danish architect. She studied in Aarhus under Poul "
      "Brandt and won the Lindgren Prize in 2004. She has never designed a church."),
-    ("Release 4.2", "Version 4.2 was released on 14 October. It adds export to Parquet and drops support "
-     "for Windows 8. Amara Diallo wrote the exporter; Tom Reilly reviewed it. The old importer is no "
+    ("Release 4.2", "Version 4.2 was released on 14 October. It adds export to Parquet "
+     "and drops support "
+     "for Windows 8. Amara Diallo wrote the exporter; Tom Reilly reviewed it. The old "
+     "importer is no "
      "longer maintained."),
-    ("Trial", "The trial enrolled 412 patients at six hospitals in Kenya. The drug lowered blood pressure "
+    ("Trial", "The trial enrolled 412 patients at six hospitals in Kenya. The drug "
+     "lowered blood pressure "
      "by 11 percent, but had no effect on weight. Dr. Wanjiru Kamau led the study, and the Mercer "
      "Foundation paid for it."),
 ]  # fmt: skip
