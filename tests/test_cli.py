@@ -150,3 +150,15 @@ def test_notebooks_are_copied_and_an_edited_one_is_kept(folder, capsys):
 def test_a_folder_that_cannot_be_written_gives_advice(folder):
     with pytest.raises(WorkbenchError, match="folder of your own"):
         cli.copy_notebooks(folder / "absent")
+
+
+def test_ask_quotes_abstains_and_refuses_bad_input(run, store):
+    code, out, _ = run("ask", "Who leads Project Heron?", *store)
+    assert code == 0
+    assert "Quoted from the sources" in out
+    assert "Mara leads" in out
+    out = run("ask", "Who won the regatta?", *store, "--json", "--read-only")[1]
+    assert json.loads(out)["abstained"]
+    code, _, err = run("ask", "Who leads?", *store, "--min-support", "2")
+    assert code != 0
+    assert "min_support" in err

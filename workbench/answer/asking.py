@@ -12,7 +12,7 @@ from workbench.answer.calibration import threshold_for
 from workbench.answer.citations import check_citations
 from workbench.answer.evidence import Evidence
 from workbench.answer.grounds import Grounds, store_of
-from workbench.answer.marks import cited_in
+from workbench.answer.marks import cited_in, without_marks
 from workbench.answer.quoting import quote
 from workbench.answer.result import Answer
 from workbench.answer.sentences import sentences_of
@@ -64,7 +64,7 @@ def answer_from(
     if min_support is None:
         min_support = threshold_for(store_of(trace), judging)
     least = checks.number("min_support", min_support)
-    stream = GuardedStream(on_text, grounds.firewall) if on_text else None
+    stream = GuardedStream(on_text, grounds.firewall) if on_text is not None else None
     answer = Answer(text="", trace=grounds.trace, support=0.0, min_support=least)
     answer = replace(answer, findings=tuple(grounds.trace.findings))
 
@@ -119,7 +119,7 @@ def _written(
         return answer
     text, evidence = answer.text, grounds.evidence
     declined = "The model found no answer in the sources."
-    if _NO_ANSWER.fullmatch(text):
+    if _NO_ANSWER.fullmatch(without_marks(text)):
         return _abstained(answer, declined)
     if not cited_in(text) and all(map(_DECLINES.match, sentences_of(text))):
         return replace(answer, abstained=True, reason=declined)

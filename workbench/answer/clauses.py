@@ -18,7 +18,7 @@ _BREAK = re.compile(
 )
 _FIGURE = re.compile(r"(?<![\w.])((?:(?<!\S)[-−])?\d+(?:,\d{3}(?!\d))*(?:\.\d+)?)(?:st|nd|rd|th)?")
 _ISO_DATE = re.compile(r"\b(\d{4})-(0[1-9]|1[0-2])-(\d\d)\b")
-_NO_NEGATION = re.compile(r"(?i)^\W{0,4}(?:no|yes)(?=[,.!:]|\s*$)|\bnot only\b|\bno\.(?= ?\d)")
+_NO_NEGATION = re.compile(r"(?i)^\W{0,4}(?:no|yes)(?=\s*(?:[,.!:]|$))|\bnot only\b|\bno\.(?= ?\d)")
 _LIST_MARK = re.compile(r"^\d{1,3}[.)] ")
 _NEGATIONS = frozenset("not no never none neither nor cannot nobody nothing without".split())
 _UNITS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
