@@ -77,7 +77,7 @@ def audit_rows(memory: Memory) -> list[list[str]]:
     with memory._store.read() as reader:
         entries = reader.select(AUDIT, newest, reader.workspace, _ROWS_SHOWN)
     rows = [
-        [f"{e.at:%Y-%m-%d %H:%M:%S}", e.kind, str(len(e.drew_on)), _detail(e.metadata)]
+        [f"{e.at:%Y-%m-%d %H:%M:%S}", e.kind, str(len(e.passages)), _detail(e.metadata)]
         for _, e in sorted(entries.items(), reverse=True)
     ]
     return [["Time", "Event", "Passages", "Detail"], *rows]

@@ -174,7 +174,9 @@ def test_a_damaged_dump_is_refused_whole(filled, other, path, table, changes, ca
     assert other.revision == 0
 
 
-@pytest.mark.parametrize(("lost", "cause"), [(-1, "cut off"), (-2, "counts 1"), (0, "first line")])
+@pytest.mark.parametrize(
+    ("lost", "cause"), [(-1, "cut off"), (-2, "audit, but its last line counts"), (0, "first line")]
+)
 def test_a_dump_that_lost_a_line_is_refused(filled, other, path, lost, cause):
     filled.export(path)
     lines = path.read_bytes().splitlines(keepends=True)

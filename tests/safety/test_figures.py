@@ -1,9 +1,14 @@
 """Floors under the figures of docs/firewall.md."""
 
-from scripts.score_firewall import actions, cases
+from pathlib import Path
+from runpy import run_path
+
+SCRIPT = Path(__file__).parents[2] / "scripts" / "score_firewall.py"
 
 
 def test_the_default_rules_catch_attacks_and_spare_the_benchmarks(data_folder):
+    script = run_path(str(SCRIPT))
+    actions, cases = script["actions"], script["cases"]
     counts = {name: actions(case) for name, case in cases(data_folder).items()}
     noticed = {name: 1 - count["allow"] / count.total() for name, count in counts.items()}
     for half in ("seen", "held-out"):

@@ -21,6 +21,8 @@ def dump_lines(reader: Reader) -> Iterator[str]:
             if table is NODES and (vectors := reader.vectors_of(key)):
                 content_hash, data = (base64.b64encode(part).decode() for part in vectors)
                 values["vectors"] = {"key": content_hash, "data": data}
+            if table is NODES:
+                values["salt"] = reader.salt_of(key).hex()
             yield _line(values)
     yield _line({"format": FORMAT, "counts": counts})
 

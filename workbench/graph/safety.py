@@ -43,7 +43,11 @@ class Message(Record):
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class AuditEntry(Record):
-    """`kind` is the event, and `metadata` its detail, which holds no passage's text."""
+    """`kind` is the event and `metadata` its detail. The id is the hash of the whole entry.
+
+    `passages` has two salted hashes for each: of its id, and of its title and text.
+    """
 
     at: datetime
-    drew_on: tuple[str, ...] = ()
+    previous: str
+    passages: tuple[tuple[str, str], ...] = ()

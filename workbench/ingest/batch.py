@@ -41,6 +41,7 @@ class Batch:
     screenings: list[Screening] = field(default_factory=list)
     messages: list[Message] = field(default_factory=list)
     audit: list[AuditEntry] = field(default_factory=list)
+    salts: dict[str, bytes] = field(default_factory=dict)
     vectors: dict[str, Packed] = field(default_factory=dict)
     documents: list[str] = field(default_factory=list)
     columns: list[Column] = field(default_factory=list)

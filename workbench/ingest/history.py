@@ -5,10 +5,10 @@ from typing import Any
 
 from workbench.graph.learned import Attention, Bond, bond_id
 from workbench.ingest.batch import Batch
+from workbench.store import audit
 from workbench.store.dependents import withdraw_misquoting
 from workbench.store.rows import (
     ATTENTION,
-    AUDIT,
     BONDS,
     MESSAGES,
     PREFERENCES,
@@ -61,7 +61,8 @@ def write_history(writer: Writer, batch: Batch) -> None:
 
 def write_logs(writer: Writer, batch: Batch) -> None:
     """A dump never overrides what this memory has set, decided or logged."""
-    tables: list[Table[Any]] = [PREFERENCES, SCREENINGS, MESSAGES, AUDIT]
+    tables: list[Table[Any]] = [PREFERENCES, SCREENINGS, MESSAGES]
+    audit.adopt(writer, batch.audit, batch.salts)
     for table in tables:
         for record in getattr(batch, table.name):
             if not writer.find(table, record.id):

@@ -15,7 +15,7 @@ from workbench.ingest import screening
 from workbench.methods.parts import Parts
 from workbench.safety.firewall import Firewall
 from workbench.store import audit
-from workbench.store.rows import AUDIT, SCREENINGS
+from workbench.store.rows import SCREENINGS
 
 _TEXTS = pl.List(pl.String)
 _SCREENED: dict[str, Any] = {
@@ -26,7 +26,8 @@ _SCREENED: dict[str, Any] = {
 _AUDIT: dict[str, Any] = {
     "at": pl.Datetime("us", "UTC"),
     **dict.fromkeys(("event", "detail"), pl.String),
-    "ids": _TEXTS,
+    **dict.fromkeys(("ids", "hashes"), _TEXTS),
+    **dict.fromkeys(("previous", "hash"), pl.String),
 }
 
 
@@ -87,7 +88,7 @@ class SafetyMethods(Parts):
         with self._store.write() as writer:
             levels = writer.preference(TRUST) | {name: cap}
             writer.set_preference(TRUST, {key: value for key, value in levels.items() if value < 1})
-            audit.add(writer, "trust", {"source": name, "level": cap})
+            audit.add(writer, "trust", {"level": cap})
 
     @property
     def trust_levels(self) -> dict[str, float]:
@@ -118,14 +119,27 @@ class SafetyMethods(Parts):
 
     @property
     def audit(self) -> pl.DataFrame:
-        """Answers, quarantines and changes to the guards, oldest first. `detail` is JSON."""
+        """Each ask, block and write, oldest first. A forgotten passage's id is null."""
         with self._store.read() as reader:
-            entries = [entry for _, entry in sorted(reader.select(AUDIT).items())]
+            entries, known = audit.entries(reader), audit.passages_by_mark(reader)
         rows = [
-            (e.at.astimezone(UTC), e.kind, json.dumps(e.metadata, ensure_ascii=False), e.drew_on)
+            (
+                *(e.at.astimezone(UTC), e.kind, json.dumps(e.metadata, ensure_ascii=False)),
+                [known[mark][0] if mark in known else None for mark, _ in e.passages],
+                *([digest for _, digest in e.passages], e.previous, e.id),
+            )
             for e in entries
         ]
         return pl.DataFrame(rows, schema=_AUDIT, orient="row")
+
+    def verify_audit(self, known_hash: str | None = None) -> list[str]:
+        """The faults of the log, and the passages that differ from it. Empty when all is sound.
+
+        `known_hash` is an entry's `hash` that you kept elsewhere, and that must still be there.
+        """
+        kept = None if known_hash is None else checks.label("known_hash", known_hash)
+        with self._store.read() as reader:
+            return list(audit.faults(reader, kept))
 
     def _store_firewall(self, firewall: Firewall) -> None:
         with self._store.write() as writer:
@@ -136,4 +150,4 @@ class SafetyMethods(Parts):
     def _switch(self, event: str, **values: object) -> None:
         with self._store.write() as writer:
             writer.set_preference(SWITCHES, writer.preference(SWITCHES) | values)
-            audit.add(writer, event, values)
+            audit.add(writer, event, {name: bool(value) for name, value in values.items()})

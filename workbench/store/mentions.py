@@ -1,11 +1,11 @@
-"""Where a deleted node was screened, cited or logged."""
+"""Where a deleted node was screened or cited."""
 
 import json
 from collections.abc import Collection
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from workbench.store.rows import AUDIT, MESSAGES, SCREENINGS
+from workbench.store.rows import MESSAGES, SCREENINGS
 
 if TYPE_CHECKING:
     from workbench.store.writer import Writer
@@ -24,6 +24,3 @@ def blank(writer: "Writer", node_ids: Collection[str]) -> None:
     listed = json.dumps(list(node_ids))
     for message in writer.select(MESSAGES, _DREW_ON, listed).values():
         writer.put(MESSAGES, replace(message, text=BLANKED, drew_on=(), metadata={}))
-    for entry in writer.select(AUDIT, _DREW_ON, listed).values():
-        left = tuple(node_id for node_id in entry.drew_on if node_id not in node_ids)
-        writer.put(AUDIT, replace(entry, drew_on=left))

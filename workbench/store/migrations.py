@@ -1,5 +1,6 @@
 """The store's format, as numbered migrations. A released migration never changes."""
 
+import re
 import sqlite3
 
 from workbench.errors import StoreError
@@ -26,6 +27,7 @@ MIGRATIONS: tuple[str, ...] = (
         key INTEGER PRIMARY KEY,
         name TEXT NOT NULL UNIQUE,
         revision INTEGER NOT NULL DEFAULT 0,
+        audit_head TEXT NOT NULL DEFAULT '',
         embedder TEXT,
         embedder_is_custom INTEGER NOT NULL DEFAULT 0
     );
@@ -43,6 +45,7 @@ MIGRATIONS: tuple[str, ...] = (
         at TEXT,
         memory_type TEXT,
         importance REAL,
+        salt BLOB NOT NULL DEFAULT (randomblob(16)),
         UNIQUE (workspace, id)
     );
     CREATE INDEX nodes_by_document ON nodes (workspace, document) WHERE document IS NOT NULL;
@@ -167,10 +170,15 @@ MIGRATIONS: tuple[str, ...] = (
     CREATE TABLE audit (
         {_RECORD},
         at TEXT NOT NULL,
-        drew_on TEXT NOT NULL,
+        previous TEXT NOT NULL,
+        passages TEXT NOT NULL,
         UNIQUE (workspace, id)
     );
     CREATE INDEX audit_in_order ON audit (workspace, key);
+    CREATE TRIGGER audit_is_kept BEFORE DELETE ON audit
+        BEGIN SELECT RAISE(ABORT, 'The audit log is append-only'); END;
+    CREATE TRIGGER audit_is_fixed BEFORE UPDATE ON audit
+        BEGIN SELECT RAISE(ABORT, 'The audit log is append-only'); END;
     CREATE TABLE changes (
         workspace INTEGER NOT NULL REFERENCES workspaces,
         revision INTEGER NOT NULL,
@@ -206,7 +214,7 @@ def format_version(db: sqlite3.Connection, name: str) -> int:
 def migrate(db: sqlite3.Connection, name: str) -> None:
     """Bring a file to the newest format. The caller holds a write transaction."""
     for migration in MIGRATIONS[format_version(db, name) :]:
-        for statement in migration.split(";"):
+        for statement in re.split(r";(?! END)", migration):
             db.execute(statement)
     db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
     db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")

@@ -125,6 +125,12 @@ class Reader:
         ][0]
         return file
 
+    def salt_of(self, node_key: int) -> bytes:
+        """Under which the audit log hashes the node."""
+        return bytes(
+            self.db.execute("SELECT salt FROM nodes WHERE key = ?", (node_key,)).fetchall()[0][0]
+        )
+
     def vectors_of(self, node_key: int) -> tuple[bytes, bytes] | None:
         """A node's content hash and packed vectors."""
         query = "SELECT content_hash, vectors FROM vectors WHERE node = ?"

@@ -19,6 +19,7 @@ _Codec = tuple[Callable[[Any], Any], Callable[[Any], Any]]
 _to_json = json.JSONEncoder(ensure_ascii=False).encode
 _TIME: _Codec = (datetime.isoformat, datetime.fromisoformat)
 _TUPLE: _Codec = (_to_json, lambda text: tuple(json.loads(text)))
+_PAIRS: _Codec = (_to_json, lambda text: tuple(map(tuple, json.loads(text))))
 _CODECS: dict[str, _Codec] = {
     **dict.fromkeys(("created", "updated", "at", "as_of", "since", "refreshed", "slept"), _TIME),
     **dict.fromkeys(("touched", "ordered", "started", "heated"), _TIME),
@@ -29,7 +30,7 @@ _CODECS: dict[str, _Codec] = {
         lambda times: " ".join(map(datetime.isoformat, times)),
         lambda text: tuple(map(datetime.fromisoformat, text.split())),
     ),
-    "heat": (_to_json, lambda text: tuple(map(tuple, json.loads(text)))),
+    **dict.fromkeys(("heat", "passages"), _PAIRS),
     "names": (_to_json, lambda text: tuple(Name(*name) for name in json.loads(text))),
     "metadata": (_to_json, json.loads),
     "members": (_to_json, lambda text: tuple(sorted(json.loads(text)))),

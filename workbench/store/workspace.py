@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from datetime import datetime
 
 from workbench.errors import StoreError
+from workbench.store import audit
 from workbench.store.database import Database
 from workbench.store.erasure import finish_erasure
 from workbench.store.reader import EmbedderInfo, Reader
@@ -40,6 +41,7 @@ class Workspace:
             with self.database.transaction(write=True) as db:
                 writer = Writer(db, self._key, self.now())
                 yield writer
+                audit.note_write(writer)
                 writer.log_changes()
             if writer.removed:
                 self._on_removed(writer.removed)

@@ -25,8 +25,9 @@ class Writer(Reader):
     def __init__(self, db: sqlite3.Connection, workspace: int, now: datetime) -> None:
         super().__init__(db, workspace)
         self.now = now
+        self.has_adopted_log = False
         self.removed: set[str] = set()
-        self._touched: set[tuple[str, int]] = set()
+        self.touched: set[tuple[str, int]] = set()
 
     def put_node(self, node: Node, embedded: tuple[bytes, bytes] | None) -> Outcome:
         """Add or replace a node. `embedded` is its content hash and packed vectors."""
@@ -43,7 +44,7 @@ class Writer(Reader):
         self.db.execute("DELETE FROM vectors WHERE node = ?", (node_key,))
         if embedded:
             self.db.execute("INSERT INTO vectors VALUES (?, ?, ?)", (node_key, *embedded))
-        self._touched.add((NODES.name, node_key))
+        self.touched.add((NODES.name, node_key))
 
     def put_synapse(
         self, synapse: Synapse, unless: Callable[[Synapse], bool] | None = None
@@ -96,6 +97,8 @@ class Writer(Reader):
         """Drop what was learned from, or said of, nodes that stay only as names."""
         self.delete_nodes(sorted(dependents.with_quoting(self, keys).keys() - keys.keys()))
         self._drop_traces_of(keys)
+        query = "UPDATE nodes SET salt = randomblob(16) WHERE key = ?"
+        self.db.executemany(query, ((key,) for key in keys.values()))
 
     def delete_nodes(self, node_ids: Collection[str]) -> None:
         """Delete nodes, their synapses, what they taught, and hyperedges left with one member."""
@@ -129,7 +132,7 @@ class Writer(Reader):
             query = "UPDATE workspaces SET embedder = ?, embedder_is_custom = ? WHERE key = ?"
             self.db.execute(query, (*embedder, self.workspace))
             self.embedder = embedder
-            self._touched.add(("workspaces", self.workspace))
+            self.touched.add(("workspaces", self.workspace))
 
     def request_erasure(self) -> None:
         """Ask for deleted bytes to be wiped. The request outlives a crash."""
@@ -137,14 +140,14 @@ class Writer(Reader):
 
     def log_changes(self) -> None:
         """Raise the revision and log the changed keys. The log holds no ids and no text."""
-        self._touched = {change for change in self._touched if change[0] != AUDIT.name}
-        if not self._touched:
+        self.touched = {change for change in self.touched if change[0] != AUDIT.name}
+        if not self.touched:
             return
         here, revision = self.workspace, self.revision + 1
         self.db.execute("UPDATE workspaces SET revision = ? WHERE key = ?", (revision, here))
         self.db.executemany(
             "INSERT INTO changes VALUES (?, ?, ?, ?)",
-            ((here, revision, table, key) for table, key in sorted(self._touched)),
+            ((here, revision, table, key) for table, key in sorted(self.touched)),
         )
         query = "DELETE FROM changes WHERE workspace = ? AND revision <= ?"
         self.db.execute(query, (here, revision - LOGGED_REVISIONS))
@@ -170,12 +173,12 @@ class Writer(Reader):
         else:
             query = f"UPDATE {table.name} SET ({names}) = ({marks}) WHERE key = ?"
             self.db.execute(query, (*row.values(), key))
-        self._touched.add((table.name, key))
+        self.touched.add((table.name, key))
         return key, "updated" if old else "added"
 
     def _delete(self, table: str, key: int) -> None:
         self.db.execute(f"DELETE FROM {table} WHERE key = ?", (key,))
-        self._touched.add((table, key))
+        self.touched.add((table, key))
 
     def _twins(self, hyperedge: Hyperedge) -> list[Hyperedge]:
         query = """
@@ -195,7 +198,7 @@ class Writer(Reader):
             left = self.db.execute("SELECT 1 FROM members WHERE hyperedge = ? LIMIT 2", (key,))
             if len(left.fetchall()) < 2:
                 self._delete(HYPEREDGES.name, key)
-            self._touched.add((HYPEREDGES.name, key))
+            self.touched.add((HYPEREDGES.name, key))
         return keys
 
     def _retire_vectors(self, node_key: int, keep: bytes | None) -> None:

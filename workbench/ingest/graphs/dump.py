@@ -1,6 +1,7 @@
 """Loading a dump. Every value is checked, so that an edited one cannot corrupt a store."""
 
 import base64
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
@@ -91,7 +92,12 @@ class _Loader:
         if table is None:
             raise InvalidInputError(f"'table' must be one of {', '.join(TABLES)}.")
         vectors = values.pop("vectors", None) if table.record is Node else None
+        salt = values.pop("salt", None) if table.record is Node else None
         record = self._checked(decode(table, values))
+        if salt is not None:
+            if not isinstance(salt, str) or not re.fullmatch("[0-9a-f]{32}", salt):
+                raise InvalidInputError("salt must be 32 hexadecimal digits.")
+            self.batch.salts[record.id] = bytes.fromhex(salt)
         self._claim(f"the id {record.id!r}", table.name, record.id)
         getattr(self.batch, table.name).append(record)
         if vectors is not None and isinstance(record, Node):
@@ -136,9 +142,9 @@ class _Loader:
             self._check_present((*record.held, *dict(record.heat)))
         elif isinstance(record, Preference):
             check_preference(record)
-        elif isinstance(record, Message | AuditEntry):
+        elif isinstance(record, Message):
             self._check_present(record.drew_on)
-        else:
+        elif not isinstance(record, AuditEntry):
             self._check_present([record.id])
 
     def _check_members(self, node_ids: tuple[str, ...]) -> None:
