@@ -172,3 +172,10 @@ for embedder in (None, WordEmbedder()):
 print(sorted({{"torch", "huggingface_hub", "sentence_transformers"}} & set(sys.modules)))
 """
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
+
+
+def test_the_quote_follows_a_chain_to_a_passage_with_no_word_of_the_question(memory):
+    memory.add("Owen drives Old Mustard.")
+    memory.add("It takes diesel.", title="Old Mustard")
+    answer = memory.ask("What fuel does the vehicle that Owen drives need?", min_support=0)
+    assert "It takes diesel." in answer.text

@@ -7,6 +7,7 @@ from workbench.answer.evidence import Evidence, Excerpt
 
 LABEL = "Quoted from the sources, with no model:"
 _MOST_SOURCES = 4
+_WHOLE = 0.8
 _ROOM, _LONGEST = 320, 1200
 
 
@@ -33,6 +34,9 @@ def _excerpts(evidence: Evidence, best: int) -> list[Excerpt]:
 
     path = max(evidence.paths, key=share, default=())
     numbers = [*(path if share(path) > share([best]) else ()), best]
+    if share([best]) < _WHOLE:
+        # The passage that holds a chain's answer often has no word of the question.
+        numbers += next((onward for onward in evidence.paths if onward[0] == best), ())
     # A question about two things is answered by two sources that no path joins.
     numbers += [n for n in list(evidence.terms)[:2] if share([*numbers, n]) > share(numbers)]
     chosen: list[Excerpt] = []
