@@ -6,6 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from workbench.errors import EmbedderError
+from workbench.text.models import without_bars
 
 if TYPE_CHECKING:
     from sentence_transformers import CrossEncoder
@@ -36,17 +37,12 @@ def logits(question: str, texts: Sequence[str]) -> list[float]:
 def _load() -> "CrossEncoder":
     try:
         from sentence_transformers import CrossEncoder
-        from transformers.utils import logging
 
-        had_bars = logging.is_progress_bar_enabled()
-        logging.disable_progress_bar()
-        try:
-            model: CrossEncoder = CrossEncoder(MODEL, max_length=_WINDOW, local_files_only=True)
-        except (OSError, ValueError, TypeError):
-            model = CrossEncoder(MODEL, max_length=_WINDOW)
-        finally:
-            if had_bars:
-                logging.enable_progress_bar()
+        with without_bars():
+            try:
+                model: CrossEncoder = CrossEncoder(MODEL, max_length=_WINDOW, local_files_only=True)
+            except (OSError, ValueError, TypeError):
+                model = CrossEncoder(MODEL, max_length=_WINDOW)
     except Exception as error:
         reason = str(error).strip().split("\n")[0]
         raise EmbedderError(

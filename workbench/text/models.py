@@ -3,7 +3,8 @@
 import os
 import re
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
@@ -107,22 +108,28 @@ def known_prefixes(name: str) -> tuple[str, str]:
     return next(matches, ("", ""))
 
 
+@contextmanager
+def without_bars() -> Iterator[None]:
+    """Keeps transformers' progress bars off while a model loads."""
+    from transformers.utils import logging
+
+    had_bars = logging.is_progress_bar_enabled()
+    logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        if had_bars:
+            logging.enable_progress_bar()
+
+
 @cache
 def _load(name: str, _version: str) -> "SentenceTransformer":
     try:
         from sentence_transformers import SentenceTransformer
-        from transformers.utils import logging
 
-        had_bars = logging.is_progress_bar_enabled()
-        try:
-            # A copy on disk loads without a request, and without a bar for its weights.
-            logging.disable_progress_bar()
+        # A copy on disk loads without a request, and without a bar for its weights.
+        with without_bars(), suppress(OSError, ValueError, TypeError):
             return SentenceTransformer(name, local_files_only=True)
-        except (OSError, ValueError, TypeError):
-            pass
-        finally:
-            if had_bars:
-                logging.enable_progress_bar()
         return SentenceTransformer(name)
     except Exception as error:
         reason = str(error).strip().split("\n")[0]
