@@ -1,0 +1,1 @@
+"""Running independent tasks here, on an executor or on a Dask cluster."""
