@@ -1,0 +1,1 @@
+"""Benchmarks of speed, and the synthetic stores that they run on."""
