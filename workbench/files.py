@@ -1,5 +1,6 @@
 """Writing a file whole, or not at all."""
 
+import errno
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -7,17 +8,30 @@ from pathlib import Path
 
 from workbench.errors import InvalidInputError
 
+_ADVICE: dict[int | None, str] = {
+    errno.EEXIST: "Give another path.",
+    **dict.fromkeys((errno.EACCES, errno.EROFS), "Choose a folder that you may write to."),
+    **dict.fromkeys((errno.ENOSPC, errno.EFBIG), "Free some disk space and try again."),
+}
+
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
+def replacing(path: Path, *, overwrite: bool = True) -> Iterator[Path]:
     """A path to write to, which takes the place of `path` if the block succeeds."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
+    draft = path.with_name(f".{path.name[:40]}.{os.urandom(6).hex()}.part")
     try:
         yield draft
-        draft.replace(path)
+        with draft.open("r+b") as written:
+            os.fsync(written.fileno())
+        if overwrite:
+            draft.replace(path)
+        else:
+            _name_anew(draft, path)
+        _sync_folder(path.parent)
     except OSError as error:
+        advice = _ADVICE.get(error.errno, "Check that its folder exists.")
         raise InvalidInputError(
-            f"{path} cannot be written ({error.strerror or error}). Check that its folder exists."
+            f"{path} cannot be written ({error.strerror or error}). {advice}"
         ) from None
     finally:
         with suppress(OSError):
@@ -35,3 +49,23 @@ def path_of(given: object, *suffixes: str) -> Path:
     if path is None or path.suffix.lower() not in suffixes:
         raise InvalidInputError(f"Give a path that ends in {' or '.join(suffixes)}; got {given!r}.")
     return path
+
+
+def _name_anew(draft: Path, path: Path) -> None:
+    """A link, unlike a rename, fails if another program took the name meanwhile."""
+    try:
+        path.hardlink_to(draft)
+    except OSError:  # Some file systems have no links.
+        if path.exists():
+            raise FileExistsError(errno.EEXIST, "it exists already") from None
+        draft.replace(path)
+
+
+def _sync_folder(folder: Path) -> None:
+    """Makes the new name outlast a power cut, on systems that let a folder be opened."""
+    with suppress(OSError):
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)

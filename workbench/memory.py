@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from datetime import UTC, datetime
+from functools import partial
 from types import EllipsisType
 from typing import TYPE_CHECKING, Any, Self
 
@@ -22,6 +23,7 @@ from workbench.ingest.embedding import Embedding, embedder_for, info_of
 from workbench.llm.calls import blank_calls
 from workbench.methods.answering import AnsweringMethods
 from workbench.methods.chatting import ChattingMethods
+from workbench.methods.copying import CopyingMethods
 from workbench.methods.entities import EntityMethods
 from workbench.methods.learning import LearningMethods
 from workbench.methods.safety import SafetyMethods
@@ -44,7 +46,13 @@ if TYPE_CHECKING:
 
 
 class Memory(
-    WritingMethods, EntityMethods, LearningMethods, SafetyMethods, AnsweringMethods, ChattingMethods
+    WritingMethods,
+    EntityMethods,
+    LearningMethods,
+    SafetyMethods,
+    AnsweringMethods,
+    ChattingMethods,
+    CopyingMethods,
 ):
     """A typed hypergraph of passages, kept in one SQLite file or, with no path, in RAM.
 
@@ -70,20 +78,34 @@ class Memory(
         seed: int = 0,
         read_only: bool = False,
     ) -> None:
+        opener = partial(Database, path, read_only=checks.flag("read_only", read_only))
+        self._start(opener, workspace, embedder, settings, clock, seed)
+
+    def _start(
+        self,
+        open_database: Callable[[], Database],
+        workspace: str = "default",
+        embedder: EmbedderSpec | Embedder | EllipsisType = ...,
+        settings: Settings | None = None,
+        clock: Callable[[], datetime] | None = None,
+        seed: int = 0,
+    ) -> None:
         self.settings = resolve(Settings(), settings, {})
         self.seed = checks.whole_number("seed", seed, low=0)
         self.workspace = checks.label("workspace", workspace)
         self._clock = clock or (lambda: datetime.now(UTC))
         self._now()
         given = embedder if isinstance(embedder, EllipsisType) else embedder_for(embedder)
-        self._database = Database(path, read_only=checks.flag("read_only", read_only))
-        self.path, self.read_only = self._database.path, read_only
+        self._database = open_database()
+        self.path, self.read_only = self._database.path, self._database.read_only
+        # The logs of model calls belong to the process, so a fork shares them with its original.
+        removed = (lambda _: None) if self._database.is_fork else blank_calls
         try:
             if isinstance(given, EllipsisType):
                 if_new = first_embedder(self._database) or EmbedderInfo(DEFAULT_MODEL)
             else:
                 if_new = info_of(given)
-            self._store = Workspace(self._database, self.workspace, self._now, if_new, blank_calls)
+            self._store = Workspace(self._database, self.workspace, self._now, if_new, removed)
             self._embedding = Embedding(self._store, given)
         except BaseException:
             self._database.close()

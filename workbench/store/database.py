@@ -4,8 +4,9 @@ import os
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Self
 
 from workbench.errors import InvalidInputError, StoreError
 from workbench.sqlite import BUSY_SECONDS, use_wal
@@ -25,17 +26,34 @@ _ADVICE = {
 class Database:
     """Threads share the connection under `lock`. Processes are kept apart by SQLite."""
 
-    def __init__(self, path: str | os.PathLike[str] | None, *, read_only: bool) -> None:
-        self.path = _checked_path(path, read_only)
+    def __init__(
+        self,
+        path: str | os.PathLike[str] | None,
+        *,
+        read_only: bool,
+        copy_of: sqlite3.Connection | None = None,
+    ) -> None:
+        self.path = checked_path(path)
+        _require_openable(self.path, read_only)
         self.name = str(path) if self.path else "The store in RAM"
         self.read_only = read_only
+        self.is_fork = False
         self.lock = threading.RLock()
         self._db: sqlite3.Connection | None = None
         try:
-            self._open()
+            self._open(copy_of)
         except BaseException:
             self.close()
             raise
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        """A store in RAM that holds what `copying.as_bytes` gave."""
+        with closing(sqlite3.connect(":memory:")) as source:
+            # Bytes 18 and 19 ask for a WAL, which an image in RAM cannot have.
+            source.deserialize(b"".join((data[:18], b"\1\1", memoryview(data)[20:])))
+            # An image cannot grow past 1 GB, so it is copied once more.
+            return cls(None, read_only=False, copy_of=source)
 
     def close(self) -> None:
         with self.lock:
@@ -48,8 +66,9 @@ class Database:
         return self._db is None
 
     @contextmanager
-    def connection(self) -> Iterator[sqlite3.Connection]:
-        with self.lock, self._explained():
+    def connection(self, name: str | None = None) -> Iterator[sqlite3.Connection]:
+        """`name` is the file that errors speak of, if not this one."""
+        with self.lock, self._explained(name):
             if self._db is None:
                 raise StoreError("This memory is closed. Open it again with Memory(path).")
             yield self._db
@@ -71,7 +90,7 @@ class Database:
         if self.read_only:
             raise StoreError(f"{self.name} is open for reading. Open it without read_only=True.")
 
-    def _open(self) -> None:
+    def _open(self, copy_of: sqlite3.Connection | None) -> None:
         mode = "ro" if self.read_only else "rwc"
         with self._explained():
             self._db = sqlite3.connect(
@@ -82,6 +101,8 @@ class Database:
                 check_same_thread=False,
             )
         with self.connection() as db:
+            if copy_of:
+                copy_of.backup(db)
             outdated = migrations.format_version(db, self.name) < len(migrations.MIGRATIONS)
             self._require_whole_pages(db)
             if self.read_only and outdated:
@@ -109,19 +130,18 @@ class Database:
             raise StoreError(f"{self.name}: {_ADVICE[sqlite3.SQLITE_CORRUPT]}")
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _explained(self, name: str | None = None) -> Iterator[None]:
         try:
             yield
         except sqlite3.Error as error:
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
             advice = _ADVICE.get(code, "Nothing was changed. memory.check() lists any faults.")
-            raise StoreError(f"{self.name}: {error}. {advice}") from error
+            raise StoreError(f"{name or self.name}: {error}. {advice}") from error
 
 
-def _checked_path(path: str | os.PathLike[str] | None, read_only: bool) -> Path | None:
+def checked_path(path: str | os.PathLike[str] | None) -> Path | None:
+    """Where a store's file is or could be. `None` stands for RAM."""
     if path is None or path == ":memory:":
-        if read_only:
-            raise InvalidInputError("read_only=True needs the path of an existing store.")
         return None
     if not isinstance(path, str | os.PathLike):
         raise InvalidInputError(f"path must be a file's path or None; got {type(path).__name__}.")
@@ -138,9 +158,16 @@ def _checked_path(path: str | os.PathLike[str] | None, read_only: bool) -> Path 
         )
     if not file.parent.is_dir():
         raise StoreError(f"The folder {file.parent} does not exist. Create it, or mend the path.")
+    return file
+
+
+def _require_openable(file: Path | None, read_only: bool) -> None:
+    if file is None:
+        if read_only:
+            raise InvalidInputError("read_only=True needs the path of an existing store.")
+        return
     if read_only and not file.exists():
-        raise StoreError(f"There is no store at {path}. Check the path, or ingest into it first.")
+        raise StoreError(f"There is no store at {file}. Check the path, or ingest into it first.")
     # SQLite would take a one-byte file for a blank database, and overwrite it.
     if file.exists() and file.stat().st_size == 1:
-        raise StoreError(f"{path} is not a workbench store. Give another path.")
-    return file
+        raise StoreError(f"{file} is not a workbench store. Give another path.")

@@ -14,7 +14,12 @@ def finish_erasure(database: Database) -> bool:
             return True
         retired = db.execute("SELECT content_hash FROM retired_vectors").fetchall()
     try:
-        evicted = not retired or evict_cached(content_hash for (content_hash,) in retired)
+        # A fork shares the cache with its original, which still has these passages.
+        evicted = (
+            not retired
+            or database.is_fork
+            or evict_cached(content_hash for (content_hash,) in retired)
+        )
         if evicted and retired:
             with database.transaction(write=True) as db:
                 db.executemany("DELETE FROM retired_vectors WHERE content_hash = ?", retired)

@@ -1,0 +1,74 @@
+"""Copies of a store as of one moment: as bytes, in RAM, or as a file."""
+
+import os
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from workbench.errors import InvalidInputError, StoreError
+from workbench.files import replacing
+from workbench.store.database import Database, checked_path
+
+_SIDE_FILES = ("-wal", "-shm", "-journal")
+
+
+def as_bytes(database: Database) -> bytes:
+    """The whole store, for `Database.from_bytes`. SQLite allows up to 2 GB."""
+    with database.transaction(write=False) as db:
+        # The first read fixes the moment, so that the size and the pages agree.
+        db.execute("SELECT count(*) FROM sqlite_master").fetchall()
+        return db.serialize()
+
+
+def copy_to_ram(database: Database) -> Database:
+    with database.connection() as db:
+        return Database(None, read_only=False, copy_of=db)
+
+
+def copy_to_file(database: Database, path: str | os.PathLike[str], *, overwrite: bool) -> Path:
+    """The file appears whole or not at all, and holds no deleted bytes."""
+    target = _checked_target(database, path, overwrite)
+    with replacing(target, overwrite=overwrite) as draft:
+        # Whoever may not read the store may not read its copy.
+        draft.touch(_permissions(database) | 0o600)
+        with database.connection(name=str(path)) as db:
+            db.execute("VACUUM INTO ?", (f"{draft.as_uri()}?mode=rw",))
+        if overwrite or not target.exists():
+            _clear_side_files(target)
+    return target
+
+
+def _checked_target(database: Database, path: str | os.PathLike[str], overwrite: bool) -> Path:
+    target = checked_path(path)
+    if target is None:
+        raise InvalidInputError("Give the path of a file for the copy, such as 'copy.db'.")
+    if database.path:
+        for own in (Path(f"{database.path}{end}") for end in ("", *_SIDE_FILES)):
+            if target == own or (target.exists() and own.exists() and target.samefile(own)):
+                raise InvalidInputError(f"{path} is the store itself. Give another path.")
+    if target.exists() and not overwrite:
+        raise InvalidInputError(
+            f"{path} exists already. Give another path, or replace it with "
+            "backup(path, overwrite=True)."
+        )
+    return target
+
+
+def _permissions(database: Database) -> int:
+    is_on_disk = database.path and database.path.exists()
+    return database.path.stat().st_mode & 0o666 if database.path and is_on_disk else 0o644
+
+
+def _clear_side_files(target: Path) -> None:
+    """SQLite would apply the WAL of the old file to the new one, and ruin it."""
+    sides = [Path(f"{target}{end}") for end in _SIDE_FILES]
+    if target.exists() and any(side.exists() for side in sides):
+        try:
+            with closing(sqlite3.connect(target, timeout=0)) as db:
+                # Only the sole connection may do this. It leaves the old file complete.
+                db.execute("PRAGMA journal_mode = DELETE").fetchall()
+        except sqlite3.Error as error:
+            if error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY:
+                raise StoreError(f"{target} is in use. Close it, or give another path.") from None
+    for side in sides:
+        side.unlink(missing_ok=True)
