@@ -1,0 +1,145 @@
+"""Seeded graphs and corpora of any size, and the stores that hold them."""
+
+from dataclasses import dataclass
+from functools import cache
+from itertools import product
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.speed.bulk import bulk_store
+from workbench.text.embedder import Vectors
+
+Shape: TypeAlias = Literal["random", "hubs"]
+SHAPES: tuple[Shape, ...] = ("random", "hubs")
+SYNAPSES_PER_NODE = 5
+
+# The chance of the node of rank r falls as r ** -0.8, so degrees follow a power law of 2.25.
+_HUB_EXPONENT = 0.8
+_VOCABULARY = 50_000
+_SYLLABLES = ["".join(pair) for pair in product("bdfgklmnprtvz", "aiou")]
+_COMMONEST = "the of and in to a for on as by with that at from".split()
+_SENTENCES, _SENTENCE_WORDS = 4, 13
+
+
+def node_id(number: int) -> str:
+    return f"n{number}"
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """`edges` has a row of two node numbers for each synapse."""
+
+    count: int
+    edges: NDArray[np.int64]
+    weights: NDArray[np.float64]
+
+
+@dataclass(frozen=True, eq=False)
+class Corpus:
+    titles: list[str]
+    texts: list[str]
+
+    def questions(self, count: int, seed: int = 0) -> list[tuple[int, str]]:
+        """Passages' numbers, each with a question that has its title and six of its words."""
+        random = np.random.default_rng([seed, 3])
+        asked = []
+        for number in random.choice(len(self.texts), count, replace=count > len(self.texts)):
+            words = [word for word in self.texts[number].split() if word.islower()]
+            chosen = " ".join(random.choice(words, 6, replace=False)).replace(".", "")
+            asked.append((int(number), f"Which {chosen} of {self.titles[number]}?"))
+        return asked
+
+
+def synthetic_graph(count: int, shape: Shape, seed: int = 0) -> Graph:
+    """Five synapses for each node, of weights from 0.5 to 1, with no loops and no twins."""
+    random = np.random.default_rng([seed, 0])
+    wanted = min(SYNAPSES_PER_NODE * count, count * (count - 1) // 2)
+    # Shuffled, or the hubs would lie side by side in RAM and on disk.
+    by_rank = random.permutation(count)
+    pairs = np.empty(0, np.int64)
+    while len(pairs) < wanted:
+        a, b = by_rank[_ranks(random, count, (2, wanted // 2 + 1), shape)]
+        drawn = (np.minimum(a, b) * count + np.maximum(a, b))[a != b]
+        pairs = np.sort(np.concatenate([pairs, drawn]))
+        pairs = pairs[np.diff(pairs, prepend=-1) > 0]
+    edges = np.column_stack(np.divmod(random.permutation(pairs)[:wanted], count))
+    return Graph(count, edges, random.uniform(0.5, 1, wanted).round(3))
+
+
+def short_texts(count: int, seed: int = 0) -> list[str]:
+    """Eight words and no name, so that no entity joins the graph."""
+    words = _words(np.random.default_rng([seed, 1]), (count, 7))
+    return [f"The {' '.join(row)}." for row in words.tolist()]
+
+
+def synthetic_corpus(count: int, shape: Shape, seed: int = 0) -> Corpus:
+    """Passages of 60 words. Each opens with its own title and mentions three others."""
+    random = np.random.default_rng([seed, 2])
+    names = np.array([_name(number) for number in range(count)], dtype=object)
+    mentioned = names[random.permutation(count)[_ranks(random, count, (count, _SENTENCES), shape)]]
+    mentioned[:, 0] = names
+    words = _words(random, (count, _SENTENCES, _SENTENCE_WORDS))
+    texts = [
+        " ".join(f"{name} {' '.join(rest)}." for name, rest in zip(subjects, rests, strict=True))
+        for subjects, rests in zip(mentioned, words, strict=True)
+    ]
+    return Corpus(names.tolist(), texts)
+
+
+def write_graph(path: Path, count: int, shape: Shape, seed: int = 0) -> Graph:
+    graph = synthetic_graph(count, shape, seed)
+    ids = list(map(node_id, range(count)))
+    with bulk_store(path) as store:
+        store.add_nodes(ids, short_texts(count, seed))
+        store.add_synapses(ids, graph.edges, graph.weights)
+    return graph
+
+
+def write_passages(
+    path: Path, texts: list[str], titles: list[str] | None, vectors: Vectors | None
+) -> None:
+    """The vectors are stored as the user's own: ask with `recall(question, vector=...)`."""
+    with bulk_store(path) as store:
+        store.add_nodes(list(map(node_id, range(len(texts)))), texts, titles, vectors)
+
+
+def _ranks(
+    random: np.random.Generator, count: int, size: tuple[int, ...], shape: Shape
+) -> NDArray[np.int64]:
+    if shape == "random":
+        return random.integers(count, size=size)
+    return _by_power_law(random, count, size, _HUB_EXPONENT)
+
+
+def _by_power_law(
+    random: np.random.Generator, count: int, size: tuple[int, ...], exponent: float
+) -> NDArray[np.int64]:
+    chances = np.arange(1, count + 1) ** -exponent
+    return random.choice(count, size, p=chances / chances.sum())
+
+
+def _words(random: np.random.Generator, size: tuple[int, ...]) -> NDArray[np.object_]:
+    return _vocabulary()[_by_power_law(random, _VOCABULARY, size, 1.0)]
+
+
+@cache
+def _vocabulary() -> NDArray[np.object_]:
+    invented = (_word(number) for number in range(_VOCABULARY - len(_COMMONEST)))
+    return np.array([*_COMMONEST, *invented], dtype=object)
+
+
+def _word(number: int) -> str:
+    """Another word for each number, of at least two syllables."""
+    word, rest = "", number + len(_SYLLABLES)
+    while rest:
+        rest, syllable = divmod(rest, len(_SYLLABLES))
+        word += _SYLLABLES[syllable]
+    return word
+
+
+def _name(number: int) -> str:
+    """One of 1,000 first names, and a surname of its own. The endings keep them from the words."""
+    return f"{_word(number % 1000)}n {_word(number)}x".title()
