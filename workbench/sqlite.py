@@ -1,24 +1,31 @@
-"""Two SQLite procedures that both the store and the vector cache need."""
+"""SQLite procedures of the store and the vector cache."""
 
 import sqlite3
 import time
 
 BUSY_SECONDS = 60.0
-_READER_WAIT_MS = 1000
+_WAIT_LONG = f"PRAGMA busy_timeout = {int(BUSY_SECONDS * 1000)}"
+_WAIT_FOR_READERS = "PRAGMA busy_timeout = 1000"
+_DO_NOT_WAIT = "PRAGMA busy_timeout = 0"
+
+
+def code_of(error: BaseException | None) -> int:
+    """SQLite's primary result code, or 0."""
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
 def use_wal(db: sqlite3.Connection) -> None:
     """Switch to WAL. SQLite skips its busy handler for this, so racing openers retry here."""
-    deadline = time.monotonic() + BUSY_SECONDS
-    while True:
-        try:
-            db.execute("PRAGMA journal_mode = WAL").fetchall()
-        except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
-                raise
-            time.sleep(0.02)
-        else:
-            return
+    _when_free(db, "PRAGMA journal_mode = WAL")
+
+
+def begin_writing(db: sqlite3.Connection) -> None:
+    """Wait for the write lock in Python, since no interrupt reaches SQLite's own waiting."""
+    try:
+        db.execute(_DO_NOT_WAIT)
+        _when_free(db, "BEGIN IMMEDIATE")
+    finally:
+        db.execute(_WAIT_LONG)
 
 
 def wipe_free_space(db: sqlite3.Connection, *, vacuum: bool) -> bool:
@@ -26,16 +33,34 @@ def wipe_free_space(db: sqlite3.Connection, *, vacuum: bool) -> bool:
 
     `secure_delete` alone misses copies that page splits leave behind, hence the VACUUM.
     """
-    db.execute(f"PRAGMA busy_timeout = {_READER_WAIT_MS}")
     try:
+        db.execute(_WAIT_FOR_READERS)
         # Checking first keeps a blocked retry from writing a copy of the file into the WAL.
         if not _empty_wal(db):
             return False
         if vacuum:
-            db.execute("VACUUM")
+            try:
+                db.execute("VACUUM")
+            except sqlite3.Error:
+                # On a full disk, the unfinished copy would keep the last free space.
+                _empty_wal(db)
+                raise
         return _empty_wal(db)
     finally:
-        db.execute(f"PRAGMA busy_timeout = {int(BUSY_SECONDS * 1000)}")
+        db.execute(_WAIT_LONG)
+
+
+def _when_free(db: sqlite3.Connection, statement: str) -> None:
+    deadline = time.monotonic() + BUSY_SECONDS
+    while True:
+        try:
+            db.execute(statement).fetchall()
+        except sqlite3.OperationalError as error:
+            if code_of(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.002)
+        else:
+            return
 
 
 def _empty_wal(db: sqlite3.Connection) -> bool:

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from workbench.errors import InvalidInputError, StoreError
 from workbench.files import replacing
-from workbench.store.database import Database, checked_path
-
-_SIDE_FILES = ("-wal", "-shm", "-journal")
+from workbench.sqlite import code_of
+from workbench.store.database import Database
+from workbench.store.paths import checked_path, side_files
 
 
 def as_bytes(database: Database) -> bytes:
@@ -31,7 +31,7 @@ def copy_to_file(database: Database, path: str | os.PathLike[str], *, overwrite:
     with replacing(target, overwrite=overwrite) as draft:
         # Whoever may not read the store may not read its copy.
         draft.touch(_permissions(database) | 0o600)
-        with database.connection(name=str(path)) as db:
+        with database.connection(doing=f"Copying {database.name} to {path}") as db:
             db.execute("VACUUM INTO ?", (f"{draft.as_uri()}?mode=rw",))
         if overwrite or not target.exists():
             _clear_side_files(target)
@@ -43,7 +43,7 @@ def _checked_target(database: Database, path: str | os.PathLike[str], overwrite:
     if target is None:
         raise InvalidInputError("Give the path of a file for the copy, such as 'copy.db'.")
     if database.path:
-        for own in (Path(f"{database.path}{end}") for end in ("", *_SIDE_FILES)):
+        for own in (database.path, *side_files(database.path)):
             if target == own or (target.exists() and own.exists() and target.samefile(own)):
                 raise InvalidInputError(f"{path} is the store itself. Give another path.")
     if target.exists() and not overwrite:
@@ -61,14 +61,14 @@ def _permissions(database: Database) -> int:
 
 def _clear_side_files(target: Path) -> None:
     """SQLite would apply the WAL of the old file to the new one, and ruin it."""
-    sides = [Path(f"{target}{end}") for end in _SIDE_FILES]
+    sides = side_files(target)
     if target.exists() and any(side.exists() for side in sides):
         try:
             with closing(sqlite3.connect(target, timeout=0)) as db:
                 # Only the sole connection may do this. It leaves the old file complete.
                 db.execute("PRAGMA journal_mode = DELETE").fetchall()
         except sqlite3.Error as error:
-            if error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY:
+            if code_of(error) == sqlite3.SQLITE_BUSY:
                 raise StoreError(f"{target} is in use. Close it, or give another path.") from None
     for side in sides:
         side.unlink(missing_ok=True)

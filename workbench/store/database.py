@@ -4,23 +4,27 @@ import os
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from pathlib import Path
 from typing import Self
 
-from workbench.errors import InvalidInputError, StoreError
-from workbench.sqlite import BUSY_SECONDS, use_wal
-from workbench.store import migrations
+from workbench.errors import StoreError
+from workbench.sqlite import BUSY_SECONDS, begin_writing, code_of, use_wal
+from workbench.store import migrations, paths
+from workbench.store.interrupts import contextmanager
 
 _ADVICE = {
     sqlite3.SQLITE_NOTADB: "It is not a workbench store. To read a document, open a Memory on a "
     "new path and pass the document to ingest().",
-    sqlite3.SQLITE_CORRUPT: "The file is damaged or cut short. Restore it from a backup.",
+    sqlite3.SQLITE_CORRUPT: paths.DAMAGED,
     sqlite3.SQLITE_CANTOPEN: "Check that the path is a file in a folder that you may write to.",
-    sqlite3.SQLITE_READONLY: "Make the file and its folder writable, or pass read_only=True.",
+    sqlite3.SQLITE_READONLY: paths.PROTECTED,
     sqlite3.SQLITE_BUSY: "Another program is holding it. Try again when that has finished.",
     sqlite3.SQLITE_FULL: "Free some disk space and try again.",
+    sqlite3.SQLITE_IOERR: "The disk is full, over a quota or failing. Free some disk space and "
+    "try again.",
 }
+_NO_SIDE_FILES = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_IOERR)
 
 
 class Database:
@@ -33,13 +37,16 @@ class Database:
         read_only: bool,
         copy_of: sqlite3.Connection | None = None,
     ) -> None:
-        self.path = checked_path(path)
-        _require_openable(self.path, read_only)
+        self.path = paths.checked_path(path)
         self.name = str(path) if self.path else "The store in RAM"
+        paths.require_openable(self.path, self.name, read_only=read_only)
         self.read_only = read_only
         self.is_fork = False
         self.lock = threading.RLock()
         self._db: sqlite3.Connection | None = None
+        # Set while the file is read without SQLite's locks, which need the side files.
+        self._stamp: paths.Stamp | None = None
+        self._inode: int | None = None
         try:
             self._open(copy_of)
         except BaseException:
@@ -57,29 +64,43 @@ class Database:
 
     def close(self) -> None:
         with self.lock:
-            if self._db:
-                self._db.close()
-            self._db = None
+            db, self._db = self._db, None
+            if db:
+                db.close()
 
     @property
     def closed(self) -> bool:
         return self._db is None
 
     @contextmanager
-    def connection(self, name: str | None = None) -> Iterator[sqlite3.Connection]:
-        """`name` is the file that errors speak of, if not this one."""
-        with self.lock, self._explained(name):
-            if self._db is None:
-                raise StoreError("This memory is closed. Open it again with Memory(path).")
-            yield self._db
+    def connection(self, doing: str | None = None) -> Iterator[sqlite3.Connection]:
+        """An error opens with `doing`, or else with the store's name."""
+        with self.lock:
+            try:
+                yield self._current()
+            except sqlite3.Error as error:
+                raise _explained(doing or self.name, error) from error
+            finally:
+                if self._stamp:
+                    self._require_unchanged()
 
     @contextmanager
     def transaction(self, *, write: bool) -> Iterator[sqlite3.Connection]:
         if write:
             self.require_writable()
         with self.connection() as db:
+            # Failing below would roll back the outer transaction, whose rest would then commit.
+            if db.in_transaction:
+                raise StoreError(
+                    "This memory is in the middle of another call on this thread. Use it when "
+                    "that has returned, not from its clock or callback."
+                )
             try:
-                db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+                if write:
+                    self._require_in_place()
+                    begin_writing(db)
+                else:
+                    db.execute("BEGIN")
                 yield db
                 db.commit()
             except BaseException:
@@ -91,15 +112,14 @@ class Database:
             raise StoreError(f"{self.name} is open for reading. Open it without read_only=True.")
 
     def _open(self, copy_of: sqlite3.Connection | None) -> None:
-        mode = "ro" if self.read_only else "rwc"
-        with self._explained():
-            self._db = sqlite3.connect(
-                f"{self.path.as_uri()}?mode={mode}" if self.path else ":memory:",
-                uri=True,
-                timeout=BUSY_SECONDS,
-                isolation_level=None,
-                check_same_thread=False,
-            )
+        try:
+            if self.path and self.read_only:
+                self._db, self._stamp = _reading(self.path)
+            else:
+                self._db = _connect(f"{self.path.as_uri()}?mode=rwc" if self.path else ":memory:")
+        except sqlite3.Error as error:
+            raise _explained(self.name, error) from error
+        self._inode = paths.inode_of(self.path)
         with self.connection() as db:
             if copy_of:
                 copy_of.backup(db)
@@ -119,55 +139,66 @@ class Database:
             with self.transaction(write=True) as db:
                 migrations.migrate(db, self.name)
 
+    def _current(self) -> sqlite3.Connection:
+        if self._db is None:
+            raise StoreError("This memory is closed. Open it again with Memory(path).")
+        file = self.path if self._stamp and not self._db.in_transaction else None
+        if file and (self._stamp != paths.stamp_of(file) or not paths.is_self_contained(file)):
+            self._require_in_place()
+            stale, (self._db, self._stamp) = self._db, _reading(file)
+            stale.close()
+        return self._db
+
+    def _require_in_place(self) -> None:
+        """SQLite would go on writing to a file that nobody can open again."""
+        if self._inode != paths.inode_of(self.path):
+            rescue = "" if self.read_only else "Save what this memory holds with backup(path). "
+            raise StoreError(
+                f"{self.name} was moved, replaced or deleted while it was open. {rescue}"
+                "Open the store again."
+            )
+
+    def _require_unchanged(self) -> None:
+        if self.path and self._db and self._stamp != paths.stamp_of(self.path):
+            self._require_in_place()
+            raise StoreError(f"{self.name} was changed while it was read. Try again.")
+
     def _require_whole_pages(self, db: sqlite3.Connection) -> None:
         """SQLite notices missing pages, but reads the lost part of a last page as zeros."""
         if self.path is None:
             return
-        # A checkpoint may be midway through a page, which the WAL then still holds.
-        wal = Path(f"{self.path}-wal")
         page_size = db.execute("PRAGMA page_size").fetchall()[0][0]
-        if self.path.stat().st_size % page_size and not (wal.exists() and wal.stat().st_size):
-            raise StoreError(f"{self.name}: {_ADVICE[sqlite3.SQLITE_CORRUPT]}")
+        # A checkpoint may be midway through a page, which the WAL then still holds.
+        if paths.is_self_contained(self.path) and self.path.stat().st_size % page_size:
+            raise StoreError(f"{self.name}: {paths.DAMAGED}")
 
-    @contextmanager
-    def _explained(self, name: str | None = None) -> Iterator[None]:
+
+def _connect(address: str) -> sqlite3.Connection:
+    return sqlite3.connect(
+        address, uri=True, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
+    )
+
+
+def _reading(file: Path) -> tuple[sqlite3.Connection, paths.Stamp | None]:
+    """A connection, and the file's stamp if it is one that takes no locks.
+
+    Who may not write the store must not make its side files: they would lock its owner out.
+    """
+    stamp, is_whole = paths.stamp_of(file), paths.is_self_contained(file)
+    if paths.may_write(file) or paths.is_in_use(file) or not is_whole:
+        db = _connect(f"{file.as_uri()}?mode=ro")
         try:
-            yield
+            db.execute("PRAGMA schema_version").fetchall()
         except sqlite3.Error as error:
-            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-            advice = _ADVICE.get(code, "Nothing was changed. memory.check() lists any faults.")
-            raise StoreError(f"{name or self.name}: {error}. {advice}") from error
+            db.close()
+            lacks_side_files = code_of(error) in _NO_SIDE_FILES
+            if not (lacks_side_files and paths.is_self_contained(file)):
+                raise
+        else:
+            return db, None
+    return _connect(f"{file.as_uri()}?immutable=1&mode=ro"), stamp
 
 
-def checked_path(path: str | os.PathLike[str] | None) -> Path | None:
-    """Where a store's file is or could be. `None` stands for RAM."""
-    if path is None or path == ":memory:":
-        return None
-    if not isinstance(path, str | os.PathLike):
-        raise InvalidInputError(f"path must be a file's path or None; got {type(path).__name__}.")
-    try:
-        file = Path(path).expanduser().resolve()
-        is_folder = file.is_dir()
-    except (OSError, RuntimeError, ValueError) as error:
-        reason = getattr(error, "strerror", error)
-        raise StoreError(f"{str(path)[:200]!r} cannot be used ({reason}). Mend the path.") from None
-    if is_folder:
-        raise StoreError(
-            f"{str(path)!r} is a folder. Give a file for the store, as in "
-            "Memory('team.db'), then read the folder with ingest()."
-        )
-    if not file.parent.is_dir():
-        raise StoreError(f"The folder {file.parent} does not exist. Create it, or mend the path.")
-    return file
-
-
-def _require_openable(file: Path | None, read_only: bool) -> None:
-    if file is None:
-        if read_only:
-            raise InvalidInputError("read_only=True needs the path of an existing store.")
-        return
-    if read_only and not file.exists():
-        raise StoreError(f"There is no store at {file}. Check the path, or ingest into it first.")
-    # SQLite would take a one-byte file for a blank database, and overwrite it.
-    if file.exists() and file.stat().st_size == 1:
-        raise StoreError(f"{file} is not a workbench store. Give another path.")
+def _explained(name: str, error: sqlite3.Error) -> StoreError:
+    advice = _ADVICE.get(code_of(error), "Nothing was changed. memory.check() lists any faults.")
+    return StoreError(f"{name}: {error}. {advice}")

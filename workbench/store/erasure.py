@@ -8,12 +8,12 @@ from workbench.text.embedder import evict_cached
 
 def finish_erasure(database: Database) -> bool:
     """Carry out the pending requests. False if something blocks that; they then stay pending."""
-    with database.transaction(write=False) as db:
-        newest = db.execute("SELECT max(key) FROM pending_erasures").fetchall()[0][0]
-        if newest is None:
-            return True
-        retired = db.execute("SELECT content_hash FROM retired_vectors").fetchall()
     try:
+        with database.transaction(write=False) as db:
+            newest = db.execute("SELECT max(key) FROM pending_erasures").fetchall()[0][0]
+            if newest is None:
+                return True
+            retired = db.execute("SELECT content_hash FROM retired_vectors").fetchall()
         # A fork shares the cache with its original, which still has these passages.
         evicted = (
             not retired

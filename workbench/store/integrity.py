@@ -1,5 +1,9 @@
 """Finding faults in a store."""
 
+import sqlite3
+
+from workbench.sqlite import code_of
+from workbench.store.paths import DAMAGED
 from workbench.store.reader import Reader
 
 # What `str.strip` removes: a text of only these gets no vector.
@@ -33,9 +37,22 @@ _FAULTS = {
 def store_faults(reader: Reader) -> list[str]:
     db = reader.db
     values = {"here": reader.workspace, "embedder": reader.embedder.name, "spaces": _SPACES}
-    faults = [line for (line,) in db.execute("PRAGMA integrity_check").fetchall() if line != "ok"]
+    if damage := _damage(db):
+        return [*damage, DAMAGED]
+    faults = []
     for table, _, parent, _ in db.execute("PRAGMA foreign_key_check").fetchall():
         faults.append(f"A row of {table} points to a missing row of {parent}.")
     for message, query in _FAULTS.items():
         faults += [f"{message.format(repr(r))}." for (r,) in db.execute(query, values).fetchall()]
     return faults
+
+
+def _damage(db: sqlite3.Connection) -> list[str]:
+    try:
+        return [line for (line,) in db.execute("PRAGMA integrity_check").fetchall() if line != "ok"]
+    except sqlite3.DatabaseError as error:
+        if code_of(error) != sqlite3.SQLITE_CORRUPT:
+            raise
+        # SQLite would raise the same again at the commit.
+        db.rollback()
+        return [f"SQLite cannot read every page: {error}."]

@@ -5,14 +5,13 @@ from contextlib import closing
 from pathlib import Path
 
 from workbench.store.migrations import APPLICATION_ID
+from workbench.store.paths import is_in_use
 
 
 def is_store(path: Path) -> bool:
     # Plain `mode=ro` would create or rewrite the side files of another program's database.
-    is_in_use = all(Path(f"{path.resolve()}{end}").exists() for end in ("-wal", "-shm"))
-    address = (
-        f"{path.resolve().as_uri()}?{'mode=ro&readonly_shm=1' if is_in_use else 'immutable=1'}"
-    )
+    file = path.resolve()
+    address = f"{file.as_uri()}?{'mode=ro&readonly_shm=1' if is_in_use(file) else 'immutable=1'}"
     try:
         with closing(sqlite3.connect(address, uri=True)) as db:
             return bool(db.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID)

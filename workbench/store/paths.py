@@ -1,0 +1,95 @@
+"""What can be told about a store's files without opening them."""
+
+import os
+from pathlib import Path
+
+from workbench.errors import InvalidInputError, StoreError
+
+Stamp = tuple[int, int, int]
+
+DAMAGED = "The file is damaged or cut short. Restore it from a backup."
+PROTECTED = "Make the file, its side files and its folder writable, or pass read_only=True."
+
+
+def checked_path(path: str | os.PathLike[str] | None) -> Path | None:
+    """Where a store's file is or could be. `None` stands for RAM."""
+    if path is None or path == ":memory:":
+        return None
+    if not isinstance(path, str | os.PathLike):
+        raise InvalidInputError(f"path must be a file's path or None; got {type(path).__name__}.")
+    try:
+        file = Path(path).expanduser().resolve()
+        is_folder = file.is_dir()
+    except (OSError, RuntimeError, ValueError) as error:
+        reason = getattr(error, "strerror", error)
+        raise StoreError(f"{str(path)[:200]!r} cannot be used ({reason}). Mend the path.") from None
+    if is_folder:
+        raise StoreError(
+            f"{str(path)!r} is a folder. Give a file for the store, as in "
+            "Memory('team.db'), then read the folder with ingest()."
+        )
+    if not file.parent.is_dir():
+        raise StoreError(f"The folder {file.parent} does not exist. Create it, or mend the path.")
+    return file
+
+
+def require_openable(file: Path | None, name: str, *, read_only: bool) -> None:
+    """Refuse what SQLite would accept and then make worse."""
+    if file is None:
+        if read_only:
+            raise InvalidInputError("read_only=True needs the path of an existing store.")
+        return
+    has_log, size = _size(file, "-wal"), _size(file)
+    if size is None:
+        if read_only:
+            raise StoreError(
+                f"There is no store at {name}. Check the path, or ingest into it first."
+            )
+        return
+    # It would take either for a blank database: overwrite the one, and delete the other's WAL.
+    if size == 1:
+        raise StoreError(f"{name} is not a workbench store. Give another path.")
+    if size == 0 and has_log:
+        raise StoreError(f"{name}: {DAMAGED}")
+    # It would leave side files as protected as the store, which then block writing for good.
+    if not read_only and not os.access(file, os.W_OK):
+        raise StoreError(f"{name} is write-protected. {PROTECTED}")
+
+
+def side_files(file: Path) -> list[Path]:
+    return [Path(f"{file}{end}") for end in ("-wal", "-shm", "-journal")]
+
+
+def is_self_contained(file: Path) -> bool:
+    """Whether no side file holds a part of the store."""
+    return not (_size(file, "-wal") or _size(file, "-journal"))
+
+
+def is_in_use(file: Path) -> bool:
+    """Also true after a crash."""
+    return None not in (_size(file, "-wal"), _size(file, "-shm"))
+
+
+def may_write(file: Path) -> bool:
+    return os.access(file, os.W_OK) and os.access(file.parent, os.W_OK)
+
+
+def stamp_of(file: Path) -> Stamp | None:
+    """Changes whenever the file does."""
+    try:
+        status = file.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+def inode_of(file: Path | None) -> int | None:
+    stamp = stamp_of(file) if file else None
+    return stamp[0] if stamp else None
+
+
+def _size(file: Path, ending: str = "") -> int | None:
+    try:
+        return Path(f"{file}{ending}").stat().st_size
+    except OSError:
+        return None
