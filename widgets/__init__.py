@@ -4,6 +4,8 @@ import os
 from contextlib import closing
 from typing import Any
 
+from workbench.agent.agent import Agent
+from workbench.agent.task import Task
 from workbench.errors import InvalidInputError, StoreError
 from workbench.evaluation.report import Report
 from workbench.evaluation.spring_history import SpringHistory
@@ -23,6 +25,10 @@ __all__ = ["SpringView", "View", "export", "show"]
 
 
 def show(x: object, view: View | None = None) -> Any:
+    if isinstance(x, Agent | Task):
+        from workbench.widgets.agent import AgentPanel
+
+        return AgentPanel(x)
     if isinstance(x, Report | Sweep):
         from workbench.widgets.explorers import ReportExplorer, SweepExplorer
 

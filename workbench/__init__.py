@@ -6,6 +6,11 @@ from collections.abc import Iterable
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
+from workbench.agent.agent import Agent
+from workbench.agent.plan import Plan
+from workbench.agent.task import Task
+from workbench.agent.ticket import Ticket
+from workbench.agent.tool import Tool
 from workbench.answer.chat import Chat
 from workbench.answer.extraction import ModelExtractor
 from workbench.answer.result import Answer
@@ -16,7 +21,9 @@ from workbench.errors import (
     ErasurePendingWarning,
     InvalidInputError,
     ModelError,
+    PlanError,
     StoreError,
+    TicketError,
     UnknownIdError,
     WorkbenchError,
     WorkbenchWarning,
@@ -46,6 +53,7 @@ from workbench.recall.trace import Trace
 from workbench.safety.firewall import Firewall
 from workbench.safety.redaction import redact
 from workbench.settings import Settings
+from workbench.store.task_records import Step
 
 if TYPE_CHECKING:
     from workbench.widgets import View
@@ -58,6 +66,7 @@ __version__ = "0.1.0"
 
 __all__ = [
     "LLM",
+    "Agent",
     "Answer",
     "AnswerReport",
     "Ask",
@@ -76,14 +85,21 @@ __all__ = [
     "ModelError",
     "ModelExtractor",
     "Node",
+    "Plan",
+    "PlanError",
     "Prompt",
     "Report",
     "Run",
     "Settings",
     "SimulatedClock",
     "SpringHistory",
+    "Step",
     "StoreError",
     "Sweep",
+    "Task",
+    "Ticket",
+    "TicketError",
+    "Tool",
     "Trace",
     "Tuning",
     "UnknownIdError",
@@ -112,6 +128,7 @@ def show(x: object, *, view: "View | None" = None) -> Any:
 
     A report shows its questions over a view. A sweep shows a heat map that sets the sliders of a
     new view, or of `view`. A `SpringHistory`, or a list of `memory.springs`, gets a time slider.
+    An agent or a task gets its panel.
     """
     from workbench import widgets
 

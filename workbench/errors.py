@@ -25,6 +25,20 @@ class ModelError(WorkbenchError):
     """A language model cannot be reached, refuses the request, or gives no usable reply."""
 
 
+class PlanError(InvalidInputError):
+    """A plan was refused, and none of it ran."""
+
+
+class TicketError(WorkbenchError):
+    """A ticket was refused, and its step did not run. `reason` is one word; see docs/agent.md."""
+
+    reason: str
+
+
+class FetchError(WorkbenchError):
+    """A URL may not be fetched, or gives no usable text."""
+
+
 class WorkbenchWarning(UserWarning):
     """Base of every deliberate warning."""
 

@@ -1,5 +1,7 @@
 """Against a real server. The model is tiny and not repeatable, so no test reads what it says."""
 
+import re
+
 import pytest
 
 import workbench as wb
@@ -87,3 +89,23 @@ def test_ingest_extracts_with_the_model_once(ollama, memory):
     memory.ingest(notes, extractor=extractor)
     assert [call.purpose for call in llm.calls] == ["extraction"]
     assert memory.check() == []
+
+
+def test_a_plan_is_valid_or_refused_with_the_reason(ollama, memory):
+    memory.add("The kiln is fired on Fridays.", id="kiln")
+    llm = wb.LLM(ollama.name, host=ollama.host, options={"num_predict": 96})
+    denied = dict.fromkeys(["fetch_url", "forget_memory", "create_project"], "deny")
+    agent = wb.Agent(memory, llm, policy=denied, max_steps=1)
+    revision, plan, reason = memory.revision, None, ""
+    try:
+        plan = agent.plan("Find out when the kiln is fired.")
+    except wb.PlanError as error:
+        reason = str(error)
+    if plan is None:
+        assert re.search(r"Step 1 \(\w+\): \w|cut off|found no way|withheld", reason), reason
+    else:
+        assert plan == agent.plan(plan)
+        assert plan.steps[0].tool in ("search_memory", "retrieve_context", "write_memory")
+    # The server took the schema, and held the model to it.
+    assert llm.calls[-1].status in ("ok", "cut_off")
+    assert memory.revision == revision

@@ -10,6 +10,7 @@ from workbench.graph.records import Node
 from workbench.store.rows import ATTENTION, BONDS, HYPEREDGES, NODES, RETENTIONS, SYNAPSES, TURNS
 
 if TYPE_CHECKING:
+    from workbench.store.reader import Reader
     from workbench.store.writer import Writer
 
 _AT_NODE = (
@@ -17,17 +18,25 @@ _AT_NODE = (
 )
 
 
-def with_quoting(writer: "Writer", node_ids: Collection[str]) -> dict[str, int]:
-    """The keys, by id, of these nodes and of what consolidation or a model made of them."""
-    keys = {node_id: writer.node_key(node_id) for node_id in node_ids}
+def with_quoting(reader: "Reader", node_ids: Collection[str]) -> dict[str, int]:
+    """The keys, by id, of these nodes and of what was made of them, at any remove."""
+    keys = {node_id: reader.node_key(node_id) for node_id in node_ids}
+    unvisited = list(keys.values())
+    while unvisited:
+        made = _made_of(reader, unvisited.pop())
+        unvisited += [key for node_id, key in made.items() if node_id not in keys]
+        keys |= made
+    return keys
+
+
+def _made_of(reader: "Reader", key: int) -> dict[str, int]:
+    """By consolidation, a model or an agent."""
     query = """
         SELECT n.id, n.key FROM synapses AS s CROSS JOIN nodes AS n ON n.key = s.source
         WHERE s.target = ? AND s.kind = ? AND s.origin = 'learned'
             AND n.origin IN ('learned', 'model')
     """
-    for key in list(keys.values()):
-        keys |= dict(writer.db.execute(query, (key, EVIDENCE)).fetchall())
-    return keys
+    return dict(reader.db.execute(query, (key, EVIDENCE)).fetchall())
 
 
 def withdraw(writer: "Writer", memory: Node) -> None:
@@ -41,7 +50,7 @@ def withdraw(writer: "Writer", memory: Node) -> None:
 
 def withdraw_misquoting(writer: "Writer", node_id: str) -> None:
     """Words that a node no longer holds must not live on in a causal memory."""
-    for memory_id in sorted(with_quoting(writer, [node_id]).keys() - {node_id}):
+    for memory_id in sorted(_made_of(writer, writer.node_key(node_id))):
         memory = writer.node(memory_id)
         if memory.origin == "learned" and quoted(writer.node(node_id)) not in memory.text:
             withdraw(writer, memory)

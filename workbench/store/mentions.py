@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from workbench.store.rows import MESSAGES, SCREENINGS
+from workbench.store.task_erasure import erase_tasks
 
 if TYPE_CHECKING:
     from workbench.store.writer import Writer
@@ -24,3 +25,4 @@ def blank(writer: "Writer", node_ids: Collection[str]) -> None:
     listed = json.dumps(list(node_ids))
     for message in writer.select(MESSAGES, _DREW_ON, listed).values():
         writer.put(MESSAGES, replace(message, text=BLANKED, drew_on=(), metadata={}))
+    erase_tasks(writer, node_ids)

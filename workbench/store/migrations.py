@@ -179,6 +179,25 @@ MIGRATIONS: tuple[str, ...] = (
         BEGIN SELECT RAISE(ABORT, 'The audit log is append-only'); END;
     CREATE TRIGGER audit_is_fixed BEFORE UPDATE ON audit
         BEGIN SELECT RAISE(ABORT, 'The audit log is append-only'); END;
+    CREATE TABLE tasks (
+        key INTEGER PRIMARY KEY AUTOINCREMENT,
+        workspace INTEGER NOT NULL REFERENCES workspaces,
+        id TEXT NOT NULL UNIQUE,
+        user TEXT NOT NULL,
+        status TEXT NOT NULL,
+        body TEXT NOT NULL
+    );
+    CREATE TABLE tickets (
+        key INTEGER PRIMARY KEY AUTOINCREMENT,
+        workspace INTEGER NOT NULL REFERENCES workspaces,
+        id TEXT NOT NULL UNIQUE,
+        task TEXT NOT NULL REFERENCES tasks (id) ON DELETE CASCADE,
+        state TEXT NOT NULL,
+        expires TEXT NOT NULL,
+        seal TEXT NOT NULL
+    );
+    CREATE INDEX tickets_by_task ON tickets (task);
+    CREATE UNIQUE INDEX one_ticket_at_a_time ON tickets (task) WHERE state = 'pending';
     CREATE TABLE changes (
         workspace INTEGER NOT NULL REFERENCES workspaces,
         revision INTEGER NOT NULL,

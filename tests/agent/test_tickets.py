@@ -1,0 +1,259 @@
+import sqlite3
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from datetime import timedelta
+
+import pytest
+
+import workbench as wb
+from tests.agent.helpers import logged, ordering, plan, statuses
+
+
+@contextmanager
+def refused(reason):
+    with pytest.raises(wb.TicketError) as raised:
+        yield
+    assert raised.value.reason == reason
+
+
+def test_one_approval_runs_one_step(agent, shop):
+    task = agent.run(ordering("clay", "glaze"))
+    assert (task.status, shop.orders) == ("waiting", [])
+    first = task.ticket
+    assert (first.step, first.arguments) == (1, {"item": "clay", "count": 1})
+    agent.approve(first)
+    assert (shop.orders, statuses(task)) == (["clay"], ["done", "waiting"])
+    assert agent.pending == [task.ticket] != [first]
+    agent.approve(task.ticket.id)
+    assert (shop.orders, task.status, agent.pending) == (["clay", "glaze"], "done", [])
+
+
+def test_a_replayed_ticket_is_refused_even_for_an_equal_step(agent, shop):
+    ticket = agent.run(ordering("clay", "clay")).ticket
+    agent.approve(ticket)
+    for decide in (agent.approve, agent.reject):
+        with refused("used"):
+            decide(ticket)
+    assert shop.orders == ["clay"]
+    assert logged(agent.memory, "ticket")[-1] == {
+        "outcome": "refused",
+        "reason": "used",
+        "user": "mara",
+    }
+
+
+def test_rejecting_ends_the_task(agent, shop):
+    ticket = agent.run(ordering("clay", "glaze")).ticket
+    task = agent.reject(ticket)
+    assert (task.status, statuses(task)) == ("rejected", ["rejected", "skipped"])
+    with refused("used"):
+        agent.approve(ticket)
+    assert shop.orders == []
+
+
+def test_a_ticket_expires_after_fifteen_minutes_and_can_be_renewed(agent, shop, clock):
+    task = agent.run(ordering("clay"))
+    old = task.ticket
+    clock.advance(minutes=14, seconds=59)
+    assert agent.pending == [old]
+    clock.advance(seconds=1)
+    assert (agent.pending, task.status) == ([], "expired")
+    with refused("expired"):
+        agent.approve(old)
+    agent.renew(task)
+    with refused("void"):
+        agent.approve(old)
+    assert shop.orders == []
+    assert agent.approve(task.ticket).status == "done"
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"arguments": {"item": "gold", "count": 1}},
+        {"arguments": {"item": "clay", "count": True}},
+        {"tool": "write_memory"},
+        {"step": 2},
+        {"impact": "Nothing."},
+        {"user": "owen"},
+    ],
+)
+def test_an_altered_ticket_is_refused(agent, shop, change):
+    ticket = agent.run(ordering("clay", "glaze")).ticket
+    with refused("altered"):
+        agent.approve(replace(ticket, **change))
+    assert shop.orders == []
+
+
+def test_editing_a_ticket_or_a_plan_in_place_changes_nothing_that_runs(agent, shop):
+    given = ordering("clay")
+    task = agent.run(given)
+    ticket = task.ticket
+    for arguments in (given.steps[0].arguments, task.steps[0].arguments, ticket.arguments):
+        arguments["item"] = "gold"
+    with refused("altered"):
+        agent.approve(ticket)
+    agent.approve(ticket.id)
+    assert shop.orders == ["clay"]
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        "UPDATE tasks SET body = replace(body, 'clay', 'gold')",
+        "UPDATE tickets SET expires = '2099-01-01T00:00:00+00:00'",
+    ],
+)
+def test_a_step_that_was_altered_in_the_store_is_refused(agent, shop, edit):
+    task = agent.run(ordering("clay"))
+    with closing(sqlite3.connect(agent.memory.path)) as db, db:
+        db.execute(edit)
+    with refused("altered"):
+        agent.approve(task.ticket.id)
+    with refused("altered"):
+        agent.renew(task)
+    assert agent.reject(task.ticket).status == "rejected"
+    assert shop.orders == []
+
+
+def test_another_user_can_do_nothing_with_it(agent, opened, shop):
+    task = agent.run(ordering("clay"))
+    owen = wb.Agent(opened(), user="owen", tools=[shop.order])
+    assert (owen.pending, owen.tasks) == ([], [])
+    attempts = {owen.approve: task.ticket, owen.reject: task.ticket}
+    for act, subject in (attempts | {owen.renew: task, owen.cancel: task}).items():
+        with refused("user"):
+            act(subject)
+    with refused("user"):
+        owen.approve(replace(task.ticket, user="owen"))
+    assert (shop.orders, task.status) == ([], "waiting")
+
+
+def test_another_workspace_or_store_refuses_it(agent, opened, shop):
+    ticket = agent.run(ordering("clay")).ticket
+    places = {"workspace": opened(workspace="other"), "unknown": opened("other.db")}
+    for reason, memory in places.items():
+        elsewhere = wb.Agent(memory, user="mara", tools=[shop.order])
+        assert elsewhere.pending == []
+        with refused(reason):
+            elsewhere.approve(replace(ticket, workspace=memory.workspace))
+    assert shop.orders == []
+
+
+@pytest.mark.parametrize("path", [None, "team.db"])
+def test_a_copy_of_the_store_cannot_run_the_step(shop, tmp_path, path):
+    with wb.Memory(path and tmp_path / path, embedder=None) as memory:
+        agent = wb.Agent(memory, tools=[shop.order])
+        ticket = agent.run(ordering("clay")).ticket
+        for copy in (memory.fork(), wb.Memory(memory.backup(tmp_path / "copy.db"))):
+            with copy:
+                twin = wb.Agent(copy, tools=[shop.order])
+                assert twin.pending == []
+                with refused("copy"):
+                    twin.approve(ticket)
+                with refused("copy"):
+                    twin.renew(twin.tasks[0])
+                assert twin.reject(ticket).status == "rejected"
+        wb.Agent(memory, tools=[shop.order]).approve(ticket)
+    assert shop.orders == ["clay"]
+
+
+def test_a_dump_holds_no_task(agent, memory, tmp_path):
+    ticket = agent.run(ordering("porcelain")).ticket
+    agent.memory.export(tmp_path / "dump.jsonl")
+    assert "porcelain" not in (tmp_path / "dump.jsonl").read_text("utf-8")
+    memory.ingest(tmp_path / "dump.jsonl")
+    with refused("unknown"):
+        wb.Agent(memory, user="mara").approve(ticket)
+
+
+def test_a_paused_task_survives_a_restart(agent, opened, shop):
+    agent.memory.add("Order stoneware.", id="list")
+    steps = ("search_memory", {"query": "stoneware"}), ("order", {"item": "{{step 1}}"})
+    agent.run(plan(*steps, ("order", {"item": "more of {{step 1}}"})))
+    agent.memory.close()
+    without_the_tool = wb.Agent(opened(), user="mara")
+    with refused("denied"):
+        without_the_tool.approve(without_the_tool.pending[0])
+    later = wb.Agent(opened(), user="mara", tools=[shop.order])
+    while later.pending:
+        task = later.approve(later.pending[0])
+    assert (task.status, later.tasks) == ("done", [task])
+    assert shop.orders == ["list: Order stoneware.", "more of list: Order stoneware."]
+
+
+def test_a_milder_policy_in_another_kernel_frees_no_later_step(agent, opened, shop):
+    task = agent.run(ordering("clay", "glaze"))
+    lax = wb.Agent(opened(), user="mara", tools=[shop.order], policy={"order": "allow"})
+    assert lax.approve(task.ticket).status == "waiting"
+    agent.policy = {"order": "deny"}
+    with refused("denied"):
+        agent.approve(task.ticket)
+    assert shop.orders == ["clay"]
+
+
+def test_of_kernels_that_race_one_wins(agent, opened, shop):
+    racers = 4
+    barrier = threading.Barrier(racers, timeout=60)
+
+    def impact(**_):
+        barrier.wait()  # Each has now found the ticket valid, and none has used it.
+        return "Order an item."
+
+    def race(rival):
+        try:
+            return rival.approve(ticket).status
+        except wb.TicketError as error:
+            return error.reason
+
+    ticket = agent.run(ordering("clay")).ticket
+    tools = [wb.Tool(shop.order, impact=impact)]
+    rivals = [wb.Agent(opened(), user="mara", tools=tools) for _ in range(racers)]
+    with ThreadPoolExecutor(racers) as pool:
+        assert sorted(pool.map(race, rivals)) == ["done", "used", "used", "used"]
+    assert shop.orders == ["clay"]
+
+
+CRASH = '''
+import os, sys, workbench as wb
+
+def order(item: str, count: int = 1) -> str:
+    """Order an item."""
+    print(item, flush=True)
+    os._exit(9)
+
+memory = wb.Memory(sys.argv[1], clock=wb.SimulatedClock())
+agent = wb.Agent(memory, user="mara", tools=[order])
+agent.approve(agent.pending[0])
+'''
+
+
+def test_a_crash_after_approval_never_runs_the_step_again(agent, shop, clock):
+    task = agent.run(ordering("clay", "glaze"))
+    ticket = task.ticket
+    command = [sys.executable, "-c", CRASH, str(agent.memory.path)]
+    crashed = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    assert (crashed.returncode, crashed.stdout) == (9, "clay\n"), crashed.stderr
+    assert (task.status, agent.pending) == ("running", [])
+    clock.advance(minutes=6)
+    assert (task.status, statuses(task)) == ("interrupted", ["interrupted", "skipped"])
+    with refused("used"):
+        agent.approve(ticket)
+    with pytest.raises(wb.InvalidInputError, match="waits on no ticket"):
+        agent.renew(task)
+    assert shop.orders == []
+
+
+def test_the_user_is_jupyters_or_else_the_systems(memory, shop, monkeypatch):
+    monkeypatch.setenv("LOGNAME", "owen")
+    monkeypatch.delenv("JUPYTERHUB_USER", raising=False)
+    assert wb.Agent(memory).user == "owen"
+    monkeypatch.setenv("JUPYTERHUB_USER", "mara")
+    agent = wb.Agent(memory, tools=[shop.order], ticket_minutes=2)
+    ticket = agent.run(ordering("clay")).ticket
+    assert ticket.user == "mara"
+    assert ticket.expires - memory.audit["at"][-1] == timedelta(minutes=2)

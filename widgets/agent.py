@@ -1,0 +1,133 @@
+"""A panel that shows tasks, and passes a click on Approve or Reject to the agent."""
+
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import anywidget
+import traitlets
+from IPython.core.getipython import get_ipython
+
+from workbench.agent import display
+from workbench.agent.agent import Agent
+from workbench.agent.screening import explained
+from workbench.agent.task import Task
+from workbench.errors import InvalidInputError, StoreError
+from workbench.widgets.lifetime import close_on_rerun
+
+_HERE = Path(__file__).parent
+
+
+class AgentPanel(anywidget.AnyWidget):
+    """The page can only name a ticket. The agent checks it as it would one given in Python.
+
+    `error` is what the panel shows in red.
+    """
+
+    _esm = (_HERE / "agent.js").read_text(encoding="utf-8")
+    _css = (_HERE / "agent.css").read_text(encoding="utf-8")
+
+    markup = traitlets.Unicode().tag(sync=True)
+    error = traitlets.Unicode().tag(sync=True)
+    halted = traitlets.Bool(False).tag(sync=True)
+
+    def __init__(self, subject: Agent | Task) -> None:
+        self._subject = subject
+        self.agent = subject.agent if isinstance(subject, Task) else subject
+        self._shown = [subject] if isinstance(subject, Task) else []
+        self._workers: list[threading.Thread] = []
+        self._lock = threading.RLock()
+        super().__init__(markup=self._html(has_buttons=True), halted=self.agent.memory.halted)
+        self.on_msg(self._obey)
+        self.agent._ledger.watchers.append(self.refresh)
+        # A cell may forget a passage that is on show, or decide a ticket through another agent.
+        self._shell: Any = get_ipython()
+        if self._shell is not None:
+            self._shell.events.register("post_run_cell", self._after_cell)
+        close_on_rerun(self)
+
+    def refresh(self) -> None:
+        """Show the tasks as they are stored now."""
+        with self._lock:
+            if self.comm is None:
+                return
+            try:
+                self.markup, self.halted = self._html(has_buttons=True), self.agent.memory.halted
+            except StoreError as error:
+                self.markup = display.card(display.remark(str(error)))
+
+    def wait(self, timeout: float | None = None) -> None:
+        """Until the steps that were approved by a click have run."""
+        for worker in list(self._workers):
+            worker.join(timeout)
+
+    def close(self) -> None:
+        with suppress(AttributeError, ValueError):  # It was never opened, or is closed already.
+            self.agent._ledger.watchers.remove(self.refresh)
+            self._shell.events.unregister("post_run_cell", self._after_cell)
+        with self._lock:
+            if self.comm is not None:
+                self.layout.close()
+                super().close()
+
+    def __repr__(self) -> str:
+        return repr(self._subject)
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        data, metadata = super()._repr_mimebundle_(**options) or ({}, {})
+        still = {"text/plain": repr(self), "text/html": self._html(has_buttons=False)}
+        return {**data, **still}, metadata
+
+    def _html(self, *, has_buttons: bool) -> str:
+        if isinstance(self._subject, Agent):
+            waiting = (Task(self.agent, task.id) for task in self.agent._ledger.waiting())
+            self._shown = list(dict.fromkeys((*self._shown, *waiting)))
+        nothing = display.card(display.remark(f"No step waits for {self.agent.user}."))
+        return "".join(task._html(has_buttons=has_buttons) for task in self._shown) or nothing
+
+    def _after_cell(self, _: object) -> None:
+        self.refresh()
+
+    def _obey(self, _: object, message: Any, __: object) -> None:
+        self.error = ""
+        if isinstance(message, dict) and message.get("command") == "approve":
+            # In a thread, so that the kill switch is heard while the step runs.
+            worker = threading.Thread(target=self._attempt, args=(message,), daemon=True)
+            self._workers = [*filter(threading.Thread.is_alive, self._workers), worker]
+            worker.start()
+        else:
+            self._attempt(message)
+
+    def _attempt(self, message: Any) -> None:
+        """Errors go to the panel, since no cell is running to show them."""
+        agent, memory = self.agent, self.agent.memory
+        commands: dict[str, Callable[[str], object]] = {
+            "approve": agent.approve,
+            "reject": agent.reject,
+            "renew": self._renew,
+            "halt": lambda _: memory.halt("pressed in the agent's panel"),
+            "resume": lambda _: memory.resume(),
+            "refresh": lambda _: None,
+        }
+        try:
+            commands[message["command"]](message.get("ticket"))
+        except Exception as error:
+            self.error = display.visible(explained(error))
+        self.refresh()
+
+    def _renew(self, ticket_id: str) -> None:
+        for task in self._shown:
+            if (ticket := task.ticket) and ticket.id == ticket_id:
+                self.agent.renew(task)
+                return
+        raise InvalidInputError("That ticket has been replaced, or its task has ended.")
+
+
+def display_of(subject: Agent | Task, **options: Any) -> Any:
+    """Its panel, or only text once its memory is closed."""
+    agent = subject.agent if isinstance(subject, Task) else subject
+    if agent.memory._database.closed:
+        return {"text/plain": repr(subject)}
+    return AgentPanel(subject)._repr_mimebundle_(**options)

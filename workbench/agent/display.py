@@ -1,0 +1,130 @@
+"""Plans and tasks as text and HTML. All text gets into markup through `_safe`."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from html import escape
+
+from workbench.store.task_records import Step
+
+_UNUSUAL = re.compile(r"[^\t\n -~]")
+_UNSEEN = ("Cc", "Cf", "Cs", "Zl", "Zp")
+_RULES = {"allow": "runs without asking", "gate": "needs approval"}
+# Inline, so that a notebook that is read without its kernel has them too.
+_BLOCK = "white-space:pre-wrap;overflow-wrap:anywhere;text-align:left"
+_TINTS = {"+": "rgba(46,160,67,.18)", "-": "rgba(248,81,73,.18)"}
+
+
+def visible(text: str) -> str:
+    """With the characters spelled out that could hide or reorder what a person approves."""
+
+    def spelled(found: re.Match[str]) -> str:
+        is_unseen = unicodedata.category(found[0]) in _UNSEEN
+        return f"⟨U+{ord(found[0]):04X}⟩" if is_unseen else found[0]
+
+    return _UNUSUAL.sub(spelled, text)
+
+
+def as_text(title: str, steps: Sequence[Step]) -> str:
+    lines = [title]
+    for number, step in enumerate(steps, 1):
+        arguments = ", ".join(f"{name}={_brief(value)}" for name, value in step.arguments.items())
+        state = _RULES.get(step.rule) if step.status == "planned" else step.status
+        lines.append(f"  {number}. {step.tool}({arguments}){f': {state}' if state else ''}")
+        if more := step.error or (step.status in ("planned", "waiting") and step.impact):
+            lines.append(f"     {more}")
+    return visible("\n".join(lines))
+
+
+def card(*parts: str) -> str:
+    # The last two classes keep MathJax from reading dollar signs as formulas.
+    return f'<div class="sce-a-task tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
+
+
+def heading(title: str, status: str) -> str:
+    return f'<div class="sce-a-heading"><b>{_safe(title)}</b> {_badge(status, status)}</div>'
+
+
+def remark(text: str) -> str:
+    return f'<div class="sce-a-soft">{_safe(text.strip())}</div>' if text.strip() else ""
+
+
+def evidence_list(passages: Sequence[tuple[str, str]]) -> str:
+    items = "".join(f"<li><b>{_safe(name)}</b> {_safe(text)}</li>" for name, text in passages)
+    names = "; ".join(name for name, _ in passages)
+    return _folded(f"Evidence: {names}", f"<ul>{items}</ul>") if passages else ""
+
+
+def step_list(steps: Iterable[Step], start: int = 1, asking: str = "") -> str:
+    items = (_step(step, asking if step.status == "waiting" else "") for step in steps)
+    return f'<ol start="{start}">{"".join(items)}</ol>'
+
+
+def decision(ticket_id: str, expires: datetime, status: str, *, has_buttons: bool) -> str:
+    if not has_buttons:
+        return ""
+    is_expired = status == "expired"
+    buttons = (
+        f'<button type="button" data-command="{label.lower()}" data-ticket="{_safe(ticket_id)}" '
+        f'data-lm-suppress-shortcuts="true">{label}</button>'
+        for label in ("Renew" if is_expired else "Approve", "Reject")
+    )
+    when = f"{'Expired' if is_expired else 'This step only. Expires'} at {expires:%H:%M} UTC."
+    return f'<div class="sce-a-decision">{"".join(buttons)}{remark(when)}</div>'
+
+
+def _step(step: Step, asking: str) -> str:
+    state = _RULES.get(step.rule, "planned") if step.status == "planned" else step.status
+    is_open = step.status in ("planned", "waiting")
+    # The diff of a file has all of its new text.
+    in_diff = ("text",) if step.tool == "write_file" and step.diff else ()
+    rows = "".join(
+        f"<div>{_folded(name, _value(value))}</div>"
+        if name in in_diff
+        else f'<div class="sce-a-argument"><i>{_safe(name)}</i> {_value(value)}</div>'
+        for name, value in step.arguments.items()
+    )
+    details = f"{rows}{_diff(step.diff)}"
+    parts = (
+        f"<div><code>{_safe(step.tool)}</code> {_badge(state, step.status)}</div>",
+        f"<div>{_safe(step.impact)}</div>",
+        remark(step.reason and f"The plan's reason: {step.reason}"),
+        details if is_open or not details else _folded("Arguments", details),
+        _folded("Output", _value(step.output)) if step.output else "",
+        f'<div class="sce-a-error">{_safe(step.error)}</div>' if step.error else "",
+        asking,
+    )
+    return f'<li data-status="{_safe(step.status)}">{"".join(parts)}</li>'
+
+
+def _diff(diff: str) -> str:
+    lines = (
+        f'<div style="background:{_TINTS.get(line[:1], "none")}">{_safe(line)}</div>'
+        for line in diff.split("\n")
+    )
+    style = f"{_BLOCK};font-family:monospace"
+    return f'<div class="sce-a-diff" style="{style}">{"".join(lines)}</div>' if diff else ""
+
+
+def _value(value: object) -> str:
+    text = value if isinstance(value, str) and value else json.dumps(value, ensure_ascii=False)
+    return f'<code class="sce-a-value" style="{_BLOCK}">{_safe(text)}</code>'
+
+
+def _folded(summary: str, inside: str) -> str:
+    return f"<details><summary>{_safe(summary)}</summary>{inside}</details>"
+
+
+def _badge(label: str, status: str) -> str:
+    return f'<small class="sce-a-badge" data-status="{_safe(status)}">{_safe(label)}</small>'
+
+
+def _brief(value: object) -> str:
+    shown = repr(value)
+    return shown if len(shown) <= 48 else f"{shown[:47]}…"
+
+
+def _safe(text: str) -> str:
+    return escape(visible(text))

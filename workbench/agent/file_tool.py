@@ -1,0 +1,116 @@
+"""Writing a text file inside one chosen folder."""
+
+import difflib
+import hashlib
+import os
+import re
+import secrets
+import stat
+from contextlib import suppress
+from pathlib import Path
+
+from workbench.agent.screening import firewall_of
+from workbench.agent.tool import Impact, Tool
+from workbench.errors import InvalidInputError
+from workbench.memory import Memory
+
+_LARGEST_COMPARED = 200_000
+# What Windows reads as a drive, a stream, a separator or a device is refused on every system.
+_ODD = re.compile(r'[\x00-\x1f\\:*?"<>|]|[. ]$|^(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)', re.I)
+
+
+class FileTool:
+    def __init__(self, memory: Memory, folder: str | os.PathLike[str] | None) -> None:
+        self._memory = memory
+        self.folder = None if folder is None else _checked_folder(folder)
+
+    def tool(self) -> Tool:
+        return Tool(self.write_file, impact=self._writing)
+
+    def write_file(self, path: str, text: str) -> str:
+        """Write a text file. path is relative, such as notes/plan.md."""
+        target = self.target_of(path)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        # A name that cannot be guessed, opened exclusively, cannot be a link laid in wait.
+        draft = target.with_name(f".{secrets.token_hex(8)}.part")
+        try:
+            with draft.open("xb") as file:
+                if target.exists():
+                    draft.chmod(stat.S_IMODE(target.stat().st_mode))
+                size = file.write(text.encode())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+        return f"Wrote {size:,} bytes to {path}."
+
+    def target_of(self, path: str) -> Path:
+        """The real file that a path means, with every link followed."""
+        parts = path.removeprefix("./").split("/")
+        if self.folder is None or any(not part or _ODD.search(part) for part in parts):
+            raise _refused(path, "is no plain relative path")
+        target = Path(os.path.realpath(self.folder.joinpath(*parts)))
+        if not target.is_relative_to(self.folder):
+            raise _refused(path, "leads out of the folder by a link")
+        if any(part.startswith(".") for part in (*parts, *target.relative_to(self.folder).parts)):
+            raise _refused(path, "is hidden, and such files often configure other programs")
+        store = str(self._memory.path).casefold()
+        if str(target).casefold() in (store + end for end in ("", "-wal", "-shm", "-journal")):
+            raise _refused(path, "is the memory's own store")
+        try:
+            found = target.lstat()
+        except FileNotFoundError:
+            return target
+        except OSError as error:
+            raise _refused(path, f"cannot be used ({error.strerror})") from None
+        if not stat.S_ISREG(found.st_mode):
+            raise _refused(path, "is not a regular file")
+        if found.st_nlink > 1:
+            raise _refused(path, "has a hard link, which may lie outside the folder")
+        return target
+
+    def _writing(self, path: str, text: str) -> Impact:
+        target = self.target_of(path)
+        assert self.folder is not None
+        name = target.relative_to(self.folder.parent).as_posix()
+        if not target.exists():
+            return Impact(f"Creates {name}.", _diff("", text), basis=str(target))
+        with target.open("rb") as file:
+            basis = f"{target}\0{hashlib.file_digest(file, 'sha256').hexdigest()}"
+            size = file.tell()
+            file.seek(0)
+            old = _text_of(file.read(_LARGEST_COMPARED + 1))
+        if old is None:
+            summary = f"Replaces {name}, whose {size:,} bytes are too many to show, or are no text."
+            return Impact(summary, _diff("", text), basis)
+        if old == text:
+            return Impact(f"Leaves {name} as it is.", basis=basis)
+        old = firewall_of(self._memory).inspect(old, "context").text
+        return Impact(f"Replaces {name}.", _diff(old, text), basis)
+
+
+def _checked_folder(given: object) -> Path:
+    if isinstance(given, str | os.PathLike) and given != "":
+        with suppress(OSError, RuntimeError, ValueError):
+            if (folder := Path(given).expanduser().resolve()).is_dir():
+                return folder
+    raise InvalidInputError(f"folder must be a folder that exists; got {given!r}. Create it.")
+
+
+def _refused(path: str, why: str) -> InvalidInputError:
+    return InvalidInputError(
+        f"{path[:200]!r} {why}. Give a path inside the agent's folder, such as 'notes/plan.md'."
+    )
+
+
+def _text_of(data: bytes) -> str | None:
+    try:
+        return data.decode() if len(data) <= _LARGEST_COMPARED and b"\0" not in data else None
+    except UnicodeDecodeError:
+        return None
+
+
+def _diff(old: str, new: str) -> str:
+    before, after = (re.findall(r"[^\n]*\n|[^\n]+", text) for text in (old, new))
+    lines = list(difflib.unified_diff(before, after))[2 if old else 3 :]
+    unended = "\n\\ No newline at the end\n" if old else "\n"
+    return "".join(line if line.endswith("\n") else line + unended for line in lines).rstrip("\n")

@@ -1,0 +1,199 @@
+"""Each change to a task, as one transaction with its ticket and its audit entry."""
+
+import hashlib
+import os
+import secrets
+import weakref
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import UTC, timedelta
+
+from workbench.agent.checking import Limits, Ready
+from workbench.agent.ticket import Ticket, refusal, seal_of, ticket_for
+from workbench.errors import UnknownIdError
+from workbench.memory import Memory
+from workbench.store import audit, tasks
+from workbench.store.reader import Reader
+from workbench.store.rows import NODES
+from workbench.store.task_erasure import withdrawn
+from workbench.store.task_records import TaskRecord
+from workbench.store.writer import Writer
+
+# Beyond its time limit, how long a step may stay silent before it counts as interrupted.
+_SLACK_SECONDS = 30
+_PLACES_IN_RAM: "weakref.WeakKeyDictionary[Memory, str]" = weakref.WeakKeyDictionary()
+
+
+class Ledger:
+    def __init__(self, memory: Memory, user: str, limits: Limits) -> None:
+        self._memory, self._user, self._limits = memory, user, limits
+        # A read-only memory runs safe steps only, and their record lasts as long as the agent.
+        self._store = (Memory(embedder=None) if memory.read_only else memory)._store
+        place = memory.path or _PLACES_IN_RAM.setdefault(memory, secrets.token_hex())
+        self.place = hashlib.sha256(os.fsencode(os.path.normcase(place))).hexdigest()
+        self.watchers: list[Callable[[], None]] = []
+
+    def task(self, task_id: str) -> TaskRecord:
+        with self._store.read() as reader:
+            return _task(reader, task_id)
+
+    def task_ids(self) -> list[str]:
+        with self._store.read() as reader:
+            return tasks.ids_of(reader, self._user)
+
+    def waiting(self) -> list[TaskRecord]:
+        with self._store.read() as reader:
+            return tasks.select(reader, "status = 'waiting' AND user = ?", self._user)
+
+    def ticket(self, task_id: str) -> Ticket | None:
+        with self._store.read() as reader:
+            row = tasks.pending_ticket(reader, task_id)
+            if row is None:
+                return None
+            return ticket_for(_task(reader, task_id), row.id, self._memory.workspace, row.expires)
+
+    def now(self) -> float:
+        return self._memory._now().timestamp()
+
+    def due(self, seconds_left: float) -> float:
+        return self.now() + seconds_left + _SLACK_SECONDS
+
+    def open(self, task: TaskRecord) -> TaskRecord:
+        with self._store.write() as writer:
+            tools = [step.tool for step in task.steps]
+            self._log(writer, task, "plan", tools=tools, model=task.model)
+            task = self._save(writer, task)
+        return self._announced(task)
+
+    def change(self, seen: TaskRecord, edit: Callable[[TaskRecord], TaskRecord]) -> TaskRecord:
+        """`edit` gets the task as stored now: another kernel may have stopped or erased it."""
+        with self._store.write() as writer:
+            before = _task(writer, seen.id)
+            task = self._save(writer, edit(before), before)
+        return self._announced(task)
+
+    def reach(self, seen: TaskRecord, ready: Ready) -> TaskRecord:
+        """Start a step that is allowed. Any other waits, with a ticket."""
+
+        def edit(task: TaskRecord) -> TaskRecord:
+            if task.status != "running":
+                return task
+            status = "running" if ready.step.rule == "allow" else "waiting"
+            step = replace(ready.step, status=status)
+            return task.with_step(step, ready.drew_on, basis=ready.basis, status=status)
+
+        return self.change(seen, edit)
+
+    def reissue(self, ticket: Ticket, ready: Ready) -> TaskRecord:
+        with self._store.write() as writer:
+            before = self._entitled(writer, ticket.id, ticket, to_run=False)
+            tasks.close_ticket(writer, before.id, "void")
+            task = before.with_step(ready.step, ready.drew_on, basis=ready.basis)
+            task = self._save(writer, task, before)
+        return self._announced(task)
+
+    def presented(self, ticket_id: str, shown: Ticket | None) -> tuple[Ticket, TaskRecord]:
+        """What an approval would run. It changes nothing."""
+        with self._store.read() as reader:
+            task = self._entitled(reader, ticket_id, shown, to_run=True)
+            row = tasks.ticket(reader, ticket_id)
+        assert row is not None
+        return ticket_for(task, row.id, self._memory.workspace, row.expires), task
+
+    def consume(self, ticket: Ticket) -> TaskRecord:
+        """The write lock covers the check and the change, so of two kernels one finds it used.
+
+        The step is stored as running before it runs, and nothing ever starts such a step.
+        """
+        with self._store.write() as writer:
+            before = self._entitled(writer, ticket.id, ticket, to_run=True)
+            self._decide(writer, before, ticket.id, "approved")
+            step, due = replace(before.step, status="running"), self.due(before.seconds_left)
+            task = self._save(writer, before.with_step(step, status="running", due=due), before)
+        return self._announced(task)
+
+    def reject(self, ticket_id: str) -> TaskRecord:
+        with self._store.write() as writer:
+            before = self._entitled(writer, ticket_id, None, to_run=False)
+            self._decide(writer, before, ticket_id, "rejected")
+            task = before.with_step(replace(before.step, status="rejected"))
+            reason = f"Step {task.position + 1} was rejected."
+            task = self._save(writer, task.ended("rejected", reason), before)
+        return self._announced(task)
+
+    def log_refusal(self, event: str, **detail: object) -> None:
+        audit.record(self._store, event, {"outcome": "refused", "user": self._user, **detail})
+
+    def _entitled(
+        self, reader: Reader, ticket_id: str, shown: Ticket | None, *, to_run: bool
+    ) -> TaskRecord:
+        row = tasks.ticket(reader, ticket_id)
+        if row is None:
+            raise refusal("unknown")
+        if row.workspace != reader.workspace:
+            raise refusal("workspace")
+        task = _task(reader, row.task)
+        if task.user != self._user:
+            raise refusal("user")
+        if row.state != "pending" or task.status != "waiting":
+            raise refusal("used" if row.state in ("approved", "rejected") else "void")
+        if to_run and task.place != self.place:
+            raise refusal("copy")
+        if to_run and self.now() >= row.expires.timestamp():
+            raise refusal("expired")
+        stored = ticket_for(task, row.id, self._memory.workspace, row.expires)
+        if (to_run or shown) and {seal_of(t, task) for t in (stored, shown or stored)} != {
+            row.seal
+        }:
+            raise refusal("altered")
+        return task
+
+    def _save(
+        self, writer: Writer, task: TaskRecord, before: TaskRecord | None = None
+    ) -> TaskRecord:
+        if not self._memory.read_only and not all(writer.find(NODES, i) for i in task.drew_on):
+            # A node was forgotten after the step had read it. A step about to start does not.
+            task = withdrawn(before if before and task.step.status == "running" else task)
+        if task.is_erased and not task.is_open:
+            task = task.erased()
+            if before and before.is_open:
+                writer.request_erasure()
+        tasks.put(writer, task)
+        for number, (old, new) in enumerate(
+            zip((before or task).steps, task.steps, strict=True), 1
+        ):
+            if old.status != new.status and new.status != "waiting":
+                self._log(writer, task, "step", step=number, tool=new.tool, outcome=new.status)
+        if task.status == "waiting" and not tasks.pending_ticket(writer, task.id):
+            self._issue(writer, task)
+        if not task.is_open and (before is None or before.is_open):
+            self._log(writer, task, "task", outcome=task.status)
+        return task
+
+    def _issue(self, writer: Writer, task: TaskRecord) -> None:
+        expires = writer.now.astimezone(UTC) + timedelta(minutes=self._limits.ticket_minutes)
+        ticket = ticket_for(task, secrets.token_hex(16), self._memory.workspace, expires)
+        tasks.add_ticket(writer, ticket.id, task.id, expires, seal_of(ticket, task))
+        self._log_ticket(writer, task, ticket.id, "issued")
+
+    def _decide(self, writer: Writer, task: TaskRecord, ticket_id: str, state: str) -> None:
+        tasks.close_ticket(writer, task.id, state)
+        self._log_ticket(writer, task, ticket_id, state)
+
+    def _log_ticket(self, writer: Writer, task: TaskRecord, ticket_id: str, outcome: str) -> None:
+        about = {"step": task.position + 1, "tool": task.step.tool, "outcome": outcome}
+        self._log(writer, task, "ticket", **about, ticket=ticket_id)
+
+    def _log(self, writer: Writer, task: TaskRecord, event: str, **detail: object) -> None:
+        audit.add(writer, event, {**detail, "user": self._user, "task": task.id}, task.drew_on)
+
+    def _announced(self, task: TaskRecord) -> TaskRecord:
+        for watcher in list(self.watchers):
+            watcher()
+        return task
+
+
+def _task(reader: Reader, task_id: str) -> TaskRecord:
+    for task in tasks.select(reader, "id = ?", task_id):
+        return task
+    raise UnknownIdError("This workspace has no such task. agent.tasks lists yours.")

@@ -1,0 +1,180 @@
+"""The tools that read and write the memory."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Literal
+
+from workbench import checks
+from workbench.agent.screening import firewall_of
+from workbench.agent.tool import Impact, Output, Tool
+from workbench.agent.worker import scope
+from workbench.answer.grounds import with_limits
+from workbench.errors import InvalidInputError
+from workbench.graph import ids
+from workbench.graph.edges import hyperedge_from, synapse_from
+from workbench.graph.learned import EVIDENCE
+from workbench.graph.records import Node, Synapse
+from workbench.ingest.batch import Batch
+from workbench.ingest.screening import screen
+from workbench.memory import Memory
+from workbench.recall.trace import Trace
+from workbench.store.dependents import with_quoting
+from workbench.store.quotations import Originals
+from workbench.store.rows import NODES
+from workbench.store.task_records import REFLECTION
+
+SOURCE = "agent:written"
+_MOST_PASSAGES = 50
+
+MemoryType = Literal[
+    "factual", "episodic", "relational", "emotional", "procedural", "opinion", "causal"
+]
+
+
+def recalled(
+    memory: Memory, query: str, k: int, focus: str | None = None, *, with_notes: bool = True
+) -> Trace:
+    """The notes of reflection repeat earlier goals, so they match a like goal best of all."""
+    trace = memory.recall(query, k, focus=focus or None, settings=with_limits(memory.settings))
+    # The filter looks at every node, so it is used only when it is needed.
+    if not with_notes and any(node.source == REFLECTION for node in trace.passages):
+        trace = trace.rerun(where=lambda node: node.source != REFLECTION)
+    if trace.blocked is not None:
+        raise InvalidInputError(trace.blocked)
+    return trace
+
+
+def listed(memory: Memory, nodes: Iterable[Node], width: int) -> str:
+    """A line for each, which starts with its id."""
+    firewall = firewall_of(memory)
+    said = ((node.id, firewall.inspect(_said(node), "context").text) for node in nodes)
+    return "\n".join(f"{node_id}: {shortened(text, width)}" for node_id, text in said)
+
+
+def shortened(text: str, width: int) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= width else f"{line[:width]}…"
+
+
+def evidence_links(node_id: str, sources: Iterable[str]) -> list[Synapse]:
+    """By these, a node is forgotten and quarantined with any of its sources."""
+    return [
+        synapse_from(node_id, source, kind=EVIDENCE, directed=True, origin="learned")
+        for source in sources
+        if source != node_id
+    ]
+
+
+class MemoryTools:
+    def __init__(self, memory: Memory) -> None:
+        self._memory = memory
+
+    def tools(self) -> list[Tool]:
+        return [
+            Tool(self.search_memory, safe=True, impact=_reading),
+            Tool(self.retrieve_context, safe=True, impact=_reading),
+            Tool(self.create_project, impact=self._creating),
+            Tool(self.write_memory, impact=self._writing),
+            Tool(self.forget_memory, impact=self._forgetting),
+        ]
+
+    def search_memory(self, query: str, k: int = 5) -> Output:
+        """List the ids and openings of the memories that match a query."""
+        trace = recalled(self._memory, query, k)
+        return Output(listed(self._memory, trace.passages, 160), tuple(trace.ids), is_recalled=True)
+
+    def retrieve_context(self, query: str, k: int = 5, focus: str | None = None) -> Output:
+        """Give the whole text of the memories that match a query. focus may name a project."""
+        trace = recalled(self._memory, query, k, focus, with_notes=False)
+        return Output(trace.context, tuple(trace.ids), is_recalled=True)
+
+    def create_project(
+        self, name: str, description: str = "", members: tuple[str, ...] = ()
+    ) -> Output:
+        """Create a project that groups memories, given by their ids. Gives its id."""
+        self._creating(name, description, members)
+        goal = self._node(_project_id(name), "goal", description, name)
+        nodes = [goal]
+        if not members:  # A hyperedge needs a second member.
+            began = f"The project {name} was created."
+            nodes.append(self._node(ids.generated("note", "start", goal.id), "event", began))
+        joined = [*(node.id for node in nodes), *members]
+        edge = hyperedge_from(joined, label=name, weight=None, salience=None, metadata=None)
+        links = [link for node in nodes[1:] for link in evidence_links(node.id, [goal.id])]
+        self._memory._write(Batch(nodes, [*links, *self._quoted_by(goal)], [edge]))
+        return Output(goal.id, (goal.id,))
+
+    def write_memory(
+        self, text: str, title: str | None = None, memory_type: MemoryType = "factual"
+    ) -> Output:
+        """Store a new memory. Gives its id."""
+        node = self._memory_node(text, title, memory_type)
+        self._memory._write(Batch([node], self._quoted_by(node)))
+        return Output(node.id, (node.id,))
+
+    def forget_memory(self, id: str) -> str:
+        """Erase the memory with this id, for good."""
+        return "Forgotten." if self._memory.forget(id) else "Forgotten, but not yet wiped."
+
+    def _creating(self, name: str, description: str, members: Sequence[str]) -> Impact:
+        if not name.strip():
+            raise InvalidInputError("The name is empty. Give the project one.")
+        self._node(_project_id(name), "goal", description, name)
+        with self._memory._store.read() as reader:
+            if reader.find(NODES, _project_id(name)):
+                raise InvalidInputError(f"The project {name!r} exists. Choose another name.")
+            labels = {member: reader.node(member).label for member in members}
+        grouped = f", grouping {'; '.join(labels.values())}" if labels else ""
+        return Impact(f"Creates the project {name!r}{grouped}.", drew_on=tuple(labels))
+
+    def _writing(self, text: str, title: str | None, memory_type: str) -> Impact:
+        self._memory_node(text, title, memory_type)
+        return Impact(f"Stores one {memory_type} memory, which any later recall may find.")
+
+    def _forgetting(self, id: str) -> Impact:
+        with self._memory._store.read() as reader:
+            node, made = reader.node(id), len(with_quoting(reader, [id])) - 1
+        others = f", and {made} made from it" if made else ""
+        text = firewall_of(self._memory).inspect(node.text, "context").text
+        return Impact(
+            f"Erases the memory {node.label!r} for good{others}.",
+            "\n".join(f"-{line}" for line in text.split("\n")),
+            basis=f"{node.title}\0{node.text}",
+            drew_on=(id,),
+        )
+
+    def _memory_node(self, text: str, title: str | None, memory_type: str) -> Node:
+        if not text.strip():
+            raise InvalidInputError("The text is empty. Say what to remember.")
+        node_id = ids.generated("note", "agent", title, text)
+        return self._node(node_id, "memory", text, title, memory_type)
+
+    def _node(
+        self, id: str, kind: str, text: str, title: str | None = None, of_type: str | None = None
+    ) -> Node:
+        node = Node(id=id, kind=kind, origin="model", source=SOURCE, text=text)
+        node = replace(node, title=title or None, memory_type=of_type)
+        if (verdict := screen(node, firewall_of(self._memory))).is_blocked:
+            raise InvalidInputError(
+                f"The firewall would quarantine this text ({', '.join(verdict.rules)}). Reword it."
+            )
+        return node
+
+    def _quoted_by(self, node: Node) -> list[Synapse]:
+        with self._memory._store.read() as reader:
+            seen = [reader.node(node_id) for node_id in scope.get().drew_on]
+        quoted = (other.id for other in seen if Originals([other.text]).are_quoted_in(_said(node)))
+        return evidence_links(node.id, quoted)
+
+
+def _reading(k: int, **_: object) -> str:
+    checks.whole_number("k", k, 1, _MOST_PASSAGES)
+    return f"Reads up to {k} {'memory' if k == 1 else 'memories'}, and changes nothing."
+
+
+def _project_id(name: str) -> str:
+    return ids.generated("note", "project", name.strip().casefold())
+
+
+def _said(node: Node) -> str:
+    return f"{node.heading}. {node.text}" if node.heading else node.text

@@ -1,0 +1,89 @@
+"""Leave to run one step, once."""
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+from typing import Any
+
+from workbench.agent import display
+from workbench.errors import TicketError
+from workbench.store.task_records import Step, TaskRecord
+
+_REFUSALS = {
+    "unknown": "There is no such ticket in this store. agent.pending lists yours.",
+    "workspace": "The ticket belongs to another workspace. Open the memory with that one.",
+    "user": "The ticket belongs to another user, who alone can approve or reject it.",
+    "used": "The ticket has been used, and counts only once.",
+    "void": "The ticket was withdrawn: its task has stopped, or has a newer ticket.",
+    "expired": "The ticket has expired. agent.renew(task) makes a new one.",
+    "altered": "The ticket, or its stored step, is not as it was issued. Reject it and plan again.",
+    "copy": "The task was started in another store, of which this is a copy. Approve it there, "
+    "or plan again.",
+    "halted": "The kill switch is on, so the task has stopped. memory.resume() turns it off.",
+    "changed": "What the step would do has changed since it was shown. Review the new ticket.",
+    "denied": "This agent cannot run the step.",
+}
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Ticket:
+    """A step that waits for its user, exactly as it would run. Give it to `agent.approve`.
+
+    `step` is its number in the task whose id is `task`.
+
+    >>> import workbench as wb
+    >>> agent = wb.Agent(wb.Memory(embedder=None), user="mara")
+    >>> plan = wb.Plan("Start", [wb.Step("create_project", {"name": "Kiln"})])
+    >>> agent.run(plan).ticket
+    Ticket(step 1, create_project, for mara: Creates the project 'Kiln'.)
+    """
+
+    id: str
+    task: str
+    step: int
+    tool: str
+    arguments: dict[str, Any] = field(hash=False)
+    impact: str
+    diff: str
+    user: str
+    workspace: str
+    expires: datetime
+
+    def __repr__(self) -> str:
+        return display.visible(
+            f"Ticket(step {self.step}, {self.tool}, for {self.user}: {self.impact})"
+        )
+
+    def _repr_html_(self) -> str:
+        step = Step(self.tool, self.arguments, impact=self.impact, diff=self.diff, status="waiting")
+        title = display.heading(f"Step {self.step}, for {self.user}", "ticket")
+        return display.card(title, display.step_list([step], start=self.step))
+
+
+def ticket_for(task: TaskRecord, ticket_id: str, workspace: str, expires: datetime) -> Ticket:
+    step = task.step
+    return Ticket(
+        id=ticket_id,
+        task=task.id,
+        step=task.position + 1,
+        tool=step.tool,
+        arguments=step.arguments,
+        impact=step.impact,
+        diff=step.diff,
+        user=task.user,
+        workspace=workspace,
+        expires=expires,
+    )
+
+
+def seal_of(ticket: Ticket, task: TaskRecord) -> str:
+    """As JSON, since `==` takes True for 1."""
+    bound = json.dumps([asdict(ticket), task.place, task.basis], default=str, skipkeys=True)
+    return hashlib.sha256(bound.encode()).hexdigest()
+
+
+def refusal(reason: str, more: str = "") -> TicketError:
+    error = TicketError(f"{_REFUSALS[reason]} {more}".strip())
+    error.reason = reason
+    return error
