@@ -5,12 +5,16 @@ import multiprocessing
 import os
 import resource
 import signal
+import sys
 from contextlib import contextmanager
+from pathlib import Path
 
 PATIENCE = 120
 # Multiplies the random moments of each test, for a soak run.
 ROUNDS = int(os.environ.get("WORKBENCH_FAULT_ROUNDS", "1"))
 
+# pytest imports `tests` without a path to it, and the children need one.
+sys.path.append(str(Path(__file__).parents[2]))
 CONTEXT = multiprocessing.get_context("forkserver")
 CONTEXT.set_forkserver_preload(["pytest", "igraph", "scipy.sparse", "tests.faults.work"])
 

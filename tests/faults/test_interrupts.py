@@ -72,6 +72,7 @@ def test_a_transaction_lets_go_wherever_the_interrupt_falls(path):
                 assert db.execute("SELECT count(*) % 2 FROM pending_erasures").fetchall() == [(0,)]
 
 
+# Python drops an interrupt that falls within a finaliser.
 @pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
 @pytest.mark.parametrize("operation", work.OPERATIONS)
 def test_an_interrupted_memory_goes_on_and_equals_a_reopened_one(
