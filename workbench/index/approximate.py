@@ -151,7 +151,8 @@ def _add_up(ballots: list[tuple[Words, bool]]) -> list[Words]:
 def _rows_in(line: Words) -> NDArray[np.intp]:
     words = np.flatnonzero(line != 0)
     bits = np.flatnonzero(np.unpackbits(line[words].view(np.uint8)).view(bool))
-    return words[bits >> 6] * 64 + (bits & 63)
+    rows: NDArray[np.intp] = words[bits >> 6] * 64 + (bits & 63)
+    return rows
 
 
 def _word_count(rows: int) -> int:

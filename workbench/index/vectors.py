@@ -24,6 +24,13 @@ class VectorIndex:
     def __init__(self) -> None:
         self._reset(np.zeros((0, 0), np.float32), np.zeros(0, np.intp))
 
+    def _reset(self, matrix: Vectors, owners: NDArray[np.intp]) -> None:
+        self._matrix, self._owners = matrix, owners  # a removed row's owner is -1
+        self._ends, self._counts = np.zeros(1, np.intp), np.zeros(1, np.intp)  # of a slot's rows
+        self._used, self._live, self._trained_on = len(owners), 0, 0
+        self._codes: SignCodes | None = None
+        self._locate(0)
+
     def __bool__(self) -> bool:
         return self._live > 0
 
@@ -118,19 +125,15 @@ class VectorIndex:
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> Self:
         """The index that gave these arrays. It takes over those that are writable."""
-        own = {name: np.require(array, requirements="CAWE") for name, array in arrays.items()}
+        own = {
+            name: np.require(np.asarray(array), None, ["C", "A", "W"])
+            for name, array in arrays.items()
+        }
         index = cls()
         index._reset(own["matrix"], own["owners"])
         if "trained_on" in own:
             index._codes, index._trained_on = SignCodes.from_arrays(own), int(own["trained_on"][0])
         return index
-
-    def _reset(self, matrix: Vectors, owners: NDArray[np.intp]) -> None:
-        self._matrix, self._owners = matrix, owners  # a removed row's owner is -1
-        self._ends, self._counts = np.zeros(1, np.intp), np.zeros(1, np.intp)  # of a slot's rows
-        self._used, self._live, self._trained_on = len(owners), 0, 0
-        self._codes: SignCodes | None = None
-        self._locate(0)
 
     def _compact(self) -> None:
         kept = self._present(0)
