@@ -8,6 +8,7 @@ import pytest
 
 from workbench import cli
 from workbench.errors import WorkbenchError
+from workbench.speed.session import Session
 
 COMMAND = [sys.executable, "-m", "workbench"]
 
@@ -162,3 +163,20 @@ def test_ask_quotes_abstains_and_refuses_bad_input(run, store):
     code, _, err = run("ask", "Who leads?", *store, "--min-support", "2")
     assert code != 0
     assert "min_support" in err
+
+
+def test_bench_prints_saves_and_profiles(run, monkeypatch):
+    monkeypatch.setattr(Session, "repeats", lambda *_: 1)
+    monkeypatch.delenv("WORKBENCH_DATA", raising=False)
+    tiny = "--scale", "0.001", "--stores", "kept"
+    code, out, _ = run("bench", "add", "recall", *tiny, "--save", "s.json", "--format", "json")
+    assert (code, json.loads(out)) == (0, json.loads(Path("s.json").read_text("utf-8")))
+    assert Path("kept/corpus-hubs-100.db").exists()
+    out = run("bench", "ingest", *tiny, "--save", "s.json", "--format", "markdown")[1]
+    assert "| add, then recall (hubs) | 100 |" in out
+    assert out.count("was left out") == 2
+    assert "At the full sizes" in run("bench", "recall", "--full")[1]
+    out = run("bench", "--profile", "add", *tiny)[1]
+    assert "Profile of add, then recall, hubs" in out
+    assert "(recall)" in out
+    assert "There is no row 'all'" in run("bench", "all")[2]

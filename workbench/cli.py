@@ -22,6 +22,7 @@ from workbench.memory import Memory
 from workbench.recall.trace import Trace
 from workbench.settings import RULES
 from workbench.shipped import shipped
+from workbench.speed.running import QUICK, ROWS, bench
 
 _KNOBS = {"decay": float, "threshold": float, "depth": int, "budget": int}
 _LARGEST_UPLOAD = 200 * 2**20
@@ -103,6 +104,8 @@ def _parser() -> argparse.ArgumentParser:
         help=f"ending in {', '.join(FORMATS)} or .parquet",
     )
 
+    _bench_arguments(command("bench", _bench, "Time the engine against its baselines."))
+
     for sub in (ingest, export, recall, ask):
         sub.add_argument("--workspace", default="default")
     for sub in (ingest, recall, ask, evaluate):
@@ -112,6 +115,19 @@ def _parser() -> argparse.ArgumentParser:
         for name, kind in _KNOBS.items():
             sub.add_argument(f"--{name}", type=kind)
     return parser
+
+
+def _bench_arguments(sub: argparse.ArgumentParser) -> None:
+    which, size = sub.add_mutually_exclusive_group(), sub.add_mutually_exclusive_group()
+    which.add_argument("rows", nargs="*", default=[], metavar="ROW", help=", ".join(ROWS))
+    which.add_argument("--profile", metavar="ROW", help="also print where our side's time goes")
+    size.add_argument(
+        "--scale", type=float, default=QUICK, help=f"share of the full sizes (default: {QUICK})"
+    )
+    size.add_argument("--full", action="store_const", dest="scale", const=1.0, help="--scale 1")
+    sub.add_argument("--stores", metavar="FOLDER", help="keep the synthetic stores here")
+    sub.add_argument("--save", metavar="FILE.json", help="add each row to this file as it ends")
+    sub.add_argument("--format", choices=["text", "markdown", "json"], default="text")
 
 
 def _embedder(arguments: argparse.Namespace) -> Any:
@@ -230,3 +246,14 @@ def _evaluate(arguments: argparse.Namespace) -> None:
     print(as_text(report, timings=True))
     for file in files:
         (report.save if file.suffix.lower() == ".parquet" else report.export)(file)
+
+
+def _bench(arguments: argparse.Namespace) -> None:
+    options = {name: getattr(arguments, name) for name in ("scale", "stores", "save")}
+    is_profiled = arguments.profile is not None
+    if is_profiled and arguments.format != "text":
+        raise InvalidInputError("A profile is printed as text. Leave out --format.")
+    rows = arguments.profile if is_profiled else arguments.rows or None
+    report = bench(rows, profile=is_profiled, **options)
+    shown = {"text": report.__repr__, "markdown": report.to_markdown, "json": report.to_json}
+    print(shown[arguments.format]())

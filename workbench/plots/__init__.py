@@ -14,6 +14,7 @@ from workbench.plots.of_learning import (
 )
 from workbench.plots.of_poisoning import poisoning
 from workbench.plots.of_run import latency, telemetry
+from workbench.plots.of_speed import speed
 from workbench.plots.of_trace import energy_by_hop, funnel, sensitivity
 from workbench.plots.plot import Plot
 
@@ -38,5 +39,6 @@ __all__ = [
     "sensitivity",
     "sleep",
     "small_world",
+    "speed",
     "telemetry",
 ]

@@ -28,6 +28,10 @@ def node_id(number: int) -> str:
     return f"n{number}"
 
 
+def node_number(id: str) -> int:
+    return int(id[1:])
+
+
 @dataclass(frozen=True, eq=False)
 class Graph:
     """`edges` has a row of two node numbers for each synapse."""
@@ -42,15 +46,16 @@ class Corpus:
     titles: list[str]
     texts: list[str]
 
+    def question(self, number: int) -> str:
+        """A question with the passage's title and six of its words."""
+        words = [word.rstrip(".") for word in self.texts[number].split() if word.islower()]
+        chosen = np.random.default_rng([number, 3]).choice(words, 6, replace=False)
+        return f"Which {' '.join(chosen)} of {self.titles[number]}?"
+
     def questions(self, count: int, seed: int = 0) -> list[tuple[int, str]]:
-        """Passages' numbers, each with a question that has its title and six of its words."""
-        random = np.random.default_rng([seed, 3])
-        asked = []
-        for number in random.choice(len(self.texts), count, replace=count > len(self.texts)):
-            words = [word for word in self.texts[number].split() if word.islower()]
-            chosen = " ".join(random.choice(words, 6, replace=False)).replace(".", "")
-            asked.append((int(number), f"Which {chosen} of {self.titles[number]}?"))
-        return asked
+        """Passages' numbers, each with its question."""
+        numbers = np.random.default_rng([seed, 4]).permutation(len(self.texts))[:count]
+        return [(number, self.question(number)) for number in numbers.tolist()]
 
 
 def synthetic_graph(count: int, shape: Shape, seed: int = 0) -> Graph:
