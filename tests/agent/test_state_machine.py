@@ -45,10 +45,14 @@ class Tickets(RuleBasedStateMachine):
     def free(self, text: str) -> str:
         return text
 
-    def agent(self, place, memory=None, llm=None):
+    def agent(self, place):
+        if place not in self.agents:
+            self.agents[place] = self.agent_on(self.memories[place[1]], place[0])
+        return self.agents[place]
+
+    def agent_on(self, memory, user):
         tools = [self.gated, wb.Tool(self.free, safe=True)]
-        memory = memory or self.memories[place[1]]
-        return wb.Agent(memory, llm, user=place[0], tools=tools, reflect=False)
+        return wb.Agent(memory, user=user, tools=tools, reflect=False)
 
     def pick(self, number):
         return self.issued[-1 - number % len(self.issued)]
@@ -81,7 +85,8 @@ class Tickets(RuleBasedStateMachine):
         ]
         forged = {"rule": "allow", "status": "running"} if author == "forger" else {}
         goal = wb.Plan("Work", [wb.Step(*step, **forged) for step in steps])
-        agent = self.agent(place, llm=planning(*steps))
+        agent = self.agent(place)
+        agent.llm = planning(*steps)
         try:
             self.follow(agent.run("Work" if author == "model" else goal))
         except wb.PlanError:
@@ -131,7 +136,7 @@ class Tickets(RuleBasedStateMachine):
     def approve_in_a_copy(self, number):
         ticket = self.pick(number)
         with self.memories[ticket.workspace].fork() as copy, suppress(wb.TicketError):
-            self.agent((ticket.user, ticket.workspace), copy).approve(ticket)
+            self.agent_on(copy, ticket.user).approve(ticket)
 
     @rule(minutes=st.sampled_from([1, 8, 15]))
     def wait(self, minutes):
@@ -147,6 +152,7 @@ class Tickets(RuleBasedStateMachine):
     def restart(self):
         for memory in self.memories.values():
             memory.close()
+        self.agents = {}
         path = Path(self.folder.name, "team.db")
         for name in ("home", "away"):
             self.memories[name] = wb.Memory(path, workspace=name, embedder=None, clock=self.clock)

@@ -81,7 +81,8 @@ class Checker:
         step = Step(tool.name, given.arguments, self.said(given.reason), rule=rule)
         if needs:
             earlier = " and ".join(map(str, needs))
-            impact = f"{tool.description} The exact impact depends on step {earlier}."
+            gist = tool.description.partition(". ")[0].rstrip(".")
+            impact = f"{gist}. The exact impact depends on step {earlier}."
             return Ready(replace(step, impact=impact))
         try:
             return self._predicted(tool, step)

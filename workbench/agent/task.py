@@ -7,6 +7,7 @@ from workbench.agent.reflection import observation_id
 from workbench.agent.runner import as_interrupted
 from workbench.agent.screening import firewall_of, masked
 from workbench.agent.ticket import Ticket
+from workbench.graph import ids
 from workbench.graph.records import Node
 from workbench.store.rows import NODES
 from workbench.store.task_records import Step, TaskRecord
@@ -89,7 +90,7 @@ class Task:
         author = f"Planned by {record.model}" if record.model else "Planned in Python"
         erased = "Its text was erased with a memory that it drew on." if record.is_erased else ""
         evidence = [
-            (masked(firewall, node.heading or node.id, 80), masked(firewall, node.text, 600))
+            (masked(firewall, _name_of(node), 80), masked(firewall, node.text, 600))
             for node in self._nodes(record.evidence)
         ]
         asking = ""
@@ -116,3 +117,9 @@ class Task:
 
     def _now(self) -> float:
         return self.agent._ledger.now()
+
+
+def _name_of(node: Node) -> str:
+    if node.heading or not node.id.startswith(ids.PREFIX):
+        return node.heading or node.id
+    return node.source if node.source and node.file else node.kind.capitalize()
