@@ -1,6 +1,5 @@
 """The result of `compare_learning`."""
 
-import json
 import os
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,16 +7,15 @@ from typing import Any
 
 import polars as pl
 
-from workbench.errors import InvalidInputError
 from workbench.evaluation import metrics, statistics
-from workbench.files import path_of, replacing
+from workbench.evaluation.saved import ReportFormat
 from workbench.shipped import shipped
 
 BEFORE, TAUGHT, HELD_OUT = "before", "taught", "held out"
 STORED = shipped("datasets") / "scores" / "learning"
 LONG_USE = STORED / "long-use.parquet"
 
-_RECORD = "sce-workbench learning report 1"
+_FORMAT = ReportFormat("sce-workbench learning report 1", "report of learning")
 _TAUGHT, _REWORDED, _SHARES = pl.col("half") == TAUGHT, pl.col("reworded"), pl.col("shares_gold")
 _GROUPS = {
     TAUGHT: _TAUGHT & ~_REWORDED,
@@ -44,21 +42,12 @@ class LearningReport:
     @classmethod
     def load(cls, name_or_path: str | os.PathLike[str]) -> "LearningReport":
         """A saved report; or, by a public set's name, the scores that ship with the package."""
-        stored = {file.stem: file for file in STORED.glob("*.parquet") if file != LONG_USE}
-        path = stored.get(str(name_or_path), str(name_or_path))
-        try:
-            record = json.loads(pl.read_parquet_metadata(path)[_RECORD])
-            return cls(pl.read_parquet(path), record)
-        except (OSError, KeyError, pl.exceptions.PolarsError):
-            raise InvalidInputError(
-                f"{str(name_or_path)!r} is no saved report of learning. Give what its save() "
-                f"wrote, or one of: {', '.join(sorted(stored))}."
-            ) from None
+        stored = (file for file in STORED.glob("*.parquet") if file != LONG_USE)
+        return cls(*_FORMAT.read(name_or_path, stored))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a .parquet file. It holds ids and ranks, and no text."""
-        with replacing(path_of(path, ".parquet")) as draft:
-            self.results.write_parquet(draft, metadata={_RECORD: json.dumps(self.record)})
+        _FORMAT.write(path, self.results, self.record)
 
     @property
     def metric(self) -> str:

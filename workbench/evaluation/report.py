@@ -1,6 +1,5 @@
 """The result of a comparison."""
 
-import json
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -11,14 +10,15 @@ import polars as pl
 
 from workbench.errors import InvalidInputError, UnknownIdError
 from workbench.evaluation import metrics, statistics, writing
-from workbench.evaluation.bench import Case
+from workbench.evaluation.case import Case
 from workbench.evaluation.methods import BASELINES, Ask, Retriever
-from workbench.files import path_of, replacing, write_text
+from workbench.evaluation.saved import ReportFormat
+from workbench.files import path_of, write_text
 from workbench.recall.trace import Trace
 from workbench.settings import Settings
 from workbench.shipped import shipped
 
-_RECORD = "sce-workbench report 1"
+_FORMAT = ReportFormat("sce-workbench report 1", "report")
 
 
 @dataclass(frozen=True)
@@ -158,8 +158,7 @@ class Report:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a .parquet file for `load_report`. It holds ids and scores, and no text."""
-        with replacing(path_of(path, ".parquet")) as draft:
-            self.results.write_parquet(draft, metadata={_RECORD: json.dumps(self.record)})
+        _FORMAT.write(path, self.results, self.record)
 
     def method_named(self, method: str | None) -> str:
         """By default SCE, or else the last method."""
@@ -186,13 +185,4 @@ def load_report(name_or_path: str | os.PathLike[str]) -> Report:
     >>> load_report("hotpotqa").reference in ("hybrid", "ppr")
     True
     """
-    stored = {file.stem: file for file in (shipped("datasets") / "scores").glob("*.parquet")}
-    path = stored.get(str(name_or_path), str(name_or_path))
-    try:
-        record = json.loads(pl.read_parquet_metadata(path)[_RECORD])
-        return Report(pl.read_parquet(path), record)
-    except (OSError, KeyError, pl.exceptions.PolarsError):
-        raise InvalidInputError(
-            f"{name_or_path!r} is no saved report. Give what report.save() wrote, or one of: "
-            f"{', '.join(sorted(stored))}."
-        ) from None
+    return Report(*_FORMAT.read(name_or_path, (shipped("datasets") / "scores").glob("*.parquet")))
