@@ -36,7 +36,7 @@ def test_an_exception_from_on_text_cancels_the_call():
     llm = wb.LLM(endless)
     with pytest.raises(ZeroDivisionError):
         llm.complete("Sing", lambda text: 1 / 0)
-    assert (closed, llm.calls[0].status, llm.calls[0].reply) == ([True], "cancelled", "la")
+    assert (closed, llm.calls[0].status, llm.calls[0].reply) == ([True], "cancelled", "")
 
 
 async def later(prompt):

@@ -111,4 +111,4 @@ def test_ollama_not_running_gives_the_command():
 def test_a_server_that_stops_in_mid_reply_is_not_asked_again(server, then, status):
     server.script.responses = [lines(message("Half"), then=then)]
     call = failure_of(wb.LLM("ollama:m", host=server.url, timeout=1)).call
-    assert (call.status, call.reply, call.retries) == (status, "Half", 0)
+    assert (call.status, call.reply, call.retries) == (status, "", 0)

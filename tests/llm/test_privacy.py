@@ -119,3 +119,17 @@ def test_a_key_given_as_an_argument_is_refused_and_not_repeated(options):
     with pytest.raises(wb.InvalidInputError, match="environment variable") as raised:
         wb.LLM("openai:m", **options)
     assert KEY not in str(raised.value)
+
+
+@pytest.mark.parametrize("ending", [OSError("down"), KeyboardInterrupt()])
+def test_a_stream_that_breaks_off_leaves_no_secret_in_the_log(memory, ending):
+    def model(prompt):
+        yield "The token is ghp_a1B2c3"
+        raise ending
+
+    llm = wb.LLM(model)
+    memory.add("The kiln is fired on Fridays.")
+    with pytest.raises((wb.ModelError, KeyboardInterrupt)):
+        memory.ask("When is the kiln fired?", llm=llm, min_support=0)
+    assert "a1B2c3" not in str(llm.calls.table.rows())
+    assert llm.calls[0].reply_tokens > 0

@@ -1,11 +1,16 @@
 """Real sentence-transformers models."""
 
+import pickle
+import shutil
+
 import numpy as np
 import pytest
 
 import workbench as wb
 from tests.store.helpers import sql
-from workbench.text.embedder import unpack
+from workbench.answer import cross_encoder
+from workbench.text import models
+from workbench.text.embedder import Content, Embedder, unpack
 from workbench.text.models import DEFAULT_MODEL, known_prefixes
 
 pytestmark = pytest.mark.usefixtures("private_cache")
@@ -51,3 +56,40 @@ def test_a_folder_without_a_model_fails_at_first_use_with_advice(tmp_path):
         with pytest.raises(wb.EmbedderError, match="embedder=None"):
             memory.add("Kiln")
         assert memory.revision == 0
+
+
+@pytest.mark.parametrize(("device", "sizes"), [("cpu", [16, 1]), ("cuda", [128, 32])])
+def test_a_gpu_is_used_if_pytorch_finds_one(monkeypatch, device, sizes):
+    """The real loaders choose; the GPU, the move to it and the arithmetic are fakes."""
+    import torch
+    from sentence_transformers import CrossEncoder, SentenceTransformer
+
+    used = []
+
+    def move(model, place):
+        model.place = torch.device(place)
+        return model
+
+    def compute(model, inputs, batch_size, **options):
+        used.append((model.device.type, batch_size, options.get("device")))
+        return np.ones(len(inputs))
+
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: device == "cuda")
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: False)
+    for kind, method in ((SentenceTransformer, "encode"), (CrossEncoder, "predict")):
+        monkeypatch.setattr(kind, "to", move)
+        monkeypatch.setattr(kind, "device", property(lambda model: model.place))
+        monkeypatch.setattr(kind, method, compute)
+    for module in (models, cross_encoder):
+        monkeypatch.setattr(module, "_load", module._load.__wrapped__)
+    models.NamedModel(DEFAULT_MODEL).encode(["Kiln"])
+    cross_encoder.logits("Is it hot?", ["Kiln"])
+    assert used == [(device, size, None) for size in sizes]
+
+
+def test_a_folders_model_travels_with_its_files(tmp_path):
+    models._load(DEFAULT_MODEL, DEFAULT_MODEL).save(str(tmp_path / "model"))
+    embedder, texts = Embedder(tmp_path / "model"), (Content("Kiln", "It is hot."),)
+    sent = pickle.dumps(embedder.for_workers())
+    shutil.rmtree(tmp_path / "model")
+    assert pickle.loads(sent).encode_batch(texts) == Embedder(DEFAULT_MODEL).encode_batch(texts)

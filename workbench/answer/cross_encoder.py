@@ -6,13 +6,14 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from workbench.errors import EmbedderError
-from workbench.text.models import without_bars
+from workbench.text.models import is_on_gpu, without_bars
 
 if TYPE_CHECKING:
     from sentence_transformers import CrossEncoder
 
 MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
 _WINDOW = 384
+_GPU_BATCH = 32
 # A fast tokenizer changes its own truncation settings, so calls must not overlap.
 _lock = threading.Lock()
 
@@ -23,10 +24,10 @@ def logits(question: str, texts: Sequence[str]) -> list[float]:
         model = _load()
         import torch
 
-        # One at a time: on a CPU, padding to the longest text costs more than a batch saves.
+        # On a CPU, padding to the longest text costs more than a batch saves.
         scores = model.predict(
             [(question, text) for text in texts],
-            batch_size=1,
+            batch_size=_GPU_BATCH if is_on_gpu(model) else 1,
             activation_fn=torch.nn.Identity(),
             show_progress_bar=False,
         )

@@ -10,12 +10,14 @@ from workbench.answer.extraction_storing import Tally
 from workbench.answer.prompts import DEFAULTS, checked_template, fill
 from workbench.graph.records import Node
 from workbench.ingest.embedding import Embedding
+from workbench.ingest.options import ResumingExtractor
 from workbench.llm.backend import AttemptError
 from workbench.llm.calls import FailedCallError
 from workbench.llm.function import ModelFunction
 from workbench.llm.model import LLM, llm_for
 from workbench.llm.prompt import Message, Prompt
 from workbench.llm.structured import read_data
+from workbench.parallel.workers import Workers
 from workbench.store.workspace import Workspace
 
 _GUIDE = """\
@@ -33,7 +35,7 @@ _ANY_OF_THE_LISTS = {
 }
 
 
-class ModelExtractor:
+class ModelExtractor(ResumingExtractor):
     """An `extractor` for `ingest`, and the `extract` of a chat. The limits are per text.
 
     `prompt` is a template; by default it is the memory's own "extraction". After an ingest,
@@ -96,9 +98,10 @@ class ModelExtractor:
             except AttemptError:
                 raise error from None
 
-    def begin_ingest(self, workspace: Workspace, embedding: Embedding) -> IngestReading:
-        """`ingest` calls this before it reads anything."""
-        reading = IngestReading(self, workspace, embedding)
+    def begin_ingest(
+        self, workspace: Workspace, embedding: Embedding, workers: Workers
+    ) -> IngestReading:
+        reading = IngestReading(self, workspace, embedding, workers)
         self.tally = reading.tally
         return reading
 

@@ -2,11 +2,14 @@
 
 import json
 import warnings
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, deque
+from collections.abc import Generator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from workbench.answer.extraction_asking import Asking, Response
+from workbench.answer.extraction_asking import require_allowed as require_allowed
 from workbench.answer.extraction_finds import Finds, checked
 from workbench.answer.extraction_storing import Keeper, Tally, drop_superseded
 from workbench.answer.prompts import Prompts
@@ -14,12 +17,13 @@ from workbench.errors import ModelError, WorkbenchWarning
 from workbench.graph import ids
 from workbench.graph.records import Name, Node
 from workbench.graph.safety import Message
-from workbench.index.guards import FIREWALL, SWITCHES, TRUST, firewall_from
+from workbench.index.guards import TRUST
 from workbench.ingest.embedding import Embedding
 from workbench.ingest.progress import Progress
+from workbench.ingest.screening import stored_firewall
 from workbench.llm.calls import FailedCallError
-from workbench.llm.model import LLM, llm_for
 from workbench.llm.prompt import Prompt
+from workbench.parallel.workers import Workers
 from workbench.recall.where import Where
 from workbench.store import audit
 from workbench.store.rows import MESSAGES, NODES, SCREENINGS
@@ -35,21 +39,16 @@ _BAD_REPLIES = ("not_json", "wrong_shape", "cut_off", "empty", "only_thinking", 
 _MOST_ERRORS_IN_A_ROW = 3
 
 
-def require_allowed(workspace: Workspace, llm: LLM) -> bool:
-    """Raises if the model may not be called now. Gives `local_only`."""
-    with workspace.read() as reader:
-        switches = reader.preference(SWITCHES)
-    if (reason := switches.get("halted")) is not None:
-        raise ModelError(f"The kill switch is on ({reason}). memory.resume() turns it off.")
-    llm_for(llm, local_only=bool(switches.get("local_only")))
-    return bool(switches.get("local_only"))
-
-
 class IngestReading:
     def __init__(
-        self, extractor: "ModelExtractor", workspace: Workspace, embedding: Embedding
+        self,
+        extractor: "ModelExtractor",
+        workspace: Workspace,
+        embedding: Embedding,
+        workers: Workers,
     ) -> None:
-        require_allowed(workspace, extractor.llm)
+        self._asking = Asking(extractor, workspace, workers)
+        self._is_parallel = workers.is_parallel
         self.tally = Tally()
         self._extractor, self._workspace = extractor, workspace
         self._keeper = Keeper(workspace, embedding, extractor.llm.name, self.tally)
@@ -57,7 +56,7 @@ class IngestReading:
         self._errors_in_a_row = 0
         with workspace.write() as writer:
             self._distrusted = Where({"source": list(writer.preference(TRUST))})
-            self._firewall = firewall_from(writer.preference(FIREWALL))
+            self._firewall = stored_firewall(writer)
             blanked = "r.conversation = ? AND r.drew_on = '[]'"
             for message in writer.select(MESSAGES, blanked, _CACHE).values():
                 writer.delete(MESSAGES, message.id)
@@ -68,18 +67,18 @@ class IngestReading:
             """
             self._replies = dict(writer.db.execute(query, (writer.workspace, _CACHE)).fetchall())
 
-    def __call__(self, passage: Node) -> list[Name]:
-        """The names known already, so that an unchanged passage is not written twice."""
+    def known_names(self, passage: Node) -> list[Name]:
         reply = self._cached(self._prompt(passage))
         return _names(self._checked(json.loads(reply.text), passage)) if reply else []
 
     def finish(self, node_ids: Sequence[str], progress: Progress) -> list[str]:
-        """Read these passages, and store what is found as it comes. Gives the report's notes."""
         tally, stops = self.tally, []
-        with progress("Extracting", len(node_ids), "passage") as advance:
+        # Only the calls overlap. What they find is stored in order, since it builds on the rest.
+        ahead = self._asked_ahead(node_ids if self._is_parallel else ())
+        with closing(ahead), progress("Extracting", len(node_ids), "passage") as advance:
             for done, node_id in enumerate(node_ids):
                 try:
-                    self._read(node_id)
+                    self._read(node_id, next(ahead, {}))
                 except ModelError as error:
                     tally.skipped["after the stop"] = len(node_ids) - done
                     stops.append(f"Extraction stopped. {error} Ingest again to resume.")
@@ -96,18 +95,40 @@ class IngestReading:
             warnings.warn(" ".join(notes), WorkbenchWarning, stacklevel=4)
         return notes
 
-    def _read(self, node_id: str) -> None:
+    def _asked_ahead(self, node_ids: Sequence[str]) -> Generator[dict[str, Response], None, None]:
+        """For each passage, what workers got for it, under the hash of the prompt as it was."""
+        hashes: deque[str] = deque()
+        seen: set[str] = set()
+
+        def unanswered(node_id: str) -> Prompt | None:
+            passage = self._readable(node_id, Counter())
+            prompt = self._prompt(passage) if passage else None
+            hashes.append(self._hash(prompt) if prompt else "")
+            if prompt is None or hashes[-1] in seen or self._cached(prompt):
+                return None
+            seen.add(hashes[-1])
+            return prompt
+
+        with closing(self._asking.responses(map(unanswered, node_ids))) as responses:
+            for response in responses:
+                yield {hashes.popleft(): response}
+
+    def _readable(self, node_id: str, skipped: Counter[str]) -> Node | None:
         with self._workspace.read() as reader:
             found, screening = reader.find(NODES, node_id), reader.find(SCREENINGS, node_id)
         if found is None or not found[1].text.strip() or found[1].origin in ("model", "learned"):
-            return
+            return None
         if screening and screening[1].state == "quarantined":
-            self.tally.skipped["quarantined"] += 1
+            skipped["quarantined"] += 1
+            return None
+        return found[1]
+
+    def _read(self, node_id: str, ahead: Mapping[str, Response]) -> None:
+        if (passage := self._readable(node_id, self.tally.skipped)) is None:
             return
-        passage = found[1]
         prompt = self._prompt(passage)
         reply = self._cached(prompt)
-        data = json.loads(reply.text) if reply else self._ask(prompt)
+        data = json.loads(reply.text) if reply else self._ask(prompt, ahead)
         if data is None:
             return
         finds = self._checked(data, passage)
@@ -125,15 +146,13 @@ class IngestReading:
             finds = Finds()
         drop_superseded(self._workspace, passage.id, self._keeper.keep(finds, passage))
 
-    def _ask(self, prompt: Prompt) -> dict[str, Any] | None:
+    def _ask(self, prompt: Prompt, ahead: Mapping[str, Response]) -> dict[str, Any] | None:
         if self._errors_in_a_row == _MOST_ERRORS_IN_A_ROW:
             raise ModelError(f"{_MOST_ERRORS_IN_A_ROW} calls in a row failed.")
-        local_only = require_allowed(self._workspace, self._extractor.llm)
-        try:
-            data = self._extractor.ask(prompt, local_only=local_only)
-        except FailedCallError as error:
-            self.tally.fail(error.call.status, error)
-            is_bad_reply = error.call.status in _BAD_REPLIES
+        data, _ = ahead.get(self._hash(prompt)) or next(self._asking.responses([prompt]))
+        if isinstance(data, FailedCallError):
+            self.tally.fail(data.call.status, data)
+            is_bad_reply = data.call.status in _BAD_REPLIES
             self._errors_in_a_row = 0 if is_bad_reply else self._errors_in_a_row + 1
             return None
         self._errors_in_a_row = 0

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -15,12 +16,15 @@ from workbench.answer.result import Answer
 from workbench.answer.support import JudgeSpec, judge_for
 from workbench.errors import InvalidInputError
 from workbench.evaluation import answer_metrics
-from workbench.evaluation.bench import Bench, Case, ids_of
+from workbench.evaluation.bench import Bench, ids_of
 from workbench.evaluation.benchmark import Question
+from workbench.evaluation.case import Case
 from workbench.evaluation.methods import HYBRID, Ask, Retriever
+from workbench.evaluation.questioning import Questioning, Trial
 from workbench.ingest.progress import Progress
 from workbench.llm.calls import FailedCallError
 from workbench.llm.model import LLM, llm_for
+from workbench.parallel.workers import Workers
 from workbench.recall.trace import Trace
 from workbench.settings import Settings
 
@@ -33,6 +37,12 @@ _RESULTS: dict[str, Any] = {
     **dict.fromkeys(("citations", "citations_supported", "citations_gold"), pl.Int64),
     **dict.fromkeys(("sentences", "sentences_supported"), pl.Int64),
 }
+
+
+class _Answered(NamedTuple):
+    row: tuple[Any, ...]
+    has_reply: bool
+    failure: FailedCallError | None
 
 
 @dataclass(frozen=True)
@@ -66,27 +76,46 @@ class Answering:
         )
 
     def run(
-        self, bench: Bench, methods: Mapping[str, Retriever], settings: Settings, progress: Progress
+        self,
+        bench: Bench,
+        methods: Mapping[str, Retriever],
+        settings: Settings,
+        progress: Progress,
+        workers: Workers,
     ) -> pl.DataFrame:
         """A row per question, method and prompt. For the curve, none is refused yet."""
         cases, rows = self._cases(bench), list[tuple[Any, ...]]()
         for template in self.prompts.values():
             template_for(template, cases[0].memory.prompts)
+        parts = {"A rule of the settings": settings, "judge": self.judge}
+        asked = Questioning(
+            partial(self._answers, settings), parts, cases, methods, workers, self.llm
+        )
         has_replied = False
         with progress("Answering", len(cases) * len(methods), "question") as advance:
-            for method, retriever in methods.items():
-                for case in cases:
-                    ask = Ask(case.question.text, settings.k, case.memory, settings)
-                    trace, question = _trace(retriever, method, ask), case.question
-                    quoted = answer_from(trace, min_support=0, judge=self.judge, event=None)
-                    about = (bool(question.answers), quoted.support, self._threshold(trace))
-                    for name, template in self.prompts.items():
-                        answer, outcome = self._answer(quoted, template, may_fail=has_replied)
-                        has_replied |= bool(answer.calls)
-                        keys = (question.id, question.type, method, name)
-                        rows.append((*keys, *about, outcome, *_scored(answer, case)))
-                    advance(1)
+            for answers in asked:
+                for answered in answers:
+                    # A model that never worked is an error. One bad reply must not lose a long run.
+                    if answered.failure and not has_replied:
+                        raise answered.failure
+                    has_replied |= answered.has_reply
+                    rows.append(answered.row)
+                advance(1)
         return pl.DataFrame(rows, schema=_RESULTS, orient="row")
+
+    def _answers(self, settings: Settings, trial: Trial) -> list[_Answered]:
+        case, question = trial.case, trial.case.question
+        ask = Ask(question.text, settings.k, case.memory, settings)
+        trace = _trace(trial.retriever, trial.method, ask)
+        quoted = answer_from(trace, min_support=0, judge=self.judge, event=None)
+        about = (bool(question.answers), quoted.support, self._threshold(trace))
+        answers = []
+        for name, template in self.prompts.items():
+            answer, failure = _answer(quoted, trial.llm, template)
+            keys = (question.id, question.type, trial.method, name)
+            row = (*keys, *about, "failed" if failure else answer.outcome, *_scored(answer, case))
+            answers.append(_Answered(row, bool(answer.calls), failure))
+        return answers
 
     def _cases(self, bench: Bench) -> list[Case]:
         """Unanswerable questions go to the first memory."""
@@ -105,25 +134,25 @@ class Answering:
             return self.min_support
         return threshold_for(store_of(trace), judge_for(self.judge, trace))
 
-    def _answer(self, quoted: Answer, template: str, *, may_fail: bool) -> tuple[Answer, str]:
-        """With its outcome. The evidence has been weighed already, for `quoted`."""
-        if self.llm is None or not quoted.trace.ids:
-            return quoted, quoted.outcome
-        try:
-            answer = answer_from(
-                quoted.trace,
-                llm=self.llm,
-                prompt=template,
-                min_support=0,
-                judge=lambda _: quoted.support,
-                event="compare",
-            )
-        except FailedCallError:
-            # A model that never worked is an error. One bad reply must not lose a long run.
-            if not may_fail:
-                raise
-            return replace(quoted, text="", sentences=()), "failed"
-        return answer, answer.outcome
+
+def _answer(
+    quoted: Answer, llm: LLM | None, template: str
+) -> tuple[Answer, FailedCallError | None]:
+    """The evidence has been weighed already, for `quoted`."""
+    if llm is None or not quoted.trace.ids:
+        return quoted, None
+    try:
+        answer = answer_from(
+            quoted.trace,
+            llm=llm,
+            prompt=template,
+            min_support=0,
+            judge=lambda _: quoted.support,
+            event="compare",
+        )
+    except FailedCallError as failure:
+        return replace(quoted, text="", sentences=()), failure
+    return answer, None
 
 
 def left_out(bench: Bench) -> list[str]:

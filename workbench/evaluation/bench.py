@@ -5,7 +5,7 @@ import json
 import math
 import time
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from functools import partial
 from itertools import accumulate
 from types import EllipsisType
 from typing import Any
@@ -14,10 +14,13 @@ import polars as pl
 
 from workbench import checks
 from workbench.errors import InvalidInputError
-from workbench.evaluation.benchmark import Benchmark, Corpus, Question
+from workbench.evaluation.benchmark import Benchmark, Corpus
+from workbench.evaluation.case import Case as Case
 from workbench.evaluation.methods import Ask, Retriever
+from workbench.evaluation.questioning import Questioning, Trial
 from workbench.ingest.progress import Progress
 from workbench.memory import Memory, index_of
+from workbench.parallel.workers import HERE, Workers
 from workbench.recall.assemble import tokens_of
 from workbench.recall.trace import Trace
 from workbench.settings import Settings
@@ -36,18 +39,14 @@ RESULTS: dict[str, Any] = {
 }
 
 
-@dataclass(frozen=True)
-class Case:
-    """A question with its memory and, for each thing that it needs, the passages that supply it."""
-
-    question: Question
-    memory: Memory
-    gold: tuple[frozenset[str], ...]
-
-
 class Bench:
     def __init__(
-        self, benchmark: Benchmark, embedder: Embedding, settings: Settings, progress: Progress
+        self,
+        benchmark: Benchmark,
+        embedder: Embedding,
+        settings: Settings,
+        progress: Progress,
+        workers: Workers = HERE,
     ) -> None:
         self.benchmark = benchmark
         self.cases: dict[str, Case] = {}
@@ -55,7 +54,7 @@ class Bench:
         self._passages_hash = hashlib.sha256()
         for corpus in benchmark.corpora:
             started = time.perf_counter()
-            memory = _memory_of(corpus, embedder, settings, progress)
+            memory = _memory_of(corpus, embedder, settings, progress, workers)
             with index_of(memory) as index:
                 self.build_seconds += time.perf_counter() - started
                 for question in corpus.questions:
@@ -79,16 +78,21 @@ class Bench:
 
     @classmethod
     def of(
-        cls, benchmark: Benchmark, embedder: Embedding, settings: Settings, progress: Progress
+        cls,
+        benchmark: Benchmark,
+        embedder: Embedding,
+        settings: Settings,
+        progress: Progress,
+        workers: Workers = HERE,
     ) -> "Bench":
         """Built anew if it reads files or a user's memory, since those may have changed."""
         if any(corpus.source is not None for corpus in benchmark.corpora):
-            return cls(benchmark, embedder, settings, progress)
+            return cls(benchmark, embedder, settings, progress, workers)
         key = (embedder if isinstance(embedder, str) else id(embedder), settings.chunk_size)
         if key not in benchmark.built:
             benchmark.built.clear()
             # The embedder is kept too, so that no other object can take its id.
-            benchmark.built[key] = cls(benchmark, embedder, settings, progress), embedder
+            benchmark.built[key] = cls(benchmark, embedder, settings, progress, workers), embedder
         bench: Bench = benchmark.built[key][0]
         return bench
 
@@ -115,23 +119,20 @@ class Bench:
         settings: Settings,
         depth: int,
         progress: Progress,
+        workers: Workers = HERE,
     ) -> pl.DataFrame:
         """A row per question and method. `ranks` has where each needed thing came, or null."""
-        rows = []
-        with progress("Asking", len(self.cases) * len(retrievers), "question") as advance:
-            for method, retriever in retrievers.items():
-                for case in self.cases.values():
-                    started = time.perf_counter()
-                    found = retriever(Ask(case.question.text, depth, case.memory, settings))
-                    took = 1000 * (time.perf_counter() - started)
-                    ids = ids_of(found, method)[:depth]
-                    rows.append(_row(case, method, ids, settings, took))
-                    advance(1)
+        task, cases, rows = partial(_row, settings, depth), list(self.cases.values()), []
+        asked = Questioning(task, {"A rule of the settings": settings}, cases, retrievers, workers)
+        with progress("Asking", len(cases) * len(retrievers), "question") as advance:
+            for row in asked:
+                rows.append(row)
+                advance(1)
         return pl.DataFrame(rows, schema=RESULTS, orient="row")
 
 
 def _memory_of(
-    corpus: Corpus, embedder: Embedding, settings: Settings, progress: Progress
+    corpus: Corpus, embedder: Embedding, settings: Settings, progress: Progress, workers: Workers
 ) -> Memory:
     if isinstance(corpus.source, Memory):
         if embedder is not ...:
@@ -140,9 +141,8 @@ def _memory_of(
     memory = Memory(embedder=embedder, settings=settings)
     if corpus.before_ingest:
         corpus.before_ingest(memory)
-    memory.ingest(
-        corpus.passages if corpus.source is None else corpus.source, progress=progress.shown
-    )
+    source = corpus.passages if corpus.source is None else corpus.source
+    memory.ingest(source, progress=progress.shown, executor=workers)
     if corpus.add_links:
         corpus.add_links(memory)
     return memory
@@ -172,9 +172,11 @@ def ids_of(found: object, method: str) -> list[str]:
     return list(checks.labels(f"Each id from {method!r}", found))
 
 
-def _row(
-    case: Case, method: str, ids: list[str], settings: Settings, took: float
-) -> tuple[Any, ...]:
+def _row(settings: Settings, depth: int, trial: Trial) -> tuple[Any, ...]:
+    case, method, started = trial.case, trial.method, time.perf_counter()
+    found = trial.retriever(Ask(case.question.text, depth, case.memory, settings))
+    took = 1000 * (time.perf_counter() - started)
+    ids = ids_of(found, method)[:depth]
     with index_of(case.memory) as index:
         nodes = [index.node(node_id) for node_id in ids]
     costs = [tokens_of(number, node) for number, node in enumerate(nodes, 1)]

@@ -19,6 +19,7 @@ from workbench.evaluation.methods import Retriever, choose
 from workbench.evaluation.report import Live, Report
 from workbench.ingest.progress import Progress
 from workbench.memory import Memory
+from workbench.parallel.workers import ExecutorSpec, workers_of
 from workbench.settings import Settings, resolve
 
 _PACKAGES = ("sce-workbench", "numpy", "polars", "igraph", "sentence-transformers", "torch")
@@ -39,12 +40,14 @@ def compare(
     metric: str | None = None,
     ks: Iterable[int] = (1, 2, 5, 10),
     progress: bool | None = None,
+    executor: ExecutorSpec = None,
     **overrides: Any,
 ) -> Report | AnswerReport:
     """Score baselines and SCE on a benchmark, through `Memory.ingest` and `Memory.recall`.
 
     `benchmark` and `corpus` are as for `load_benchmark`. `methods` picks among the built-in ones.
-    `retrievers` adds your own, each a function of an `Ask`, or `Settings`.
+    `retrievers` adds your own, each a function of an `Ask`, or `Settings`. The work runs on
+    `executor`, a standard one or a Dask client; see docs/cluster.md.
 
     With `llm=` (`None` for quoted answers) it scores answers instead, by default SCE's alone. It
     then also takes `prompts={name: template}`, `unanswerable` questions, `judge` and `min_support`.
@@ -68,29 +71,37 @@ def compare(
         )
     # A wrong name should not wait for the corpus to be embedded.
     choose(methods, retrievers, has_vectors=embedder is not None)
-    bench = Bench.of(loaded, embedder, chosen, bars)
-    running = choose(methods, retrievers, has_vectors=bench.embedder is not None)
-    record: dict[str, Any] = {
-        "benchmark": repr(loaded),
-        "metric": f"{name}@{k}",
-        "ks": cutoffs,
-        "embedder": bench.embedder,
-        "settings": chosen.to_dict(),
-        "retrievers": {
-            name: {**d, "chunk_size": chosen.chunk_size} for name, d in described.items()
-        },
-        "versions": _versions(),
-        **bench.hashes,
-        "build_seconds": bench.build_seconds,
-        "warnings": bench.warnings,
-    }
-    if answering:
-        model = answering.llm and answering.llm.name
-        about = {"metric": "f1", "ks": [chosen.k], "llm": model, "prompts": dict(answering.prompts)}
-        record["warnings"] += left_out(bench)
-        return AnswerReport(answering.run(bench, running, chosen, bars), record | about)
-    results = bench.run(running, chosen, max(cutoffs[-1], chosen.k), bars)
-    return Report(results, record, Live(bench.cases, running, chosen))
+    with workers_of(executor) as workers:
+        bench = Bench.of(loaded, embedder, chosen, bars, workers)
+        running = choose(methods, retrievers, has_vectors=bench.embedder is not None)
+        record: dict[str, Any] = {
+            "benchmark": repr(loaded),
+            "metric": f"{name}@{k}",
+            "ks": cutoffs,
+            "embedder": bench.embedder,
+            "settings": chosen.to_dict(),
+            "retrievers": {
+                name: {**d, "chunk_size": chosen.chunk_size} for name, d in described.items()
+            },
+            "versions": _versions(),
+            **bench.hashes,
+            "build_seconds": bench.build_seconds,
+            "warnings": bench.warnings,
+        }
+        if answering:
+            model = answering.llm and answering.llm.name
+            about = {
+                "metric": "f1",
+                "ks": [chosen.k],
+                "llm": model,
+                "prompts": dict(answering.prompts),
+            }
+            record["warnings"] += left_out(bench)
+            return AnswerReport(
+                answering.run(bench, running, chosen, bars, workers), record | about
+            )
+        results = bench.run(running, chosen, max(cutoffs[-1], chosen.k), bars, workers)
+        return Report(results, record, Live(bench.cases, running, chosen))
 
 
 def ablate(

@@ -16,7 +16,8 @@ from workbench import checks
 from workbench.dynamics.clock import SimulatedClock
 from workbench.errors import InvalidInputError
 from workbench.evaluation import metrics
-from workbench.evaluation.bench import Bench, Case, Embedding
+from workbench.evaluation.bench import Bench, Embedding
+from workbench.evaluation.case import Case
 from workbench.evaluation.comparison import _versions, settings_for
 from workbench.evaluation.learning_report import BEFORE, HELD_OUT, TAUGHT, LearningReport
 from workbench.evaluation.loading import load_benchmark

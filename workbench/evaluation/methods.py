@@ -120,10 +120,18 @@ def _page_rank(ask: Ask) -> Trace:
     return _search(ask, stages={"seed": seed})
 
 
+@dataclass(frozen=True)
+class _WithSettings:
+    settings: Settings | None
+    changes: Mapping[str, Any]
+
+    def __call__(self, ask: Ask) -> Trace:
+        settings = self.settings or ask.settings
+        return ask.memory.recall(ask.query, ask.k, settings=settings, **self.changes)
+
+
 def with_settings(settings: Settings | None = None, **changes: Any) -> Retriever:
-    return lambda ask: ask.memory.recall(
-        ask.query, ask.k, settings=settings or ask.settings, **changes
-    )
+    return _WithSettings(settings, changes)
 
 
 METHODS: dict[str, Retriever] = {
@@ -136,6 +144,11 @@ METHODS: dict[str, Retriever] = {
     "sce-paper": with_settings(rule="paper"),
     "sce": with_settings(),
 }
+
+
+def is_built_in(retriever: Retriever) -> bool:
+    """These recall the question as it is, so they need no vector but its own."""
+    return isinstance(retriever, _WithSettings) or any(retriever is m for m in METHODS.values())
 
 
 def choose(methods: object, retrievers: object, *, has_vectors: bool) -> dict[str, Retriever]:

@@ -11,12 +11,14 @@ from numpy.typing import NDArray
 
 from workbench.errors import InvalidInputError
 from workbench.evaluation import metrics, statistics
-from workbench.evaluation.bench import Bench, Case, Embedding
+from workbench.evaluation.bench import Bench, Embedding
 from workbench.evaluation.benchmark import Benchmark
+from workbench.evaluation.case import Case
 from workbench.evaluation.comparison import settings_for
 from workbench.evaluation.loading import load_benchmark
 from workbench.evaluation.methods import with_settings
 from workbench.ingest.progress import Progress
+from workbench.parallel.workers import ExecutorSpec, Workers, workers_of
 from workbench.settings import Settings
 
 _SWEPT = {"decay": (0.2, 0.4, 0.6, 0.8, 1.0), "threshold": (0.0, 0.1, 0.2, 0.4, 0.6)}
@@ -74,22 +76,21 @@ def sweep(
     settings: Settings | None = None,
     metric: str | None = None,
     progress: bool | None = None,
+    executor: ExecutorSpec = None,
     **knobs: Any,
 ) -> Sweep:
     """Score every combination of the settings given as lists: by default, decay and threshold.
 
+    `executor` is as for `compare`.
+
     >>> sweep("demo", depth=[0, 2]).best
     Settings()
     """
-    return score_grid(
-        load_benchmark(benchmark, corpus=corpus, progress=progress),
-        embedder,
-        settings,
-        metric,
-        Progress(progress),
-        knobs,
-        _SWEPT,
-    )
+    loaded = load_benchmark(benchmark, corpus=corpus, progress=progress)
+    with workers_of(executor) as workers:
+        return score_grid(
+            loaded, embedder, settings, metric, Progress(progress), workers, knobs, _SWEPT
+        )
 
 
 def score_grid(
@@ -98,6 +99,7 @@ def score_grid(
     settings: Settings | None,
     metric: str | None,
     progress: Progress,
+    workers: Workers,
     knobs: Mapping[str, Any],
     default_axes: Mapping[str, Iterable[Any]],
     *,
@@ -126,15 +128,17 @@ def score_grid(
     for size in sorted(
         {cell.chunk_size for cell in cells}, key=lambda size: size == base.chunk_size
     ):
-        bench = Bench.of(loaded, embedder, base.replace(chunk_size=size), progress)
+        bench = Bench.of(loaded, embedder, base.replace(chunk_size=size), progress, workers)
         cuts.add(bench.hashes["passages_sha256"])
-        retrievers = {str(i): with_settings(c) for i, c in enumerate(cells) if c.chunk_size == size}
-        for (i,), rows in bench.run(retrievers, base, k, progress).group_by("method"):
-            scores[int(str(i))] = metrics.scores(rows, f"{name}@{k}").to_numpy()
+        retrievers = {
+            f"cell {i}": with_settings(c) for i, c in enumerate(cells) if c.chunk_size == size
+        }
+        for (cell,), rows in bench.run(retrievers, base, k, progress, workers).group_by("method"):
+            scores[cell] = metrics.scores(rows, f"{name}@{k}").to_numpy()
     warnings = [*statistics.too_few(len(bench.cases)), *bench.warnings]
     if "chunk_size" in axes and len(cuts) == 1:
         warnings.append("chunk_size changed no passage: those with an id are never cut.")
-    matrix = np.array([scores[i] for i in range(len(cells))])
+    matrix = np.array([scores[f"cell {i}"] for i in range(len(cells))])
     return Sweep(
         tuple(axes), tuple(cells), matrix, f"{name}@{k}", base, bench.cases, tuple(warnings)
     )

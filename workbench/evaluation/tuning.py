@@ -14,6 +14,7 @@ from workbench.evaluation.bench import Embedding
 from workbench.evaluation.loading import load_benchmark
 from workbench.evaluation.sweeping import Sweep, score_grid
 from workbench.ingest.progress import Progress
+from workbench.parallel.workers import ExecutorSpec, workers_of
 from workbench.settings import Settings
 
 _TUNED = {"decay": (0.6, 0.8, 1.0), "threshold": (0.05, 0.1, 0.2), "depth": (1, 2, 3)}
@@ -52,9 +53,12 @@ def tune(
     settings: Settings | None = None,
     metric: str | None = None,
     progress: bool | None = None,
+    executor: ExecutorSpec = None,
     **knobs: Any,
 ) -> Tuning:
     """Choose among the settings given as lists (by default, the three sliders) by cross-validation.
+
+    `executor` is as for `compare`.
 
     >>> tune("demo", depth=[0, 1], settings=Settings(depth=0)).settings
     Settings(depth=1)
@@ -62,9 +66,11 @@ def tune(
     loaded = load_benchmark(benchmark, corpus=corpus, progress=progress)
     if len(loaded.questions) < checks.whole_number("folds", folds, 2):
         raise InvalidInputError(f"{folds} folds need as many questions. Add some, or lower folds.")
-    swept = score_grid(
-        loaded, embedder, settings, metric, Progress(progress), knobs, _TUNED, with_base=True
-    )
+    with workers_of(executor) as workers:
+        bars = Progress(progress)
+        swept = score_grid(
+            loaded, embedder, settings, metric, bars, workers, knobs, _TUNED, with_base=True
+        )
     hashes = [hashlib.sha256(question.encode()).hexdigest() for question in swept.cases]
     fold_of = np.argsort(np.argsort(hashes)) % folds
     untuned, held_out, rows = swept.scores[0], np.zeros(len(fold_of)), []

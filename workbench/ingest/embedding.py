@@ -2,11 +2,13 @@
 
 import hashlib
 from collections.abc import Iterable
+from functools import partial
 from types import EllipsisType
 
 from workbench import checks
 from workbench.errors import EmbedderError, InvalidInputError
 from workbench.graph.records import Node
+from workbench.ingest.encoding import Encoding
 from workbench.ingest.progress import Progress
 from workbench.store.reader import EmbedderInfo, Reader
 from workbench.store.rows import NODES
@@ -90,7 +92,9 @@ class Embedding:
         if self._embedder and self._embedder.name != stored.name:
             raise self._mismatch(self._embedder.name)
 
-    def embed(self, nodes: Iterable[Node], progress: Progress) -> tuple[str | None, Embedded]:
+    def embed(
+        self, nodes: Iterable[Node], progress: Progress, encoding: Encoding | None = None
+    ) -> tuple[str | None, Embedded]:
         """The embedder's name, and vectors for the content of each node that has some."""
         with self._workspace.read() as reader:
             self.check(reader.embedder)
@@ -100,7 +104,20 @@ class Embedding:
                 return None, {}
             contents = _keyed(embedder, nodes)
             known = reader.vectors_by_content(contents)
-        return embedder.name, _embedded(embedder, contents, known, progress)
+        return embedder.name, _embedded(embedder, contents, known, progress, encoding)
+
+    def announce(self, writes: Iterable[Iterable[Node]], encoding: Encoding) -> None:
+        """Tell `encoding` what `embed` will ask of it for each of these writes in turn."""
+        if (embedder := self.embedder) is None:
+            return
+        batches, seen = [], set[bytes]()
+        for nodes in writes:
+            contents = _keyed(embedder, nodes)
+            with self._workspace.read() as reader:
+                seen.update(reader.vectors_by_content(contents))
+            batches += embedder.batches({k: c for k, c in contents.items() if k not in seen})
+            seen.update(contents)
+        encoding.expect(embedder, batches)
 
     def check_own(self, vectors: Iterable[Packed], pending: int | None = None) -> int | None:
         """Refuse a user's vectors that no query's vector could be compared with.
@@ -132,14 +149,17 @@ class Embedding:
         if embedded:
             _check_dimensions(name, embedded, reader.dimension())
 
-    def reembed(self, embedder: Embedder | None, progress: Progress) -> None:
+    def reembed(
+        self, embedder: Embedder | None, progress: Progress, encoding: Encoding | None = None
+    ) -> None:
         self._workspace.database.require_writable()
         while True:
             with self._workspace.read() as reader:
                 revision, nodes = reader.revision, reader.select(NODES)
             embedded = {}
             if embedder:
-                embedded = _embedded(embedder, _keyed(embedder, nodes.values()), {}, progress)
+                contents = _keyed(embedder, nodes.values())
+                embedded = _embedded(embedder, contents, {}, progress, encoding)
                 _check_dimensions(embedder.name, embedded.values(), None)
             with self._workspace.write() as writer:
                 # Embedding is too slow to hold the write lock, so start over if others wrote.
@@ -194,10 +214,12 @@ def _embedded(
     contents: dict[bytes, Content],
     known: dict[bytes, bytes],
     progress: Progress,
+    encoding: Encoding | None,
 ) -> Embedded:
     if missing := {key: content for key, content in contents.items() if key not in known}:
         with progress("Embedding", len(missing), "passage") as advance:
-            known = known | embedder.passages(missing, advance)
+            encode = partial(encoding, embedder) if encoding else None
+            known = known | embedder.passages(missing, advance, encode)
     return {content: (key, known[key]) for key, content in contents.items()}
 
 

@@ -1,14 +1,38 @@
 """How one ingest reads its source."""
 
-from collections.abc import Callable, Iterable, Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Protocol
 
 from workbench import checks
 from workbench.errors import InvalidInputError
-from workbench.graph.records import Node
+from workbench.graph.records import Name, Node
 from workbench.ingest.chunking import Chunker
+from workbench.ingest.embedding import Embedding
+from workbench.ingest.progress import Progress
+from workbench.parallel.workers import Workers
+from workbench.store.workspace import Workspace
 
 Extractor = Callable[[Node], Iterable[str | tuple[str, str]]]
+
+
+class Reading(Protocol):
+    """A `ResumingExtractor` during one ingest."""
+
+    def known_names(self, passage: Node) -> list[Name]:
+        """What an earlier ingest found, so that an unchanged passage is not written twice."""
+
+    def finish(self, node_ids: Sequence[str], progress: Progress) -> list[str]:
+        """Read these passages, and store what is found as it comes. Gives the report's notes."""
+
+
+class ResumingExtractor(ABC):
+    """An extractor that reads passages after they are stored, so that it can resume."""
+
+    @abstractmethod
+    def begin_ingest(self, workspace: Workspace, embedding: Embedding, workers: Workers) -> Reading:
+        """`ingest` calls this before it reads anything."""
 
 
 @dataclass(frozen=True)

@@ -1,30 +1,37 @@
 """One ingest, from its source to its report."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from workbench.errors import InvalidInputError
-from workbench.graph.records import Node
 from workbench.ingest import folders, forgetting
 from workbench.ingest.batch import Batch, distinct
 from workbench.ingest.embedding import Embedding
-from workbench.ingest.options import Extractor, Options
+from workbench.ingest.encoding import Encoding, require_may_send
+from workbench.ingest.naming import Naming
+from workbench.ingest.options import Options, Reading, ResumingExtractor
 from workbench.ingest.progress import Progress
-from workbench.ingest.records import names_from
 from workbench.ingest.report import IngestReport, Written
 from workbench.ingest.sources import READERS, read_file, read_object
 from workbench.ingest.tables.readers import read_dicts
 from workbench.ingest.tables.roles import check_roles
 from workbench.ingest.tables.table import plain_name
-from workbench.ingest.writing import write_batches
+from workbench.ingest.writing import to_embed, write_batches
+from workbench.parallel.workers import HERE, Workers
 from workbench.store.workspace import Workspace
 
 # Whole files are written as soon as they hold this many passages: an interrupt loses little, and
 # the embedder still gets full batches.
 _PASSAGES_PER_WRITE = 256
+# With an executor, files are read this far ahead for each task that it can run at once.
+_AHEAD_PER_SLOT = 2 * _PASSAGES_PER_WRITE
+_QUIET = Progress(False)
+
+T = TypeVar("T")
 
 
 @dataclass
@@ -33,6 +40,9 @@ class Ingestion:
     embedding: Embedding
     options: Options
     progress: Progress
+    workers: Workers = HERE
+    _naming: Naming | None = None
+    _encoding: Encoding | None = None
     _written: list[Written] = field(default_factory=list)
     _skipped: dict[str, str] = field(default_factory=dict)
     _pruned: list[Path] = field(default_factory=list)
@@ -41,10 +51,7 @@ class Ingestion:
     def run(self, source: Any) -> IngestReport:
         self.workspace.database.require_writable()
         check_roles(self.options.columns)
-        # A model's extractor reads passages after they are stored, so that it can resume.
-        begin = getattr(self.options.extractor, "begin_ingest", None)
-        if reading := begin and begin(self.workspace, self.embedding):
-            self.options = replace(self.options, extractor=reading)
+        reading = self._begin()
         is_path = isinstance(source, str | os.PathLike)
         given = [source] if is_path else read_object(source, self.options)
         if isinstance(given, list) and all(isinstance(item, str | os.PathLike) for item in given):
@@ -53,7 +60,8 @@ class Ingestion:
             raise InvalidInputError("forget_missing applies to folders. Give one, or leave it out.")
         else:
             batch = given if isinstance(given, Batch) else read_dicts(given, self.options)
-            self._write([self._prepared(batch)], self.progress)
+            self._add_names([self._prepared(batch)])
+            self._write([batch], self.progress)
         if reading:
             stored = [node_id for part in self._written for node_id in part.ids]
             self._written.append(
@@ -61,10 +69,25 @@ class Ingestion:
             )
         return IngestReport(self._written, self._skipped, self._unmatched_columns())
 
+    def _begin(self) -> Reading | None:
+        guard = partial(require_may_send, self.workspace, self.workers)
+        guard()
+        if self.workers.is_parallel:
+            self._encoding = Encoding(self.workspace, self.workers)
+        extractor = self.options.extractor
+        if isinstance(extractor, ResumingExtractor):
+            reading = extractor.begin_ingest(self.workspace, self.embedding, self.workers)
+            self._naming = Naming(reading.known_names, HERE, guard, job="Checking")
+            return reading
+        if extractor:
+            self._naming = Naming(extractor, self.workers, guard)
+        return None
+
     def _ingest_paths(self, paths: list[Path]) -> None:
         self.options = replace(self.options, is_for_many=len(paths) != 1 or paths[0].is_dir())
         # Files given by name are read first, so that a bad one raises before anything is written.
         named = {path.resolve(): self._read(path) for path in paths if not path.is_dir()}
+        self._add_names(list(named.values()))
         store, roots = self.workspace.database.path, list(filter(Path.is_dir, paths))
         self._pruned = [root.resolve() for root in roots if self.options.forget_missing]
         files: dict[str, Path] = {}
@@ -74,20 +97,38 @@ class Ingestion:
             ):
                 files.setdefault(os.path.realpath(file), file)
         with self.progress("Ingesting", len(files) if len(files) > 1 else 0, "file") as advance:
-            batches = (
-                named.pop(Path(real), None) or self._read_in_folder(path)
-                for real, path in files.items()
-            )
-            for group in _grouped(batches):
-                is_long = len(files) == 1 or _size(group) > 4 * _PASSAGES_PER_WRITE
-                self._write(
-                    list(filter(None, group)), self.progress if is_long else Progress(False)
-                )
+            found = self._found([path for real, path in files.items() if Path(real) not in named])
+            batches = (named.pop(Path(real), None) or next(found) for real in files)
+            for group in self._announced(_grouped(batches, _size, _PASSAGES_PER_WRITE)):
+                is_long = len(files) == 1 or _size(*group) > 4 * _PASSAGES_PER_WRITE
+                self._write(list(filter(None, group)), self.progress if is_long else _QUIET)
                 advance(len(group))
         if self.options.forget_missing:
             with self.workspace.write() as writer:
                 self._written += forgetting.forget_missing(writer, roots)
         self._restore_shared()
+
+    @property
+    def _ahead(self) -> int:
+        return _AHEAD_PER_SLOT * self.workers.slots if self.workers.is_parallel else 0
+
+    def _found(self, paths: list[Path]) -> Iterator[Batch | None]:
+        """The batch of each file of a folder, with its names; `None` if it is skipped."""
+        read = ((path, self._read_in_folder(path)) for path in paths)
+        for wave in _grouped(read, lambda pair: _size(pair[1]), self._ahead):
+            batches = [batch or Batch() for _, batch in wave]
+            faults = self._naming.add_names(batches, _QUIET) if self._naming else {}
+            for number, (path, batch) in enumerate(wave):
+                if number in faults:
+                    self._skip(path, faults[number])
+                yield None if number in faults else batch
+
+    def _announced(self, groups: Iterator[list[Batch | None]]) -> Iterator[list[Batch | None]]:
+        for wave in _grouped(groups, lambda group: _size(*group), self._ahead):
+            if self._encoding and len(wave) > 1:
+                writes = (to_embed(self.workspace, list(filter(None, group))) for group in wave)
+                self.embedding.announce(writes, self._encoding)
+            yield from wave
 
     def _restore_shared(self) -> None:
         """Write a file again if it left a record to another, which then changed or went."""
@@ -99,8 +140,10 @@ class Ingestion:
             if {"updated", "removed"} & set(part.passages + part.synapses + part.hyperedges):
                 changed.add(part.file)
         for part in reversed(again):
-            if batch := self._read_in_folder(Path(part.name or "")):
-                (second,) = write_batches(self.workspace, self.embedding, [batch], Progress(False))
+            if batch := next(self._found([Path(part.name or "")])):
+                (second,) = write_batches(
+                    self.workspace, self.embedding, [batch], _QUIET, encoding=self._encoding
+                )
                 if len(second.ids) == len(part.ids):
                     part.ids, part.notes = (
                         second.ids,
@@ -131,9 +174,7 @@ class Ingestion:
         try:
             batch = self._read(path)
         except InvalidInputError as error:
-            reason = str(error).removeprefix(str(path)).removeprefix(path.as_posix())
-            is_placed = reason.startswith(":") and reason[1:2].isdigit()
-            self._skipped[path.as_posix()] = ("line " if is_placed else "") + reason.strip(": ")
+            self._skip(path, error)
             return None
         if batch.is_verbatim:
             # A backup among the notes would put old passages back over new ones.
@@ -141,37 +182,38 @@ class Ingestion:
             return None
         return batch
 
+    def _skip(self, path: Path, error: InvalidInputError) -> None:
+        reason = str(error).removeprefix(str(path)).removeprefix(path.as_posix())
+        is_placed = reason.startswith(":") and reason[1:2].isdigit()
+        self._skipped[path.as_posix()] = ("line " if is_placed else "") + reason.strip(": ")
+
     def _prepared(self, batch: Batch) -> Batch:
         batch.nodes = distinct(batch.nodes)
         self._dimension = self.embedding.check_own(batch.vectors.values(), self._dimension)
-        if extractor := self.options.extractor:
-            batch.nodes = [_with_entities(node, extractor) for node in batch.nodes]
         return batch
+
+    def _add_names(self, batches: list[Batch]) -> None:
+        if self._naming and (faults := self._naming.add_names(batches, self.progress)):
+            raise faults[min(faults)]
 
     def _write(self, batches: list[Batch], progress: Progress) -> None:
         self._written += write_batches(
-            self.workspace, self.embedding, batches, progress, self._pruned
+            self.workspace, self.embedding, batches, progress, self._pruned, self._encoding
         )
 
 
-def _with_entities(node: Node, extractor: Extractor) -> Node:
-    found = extractor(node) if node.text.strip() else None
-    names = () if found is None else names_from("An extractor's result", found)
-    return replace(node, names=tuple(dict.fromkeys((*node.names, *sorted(names)))))
-
-
-def _grouped(batches: Iterable[Batch | None]) -> Iterator[list[Batch | None]]:
-    group: list[Batch | None] = []
+def _grouped(items: Iterable[T], size_of: Callable[[T], int], enough: int) -> Iterator[list[T]]:
+    group: list[T] = []
     size = 0
-    for batch in batches:
-        group.append(batch)
-        size += _size([batch])
-        if size >= _PASSAGES_PER_WRITE:
+    for item in items:
+        group.append(item)
+        size += size_of(item)
+        if size >= enough:
             yield group
             group, size = [], 0
     if group:
         yield group
 
 
-def _size(batches: list[Batch | None]) -> int:
+def _size(*batches: Batch | None) -> int:
     return sum(len(batch.nodes) + len(batch.synapses) for batch in batches if batch)

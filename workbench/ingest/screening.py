@@ -1,14 +1,18 @@
 """The firewall at the ingest stage: masks, flags and the quarantine."""
 
 import hashlib
+import json
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from workbench.graph.records import Node
 from workbench.graph.safety import Screening, State
+from workbench.index.guards import FIREWALL, firewall_from
 from workbench.safety.firewall import Firewall
 from workbench.store import audit
+from workbench.store.reader import Reader
 from workbench.store.rows import NODES, SCREENINGS
 from workbench.store.writer import Writer
 
@@ -19,6 +23,16 @@ class Screened(NamedTuple):
     node: Node
     rules: tuple[str, ...]
     is_blocked: bool
+
+
+def stored_firewall(reader: Reader) -> Firewall:
+    """Shared between writes, so only for inspecting."""
+    return _firewall_of(json.dumps(reader.preference(FIREWALL)))
+
+
+@lru_cache(maxsize=8)
+def _firewall_of(rules: str) -> Firewall:
+    return firewall_from(json.loads(rules))
 
 
 def screen(node: Node, firewall: Firewall) -> Screened:

@@ -1,15 +1,15 @@
 """Writing batches in one transaction."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from workbench.graph import ids
 from workbench.graph.records import Node, Record, Synapse
-from workbench.index.guards import FIREWALL, firewall_from
 from workbench.ingest import history, ownership, screening
 from workbench.ingest.batch import Batch
 from workbench.ingest.embedding import Embedded, Embedding, content_of
+from workbench.ingest.encoding import Encoding
 from workbench.ingest.progress import Progress
 from workbench.ingest.report import Written
 from workbench.store.rows import ENTITY_RULES, NODES, SCREENINGS
@@ -23,18 +23,12 @@ def write_batches(
     batches: Sequence[Batch],
     progress: Progress,
     pruned: Sequence[Path] = (),
+    encoding: Encoding | None = None,
 ) -> list[Written]:
     """All of them, or none. Embedding comes first, so that it does not hold the write lock."""
     workspace.database.require_writable()
-    with workspace.read() as reader:
-        firewall = firewall_from(reader.preference(FIREWALL))
-    verdicts = [[screening.screen(node, firewall) for node in batch.nodes] for batch in batches]
-    batches = [
-        replace(b, nodes=[v.node for v in found])
-        for b, found in zip(batches, verdicts, strict=True)
-    ]
-    wanted = (node for batch in batches for node in batch.nodes if node.id not in batch.vectors)
-    embedder_name, embedded = embedding.embed(wanted, progress)
+    batches, verdicts = _screened(workspace, batches)
+    embedder_name, embedded = embedding.embed(_without_vectors(batches), progress, encoding)
     vectors = [*embedded.values(), *(own for batch in batches for own in batch.vectors.values())]
     total = sum(len(batch.nodes) + len(batch.synapses) for batch in batches)
     with progress("Writing", total, "record") as advance, workspace.write() as writer:
@@ -44,6 +38,28 @@ def write_batches(
         for part, found in zip(written, verdicts, strict=True):
             _note_verdicts(writer, part, found)
         return written
+
+
+def to_embed(workspace: Workspace, batches: Sequence[Batch]) -> Iterator[Node]:
+    """The nodes that `write_batches` would embed, as the firewall leaves them."""
+    return _without_vectors(_screened(workspace, batches)[0])
+
+
+def _screened(
+    workspace: Workspace, batches: Sequence[Batch]
+) -> tuple[list[Batch], list[list[screening.Screened]]]:
+    with workspace.read() as reader:
+        firewall = screening.stored_firewall(reader)
+    verdicts = [[screening.screen(node, firewall) for node in batch.nodes] for batch in batches]
+    masked = [
+        replace(b, nodes=[v.node for v in found])
+        for b, found in zip(batches, verdicts, strict=True)
+    ]
+    return masked, verdicts
+
+
+def _without_vectors(batches: Sequence[Batch]) -> Iterator[Node]:
+    return (node for batch in batches for node in batch.nodes if node.id not in batch.vectors)
 
 
 def _note_verdicts(writer: Writer, written: Written, verdicts: list[screening.Screened]) -> None:

@@ -113,6 +113,11 @@ class CallLog:
             self._calls.append(call)
             self._counts[call.status] += 1
 
+    def adopt(self, calls: Iterable[Call]) -> None:
+        """Calls that a worker made."""
+        for call in calls:
+            self.end(call)
+
     def blank(self, node_ids: Iterable[str]) -> None:
         """Erase the texts of the calls that drew on any of these nodes."""
         gone = set(node_ids)

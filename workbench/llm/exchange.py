@@ -14,6 +14,7 @@ from workbench.llm.draft import Draft, encodable
 from workbench.llm.keys import without_keys, without_traces_of_keys
 from workbench.llm.prompt import Message, Prompt
 from workbench.llm.structured import MORE_ROOM, read_data, with_schema_in_words
+from workbench.parallel.holding import place
 from workbench.safety.redaction import redact
 from workbench.text.words import estimate_tokens
 
@@ -48,6 +49,7 @@ class Exchange:
         self._on_text = on_text
         self._draft = Draft()
         self._sent: Prompt | None = None
+        self._is_finished = False
         self._call = Call(prompt.purpose, backend.name, node_ids=prompt.node_ids)
 
     def run(self, log: CallLog) -> Reply:
@@ -99,7 +101,7 @@ class Exchange:
 
     def _attempt(self) -> None:
         self._backend.prepare()
-        is_local = self._backend.is_local
+        is_local = self._backend.is_local and place.get() != "other machine"
         if self._policy.local_only and not is_local:
             raise AttemptError("not_local", NOT_LOCAL)
         prompt = self._prompt if is_local else self._redacted(self._prompt)
@@ -110,6 +112,7 @@ class Exchange:
             for piece in pieces:
                 self._show(self._draft.add(piece))
         self._show(self._draft.finish())
+        self._is_finished = True
 
     def _show(self, text: str) -> None:
         if text and self._on_text is not None:
@@ -139,13 +142,14 @@ class Exchange:
     def _record(self, seconds: float) -> None:
         call, draft = self._call, self._draft
         call.seconds = seconds
-        call.reply = self._keyless(draft.text)
+        # An unfinished reply has passed no firewall, and half a secret would match no rule.
+        call.reply = self._keyless(draft.text) if self._is_finished else ""
         if self._sent is None:
             return
         call.sent = self._keyless(self._sent.text)
-        if call.reply or draft.prompt_tokens:
+        if draft.text or draft.prompt_tokens:
             call.prompt_tokens = draft.prompt_tokens or likely_tokens(self._sent)
-            call.reply_tokens = draft.reply_tokens or estimate_tokens(call.reply)
+            call.reply_tokens = draft.reply_tokens or estimate_tokens(draft.text)
             call.tokens_estimated = not (draft.prompt_tokens and draft.reply_tokens)
 
     def _redacted(self, prompt: Prompt) -> Prompt:

@@ -6,6 +6,7 @@ import re
 from workbench.errors import InvalidInputError
 from workbench.llm.backend import AttemptError
 from workbench.llm.hosts import PROVIDERS
+from workbench.parallel.holding import place
 
 MASK = "[key]"
 # Anything shorter is a placeholder for a local server, and may well be an ordinary word.
@@ -25,7 +26,10 @@ def variable_name(given: object) -> str:
 def read_key(variable: str) -> str:
     key = os.environ.get(variable, "").strip()
     if not key:
-        raise AttemptError("no_key", f"Set the environment variable {variable} to your API key.")
+        where = "" if place.get() == "caller" else " on each worker: keys are never sent there"
+        raise AttemptError(
+            "no_key", f"Set the environment variable {variable} to your API key{where}."
+        )
     if not (key.isascii() and key.isprintable()):
         raise AttemptError(
             "no_key", f"{variable} holds a line break or a character outside ASCII. Set it again."

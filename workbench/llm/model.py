@@ -1,23 +1,26 @@
 """A language model, wherever it runs."""
 
 import copy
+import sys
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from workbench import checks
 from workbench.errors import InvalidInputError, ModelError
 from workbench.llm.backend import Backend
-from workbench.llm.calls import CallLog, Reply
+from workbench.llm.calls import Call, CallLog, Reply
 from workbench.llm.exchange import NOT_LOCAL, Exchange, Policy
 from workbench.llm.function import FunctionBackend, ModelFunction
 from workbench.llm.hosts import PROVIDERS, address_of, is_loopback
-from workbench.llm.keys import variable_name
+from workbench.llm.keys import variable_name, without_keys
 from workbench.llm.ollama_api import OllamaBackend
 from workbench.llm.openai_api import OpenAIBackend
-from workbench.llm.prompt import Prompt
+from workbench.llm.prompt import Message, Prompt
 from workbench.llm.server import Server
+from workbench.parallel.holding import place
+from workbench.parallel.workers import Workers
 
 if TYPE_CHECKING:
     import httpx
@@ -128,6 +131,30 @@ def llm_for(spec_or_llm: LLM | str | ModelFunction, *, local_only: bool = False)
     """The model that an `llm=` argument means."""
     llm = spec_or_llm if isinstance(spec_or_llm, LLM) else LLM(spec_or_llm)
     return llm._kept_local() if local_only else llm
+
+
+def require_allowed_on(llm: LLM, workers: Workers) -> None:
+    if llm._policy.local_only and not workers.is_on_this_machine:
+        raise ModelError(
+            f"{llm.name}: local_only is set, and this executor's workers may be on other machines, "
+            "so nothing was sent. Use threads, processes or a local Dask cluster."
+        )
+
+
+def for_one_task(llm: LLM) -> tuple[LLM, Iterable[Call]]:
+    """The model for a task to call, and the calls that it must hand back to the caller's log."""
+    if place.get() == "caller":
+        return llm, ()
+    twin = copy.copy(llm)
+    twin.calls = CallLog(sys.maxsize)
+    return twin, twin.calls
+
+
+def without_our_keys(llm: LLM, prompt: Prompt) -> Prompt:
+    """A worker can mask only the keys that its own environment holds."""
+    variable = llm._policy.key_variable
+    messages = (Message(m.role, without_keys(m.content, variable)) for m in prompt.messages)
+    return replace(prompt, messages=tuple(messages))
 
 
 def _provider_and_model(spec: object) -> tuple[str, str]:

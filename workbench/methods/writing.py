@@ -17,6 +17,7 @@ from workbench.ingest import forgetting
 from workbench.ingest.batch import Batch, distinct
 from workbench.ingest.chunking import Chunker
 from workbench.ingest.embedding import embedder_for, is_own
+from workbench.ingest.encoding import Encoding, require_may_send
 from workbench.ingest.options import Extractor, Options
 from workbench.ingest.pipeline import Ingestion
 from workbench.ingest.progress import Progress
@@ -25,6 +26,7 @@ from workbench.ingest.report import IngestReport
 from workbench.ingest.sample import Sample
 from workbench.ingest.writing import write_batches
 from workbench.methods.parts import Parts
+from workbench.parallel.workers import ExecutorSpec, workers_of
 from workbench.store.rows import ENTITY_RULES, HYPEREDGES, SYNAPSES
 from workbench.text.embedder import Embedder, EmbedderSpec
 from workbench.text.words import clear_word_caches
@@ -42,12 +44,14 @@ class WritingMethods(Parts):
         extractor: Extractor | None = None,
         forget_missing: bool = False,
         progress: bool | Progress | None = None,
+        executor: ExecutorSpec = None,
     ) -> IngestReport:
         """Read files, folders, dicts, a data frame or a graph; docs/ingest.md lists the formats.
 
         `columns` gives a table's columns their roles. `day_first` and `decimal` settle values such
         as 01/02/2026 and 1,234. `extractor(passage)` returns further names for a passage.
-        `forget_missing` erases what came from files that a folder no longer holds.
+        `forget_missing` erases what came from files that a folder no longer holds. Embedding
+        and extraction run on `executor`, a standard one or a Dask client; see docs/cluster.md.
         """
         self._database.require_writable()
         options = self._options(
@@ -59,7 +63,8 @@ class WritingMethods(Parts):
             forget_missing=forget_missing,
         )
         bars = progress if isinstance(progress, Progress) else Progress(progress)
-        report = Ingestion(self._store, self._embedding, options, bars).run(source)
+        with workers_of(executor) as workers:
+            report = Ingestion(self._store, self._embedding, options, bars, workers).run(source)
         if forget_missing and report.removed:
             self._finish_forgetting()
         return report
@@ -188,9 +193,21 @@ class WritingMethods(Parts):
                 forgetting.forget_source(writer, checks.source("source", source))
         return self._finish_forgetting()
 
-    def reembed(self, embedder: EmbedderSpec | Embedder, *, progress: bool | None = None) -> None:
-        """Change the embedder, and make every vector again. `None` drops them."""
-        self._embedding.reembed(embedder_for(embedder), Progress(progress))
+    def reembed(
+        self,
+        embedder: EmbedderSpec | Embedder,
+        *,
+        progress: bool | None = None,
+        executor: ExecutorSpec = None,
+    ) -> None:
+        """Change the embedder, and make every vector again. `None` drops them.
+
+        `executor` is as for `ingest`.
+        """
+        with workers_of(executor) as workers:
+            require_may_send(self._store, workers)
+            encoding = Encoding(self._store, workers) if workers.is_parallel else None
+            self._embedding.reembed(embedder_for(embedder), Progress(progress), encoding)
 
     def _options(
         self, chunk_size: int | None, columns: Mapping[str, str] | None, **others: Any

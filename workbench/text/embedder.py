@@ -1,11 +1,12 @@
 """From passages and queries to unit vectors, through caches."""
 
+import copy
 import hashlib
 import os
 from collections import ChainMap
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, NoReturn, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,6 +28,10 @@ class Content(NamedTuple):
 
     heading: str
     text: str
+
+
+# Texts that are encoded together. A vector depends slightly on its company.
+Texts: TypeAlias = tuple[Content, ...]
 
 
 def pack(vectors: Vectors) -> bytes:
@@ -86,26 +91,51 @@ class Embedder:
         self,
         contents: Mapping[bytes, Content],
         advance: Callable[[int], object] = lambda _: None,
+        encode: Callable[[list[Texts]], Iterator[list[bytes]]] | None = None,
     ) -> dict[bytes, bytes]:
-        """Packed vectors by key, a row for each window of the text."""
+        """Packed vectors by key, a row for each window of the text.
+
+        `encode` runs `encode_batch` on each batch somewhere else.
+        """
         shipped = self._shipped_passages
         found = {key: shipped.pop(key) for key in contents.keys() & shipped.keys()}
         if self._disk and len(found) < len(contents):
             found |= self._disk.get(contents.keys() - found.keys())
         advance(len(found))
-        # Texts of like length share a batch, which saves padding.
-        missing = sorted(contents.keys() - found.keys(), key=lambda k: (len(contents[k].text), k))
-        for start in range(0, len(missing), _BATCH):
-            keys = missing[start : start + _BATCH]
-            windows = [self._windows(contents[key]) for key in keys]
-            rows = self._encode([text for texts in windows for text in texts])
-            ends = np.cumsum([len(texts) for texts in windows])
-            batch = dict(zip(keys, map(pack, np.split(rows, ends[:-1])), strict=True))
+        batches = _batched(contents, contents.keys() - found.keys())
+        texts = [tuple(batch.values()) for batch in batches]
+        encoded = encode(texts) if encode and texts else map(self.encode_batch, texts)
+        for keys, packed in zip(batches, encoded, strict=True):
+            batch = dict(zip(keys, packed, strict=True))
             if self._disk:
                 self._disk.put(batch)
             found.update(batch)
             advance(len(keys))
         return found
+
+    def batches(self, contents: Mapping[bytes, Content]) -> list[Texts]:
+        """What `passages` would encode now."""
+        missing = contents.keys() - self._shipped_passages.keys()
+        if self._disk and missing:
+            missing -= self._disk.get(missing).keys()
+        return [tuple(batch.values()) for batch in _batched(contents, missing)]
+
+    def encode_batch(self, contents: Texts) -> list[bytes]:
+        windows = list(map(self._windows, contents))
+        rows = self._encode([text for texts in windows for text in texts])
+        ends = np.cumsum([len(texts) for texts in windows])
+        return list(map(pack, np.split(rows, ends[:-1])))
+
+    def for_workers(self, queries: Iterable[str] = (), *, encodes: bool = True) -> "Embedder":
+        """A twin to be pickled. It needs none of our files, and knows only these queries."""
+        twin, model = copy.copy(self), self._model
+        twin._disk, twin._queries, twin._shipped_passages = None, {}, {}
+        twin._shipped_queries = {text: self.query(text) for text in queries}
+        if isinstance(model, NamedModel):
+            twin._model = model.portable() if encodes else model
+        elif not encodes:
+            twin._model = CustomModel(_LeftBehind(self.name))
+        return twin
 
     def query(self, text: str) -> Vectors:
         return self.queries([text])[0]
@@ -156,6 +186,24 @@ class Embedder:
         unit = (rows / np.where(norms > 0, norms, 1)).astype(np.float32)
         unit.flags.writeable = False
         return unit
+
+
+class _LeftBehind(NamedTuple):
+    """Stands in for a user's encoder, which need not be pickled if it will not be called."""
+
+    name: str
+
+    def encode(self, _: list[str]) -> NoReturn:
+        raise EmbedderError(
+            f"The embedder {self.name!r} was not sent to the workers. Leave out executor=."
+        )
+
+
+def _batched(contents: Mapping[bytes, Content], keys: set[bytes]) -> list[dict[bytes, Content]]:
+    # Texts of like length share a batch, which saves padding.
+    ordered = sorted(keys, key=lambda key: (sum(map(len, contents[key])), key))
+    parts = (ordered[start : start + _BATCH] for start in range(0, len(ordered), _BATCH))
+    return [{key: contents[key] for key in part} for part in parts]
 
 
 def _is_encoder(spec: object) -> bool:

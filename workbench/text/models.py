@@ -2,8 +2,9 @@
 
 import os
 import re
+import tempfile
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -18,6 +19,10 @@ if TYPE_CHECKING:
     from sentence_transformers import SentenceTransformer
 
 DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+
+# On a CPU, padding to the longest text costs more than a large batch saves.
+_CPU_BATCH, _GPU_BATCH = 16, 128
+_OTHER_RUNTIMES = ("onnx", "openvino")
 
 _SEARCH = "Represent this sentence for searching relevant passages: "
 # Query and passage prefixes of families whose published configuration leaves them out.
@@ -48,6 +53,7 @@ class CustomModel:
     cache_name = None
 
     def __init__(self, encoder: Encoder) -> None:
+        self._encoder = encoder
         self.name = encoder.name
         self.encode = encoder.encode
         self.window: int | None = getattr(encoder, "window", None)
@@ -57,9 +63,12 @@ class CustomModel:
             getattr(encoder, "passage_prefix", ""),
         )
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return CustomModel, (self._encoder,)
+
 
 class NamedModel:
-    """A sentence-transformers model, loaded on first use."""
+    """A sentence-transformers model, loaded on first use, and on a GPU if PyTorch finds one."""
 
     # A fast tokenizer changes its own truncation settings, so calls must not overlap.
     _lock = threading.RLock()
@@ -92,14 +101,39 @@ class NamedModel:
 
     def encode(self, texts: Sequence[str]) -> Any:
         with self._lock:
-            return self._model.encode(
-                list(texts), prompt="", batch_size=16, show_progress_bar=False
-            )
+            model = self._model
+            size = _GPU_BATCH if is_on_gpu(model) else _CPU_BATCH
+            return model.encode(list(texts), prompt="", batch_size=size, show_progress_bar=False)
+
+    def portable(self) -> "NamedModel":
+        """For a machine that lacks the model's folder, if it has one."""
+        return self if self.cache_name == self.name else _CarriedModel(self)
 
     @property
     def _model(self) -> "SentenceTransformer":
         with self._lock:
             return _load(self.name, self.cache_name)
+
+
+class _CarriedModel(NamedModel):
+    """A folder's model, with the files."""
+
+    def __init__(self, original: NamedModel) -> None:
+        self.name, self.cache_name = original.name, original.cache_name
+        self._files = _files_of(Path(self.name))
+        self._loaded: SentenceTransformer | None = None
+
+    @property
+    def _model(self) -> "SentenceTransformer":
+        with self._lock:
+            if self._loaded is None:
+                self._loaded, self._files = _load_files(self.name, self._files), {}
+            return self._loaded
+
+
+def is_on_gpu(model: Any) -> bool:
+    """Or on any other accelerator. sentence-transformers picks one when it loads a model."""
+    return bool(model.device.type != "cpu")
 
 
 def known_prefixes(name: str) -> tuple[str, str]:
@@ -122,15 +156,42 @@ def without_bars() -> Iterator[None]:
             logging.enable_progress_bar()
 
 
+def _files_of(folder: Path) -> dict[tuple[str, ...], bytes]:
+    places = (file.relative_to(folder).parts for file in folder.rglob("*") if file.is_file())
+    try:
+        return {
+            parts: folder.joinpath(*parts).read_bytes()
+            for parts in places
+            if not parts[0].startswith(".") and parts[0] not in _OTHER_RUNTIMES
+        }
+    except OSError as error:
+        raise EmbedderError(
+            f"The embedder's folder cannot be read ({error}). Check its permissions."
+        ) from error
+
+
+def _load_files(name: str, files: Mapping[tuple[str, ...], bytes]) -> "SentenceTransformer":
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        for parts, data in files.items():
+            file = Path(folder, *parts)
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(data)
+        return _load_from(folder, name)
+
+
 @cache
 def _load(name: str, _version: str) -> "SentenceTransformer":
+    return _load_from(name, name)
+
+
+def _load_from(place: str, name: str) -> "SentenceTransformer":
     try:
         from sentence_transformers import SentenceTransformer
 
         # A copy on disk loads without a request, and without a bar for its weights.
         with without_bars(), suppress(OSError, ValueError, TypeError):
-            return SentenceTransformer(name, local_files_only=True)
-        return SentenceTransformer(name)
+            return SentenceTransformer(place, local_files_only=True)
+        return SentenceTransformer(place)
     except Exception as error:
         reason = str(error).strip().split("\n")[0]
         raise EmbedderError(

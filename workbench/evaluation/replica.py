@@ -1,0 +1,113 @@
+"""A memory as bytes, which a worker opens in RAM."""
+
+import sqlite3
+import threading
+import weakref
+from collections.abc import Iterable
+from contextlib import closing
+from typing import Any, NamedTuple
+
+from workbench.errors import InvalidInputError
+from workbench.memory import Memory, index_of
+from workbench.methods.copying import memory_from_bytes
+from workbench.store import audit
+from workbench.store.copying import as_bytes, copy_to_ram
+from workbench.store.rows import AUDIT
+
+_opening = threading.Lock()
+
+
+class Logged(NamedTuple):
+    """An entry of a replica's audit log, for the original's."""
+
+    event: str
+    detail: dict[str, Any]
+    node_ids: list[str]
+
+
+class Replica:
+    """It has the vectors of these `queries`, and the model too if it `encodes` others.
+
+    Its clock stands at the time of copying, so that the workers' own clocks do not matter.
+    """
+
+    def __init__(self, original: Memory, queries: Iterable[str], *, encodes: bool) -> None:
+        embedder, now = original.embedder, original._now()
+        self.embedder = embedder and embedder.for_workers(queries, encodes=encodes)
+        self._options = {
+            "workspace": original.workspace,
+            "settings": original.settings,
+            "clock": lambda: now,
+            "seed": original.seed,
+        }
+        self._data = _workspace_as_bytes(original)
+        self._memory: Memory | None = None
+        self._revision = self._last_entry = 0
+        self._passages: dict[str, tuple[str, str]] = {}
+
+    @property
+    def memory(self) -> Memory:
+        with _opening:
+            if self._memory is None:
+                self._memory, self._data = self._open(), b""
+        return self._memory
+
+    def take_log(self) -> list[Logged]:
+        """What has been logged since the last call. Raises if anything else was written."""
+        with self.memory._store.read() as reader:
+            if reader.revision != self._revision:
+                raise InvalidInputError(
+                    "A retriever changed ask.memory, which on a worker is a copy. Let it only "
+                    "read, or leave out executor=."
+                )
+            entries = reader.select(AUDIT, "r.key > ?", self._last_entry)
+            self._last_entry = max(entries, default=self._last_entry)
+            if entries and not self._passages:
+                self._passages = audit.passages_by_mark(reader)
+        return [
+            Logged(e.kind, e.metadata, [self._passages[mark][0] for mark, _ in e.passages])
+            for _, e in sorted(entries.items())
+        ]
+
+    def _open(self) -> Memory:
+        memory = memory_from_bytes(Memory, self._data, embedder=self.embedder, **self._options)
+        weakref.finalize(self, memory.close)
+        with memory._store.read() as reader:
+            self._revision, self._last_entry = reader.revision, reader.last_key(AUDIT)
+        # Built now, so that it counts in no question's latency.
+        with index_of(memory):
+            return memory
+
+
+def _workspace_as_bytes(memory: Memory) -> bytes:
+    """The file's other workspaces were not given to the workers, and may be `local_only`."""
+    with closing(copy_to_ram(memory._database)) as database:
+        with database.connection() as db:
+            # Carried out on a worker, they would reach for its vector cache.
+            db.execute("DELETE FROM pending_erasures")
+            db.execute("DELETE FROM retired_vectors")
+            db.execute("PRAGMA foreign_keys = OFF")
+            if db.execute("DELETE FROM workspaces WHERE name != ?", (memory.workspace,)).rowcount:
+                _delete_orphans(db)
+            # Deleted text lingers in the pages.
+            db.execute("VACUUM")
+        return as_bytes(database)
+
+
+def _delete_orphans(db: sqlite3.Connection) -> None:
+    """By the schema's foreign keys, so that no table can be overlooked."""
+    triggers = db.execute("SELECT name, sql FROM sqlite_master WHERE type = 'trigger'").fetchall()
+    for name, _ in triggers:
+        db.execute(f"DROP TRIGGER {name}")
+    references = db.execute(
+        'SELECT t.name, f."from", f."table", coalesce(f."to", \'rowid\') '
+        "FROM sqlite_master t, pragma_foreign_key_list(t.name) f WHERE t.type = 'table'"
+    ).fetchall()
+    deletions = [
+        f"DELETE FROM {table} WHERE {column} NOT IN (SELECT {key} FROM {parent})"
+        for table, column, parent, key in references
+    ]
+    while sum(db.execute(deletion).rowcount for deletion in deletions):
+        pass
+    for _, definition in triggers:
+        db.execute(definition)

@@ -1,0 +1,61 @@
+"""The names that a user's extractor finds in passages."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+from workbench.errors import InvalidInputError
+from workbench.graph.records import Name, Node
+from workbench.ingest.batch import Batch
+from workbench.ingest.progress import Progress
+from workbench.ingest.records import names_from
+from workbench.parallel.workers import Workers
+
+_PASSAGES_PER_TASK = 32
+
+
+class Naming:
+    def __init__(
+        self,
+        extractor: Callable[[Node], object],
+        workers: Workers,
+        guard: Callable[[], None],
+        job: str = "Extracting",
+    ) -> None:
+        self._workers, self._guard, self._title = workers, guard, job
+        self._job = workers.job(partial(_names_in, extractor), {"The extractor": extractor})
+
+    def add_names(
+        self, batches: Sequence[Batch], progress: Progress
+    ) -> dict[int, InvalidInputError]:
+        """Gives the faults by the number of their batch: in a folder, one costs only its file."""
+        parts = self._workers.split([len(batch.nodes) for batch in batches], _PASSAGES_PER_TASK)
+        faults: dict[int, InvalidInputError] = {}
+        items = (None if n in faults else batches[n].nodes[part] for n, part in parts)
+        total = sum(len(batch.nodes) for batch in batches)
+        with progress(self._title, total, "passage") as advance:
+            for (n, part), found in zip(parts, self._job.map(items, self._guard), strict=True):
+                nodes = batches[n].nodes
+                if isinstance(found, InvalidInputError):
+                    faults.setdefault(n, found)
+                elif found is not None:
+                    nodes[part] = map(_named, nodes[part], found)
+                advance(len(nodes[part]))
+        return faults
+
+
+def _names_in(
+    extractor: Callable[[Node], object], nodes: list[Node]
+) -> list[list[Name]] | InvalidInputError:
+    results = (extractor(node) if node.text.strip() else None for node in nodes)
+    try:
+        return [
+            [] if found is None else sorted(names_from("An extractor's result", found))
+            for found in results
+        ]
+    except InvalidInputError as error:
+        return error
+
+
+def _named(node: Node, names: list[Name]) -> Node:
+    return replace(node, names=tuple(dict.fromkeys((*node.names, *names))))
