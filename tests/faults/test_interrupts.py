@@ -18,6 +18,8 @@ from tests.faults.children import PATIENCE, ROUNDS
 from tests.store.helpers import stored_ids
 from workbench.store.database import Database
 
+EDGES = ("contextlib.py", "interrupts.py")
+
 
 def interrupted(action, at=None):
     """Interrupt at the nth place where Python looks for signals: as a function starts, or as a
@@ -95,7 +97,7 @@ def test_an_interrupted_memory_goes_on_and_equals_a_reopened_one(
     with ready() as (_, _, step):
         places = interrupted(step)[1]
     # Blocks begin and end at few of all places, and that is where a lock can be left held.
-    edges = [at for at, file in enumerate(places) if Path(file).name == "contextlib.py"]
+    edges = [at for at, file in enumerate(places) if Path(file).name in EDGES]
     moments = rng.choices(range(len(places)), k=6 * ROUNDS) + rng.choices(edges, k=6 * ROUNDS)
     struck = 0
     for at in moments:
