@@ -5,9 +5,10 @@ from typing import Any
 
 from workbench.graph import ids
 from workbench.index.index import Index
+from workbench.index.slots import distinct
 from workbench.memory import index_of
 from workbench.recall.explanation import Explanation
-from workbench.recall.matching import match_query
+from workbench.recall.matching import Match
 from workbench.recall.trace import Trace
 from workbench.settings import Settings
 from workbench.text.words import key_of
@@ -80,8 +81,10 @@ def search(index: Index, text: str) -> list[dict[str, str]]:
     found = [node_id for _, node_id in heapq.nsmallest(_HITS, named)]
     if entity := index.entities.get(key_of(text)):
         found.append(ids.entity_id(entity.key))
-    by_words = index.best(match_query(index, text, None, Settings()).relevance, _HITS)
-    found += [index.nodes[slot].id for slot in by_words]
+    match = Match(index, text, None, Settings())
+    slots = distinct(match.candidates(_HITS))
+    best = index.nodes.strongest(slots, match.relevance(match.parts(slots)), _HITS)
+    found += index.nodes.ids[slots[best]].tolist()
     return _named(index, list(dict.fromkeys(found))[:_HITS])
 
 

@@ -39,7 +39,7 @@ def kind_crossed(index: Index, step: Step) -> str:
     if via.traces:
         return "link"
     if via.label in (CAUSAL, EVIDENCE) and any(
-        s.id == via.id and s.origin == "learned" for s in index.synapses.at(step.node)
+        s.id == via.id and s.origin == "learned" for s in index.synapses.special.at(step.node)
     ):
         return _KINDS[via.label]
     return "strengthened" if HEBBIAN in step.factors else ""

@@ -47,7 +47,7 @@ from workbench.llm.model import LLM
 from workbench.llm.prompt import Prompt
 from workbench.memory import Memory
 from workbench.recall.explanation import Explanation
-from workbench.recall.guided import Hop
+from workbench.recall.offers import Hop
 from workbench.recall.run import Run
 from workbench.recall.trace import Trace
 from workbench.safety.firewall import Firewall

@@ -127,12 +127,13 @@ class Memory(
         stages: Stages | None = None,
         settings: Settings | None = None,
         vector: ArrayLike | None = None,
+        exact: bool = False,
         **overrides: Any,
     ) -> Trace:
         """Construct a context of `k` passages (5 by default) for a query. Changes nothing.
 
         Any field of `Settings` may be given as a keyword. `vector` is the query's own, for a
-        memory whose passages came with theirs.
+        memory whose passages came with theirs. `exact` scans every vector, however many there are.
         """
         overrides |= {"k": k, "decay": decay, "threshold": threshold, "depth": depth}
         chosen = resolve(self.settings, settings, overrides | {"rule": rule, "budget": budget})
@@ -140,7 +141,9 @@ class Memory(
         with self._index.current() as index:
             has_vectors = bool(index.vectors)
         query_vector = self._embedding.query_vector(query, vector, has_vectors=has_vectors)
-        request = Request(chosen, self._now(), query, query_vector)
+        request = Request(
+            chosen, self._now(), query, query_vector, exact=checks.flag("exact", exact)
+        )
         return Trace.of(self, self._index, refined(request, focus, where, stages))
 
     def spread(
@@ -227,8 +230,10 @@ class Memory(
 
     def close(self) -> None:
         """Release the file and the index. Closing twice does no harm."""
-        self._database.close()
-        self._index.drop()
+        try:
+            self._index.close()
+        finally:
+            self._database.close()
 
     def __enter__(self) -> Self:
         return self

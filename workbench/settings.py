@@ -1,6 +1,5 @@
 """Every knob and ablation switch, in one frozen value."""
 
-import dataclasses
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
@@ -153,22 +152,29 @@ class Settings:
     chunk_size: int = _knob(200, checks.whole_number, low=8)
 
     def __init__(self, **values: Any) -> None:
-        knobs = {knob.name: knob for knob in fields(self)}
+        vars(self).update(
+            {knob.name: knob.default for knob in fields(self)} | self._checked(values)
+        )
+
+    def _checked(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        """Without those that are unset."""
+        knobs = self.__dataclass_fields__
         for name in sorted(values.keys() - knobs.keys()):
             raise InvalidInputError(
                 f"There is no setting {name!r}.{checks.suggestion(name, knobs)} "
                 f"The settings are: {', '.join(knobs)}."
             )
-        for name, knob in knobs.items():
-            given = values.get(name)
-            value = knob.default if given is None else knob.metadata["check"](name, given)
-            object.__setattr__(self, name, value)
+        return {n: knobs[n].metadata["check"](n, v) for n, v in values.items() if v is not None}
 
     def replace(self, **changes: Any) -> Self:
         """A copy with these changes. A change that is `None` changes nothing."""
         known = vars(self)
         given = {name: v for name, v in changes.items() if v is not None or name not in known}
-        return dataclasses.replace(self, **given) if given else self
+        if not given:
+            return self
+        changed = object.__new__(type(self))
+        vars(changed).update(known | self._checked(given))
+        return changed
 
     @classmethod
     def switches(cls, *, learning: bool = False) -> dict[str, Any]:

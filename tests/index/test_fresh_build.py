@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 import workbench as wb
 from tests.fakes import WordEmbedder, fixed_clock
 from tests.store.helpers import graph_of, rankings_of
+from workbench.index import keeping
 from workbench.store.rows import ENTITY_RULES
 
 SENTENCES = [
@@ -130,7 +131,11 @@ class History:
         return memory
 
 
-@pytest.mark.parametrize("embedder", [None, WordEmbedder()], ids=["words", "vectors"])
+@pytest.mark.parametrize(
+    ("embedder", "worth_saving"),
+    [(None, keeping.WORTH_SAVING), (WordEmbedder(), keeping.WORTH_SAVING), (WordEmbedder(), 50)],
+    ids=["words", "vectors", "snapshots"],
+)
 @settings(
     max_examples=60,
     derandomize=True,
@@ -139,7 +144,8 @@ class History:
     suppress_health_check=list(HealthCheck),
 )
 @given(plan=st.lists(st.tuples(steps, st.booleans()), min_size=12, max_size=30))
-def test_any_history_equals_a_fresh_build(embedder, plan):
+def test_any_history_equals_a_fresh_build(embedder, worth_saving, monkeypatch, plan):
+    monkeypatch.setattr(keeping, "WORTH_SAVING", worth_saving)
     with tempfile.TemporaryDirectory() as folder:
         history = History(Path(folder, "team.db"), embedder)
         with history.open() as watcher:

@@ -2,7 +2,6 @@ import math
 import unicodedata
 
 import bm25s
-import numpy as np
 import pytest
 
 import workbench as wb
@@ -96,7 +95,6 @@ def test_our_bm25_agrees_with_bm25s(demo):
             [[t for t in c.elements() if not is_minor(t)] for c in counts], show_progress=False
         )
         for question in wb.load_benchmark("demo").questions:
-            terms, ours = query_terms(question.text), np.zeros(index.slot_count)
-            for term in index.terms.bm25(terms):
-                ours[term.slots] += term.scores
+            terms = query_terms(question.text)
+            ours = index.terms.bm25(terms).totals(index.slot_count)
             assert ours == pytest.approx(reference.get_scores(terms), abs=1e-4)

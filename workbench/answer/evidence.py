@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from workbench.answer.sentences import sentence_spans
 from workbench.graph.records import Node
 from workbench.index.index import Index
@@ -50,8 +52,8 @@ class Evidence:
         paths = [tuple(numbers[s.node] for s in a.chain() if s.node in numbers) for a in arrivals]
         cosine = None
         if passages and trace.query_vector is not None and index.vectors:
-            cosines = index.vectors.cosines(trace.query_vector, index.slot_count)
-            cosine = max(float(cosines[index.slots[node_id]]) for node_id in trace.ids)
+            slots = np.array([index.slots[node_id] for node_id in trace.ids])
+            cosine = float(index.vectors.cosines_at(trace.query_vector, slots).max())
         total = sum(rarity.values())
         weights = {term: idf / total for term, idf in rarity.items()}
         longer = [path for path in paths if len(path) > 1]

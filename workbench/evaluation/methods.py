@@ -11,8 +11,9 @@ from workbench import checks
 from workbench.errors import InvalidInputError
 from workbench.index.communities import conducting_edges
 from workbench.index.index import Index
+from workbench.index.slots import distinct
 from workbench.memory import Memory
-from workbench.recall.matching import match_query
+from workbench.recall.matching import Match
 from workbench.recall.run import Run
 from workbench.recall.trace import Trace
 from workbench.settings import Settings
@@ -56,15 +57,15 @@ Retriever = Callable[[Ask], Trace | Iterable[str]]
 
 def _search(ask: Ask, **changes: Any) -> Trace:
     selection = {name: getattr(ask.settings, name) for name in ("budget", "drop_duplicates")}
-    return ask.memory.recall(ask.query, ask.k, settings=HYBRID, **selection, **changes)
+    return ask.memory.recall(ask.query, ask.k, settings=HYBRID, exact=True, **selection, **changes)
 
 
 def _fused(run: Run) -> dict[str, float]:
-    match = match_query(run.index, run.query or "", run.request.query_vector, run.settings)
+    match = Match(run.index, run.query or "", run.request.query_vector, run.settings, exact=True)
     fused: dict[str, float] = {}
-    for scores in (match.words, match.meaning):
-        for rank, slot in enumerate(run.index.best(scores, _CANDIDATES), 1):
-            node_id = run.index.nodes[slot].id
+    for scores in (match.by_words, match.by_meaning):
+        best = match.pool[run.index.nodes.strongest(match.pool, scores, _CANDIDATES)]
+        for rank, node_id in enumerate(run.index.nodes.ids[best].tolist(), 1):
             fused[node_id] = fused.get(node_id, 0.0) + 1 / (_RRF_DAMPING + rank)
     return fused
 
@@ -92,10 +93,11 @@ class _PageRank:
 
     def scores(self, run: Run) -> dict[str, float]:
         index = run.index
-        energy = match_query(index, run.query or "", run.request.query_vector, Settings()).energy
-        reset = np.zeros(len(self._vertex))
-        for slot in index.best(energy, _PPR_SEEDS):
-            reset[self._vertex[index.nodes[slot].id]] = energy[slot]
+        match = Match(index, run.query or "", run.request.query_vector, Settings(), exact=True)
+        slots = distinct(match.candidates(_PPR_SEEDS))
+        energy, reset = match.energy(match.parts(slots)), np.zeros(len(self._vertex))
+        for place in index.nodes.strongest(slots, energy, _PPR_SEEDS):
+            reset[self._vertex[index.nodes.ids[slots[place]]]] = energy[place]
         if not reset.any():
             return {}
         weights = "weight" if self._graph.ecount() else None

@@ -1,6 +1,7 @@
 """The names that a passage gives by itself, whatever other passages there are."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from workbench.graph.records import Node
 from workbench.index.rules import Rules
@@ -37,6 +38,16 @@ class Declarations:
     def alias(self, alias: str, name: str) -> None:
         if alias and name and alias != name:
             self.aliases.add((alias, name))
+
+    def condensed(self) -> list[Any]:
+        return [self.subjects, self.certain, *map(list, (self.phrases, self.types, self.aliases))]
+
+    @classmethod
+    def expanded(cls, values: list[Any]) -> "Declarations":
+        subjects, certain, phrases, types, aliases = values
+        return cls(
+            subjects, certain, set(map(tuple, types)), set(phrases), set(map(tuple, aliases))
+        )
 
 
 def declarations_of(node: Node, rules: Rules) -> Declarations:

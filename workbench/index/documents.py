@@ -1,9 +1,16 @@
 """Which passages were cut from which document, and the links between documents."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, MutableMapping
+from typing import ClassVar
 
 from workbench.graph.records import Node
+from workbench.index.freezing import (
+    PART,
+    SET,
+    TUPLE_SET,
+    on_shelf,
+)
 from workbench.index.note_names import WIKILINK, NoteNames, last_name
 from workbench.index.tally import discard
 from workbench.text.names import TITLE_SEPARATOR
@@ -21,13 +28,19 @@ class DocumentIndex:
     It is resolved on reading, so its target may come later.
     """
 
+    FROZEN: ClassVar = {
+        **dict.fromkeys(("members", "_sections", "_linkers"), on_shelf(SET)),
+        "_linked": on_shelf(TUPLE_SET),
+        "_notes": PART,
+    }
+
     def __init__(self, nodes: Mapping[int, Node]) -> None:
         self._nodes = nodes
-        self.members: dict[str, set[int]] = {}
-        self._sections: dict[Place, set[int]] = {}
-        self._linkers: dict[Place, set[int]] = {}
+        self.members: MutableMapping[str, set[int]] = {}
+        self._sections: MutableMapping[Place, set[int]] = {}
+        self._linkers: MutableMapping[Place, set[int]] = {}
         # The places linked to, by their document or by a wikilink's last name.
-        self._linked: dict[str, set[Place]] = {}
+        self._linked: MutableMapping[str, set[Place]] = {}
         self._notes = NoteNames()
 
     def add(self, slot: int, node: Node) -> None:

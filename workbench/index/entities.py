@@ -2,8 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from typing import ClassVar
 
 from workbench.graph.records import Node
+from workbench.index.freezing import (
+    PART,
+)
 from workbench.index.mentions import Entity, MentionIndex
 from workbench.index.rules import Rules
 from workbench.index.terms import TermIndex
@@ -14,6 +18,8 @@ __all__ = ["Entity", "EntityIndex"]
 
 
 class EntityIndex:
+    FROZEN: ClassVar = {"_raw": PART}
+
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
         self._raw = MentionIndex(rules)
@@ -174,7 +180,10 @@ class EntityIndex:
         if not entity.is_one_word:
             return entity
         evidence = entity.mid_sentence + bool(entity.about)
-        if evidence >= max(1, self._raw.lower_case[entity.key]) and entity.key not in STOP_WORDS:
+        if (
+            evidence >= max(1, self._raw.lower_case.get(entity.key, 0))
+            and entity.key not in STOP_WORDS
+        ):
             return entity
         if certain := self._raw.certain.get(entity.key):
             kept = sorted(certain | entity.about.keys())

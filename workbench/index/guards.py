@@ -1,13 +1,21 @@
 """What stands between the passages and a model, as stored."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, MutableMapping
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 from workbench import checks
 from workbench.graph.safety import Preference, Screening
+from workbench.index.freezing import (
+    PLAIN,
+    SET,
+    on_shelf,
+    records_of,
+    whole,
+)
 from workbench.safety.firewall import Firewall
-from workbench.store.reader import Changes
+from workbench.store.changes import Changes
+from workbench.store.rows import SCREENINGS
 
 FIREWALL, TRUST, SWITCHES = "firewall", "trust", "switches"
 
@@ -25,14 +33,21 @@ def check_preference(preference: Preference) -> None:
 
 
 class Guards:
+    FROZEN: ClassVar = {
+        "screenings": on_shelf(records_of(SCREENINGS)),
+        "quarantined": whole(SET),
+        "_preferences": whole(PLAIN),
+        "_id_of_key": on_shelf(PLAIN),
+    }
+
     def __init__(self) -> None:
-        self.screenings: dict[str, Screening] = {}
+        self.screenings: MutableMapping[str, Screening] = {}
         self.quarantined: set[str] = set()
-        self._preferences: dict[str, dict[str, Any]] = {}
-        self._id_of_key: dict[int, str] = {}
+        self._preferences: MutableMapping[str, dict[str, Any]] = {}
+        self._id_of_key: MutableMapping[int, str] = {}
 
     def apply(self, changes: Changes) -> None:
-        for key in changes.screenings.keys() & self._id_of_key.keys():
+        for key in filter(self._id_of_key.__contains__, changes.screenings):
             self.quarantined.discard(self.screenings.pop(self._id_of_key.pop(key)).id)
         for key, screening in changes.screenings.items():
             if screening:

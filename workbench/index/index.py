@@ -1,73 +1,105 @@
 """All derived structures of one workspace, at one revision."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, MutableMapping
 from datetime import datetime
-from typing import Any
+from itertools import islice
+from typing import ClassVar
 
 import numpy as np
 
 from workbench.graph import ids
-from workbench.graph.records import EntityRule, Hyperedge, Node, Synapse
+from workbench.graph.records import CONTRADICTION, SUPERSEDES, EntityRule, Node
+from workbench.index import freezing, marks
 from workbench.index.documents import DocumentIndex
 from workbench.index.entities import Entity, EntityIndex
+from workbench.index.freezing import PART, PLAIN, Form, on_shelf, records_of, whole
 from workbench.index.guards import Guards
-from workbench.index.incidence import Incidence
+from workbench.index.incidence import HyperedgeIncidence
 from workbench.index.learned import LearnedIndex
 from workbench.index.rules import Rules
+from workbench.index.slots import NodeTable
 from workbench.index.subjects import SubjectIndex
-from workbench.index.terms import Floats, TermIndex
+from workbench.index.synapses import SynapseTable
+from workbench.index.terms import TermIndex
 from workbench.index.threads import ThreadIndex
 from workbench.index.vectors import VectorIndex
-from workbench.store.reader import Changes, unknown_node
+from workbench.store.changes import Changes
+from workbench.store.reader import unknown_node
+from workbench.store.rows import ENTITY_RULES
+from workbench.store.snapshots import Arrays
 from workbench.text.embedder import unpack
+
+_VECTORS_AT_ONCE = 20_000
+_RULES = on_shelf(records_of(ENTITY_RULES))
 
 
 class Index:
-    """Each stored node has a slot, its place in the score arrays. No result depends on slots.
+    """`now` is the time to which learned weights and traces fade on reading."""
 
-    `now` is the time to which learned weights and traces fade on reading.
-    """
+    FROZEN: ClassVar = {
+        **dict.fromkeys(("nodes", "terms", "entities", "subjects", "documents", "threads"), PART),
+        **dict.fromkeys(("synapses", "hyperedges", "guards", "learned"), PART),
+        **dict.fromkeys(("revision", "stamp", "erasures"), whole(PLAIN)),
+        "vectors": Form(VectorIndex.arrays, lambda arrays, _: VectorIndex.from_arrays(arrays)),
+        "_entity_rules": _RULES,
+    }
 
     def __init__(self, now: datetime) -> None:
         self.now = now
-        self.revision = 0
-        self.nodes: dict[int, Node] = {}
-        self.slots: dict[str, int] = {}
-        self.slot_count = 0
+        self.revision = self.erasures = 0
+        self.stamp: int | None = None
+        self.nodes = NodeTable()
         self.terms = TermIndex()
         self.vectors = VectorIndex()
         self.entities = EntityIndex(Rules())
         self.subjects = SubjectIndex()
         self.documents = DocumentIndex(self.nodes)
         self.threads = ThreadIndex()
-        self.synapses = Incidence[Synapse](lambda synapse: (synapse.source, synapse.target))
-        self.hyperedges = Incidence[Hyperedge](lambda hyperedge: hyperedge.members)
+        self.synapses = SynapseTable(self.nodes)
+        self.hyperedges = HyperedgeIncidence()
         self.guards = Guards()
         self.learned = LearnedIndex()
-        self.last_match: tuple[object, Any] | None = None
-        self._entity_rules: dict[int, EntityRule] = {}
-        self._slot_of_key: dict[int, int] = {}
-        self._free_slots: list[int] = []
+        self._entity_rules: MutableMapping[int, EntityRule] = {}
+
+    def frozen(self) -> Arrays:
+        """Its whole state, with nothing of what was removed."""
+        self.nodes.sort()
+        self.synapses.settle()
+        return freezing.freeze(self)
+
+    @classmethod
+    def thawed(cls, arrays: Arrays, now: datetime) -> "Index":
+        index = cls(now)
+        rules = _RULES.thaw(freezing.under("_entity_rules", arrays), None)
+        index.entities = EntityIndex(Rules(rules.values()))
+        freezing.thaw(arrays, index)
+        return index
+
+    @property
+    def slots(self) -> Mapping[str, int]:
+        return self.nodes.slots
+
+    @property
+    def slot_count(self) -> int:
+        return self.nodes.size
 
     def apply(self, changes: Changes) -> None:
-        self.last_match = None
-        removed = dict(self._remove(key) for key in changes.nodes if key in self._slot_of_key)
-        added = {
-            self._add(key, node, changes.vectors.get(key)): node
-            for key, node in changes.nodes.items()
-            if node
-        }
+        removed, added = self._change_nodes(changes) if changes.nodes else ({}, {})
         if changes.entity_rules:
             rules = {**self._entity_rules, **changes.entity_rules}
             self._entity_rules = {key: rule for key, rule in rules.items() if rule}
             self.entities = EntityIndex(Rules(self._entity_rules.values()))
-            removed, added = {}, self.nodes
+            removed, added = {}, dict(self.nodes)
         self.entities.update(removed, added, self.nodes, self.terms)
-        self.synapses.update(changes.synapses)
+        self.synapses.apply(changes)
         self.hyperedges.update(changes.hyperedges)
         self.guards.apply(changes)
         self.learned.apply(changes)
-        self.revision = changes.revision
+        self._mark(changes)
+        if changes.erasures != self.erasures and not changes.is_complete:
+            self.synapses.settle()
+            self.vectors.arrays(retrain=True)
+        self.revision, self.stamp, self.erasures = changes.revision, changes.stamp, changes.erasures
 
     def entity(self, node_id: str) -> Entity | None:
         key = ids.entity_key(node_id)
@@ -79,42 +111,51 @@ class Index:
 
     def node(self, node_id: str) -> Node:
         """A stored node, or an extracted entity as a node."""
-        if node_id in self.slots:
-            return self.nodes[self.slots[node_id]]
+        if (slot := self.nodes.slots.get(node_id)) is not None:
+            return self.nodes[slot]
         if entity := self.entity(node_id):
             return Node(id=node_id, kind="entity", title=entity.label, origin="document")
         raise unknown_node(node_id)
 
     def ids_of(self, slots: Iterable[int]) -> tuple[str, ...]:
-        return tuple(sorted(self.nodes[slot].id for slot in slots))
+        return tuple(sorted(self.nodes.ids[list(slots)].tolist()))
 
-    def best(self, scores: Floats, count: int) -> list[int]:
-        """The slots with the highest scores above 0, best first. Ties break by id."""
-        floor = np.partition(scores, -count)[-count] if 0 < count < len(scores) else 0.0
-        slots: list[int] = np.flatnonzero((scores >= floor) & (scores > 0)).tolist()
-        return sorted(slots, key=lambda slot: (-scores[slot], self.nodes[slot].id))[:count]
+    def _change_nodes(self, changes: Changes) -> tuple[dict[int, Node], dict[int, Node]]:
+        """The nodes that went and those that came, by slot. One that changed is in both."""
+        nodes = self.nodes
+        held = {key: slot for key in changes.nodes if (slot := nodes.slot_of_key(key)) is not None}
+        removed = {slot: nodes[slot] for slot in held.values()}
+        for slot, node in removed.items():
+            self.terms.remove(slot, node)
+            self.subjects.remove(slot)
+            self.documents.remove(slot, node)
+            self.threads.remove(slot, node)
+            self.vectors.remove(slot)
+        if gone := [key for key in held if not changes.nodes[key]]:
+            nodes.remove(gone)
+        added = {self._add(key, node): node for key, node in changes.nodes.items() if node}
+        while keys := list(islice(reversed(changes.vectors), _VECTORS_AT_ONCE)):
+            # Taken out as they go in, so that a large store's vectors are not held twice.
+            rows = [unpack(changes.vectors.popitem()[1]) for _ in keys]
+            slots = nodes.slots_of_keys(np.array(keys)).repeat(list(map(len, rows)))
+            self.vectors.add_many(slots.astype(np.intp), np.concatenate(rows))
+        return removed, added
 
-    def _add(self, key: int, node: Node, vectors: bytes | None) -> int:
-        slot = self._free_slots.pop() if self._free_slots else self.slot_count
-        self.slot_count = max(self.slot_count, slot + 1)
-        self._slot_of_key[key] = self.slots[node.id] = slot
-        self.nodes[slot] = node
+    def _add(self, key: int, node: Node) -> int:
+        slot = self.nodes.put(key, node)
+        earlier = int(self.nodes.marks[slot]) & (marks.USED | marks.IN_CONFLICT)
+        self.nodes.marks[slot] = earlier | marks.marks_of(node)
         self.terms.add(slot, node)
         self.subjects.add(slot, node)
         self.documents.add(slot, node)
         self.threads.add(slot, node, arrival=key)
-        if vectors:
-            self.vectors.add(slot, unpack(vectors))
         return slot
 
-    def _remove(self, key: int) -> tuple[int, Node]:
-        slot = self._slot_of_key.pop(key)
-        node = self.nodes.pop(slot)
-        del self.slots[node.id]
-        self.terms.remove(slot, node)
-        self.subjects.remove(slot)
-        self.documents.remove(slot, node)
-        self.threads.remove(slot, node)
-        self.vectors.remove(slot)
-        self._free_slots.append(slot)
-        return slot, node
+    def _mark(self, changes: Changes) -> None:
+        marked = [(held.id, marks.USED) for held in changes.retentions.values() if held]
+        for synapse in changes.synapses.values():
+            if synapse and synapse.kind in (CONTRADICTION, SUPERSEDES):
+                marked += [(end, marks.IN_CONFLICT) for end in (synapse.source, synapse.target)]
+        for node_id, mark in marked:
+            if (slot := self.slots.get(node_id)) is not None:
+                self.nodes.marks[slot] |= mark

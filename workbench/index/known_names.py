@@ -1,8 +1,14 @@
 """Names to look for in text, because a title, a table or the user has given them."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, MutableMapping
+from typing import ClassVar
 
+from workbench.index.freezing import (
+    COUNTER,
+    PLAIN,
+    on_shelf,
+)
 from workbench.index.tally import count_down
 from workbench.text.names import Prose
 from workbench.text.words import is_unspaced
@@ -11,17 +17,22 @@ from workbench.text.words import is_unspaced
 class KnownNames:
     """Each is counted as often as it was given, and is known while any of these stands."""
 
+    FROZEN: ClassVar = {
+        "_counts": on_shelf(PLAIN),
+        **dict.fromkeys(("_in_words", "_in_characters"), on_shelf(COUNTER)),
+    }
+
     def __init__(self) -> None:
-        self._counts: Counter[str] = Counter()
+        self._counts: MutableMapping[str, int] = {}
         # How many names have each length, by their first word; without spaces, by two characters.
-        self._in_words: dict[str, Counter[int]] = {}
-        self._in_characters: dict[str, Counter[int]] = {}
+        self._in_words: MutableMapping[str, Counter[int]] = {}
+        self._in_characters: MutableMapping[str, Counter[int]] = {}
 
     def add(self, keys: Iterable[str]) -> set[str]:
         """Returns those that were not known."""
         new = set()
         for key in keys:
-            self._counts[key] += 1
+            self._counts[key] = self._counts.get(key, 0) + 1
             if self._counts[key] == 1:
                 table, opening, length = self._entry(key)
                 table.setdefault(opening, Counter())[length] += 1
@@ -67,7 +78,7 @@ class KnownNames:
                 yield key
             start += len(key) or 1
 
-    def _entry(self, key: str) -> tuple[dict[str, Counter[int]], str, int]:
+    def _entry(self, key: str) -> tuple[MutableMapping[str, Counter[int]], str, int]:
         if not key.isascii() and is_unspaced(key):
             return self._in_characters, key[:2], len(key)
         words = key.split(" ")

@@ -1,26 +1,44 @@
 """What the memory has learned, as stored."""
 
+from collections.abc import MutableMapping
 from datetime import datetime
+from typing import ClassVar
 
 from workbench.dynamics import retention
 from workbench.dynamics.memory_types import is_memory
-from workbench.graph.learned import Attention, Bond, Retention, is_causal_memory
+from workbench.graph.learned import Attention, Retention, is_causal_memory
 from workbench.graph.records import Node
-from workbench.index.incidence import Incidence
+from workbench.index.freezing import (
+    PART,
+    PLAIN,
+    on_shelf,
+    records_of,
+    whole,
+)
+from workbench.index.incidence import BondIncidence
 from workbench.settings import Settings
-from workbench.store.reader import Changes
+from workbench.store.changes import Changes
+from workbench.store.rows import ATTENTION, NODES, RETENTIONS
 
 
 class LearnedIndex:
+    FROZEN: ClassVar = {
+        "attention": whole(records_of(ATTENTION)),
+        "retentions": on_shelf(records_of(RETENTIONS)),
+        "bonds": PART,
+        "causal_memories": on_shelf(records_of(NODES)),
+        "_id_of_key": on_shelf(PLAIN),
+    }
+
     def __init__(self) -> None:
         self.attention = Attention()
-        self.retentions: dict[str, Retention] = {}
-        self.bonds = Incidence[Bond](lambda bond: (bond.source, bond.target))
-        self.causal_memories: dict[int, Node] = {}
-        self._id_of_key: dict[int, str] = {}
+        self.retentions: MutableMapping[str, Retention] = {}
+        self.bonds = BondIncidence()
+        self.causal_memories: MutableMapping[int, Node] = {}
+        self._id_of_key: MutableMapping[int, str] = {}
 
     def apply(self, changes: Changes) -> None:
-        for key in changes.retentions.keys() & self._id_of_key.keys():
+        for key in filter(self._id_of_key.__contains__, changes.retentions):
             del self.retentions[self._id_of_key.pop(key)]
         for key, held in changes.retentions.items():
             if held:

@@ -4,14 +4,23 @@ Everything here is a function of the passages that are present, never of their o
 """
 
 from collections import Counter
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping, MutableMapping
 from dataclasses import dataclass, field
+from typing import Any, ClassVar
 
 from workbench.graph.records import Node
 from workbench.index.declarations import Declarations, declarations_of
+from workbench.index.freezing import (
+    COUNTER,
+    PART,
+    PLAIN,
+    SET,
+    on_shelf,
+)
 from workbench.index.known_names import KnownNames
 from workbench.index.rules import Rules
-from workbench.index.tally import count_down, discard
+from workbench.index.shelf import as_json
+from workbench.index.tally import SlotSet, count_down, discard
 from workbench.index.terms import TermIndex
 from workbench.text.names import Prose, capitalised_runs, shouted_stop_words
 from workbench.text.words import count_terms
@@ -43,21 +52,39 @@ class Entity:
         spellings = Counter((self.about or self.mentions).values())
         return min(spellings, key=lambda spelling: (-spellings[spelling], spelling))
 
+    def condensed(self) -> list[Any]:
+        spelt = (list(part) for m in (self.about, self.mentions) for part in (m, m.values()))
+        return [self.key, self.mid_sentence, *spelt]
+
+    @classmethod
+    def expanded(cls, values: list[Any]) -> "Entity":
+        key, mid_sentence, *spelt = values
+        about, mentions = (dict(zip(*spelt[i : i + 2], strict=True)) for i in (0, 2))
+        return cls(key, about, mentions, mid_sentence)
+
 
 class MentionIndex:
+    FROZEN: ClassVar = {
+        "entities": on_shelf(as_json(Entity.condensed, Entity.expanded)),
+        "declared": on_shelf(as_json(Declarations.condensed, Declarations.expanded)),
+        **dict.fromkeys(("mentioned", "lower_case"), on_shelf(PLAIN)),
+        "certain": on_shelf(SET),
+        **dict.fromkeys(("names_of_alias", "aliases_of_name"), on_shelf(COUNTER)),
+        **dict.fromkeys(("caseless", "untitled", "titles", "phrases"), PART),
+    }
+
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
-        self.entities: dict[str, Entity] = {}
+        self.entities: MutableMapping[str, Entity] = {}
         # For each slot: the keys that it mentions, and whether it does so inside a sentence.
-        self.mentioned: dict[int, dict[str, bool]] = {}
-        self.declared: dict[int, Declarations] = {}
+        self.mentioned: MutableMapping[int, dict[str, bool]] = {}
+        self.declared: MutableMapping[int, Declarations] = {}
         # For each key: the slots in which it is certainly a name.
-        self.certain: dict[str, set[int]] = {}
-        self.names_of_alias: dict[str, Counter[str]] = {}
-        self.aliases_of_name: dict[str, Counter[str]] = {}
-        self.lower_case: Counter[str] = Counter()
-        self.caseless: set[int] = set()
-        self.untitled: set[int] = set()
+        self.certain: MutableMapping[str, set[int]] = {}
+        self.names_of_alias: MutableMapping[str, Counter[str]] = {}
+        self.aliases_of_name: MutableMapping[str, Counter[str]] = {}
+        self.lower_case: MutableMapping[str, int] = {}
+        self.caseless, self.untitled = SlotSet(), SlotSet()
         self.titles, self.phrases = KnownNames(), KnownNames()
         self.phrases.add(rules.spellings)
 
@@ -89,7 +116,8 @@ class MentionIndex:
                 self._add_mentions(slot, Prose.of(nodes[slot].text))
         for slot, node in added.items():
             prose = Prose.of(node.text)
-            self.lower_case.update(prose.lower_case_words())
+            for word in prose.lower_case_words():
+                self.lower_case[word] = self.lower_case.get(word, 0) + 1
             self._add_mentions(slot, prose)
 
     def spans_of_names(self, prose: Prose, titles: list[Span]) -> list[Span]:

@@ -3,8 +3,15 @@
 import posixpath
 import unicodedata
 from collections import Counter
+from collections.abc import MutableMapping
+from typing import ClassVar
 
 from workbench.graph.records import Node
+from workbench.index.freezing import (
+    COUNTER,
+    on_shelf,
+)
+from workbench.index.shelf import as_json
 from workbench.index.tally import count_down
 
 WIKILINK = "[["
@@ -26,10 +33,20 @@ def last_name(target: str) -> str:
 class NoteNames:
     """A file's name counts before an alias. Among equals, the file nearest to the link wins."""
 
+    FROZEN: ClassVar = {
+        "_known": on_shelf(
+            as_json(
+                lambda counts: list(counts.items()),
+                lambda items: Counter({tuple(key): count for key, count in items}),
+            )
+        ),
+        "_names": on_shelf(COUNTER),
+    }
+
     def __init__(self) -> None:
         # By last name: how many passages give each document that name, or that alias.
-        self._known: dict[str, Counter[tuple[str, str | None]]] = {}
-        self._names: dict[str, Counter[str]] = {}
+        self._known: MutableMapping[str, Counter[tuple[str, str | None]]] = {}
+        self._names: MutableMapping[str, Counter[str]] = {}
         self._resolved: dict[tuple[str, str], str | None] = {}
 
     def add(self, node: Node) -> None:

@@ -1,6 +1,15 @@
 """What each passage is about, and which subjects hold each term."""
 
+from collections.abc import MutableMapping
+from typing import ClassVar
+
 from workbench.graph.records import Node
+from workbench.index.freezing import (
+    SET,
+    TUPLE_SET,
+    on_shelf,
+)
+from workbench.index.shelf import as_json
 from workbench.index.tally import discard
 from workbench.text.names import TITLE_SEPARATOR, names_in_title, without_parenthesis
 from workbench.text.subjects import names_in_opening
@@ -18,10 +27,16 @@ def names_of(node: Node) -> dict[str, str]:
 
 
 class SubjectIndex:
+    FROZEN: ClassVar = {
+        "of": on_shelf(as_json(restored=tuple)),
+        "passages": on_shelf(SET),
+        "holding": on_shelf(TUPLE_SET),
+    }
+
     def __init__(self) -> None:
-        self.of: dict[int, Subject] = {}
-        self.passages: dict[Subject, set[int]] = {}
-        self.holding: dict[str, set[Subject]] = {}
+        self.of: MutableMapping[int, Subject] = {}
+        self.passages: MutableMapping[Subject, set[int]] = {}
+        self.holding: MutableMapping[str, set[Subject]] = {}
 
     def add(self, slot: int, node: Node) -> None:
         heading = without_parenthesis((node.title or "").split(TITLE_SEPARATOR)[-1])

@@ -3,13 +3,20 @@
 import math
 from array import array
 from bisect import bisect_left
-from collections.abc import Iterable, Mapping
-from typing import NamedTuple, TypeAlias
+from collections.abc import Iterable, Mapping, MutableMapping
+from typing import ClassVar, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from workbench.graph.records import Node
+from workbench.index.freezing import (
+    INTS,
+    PLAIN,
+    on_shelf,
+    whole,
+)
+from workbench.index.shelf import Codec
 from workbench.text.words import MONTHS, count_terms, is_minor
 
 Floats: TypeAlias = NDArray[np.float64]
@@ -24,23 +31,40 @@ def searchable_text(node: Node) -> str:
     return f"{node.heading}\n{node.text}\n{date}"
 
 
-class TermScores(NamedTuple):
-    """One query term's BM25 score in each node that has it. Slots ascend."""
+class TermScores:
+    """The BM25 score of each of some terms in each node that has it."""
 
-    slots: Slots
-    scores: Floats
-    idf: float
+    def __init__(self, idfs: list[float], lengths: list[int], slots: Slots, scores: Floats) -> None:
+        self.idfs, self.slots, self._scores = idfs, slots, scores
+        self._offsets = np.arange(len(idfs), dtype=np.int64) << 32
+        self._keys = self._offsets.repeat(lengths) | slots
 
     def at(self, slots: Slots) -> Floats:
-        places = np.minimum(np.searchsorted(self.slots, slots), len(self.slots) - 1)
-        return np.where(self.slots[places] == slots, self.scores[places], 0.0)
+        """A row per term, a column per slot."""
+        keys = self._offsets[:, None] | slots
+        places = np.minimum(self._keys.searchsorted(keys), len(self._keys) - 1)
+        return np.where(self._keys[places] == keys, self._scores[places], 0.0)
+
+    def totals(self, size: int) -> Floats:
+        """By slot."""
+        return np.bincount(self.slots, self._scores, size).astype(np.float64, copy=False)
+
+
+def _posting_from(data: bytes) -> "tuple[array[int], array[int]]":
+    return array("i", data[: len(data) // 2]), array("i", data[len(data) // 2 :])
 
 
 class TermIndex:
     """For each term, the slots that hold it (ascending) and how often each does."""
 
+    FROZEN: ClassVar = {
+        "_postings": on_shelf(Codec(b"".join, _posting_from)),
+        "_lengths": INTS,
+        **dict.fromkeys(("_total_length", "_count"), whole(PLAIN)),
+    }
+
     def __init__(self) -> None:
-        self._postings: dict[str, tuple[array[int], array[int]]] = {}
+        self._postings: MutableMapping[str, tuple[array[int], array[int]]] = {}
         self._lengths: array[int] = array("i")
         self._total_length = 0
         self._count = 0
@@ -84,24 +108,28 @@ class TermIndex:
 
     def bm25(
         self, terms: Iterable[str], implied: Mapping[str, Iterable[int]] | None = None
-    ) -> list[TermScores]:
+    ) -> TermScores:
         """Scores for each term that the index holds, in Lucene's variant of BM25.
 
         A term counts once in each slot for which it is `implied`, unless it is there.
         """
         mean_length = self._total_length / self._count if self._total_length else 1.0
-        found = []
+        postings = []
         for term in terms:
-            held, times = self._postings.get(term) or ((), ())
+            posting = self._postings.get(term)
             if implied and term in implied:
-                merged = dict.fromkeys(implied[term], 1) | dict(zip(held, times, strict=True))
-                held, times = zip(*sorted(merged.items()), strict=True)
-            if held:
-                slots, counts = np.array(held, np.intp), np.array(times, np.float64)
-                lengths = np.frombuffer(self._lengths, np.intc)[slots]
-                damping, idf = K1 * (1 - B + B * lengths / mean_length), self._idf(len(slots))
-                found.append(TermScores(slots, idf * counts / (counts + damping), idf))
-        return found
+                merged = dict.fromkeys(implied[term], 1) | dict(
+                    zip(*posting or ((), ()), strict=True)
+                )
+                held = sorted(merged)
+                posting = array("i", held), array("i", map(merged.__getitem__, held))
+            if posting and posting[0]:
+                postings.append(posting)
+        slots, counts = (np.frombuffer(b"".join(p[i] for p in postings), np.intc) for i in (0, 1))
+        sizes = [len(held) for held, _ in postings]
+        idfs, places = list(map(self._idf, sizes)), slots.astype(np.intp)
+        damping = K1 * (1 - B + B * np.frombuffer(self._lengths, np.intc)[places] / mean_length)
+        return TermScores(idfs, sizes, places, np.repeat(idfs, sizes) * counts / (counts + damping))
 
     def holding_all(self, terms: Iterable[str]) -> list[int]:
         """The slots that hold every term, at a cost that follows the rarest one."""

@@ -2,8 +2,15 @@
 
 import math
 from bisect import bisect_left, insort
+from collections.abc import MutableMapping
+from typing import ClassVar
 
 from workbench.graph.records import Node
+from workbench.index.freezing import (
+    SET,
+    on_shelf,
+)
+from workbench.index.shelf import as_json
 from workbench.index.tally import discard
 from workbench.text.words import key_of
 
@@ -17,10 +24,16 @@ def thread_of(node: Node) -> str | None:
 class ThreadIndex:
     """Turns are ordered by `at`, and by arrival where that does not decide."""
 
+    FROZEN: ClassVar = {
+        "_turns": on_shelf(as_json(restored=lambda turns: list(map(tuple, turns)))),
+        "_places": on_shelf(as_json(restored=lambda place: (place[0], tuple(place[1])))),
+        "speakers": on_shelf(SET),
+    }
+
     def __init__(self) -> None:
-        self._turns: dict[str, list[tuple[float, int, int]]] = {}
-        self._places: dict[int, tuple[str, tuple[float, int, int]]] = {}
-        self.speakers: dict[str, set[int]] = {}
+        self._turns: MutableMapping[str, list[tuple[float, int, int]]] = {}
+        self._places: MutableMapping[int, tuple[str, tuple[float, int, int]]] = {}
+        self.speakers: MutableMapping[str, set[int]] = {}
 
     def add(self, slot: int, node: Node, arrival: int) -> None:
         if thread := thread_of(node):

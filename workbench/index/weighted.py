@@ -3,10 +3,13 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+import numpy as np
+
 from workbench.dynamics import links
 from workbench.graph.learned import HEBBIAN, Bond
 from workbench.graph.records import CONTRADICTION, SUPERSEDES, Hyperedge, Synapse
 from workbench.index.index import Index
+from workbench.index.synapses import Fan
 from workbench.settings import Settings
 
 _ALL_ON = Settings()
@@ -16,6 +19,20 @@ def synapses_at(index: Index, node_id: str, settings: Settings | None = None) ->
     return _merged(
         index, index.synapses.at(node_id), index.learned.bonds.at(node_id), settings or _ALL_ON
     )
+
+
+def split_at(index: Index, node_id: str, settings: Settings) -> tuple[Fan, list[Synapse]]:
+    """The same synapses: in arrays those that conduct as they are stored, the others as records."""
+    fan, stored = index.synapses.fan(index.slots[node_id]), index.synapses.special.at(node_id)
+    bonds = index.learned.bonds.at(node_id)
+    if bonds and len(fan.rows):
+        partners = np.sort([index.slots[bond.other_end(node_id)] for bond in bonds])
+        is_bonded = np.append(partners, -1)[partners.searchsorted(fan.others)] == fan.others
+        if is_bonded.any():
+            stored += index.synapses.records(fan.rows[is_bonded].tolist())
+            stored.sort(key=lambda synapse: synapse.id)
+            fan = fan.where(~is_bonded)
+    return fan, _merged(index, stored, bonds, settings)
 
 
 def all_synapses(index: Index) -> list[Synapse]:

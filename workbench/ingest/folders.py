@@ -6,6 +6,7 @@ from pathlib import Path
 
 from workbench.errors import InvalidInputError
 from workbench.store.recognition import is_store
+from workbench.store.snapshots import is_snapshot
 
 # What editors, Python and operating systems leave beside a user's files.
 _CLUTTER_PREFIXES = (".", "~$")
@@ -43,7 +44,7 @@ def is_a_store(path: Path, own: Path | None) -> bool:
     """Closing a file drops this process's locks on it, so a reader must never open a store."""
     if not path.is_file():
         return False
-    if own and own.exists() and path.samefile(own):
+    if is_snapshot(path) or (own and own.exists() and path.samefile(own)):
         return True
     return path.suffix.lower() in _DATABASES and is_store(path)
 

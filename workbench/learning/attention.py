@@ -9,7 +9,7 @@ from workbench.dynamics import heat
 from workbench.errors import InvalidInputError, UnknownIdError
 from workbench.learning.ledger import Ledger
 from workbench.recall.focus import anchors_of
-from workbench.recall.routes import routes_from
+from workbench.recall.routes import exits_from
 
 WORKING_MEMORY_SIZE = 3
 # Heat flows out of this many of the warmest nodes, each to this many of its closest neighbours.
@@ -33,11 +33,14 @@ def warm(ledger: Ledger, levels: Mapping[str, float]) -> None:
 
 def _closest(ledger: Ledger, node_id: str) -> Iterator[tuple[str, float]]:
     """A route to very many is no sign of closeness, and would cost as much."""
-    index, weights = ledger.index, dict[str, float]()
-    for route in routes_from(index, node_id, ledger.settings):
-        for slot in route.targets if len(route.targets) <= 4 * _NEIGHBOURS else ():
-            other = index.nodes[slot].id
-            weights[other] = max(route.strength, weights.get(other, 0.0))
+    nodes, weights = ledger.index.nodes, dict[str, float]()
+    fan, routes = exits_from(ledger.index, node_id, ledger.settings)
+    # Some of the strongest may run to the same node.
+    closest = nodes.strongest(fan.others, fan.strengths, 4 * _NEIGHBOURS)
+    ways = list(zip(fan.others[closest].tolist(), fan.strengths[closest].tolist(), strict=True))
+    few = (route for route in routes if len(route.targets) <= 4 * _NEIGHBOURS)
+    for slot, strength in (*ways, *((s, route.strength) for route in few for s in route.targets)):
+        weights[nodes.ids[slot]] = max(strength, weights.get(nodes.ids[slot], 0.0))
     weights.pop(node_id, None)
     return iter(sorted(weights.items(), key=lambda item: (-item[1], item[0]))[:_NEIGHBOURS])
 

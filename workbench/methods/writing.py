@@ -186,6 +186,7 @@ class WritingMethods(Parts):
         """
         if (id_or_ids is None) == (source is None):
             raise InvalidInputError("Say what to forget: either ids, or source=.")
+        self._index.take_up_snapshot()
         with self._store.write() as writer:
             if source is None:
                 forgetting.forget_nodes(writer, checks.labels("An id", id_or_ids))

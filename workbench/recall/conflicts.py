@@ -10,7 +10,7 @@ from workbench.index.index import Index
 
 def opponents(index: Index, node_id: str) -> list[str]:
     """The nodes that contradict this one, unless either of the two has been superseded."""
-    synapses = index.synapses.at(node_id)
+    synapses = index.synapses.special.at(node_id)
     others = {s.other_end(node_id) for s in synapses if s.kind == CONTRADICTION}
     if not others or successors(index, node_id):
         return []
@@ -18,7 +18,7 @@ def opponents(index: Index, node_id: str) -> list[str]:
 
 
 def successors(index: Index, node_id: str) -> list[str]:
-    synapses = index.synapses.at(node_id)
+    synapses = index.synapses.special.at(node_id)
     return sorted(s.source for s in synapses if s.kind == SUPERSEDES and s.target == node_id)
 
 
@@ -36,7 +36,9 @@ def history(index: Index, node_id: str) -> list[str]:
         if member not in newer:
             newer[member] = successors(index, member)
             family += (
-                s.other_end(member) for s in index.synapses.at(member) if s.kind == SUPERSEDES
+                s.other_end(member)
+                for s in index.synapses.special.at(member)
+                if s.kind == SUPERSEDES
             )
     # A fact comes once all that it replaced have come. Facts that replace each other go by time.
     waiting = Counter(other for others in newer.values() for other in others)

@@ -6,7 +6,8 @@ from typing import Any
 from workbench import checks
 from workbench.errors import InvalidInputError
 from workbench.recall.focus import add_focus
-from workbench.recall.results import Step
+from workbench.recall.lit import Lit
+from workbench.recall.results import Spread, Step
 from workbench.recall.run import Run
 from workbench.recall.seed import screen
 
@@ -35,7 +36,7 @@ def _screened(run: Run, result: object) -> None:
 def _seeded(run: Run, result: object) -> None:
     for node_id, energy in _energies(run, "seed", result).items():
         if node_id in run.index.slots:
-            run.direct[run.index.slots[node_id]] = energy
+            run.added[run.index.slots[node_id]] = energy
 
 
 def _focused(run: Run, result: object) -> None:
@@ -46,7 +47,8 @@ def _focused(run: Run, result: object) -> None:
 
 def _spread(run: Run, result: object) -> None:
     energies = _energies(run, "spread", result)
-    run.spread.arrivals.update({i: Step(i, energy) for i, energy in energies.items() if energy})
+    arrivals = {i: Step(i, energy) for i, energy in energies.items() if energy}
+    run.lit = Lit.of(Spread(arrivals), run.index.slots)
 
 
 def _selected(run: Run, result: object) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from workbench.recall.results import Step
+from workbench.recall.results import Spread, Step
 from workbench.recall.run import Run
 
 
@@ -10,11 +10,11 @@ def by_energy(steps: Iterable[Step]) -> list[Step]:
     return sorted(steps, key=lambda step: (-step.energy, step.node))
 
 
-def strongest(run: Run, steps: Iterable[Step]) -> list[Step]:
-    """The `width` strongest. Copies of one text share a place, or they would crowd out the rest."""
+def first_of(run: Run, ordered: Iterable[Step]) -> list[Step]:
+    """The first `width`. Copies of one text share a place, or they would crowd out the rest."""
     chosen = []
     texts: set[tuple[str, str]] = set()
-    for step in by_energy(steps):
+    for step in ordered:
         node = run.node(step.node)
         text = ("text", node.text) if node.text and not node.speaker else ("id", node.id)
         if text in texts or len(texts) < run.settings.width:
@@ -26,20 +26,20 @@ def strongest(run: Run, steps: Iterable[Step]) -> list[Step]:
 
 
 class Lighting:
-    """Lights nodes on behalf of a rule, and records those that it turns away."""
+    """Lights nodes on behalf of a summing rule, and records those that it turns away."""
 
-    def __init__(self, run: Run, starts: Iterable[Step]) -> None:
+    def __init__(self, run: Run, starts: Iterable[Step], given: Iterable[Step]) -> None:
         self._settings = run.settings
-        self._spread = run.spread
+        self.spread = Spread({step.node: step for step in given})
         self._lit = {step.node for step in starts}
 
     def passes(self, step: Step, level: float) -> bool:
         """Whether `level` reaches the threshold."""
         if level > 0 and level >= self._settings.threshold:
             return True
-        earlier = self._spread.faint.get(step.node)
+        earlier = self.spread.faint.get(step.node)
         if earlier is None or level > earlier.energy:
-            self._spread.faint[step.node] = step
+            self.spread.faint[step.node] = step
         return False
 
     def admit(self, steps: Iterable[Step]) -> list[Step]:
@@ -48,8 +48,8 @@ class Lighting:
         for step in by_energy(steps):
             if step.node in self._lit or len(self._lit) < self._settings.max_lit:
                 self._lit.add(step.node)
-                self._spread.arrivals[step.node] = step
+                self.spread.arrivals[step.node] = step
                 admitted.append(step)
             else:
-                self._spread.capped.setdefault(step.node, step)
+                self.spread.capped.setdefault(step.node, step)
         return admitted

@@ -27,11 +27,13 @@ def focus(run: Run) -> None:
     run.neighbourhood = frozenset(distances)
     if settings.confine:
         _confine(run)
-    relevance = run.match.relevance if run.match else run.direct.copy()
+    near = np.array(run.slots_of(distances), np.intp)
+    shares = run.match.relevance(run.match.parts(near)) if run.match else run.direct(near)
+    relevance = dict(zip(near.tolist(), shares.tolist(), strict=True))
     for node_id, hops in distances.items():
         slot = index.slots.get(node_id)
         if run.allows(node_id):
-            share = 1.0 if hops == 0 or slot is None else float(relevance[slot]) / hops
+            share = 1.0 if hops == 0 or slot is None else relevance[slot] / hops
             add_focus(run, node_id, settings.focus_energy * share)
 
 
@@ -44,7 +46,7 @@ def _held(run: Run) -> tuple[str, ...]:
 def add_focus(run: Run, node_id: str, energy: float) -> None:
     run.focus_gain[node_id] = energy
     if (slot := run.index.slots.get(node_id)) is not None:
-        run.direct[slot] += energy
+        run.added[slot] = run.added.get(slot, 0.0) + energy
 
 
 def anchors_of(index: Index, given: str) -> tuple[str, ...]:
@@ -81,11 +83,8 @@ def _distances(run: Run, anchors: list[str]) -> dict[str, int]:
 
 
 def _confine(run: Run) -> None:
-    slots = run.index.slots
-    inside = np.zeros(run.index.slot_count, bool)
-    inside[[slots[node_id] for node_id in run.neighbourhood if node_id in slots]] = True
-    run.allowed = inside if run.allowed is None else inside & run.allowed
+    run.allowed.confine_to(run.slots_of(run.neighbourhood))
     if run.match:
         # Matches are relative to the best one, which may now be shut out.
         seed(run)
-    run.direct = run.direct * run.allowed
+    run.added = {slot: energy for slot, energy in run.added.items() if slot in run.allowed}

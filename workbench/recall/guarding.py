@@ -3,8 +3,6 @@
 import math
 from collections.abc import Callable
 
-import numpy as np
-
 from workbench.graph.learned import EVIDENCE
 from workbench.index.index import Index
 from workbench.recall.assemble import context_of
@@ -16,7 +14,7 @@ from workbench.text.words import estimate_tokens
 def shut_out(index: Index) -> set[str]:
     """The quarantined nodes, and the causal memories that quote them."""
     quarantined = index.guards.quarantined
-    around = (synapse for node_id in quarantined for synapse in index.synapses.at(node_id))
+    around = (synapse for node_id in quarantined for synapse in index.synapses.special.at(node_id))
     return quarantined | {s.source for s in around if s.kind == EVIDENCE and s.origin == "learned"}
 
 
@@ -44,13 +42,12 @@ def _after_screen(run: Run) -> None:
         if verdict.action == "block":
             run.blocked = f"The firewall stopped the question. {verdict.reason}"
     if closed := shut_out(run.index):
-        run.allowed = np.ones(run.index.slot_count, bool) if run.allowed is None else run.allowed
-        run.allowed[[run.index.slots[node_id] for node_id in closed]] = False
+        run.allowed.shut(run.slots_of(closed))
 
 
 def _after_spread(run: Run) -> None:
     most = run.settings.max_energy
-    if most is not None and (total := sum(s.energy for s in run.spread.arrivals.values())) > most:
+    if most is not None and (total := run.lit.energies.sum() + run.lit.energy_of_entities) > most:
         run.blocked = (
             f"The spread carried energy {total:.1f}, over the limit of {most:g}. "
             "Lower depth or decay, or raise max_energy."

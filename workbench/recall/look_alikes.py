@@ -1,67 +1,53 @@
-"""Making room for what the graph found, at the cost of matches that add nothing new."""
-
-from dataclasses import replace
-from types import MappingProxyType
+"""Making room for the next hop, by discounting passages that match only as a better one does."""
 
 import numpy as np
 
+from workbench.index import marks
+from workbench.index.terms import Floats, Slots
 from workbench.recall.matching import Match
-from workbench.recall.results import Activation
+from workbench.recall.ranking import Scores
 from workbench.recall.run import Run
 
 _STRONG_PATH = 0.5
 
 
-def discount_look_alikes(run: Run, ranked: list[Activation]) -> list[Activation]:
+def discount_look_alikes(run: Run, scores: Scores) -> None:
     """Scale down each passage whose query words are as well matched by those above it.
 
     Only the part of its own match that the graph does not bear out is at stake. What a
     look-alike passed on is scaled down with it.
     """
-    if run.match is None or not run.match.terms or not _was_steered(run):
-        return ranked
-    novelties = _novelties(run, run.match, ranked)
+    lit = run.lit
+    if run.match is None or not run.match.has_terms or lit.roots is None or not len(lit.roots):
+        return
+    ranked = run.index.nodes.strongest(scores.slots, scores.total)
+    if not len(ranked):
+        return
     # Where the graph found only weak paths, as for a single-hop question, little room is needed.
-    need = min(1.0, max(step.energy for step in run.spread.arrivals.values()) / _STRONG_PATH)
-    kept = {
-        a.node.id: _own_energy(run, a, need * (1 - n))
-        for a, n in zip(ranked, novelties, strict=True)
-    }
-    shares = {a.node.id: kept[a.node.id] / a.direct for a in ranked if a.direct}
-    discounted = []
-    for activation in ranked:
-        start = activation.arrival.chain()[0].node if activation.arrival else ""
-        carried = activation.carried * shares.get(start, 1.0)
-        own = kept[activation.node.id]
-        discounted.append(_scaled(activation, max(own, carried) / activation.energy))
-    return discounted
+    need = min(1.0, float(lit.energies.max()) / _STRONG_PATH)
+    sameness = np.zeros(len(scores.slots))
+    sameness[ranked] = need * (1 - _novelties(run.match, scores.slots[ranked]))
+    own = _own_energies(run, scores, sameness)
+    shares = np.divide(own, scores.direct, out=np.ones(len(own)), where=scores.direct > 0)
+    roots = np.where(scores.arrivals < 0, -1, lit.roots[scores.arrivals])
+    carried = scores.carried * np.where(roots < 0, 1.0, shares[scores.slots.searchsorted(roots)])
+    scores.look_alike = np.ones(len(own))
+    energies = np.maximum(scores.direct, scores.carried)
+    scores.look_alike[ranked] = np.maximum(own, carried)[ranked] / energies[ranked]
+    scores.total = scores.total * scores.look_alike
 
 
-def _was_steered(run: Run) -> bool:
-    return run.settings.rule not in ("classic", "paper") and any(
-        step.previous for step in run.spread.arrivals.values()
-    )
-
-
-def _novelties(run: Run, match: Match, ranked: list[Activation]) -> list[float]:
+def _novelties(match: Match, ranked: Slots) -> Floats:
     """The share of each passage's word score that exceeds the best of those above it."""
-    scores = match.term_scores(np.array([run.index.slots[a.node.id] for a in ranked], np.intp))
+    scores = match.term_scores(ranked)
     above, below = np.maximum.accumulate(scores, axis=1)[:, :-1], scores[:, 1:]
     new, own = np.maximum(below - above, 0.0).sum(axis=0), below.sum(axis=0)
-    shares: list[float] = np.divide(new, own, out=np.zeros(len(own)), where=own > 0).tolist()
-    return [1.0, *shares][: len(ranked)]
+    return np.append(1.0, np.divide(new, own, out=np.zeros(len(own)), where=own > 0))
 
 
-def _own_energy(run: Run, activation: Activation, sameness: float) -> float:
+def _own_energies(run: Run, scores: Scores, sameness: Floats) -> Floats:
     """Turns of a dialogue keep theirs, as the same words on another day are another event."""
-    if activation.node.speaker or activation.node.id in run.anchors:
-        return activation.direct
-    at_stake = activation.direct - activation.seed_factors.get("focus", 0.0) - activation.carried
-    return activation.direct - (1 - run.settings.look_alike) * sameness * max(at_stake, 0.0)
-
-
-def _scaled(activation: Activation, scale: float) -> Activation:
-    if scale == 1:
-        return activation
-    factors = MappingProxyType({**activation.rank_factors, "look_alike": scale})
-    return replace(activation, score=activation.score * scale, rank_factors=factors)
+    at_stake = np.maximum(scores.direct - scores.focus - scores.carried, 0.0)
+    at_stake[(run.index.nodes.marks[scores.slots] & marks.TURN) > 0] = 0.0
+    at_stake[scores.slots.searchsorted(run.slots_of(run.anchors))] = 0.0
+    return scores.direct - (1 - run.settings.look_alike) * sameness * at_stake

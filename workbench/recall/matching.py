@@ -1,14 +1,16 @@
 """How well each node matches a query by itself: by words, by meaning and by name."""
 
-from dataclasses import dataclass
-from itertools import pairwise
+from collections.abc import Mapping
+from itertools import pairwise, repeat
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from workbench.index import strengths
 from workbench.index.index import Index
-from workbench.index.terms import Floats, Slots, TermScores
+from workbench.index.slots import distinct
+from workbench.index.terms import Floats, Slots
+from workbench.recall.allowed import Allowed
 from workbench.recall.routes import as_switched
 from workbench.settings import Settings
 from workbench.text.embedder import Vectors
@@ -16,106 +18,157 @@ from workbench.text.words import major_terms, query_terms
 
 # Word order is not indexed, so only this many of the best matches are read for phrases.
 _READ_FOR_PHRASES = 20
+# As many of the best as a run with default settings asks for.
+_SORTED_AT_FIRST = 64
+# Approximate seeding weighs this many of the best by words, and as many by meaning.
+_SHORTLIST = 200
 
 
-@dataclass(frozen=True, eq=False)
-class Match:
-    """Arrays by slot. `words`, `meaning`, `name` and `phrase` add up to the hybrid score.
+class Parts(NamedTuple):
+    """The first four add up to the hybrid score. `named` is the least energy of a named passage."""
 
-    `named` is the least energy of a passage that the query names. `term_shares` has each term's
-    share of the query by idf, in which terms that no passage has count too.
-    """
-
-    terms: list[TermScores]
-    top_bm25: float
-    similarity: Floats
     words: Floats
     meaning: Floats
     name: Floats
     phrase: Floats
     named: Floats
-    best: float
-    sharpness: float
-    top_cosine: float
-    term_shares: Floats
+
+
+class Match:
+    """Scores are relative to the best allowed node.
+
+    The best matches are sought in `pool`: every node that can match, unless `is_approximate`.
+    Any node's own score is exact either way.
+    """
+
+    def __init__(
+        self,
+        index: Index,
+        query: str,
+        query_vector: Vectors | None,
+        settings: Settings,
+        allowed: Allowed | None = None,
+        *,
+        exact: bool = False,
+    ) -> None:
+        self._index, self._settings = index, settings
+        self._allowed = allowed = allowed or Allowed(index.nodes)
+        self._vector = query_vector if index.vectors else None
+        self._dense_weight = 0.0 if self._vector is None else settings.dense_weight
+        may_guess = self._vector is not None and not exact and not allowed.is_narrow
+        self.is_approximate = may_guess and index.vectors.is_approximate
+
+        asked, implied = query_terms(query), _implied(index, query) if settings.use_aliases else {}
+        self._terms = index.terms.bm25(sorted({*asked, *implied}), implied)
+        self._bm25 = self._terms.totals(index.slot_count)
+        unknown = (term for term in asked if term not in implied and not index.terms.holders(term))
+        rarity = sum(self._terms.idfs) + sum(map(index.terms.idf, unknown))
+        # Terms that no passage has count too.
+        self._term_shares = np.array([idf / rarity for idf in self._terms.idfs])
+        self._naming = _naming(index, query, settings)
+        self._named = np.array(sorted(self._naming), np.intp)
+
+        self._cosines: Floats | None = None
+        self.pool, bm25, cosines = self._pool()
+        self._top_bm25 = allowed.top(self.pool, bm25)
+        self._top_cosine = allowed.top(self.pool, cosines)
+        self.by_words, self.by_meaning = self._words(bm25), self._meaning(cosines)
+        self._hybrid = self.by_words + self.by_meaning
+        naming = looked_up(self._naming, self._named)
+        self._hybrid[self.pool.searchsorted(self._named)] += settings.name_boost * naming
+        self._sorted, self._sorted_count = self.pool[:0], 0
+        read = self._leading(_READ_FOR_PHRASES)
+        self._phrases = _phrases(index, query, self.pool[read], settings.phrase_boost)
+        with_phrases = self._hybrid[read] + looked_up(self._phrases, self.pool[read])
+        self.best = float(with_phrases.max(initial=0.0)) or 1.0
 
     @property
-    def relevance(self) -> Floats:
-        return (self.words + self.meaning + self.name + self.phrase) / self.best
+    def has_terms(self) -> bool:
+        return bool(self._terms.idfs)
 
-    @property
-    def energy(self) -> Floats:
-        return np.maximum(self.relevance**self.sharpness, self.named)
+    def candidates(self, count: int) -> Slots:
+        """Allowed slots, among which are the `count` with the most energy."""
+        leading = self.pool[self._leading(max(count, _READ_FOR_PHRASES))]
+        return np.append(leading, self._named[self._allowed.at(self._named)])
+
+    def parts(self, slots: Slots) -> Parts:
+        naming, settings = looked_up(self._naming, slots), self._settings
+        return Parts(
+            words=self._words(self._bm25[slots]),
+            meaning=self._meaning(self._cosines_at(slots)),
+            name=settings.name_boost * naming,
+            phrase=looked_up(self._phrases, slots),
+            named=settings.name_floor * naming,
+        )
+
+    def relevance(self, parts: Parts) -> Floats:
+        return (parts.words + parts.meaning + parts.name + parts.phrase) / self.best
+
+    def energy(self, parts: Parts) -> Floats:
+        return np.maximum(self.relevance(parts) ** self._settings.sharpness, parts.named)
+
+    def similarity(self, slots: Slots) -> Floats:
+        return self._cosines_at(slots) / self._top_cosine
 
     def term_scores(self, slots: Slots) -> Floats:
         """A row per query term, a column per slot, as shares of the top BM25 score."""
-        rows = [term.at(slots) for term in self.terms]
-        return np.array(rows).reshape(len(rows), len(slots)) / self.top_bm25
+        return self._terms.at(slots) / self._top_bm25
 
     def absolute(self, slots: Slots) -> float:
         """How well these passages together match, whatever others do: by words or by meaning."""
-        held = float(self.term_shares @ self.term_scores(slots).any(axis=1))
-        cosine = float(self.similarity[slots].max()) * self.top_cosine
-        return min(1.0, max(held, cosine))
+        held = float(self._term_shares @ self._terms.at(slots).any(axis=1))
+        return min(1.0, max(held, float(self._cosines_at(slots).max())))
 
-    def unmatched(self, slots: Slots, path: Slots) -> Floats:
-        """Each slot's score on the words of the query, beyond the best along the path."""
-        scores = self.term_scores(np.concatenate([path, slots]))
-        matched = scores[:, : len(path)].max(axis=1, initial=0.0, keepdims=True)
+    def unmatched(self, slots: Slots, paths: Slots, path_of: Slots) -> Floats:
+        """Each slot's score on the words of the query, beyond the best along its path.
+
+        `paths` has a row for each, filled up with -1.
+        """
+        found, beyond = self._bm25[slots].nonzero()[0], np.zeros(len(slots))
+        along = self.term_scores(paths.ravel()).reshape(len(self._term_shares), *paths.shape)
+        matched = along.max(axis=2)[:, path_of[found]]
         # Row by row, as `sum` would add a single column in another order.
-        return sum(np.maximum(scores[:, len(path) :] - matched, 0.0), np.zeros(len(slots)))
+        beyond[found] = sum(np.maximum(self.term_scores(slots[found]) - matched, 0.0))
+        return beyond
 
-    def factors(self, slot: int) -> dict[str, float]:
-        return {
-            "words": float(self.words[slot]),
-            "meaning": float(self.meaning[slot]),
-            "name": float(self.name[slot]),
-            "phrase": float(self.phrase[slot]),
-            "named": float(self.named[slot]),
-            "best": self.best,
-            "sharpness": self.sharpness,
-        }
+    def _pool(self) -> tuple[Slots, Floats, Floats]:
+        """Its slots, ascending, with their BM25 scores and cosines."""
+        index, vector = self._index, self._vector
+        if vector is not None and not self.is_approximate:
+            self._cosines = index.vectors.cosines(vector, index.slot_count)
+            return np.arange(index.slot_count), self._bm25, self._cosines
+        pool = (self._bm25 > 0).nonzero()[0]
+        if vector is not None:
+            by_words = pool[self._allowed.best(pool, self._bm25[pool], _SHORTLIST)]
+            pool = np.append(by_words, index.vectors.nearest(vector, _SHORTLIST))
+        pool = distinct(pool, self._named)
+        return pool, self._bm25[pool], self._cosines_at(pool)
+
+    def _leading(self, count: int) -> Slots:
+        """Places in the pool, by the hybrid score without phrases."""
+        if count > self._sorted_count:
+            self._sorted_count = max(count, _SORTED_AT_FIRST)
+            self._sorted = self._allowed.best(self.pool, self._hybrid, self._sorted_count)
+        return self._sorted[:count]
+
+    def _cosines_at(self, slots: Slots) -> Floats:
+        if self._vector is None:
+            return np.zeros(len(slots))
+        if self._cosines is None:
+            return self._index.vectors.cosines_at(self._vector, slots)
+        return self._cosines[slots]
+
+    def _words(self, bm25: Floats) -> Floats:
+        return (1 - self._dense_weight) * bm25 / self._top_bm25
+
+    def _meaning(self, cosines: Floats) -> Floats:
+        return self._dense_weight * (cosines / self._top_cosine)
 
 
-def match_query(
-    index: Index,
-    query: str,
-    query_vector: Vectors | None,
-    settings: Settings,
-    allowed: NDArray[np.bool_] | None = None,
-) -> Match:
-    """Scores are relative to the best allowed node. Other nodes score 0."""
-    size = index.slot_count
-    asked, implied = query_terms(query), _implied(index, query) if settings.use_aliases else {}
-    terms = index.terms.bm25(sorted({*asked, *implied}), implied)
-    unknown = (term for term in asked if term not in implied and not index.terms.holders(term))
-    rarity = sum(term.idf for term in terms) + sum(map(index.terms.idf, unknown))
-    bm25, cosine, naming = np.zeros(size), np.zeros(size), _naming(index, query, settings)
-    for term in terms:
-        bm25[term.slots] += term.scores
-    dense_weight = 0.0
-    if query_vector is not None and index.vectors:
-        cosine, dense_weight = index.vectors.cosines(query_vector, size), settings.dense_weight
-    if allowed is not None:
-        bm25, cosine, naming = bm25 * allowed, cosine * allowed, naming * allowed
-    top_bm25, similarity = _top(bm25), cosine / _top(cosine)
-    words, meaning = (1 - dense_weight) * bm25 / top_bm25, dense_weight * similarity
-    name = settings.name_boost * naming
-    phrase = _phrases(index, query, words + meaning + name, settings.phrase_boost)
-    return Match(
-        terms=terms,
-        top_bm25=top_bm25,
-        similarity=similarity,
-        words=words,
-        meaning=meaning,
-        name=name,
-        phrase=phrase,
-        named=settings.name_floor * naming,
-        best=_top(words + meaning + name + phrase),
-        sharpness=settings.sharpness,
-        top_cosine=_top(cosine),
-        term_shares=np.array([term.idf / rarity for term in terms]),
-    )
+def looked_up(values: Mapping[int, float], slots: Slots) -> Floats:
+    if not values:
+        return np.zeros(len(slots))
+    return np.fromiter(map(values.get, slots.tolist(), repeat(0.0)), np.float64, len(slots))
 
 
 def _implied(index: Index, query: str) -> dict[str, set[int]]:
@@ -129,28 +182,24 @@ def _implied(index: Index, query: str) -> dict[str, set[int]]:
     return implied
 
 
-def _naming(index: Index, query: str, settings: Settings) -> Floats:
+def _naming(index: Index, query: str, settings: Settings) -> dict[int, float]:
     """How surely the query names each passage, from 0 to 1."""
-    naming = np.zeros(index.slot_count)
+    naming: dict[int, float] = {}
     for found in index.entities.titles_in_query(query):
         entity = as_switched(index, found, settings)
-        if subjects := list(entity.about):
+        if entity.about:
             rarity = sum(map(index.terms.idf, query_terms(entity.key))) / strengths.DISTINCTIVE_IDF
             sureness = min(1.0, rarity) * strengths.aboutness(entity)
-            naming[subjects] = np.maximum(naming[subjects], sureness)
+            naming |= {slot: max(naming.get(slot, 0.0), sureness) for slot in entity.about}
     return naming
 
 
-def _phrases(index: Index, query: str, scores: Floats, boost: float) -> Floats:
+def _phrases(index: Index, query: str, slots: Slots, boost: float) -> dict[int, float]:
     """The boost, times the share of the query's pairs of adjacent terms that a passage has."""
-    gains = np.zeros(index.slot_count)
+    gains = {}
     asked = set(pairwise(major_terms(query)))
-    for slot in index.best(scores, _READ_FOR_PHRASES) if asked and boost else ():
+    for slot in slots.tolist() if asked and boost else ():
         node = index.nodes[slot]
         found = asked.intersection(pairwise(major_terms(f"{node.heading} {node.text}")))
         gains[slot] = boost * len(found) / len(asked)
     return gains
-
-
-def _top(scores: Floats) -> float:
-    return float(scores.max(initial=0.0)) or 1.0

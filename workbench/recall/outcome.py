@@ -1,12 +1,17 @@
 """All that a trace keeps of a run. It holds no index, so later writes cannot change it."""
 
+from collections import ChainMap
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
+from typing import cast
 
 from workbench.graph.records import Node
 from workbench.recall.confidence import confidence_of
 from workbench.recall.conflicts import conflicts_among
-from workbench.recall.results import Activation, Confidence, PassedOver, Spread, Step
+from workbench.recall.lit import Lit
+from workbench.recall.ranking import Ranking
+from workbench.recall.results import Confidence, PassedOver, Spread, Step
 from workbench.recall.run import Request, Run
 from workbench.safety.rule import Finding
 
@@ -19,24 +24,20 @@ class Outcome:
     blocked: str | None
     blocked_at: str | None
     findings: tuple[tuple[str, Finding], ...]
-    activations: Mapping[str, Activation]
+    activations: Ranking
     ids: tuple[str, ...]
     passed_over: Mapping[str, PassedOver]
     context: str
     confidence: Mapping[str, Confidence]
     conflicts: tuple[tuple[str, str], ...]
-    spread: Spread
+    lit: Lit
     neighbourhood: frozenset[str]
-    conduits: Mapping[str, Step]
-    energy: Mapping[str, float]
-    nodes: Mapping[str, Node]
+    entities: dict[str, Node]
+    is_approximate: bool
     seconds: Mapping[str, float]
 
     @classmethod
     def of(cls, run: Run, seconds: Mapping[str, float]) -> "Outcome":
-        conduits = _conduits(run)
-        energy = {entity: step.energy for entity, step in conduits.items()} | _lit(run)
-        path_nodes = {s.node for step in run.spread.arrivals.values() for s in step.chain()}
         return cls(
             request=run.request,
             revision=run.index.revision,
@@ -50,35 +51,43 @@ class Outcome:
             context=run.context,
             confidence={i: confidence_of(run, run.activations[i]) for i in run.ids},
             conflicts=tuple(conflicts_among(run.index, run.ids)),
-            spread=run.spread,
+            lit=run.lit,
             neighbourhood=run.neighbourhood,
-            conduits=conduits,
-            energy=dict(sorted(energy.items(), key=lambda item: (-item[1], item[0]))),
-            nodes={i: run.node(i) for i in {*energy, *run.activations, *path_nodes}},
+            entities={entity: run.node(entity) for entity in run.lit.entities},
+            is_approximate=run.match is not None and run.match.is_approximate,
             seconds=seconds,
         )
 
+    @property
+    def spread(self) -> Spread:
+        return self.lit.spread
+
+    @cached_property
+    def nodes(self) -> Mapping[str, Node]:
+        return ChainMap(self.entities, cast(dict[str, Node], self.activations.nodes))
+
+    @cached_property
+    def conduits(self) -> dict[str, Step]:
+        """For each entity that conducted, the strongest step that reached or crossed it."""
+        conduits: dict[str, Step] = {}
+        for node_id in sorted(self.spread.arrivals) if self.entities else ():
+            for step in self.spread.arrivals[node_id].chain():
+                crossed = step.via.id if step.via and step.via.kind == "entity" else None
+                entity = step.node if step.node in self.entities else crossed
+                if entity and (entity not in conduits or step.energy > conduits[entity].energy):
+                    conduits[entity] = step
+        return conduits
+
+    @cached_property
+    def energy(self) -> dict[str, float]:
+        """Of what the spread lit or crossed, the matches over the threshold, and the selected."""
+        settings, lit = self.request.settings, {*self.lit.ids, *self.lit.fired, *self.ids}
+        energy = {entity: step.energy for entity, step in self.conduits.items()}
+        for node_id, direct, most in self.activations.energies():
+            if node_id in lit or (len(lit) < settings.max_lit and direct >= settings.threshold):
+                lit.add(node_id)
+                energy[node_id] = most
+        return dict(sorted(energy.items(), key=lambda item: (-item[1], item[0])))
+
     def label(self, node_id: str) -> str:
         return f"“{self.nodes[node_id].label}”" if node_id in self.nodes else repr(node_id)
-
-
-def _lit(run: Run) -> dict[str, float]:
-    """What the spread lit, the matches at or over the threshold, and whatever was selected."""
-    settings, spread = run.settings, run.spread
-    lit = {*spread.arrivals, *spread.fired, *run.ids}
-    for node_id, activation in run.activations.items():
-        if len(lit) < settings.max_lit and activation.direct >= settings.threshold:
-            lit.add(node_id)
-    return {i: activation.energy for i, activation in run.activations.items() if i in lit}
-
-
-def _conduits(run: Run) -> dict[str, Step]:
-    """For each entity that conducted, the strongest step that reached or crossed it."""
-    conduits: dict[str, Step] = {}
-    for node_id in sorted(run.spread.arrivals):
-        for step in run.spread.arrivals[node_id].chain():
-            crossed = step.via.id if step.via and step.via.kind == "entity" else None
-            entity = crossed if step.node in run.index.slots else step.node
-            if entity and (entity not in conduits or step.energy > conduits[entity].energy):
-                conduits[entity] = step
-    return conduits

@@ -3,10 +3,9 @@
 import time
 from collections.abc import Callable
 
-import numpy as np
-
 from workbench.index.index import Index
 from workbench.recall import guarding
+from workbench.recall.allowed import Allowed
 from workbench.recall.assemble import assemble
 from workbench.recall.custom import ADOPT
 from workbench.recall.focus import focus
@@ -45,7 +44,7 @@ _STAGES: dict[str, Callable[[Run], None]] = {
 
 def run_stages(index: Index, request: Request) -> tuple[Run, dict[str, float]]:
     """The finished run, and the seconds that each stage took."""
-    run = Run(request, index, direct=np.zeros(index.slot_count))
+    run = Run(request, index, Allowed(index.nodes))
     seconds = {}
     for name, built_in in _STAGES.items():
         started = time.perf_counter()

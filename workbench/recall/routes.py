@@ -5,9 +5,11 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from workbench.graph import ids
+from workbench.graph.records import Synapse
 from workbench.index import catalogue, strengths, weighted
 from workbench.index.entities import Entity
 from workbench.index.index import Index
+from workbench.index.synapses import NO_FAN, Fan
 from workbench.recall.remembering import hop_factors
 from workbench.recall.results import NO_FACTORS, Via
 from workbench.settings import Settings
@@ -22,15 +24,19 @@ class Route(NamedTuple):
     factors: Mapping[str, float] = NO_FACTORS
 
 
-def routes_from(index: Index, node_id: str, settings: Settings) -> list[Route]:
-    """In an order that does not depend on slots. An entity is a sender only as a start or focus."""
-    slot = index.slots.get(node_id)
+def exits_from(index: Index, node_id: str, settings: Settings) -> tuple[Fan, list[Route]]:
+    """Its plain synapses, and its other routes, in an order that does not depend on slots.
+
+    An entity is a sender only as a start or focus.
+    """
+    slot, fan = index.slots.get(node_id), NO_FAN
     if slot is None:
         entity = index.entity(node_id)
-        return list(_from_entity(entity)) if entity and settings.use_entities else []
+        return fan, list(_from_entity(entity)) if entity and settings.use_entities else []
     routes: list[Route] = []
     if settings.use_synapses:
-        routes += _along_synapses(index, node_id, settings)
+        fan, synapses = weighted.split_at(index, node_id, settings)
+        routes += _along_synapses(index, node_id, synapses, settings)
         routes += _along_links(index, slot)
     if settings.use_dialogue:
         routes += _along_turns(index, slot)
@@ -38,7 +44,15 @@ def routes_from(index: Index, node_id: str, settings: Settings) -> list[Route]:
         routes += _through_entities(index, slot, settings)
     if settings.use_hyperedges:
         routes += _through_hyperedges(index, node_id, settings)
-    return [route for route in routes if route.strength > 0 and route.targets]
+    return fan, [route for route in routes if route.strength > 0 and route.targets]
+
+
+def routes_from(index: Index, node_id: str, settings: Settings) -> list[Route]:
+    """With one route for all its plain synapses, as strong as the strongest."""
+    fan, routes = exits_from(index, node_id, settings)
+    if targets := fan.others[fan.strengths > 0].tolist():
+        routes.insert(0, Route(Via("synapse", ""), float(fan.strengths.max()), targets))
+    return routes
 
 
 def as_switched(index: Index, entity: Entity, settings: Settings) -> Entity:
@@ -67,8 +81,10 @@ def _through_entities(index: Index, slot: int, settings: Settings) -> Iterator[R
             yield Route(via, strengths.mention_to_mention(entity), entity.mentions)
 
 
-def _along_synapses(index: Index, node_id: str, settings: Settings) -> Iterator[Route]:
-    for synapse in weighted.synapses_at(index, node_id, settings):
+def _along_synapses(
+    index: Index, node_id: str, synapses: list[Synapse], settings: Settings
+) -> Iterator[Route]:
+    for synapse in synapses:
         if synapse.conducts_from(node_id):
             target = index.slots[synapse.other_end(node_id)]
             factors = hop_factors(index, synapse, settings)

@@ -1,20 +1,23 @@
 """What a recall is asked, and its state as it passes through the stages."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from workbench.dynamics.heat import heat_at
 from workbench.graph.records import Node
 from workbench.index.index import Index
-from workbench.index.terms import Floats
-from workbench.recall.matching import Match
-from workbench.recall.results import Activation, PassedOver, Spread
+from workbench.index.slots import distinct
+from workbench.index.terms import Floats, Slots
+from workbench.recall.allowed import Allowed
+from workbench.recall.lit import NOTHING_LIT, Lit
+from workbench.recall.matching import Match, Parts, looked_up
+from workbench.recall.ranking import NOTHING_RANKED, Ranking
+from workbench.recall.results import PassedOver, Spread
 from workbench.recall.where import Where
 from workbench.safety.rule import Finding
 from workbench.settings import Settings
@@ -33,6 +36,7 @@ class Request:
     focus: tuple[str, ...] = ()
     where: Where | None = None
     stages: Mapping[str, Callable[["Run"], Any]] = field(default_factory=dict)
+    exact: bool = False
     # A node whose offers are recorded however faint they are.
     watched: str | None = None
 
@@ -47,17 +51,18 @@ class Run:
 
     request: Request
     index: Index
+    allowed: Allowed
     blocked: str | None = None
     blocked_at: str | None = None
     findings: list[tuple[str, Finding]] = field(default_factory=list)
-    allowed: NDArray[np.bool_] | None = None
     match: Match | None = None
-    direct: Floats = field(default_factory=lambda: np.zeros(0))
+    # By slot: the energy that a focus, or a user's seed stage, adds to the match.
+    added: dict[int, float] = field(default_factory=dict)
     anchors: tuple[str, ...] = ()
     focus_gain: dict[str, float] = field(default_factory=dict)
     neighbourhood: frozenset[str] = frozenset()
-    spread: Spread = field(default_factory=Spread)
-    activations: dict[str, Activation] = field(default_factory=dict)
+    lit: Lit = NOTHING_LIT
+    activations: Ranking = field(default_factory=lambda: NOTHING_RANKED)
     ids: list[str] = field(default_factory=list)
     passed_over: dict[str, PassedOver] = field(default_factory=dict)
     context: str = ""
@@ -77,8 +82,8 @@ class Run:
     @property
     def seeds(self) -> dict[str, float]:
         """The best direct matches and their energies, best first."""
-        best = self.best_matches(self.settings.max_lit)
-        return {self.index.nodes[slot].id: float(self.direct[slot]) for slot in best}
+        slots, energies = self.best_matches(self.settings.max_lit)
+        return dict(zip(self.index.nodes.ids[slots].tolist(), energies.tolist(), strict=True))
 
     @property
     def ranking(self) -> list[str]:
@@ -86,7 +91,11 @@ class Run:
 
     @property
     def scores(self) -> dict[str, float]:
-        return {node_id: activation.score for node_id, activation in self.activations.items()}
+        return self.activations.scores
+
+    @property
+    def spread(self) -> Spread:
+        return self.lit.spread
 
     def node(self, node_id: str) -> Node:
         return self.index.node(node_id)
@@ -94,7 +103,22 @@ class Run:
     def allows(self, node_id: str) -> bool:
         """Whether `where`, `confine` and the quarantine let energy in. An entity is always open."""
         slot = self.index.slots.get(node_id)
-        return self.allowed is None or slot is None or bool(self.allowed[slot])
+        return slot is None or slot in self.allowed
 
-    def best_matches(self, count: int) -> list[int]:
-        return self.index.best(self.direct, count)
+    def slots_of(self, node_ids: Iterable[str]) -> list[int]:
+        """Of those that are stored nodes."""
+        return [slot for slot in map(self.index.slots.get, node_ids) if slot is not None]
+
+    def direct(self, slots: Slots, parts: Parts | None = None) -> Floats:
+        """The energy that nodes have before the spread. `parts` are their match's, if at hand."""
+        added = looked_up(self.added, slots)
+        return self.match.energy(parts or self.match.parts(slots)) + added if self.match else added
+
+    def best_matches(self, count: int) -> tuple[Slots, Floats]:
+        """The slots with the most direct energy, best first, and that energy."""
+        slots = np.fromiter(self.added, np.intp)
+        if self.match:
+            slots = distinct(slots, self.match.candidates(count))
+        energies = self.direct(slots)
+        best = self.index.nodes.strongest(slots, energies, count)
+        return slots[best], energies[best]

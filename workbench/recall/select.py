@@ -1,5 +1,6 @@
 """The select stage: maximal marginal relevance, within `k` and the token budget."""
 
+from collections.abc import Iterator
 from functools import cache
 
 from workbench.recall.assemble import cautions, tokens_of
@@ -17,7 +18,9 @@ def select(run: Run) -> None:
 
 class _Selection:
     def __init__(self, run: Run) -> None:
-        self._run, self._settings, self._scores = run, run.settings, run.scores
+        self._run, self._settings = run, run.settings
+        self._is_diverse = run.settings.mmr_lambda < 1
+        self._scores = run.scores if self._is_diverse else {}
         self._asked = frozenset(query_terms(run.query or ""))
         self._wording = cache(lambda node_id: Wording(run.node(node_id)))
         self._tokens_used = 0
@@ -27,16 +30,21 @@ class _Selection:
     def fill(self) -> None:
         run, left = self._run, self._nearest
         run.ids, run.passed_over = [], {}
-        while left and len(run.ids) < self._settings.k:
-            pick = next(iter(left)) if self._settings.mmr_lambda == 1 else max(left, key=self._gain)
-            del left[pick]
+        picks = self._by_gain() if self._is_diverse else iter(run.activations)
+        while len(run.ids) < self._settings.k and (pick := next(picks, None)) is not None:
             if skip := self._as_doubtful(pick) or self._as_copy(pick) or self._charge(pick):
                 run.passed_over[pick] = skip
             else:
                 run.ids.append(pick)
                 self._note_likeness(pick)
-        lowest = min((self._scores[node_id] for node_id in run.ids), default=0.0)
+        lowest = min((self._scores.get(node_id, 0.0) for node_id in run.ids), default=0.0)
         run.passed_over |= {i: n for i, n in left.items() if n.other and self._scores[i] > lowest}
+
+    def _by_gain(self) -> Iterator[str]:
+        while self._nearest:
+            pick = max(self._nearest, key=self._gain)
+            del self._nearest[pick]
+            yield pick
 
     def _gain(self, node_id: str) -> float:
         balance = self._settings.mmr_lambda
@@ -70,7 +78,7 @@ class _Selection:
 
     def _note_likeness(self, pick: str) -> None:
         index = self._run.index
-        for other, nearest in self._nearest.items() if self._settings.mmr_lambda < 1 else ():
+        for other, nearest in self._nearest.items():
             likeness = index.vectors.similarity(index.slots[other], index.slots[pick])
             if likeness is None:
                 likeness = self._wording(other).overlap(self._wording(pick))

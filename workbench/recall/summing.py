@@ -23,11 +23,11 @@ _SWITCH_OF_KIND = {"about": "use_entities", "mentions": "use_entities", "next_tu
 
 def spread_classic(run: Run, starts: list[Step], lighting: Lighting) -> None:
     """SCE 0.6.2, less its side effect: the salience that firing adds is not kept."""
-    lit, fired_hyperedges = run.spread.arrivals, set[str]()
+    lit, fired_hyperedges = lighting.spread.arrivals, set[str]()
     frontier = [start._replace(energy=1.0) for start in starts]
     lit.update({step.node: step for step in frontier})
     for hop in range(1, run.settings.depth + 1):
-        run.spread.fired.update(sender.node for sender in frontier)
+        lighting.spread.fired.update(sender.node for sender in frontier)
         parts: dict[str, list[Step]] = {}
         for sender in frontier:
             if sender.energy >= _CLASSIC_MIN_SENDER:
@@ -38,7 +38,7 @@ def spread_classic(run: Run, starts: list[Step], lighting: Lighting) -> None:
         inputs = {node_id: _summed(steps) for node_id, steps in parts.items()}
         touched = {h.id: h for sender in frontier for h in hyperedges_of(run, sender.node)}
         for hyperedge in (touched[key] for key in sorted(touched.keys() - fired_hyperedges)):
-            for offer in _fire_classic_hyperedge(run, hyperedge, hop):
+            for offer in _fire_classic_hyperedge(run, lit, hyperedge, hop):
                 fired_hyperedges.add(hyperedge.id)
                 if offer.node not in inputs or offer.energy > inputs[offer.node].energy:
                     inputs[offer.node] = offer
@@ -49,8 +49,9 @@ def spread_classic(run: Run, starts: list[Step], lighting: Lighting) -> None:
         )
 
 
-def _fire_classic_hyperedge(run: Run, hyperedge: Hyperedge, hop: int) -> Iterator[Step]:
-    lit = run.spread.arrivals
+def _fire_classic_hyperedge(
+    run: Run, lit: dict[str, Step], hyperedge: Hyperedge, hop: int
+) -> Iterator[Step]:
     members = by_energy(lit[member] for member in hyperedge.members if member in lit)
     active = [step for step in members if step.energy > _CLASSIC_MIN_MEMBER]
     if len(active) < _CLASSIC_QUORUM:
@@ -67,11 +68,11 @@ def _fire_classic_hyperedge(run: Run, hyperedge: Hyperedge, hop: int) -> Iterato
 
 def spread_paper(run: Run, starts: list[Step], lighting: Lighting) -> None:
     """E(t+1) = s(decay x sum of w x E(t)), where s(x) = (x - threshold) / (1 + x - threshold)."""
-    lit = run.spread.arrivals
+    lit = lighting.spread.arrivals
     held = {start.node: start for start in starts}
     for hop in range(1, run.settings.depth + 1):
         state = held | lit
-        run.spread.fired.update(state)
+        lighting.spread.fired.update(state)
         parts: dict[str, list[Step]] = {}
         for part in _paper_inputs(run, state, hop):
             if part.node not in held and run.allows(part.node):

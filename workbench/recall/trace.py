@@ -106,6 +106,11 @@ class Trace:
         return self.outcome.revision
 
     @property
+    def approximate(self) -> bool:
+        """Whether seeding used the approximate index, and so may have missed a close vector."""
+        return self.outcome.is_approximate
+
+    @property
     def blocked(self) -> str | None:
         """Why the recall was stopped, or `None`."""
         return self.outcome.blocked
@@ -238,7 +243,10 @@ class Trace:
             }
             for node, why in zip(self.passages, map(self.why, self.ids), strict=True)
         ]
-        about = {name: getattr(self, name) for name in ("query", "ids", "context", "blocked")}
+        about = {
+            name: getattr(self, name)
+            for name in ("query", "ids", "context", "blocked", "approximate")
+        }
         about["conflicts"] = list(map(list, self.conflicts))
         return {**about, "passages": passages, "settings": self.settings.to_dict()}
 
@@ -252,6 +260,8 @@ class Trace:
         for pair in self.conflicts:
             first, second = (self.ids.index(node_id) + 1 for node_id in pair)
             lines.append(f"  [{first}] and [{second}] conflict.")
+        if self.approximate:
+            lines.append("  Seeding was approximate; recall(..., exact=True) scans every vector.")
         if not self.outcome.ids:
             lines.append(
                 "  Nothing found." if self.blocked is None else f"  Blocked: {self.blocked}"

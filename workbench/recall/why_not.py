@@ -215,7 +215,11 @@ def _held_back(outcome: Outcome, step: Step, label: Labeller, opening: str) -> E
     energy = last.energy if last is step else spread.faint.get(last.node, last).energy
     is_faint = last.node not in spread.arrivals and (energy < settings.threshold or not energy)
     extra: dict[str, float] = {}
-    if last.node in spread.capped:
+    # Only the strongest of the capped offers are on record.
+    was_offered = last.previous and last.hop <= settings.depth and not is_faint
+    if last.node in spread.capped or (
+        spread.capped and was_offered and last.node not in spread.arrivals
+    ):
         cause, text = "cap", f"the cap of {settings.max_lit} lit nodes was full before {who} lit"
     elif is_faint:
         cause, extra = "threshold", {"short_by": settings.threshold - energy}

@@ -1,7 +1,8 @@
-"""Wiping the bytes of deleted records from the store, its WAL and the vector cache."""
+"""Wiping deleted records from the store, its WAL, its snapshots and the vector cache."""
 
 from workbench.errors import StoreError
 from workbench.sqlite import wipe_free_space
+from workbench.store import snapshots
 from workbench.store.database import Database
 from workbench.text.embedder import evict_cached
 
@@ -23,8 +24,9 @@ def finish_erasure(database: Database) -> bool:
         if evicted and retired:
             with database.transaction(write=True) as db:
                 db.executemany("DELETE FROM retired_vectors WHERE content_hash = ?", retired)
+        is_unindexed = database.path is None or snapshots.remove_all(database.path)
         with database.connection() as db:
-            if not (wipe_free_space(db, vacuum=True) and evicted):
+            if not (wipe_free_space(db, vacuum=True) and evicted and is_unindexed):
                 return False
         with database.transaction(write=True) as db:
             db.execute("DELETE FROM pending_erasures WHERE key <= ?", (newest,))

@@ -1,24 +1,16 @@
 """Reading one workspace inside a transaction."""
 
 import sqlite3
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from workbench.errors import UnknownIdError
 from workbench.graph import ids
-from workbench.graph.learned import Attention, Bond, Retention
-from workbench.graph.records import EntityRule, Hyperedge, Node, Synapse
-from workbench.graph.safety import Preference, Screening
+from workbench.graph.records import Node
 from workbench.store.rows import (
-    ATTENTION,
-    BONDS,
-    ENTITY_RULES,
     HYPEREDGES,
     NODES,
     PREFERENCES,
-    RETENTIONS,
-    SCREENINGS,
     SYNAPSES,
     R,
     Table,
@@ -30,24 +22,6 @@ class EmbedderInfo(NamedTuple):
 
     name: str | None
     is_custom: bool = False
-
-
-@dataclass(frozen=True)
-class Changes:
-    """Records by their keys in the store. `None` stands for one that is gone."""
-
-    revision: int
-    is_complete: bool
-    nodes: Mapping[int, Node | None]
-    vectors: Mapping[int, bytes]
-    synapses: Mapping[int, Synapse | None]
-    hyperedges: Mapping[int, Hyperedge | None]
-    entity_rules: Mapping[int, EntityRule | None]
-    retentions: Mapping[int, Retention | None]
-    bonds: Mapping[int, Bond | None]
-    attention: Mapping[int, Attention | None]
-    preferences: Mapping[int, Preference | None]
-    screenings: Mapping[int, Screening | None]
 
 
 def unknown_node(node_id: str) -> UnknownIdError:
@@ -156,38 +130,3 @@ class Reader:
         )
         rows = self.db.execute(query, (self.workspace,)).fetchall()
         return int.from_bytes(rows[0][0], "little") if rows else None
-
-    def changes_since(self, revision: int | None) -> Changes:
-        """What changed after a revision; everything, if the log does not reach that far back."""
-        query = "SELECT min(revision) FROM changes WHERE workspace = ?"
-        oldest = self.db.execute(query, (self.workspace,)).fetchall()[0][0]
-        if revision is not None and (oldest is None or not oldest - 1 <= revision <= self.revision):
-            revision = None
-        nodes = self._changed(NODES, revision)
-        query = "SELECT node, vectors FROM vectors WHERE node = ?"
-        return Changes(
-            revision=self.revision,
-            is_complete=revision is None,
-            nodes=nodes,
-            vectors=dict(row for key in nodes for row in self.db.execute(query, (key,)).fetchall()),
-            synapses=self._changed(SYNAPSES, revision),
-            hyperedges=self._changed(HYPEREDGES, revision),
-            entity_rules=self._changed(ENTITY_RULES, revision),
-            retentions=self._changed(RETENTIONS, revision),
-            bonds=self._changed(BONDS, revision),
-            attention=self._changed(ATTENTION, revision),
-            preferences=self._changed(PREFERENCES, revision),
-            screenings=self._changed(SCREENINGS, revision),
-        )
-
-    def _changed(self, table: Table[R], since: int | None) -> Mapping[int, R | None]:
-        if since is None:
-            return self.select(table)
-        logged = (
-            "SELECT record_key FROM changes WHERE workspace = ? AND revision > ? "
-            "AND record_table = ?"
-        )
-        values = (self.workspace, since, table.name)
-        query = f"{table.select} WHERE r.key IN ({logged})"
-        present = table.decode(self.db.execute(query, values).fetchall())
-        return {key: present.get(key) for (key,) in self.db.execute(logged, values).fetchall()}

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import MISSING, dataclass, fields
 from datetime import datetime
 from functools import cached_property
 from typing import Any, Generic, TypeVar
@@ -55,15 +55,27 @@ class Table(Generic[R]):
         return f"SELECT r.key, {columns} FROM {self.name} AS r"
 
     def decode(self, rows: Sequence[Sequence[Any]]) -> dict[int, R]:
-        names = self.fields
-        records = {}
-        for key, *cells in rows:
-            values: dict[str, Any] = {
-                name: _CODECS[name][1](cell) if name in _CODECS and cell is not None else cell
-                for name, cell in zip(names, cells, strict=True)
-            }
-            records[key] = self.record(**values)
-        return records
+        names, usual = self.fields, self._usual_cells
+        return {
+            row[0]: self.expanded(
+                {n: cell for n, cell, u in zip(names, row[1:], usual, strict=True) if cell != u}
+            )
+            for row in rows
+        }
+
+    def condensed(self, record: R) -> dict[str, Any]:
+        """The cells that differ from their defaults, for `expanded`."""
+        return {
+            name: _CODECS[name][0](value) if name in _CODECS and value is not None else value
+            for name, default in self._defaults.items()
+            if (value := getattr(record, name)) != default
+        }
+
+    def expanded(self, cells: dict[str, Any]) -> R:
+        for name in cells.keys() & _CODECS.keys():
+            if cells[name] is not None:
+                cells[name] = _CODECS[name][1](cells[name])
+        return self.record(**cells)
 
     def encode(self, record: R) -> dict[str, Any]:
         """The record's own columns, without the joined ones."""
@@ -72,6 +84,22 @@ class Table(Generic[R]):
             if values[name] is not None:
                 values[name] = _CODECS[name][0](values[name])
         return values
+
+    @cached_property
+    def _defaults(self) -> dict[str, Any]:
+        return {
+            field.name: field.default
+            if field.default_factory is MISSING
+            else field.default_factory()
+            for field in fields(self.record)
+        }
+
+    @cached_property
+    def _usual_cells(self) -> list[Any]:
+        return [
+            _CODECS[name][0](value) if name in _CODECS and value not in (None, MISSING) else value
+            for name, value in self._defaults.items()
+        ]
 
     @cached_property
     def _encoded(self) -> list[str]:

@@ -26,20 +26,20 @@ class Workspace:
         self.database = database
         self.name = name
         self.now = now
-        self._key = self._find() or self._create(embedder_if_new)
+        self.key = self._find() or self._create(embedder_if_new)
         self.is_erased = database.read_only or finish_erasure(database)
 
     @contextmanager
     def read(self) -> Iterator[Reader]:
         with self.database.transaction(write=False) as db:
-            yield Reader(db, self._key)
+            yield Reader(db, self.key)
 
     @contextmanager
     def write(self) -> Iterator[Writer]:
         """All or nothing. Raises the revision and logs what changed, if anything did."""
         with self.database.lock:
             with self.database.transaction(write=True) as db:
-                writer = Writer(db, self._key, self.now())
+                writer = Writer(db, self.key, self.now())
                 yield writer
                 audit.note_write(writer)
                 writer.log_changes()

@@ -1,5 +1,6 @@
 """Changing one workspace inside a transaction. Each change is noted for the log."""
 
+import secrets
 import sqlite3
 from collections.abc import Callable, Collection
 from dataclasses import replace
@@ -12,6 +13,7 @@ from workbench.graph import ids
 from workbench.graph.records import Hyperedge, Node, Synapse
 from workbench.graph.safety import Preference
 from workbench.store import dependents, mentions
+from workbench.store.changes import STAMP
 from workbench.store.reader import EmbedderInfo, Reader
 from workbench.store.rows import AUDIT, HYPEREDGES, NODES, PREFERENCES, SYNAPSES, R, Table
 
@@ -145,9 +147,10 @@ class Writer(Reader):
             return
         here, revision = self.workspace, self.revision + 1
         self.db.execute("UPDATE workspaces SET revision = ? WHERE key = ?", (revision, here))
+        logged = sorted({*self.touched, (STAMP, secrets.randbits(63))})
         self.db.executemany(
             "INSERT INTO changes VALUES (?, ?, ?, ?)",
-            ((here, revision, table, key) for table, key in sorted(self.touched)),
+            ((here, revision, table, key) for table, key in logged),
         )
         query = "DELETE FROM changes WHERE workspace = ? AND revision <= ?"
         self.db.execute(query, (here, revision - LOGGED_REVISIONS))

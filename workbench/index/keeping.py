@@ -1,0 +1,118 @@
+"""When an index is saved beside its store, and whether a saved one may be used."""
+
+import sys
+import unicodedata
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from xxhash import xxh3_64
+
+from workbench.errors import StoreError
+from workbench.index.index import Index
+from workbench.store import snapshots
+from workbench.store.changes import Changes, erasure_count, reaches, stamp_of
+from workbench.store.reader import Reader
+from workbench.store.workspace import Workspace
+from workbench.store.writer import LOGGED_REVISIONS
+
+# Work is counted in records read from the store, of which a node is worth twenty.
+_NODE_WORK = 20
+WORTH_SAVING = 40_000
+# Saving costs about this share of a build, so it waits until catching up would cost as much.
+_SAVING_SHARE = 0.005
+_EAGERNESS_AT_CLOSE = 10
+
+
+class Keeper:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._store = workspace.database.path
+        # Of the snapshot that the index was thawed from: its revision and count of erasures.
+        self._base: tuple[int, int] | None = None
+        self._unsaved_work = 0
+
+    def exists(self) -> bool:
+        return self._store is not None and self._path(self._store).exists()
+
+    def load(self, reader: Reader) -> Index | None:
+        """The saved index, if it is sound, from this history, and within reach of the log."""
+
+        def is_current(header: Mapping[str, Any]) -> bool:
+            revision = header["revision"]
+            return reaches(reader, revision) and (
+                (header["code"], header["stamp"], header["erasures"])
+                == (_code(), stamp_of(reader, revision), erasure_count(reader))
+            )
+
+        self._base, self._unsaved_work = None, 0
+        if self._store is None or not self.exists():
+            return None
+        arrays = snapshots.read(self._path(self._store), is_current)
+        if arrays is None:
+            if not self._workspace.database.read_only:
+                with suppress(OSError):
+                    self._path(self._store).unlink()
+            return None
+        return self._thawed(arrays)
+
+    def note(self, changes: Changes, index: Index) -> None:
+        if changes.is_complete:
+            self._base, self._unsaved_work = None, 0
+        others = (changes.synapses, changes.hyperedges, changes.retentions, changes.bonds)
+        nodes = index.nodes if changes.entity_rules else changes.nodes
+        self._unsaved_work += _NODE_WORK * len(nodes) + sum(map(len, others))
+        self._unsaved_work += len(changes.plain_synapses.rows) if changes.is_complete else 0
+
+    def is_due(self, index: Index, *, is_closing: bool = False) -> bool:
+        if self._store is None:
+            return False
+        can_write = not self._workspace.database.read_only
+        if self._base is None:
+            return can_write and self._unsaved_work >= WORTH_SAVING
+        revision, erasures = self._base
+        # The arrays that it was thawed from still hold what was forgotten since.
+        if erasures != index.erasures:
+            return True
+        size = _NODE_WORK * len(index.nodes) + len(index.synapses.blocks.settled)
+        work = self._unsaved_work * (_EAGERNESS_AT_CLOSE if is_closing else 1)
+        is_far_behind = index.revision - revision > LOGGED_REVISIONS // 2
+        return can_write and (is_far_behind or work >= max(WORTH_SAVING, _SAVING_SHARE * size))
+
+    def save(self, index: Index) -> Index:
+        """Gives the same index in arrays, to go on with. A failure to write costs only time."""
+
+        def is_wanted() -> bool:
+            with self._workspace.read() as reader:
+                return erasure_count(reader) == index.erasures
+
+        arrays = index.frozen()
+        header = {name: getattr(index, name) for name in ("revision", "stamp", "erasures")}
+        if self._store and not self._workspace.database.read_only:
+            with suppress(OSError, StoreError):
+                path = self._path(self._store)
+                snapshots.write(self._store, path, {**header, "code": _code()}, arrays, is_wanted)
+        return self._thawed(arrays)
+
+    def _thawed(self, arrays: snapshots.Arrays) -> Index:
+        index = Index.thawed(arrays, self._workspace.now())
+        self._base, self._unsaved_work = (index.revision, index.erasures), 0
+        return index
+
+    def _path(self, store: Path) -> Path:
+        return snapshots.path_for(store, self._workspace.key)
+
+
+@cache
+def _code() -> str:
+    """Differs wherever the same store might give another index."""
+    package = Path(__file__).parent.parent
+    versions = [metadata.version(name) for name in ("PyStemmer", "regex")]
+    checksum = xxh3_64(repr([*versions, unicodedata.unidata_version, sys.byteorder]).encode())
+    for folder in ("dynamics", "graph", "index", "store", "text"):
+        for source in sorted((package / folder).glob("*.py")):
+            checksum.update(source.read_bytes())
+    return checksum.hexdigest()

@@ -1,0 +1,133 @@
+"""The ranking, as arrays. A node's activation is made when it is first asked for."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from types import MappingProxyType
+
+import numpy as np
+
+from workbench.graph.records import Node
+from workbench.index.slots import NodeTable, Records
+from workbench.index.terms import Floats, Slots
+from workbench.recall.matching import Parts
+from workbench.recall.results import Activation, Step
+
+
+@dataclass(eq=False)
+class Scores:
+    """A row for each node that matched or lit. `slots` ascend.
+
+    `arrivals` has a row's place in `Lit`, or -1. `scales` has the named factors of the rows that
+    have any, and `constants` the seed factors that all share.
+    """
+
+    slots: Slots
+    direct: Floats
+    carried: Floats
+    arrivals: Slots
+    focus: Floats
+    parts: Parts | None
+    constants: Mapping[str, float]
+    agreement: float
+    total: Floats
+    look_alike: Floats | None = None
+    scales: dict[int, dict[str, float]] = field(default_factory=dict)
+
+    def seed_factors(self, row: int) -> dict[str, float]:
+        focus = float(self.focus[row])
+        if self.parts:
+            factors = {name: float(part[row]) for name, part in self.parts._asdict().items()}
+        else:
+            factors = {"seed": float(self.direct[row]) - focus}
+        return {**factors, **self.constants, **({"focus": focus} if focus else {})}
+
+    def rank_factors(self, row: int) -> dict[str, float]:
+        factors = {"agreement": self.agreement, **self.scales.get(row, {})}
+        if self.look_alike is not None and self.look_alike[row] != 1:
+            factors["look_alike"] = float(self.look_alike[row])
+        return factors
+
+
+class Ranking(Mapping[str, Activation]):
+    """Best first, without the nodes that score 0. It holds no index, so no write can change it."""
+
+    def __init__(self, scores: Scores, nodes: NodeTable, step: Callable[[int], Step]) -> None:
+        ranked = nodes.strongest(scores.slots, scores.total)
+        self._scores, self._step = scores, step
+        self._rows = np.append(ranked, (scores.total <= 0).nonzero()[0])
+        slots = scores.slots[self._rows]
+        self._all_ids: list[str] = nodes.ids[slots].tolist()
+        self._ids = self._all_ids[: len(ranked)] if len(ranked) < len(slots) else self._all_ids
+        self._records = nodes.records.at(slots)
+        self._made: dict[str, Activation] = {}
+
+    def __len__(self) -> int:
+        return len(self._ids)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._ids)
+
+    def __contains__(self, node_id: object) -> bool:
+        return self._places.get(node_id, len(self)) < len(self)
+
+    def __getitem__(self, node_id: str) -> Activation:
+        if node_id not in self._made:
+            if node_id not in self:
+                raise KeyError(node_id)
+            self._made[node_id] = self._activation(self._places[node_id])
+        return self._made[node_id]
+
+    @property
+    def nodes(self) -> Mapping[str, Node]:
+        """With those that score 0, as a path may lead through them."""
+        return _Nodes(self._places, self._records)
+
+    @property
+    def scores(self) -> dict[str, float]:
+        return dict(zip(self._ids, self._scores.total[self._rows].tolist(), strict=False))
+
+    def energies(self) -> Iterator[tuple[str, float, float]]:
+        """Each id, with its direct energy and its energy."""
+        direct = self._scores.direct[self._rows]
+        energy = np.maximum(direct, self._scores.carried[self._rows])
+        return zip(self._ids, direct.tolist(), energy.tolist(), strict=False)
+
+    @cached_property
+    def _places(self) -> dict[object, int]:
+        return dict(zip(self._all_ids, range(len(self._all_ids)), strict=True))
+
+    def _activation(self, place: int) -> Activation:
+        scores, row = self._scores, int(self._rows[place])
+        arrival = int(scores.arrivals[row])
+        return Activation(
+            node=self._records[place],
+            score=float(scores.total[row]),
+            direct=float(scores.direct[row]),
+            arrival=None if arrival < 0 else self._step(arrival),
+            seed_factors=MappingProxyType(scores.seed_factors(row)),
+            rank_factors=MappingProxyType(scores.rank_factors(row)),
+        )
+
+
+class _Nodes(Mapping[str, Node]):
+    def __init__(self, places: Mapping[object, int], records: Records) -> None:
+        self._places, self._records = places, records
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    def __iter__(self) -> Iterator[str]:
+        return map(str, self._places)
+
+    def __getitem__(self, node_id: str) -> Node:
+        return self._records[self._places[node_id]]
+
+
+def _nothing_ranked() -> Ranking:
+    slots, values = np.zeros(0, np.intp), np.zeros(0)
+    scores = Scores(slots, values, values, slots, values, None, {}, 0.0, values)
+    return Ranking(scores, NodeTable(), list[Step]().__getitem__)
+
+
+NOTHING_RANKED = _nothing_ranked()
