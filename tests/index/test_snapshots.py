@@ -89,7 +89,7 @@ def test_later_writes_are_caught_up_from_the_log(store, builds):
         other.unlink("cold", "odile")
         other.link("hot", "doomed", weight=0.9)
     with opened(store, read_only=True) as memory:
-        assert "hot" in memory.spread("doomed").ids
+        assert memory.spread("doomed").why("hot").path == ["doomed", "hot"]
         assert not builds
         assert_as_if_built(memory)
     assert snapshot_of(store).read_bytes() == before
@@ -140,7 +140,7 @@ def test_a_snapshot_that_is_ahead_of_a_restored_backup_is_refused(store, tmp_pat
         memory.recall("kiln")
     shutil.copy(tmp_path / "backup", store)
     with opened(store) as memory:
-        assert memory.recall("firing number", dense_weight=0).ids == []
+        assert memory.recall("number", dense_weight=0).ids == []
 
 
 def test_a_snapshot_beyond_the_log_or_by_other_code_is_rebuilt(store, builds, monkeypatch):

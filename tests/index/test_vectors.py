@@ -140,7 +140,7 @@ def test_manyfold_growth_trains_anew():
     assert as_bytes(index.arrays()) == as_bytes(index_of(rows).arrays())
 
 
-def test_a_removed_row_leaves_zeros_and_after_retraining_nothing():
+def test_a_removed_row_leaves_zeros_and_after_compacting_nothing():
     rows, others = synthetic_vectors(500, 0, 32), np.delete(np.arange(500), 77)
     index, untrained = index_of(rows), index_of(rows)
     assert np.unpackbits(index.arrays()["bits"], axis=1)[:, 77].any()
@@ -149,7 +149,8 @@ def test_a_removed_row_leaves_zeros_and_after_retraining_nothing():
         arrays = each.arrays()
         assert not arrays["matrix"][77].any()
         assert not np.unpackbits(arrays["bits"], axis=1)[:, 77].any()
-    assert as_bytes(index.arrays(retrain=True)) == as_bytes(index_of(rows[others], others).arrays())
+    index.compact()
+    assert as_bytes(index.arrays()) == as_bytes(index_of(rows[others], others).arrays())
 
 
 def test_synthetic_seeds_differ_but_share_a_distribution():

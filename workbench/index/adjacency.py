@@ -3,7 +3,7 @@
 import json
 from bisect import bisect_left
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,9 @@ from workbench.index.shelf import Blobs
 from workbench.index.slots import NodeTable
 from workbench.store.plain_synapses import ID_PREFIX, PlainSynapses
 from workbench.store.snapshots import Arrays
+
+# Columns by row, with the shapes that they refer to.
+Part: TypeAlias = tuple[Arrays, Sequence[bytes] | Blobs]
 
 _BY_ROW = ("key", "source", "target", "weight", "directed", "digest", "shape")
 
@@ -34,8 +37,7 @@ class Adjacency:
         self._shapes = Blobs(arrays["shape_data"], arrays["shape_offsets"])
 
     @classmethod
-    def of(cls, parts: Sequence[tuple[Arrays, Sequence[bytes] | Blobs]]) -> "Adjacency":
-        """From columns by row, each with the shapes that it refers to."""
+    def of(cls, parts: Sequence[Part]) -> "Adjacency":
         numbers: dict[bytes, int] = {}
         for columns, shapes in parts:
             used = np.bincount(columns["shape"], minlength=len(shapes)).nonzero()[0]
@@ -46,14 +48,14 @@ class Adjacency:
         by_key = np.argsort(joined["key"], kind="stable")
         joined = {name: column[by_key] for name, column in joined.items()}
         blobs = Blobs.of(list(numbers))
-        shaped = {"shape_data": blobs.data, "shape_offsets": blobs.offsets}
+        shaped: Arrays = {"shape_data": blobs.data, "shape_offsets": blobs.offsets}
         return cls({**joined, **_entries(joined), **shaped})
 
     def __len__(self) -> int:
         return len(self.is_gone)
 
-    def left(self) -> tuple[Arrays, Blobs]:
-        """The rows that are not gone, as a part for `of`."""
+    def left(self) -> Part:
+        """The rows that are not gone."""
         return {name: self.arrays[name][~self.is_gone] for name in _BY_ROW}, self._shapes
 
     def remove(self, keys: NDArray[np.int64]) -> None:
@@ -96,7 +98,7 @@ class Adjacency:
         return json.loads(self._shapes[self.arrays["shape"][row]].decode())
 
 
-def part_of(plain: PlainSynapses, nodes: NodeTable) -> tuple[Arrays, list[bytes]]:
+def part_of(plain: PlainSynapses, nodes: NodeTable) -> Part:
     columns = {name: plain.rows[name] for name in _BY_ROW}
     ends = {end: nodes.slots_of_keys(columns[end]) for end in ("source", "target")}
     return columns | ends, plain.shapes

@@ -40,7 +40,8 @@ class Declarations:
             self.aliases.add((alias, name))
 
     def condensed(self) -> list[Any]:
-        return [self.subjects, self.certain, *map(list, (self.phrases, self.types, self.aliases))]
+        sets = [list(self.phrases), list(self.types), list(self.aliases)]
+        return [self.subjects, self.certain, *sets]
 
     @classmethod
     def expanded(cls, values: list[Any]) -> "Declarations":

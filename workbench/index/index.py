@@ -98,7 +98,7 @@ class Index:
         self._mark(changes)
         if changes.erasures != self.erasures and not changes.is_complete:
             self.synapses.settle()
-            self.vectors.arrays(retrain=True)
+            self.vectors.compact()
         self.revision, self.stamp, self.erasures = changes.revision, changes.stamp, changes.erasures
 
     def entity(self, node_id: str) -> Entity | None:

@@ -99,7 +99,7 @@ class NodeTable(Mapping[int, Node]):
         return slot - 1 if slot else None
 
     def slots_of_keys(self, keys: NDArray[Any]) -> NDArray[np.int32]:
-        return self._slot_of_key[keys] - np.int32(1)
+        return self._slot_of_key.take(keys) - np.int32(1)
 
     def put(self, key: int, node: Node) -> int:
         """A node that is replaced keeps its slot, by which its synapses know it."""
@@ -142,7 +142,9 @@ class NodeTable(Mapping[int, Node]):
             by_id = np.insert(self._by_id, places, new)
         self._by_id, self._unsorted = by_id, []
 
-    def strongest(self, slots: Slots, scores: Floats, count: int | None = None) -> Slots:
+    def strongest(
+        self, slots: NDArray[np.integer], scores: Floats, count: int | None = None
+    ) -> Slots:
         """The places of the highest scores above 0, best first. Ties break by id."""
         if count == 0:
             return np.zeros(0, np.intp)
@@ -153,7 +155,7 @@ class NodeTable(Mapping[int, Node]):
             places = places[np.argpartition(ranks, count)[:count]] if floor > 0 else places
         return places[self._order(slots[places], scores[places])[:count]]
 
-    def _order(self, slots: Slots, scores: Floats) -> Slots:
+    def _order(self, slots: NDArray[np.integer], scores: Floats) -> Slots:
         order = np.argsort(-scores)
         ordered = scores[order]
         falls = ordered[1:] != ordered[:-1]

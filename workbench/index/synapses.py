@@ -82,8 +82,12 @@ class SynapseTable:
         if not len(new.rows):
             return old
         digests = np.append(settled.digests[old.rows], recent.digests[new.rows])
-        new = new._replace(rows=new.rows + len(settled))
-        return Fan(*map(np.append, old, new)).where(np.argsort(digests, kind="stable"))
+        both = Fan(
+            np.append(old.rows, new.rows + len(settled)),
+            np.append(old.others, new.others),
+            np.append(old.strengths, new.strengths),
+        )
+        return both.where(np.argsort(digests, kind="stable"))
 
     def records(self, rows: Iterable[int]) -> list[Synapse]:
         return [block.synapse(row, self._nodes) for block, row in map(self.blocks.holding, rows)]

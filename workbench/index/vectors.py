@@ -69,7 +69,7 @@ class VectorIndex:
         if self._codes:
             self._codes.erase(np.arange(rows.start, rows.stop))
         if self._live < 0.75 * self._used:
-            self._compact()
+            self.compact()
 
     def cosines(self, query: Vectors, slot_count: int) -> NDArray[np.float64]:
         """Each slot's best cosine to the query, floored at 0."""
@@ -106,15 +106,10 @@ class VectorIndex:
         ours, theirs = self._matrix[self._span(a)], self._matrix[self._span(b)]
         return float((ours @ theirs.T).max()) if len(ours) and len(theirs) else None
 
-    def arrays(self, *, retrain: bool = False) -> dict[str, NDArray[Any]]:
-        """The whole state, as read-only views that hold until the next change.
-
-        A removed row leaves zeros, and its share in a rounded mean. With `retrain` it leaves
-        nothing: the arrays are those of an index that never held it.
-        """
-        if retrain:
-            self._compact()
-        arrays = {"matrix": self._matrix[: self._used], "owners": self._owners[: self._used]}
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        """The whole state, as read-only views that hold until the next change."""
+        arrays: dict[str, NDArray[Any]] = {"matrix": self._matrix, "owners": self._owners}
+        arrays = {name: array[: self._used] for name, array in arrays.items()}
         if self._codes or (self.is_approximate and self._matrix.shape[1] >= _FEWEST_DIMENSIONS):
             arrays |= vars(self._trained_codes()) | {"trained_on": np.array([self._trained_on])}
         views = {name: array.view() for name, array in arrays.items()}
@@ -135,7 +130,8 @@ class VectorIndex:
             index._codes, index._trained_on = SignCodes.from_arrays(own), int(own["trained_on"][0])
         return index
 
-    def _compact(self) -> None:
+    def compact(self) -> None:
+        """Leave nothing of removed rows: neither their zeros nor their share in the centre."""
         kept = self._present(0)
         self._reset(self._matrix[kept] if self else np.zeros((0, 0), "f4"), self._owners[kept])
 

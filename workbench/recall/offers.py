@@ -76,7 +76,7 @@ class Offers:
         energies = self.energies[places]
         most = np.maximum.reduceat(energies, is_first.nonzero()[0])
         is_best = energies == most[is_first.cumsum() - 1]
-        return places[is_best][_is_first(targets[is_best])]
+        return places.compress(is_best).compress(_is_first(targets[is_best]))
 
     def _shares_by(self, rule: Callable[[Hop], float]) -> Floats:
         run, ways, shares = self.run, self.ways, np.zeros(len(self.ways.targets))

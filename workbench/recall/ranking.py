@@ -58,7 +58,9 @@ class Ranking(Mapping[str, Activation]):
         self._rows = np.append(ranked, (scores.total <= 0).nonzero()[0])
         slots = scores.slots[self._rows]
         self._all_ids: list[str] = nodes.ids[slots].tolist()
-        self._ids = self._all_ids[: len(ranked)] if len(ranked) < len(slots) else self._all_ids
+        self._ids: list[str] = (
+            self._all_ids[: len(ranked)] if len(ranked) < len(slots) else self._all_ids
+        )
         self._records = nodes.records.at(slots)
         self._made: dict[str, Activation] = {}
 

@@ -119,7 +119,8 @@ class Steering:
             before = found.size
             self._gather(found, number, sender.node, self._shared_words(path))
             counts.append(found.size - before)
-        targets, strengths = np.concatenate(found.targets), np.concatenate(found.strengths)
+        targets = np.concatenate(found.targets, dtype=np.intp)
+        strengths = np.concatenate(found.strengths)
         is_open = strengths > 0
         for passed in paths.T:
             is_open &= targets != passed.repeat(counts)

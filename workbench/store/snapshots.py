@@ -50,7 +50,7 @@ def write(
             if not is_wanted():
                 return
             checksum = xxh3_128()
-            for data in (opening, *map(_bytes_of, arrays.values())):
+            for data in (memoryview(opening), *map(_bytes_of, arrays.values())):
                 checksum.update(data)
                 file.write(data)
             file.write(checksum.digest())
@@ -64,7 +64,15 @@ def read(path: Path, is_current: Callable[[Mapping[str, Any]], bool]) -> Arrays 
     try:
         with path.open("rb") as file:
             return _read(file, path.stat().st_size, is_current)
-    except (OSError, ValueError, TypeError, LookupError, OverflowError, SyntaxError):
+    except (
+        OSError,
+        ValueError,
+        TypeError,
+        LookupError,
+        OverflowError,
+        SyntaxError,
+        RecursionError,
+    ):
         return None
 
 
