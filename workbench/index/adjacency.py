@@ -35,6 +35,7 @@ class Adjacency:
         self.gone_count = 0
         self._owners, self._starts = arrays["owners"].data, arrays["starts"].data
         self._shapes = Blobs(arrays["shape_data"], arrays["shape_offsets"])
+        self._decoded: dict[int, Any] = {}
 
     @classmethod
     def of(cls, parts: Sequence[Part]) -> "Adjacency":
@@ -95,7 +96,10 @@ class Adjacency:
         )
 
     def _shape(self, row: int) -> Any:
-        return json.loads(self._shapes[self.arrays["shape"][row]].decode())
+        number = int(self.arrays["shape"][row])
+        if number not in self._decoded:
+            self._decoded[number] = json.loads(self._shapes[number].decode())
+        return self._decoded[number]
 
 
 def part_of(plain: PlainSynapses, nodes: NodeTable) -> Part:

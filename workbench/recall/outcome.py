@@ -10,7 +10,7 @@ from workbench.graph.records import Node
 from workbench.recall.confidence import confidence_of
 from workbench.recall.conflicts import conflicts_among
 from workbench.recall.lit import Lit
-from workbench.recall.ranking import Ranking
+from workbench.recall.ranking import Ranking, strongest_first
 from workbench.recall.results import Confidence, PassedOver, Spread, Step
 from workbench.recall.run import Request, Run
 from workbench.safety.rule import Finding
@@ -81,13 +81,11 @@ class Outcome:
     @cached_property
     def energy(self) -> dict[str, float]:
         """Of what the spread lit or crossed, the matches over the threshold, and the selected."""
-        settings, lit = self.request.settings, {*self.lit.ids, *self.lit.fired, *self.ids}
-        energy = {entity: step.energy for entity, step in self.conduits.items()}
-        for node_id, direct, most in self.activations.energies():
-            if node_id in lit or (len(lit) < settings.max_lit and direct >= settings.threshold):
-                lit.add(node_id)
-                energy[node_id] = most
-        return dict(sorted(energy.items(), key=lambda item: (-item[1], item[0])))
+        settings, others = self.request.settings, {*self.lit.fired, *self.ids}
+        room = settings.max_lit - len(others.union(self.lit.ids))
+        energy = self.activations.energies(others, settings.threshold, room)
+        crossed = {entity: step.energy for entity, step in self.conduits.items()}
+        return strongest_first(crossed | energy) if crossed else energy
 
     def label(self, node_id: str) -> str:
         return f"“{self.nodes[node_id].label}”" if node_id in self.nodes else repr(node_id)

@@ -1,9 +1,10 @@
 """The ranking, as arrays. A node's activation is made when it is first asked for."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from types import MappingProxyType
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from workbench.index.slots import NodeTable, Records
 from workbench.index.terms import Floats, Slots
 from workbench.recall.matching import Parts
 from workbench.recall.results import Activation, Step
+
+_FIRST_FEW = 16
 
 
 @dataclass(eq=False)
@@ -71,13 +74,13 @@ class Ranking(Mapping[str, Activation]):
         return iter(self._ids)
 
     def __contains__(self, node_id: object) -> bool:
-        return self._places.get(node_id, len(self)) < len(self)
+        return self._place(node_id) < len(self)
 
     def __getitem__(self, node_id: str) -> Activation:
         if node_id not in self._made:
             if node_id not in self:
                 raise KeyError(node_id)
-            self._made[node_id] = self._activation(self._places[node_id])
+            self._made[node_id] = self._activation(self._place(node_id))
         return self._made[node_id]
 
     @property
@@ -89,11 +92,29 @@ class Ranking(Mapping[str, Activation]):
     def scores(self) -> dict[str, float]:
         return dict(zip(self._ids, self._scores.total[self._rows].tolist(), strict=False))
 
-    def energies(self) -> Iterator[tuple[str, float, float]]:
-        """Each id, with its direct energy and its energy."""
-        direct = self._scores.direct[self._rows]
-        energy = np.maximum(direct, self._scores.carried[self._rows])
-        return zip(self._ids, direct.tolist(), energy.tolist(), strict=False)
+    def energies(self, others: Collection[str], threshold: float, room: int) -> dict[str, float]:
+        """Strongest first: those that energy arrived at, and the `others`.
+
+        The best of the rest that match by `threshold` join them, as many as there is `room` for.
+        """
+        scores, rows = self._scores, self._rows[: len(self)]
+        is_lit, direct = scores.arrivals[rows] >= 0, scores.direct[rows]
+        is_lit[[place for place in map(self._place, others) if place < len(self)]] = True
+        is_lit[(~is_lit & (direct >= threshold)).nonzero()[0][: max(room, 0)]] = True
+        energy = np.maximum(direct, scores.carried[rows])
+        places = is_lit.nonzero()[0]
+        places = places[np.argsort(-energy[places], kind="stable")]
+        energy, total = energy[places], scores.total[rows[places]]
+        found = dict(zip(map(self._ids.__getitem__, places.tolist()), energy.tolist(), strict=True))
+        # Equal energies stand in the order of their scores, which is by id if those are equal too.
+        is_unordered = (energy[1:] == energy[:-1]) & (total[1:] != total[:-1])
+        return strongest_first(found) if is_unordered.any() else found
+
+    def _place(self, node_id: Any) -> int:
+        """Beyond the end if it has none. Most calls are about the first few, and need no table."""
+        if node_id in (first := self._all_ids[:_FIRST_FEW]):
+            return first.index(node_id)
+        return self._places.get(node_id, len(self._all_ids))
 
     @cached_property
     def _places(self) -> dict[object, int]:
@@ -124,6 +145,10 @@ class _Nodes(Mapping[str, Node]):
 
     def __getitem__(self, node_id: str) -> Node:
         return self._records[self._places[node_id]]
+
+
+def strongest_first(energy: Mapping[str, float]) -> dict[str, float]:
+    return dict(sorted(energy.items(), key=lambda item: (-item[1], item[0])))
 
 
 def _nothing_ranked() -> Ranking:

@@ -21,7 +21,7 @@ class _Selection:
         self._run, self._settings = run, run.settings
         self._is_diverse = run.settings.mmr_lambda < 1
         self._scores = run.scores if self._is_diverse else {}
-        self._asked = frozenset(query_terms(run.query or ""))
+        self._asked = frozenset(query_terms(run.query) if run.query else ())
         self._wording = cache(lambda node_id: Wording(run.node(node_id)))
         self._tokens_used = 0
         # For each candidate left, in rank order: the pick that it is most like.
