@@ -13,7 +13,6 @@ from numpy.typing import ArrayLike
 
 from workbench import checks
 from workbench.errors import InvalidInputError
-from workbench.exporting import export
 from workbench.graph import ids, tables
 from workbench.graph.records import Node
 from workbench.index import catalogue
@@ -190,6 +189,8 @@ class Memory(
         A .parquet or .csv file holds one `table`: "nodes" (the default), "synapses" or
         "hyperedges".
         """
+        from workbench.exporting import export
+
         export(self._store, self._index, path, table=table)
 
     def check(self) -> list[str]:

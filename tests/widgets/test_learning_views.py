@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 import pytest
 
 import workbench as wb
-from workbench.evaluation.simulation import use
+from workbench.simulation import use
 
 
 def words(*names):

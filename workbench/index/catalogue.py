@@ -1,6 +1,7 @@
 """The whole graph as records: those that are stored, and those that follow from the passages."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from workbench.graph import ids
 from workbench.graph.records import Hyperedge, Node, Synapse
@@ -63,11 +64,8 @@ def hyperedges_at(index: Index, node_id: str) -> list[Hyperedge]:
 def groups_of_passages_at(index: Index, node_id: str) -> list[Hyperedge]:
     """A stored node's hyperedges, but for its row's, whose other members are entities."""
     node = index.node(node_id)
-    thread = thread_of(node)
-    derived = (
-        document_hyperedge(index, node.document) if node.document else None,
-        thread_hyperedge(index, thread) if thread else None,
-    )
+    wholes = ((document_hyperedge, node.document), (thread_hyperedge, thread_of(node)))
+    derived = (index.once((make, of), partial(make, index, of)) for make, of in wholes if of)
     return [*weighted.hyperedges(index, index.hyperedges.at(node_id)), *filter(None, derived)]
 
 

@@ -1,9 +1,9 @@
 """All derived structures of one workspace, at one revision."""
 
-from collections.abc import Iterable, Mapping, MutableMapping
+from collections.abc import Callable, Hashable, Iterable, Mapping, MutableMapping
 from datetime import datetime
 from itertools import islice
-from typing import ClassVar
+from typing import Any, ClassVar, TypeVar, cast
 
 import numpy as np
 
@@ -28,6 +28,8 @@ from workbench.store.reader import unknown_node
 from workbench.store.rows import ENTITY_RULES
 from workbench.store.snapshots import Arrays
 from workbench.text.embedder import unpack
+
+T = TypeVar("T")
 
 _VECTORS_AT_ONCE = 20_000
 _RULES = on_shelf(records_of(ENTITY_RULES))
@@ -60,6 +62,7 @@ class Index:
         self.guards = Guards()
         self.learned = LearnedIndex()
         self._entity_rules: MutableMapping[int, EntityRule] = {}
+        self._worked_out: dict[Hashable, Any] = {}
 
     def frozen(self) -> Arrays:
         """Its whole state, with nothing of what was removed."""
@@ -84,6 +87,8 @@ class Index:
         return self.nodes.size
 
     def apply(self, changes: Changes) -> None:
+        if changes.nodes or changes.hyperedges:
+            self._worked_out = {}
         removed, added = self._change_nodes(changes) if changes.nodes else ({}, {})
         if changes.entity_rules:
             rules = {**self._entity_rules, **changes.entity_rules}
@@ -100,6 +105,12 @@ class Index:
             self.synapses.settle()
             self.vectors.compact()
         self.revision, self.stamp, self.erasures = changes.revision, changes.stamp, changes.erasures
+
+    def once(self, key: Hashable, work: Callable[[], T]) -> T:
+        """A result that is kept until a node or a hyperedge changes."""
+        if key not in self._worked_out:
+            self._worked_out[key] = work()
+        return cast(T, self._worked_out[key])
 
     def entity(self, node_id: str) -> Entity | None:
         key = ids.entity_key(node_id)

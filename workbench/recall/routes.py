@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterator, Mapping
+from functools import partial
 from typing import NamedTuple
 
 from workbench.graph import ids
@@ -99,6 +100,10 @@ def _along_links(index: Index, slot: int) -> Iterator[Route]:
         yield Route(Via("link", "backlink"), strength, sources)
 
 
+def _slots_of(index: Index, node_ids: tuple[str, ...]) -> list[int]:
+    return [index.slots[node_id] for node_id in node_ids]
+
+
 def _along_turns(index: Index, slot: int) -> Iterator[Route]:
     for offset, strength in strengths.TURNS.items():
         if (turn := index.threads.neighbour(slot, offset)) is not None:
@@ -111,5 +116,5 @@ def _through_hyperedges(index: Index, node_id: str, settings: Settings) -> Itera
     for edge in catalogue.groups_of_passages_at(index, node_id):
         if weighted.is_switched_on(edge, settings):
             factors = {"learned_group": edge.strength} if edge.origin == "learned" else NO_FACTORS
-            members = [index.slots[member] for member in edge.members]
+            members = index.once(edge.id, partial(_slots_of, index, edge.members))
             yield Route(Via.through(edge), edge.strength, members, factors)
