@@ -17,7 +17,7 @@ from workbench.index.freezing import (
     whole,
 )
 from workbench.index.shelf import Codec
-from workbench.text.words import MONTHS, count_terms, is_minor
+from workbench.text.words import MONTHS, count_terms, counted_and_in_order, is_minor
 
 Floats: TypeAlias = NDArray[np.float64]
 Slots: TypeAlias = NDArray[np.intp]
@@ -25,10 +25,15 @@ Slots: TypeAlias = NDArray[np.intp]
 K1 = 1.2
 B = 0.75
 
+_NO_SLOTS = array("i")
+
 
 def searchable_text(node: Node) -> str:
-    date = f"{node.at.day} {MONTHS[node.at.month - 1]} {node.at.year}" if node.at else ""
-    return f"{node.heading}\n{node.text}\n{date}"
+    return f"{node.heading}\n{node.text}\n{_date_of(node)}"
+
+
+def _date_of(node: Node) -> str:
+    return f"{node.at.day} {MONTHS[node.at.month - 1]} {node.at.year}" if node.at else ""
 
 
 class TermScores:
@@ -59,19 +64,24 @@ class TermIndex:
 
     FROZEN: ClassVar = {
         "_postings": on_shelf(Codec(b"".join, _posting_from)),
+        "_in_order": on_shelf(Codec(str.encode, bytes.decode)),
         "_lengths": INTS,
         **dict.fromkeys(("_total_length", "_count"), whole(PLAIN)),
     }
 
     def __init__(self) -> None:
         self._postings: MutableMapping[str, tuple[array[int], array[int]]] = {}
+        # For each slot, its major terms between spaces. Those of its date follow a line break.
+        self._in_order: MutableMapping[int, str] = {}
         self._lengths: array[int] = array("i")
         self._total_length = 0
         self._count = 0
 
     def add(self, slot: int, node: Node) -> None:
-        length = 0
-        for term, count in count_terms(searchable_text(node)).items():
+        length, (counted, terms) = 0, counted_and_in_order(searchable_text(node))
+        end = len(terms) - len(_date_of(node).split())
+        self._in_order[slot] = f" {' '.join(terms[:end])} \n{' '.join(terms[end:])}"
+        for term, count in counted.items():
             posting = self._postings.get(term)
             if posting is None:
                 posting = self._postings[term] = (array("i"), array("i"))
@@ -92,9 +102,19 @@ class TermIndex:
             del slots[place], counts[place]
             if not slots:
                 del self._postings[term]
+        del self._in_order[slot]
         self._total_length -= self._lengths[slot]
         self._lengths[slot] = 0
         self._count -= 1
+
+    def of(self, slot: int) -> set[str]:
+        """A passage's terms, less stop words."""
+        return set(self._in_order[slot].split())
+
+    def phrase_counts(self, slots: Iterable[int], pairs: Iterable[tuple[str, str]]) -> list[int]:
+        """For each slot, how many of these pairs of terms stand side by side in it."""
+        phrases = [f" {first} {second} " for first, second in pairs]
+        return [sum(map(self._in_order[slot].__contains__, phrases)) for slot in slots]
 
     def relative_length(self, slot: int) -> float:
         """1 for a passage of the mean length."""
@@ -141,7 +161,7 @@ class TermIndex:
 
     def holders(self, term: str) -> "array[int]":
         posting = self._postings.get(term)
-        return posting[0] if posting else array("i")
+        return posting[0] if posting else _NO_SLOTS
 
 
 def _holds(slots: "array[int]", slot: int) -> bool:

@@ -16,7 +16,7 @@ from workbench.settings import Settings
 from workbench.text.embedder import Vectors
 from workbench.text.words import major_terms, query_terms
 
-# Word order is not indexed, so only this many of the best matches are read for phrases.
+# Only this many of the best matches are read for phrases.
 _READ_FOR_PHRASES = 20
 # As many of the best as a run with default settings asks for.
 _SORTED_AT_FIRST = 64
@@ -196,10 +196,7 @@ def _naming(index: Index, query: str, settings: Settings) -> dict[int, float]:
 
 def _phrases(index: Index, query: str, slots: Slots, boost: float) -> dict[int, float]:
     """The boost, times the share of the query's pairs of adjacent terms that a passage has."""
-    gains = {}
     asked = set(pairwise(major_terms(query)))
-    for slot in slots.tolist() if asked and boost else ():
-        node = index.nodes[slot]
-        found = asked.intersection(pairwise(major_terms(f"{node.heading} {node.text}")))
-        gains[slot] = boost * len(found) / len(asked)
-    return gains
+    read = slots.tolist() if asked and boost else []
+    counts = index.terms.phrase_counts(read, asked)
+    return {slot: boost * found / len(asked) for slot, found in zip(read, counts, strict=True)}

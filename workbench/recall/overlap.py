@@ -8,9 +8,8 @@ from functools import cache
 from workbench.index.index import Index
 from workbench.index.strengths import DISTINCTIVE_IDF
 from workbench.index.subjects import Subject
-from workbench.index.terms import searchable_text
 from workbench.settings import Settings
-from workbench.text.words import has_no_capitals, is_unspaced, major_terms
+from workbench.text.words import has_no_capitals, is_unspaced
 
 _SUBJECT = 0.4
 _RARE_WORDS = 0.2
@@ -31,11 +30,11 @@ class Overlap:
     def __init__(self, index: Index, asked: Collection[str], settings: Settings) -> None:
         self._index, self._settings = index, settings
         self._asked = {*asked, *index.entities.rules.ignored_terms}
-        self._idf = cache(index.terms.idf)
+        self._idf, self._holders = cache(index.terms.idf), cache(index.terms.holders)
 
     def with_passage(self, slot: int) -> dict[int, float]:
         """The strength of the link to each other passage, from 0 to 1."""
-        terms = set(major_terms(searchable_text(self._index.nodes[slot])))
+        terms = self._index.terms.of(slot)
         parts: list[tuple[int, float]] = []
         if self._settings.use_partial_names:
             parts += self._subjects_held(terms)
@@ -50,8 +49,8 @@ class Overlap:
 
     def _subjects_held(self, terms: set[str]) -> Iterator[tuple[int, float]]:
         subjects = self._index.subjects
-        leads = filter(self._can_lead, terms & subjects.holding.keys())
-        for subject in {subject for term in leads for subject in subjects.holding[term]}:
+        leads = filter(self._can_lead, terms)
+        for subject in {subject for term in leads for subject in subjects.holding.get(term, ())}:
             passages = subjects.passages[subject]
             strength = self._likeness(subject, terms) / math.sqrt(len(passages))
             yield from ((slot, strength) for slot in passages if self._has_subject(slot))
@@ -81,7 +80,7 @@ class Overlap:
     ) -> Iterator[tuple[int, float]]:
         shared: dict[int, float] = defaultdict(float)
         for term in sorted(set(terms) - self._asked):
-            holders = self._index.terms.holders(term)
+            holders = self._holders(term)
             for holder in holders if len(holders) <= most else ():
                 shared[holder] += 1 / len(holders)
         return ((slot, full * math.sqrt(min(1.0, s))) for slot, s in shared.items())
@@ -98,7 +97,7 @@ class Overlap:
         return _SUBJECT * (held / whole) ** 2 * min(1.0, unasked / DISTINCTIVE_IDF)
 
     def _can_lead(self, term: str) -> bool:
-        return term not in self._asked and len(self._index.terms.holders(term)) <= _MOST_HOLDERS
+        return term not in self._asked and len(self._holders(term)) <= _MOST_HOLDERS
 
     def _has_subject(self, slot: int) -> bool:
         return self._settings.use_openings or bool(self._index.nodes[slot].title)

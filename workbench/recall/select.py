@@ -22,7 +22,8 @@ class _Selection:
         self._is_diverse = run.settings.mmr_lambda < 1
         self._scores = run.scores if self._is_diverse else {}
         self._asked = frozenset(query_terms(run.query) if run.query else ())
-        self._wording = cache(lambda node_id: Wording(run.node(node_id)))
+        terms, slots = run.index.terms, run.index.slots
+        self._wording = cache(lambda i: Wording(run.node(i), terms.of(slots[i])))
         self._tokens_used = 0
         # For each candidate left, in rank order: the pick that it is most like.
         self._nearest = dict.fromkeys(self._scores, PassedOver("redundant"))

@@ -109,6 +109,7 @@ class Steering:
         self._run = run
         self._asked = frozenset(major_terms(run.query) if run.query else ())
         self._overlap = Overlap(run.index, self._asked, run.settings) if run.match else None
+        self._fresh: dict[str, float] = {}
 
     def ways_from(self, senders: list[Step]) -> Ways:
         """The senders of one hop have paths of one length."""
@@ -193,9 +194,13 @@ class Steering:
 
     def _freshness(self, via: Via) -> float:
         """Lower for a name from the query, as search has already found where that leads."""
-        terms = set(major_terms(via.label)) if via.kind == "entity" else set()
-        asked = len(terms & self._asked) / len(terms) if terms else 0.0
-        return float(self._run.settings.asked_name**asked)
+        if via.kind != "entity":
+            return 1.0
+        if via.label not in self._fresh:
+            terms = set(major_terms(via.label))
+            asked = len(terms & self._asked) / len(terms) if terms else 0.0
+            self._fresh[via.label] = float(self._run.settings.asked_name**asked)
+        return self._fresh[via.label]
 
 
 def _gate_floor(via: Via) -> float:

@@ -114,14 +114,20 @@ def major_terms(text: str) -> list[str]:
 
 def count_terms(text: str) -> Counter[str]:
     """Every term of a text, with its frequency."""
+    return counted_and_in_order(text)[0]
+
+
+def counted_and_in_order(text: str) -> tuple[Counter[str], list[str]]:
+    """What `count_terms` and `major_terms` give, from one reading."""
     words, gaps = split(text)
-    counts = Counter(chain.from_iterable(map(terms_of_word, words)))
+    terms = list(chain.from_iterable(map(terms_of_word, words)))
+    counts = Counter(terms)
     for i in range(1, len(words)):
         if gaps[i] in _CODE_JOINTS and _is_code(words[i - 1], gaps[i], words[i]):
             counts[fold(words[i - 1]) + gaps[i] + fold(words[i])] += 1
     for symbol in set(_SYMBOL.findall("".join(set(gaps)))):
         counts[_MINOR + symbol] = 1
-    return counts
+    return counts, [term for term in terms if term[0] != _MINOR]
 
 
 def _is_code(left: str, joint: str, right: str) -> bool:
