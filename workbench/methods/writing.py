@@ -19,7 +19,6 @@ from workbench.ingest.chunking import Chunker
 from workbench.ingest.embedding import embedder_for, is_own
 from workbench.ingest.encoding import Encoding, require_may_send
 from workbench.ingest.options import Extractor, Options
-from workbench.ingest.pipeline import Ingestion
 from workbench.ingest.progress import Progress
 from workbench.ingest.records import node_from
 from workbench.ingest.report import IngestReport
@@ -53,6 +52,9 @@ class WritingMethods(Parts):
         `forget_missing` erases what came from files that a folder no longer holds. Embedding
         and extraction run on `executor`, a standard one or a Dask client; see docs/cluster.md.
         """
+        # Here, as the readers are slow to import and many programs only recall.
+        from workbench.ingest.pipeline import Ingestion
+
         self._database.require_writable()
         options = self._options(
             chunk_size,
@@ -62,6 +64,8 @@ class WritingMethods(Parts):
             extractor=extractor,
             forget_missing=forget_missing,
         )
+        if forget_missing:
+            self._index.take_up_snapshot()
         bars = progress if isinstance(progress, Progress) else Progress(progress)
         with workers_of(executor) as workers:
             report = Ingestion(self._store, self._embedding, options, bars, workers).run(source)
