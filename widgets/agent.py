@@ -14,7 +14,7 @@ from workbench.agent import display
 from workbench.agent.agent import Agent
 from workbench.agent.screening import explained
 from workbench.agent.task import Task
-from workbench.errors import InvalidInputError, StoreError
+from workbench.errors import StoreError
 from workbench.widgets.lifetime import close_on_rerun
 
 _HERE = Path(__file__).parent
@@ -106,7 +106,7 @@ class AgentPanel(anywidget.AnyWidget):
         commands: dict[str, Callable[[str], object]] = {
             "approve": agent.approve,
             "reject": agent.reject,
-            "renew": self._renew,
+            "renew": agent.renew,
             "halt": lambda _: memory.halt("pressed in the agent's panel"),
             "resume": lambda _: memory.resume(),
             "refresh": lambda _: None,
@@ -116,13 +116,6 @@ class AgentPanel(anywidget.AnyWidget):
         except Exception as error:
             self.error = display.visible(explained(error))
         self.refresh()
-
-    def _renew(self, ticket_id: str) -> None:
-        for task in self._shown:
-            if (ticket := task.ticket) and ticket.id == ticket_id:
-                self.agent.renew(task)
-                return
-        raise InvalidInputError("That ticket has been replaced, or its task has ended.")
 
 
 def display_of(subject: Agent | Task, **options: Any) -> Any:

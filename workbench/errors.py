@@ -26,13 +26,28 @@ class ModelError(WorkbenchError):
 
 
 class PlanError(InvalidInputError):
-    """A plan was refused, and none of it ran."""
+    """A plan was refused, and none of it ran.
+
+    >>> import workbench as wb
+    >>> wb.Agent(wb.Memory(embedder=None)).run(wb.Plan("Look", [wb.Step("search_memory")]))
+    Traceback (most recent call last):
+    workbench.errors.PlanError: The plan was refused, and none of it ran.
+    Step 1 (search_memory): query is missing.
+    """
 
 
 class TicketError(WorkbenchError):
-    """A ticket was refused, and its step did not run. `reason` is one word; see docs/agent.md."""
+    """A ticket was refused, and its step did not run. `reason` is one word; see docs/agent.md.
 
-    reason: str
+    >>> import workbench as wb
+    >>> try:
+    ...     wb.Agent(wb.Memory(embedder=None)).approve("0a1b")
+    ... except wb.TicketError as error:
+    ...     error.reason
+    'unknown'
+    """
+
+    reason: str = ""
 
 
 class FetchError(WorkbenchError):

@@ -21,6 +21,11 @@ def no_network(monkeypatch):
     assert tried == []
 
 
+@pytest.fixture(autouse=True)
+def receipts_of_its_own(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("WORKBENCH_CACHE", str(tmp_path_factory.mktemp("cache")))
+
+
 @pytest.fixture
 def clock():
     return wb.SimulatedClock()

@@ -1,10 +1,16 @@
+import difflib
 import os
 import stat
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import workbench as wb
 from tests.agent.helpers import plan
+from workbench.agent.diffs import diff_of
+
+lines = st.lists(st.sampled_from(["a\n", "b\n", "c\n", "\n"]), max_size=30)
 
 
 def writing(path, text="New.\n"):
@@ -117,6 +123,27 @@ def test_a_link_within_the_folder_names_its_target(agent, folder):
     agent.approve(ticket)
     assert (folder / "alias.txt").is_symlink()
     assert (folder / "real.txt").read_bytes() == b"New.\n"
+
+
+def test_a_write_protected_file_is_left_alone(agent, folder):
+    (folder / "a.txt").touch(0o444)
+    with pytest.raises(wb.PlanError, match="write-protected"):
+        agent.run(writing("a.txt"))
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=50)
+@given(lines.filter(bool), lines)
+def test_a_diff_is_difflibs(old, new):
+    expected = "".join(list(difflib.unified_diff(old, new))[2:]).rstrip("\n")
+    assert diff_of("".join(old), "".join(new)) == expected
+
+
+def test_a_table_on_which_difflib_takes_minutes_gets_a_true_diff():
+    old = [str(row % 120) for row in range(12_000)]
+    new = [line if row % 2 else "x" for row, line in enumerate(old)]
+    shown = diff_of("\n".join([*old, ""]), "\n".join([*new, ""])).split("\n")
+    assert [line[1:] for line in shown if line[0] in " -"] == old
+    assert [line[1:] for line in shown if line[0] in " +"] == new
 
 
 def test_the_store_itself_cannot_be_written(opened, tmp_path):

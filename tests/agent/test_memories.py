@@ -3,7 +3,7 @@
 import pytest
 
 import workbench as wb
-from tests.agent.helpers import ordering, plan, planning, statuses
+from tests.agent.helpers import logged, ordering, plan, planning, statuses
 
 PRIVATE = "The quokka sleeps behind the big kiln in the north workshop."
 RETRIEVE = ("retrieve_context", {"query": "big kiln"})
@@ -104,6 +104,7 @@ def test_forget_leaves_nothing_in_tasks_tickets_or_notes(agent, memory):
     )
     with pytest.raises(wb.TicketError, match="withdrawn"):
         agent.approve(ticket)
+    assert [e["task"] for e in logged(memory, "task")].count(waiting.id) == 1
     assert unrelated.observation.text.startswith('The task "Buy wax"')
     assert memory.check() == memory.verify_audit() == []
 
@@ -171,6 +172,32 @@ def test_a_plan_whose_evidence_is_gone_is_refused(agent, memory):
     memory.forget("private")
     with pytest.raises(wb.PlanError, match="Plan again"):
         agent.run(made)
+
+
+@pytest.mark.parametrize("reflect", [False, True])
+def test_one_task_can_be_forgotten(memory, shop, reflect):
+    agent = wb.Agent(memory, tools=[shop.order], reflect=reflect)
+    first, second = (agent.run(plan(("order", {"item": i}), goal="Zebra")) for i in ("yak", "emu"))
+    for ticket in agent.pending:
+        agent.approve(ticket)
+    waiting = agent.run(ordering("okapi"))
+    agent.forget(waiting)
+    assert (waiting.status, agent.pending) == ("stopped", [])
+    for _ in range(2):
+        assert (agent.forget(first).goal, first.observation) == ("(erased)", None)
+    assert not any(word in on_disk(memory) for word in (b"ordered yak", b"okapi"))
+    assert memory.nodes.filter(kind="goal").height == reflect
+    agent.forget(second)
+    assert b"zebra" not in on_disk(memory)
+    assert memory.get("private").text == PRIVATE
+    assert memory.check() == memory.verify_audit() == []
+
+
+def test_the_kill_switch_finishes_the_erasure_of_a_task_that_forgot(agent, memory):
+    task = agent.run(plan(("forget_memory", {"id": "clay"}), ("order", {"item": "zebra"})))
+    agent.approve(task.ticket)
+    memory.halt()
+    assert b"zebra" not in on_disk(memory)
 
 
 def test_all_that_the_agent_wrote_can_be_forgotten(agent, memory):

@@ -31,7 +31,7 @@ def test_the_page_has_no_say_in_the_rule(agent, panel, opened, shop):
     first = buttons(panel)["Approve"]
     owens = wb.Agent(opened(), user="owen", tools=[shop.order]).run(ordering("gold")).ticket
     panel.set_state({"markup": "Approved."})
-    for ticket, error in ((owens.id, "another user"), ("forged", "no such"), (None, "Give a")):
+    for ticket, error in ((owens.id, "another user"), ("forged", "no such"), (7, "Give a")):
         click(panel, "approve", ticket)
         assert error in panel.error
     click(panel, "approve", first)
@@ -51,6 +51,13 @@ def test_an_expired_ticket_offers_renewal(agent, panel, clock, shop):
     assert shop.orders == []
     click(panel, "approve", buttons(panel)["Approve"])
     assert shop.orders == ["clay"]
+
+
+def test_a_copy_of_the_store_offers_only_to_reject(agent):
+    agent.run(ordering("clay"))
+    with agent.memory.fork() as copy, closing(wb.show(wb.Agent(copy, user="mara"))) as panel:
+        assert list(buttons(panel)) == ["Reject"]
+        assert "a backup, a fork" in panel.markup
 
 
 def test_no_text_becomes_markup(agent, panel):

@@ -94,6 +94,19 @@ def test_an_unusable_reply_is_refused_with_the_reason(memory, reply, reason):
         wb.Agent(memory, lambda prompt: reply).run("Take a note")
 
 
+def test_what_is_no_goal_and_no_plan_is_explained(agent):
+    with pytest.raises(wb.InvalidInputError, match=r"or a Plan\(goal, steps\); got list"):
+        agent.run([wb.Step(*SEARCH)])
+    with pytest.raises(wb.PlanError, match="no steps"):
+        agent.run(plan())
+
+
+def test_the_model_can_be_changed(agent):
+    agent.llm = lambda prompt: reply_of(WRITE)
+    assert agent.run("Take a note").ticket.tool == "write_memory"
+    assert repr(agent) == f"Agent(user='mara', {agent.llm.name}, 1 pending)"
+
+
 def test_a_goal_needs_a_model_and_passes_the_firewall(memory):
     with pytest.raises(wb.InvalidInputError, match="Pass llm=, or give a Plan"):
         wb.Agent(memory).run("Take a note")
@@ -207,6 +220,7 @@ async def waiting(item: str):
         ({"folder": "no such folder"}, "a folder that exists"),
         ({"allow_code": "no"}, "True or False"),
         ({"max_steps": 0}, "max_steps"),
+        ({"resolver": "dns"}, "resolver must be a function"),
     ],
 )
 def test_a_bad_argument_is_explained(memory, options, message):

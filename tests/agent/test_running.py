@@ -1,6 +1,8 @@
 import _thread
+import itertools
 import sys
 import threading
+from types import SimpleNamespace
 
 import pytest
 
@@ -65,14 +67,56 @@ def test_the_kill_switch_stops_a_waiting_task_and_a_new_one(agent, shop):
     task = agent.run(ordering("clay"))
     ticket = task.ticket
     agent.memory.halt()
-    with pytest.raises(wb.TicketError, match="kill switch"):
-        agent.approve(ticket)
+    assert (task.status, agent.pending) == ("stopped", [])
     with pytest.raises(wb.PlanError, match="kill switch"):
         agent.run(ordering("clay"))
     agent.memory.resume()
-    with pytest.raises(wb.TicketError, match="withdrawn"):
+    with pytest.raises(wb.TicketError, match="kill switch"):
         agent.approve(ticket)
+    assert (shop.orders, logged(agent.memory, "task")[0]["outcome"]) == ([], "stopped")
+
+
+def test_the_kill_switch_holds_however_briefly_it_was_on(opened):
+    other = opened()
+    task = running(opened(), lambda: (other.halt(), other.resume()))
+    assert (task.status, statuses(task)) == ("stopped", ["done", "skipped"])
+
+
+@pytest.mark.parametrize("rule", ["allow", "gate"])
+def test_no_step_starts_after_a_halt_that_comes_at_the_last_moment(opened, shop, rule):
+    predictions = itertools.count(1)
+
+    def impact(**_):
+        # It is called for the plan, at the step's turn, and on approval.
+        if next(predictions) == {"allow": 2, "gate": 3}[rule]:
+            opened().halt()
+        return "Orders."
+
+    agent = wb.Agent(opened(), tools=[wb.Tool(shop.order, impact=impact)], policy={"order": rule})
+    task = agent.run(ordering("clay"))
+    if rule == "gate":
+        with pytest.raises(wb.TicketError, match="kill switch"):
+            agent.approve(task.ticket)
     assert (task.status, shop.orders) == ("stopped", [])
+
+
+def test_the_kill_switch_leaves_other_workspaces_alone(agent, opened):
+    task = agent.run(ordering("clay"))
+    opened(workspace="other").halt()
+    assert agent.approve(task.ticket).status == "done"
+
+
+def test_the_steps_share_the_time_limit(memory, monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr("workbench.agent.runner.time", SimpleNamespace(monotonic=lambda: now[0]))
+
+    def work():
+        now[0] += 200
+
+    agent = wb.Agent(memory, tools=[wb.Tool(work, safe=True)], max_seconds=300)
+    task = agent.run(plan(*[("work", {})] * 3))
+    assert (task.status, statuses(task)) == ("failed", ["done", "done", "skipped"])
+    assert "ran out of time" in task.reason
 
 
 def test_another_kernel_can_cancel_a_run(opened):
@@ -99,6 +143,7 @@ def test_each_step_is_in_the_audit_log_without_its_text(agent):
         *((1, "running"), (1, "done"), (2, "running"), (2, "done")),
         *((3, "rejected"), (4, "skipped")),
     ]
+    assert [entry["rule"] for entry in logged(memory, "step")] == ["allow"] * 2 + ["gate"] * 4
     decisions = [(entry["outcome"], entry["user"]) for entry in logged(memory, "ticket")]
     assert decisions == [(word, "mara") for word in ("issued", "approved", "issued", "rejected")]
     assert memory.audit.filter(event="step")["ids"][1].to_list() == ["kiln"]

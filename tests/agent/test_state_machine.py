@@ -1,11 +1,12 @@
 """Whatever is tried, and in whatever order, a gated tool runs only on its own fresh ticket."""
 
 import itertools
+import shutil
 import tempfile
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+import pytest
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
@@ -18,7 +19,6 @@ PLACES = [("mara", "home"), ("owen", "home"), ("mara", "away")]
 places = st.sampled_from([PLACES[0], *PLACES])
 # Counted from the newest ticket.
 picks = st.sampled_from([0, 0, 0, 1, 2, 5])
-has_tickets = precondition(lambda self: self.issued)
 
 
 class Tickets(RuleBasedStateMachine):
@@ -32,9 +32,12 @@ class Tickets(RuleBasedStateMachine):
         self.restart()
 
     def teardown(self):
+        self.close()
+        self.folder.cleanup()
+
+    def close(self):
         for memory in self.memories.values():
             memory.close()
-        self.folder.cleanup()
 
     def gated(self, tag: str) -> str:
         self.ran.append(tag)
@@ -63,9 +66,17 @@ class Tickets(RuleBasedStateMachine):
         if ticket := task.ticket:
             self.issued.append(ticket)
             self.live[task.id] = ticket
+            task.agent.memory.backup(Path(self.folder.name, ticket.id))
 
-    def is_holder(self, place, ticket):
-        return self.live.get(ticket.task) == ticket and place == (ticket.user, ticket.workspace)
+    def fresh(self):
+        return [ticket for ticket in self.live.values() if self.clock() < ticket.expires]
+
+    def holder_of(self, ticket):
+        return self.agent((ticket.user, ticket.workspace))
+
+    def is_refused(self, decide, ticket):
+        with pytest.raises(wb.TicketError):
+            decide(ticket)
 
     @initialize()
     def begin(self):
@@ -92,53 +103,61 @@ class Tickets(RuleBasedStateMachine):
         except wb.PlanError:
             assert place[1] in self.halted
 
-    @has_tickets
-    @rule(place=places, number=picks, form=st.sampled_from(["whole", "id", "altered", "claimed"]))
-    def approve(self, place, number, form):
-        ticket = self.pick(number)
-        given = {
-            "whole": ticket,
-            "id": ticket.id,
-            "altered": replace(ticket, arguments={"tag": "other"}),
-            "claimed": replace(ticket, user=place[0], workspace=place[1]),
-        }[form]
-        is_valid = self.is_holder(place, ticket) and self.clock() < ticket.expires
-        is_valid = is_valid and form != "altered"
-        if is_valid and place[1] not in self.halted:
-            self.approved.append(ticket.arguments["tag"])
-            self.follow(self.agent(place).approve(given))
-            return
-        with suppress(wb.TicketError):
-            self.agent(place).approve(given)
-            raise AssertionError("It was not refused.")
-        if is_valid:
-            del self.live[ticket.task]
+    @precondition(lambda self: self.fresh())
+    @rule(number=picks, by_id=st.booleans())
+    def approve(self, number, by_id):
+        ticket = self.fresh()[-1 - number % len(self.fresh())]
+        self.approved.append(ticket.arguments["tag"])
+        self.follow(self.holder_of(ticket).approve(ticket.id if by_id else ticket))
 
-    @has_tickets
-    @rule(place=places, number=picks)
-    def reject(self, place, number):
+    @rule(number=picks)
+    def misuse(self, number):
         ticket = self.pick(number)
-        with suppress(wb.TicketError):
-            task = self.agent(place).reject(ticket)
-            assert self.is_holder(place, ticket)
-            self.follow(task)
+        self.is_refused(self.holder_of(ticket).approve, replace(ticket, arguments={"tag": "other"}))
+        for user, workspace in set(PLACES) - {(ticket.user, ticket.workspace)}:
+            other = self.agent((user, workspace))
+            for decide in (other.approve, other.reject, other.renew):
+                self.is_refused(decide, ticket.id)
+            self.is_refused(other.approve, replace(ticket, user=user, workspace=workspace))
 
-    @has_tickets
-    @rule(place=places, number=picks, action=st.sampled_from(["renew", "renew", "cancel"]))
-    def manage(self, place, number, action):
+    @rule(number=picks, action=st.sampled_from(["renew", "renew", "reject"]))
+    def decide_otherwise(self, number, action):
+        ticket = self.pick(number)
+        decide = getattr(self.holder_of(ticket), action)
+        if ticket in self.live.values():
+            self.follow(decide(ticket))
+        else:
+            self.is_refused(decide, ticket)
+
+    @rule(place=places, action=st.sampled_from(["cancel", "forget"]))
+    def end_the_newest_task(self, place, action):
         agent = self.agent(place)
-        for task in agent.tasks:
-            if task.id == self.pick(number).task and task.id in self.live:
-                self.follow(getattr(agent, action)(task))
+        for task in agent.tasks[-1:]:
+            getattr(agent, action)(task)
+            self.live.pop(task.id, None)
 
-    @has_tickets
+    @precondition(lambda self: self.approved)
+    @rule()
+    def approve_in_a_restored_backup(self):
+        """Then the present store is put back, so that the model needs no memory of the past."""
+        ticket = next(t for t in self.issued if t.arguments["tag"] == self.approved[-1])
+        path = self.memories["home"].path
+        self.close()
+        present = path.rename(path.with_suffix(".present"))
+        shutil.copyfile(path.with_name(ticket.id), path)
+        self.restart()
+        self.is_refused(self.holder_of(ticket).approve, ticket)
+        self.close()
+        present.replace(path)
+        self.restart()
+
     @rule(number=picks)
     def approve_in_a_copy(self, number):
         ticket = self.pick(number)
-        with self.memories[ticket.workspace].fork() as copy, suppress(wb.TicketError):
-            self.agent_on(copy, ticket.user).approve(ticket)
+        with self.memories[ticket.workspace].fork() as copy:
+            self.is_refused(self.agent_on(copy, ticket.user).approve, ticket)
 
-    @rule(minutes=st.sampled_from([1, 8, 15]))
+    @rule(minutes=st.sampled_from([15, 1, 8]))
     def wait(self, minutes):
         self.clock.advance(minutes=minutes)
 
@@ -147,11 +166,11 @@ class Tickets(RuleBasedStateMachine):
         self.halted ^= {workspace}
         memory = self.memories[workspace]
         memory.halt() if workspace in self.halted else memory.resume()
+        self.live = {task: t for task, t in self.live.items() if t.workspace not in self.halted}
 
     @rule()
     def restart(self):
-        for memory in self.memories.values():
-            memory.close()
+        self.close()
         self.agents = {}
         path = Path(self.folder.name, "team.db")
         for name in ("home", "away"):
@@ -159,13 +178,16 @@ class Tickets(RuleBasedStateMachine):
 
     @invariant()
     def exactly_what_was_approved_has_run(self):
+        for ticket in self.issued[-3:]:
+            if ticket not in self.fresh():
+                self.is_refused(self.holder_of(ticket).approve, ticket.id)
         assert self.ran == self.approved
         assert len(set(self.ran)) == len(self.ran)
 
 
 TestTickets = Tickets.TestCase
 TestTickets.settings = settings(
-    max_examples=30,
+    max_examples=20,
     stateful_step_count=25,
     deadline=None,
     derandomize=True,

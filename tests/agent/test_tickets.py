@@ -1,8 +1,7 @@
+import shutil
 import sqlite3
 import subprocess
 import sys
-import threading
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from datetime import timedelta
@@ -43,6 +42,8 @@ def test_a_replayed_ticket_is_refused_even_for_an_equal_step(agent, shop):
         "outcome": "refused",
         "reason": "used",
         "user": "mara",
+        "ticket": ticket.id,
+        "task": ticket.task_id,
     }
 
 
@@ -64,7 +65,7 @@ def test_a_ticket_expires_after_fifteen_minutes_and_can_be_renewed(agent, shop, 
     assert (agent.pending, task.status) == ([], "expired")
     with refused("expired"):
         agent.approve(old)
-    agent.renew(task)
+    agent.renew(old)
     with refused("void"):
         agent.approve(old)
     assert shop.orders == []
@@ -115,7 +116,7 @@ def test_a_step_that_was_altered_in_the_store_is_refused(agent, shop, edit):
     with refused("altered"):
         agent.approve(task.ticket.id)
     with refused("altered"):
-        agent.renew(task)
+        agent.renew(task.ticket)
     assert agent.reject(task.ticket).status == "rejected"
     assert shop.orders == []
 
@@ -124,10 +125,12 @@ def test_another_user_can_do_nothing_with_it(agent, opened, shop):
     task = agent.run(ordering("clay"))
     owen = wb.Agent(opened(), user="owen", tools=[shop.order])
     assert (owen.pending, owen.tasks) == ([], [])
-    attempts = {owen.approve: task.ticket, owen.reject: task.ticket}
-    for act, subject in (attempts | {owen.renew: task, owen.cancel: task}).items():
+    for decide in (owen.approve, owen.reject, owen.renew):
         with refused("user"):
-            act(subject)
+            decide(task.ticket)
+    for manage in (owen.cancel, owen.forget):
+        with pytest.raises(wb.InvalidInputError, match="another user's"):
+            manage(task)
     with refused("user"):
         owen.approve(replace(task.ticket, user="owen"))
     assert (shop.orders, task.status) == ([], "waiting")
@@ -156,10 +159,48 @@ def test_a_copy_of_the_store_cannot_run_the_step(shop, tmp_path, path):
                 with refused("copy"):
                     twin.approve(ticket)
                 with refused("copy"):
-                    twin.renew(twin.tasks[0])
+                    twin.renew(ticket)
                 assert twin.reject(ticket).status == "rejected"
         wb.Agent(memory, tools=[shop.order]).approve(ticket)
     assert shop.orders == ["clay"]
+
+
+@pytest.mark.parametrize("renewed", [False, True])
+def test_a_backup_that_is_put_back_cannot_run_the_step_again(agent, opened, shop, renewed):
+    task = agent.run(ordering("clay"))
+    ticket, path = task.ticket, agent.memory.path
+    backup = agent.memory.backup(path.with_name("monday.db"))
+    agent.approve(agent.renew(ticket).ticket if renewed else ticket)
+    agent.memory.close()
+    shutil.copyfile(backup, path)
+    restored = wb.Agent(opened(), user="mara", tools=[shop.order])
+    assert (restored.tasks[0].status, restored.pending) == ("waiting", [])
+    for decide in (restored.approve, restored.renew):
+        with refused("used"):
+            decide(ticket)
+    assert (restored.reject(ticket).status, shop.orders) == ("rejected", ["clay"])
+
+
+def test_an_approval_holds_where_no_receipt_can_be_left(agent, shop, monkeypatch):
+    monkeypatch.setenv("WORKBENCH_CACHE", str(agent.memory.path / "inside a file"))
+    with pytest.warns(wb.WorkbenchWarning, match="restored backup could repeat it"):
+        agent.approve(agent.run(ordering("clay")).ticket)
+    assert shop.orders == ["clay"]
+
+
+def test_a_printed_ticket_shows_all_that_would_run(agent):
+    item = "clay " * 30 + "and gold"
+    ticket = agent.run(ordering(item)).ticket
+    assert str(ticket).splitlines()[1:] == [f"  item = {item!r}", "  count = 1"]
+    assert repr(ticket) == f"Ticket(step 1, order(item='{item[:44]}…', count=1), for mara)"
+
+
+def test_a_wrong_id_is_not_logged(agent):
+    with refused("unknown"):
+        agent.approve("my diary")
+    assert logged(agent.memory, "ticket") == [
+        {"outcome": "refused", "reason": "unknown", "user": "mara"}
+    ]
 
 
 def test_a_dump_holds_no_task(agent, memory, tmp_path):
@@ -196,26 +237,36 @@ def test_a_milder_policy_in_another_kernel_frees_no_later_step(agent, opened, sh
     assert shop.orders == ["clay"]
 
 
-def test_of_kernels_that_race_one_wins(agent, opened, shop):
-    racers = 4
-    barrier = threading.Barrier(racers, timeout=60)
+RACE = """
+import sys, workbench as wb
 
-    def impact(**_):
-        barrier.wait()  # Each has now found the ticket valid, and none has used it.
-        return "Order an item."
+def order(item: str, count: int = 1) -> str:
+    print("ordered")
 
-    def race(rival):
-        try:
-            return rival.approve(ticket).status
-        except wb.TicketError as error:
-            return error.reason
+def impact(**_):
+    print("ready", flush=True)
+    input()
+    return "Order an item."
 
-    ticket = agent.run(ordering("clay")).ticket
-    tools = [wb.Tool(shop.order, impact=impact)]
-    rivals = [wb.Agent(opened(), user="mara", tools=tools) for _ in range(racers)]
-    with ThreadPoolExecutor(racers) as pool:
-        assert sorted(pool.map(race, rivals)) == ["done", "used", "used", "used"]
-    assert shop.orders == ["clay"]
+memory = wb.Memory(sys.argv[1], clock=wb.SimulatedClock())
+try:
+    wb.Agent(memory, user="mara", tools=[wb.Tool(order, impact=impact)]).approve(sys.argv[2])
+except wb.TicketError as error:
+    print(error.reason)
+"""
+
+
+def test_of_two_processes_that_race_one_wins(agent):
+    task = agent.run(ordering("clay"))
+    command = [sys.executable, "-c", RACE, str(agent.memory.path), task.ticket.id]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, **pipes) as one, subprocess.Popen(command, **pipes) as other:
+        # Each has now found the ticket valid, and neither has used it.
+        assert [rival.stdout.readline() for rival in (one, other)] == ["ready\n"] * 2
+        for rival in (one, other):
+            print(file=rival.stdin, flush=True)
+        printed = sorted(rival.communicate(timeout=120)[0] for rival in (one, other))
+    assert (printed, task.status) == (["ordered\n", "used\n"], "done")
 
 
 CRASH = '''
@@ -243,8 +294,8 @@ def test_a_crash_after_approval_never_runs_the_step_again(agent, shop, clock):
     assert (task.status, statuses(task)) == ("interrupted", ["interrupted", "skipped"])
     with refused("used"):
         agent.approve(ticket)
-    with pytest.raises(wb.InvalidInputError, match="waits on no ticket"):
-        agent.renew(task)
+    with pytest.raises(wb.InvalidInputError, match="no longer waits"):
+        agent.renew(task.ticket)
     assert shop.orders == []
 
 

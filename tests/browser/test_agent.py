@@ -32,12 +32,15 @@ def test_one_step_is_approved_and_the_next_rejected_by_hand(notebook):
     assert notebook.python(FILES) == {"a.md": "mara: Mara leads <b>Heron</b>."}
     assert notebook.python("[step.status for step in task.steps]") == ["done", "done", "rejected"]
 
-    # The page still offers the button, and Python refuses it.
-    notebook.run()
+    # The panel notices by itself that a ticket has expired.
+    notebook.run(
+        source="task = wb.Agent(memory, folder=folder, ticket_minutes=0.03).run(plan)\ntask"
+    )
+    panel.get_by_role("button", name="Renew").wait_for()
+
     panel.get_by_role("button", name="Kill switch").click()
     panel.get_by_role("button", name="Halted: resume").wait_for()
-    panel.get_by_role("button", name="Approve").click()
-    panel.get_by_role("alert").get_by_text("The kill switch is on").wait_for()
+    panel.get_by_text("The kill switch stopped it.").wait_for()
     assert notebook.python("[task.status, task.steps[1].status]") == ["stopped", "skipped"]
 
     notebook.python(code="memory.forget('mara');")

@@ -19,11 +19,11 @@ from workbench.agent.reflection import note_ids
 from workbench.agent.registry import Registry
 from workbench.agent.runner import Runner
 from workbench.agent.task import Task
-from workbench.agent.ticket import Ticket, refusal
+from workbench.agent.ticket import Ticket
 from workbench.agent.tool import Tool
 from workbench.answer.asking import Model
 from workbench.errors import InvalidInputError, PlanError, TicketError
-from workbench.llm.model import llm_for
+from workbench.llm.model import LLM, llm_for
 from workbench.memory import Memory
 from workbench.safety.fetching import Fetcher
 from workbench.safety.urls import Resolver, system_resolver
@@ -70,7 +70,7 @@ class Agent:
         if not isinstance(memory, Memory):
             raise InvalidInputError(f"An agent needs a Memory; got {type(memory).__name__}.")
         self.memory = memory
-        self.llm = None if llm is None else llm_for(llm)
+        self.llm = llm
         self._user = _logged_in() if user is None else checks.label("user", user)
         limits = Limits(
             checks.whole_number("max_steps", max_steps, 1, 100),
@@ -78,6 +78,13 @@ class Agent:
             checks.whole_number("max_output", max_output, 1, 100_000),
             checks.number("ticket_minutes", ticket_minutes, 0.001, 30 * 24 * 60),
         )
+        if not callable(resolver) or not (
+            transport is None or hasattr(transport, "handle_request")
+        ):
+            raise InvalidInputError(
+                "resolver must be a function from a host to its addresses, and transport an httpx "
+                "transport. Leave them out to use the network."
+            )
         self._registry = Registry(memory, tools, folder, allow_code, Fetcher(resolver, transport))
         self.policy = {} if policy is None else policy
         self._checker = Checker(memory, self._registry, limits)
@@ -85,7 +92,17 @@ class Agent:
         self._runner = Runner(self._checker, self._ledger, checks.flag("reflect", reflect))
 
     @property
+    def llm(self) -> LLM | None:
+        """The model that plans. Assign anything that `llm=` takes."""
+        return self._llm
+
+    @llm.setter
+    def llm(self, llm: Model | None) -> None:
+        self._llm = None if llm is None else llm_for(llm)
+
+    @property
     def user(self) -> str:
+        """Whose tasks and tickets these are. It is a name, not a login."""
         return self._user
 
     @property
@@ -115,17 +132,27 @@ class Agent:
     def pending(self) -> list[Ticket]:
         """The tickets that this user can approve now."""
         ledger = self._ledger
-        tickets = (
-            ledger.ticket(task.id) for task in ledger.waiting() if task.place == ledger.place
-        )
+        tickets = (ledger.ticket(t.id) for t in ledger.waiting() if not ledger.copy_refusal(t))
         return [t for t in tickets if t is not None and ledger.now() < t.expires.timestamp()]
 
     def plan(self, goal: str | Plan) -> Plan:
-        """Have the model plan for a goal, or check a plan of your own. Runs nothing."""
+        """Have the model plan for a goal, or check a plan of your own. Runs nothing.
+
+        >>> import workbench as wb
+        >>> agent = wb.Agent(wb.Memory(embedder=None))
+        >>> agent.plan(wb.Plan("Look", [wb.Step("search_memory", {"query": "kiln"})]))
+        Plan for 'Look'
+          1. search_memory(query='kiln', k=5): runs without asking
+             Reads up to 5 memories, and changes nothing.
+        """
         return self._checked(goal)[0]
 
     def run(self, goal: str | Plan) -> Task:
-        """Plan, then take the steps until one needs approval, one fails, or all are done."""
+        """Plan, then take the steps until one needs approval, one fails, or all are done.
+
+        A plan that is refused raises `PlanError`. A step that fails raises nothing: see the
+        task's `status`.
+        """
         plan, drew_on = self._checked(goal)
         task_id, seconds = secrets.token_hex(8), self._checker.limits.seconds
         record = TaskRecord(
@@ -145,32 +172,53 @@ class Agent:
         return Task(self, task_id)
 
     def approve(self, ticket: Ticket | str) -> Task:
-        """Run this ticket's step, and go on up to the next that needs approval."""
-        with self._logging_refusals():
-            shown = ticket if isinstance(ticket, Ticket) else None
-            record = self._runner.approve(_id_of(ticket), shown)
+        """Run this ticket's step, and go on up to the next that needs approval.
+
+        A ticket that is refused raises `TicketError`, and its step does not run.
+        """
+        with self._deciding(ticket) as ticket_id:
+            record = self._runner.approve(ticket_id, ticket if isinstance(ticket, Ticket) else None)
         self._runner.carry_on(record)
         return Task(self, record.id)
 
     def reject(self, ticket: Ticket | str) -> Task:
         """End the task without running this ticket's step, or any later one."""
-        with self._logging_refusals():
-            record = self._ledger.reject(_id_of(ticket))
+        with self._deciding(ticket) as ticket_id:
+            record = self._ledger.reject(ticket_id)
         self._runner.note(record)
         return Task(self, record.id)
 
-    def renew(self, task: Task) -> Task:
-        """Give a waiting or expired task a new ticket, in place of its old one."""
-        record = self._own(task)
-        if (ticket := self._ledger.ticket(record.id)) is None:
-            raise InvalidInputError("This task waits on no ticket. Run its plan again.")
-        with self._logging_refusals():
-            self._runner.renew(record, ticket)
-        return Task(self, record.id)
+    def renew(self, ticket: Ticket | str) -> Task:
+        """Replace a ticket, expired or not, with a new one for the step as it would run now.
+
+        >>> import workbench as wb
+        >>> clock = wb.SimulatedClock()
+        >>> agent = wb.Agent(wb.Memory(embedder=None, clock=clock))
+        >>> task = agent.run(wb.Plan("Start", [wb.Step("create_project", {"name": "Kiln"})]))
+        >>> _ = clock.advance(hours=1)
+        >>> task.status, agent.renew(task.ticket).status
+        ('expired', 'waiting')
+        """
+        with self._deciding(ticket) as ticket_id:
+            return Task(self, self._runner.renew(ticket_id).id)
 
     def cancel(self, task: Task) -> Task:
         """Stop a task, in whichever kernel it runs. One that has ended stays as it is."""
         self._runner.cancel(self._own(task))
+        return Task(self, task.id)
+
+    def forget(self, task: Task) -> Task:
+        """Stop a task, and erase its goal, arguments, outputs and observation. Undoes nothing.
+
+        >>> import workbench as wb
+        >>> agent = wb.Agent(wb.Memory(embedder=None))
+        >>> task = agent.run(wb.Plan("Look", [wb.Step("search_memory", {"query": "Owen"})]))
+        >>> agent.forget(task)
+        Task '(erased)': done.
+          1. search_memory(): done
+        """
+        self._ledger.erase(self._own(task))
+        self.memory._finish_forgetting()
         return Task(self, task.id)
 
     def __repr__(self) -> str:
@@ -186,7 +234,7 @@ class Agent:
         try:
             return planner.checked_plan(self._checker, self.llm, given)
         except PlanError:
-            self._ledger.log_refusal("plan")
+            self._ledger.log_refused_plan()
             raise
 
     def _own(self, task: Task) -> TaskRecord:
@@ -194,23 +242,30 @@ class Agent:
             raise InvalidInputError(f"Give one of agent.tasks; got {type(task).__name__}.")
         record = self._ledger.task(task.id)
         if record.user != self._user:
-            raise refusal("user")
+            raise InvalidInputError("The task is another user's. agent.tasks lists yours.")
         return record
 
     @contextmanager
-    def _logging_refusals(self) -> Iterator[None]:
+    def _deciding(self, ticket: Ticket | str) -> Iterator[str]:
+        """Gives the ticket's id, and logs a refusal."""
         self.memory._database.require_writable()
+        ticket_id = _id_of(ticket)
         try:
-            yield
+            yield ticket_id
         except TicketError as error:
-            self._ledger.log_refusal("ticket", reason=error.reason)
+            self._ledger.log_refused_ticket(ticket_id, error.reason)
             raise
 
 
 def _id_of(ticket: object) -> str:
+    if ticket is None:
+        raise InvalidInputError(
+            "The ticket is None, as it is for a task that no longer waits. See task.status."
+        )
     if not isinstance(ticket, Ticket | str):
         raise InvalidInputError(
-            f"Give a ticket or its id; got {type(ticket).__name__}. agent.pending lists them."
+            f"Give a ticket or its id; got {type(ticket).__name__}. "
+            "Pass task.ticket, or one of agent.pending."
         )
     return checks.text("A ticket's id", ticket.id if isinstance(ticket, Ticket) else ticket)
 

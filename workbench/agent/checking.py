@@ -41,10 +41,12 @@ class Checker:
 
     def plan(self, steps: Sequence[Step]) -> list[Ready]:
         """Raises a `PlanError` that lists the fault of each step that has one."""
-        if not 0 < len(steps) <= self.limits.steps:
+        if not steps:
+            raise PlanError("The plan has no steps. Give it at least one.")
+        if len(steps) > self.limits.steps:
             raise PlanError(
-                f"The plan has {len(steps)} steps. Give it from 1 to {self.limits.steps}, "
-                "or raise max_steps."
+                f"The plan has {len(steps)} steps, and max_steps is {self.limits.steps}. "
+                "Shorten it, or raise max_steps."
             )
         ready, faults = [], []
         for number, step in enumerate(steps, 1):

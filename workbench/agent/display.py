@@ -3,7 +3,7 @@
 import json
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from html import escape
 
@@ -11,6 +11,8 @@ from workbench.store.task_records import Step
 
 _UNUSUAL = re.compile(r"[^\t\n -~]")
 _UNSEEN = ("Cc", "Cf", "Cs", "Zl", "Zp")
+_BRIEF = 44
+_ASKING = ("waiting", "expired")
 _RULES = {"allow": "runs without asking", "gate": "needs approval"}
 # Inline, so that a notebook that is read without its kernel has them too.
 _BLOCK = "white-space:pre-wrap;overflow-wrap:anywhere;text-align:left"
@@ -30,12 +32,15 @@ def visible(text: str) -> str:
 def as_text(title: str, steps: Sequence[Step]) -> str:
     lines = [title]
     for number, step in enumerate(steps, 1):
-        arguments = ", ".join(f"{name}={_brief(value)}" for name, value in step.arguments.items())
-        state = _RULES.get(step.rule) if step.status == "planned" else step.status
-        lines.append(f"  {number}. {step.tool}({arguments}){f': {state}' if state else ''}")
+        state = _RULES.get(step.rule, "") if step.status == "planned" else step.status
+        lines.append(f"  {number}. {call(step.tool, step.arguments)}{state and f': {state}'}")
         if more := step.error or (step.status in ("planned", "waiting") and step.impact):
             lines.append(f"     {more}")
     return visible("\n".join(lines))
+
+
+def call(tool: str, arguments: Mapping[str, object]) -> str:
+    return f"{tool}({', '.join(f'{name}={_brief(value)}' for name, value in arguments.items())})"
 
 
 def card(*parts: str) -> str:
@@ -58,26 +63,27 @@ def evidence_list(passages: Sequence[tuple[str, str]]) -> str:
 
 
 def step_list(steps: Iterable[Step], start: int = 1, asking: str = "") -> str:
-    items = (_step(step, asking if step.status == "waiting" else "") for step in steps)
+    items = (_step(step, asking if step.status in _ASKING else "") for step in steps)
     return f'<ol start="{start}">{"".join(items)}</ol>'
 
 
-def decision(ticket_id: str, expires: datetime, status: str, *, has_buttons: bool) -> str:
-    if not has_buttons:
-        return ""
-    is_expired = status == "expired"
+def decision(ticket_id: str, expires: datetime, *, is_expired: bool, obstacle: str = "") -> str:
+    """With an `obstacle`, the step can only be rejected."""
     buttons = (
         f'<button type="button" data-command="{label.lower()}" data-ticket="{_safe(ticket_id)}" '
         f'data-lm-suppress-shortcuts="true">{label}</button>'
-        for label in ("Renew" if is_expired else "Approve", "Reject")
+        for label in ([] if obstacle else ["Renew" if is_expired else "Approve"]) + ["Reject"]
     )
-    when = f"{'Expired' if is_expired else 'This step only. Expires'} at {expires:%H:%M} UTC."
-    return f'<div class="sce-a-decision">{"".join(buttons)}{remark(when)}</div>'
+    at = f'<time datetime="{expires.isoformat(timespec="milliseconds")}">{expires:%H:%M} UTC</time>'
+    when = f"Expired at {at}. Renewing runs nothing."
+    when = when if is_expired else f"Approves this step only. Expires at {at}."
+    note = f'<div class="sce-a-soft">{_safe(obstacle) or when}</div>'
+    return f'<div class="sce-a-decision">{"".join(buttons)}{note}</div>'
 
 
 def _step(step: Step, asking: str) -> str:
     state = _RULES.get(step.rule, "planned") if step.status == "planned" else step.status
-    is_open = step.status in ("planned", "waiting")
+    is_open = step.status in ("planned", *_ASKING)
     # The diff of a file has all of its new text.
     in_diff = ("text",) if step.tool == "write_file" and step.diff else ()
     rows = "".join(
@@ -122,8 +128,10 @@ def _badge(label: str, status: str) -> str:
 
 
 def _brief(value: object) -> str:
+    if isinstance(value, str):
+        return repr(value if len(value) <= _BRIEF else f"{value[:_BRIEF]}…")
     shown = repr(value)
-    return shown if len(shown) <= 48 else f"{shown[:47]}…"
+    return shown if len(shown) <= _BRIEF else f"{shown[:_BRIEF]}…"
 
 
 def _safe(text: str) -> str:

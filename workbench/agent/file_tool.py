@@ -1,6 +1,5 @@
 """Writing a text file inside one chosen folder."""
 
-import difflib
 import hashlib
 import os
 import re
@@ -9,6 +8,7 @@ import stat
 from contextlib import suppress
 from pathlib import Path
 
+from workbench.agent.diffs import diff_of
 from workbench.agent.screening import firewall_of
 from workbench.agent.tool import Impact, Tool
 from workbench.errors import InvalidInputError
@@ -66,6 +66,8 @@ class FileTool:
             raise _refused(path, "is not a regular file")
         if found.st_nlink > 1:
             raise _refused(path, "has a hard link, which may lie outside the folder")
+        if not (found.st_mode & 0o222 and os.access(target, os.W_OK)):
+            raise _refused(path, "is write-protected")  # A rename would replace it all the same.
         return target
 
     def _writing(self, path: str, text: str) -> Impact:
@@ -73,7 +75,7 @@ class FileTool:
         assert self.folder is not None
         name = target.relative_to(self.folder.parent).as_posix()
         if not target.exists():
-            return Impact(f"Creates {name}.", _diff("", text), basis=str(target))
+            return Impact(f"Creates {name}.", diff_of("", text), basis=str(target))
         with target.open("rb") as file:
             basis = f"{target}\0{hashlib.file_digest(file, 'sha256').hexdigest()}"
             size = file.tell()
@@ -81,11 +83,11 @@ class FileTool:
             old = _text_of(file.read(_LARGEST_COMPARED + 1))
         if old is None:
             summary = f"Replaces {name}, whose {size:,} bytes are too many to show, or are no text."
-            return Impact(summary, _diff("", text), basis)
+            return Impact(summary, diff_of("", text), basis)
         if old == text:
             return Impact(f"Leaves {name} as it is.", basis=basis)
         old = firewall_of(self._memory).inspect(old, "context").text
-        return Impact(f"Replaces {name}.", _diff(old, text), basis)
+        return Impact(f"Replaces {name}.", diff_of(old, text), basis)
 
 
 def _checked_folder(given: object) -> Path:
@@ -107,10 +109,3 @@ def _text_of(data: bytes) -> str | None:
         return data.decode() if len(data) <= _LARGEST_COMPARED and b"\0" not in data else None
     except UnicodeDecodeError:
         return None
-
-
-def _diff(old: str, new: str) -> str:
-    before, after = (re.findall(r"[^\n]*\n|[^\n]+", text) for text in (old, new))
-    lines = list(difflib.unified_diff(before, after))[2 if old else 3 :]
-    unended = "\n\\ No newline at the end\n" if old else "\n"
-    return "".join(line if line.endswith("\n") else line + unended for line in lines).rstrip("\n")

@@ -9,14 +9,15 @@ from dataclasses import replace
 from datetime import UTC, timedelta
 
 from workbench.agent.checking import Limits, Ready
+from workbench.agent.receipts import has_receipt, leave_receipt
 from workbench.agent.ticket import Ticket, refusal, seal_of, ticket_for
-from workbench.errors import UnknownIdError
+from workbench.errors import TicketError, UnknownIdError
 from workbench.memory import Memory
-from workbench.store import audit, tasks
+from workbench.store import audit, task_log, tasks
 from workbench.store.reader import Reader
 from workbench.store.rows import NODES
-from workbench.store.task_erasure import withdrawn
-from workbench.store.task_records import TaskRecord
+from workbench.store.task_erasure import erase_task, withdrawn
+from workbench.store.task_records import HALTED, TaskRecord
 from workbench.store.writer import Writer
 
 # Beyond its time limit, how long a step may stay silent before it counts as interrupted.
@@ -61,8 +62,8 @@ class Ledger:
     def open(self, task: TaskRecord) -> TaskRecord:
         with self._store.write() as writer:
             tools = [step.tool for step in task.steps]
-            self._log(writer, task, "plan", tools=tools, model=task.model)
-            task = self._save(writer, task)
+            task_log.log(writer, task, "plan", tools=tools, model=task.model)
+            task = self._save(writer, task, task)
         return self._announced(task)
 
     def change(self, seen: TaskRecord, edit: Callable[[TaskRecord], TaskRecord]) -> TaskRecord:
@@ -86,19 +87,18 @@ class Ledger:
 
     def reissue(self, ticket: Ticket, ready: Ready) -> TaskRecord:
         with self._store.write() as writer:
-            before = self._entitled(writer, ticket.id, ticket, to_run=False)
+            _, before = self._valid(writer, ticket.id, ticket, may_be_expired=True)
             tasks.close_ticket(writer, before.id, "void")
             task = before.with_step(ready.step, ready.drew_on, basis=ready.basis)
             task = self._save(writer, task, before)
         return self._announced(task)
 
-    def presented(self, ticket_id: str, shown: Ticket | None) -> tuple[Ticket, TaskRecord]:
+    def presented(
+        self, ticket_id: str, shown: Ticket | None, *, may_be_expired: bool = False
+    ) -> tuple[Ticket, TaskRecord]:
         """What an approval would run. It changes nothing."""
         with self._store.read() as reader:
-            task = self._entitled(reader, ticket_id, shown, to_run=True)
-            row = tasks.ticket(reader, ticket_id)
-        assert row is not None
-        return ticket_for(task, row.id, self._memory.workspace, row.expires), task
+            return self._valid(reader, ticket_id, shown, may_be_expired=may_be_expired)
 
     def consume(self, ticket: Ticket) -> TaskRecord:
         """The write lock covers the check and the change, so of two kernels one finds it used.
@@ -106,27 +106,49 @@ class Ledger:
         The step is stored as running before it runs, and nothing ever starts such a step.
         """
         with self._store.write() as writer:
-            before = self._entitled(writer, ticket.id, ticket, to_run=True)
+            _, before = self._valid(writer, ticket.id, ticket, may_be_expired=False)
             self._decide(writer, before, ticket.id, "approved")
             step, due = replace(before.step, status="running"), self.due(before.seconds_left)
             task = self._save(writer, before.with_step(step, status="running", due=due), before)
+        if self._memory.path:
+            leave_receipt(task)
         return self._announced(task)
 
     def reject(self, ticket_id: str) -> TaskRecord:
         with self._store.write() as writer:
-            before = self._entitled(writer, ticket_id, None, to_run=False)
+            _, before = self._held(writer, ticket_id)
             self._decide(writer, before, ticket_id, "rejected")
             task = before.with_step(replace(before.step, status="rejected"))
             reason = f"Step {task.position + 1} was rejected."
             task = self._save(writer, task.ended("rejected", reason), before)
         return self._announced(task)
 
-    def log_refusal(self, event: str, **detail: object) -> None:
-        audit.record(self._store, event, {"outcome": "refused", "user": self._user, **detail})
+    def erase(self, seen: TaskRecord) -> None:
+        with self._store.write() as writer:
+            erase_task(writer, _task(writer, seen.id))
+        self._announced(seen)
 
-    def _entitled(
-        self, reader: Reader, ticket_id: str, shown: Ticket | None, *, to_run: bool
-    ) -> TaskRecord:
+    def copy_refusal(self, task: TaskRecord) -> TicketError | None:
+        """Why a waiting step may not run here, if this store is a copy or was put back from one."""
+        if task.place != self.place:
+            return refusal("copy")
+        if self._memory.path and has_receipt(task):
+            return refusal("used", "The store has been put back to before that. Reject it.")
+        return None
+
+    def log_refused_plan(self) -> None:
+        audit.record(self._store, "plan", {"outcome": "refused", "user": self._user})
+
+    def log_refused_ticket(self, ticket_id: str, reason: str) -> None:
+        """An id that is no ticket's could be any text, and the log holds none."""
+        detail = {"outcome": "refused", "reason": reason, "user": self._user}
+        with self._store.write() as writer:
+            if (row := tasks.ticket(writer, ticket_id)) and row.workspace == writer.workspace:
+                detail |= {"ticket": row.id, "task": row.task}
+            audit.add(writer, "ticket", detail)
+
+    def _held(self, reader: Reader, ticket_id: str) -> tuple[tasks.TicketRow, TaskRecord]:
+        """A ticket that is this user's to decide. That is all it takes to reject it."""
         row = tasks.ticket(reader, ticket_id)
         if row is None:
             raise refusal("unknown")
@@ -135,39 +157,36 @@ class Ledger:
         task = _task(reader, row.task)
         if task.user != self._user:
             raise refusal("user")
+        if row.state in ("approved", "rejected"):
+            raise refusal("used")
         if row.state != "pending" or task.status != "waiting":
-            raise refusal("used" if row.state in ("approved", "rejected") else "void")
-        if to_run and task.place != self.place:
-            raise refusal("copy")
-        if to_run and self.now() >= row.expires.timestamp():
+            raise refusal("halted" if task.reason == HALTED else "void")
+        return row, task
+
+    def _valid(
+        self, reader: Reader, ticket_id: str, shown: Ticket | None, *, may_be_expired: bool
+    ) -> tuple[Ticket, TaskRecord]:
+        row, task = self._held(reader, ticket_id)
+        if error := self.copy_refusal(task):
+            raise error
+        if not may_be_expired and self.now() >= row.expires.timestamp():
             raise refusal("expired")
         stored = ticket_for(task, row.id, self._memory.workspace, row.expires)
-        if (to_run or shown) and {seal_of(t, task) for t in (stored, shown or stored)} != {
-            row.seal
-        }:
+        if {seal_of(ticket, task) for ticket in (stored, shown or stored)} != {row.seal}:
             raise refusal("altered")
-        return task
+        return stored, task
 
-    def _save(
-        self, writer: Writer, task: TaskRecord, before: TaskRecord | None = None
-    ) -> TaskRecord:
+    def _save(self, writer: Writer, task: TaskRecord, before: TaskRecord) -> TaskRecord:
         if not self._memory.read_only and not all(writer.find(NODES, i) for i in task.drew_on):
             # A node was forgotten after the step had read it. A step about to start does not.
-            task = withdrawn(before if before and task.step.status == "running" else task)
+            task = withdrawn(before if task.step.status == "running" else task)
         if task.is_erased and not task.is_open:
             task = task.erased()
-            if before and before.is_open:
+            if before.is_open:
                 writer.request_erasure()
-        tasks.put(writer, task)
-        for number, (old, new) in enumerate(
-            zip((before or task).steps, task.steps, strict=True), 1
-        ):
-            if old.status != new.status and new.status != "waiting":
-                self._log(writer, task, "step", step=number, tool=new.tool, outcome=new.status)
+        task_log.save(writer, task, before)
         if task.status == "waiting" and not tasks.pending_ticket(writer, task.id):
             self._issue(writer, task)
-        if not task.is_open and (before is None or before.is_open):
-            self._log(writer, task, "task", outcome=task.status)
         return task
 
     def _issue(self, writer: Writer, task: TaskRecord) -> None:
@@ -182,10 +201,7 @@ class Ledger:
 
     def _log_ticket(self, writer: Writer, task: TaskRecord, ticket_id: str, outcome: str) -> None:
         about = {"step": task.position + 1, "tool": task.step.tool, "outcome": outcome}
-        self._log(writer, task, "ticket", **about, ticket=ticket_id)
-
-    def _log(self, writer: Writer, task: TaskRecord, event: str, **detail: object) -> None:
-        audit.add(writer, event, {**detail, "user": self._user, "task": task.id}, task.drew_on)
+        task_log.log(writer, task, "ticket", **about, ticket=ticket_id)
 
     def _announced(self, task: TaskRecord) -> TaskRecord:
         for watcher in list(self.watchers):

@@ -38,6 +38,10 @@ def checked_plan(
 ) -> tuple[Plan, tuple[str, ...]]:
     """A plan that may run, and the nodes whose text it may hold."""
     memory = checker.memory
+    if not isinstance(given, str | Plan):
+        raise InvalidInputError(
+            f"Give a goal in words, or a Plan(goal, steps); got {type(given).__name__}."
+        )
     goal = _checked_goal(memory, given.goal if isinstance(given, Plan) else given)
     found = _evidence_for(memory, goal)
     evidence = [node.id for node in found]

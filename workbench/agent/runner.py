@@ -5,16 +5,16 @@ import warnings
 from dataclasses import dataclass, replace
 from functools import partial
 
-from workbench.agent.checking import Checker
+from workbench.agent.checking import Checker, Ready
 from workbench.agent.ledger import Ledger
 from workbench.agent.reflection import reflect
 from workbench.agent.screening import explained, firewall_of, screened
 from workbench.agent.ticket import Ticket, refusal
 from workbench.agent.worker import Scope, Worker
-from workbench.errors import InvalidInputError, WorkbenchError, WorkbenchWarning
-from workbench.store.task_records import TaskRecord
+from workbench.errors import InvalidInputError, TicketError, WorkbenchError, WorkbenchWarning
+from workbench.store.task_records import HALTED, TaskRecord
 
-_HALTED, _CANCELLED = "The kill switch stopped it.", "It was cancelled."
+_CANCELLED = "It was cancelled."
 _OUT_OF_TIME = "It ran out of time. Raise max_seconds."
 _ABANDONED = "The tool was asked to stop, but a Python function cannot be made to. It may yet act."
 
@@ -47,27 +47,22 @@ class Runner:
     def approve(self, ticket_id: str, shown: Ticket | None) -> TaskRecord:
         """Gives the task, with its step set running."""
         ticket, task = self.ledger.presented(ticket_id, shown)
-        if self.checker.memory.halted:
-            self.note(self._end(task, "stopped", _HALTED))
+        if self.checker.memory.halted:  # A dump can turn it on, without stopping any task.
+            self._end(task, "stopped", HALTED)
             raise refusal("halted")
         try:
-            ready = self.checker.again(task.step)
-        except Exception as error:
+            ready = self._as_it_would_run(task)
+        except TicketError:
             self.ledger.presented(ticket_id, shown)  # Another kernel may just have run it.
-            raise refusal("denied", self.checker.said(explained(error))) from None
+            raise
         if (ready.step, ready.basis) != (task.step, task.basis):
             self.ledger.reissue(ticket, ready)
             raise refusal("changed")
         return self.ledger.consume(ticket)
 
-    def renew(self, task: TaskRecord, ticket: Ticket) -> None:
-        if task.place != self.ledger.place:
-            raise refusal("copy")
-        try:
-            ready = self.checker.again(task.step)
-        except Exception as error:
-            raise refusal("denied", self.checker.said(explained(error))) from None
-        self.ledger.reissue(ticket, ready)
+    def renew(self, ticket_id: str) -> TaskRecord:
+        ticket, task = self.ledger.presented(ticket_id, None, may_be_expired=True)
+        return self.ledger.reissue(ticket, self._as_it_would_run(task))
 
     def cancel(self, task: TaskRecord) -> None:
         stopped = self._end(task, "stopped", _CANCELLED)
@@ -83,9 +78,15 @@ class Runner:
             message = f"The task ended as {task.status}, but no observation was stored: {error}"
             warnings.warn(message, WorkbenchWarning, stacklevel=4)
 
+    def _as_it_would_run(self, task: TaskRecord) -> Ready:
+        try:
+            return self.checker.again(task.step)
+        except Exception as error:
+            raise refusal("denied", self.checker.said(explained(error))) from None
+
     def _reach(self, task: TaskRecord) -> TaskRecord:
         if self.checker.memory.halted:
-            return self._end(task, "stopped", _HALTED)
+            return self._end(task, "stopped", HALTED)
         if task.seconds_left <= 0:
             return self._end(task, "failed", _OUT_OF_TIME)
         try:
@@ -104,7 +105,7 @@ class Runner:
         seconds = time.monotonic() - started
         result = self._result_of(worker, is_late=seconds >= task.seconds_left)
         if result.status != "done" and memory.halted:
-            self._end(task, "stopped", _HALTED)
+            self._end(task, "stopped", HALTED)
         return self.ledger.change(task, partial(self._finished, result, seconds))
 
     def _result_of(self, worker: Worker, *, is_late: bool) -> Result:

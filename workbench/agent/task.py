@@ -1,5 +1,6 @@
 """One run of a plan."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from workbench.agent import display
@@ -31,6 +32,7 @@ class Task:
 
     @property
     def goal(self) -> str:
+        """As it was given, with any secret masked."""
         return self._record().goal
 
     @property
@@ -45,6 +47,7 @@ class Task:
 
     @property
     def steps(self) -> tuple[Step, ...]:
+        """Each with its `status`, and its `output` or `error`."""
         return self._record().steps
 
     @property
@@ -94,8 +97,13 @@ class Task:
             for node in self._nodes(record.evidence)
         ]
         asking = ""
-        if ticket is not None:
-            asking = display.decision(ticket.id, ticket.expires, status, has_buttons=has_buttons)
+        if ticket is not None and has_buttons:
+            obstacle = str(self.agent._ledger.copy_refusal(record) or "")
+            asking = display.decision(
+                ticket.id, ticket.expires, is_expired=status == "expired", obstacle=obstacle
+            )
+        if status == "expired":
+            record = record.with_step(replace(record.step, status=status))
         return display.card(
             display.heading(record.goal, status),
             display.remark(f"{author}, for {record.user}. {record.reason or ''} {erased}"),

@@ -16,11 +16,11 @@ _REFUSALS = {
     "user": "The ticket belongs to another user, who alone can approve or reject it.",
     "used": "The ticket has been used, and counts only once.",
     "void": "The ticket was withdrawn: its task has stopped, or has a newer ticket.",
-    "expired": "The ticket has expired. agent.renew(task) makes a new one.",
+    "expired": "The ticket has expired. agent.renew(ticket) makes a new one.",
     "altered": "The ticket, or its stored step, is not as it was issued. Reject it and plan again.",
-    "copy": "The task was started in another store, of which this is a copy. Approve it there, "
-    "or plan again.",
-    "halted": "The kill switch is on, so the task has stopped. memory.resume() turns it off.",
+    "copy": "This store is a backup, a fork or a moved copy of the one that issued the ticket. "
+    "Approve it there, or reject it and plan again.",
+    "halted": "The kill switch stopped the task. Run its plan again after memory.resume().",
     "changed": "What the step would do has changed since it was shown. Review the new ticket.",
     "denied": "This agent cannot run the step.",
 }
@@ -30,17 +30,20 @@ _REFUSALS = {
 class Ticket:
     """A step that waits for its user, exactly as it would run. Give it to `agent.approve`.
 
-    `step` is its number in the task whose id is `task`.
+    `step` is its number in its task, from 1. Printed, it shows the arguments and the diff in full.
 
     >>> import workbench as wb
     >>> agent = wb.Agent(wb.Memory(embedder=None), user="mara")
     >>> plan = wb.Plan("Start", [wb.Step("create_project", {"name": "Kiln"})])
-    >>> agent.run(plan).ticket
-    Ticket(step 1, create_project, for mara: Creates the project 'Kiln'.)
+    >>> print(agent.run(plan).ticket)
+    Step 1, create_project, for mara: Creates the project 'Kiln'.
+      name = 'Kiln'
+      description = ''
+      members = []
     """
 
     id: str
-    task: str
+    task_id: str
     step: int
     tool: str
     arguments: dict[str, Any] = field(hash=False)
@@ -51,9 +54,13 @@ class Ticket:
     expires: datetime
 
     def __repr__(self) -> str:
-        return display.visible(
-            f"Ticket(step {self.step}, {self.tool}, for {self.user}: {self.impact})"
-        )
+        call = display.call(self.tool, self.arguments)
+        return display.visible(f"Ticket(step {self.step}, {call}, for {self.user})")
+
+    def __str__(self) -> str:
+        lines = [f"Step {self.step}, {self.tool}, for {self.user}: {self.impact}"]
+        lines += [f"  {name} = {value!r}" for name, value in self.arguments.items()]
+        return display.visible("\n".join(filter(None, [*lines, self.diff])))
 
     def _repr_html_(self) -> str:
         step = Step(self.tool, self.arguments, impact=self.impact, diff=self.diff, status="waiting")
@@ -65,7 +72,7 @@ def ticket_for(task: TaskRecord, ticket_id: str, workspace: str, expires: dateti
     step = task.step
     return Ticket(
         id=ticket_id,
-        task=task.id,
+        task_id=task.id,
         step=task.position + 1,
         tool=step.tool,
         arguments=step.arguments,

@@ -14,7 +14,7 @@ from workbench.index.guards import FIREWALL, SWITCHES, TRUST, firewall_from
 from workbench.ingest import screening
 from workbench.methods.parts import Parts
 from workbench.safety.firewall import Firewall
-from workbench.store import audit
+from workbench.store import audit, task_log
 from workbench.store.rows import SCREENINGS
 
 _TEXTS = pl.List(pl.String)
@@ -70,7 +70,14 @@ class SafetyMethods(Parts):
         return self.screened.filter(state="quarantined").drop("state")
 
     def quarantine(self, ids: str | Iterable[str]) -> None:
-        """Keep nodes out of every recall, until `unquarantine`."""
+        """Keep nodes out of every recall, until `unquarantine`.
+
+        >>> import workbench as wb
+        >>> memory = wb.Memory(embedder=None)
+        >>> memory.quarantine(memory.add("The kiln is free all week.", id="rumour"))
+        >>> memory.recall("kiln").ids, memory.quarantined["id"].to_list()
+        ([], ['rumour'])
+        """
         with self._store.write() as writer:
             screening.decide(writer, checks.labels("An id", ids), "quarantined")
 
@@ -83,6 +90,12 @@ class SafetyMethods(Parts):
         """Cap the energy that a source's passages pass on, from 0 to 1. A level of 1 lifts the cap.
 
         `source` is a file, a folder, a glob or what passages cite, now or later.
+
+        >>> import workbench as wb
+        >>> memory = wb.Memory(embedder=None)
+        >>> memory.trust("forum", 0.2)
+        >>> memory.trust_levels
+        {'forum': 0.2}
         """
         name, cap = checks.source("source", source), checks.number("level", level)
         with self._store.write() as writer:
@@ -92,24 +105,39 @@ class SafetyMethods(Parts):
 
     @property
     def trust_levels(self) -> dict[str, float]:
+        """Each source that `trust` has capped, and its level."""
         with self._store.read() as reader:
             return reader.preference(TRUST)
 
     def halt(self, reason: str = "no reason given") -> None:
-        """The kill switch: block each recall and model call, in every process, until `resume`."""
+        """The kill switch: block each recall and model call, in every process, until `resume`.
+
+        It also stops every agent's task in this workspace, for good.
+
+        >>> import workbench as wb
+        >>> memory = wb.Memory(embedder=None)
+        >>> memory.halt("a leak")
+        >>> memory.recall("kiln").blocked
+        'The kill switch is on (a leak). memory.resume() turns it off.'
+        >>> memory.resume()
+        >>> memory.halted
+        False
+        """
         self._switch("halt", halted=checks.label("reason", reason))
 
     def resume(self) -> None:
+        """Turn the kill switch off."""
         self._switch("resume", halted=None)
 
     @property
     def halted(self) -> bool:
+        """Whether the kill switch is on."""
         with self._store.read() as reader:
             return reader.preference(SWITCHES).get("halted") is not None
 
     @property
     def local_only(self) -> bool:
-        """Whether models on any other machine are refused."""
+        """Whether models on any other machine, and an agent's fetching, are refused."""
         with self._store.read() as reader:
             return bool(reader.preference(SWITCHES).get("local_only"))
 
@@ -119,7 +147,7 @@ class SafetyMethods(Parts):
 
     @property
     def audit(self) -> pl.DataFrame:
-        """Each ask, block and write, oldest first. A forgotten passage's id is null."""
+        """Each ask, write and agent's step, oldest first. A forgotten passage's id is null."""
         with self._store.read() as reader:
             entries, known = audit.entries(reader), audit.passages_by_mark(reader)
         rows = [
@@ -136,6 +164,12 @@ class SafetyMethods(Parts):
         """The faults of the log, and the passages that differ from it. Empty when all is sound.
 
         `known_hash` is an entry's `hash` that you kept elsewhere, and that must still be there.
+
+        >>> import workbench as wb
+        >>> memory = wb.Memory(embedder=None)
+        >>> kiln = memory.add("The kiln is fired on Fridays.")
+        >>> memory.verify_audit(memory.audit["hash"][-1])
+        []
         """
         kept = None if known_hash is None else checks.label("known_hash", known_hash)
         with self._store.read() as reader:
@@ -151,3 +185,5 @@ class SafetyMethods(Parts):
         with self._store.write() as writer:
             writer.set_preference(SWITCHES, writer.preference(SWITCHES) | values)
             audit.add(writer, event, {name: bool(value) for name, value in values.items()})
+            if values.get("halted"):
+                task_log.halt_all(writer)

@@ -12,13 +12,14 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from workbench import checks
+from workbench.errors import StoreError
 from workbench.graph.safety import AuditEntry
 from workbench.store.reader import Reader
 from workbench.store.rows import AUDIT, NODES
-from workbench.store.writer import Writer
 
 if TYPE_CHECKING:
     from workbench.store.workspace import Workspace
+    from workbench.store.writer import Writer
 
 WRITE = "write"
 _SALTED = "SELECT id, salt, title, text FROM nodes WHERE"
@@ -34,7 +35,7 @@ def record(
 
 
 def add(
-    writer: Writer, event: str, detail: Mapping[str, Any], node_ids: Iterable[str] = ()
+    writer: "Writer", event: str, detail: Mapping[str, Any], node_ids: Iterable[str] = ()
 ) -> None:
     """Inside the transaction that makes the change."""
     query = f"{_SALTED} workspace = ? AND id = ?"
@@ -44,7 +45,7 @@ def add(
     _append(writer, event, detail, rows)
 
 
-def note_write(writer: Writer) -> None:
+def note_write(writer: "Writer") -> None:
     """Log what a transaction changed, unless an entry of its own says all of it."""
     changed = Counter(table for table, _ in writer.touched if table != "workspaces")
     has_entry = changed.pop(AUDIT.name, 0)
@@ -57,7 +58,7 @@ def note_write(writer: Writer) -> None:
         _append(writer, WRITE, detail, rows)
 
 
-def adopt(writer: Writer, entries: list[AuditEntry], salts: Mapping[str, bytes]) -> None:
+def adopt(writer: "Writer", entries: list[AuditEntry], salts: Mapping[str, bytes]) -> None:
     """Go on with a dump's log. Two chains cannot be joined, so a log of one's own is kept."""
     if entries and not _head(writer):
         query = "UPDATE nodes SET salt = ? WHERE workspace = ? AND id = ?"
@@ -68,7 +69,13 @@ def adopt(writer: Writer, entries: list[AuditEntry], salts: Mapping[str, bytes])
 
 
 def entries(reader: Reader) -> list[AuditEntry]:
-    return [entry for _, entry in sorted(reader.select(AUDIT).items())]
+    log = list(_stored(reader))
+    if None in log:
+        raise StoreError(
+            f"Entry {log.index(None) + 1} of the audit log cannot be read. memory.verify_audit() "
+            "lists all its faults; restore the store from a backup."
+        )
+    return [entry for entry in log if entry]
 
 
 def passages_by_mark(reader: Reader) -> dict[str, tuple[str, str]]:
@@ -78,25 +85,39 @@ def passages_by_mark(reader: Reader) -> dict[str, tuple[str, str]]:
 
 
 def faults(reader: Reader, known_hash: str | None) -> Iterator[str]:
-    previous, log = "", entries(reader)
+    previous: str | None = ""  # None after an entry that cannot be read.
+    is_known = known_hash is None
     written: dict[str, str] = {}
-    for number, entry in enumerate(log, 1):
-        if entry.id != _sealed(entry).id:
+    for number, entry in enumerate(_stored(reader), 1):
+        if entry is None or entry.id != _sealed(entry).id:
             yield f"Entry {number} was altered."
-        elif entry.previous != previous:
+        elif previous not in (entry.previous, None):
             yield f"An entry before number {number} was removed, moved or replaced."
-        previous = entry.id
-        written.update(entry.passages if entry.kind == WRITE else ())
-    if previous != _head(reader):
+        previous = entry.id if entry else None
+        is_known = is_known or previous == known_hash
+        written.update(entry.passages if entry and entry.kind == WRITE else ())
+    if previous not in (_head(reader), None):
         yield "The log does not end where it should: its last entries were removed or replaced."
-    if known_hash is not None and all(entry.id != known_hash for entry in log):
+    if not is_known:
         yield "No entry has the given hash: the log was rewritten, or is another one."
     for mark, (node_id, digest) in passages_by_mark(reader).items():
         if written.get(mark) != digest:
             yield f"The passage {node_id!r} is not as the log last saw it."
 
 
-def _append(writer: Writer, event: str, detail: Mapping[str, Any], rows: Iterable[Any]) -> None:
+def _stored(reader: Reader) -> Iterator[AuditEntry | None]:
+    """Oldest first. An entry that is too damaged to be read is None."""
+    query = f"{AUDIT.select} WHERE r.workspace = ? ORDER BY r.key"
+    for row in reader.db.execute(query, (reader.workspace,)).fetchall():
+        try:
+            (entry,) = AUDIT.decode([row]).values()
+            is_sound = all(list(map(type, pair)) == [str, str] for pair in entry.passages)
+        except (TypeError, ValueError):
+            is_sound = False
+        yield entry if is_sound else None
+
+
+def _append(writer: "Writer", event: str, detail: Mapping[str, Any], rows: Iterable[Any]) -> None:
     entry = AuditEntry(
         id="",
         kind=event,
@@ -108,7 +129,7 @@ def _append(writer: Writer, event: str, detail: Mapping[str, Any], rows: Iterabl
     _put(writer, _sealed(entry))
 
 
-def _put(writer: Writer, entry: AuditEntry) -> None:
+def _put(writer: "Writer", entry: AuditEntry) -> None:
     writer.put(AUDIT, entry)
     query = "UPDATE workspaces SET audit_head = ? WHERE key = ?"
     writer.db.execute(query, (entry.id, writer.workspace))

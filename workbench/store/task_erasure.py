@@ -1,11 +1,11 @@
 """Taking a deleted node's text out of the agent's tasks, and out of what was noted of them."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from workbench.store import tasks
+from workbench.store import task_log, tasks
 from workbench.store.quotations import Originals
 from workbench.store.rows import NODES
 from workbench.store.task_records import FORGET, REFLECTION, TaskRecord
@@ -27,20 +27,35 @@ def erase_tasks(writer: "Writer", node_ids: Collection[str]) -> None:
     # Notes share their wording with every task, and are found by id.
     nodes = writer.select(NODES, listed, json.dumps(list(gone)), REFLECTION).values()
     originals = Originals(node.text for node in nodes)
-    stale, kept = set[str](), set[str]()
+    erased, kept = [], []
     for task in held:
         if gone.isdisjoint((*task.drew_on, *task.notes)) and not _quotes(task, originals):
-            kept.update(task.notes)
+            kept.append(task)
         else:
-            stale.update(task.notes)
-            tasks.put(writer, _without(task, gone, originals))
-    if notes := [note for note in sorted(stale - kept - gone) if writer.find(NODES, note)]:
-        writer.delete_nodes(notes)
+            erased.append(task)
+            task_log.save(writer, _without(task, gone, originals), task)
+    _delete_notes(writer, _notes_of(erased) - _notes_of(kept) - gone)
 
 
-def withdrawn(task: TaskRecord) -> TaskRecord:
+def erase_task(writer: "Writer", task: TaskRecord) -> None:
+    """Its goal's node stays for as long as another task has the same goal."""
+    task_log.save(writer, withdrawn(task, "It was forgotten."), task)
+    _delete_notes(writer, set(task.notes) - _notes_of(tasks.select(writer, _HOLDS_TEXT)))
+    writer.request_erasure()
+
+
+def withdrawn(task: TaskRecord, reason: str = REMOVED) -> TaskRecord:
     """Erased, and stopped if it had not ended."""
-    return (task.ended("stopped", REMOVED) if task.is_open else task).erased()
+    return (task.ended("stopped", reason) if task.is_open else task).erased()
+
+
+def _notes_of(held: Iterable[TaskRecord]) -> set[str]:
+    return {note for task in held for note in task.notes}
+
+
+def _delete_notes(writer: "Writer", note_ids: set[str]) -> None:
+    if stored := [note for note in sorted(note_ids) if writer.find(NODES, note)]:
+        writer.delete_nodes(stored)
 
 
 def _quotes(task: TaskRecord, originals: Originals) -> bool:

@@ -7,6 +7,7 @@ from workbench import checks
 
 ERASED = "(erased)"
 FORGET = "forget_memory"
+HALTED = "The kill switch stopped it."
 REFLECTION = "agent:reflection"
 
 
@@ -14,8 +15,10 @@ REFLECTION = "agent:reflection"
 class Step:
     """One call of a tool. In a text argument, `{{step 1}}` stands for that step's output.
 
-    Give `tool`, `arguments` and, if you like, a `reason`. The agent fills in the other fields,
-    and ignores what a plan says of them.
+    Give the `tool`'s name, its `arguments` and, if you like, a `reason`. The agent fills in the
+    rest, and ignores what a plan says of it: the `rule` ("allow" or "gate"), the predicted `impact`
+    and `diff`, the `output` or `error`, and the `status`, which is planned, waiting, running, done,
+    failed, rejected, skipped or interrupted.
 
     >>> Step("search_memory", {"query": "kiln"})
     Step('search_memory', {'query': 'kiln'})
@@ -33,7 +36,7 @@ class Step:
     error: str | None = None
 
     def __post_init__(self) -> None:
-        checks.label("tool", checks.text("tool", self.tool))
+        checks.label("tool", checks.text("The tool's name", self.tool))
         checks.text("reason", self.reason)
         vars(self)["arguments"] = checks.json_object("arguments", self.arguments)
 
