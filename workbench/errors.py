@@ -25,6 +25,10 @@ class ModelError(WorkbenchError):
     """A language model cannot be reached, refuses the request, or gives no usable reply."""
 
 
+class ExecutorError(WorkbenchError):
+    """An executor cannot be used, or a task on it failed. What was stored is kept."""
+
+
 class PlanError(InvalidInputError):
     """A plan was refused, and none of it ran.
 

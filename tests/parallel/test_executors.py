@@ -10,6 +10,7 @@ from datetime import timedelta
 from functools import partial
 
 import pytest
+from jupyter_client.manager import start_new_kernel
 
 import workbench as wb
 from tests.chat.scripted import model_made
@@ -21,6 +22,7 @@ from tests.parallel.helpers import NOTES, QUESTIONS, Sociable, eventually, passa
 from tests.store.helpers import sql
 from workbench.ingest.progress import Progress
 from workbench.parallel import holding
+from workbench.store.copying import as_bytes
 
 ADDRESS = "ilse@example.org"
 
@@ -76,6 +78,12 @@ class TestSameResults:
                 found.append((repr(report), report.skipped, first, stored(memory)))
         assert found[0] == found[1]
         assert (report.added, len(report.skipped)) == (46, 1)
+
+    def test_a_folders_extraction_shows_progress(self, threads, memory, tmp_path, capsys):
+        folder = write_files(tmp_path / "notes", 2, 3)
+        memory.ingest(folder, extractor=lambda _: [], executor=threads, progress=True)
+        bars = capsys.readouterr().err
+        assert ("Extracting: 100%" in bars, "Ingesting: 100%" in bars) == (True, True)
 
     def test_a_passage_that_moves_between_files(self, threads, tmp_path):
         """Its vector is stored when the batches are forecast, and gone by the time of its file."""
@@ -234,10 +242,78 @@ class TestShipping:
         assert b"zephyrine-shed" in elsewhere.bytes_sent
         assert b"quinquennial" not in elsewhere.bytes_sent
 
+    def test_chats_tasks_and_the_audit_log_stay_here(self, elsewhere, sheds):
+        sheds.chat(lambda _: "A quinquennial rota [1].", "rota").send("What has ilse run?")
+        wb.Agent(sheds).run(wb.Plan("Sesquipedalian", [wb.Step("create_project", {"name": "A"})]))
+        options = {"corpus": sheds, "methods": ["sce"]}
+        report = wb.compare(QUESTIONS, executor=elsewhere, **options)
+        assert scores(report) == scores(wb.compare(QUESTIONS, **options))
+        whole, sent = as_bytes(sheds._database), elsewhere.bytes_sent
+        for words in (b"quinquennial", b"Sesquipedalian", sheds.audit["hash"][-1].encode()):
+            assert (words in whole, words in sent) == (True, False), words
+
+    def test_a_memory_too_large_to_send(self, processes, sheds, monkeypatch):
+        monkeypatch.setattr("workbench.store.copying._MOST_BYTES", 4096)
+        with pytest.raises(wb.StoreError, match=r"at most 2 GB.*ThreadPoolExecutor"):
+            wb.compare(QUESTIONS, corpus=sheds, executor=processes)
+
     def test_dask_is_not_imported_for_other_executors(self, processes):
         loaded = processes.submit(helpers.modules_after_an_ingest).result()
         assert "workbench.parallel.dispatch" in loaded
         assert loaded.isdisjoint({"dask", "distributed"})
+
+
+CELL = """
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor
+from distributed import Client
+import workbench as wb
+
+class Letters:
+    name = "letters"
+    def encode(self, texts):
+        return [[text.count(letter) for letter in "aeioulmr"] for text in texts]
+
+def names(passage):
+    return passage.text.split()[2:3]
+
+def politely(ask):
+    return ask.memory.recall(ask.query + " please", ask.k)
+
+def from_a_frame(ask):
+    return politely(ask).table.group_by("id").len().sort("id")["id"].to_list()
+
+def outcome(executor, retriever=politely):
+    with wb.Memory(embedder=Letters()) as memory:
+        memory.ingest(NOTES, extractor=names, executor=executor)
+        options = dict(corpus=memory, methods=["sce", "ppr"], retrievers=retriever)
+        report = wb.compare(QUESTIONS[:2], executor=executor, **options)
+        return memory.nodes["id"].to_list(), report.results.drop("latency_ms").rows()
+
+here = outcome(None), outcome(None, from_a_frame)
+pool = ProcessPoolExecutor(1, multiprocessing.get_context("fork"))
+"""
+
+
+def test_a_notebook_sends_what_its_cells_define(dask, tmp_path, monkeypatch):
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "ipython"))
+    manager, kernel = start_new_kernel(startup_timeout=120, cwd=tmp_path)
+
+    def error_of(code):
+        reply = kernel.execute_interactive(code, timeout=120, stop_on_error=False)["content"]
+        return reply["status"] != "ok" and f"{reply['ename']}: {reply['evalue']}"
+
+    try:
+        assert not error_of(f"NOTES, QUESTIONS = {NOTES}, {QUESTIONS}{CELL}")
+        connect = f"with Client({dask.scheduler.address!r}) as client:"
+        assert not error_of(f"{connect} assert outcome(client, from_a_frame) == here[1]")
+        assert not error_of("from workbench.parallel import forks; forks.STUCK_SECONDS = 0.5")
+        assert not error_of("assert outcome(pool) == here[0]")
+        # It would hang for ever, since the threads of polars are not forked along.
+        assert "get_context('spawn')" in error_of("outcome(pool, from_a_frame)")
+    finally:
+        kernel.stop_channels()
+        manager.shutdown_kernel(now=True)
 
 
 class TestErrors:
@@ -304,6 +380,13 @@ class TestErrors:
     def test_what_is_no_executor(self, memory, given):
         with pytest.raises(wb.InvalidInputError, match="executor must be"):
             memory.ingest(NOTES, executor=given)
+
+    def test_a_cluster_needs_a_client_and_a_missing_extra_is_named(self, dask, memory, monkeypatch):
+        with pytest.raises(wb.InvalidInputError, match=r"got LocalCluster. Give Client"):
+            memory.ingest(NOTES, executor=dask.cluster)
+        monkeypatch.setattr("workbench.parallel.workers.find_spec", lambda _: None)
+        with pytest.raises(wb.InvalidInputError, match=r"sce-workbench\[cluster\]"):
+            memory.ingest(NOTES, executor="dask")
 
     def test_closed_executors(self, dask, sheds):
         with ThreadPoolExecutor() as pool, type(dask)(dask.cluster, set_as_default=False) as client:
@@ -471,15 +554,34 @@ class TestGuards:
         with pytest.raises(wb.ModelError, match="other machines"):
             wb.compare(QUESTIONS, corpus=sheds, executor=dask)
 
-    def test_a_model_on_another_machine_gets_redacted_prompts(self, processes, elsewhere):
-        seen = []
-        for executor in (processes, elsewhere):
-            extractor = wb.ModelExtractor(reading)
+    def test_a_local_only_model_inside_a_users_function_is_refused_there(self, elsewhere, memory):
+        llm = wb.LLM(lambda _: "ilse", local_only=True)
+        with pytest.raises(wb.ModelError, match="local_only"):
+            memory.ingest(
+                NOTES[:1], extractor=lambda p: [llm.complete("?").text], executor=elsewhere
+            )
+
+    @pytest.mark.parametrize("local", [True, False])
+    def test_prompts_are_redacted_on_a_worker_as_they_are_here(self, elsewhere, local):
+        sent = []
+        for executor in (None, elsewhere):
+            extractor = wb.ModelExtractor(wb.LLM(reading, local=local))
             with wb.Memory(embedder=None) as memory:
                 note = {"text": f"{NOTES[0]['text']} Write to {ADDRESS}."}
                 memory.ingest([note], extractor=extractor, executor=executor)
-            seen.append(ADDRESS in extractor.llm.calls[0].sent)
-        assert seen == [True, False]
+            sent.append(extractor.llm.calls[0].sent)
+        assert (sent[0], ADDRESS in sent[1]) == (sent[1], local)
+
+    def test_what_the_firewall_masks_reaches_no_worker_and_becomes_no_name(self, elsewhere):
+        for executor in (None, elsewhere):
+            with wb.Memory(embedder=WordEmbedder()) as memory:
+                memory.firewall.add("badge", r"\d{6}", "mask", stages=["ingest"])
+                note = {"id": "note", "text": "ilse wears badge 204817"}
+                memory.ingest([note], extractor=lambda p: p.text.split(), executor=executor)
+                names = [name.text for name in memory.get("note").names]
+                assert ("ilse" in names, "204817" in names) == (True, False)
+        assert b"ilse wears" in elsewhere.bytes_sent
+        assert b"204817" not in elsewhere.bytes_sent
 
     def test_keys_are_never_sent_to_workers(self, elsewhere, memory, server, monkeypatch):  # noqa: F811
         monkeypatch.setenv("OPENAI_API_KEY", KEY)

@@ -15,6 +15,8 @@ from workbench.store.copying import as_bytes, copy_to_ram
 from workbench.store.rows import AUDIT
 
 _opening = threading.Lock()
+# An erasure, carried out on a worker, would reach for its vector cache.
+_LEFT_BEHIND = ("audit", "messages", "tasks", "tickets", "pending_erasures", "retired_vectors")
 
 
 class Logged(NamedTuple):
@@ -73,22 +75,28 @@ class Replica:
         memory = memory_from_bytes(Memory, self._data, embedder=self.embedder, **self._options)
         weakref.finalize(self, memory.close)
         with memory._store.read() as reader:
-            self._revision, self._last_entry = reader.revision, reader.last_key(AUDIT)
+            self._revision = reader.revision
         # Built now, so that it counts in no question's latency.
         with index_of(memory):
             return memory
 
 
 def _workspace_as_bytes(memory: Memory) -> bytes:
-    """The file's other workspaces were not given to the workers, and may be `local_only`."""
+    """Without the file's other workspaces, which may be `local_only`, or what no recall reads."""
     with closing(copy_to_ram(memory._database)) as database:
         with database.connection() as db:
-            # Carried out on a worker, they would reach for its vector cache.
-            db.execute("DELETE FROM pending_erasures")
-            db.execute("DELETE FROM retired_vectors")
+            triggers = db.execute("SELECT name, sql FROM sqlite_master WHERE type = 'trigger'")
+            definitions = dict(triggers.fetchall())
+            for name in definitions:
+                db.execute(f"DROP TRIGGER {name}")
             db.execute("PRAGMA foreign_keys = OFF")
+            for table in _LEFT_BEHIND:
+                db.execute(f"DELETE FROM {table}")
+            db.execute("UPDATE workspaces SET audit_head = ''")
             if db.execute("DELETE FROM workspaces WHERE name != ?", (memory.workspace,)).rowcount:
                 _delete_orphans(db)
+            for definition in definitions.values():
+                db.execute(definition)
             # Deleted text lingers in the pages.
             db.execute("VACUUM")
         return as_bytes(database)
@@ -96,9 +104,6 @@ def _workspace_as_bytes(memory: Memory) -> bytes:
 
 def _delete_orphans(db: sqlite3.Connection) -> None:
     """By the schema's foreign keys, so that no table can be overlooked."""
-    triggers = db.execute("SELECT name, sql FROM sqlite_master WHERE type = 'trigger'").fetchall()
-    for name, _ in triggers:
-        db.execute(f"DROP TRIGGER {name}")
     references = db.execute(
         'SELECT t.name, f."from", f."table", coalesce(f."to", \'rowid\') '
         "FROM sqlite_master t, pragma_foreign_key_list(t.name) f WHERE t.type = 'table'"
@@ -109,5 +114,3 @@ def _delete_orphans(db: sqlite3.Connection) -> None:
     ]
     while sum(db.execute(deletion).rowcount for deletion in deletions):
         pass
-    for _, definition in triggers:
-        db.execute(definition)

@@ -7,22 +7,28 @@ from functools import partial
 from workbench.errors import InvalidInputError
 from workbench.graph.records import Name, Node
 from workbench.ingest.batch import Batch
+from workbench.ingest.encoding import require_may_send
 from workbench.ingest.progress import Progress
 from workbench.ingest.records import names_from
+from workbench.ingest.screening import screen, stored_firewall
 from workbench.parallel.workers import Workers
+from workbench.store.workspace import Workspace
 
 _PASSAGES_PER_TASK = 32
 
 
 class Naming:
+    """The extractor sees a passage as it will be stored, so what is masked becomes no name."""
+
     def __init__(
         self,
         extractor: Callable[[Node], object],
+        workspace: Workspace,
         workers: Workers,
-        guard: Callable[[], None],
         job: str = "Extracting",
     ) -> None:
-        self._workers, self._guard, self._title = workers, guard, job
+        self._workspace, self._workers, self._title = workspace, workers, job
+        self._guard = partial(require_may_send, workspace, workers)
         self._job = workers.job(partial(_names_in, extractor), {"The extractor": extractor})
 
     def add_names(
@@ -31,7 +37,14 @@ class Naming:
         """Gives the faults by the number of their batch: in a folder, one costs only its file."""
         parts = self._workers.split([len(batch.nodes) for batch in batches], _PASSAGES_PER_TASK)
         faults: dict[int, InvalidInputError] = {}
-        items = (None if n in faults else batches[n].nodes[part] for n, part in parts)
+        with self._workspace.read() as reader:
+            firewall = stored_firewall(reader)
+        items = (
+            None
+            if n in faults
+            else [screen(node, firewall).node for node in batches[n].nodes[part]]
+            for n, part in parts
+        )
         total = sum(len(batch.nodes) for batch in batches)
         with progress(self._title, total, "passage") as advance:
             for (n, part), found in zip(parts, self._job.map(items, self._guard), strict=True):

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -70,17 +69,16 @@ class Ingestion:
         return IngestReport(self._written, self._skipped, self._unmatched_columns())
 
     def _begin(self) -> Reading | None:
-        guard = partial(require_may_send, self.workspace, self.workers)
-        guard()
+        require_may_send(self.workspace, self.workers)
         if self.workers.is_parallel:
             self._encoding = Encoding(self.workspace, self.workers)
         extractor = self.options.extractor
         if isinstance(extractor, ResumingExtractor):
             reading = extractor.begin_ingest(self.workspace, self.embedding, self.workers)
-            self._naming = Naming(reading.known_names, HERE, guard, job="Checking")
+            self._naming = Naming(reading.known_names, self.workspace, HERE, job="Checking")
             return reading
         if extractor:
-            self._naming = Naming(extractor, self.workers, guard)
+            self._naming = Naming(extractor, self.workspace, self.workers)
         return None
 
     def _ingest_paths(self, paths: list[Path]) -> None:
@@ -115,9 +113,11 @@ class Ingestion:
     def _found(self, paths: list[Path]) -> Iterator[Batch | None]:
         """The batch of each file of a folder, with its names; `None` if it is skipped."""
         read = ((path, self._read_in_folder(path)) for path in paths)
+        # A wave is many writes long, and the bar of files stands still while it is read.
+        progress = self.progress if self.workers.is_parallel else _QUIET
         for wave in _grouped(read, lambda pair: _size(pair[1]), self._ahead):
             batches = [batch or Batch() for _, batch in wave]
-            faults = self._naming.add_names(batches, _QUIET) if self._naming else {}
+            faults = self._naming.add_names(batches, progress) if self._naming else {}
             for number, (path, batch) in enumerate(wave):
                 if number in faults:
                     self._skip(path, faults[number])

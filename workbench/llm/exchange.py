@@ -101,8 +101,8 @@ class Exchange:
 
     def _attempt(self) -> None:
         self._backend.prepare()
-        is_local = self._backend.is_local and place.get() != "other machine"
-        if self._policy.local_only and not is_local:
+        is_local = self._backend.is_local
+        if self._policy.local_only and (not is_local or place.get() == "other machine"):
             raise AttemptError("not_local", NOT_LOCAL)
         prompt = self._prompt if is_local else self._redacted(self._prompt)
         if self._policy.context:

@@ -2,7 +2,6 @@
 
 import gc
 import os
-import sys
 import threading
 import time
 import uuid
@@ -11,6 +10,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from workbench.parallel.forks import survive_fork
 from workbench.parallel.packing import Failure, pack, unpack
 
 Place = Literal["caller", "same machine", "other machine"]
@@ -66,7 +66,7 @@ class _Held:
 
 
 _held: dict[str, _Held] = {}
-_IMPORTED_BY, _IMPORT = os.getpid(), uuid.uuid4().hex
+_IMPORT = uuid.uuid4().hex
 
 
 def perform(order: Order) -> Outcome:
@@ -87,7 +87,7 @@ def perform(order: Order) -> Outcome:
 def receive(token: str, data: bytes) -> None:
     new = _Held(data)
     if _held.setdefault(token, new) is new:
-        _survive_fork()
+        survive_fork()
         threading.Thread(target=_expire, args=(token,), daemon=True).start()
 
 
@@ -105,9 +105,3 @@ def _expire(token: str) -> None:
             release([token])
     del held
     gc.collect()
-
-
-def _survive_fork() -> None:
-    """OpenMP's threads do not survive a fork, and PyTorch would wait for them for ever."""
-    if os.getpid() != _IMPORTED_BY and (torch := sys.modules.get("torch")):
-        torch.set_num_threads(1)

@@ -25,8 +25,8 @@ def pack(value: object, parts: Mapping[str, object]) -> bytes:
         name = next((name for name, part in parts.items() if not _can_travel(part)), "A value")
         raise InvalidInputError(
             f"{name} cannot be pickled, so it cannot go to another process ({_said(error)}). "
-            "Let it open its files, locks, connections or memories when it is called, or use a "
-            "ThreadPoolExecutor."
+            "Let it open its files, locks or connections when it is called (a retriever finds its "
+            "memory in ask.memory), or use a ThreadPoolExecutor."
         ) from error
 
 

@@ -10,7 +10,13 @@ from workbench.parallel.packing import SAME_INSTALL, ExecutorError, as_ours
 # In place of a result: the task has not run, and must be submitted again.
 AGAIN = object()
 
-KEPT = "What was already stored is kept, and the same call finishes the job."
+KEPT = "What was already stored is kept, so the call can be repeated."
+
+_IF_FORKED = (
+    "your function used polars, which hangs in a forked process. Make a new executor, with "
+    "mp_context=multiprocessing.get_context('spawn')."
+)
+_IF_SPAWNED = "a script lacks `if __name__ == '__main__':`. Make a new executor."
 
 
 class Pending(Protocol):
@@ -75,9 +81,11 @@ class Route:
 
     def _explained(self, error: Exception) -> Exception:
         if isinstance(error, BrokenExecutor):
+            context = getattr(self._executor, "_mp_context", None)
+            is_forked = context is not None and context.get_start_method() == "fork"
             return ExecutorError(
-                "A worker died, and that broke the executor. It may have run out of memory; or a "
-                "script lacks `if __name__ == '__main__':`. Make a new executor. " + KEPT
+                "A worker died, and that broke the executor. It may have run out of memory; or "
+                f"{_IF_FORKED if is_forked else _IF_SPAWNED} {KEPT}"
             )
         if isinstance(error, CancelledError):
             return ExecutorError(f"The executor was shut down, or cancelled a task. {KEPT}")

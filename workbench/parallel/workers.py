@@ -4,6 +4,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Se
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
 from weakref import WeakSet
 
@@ -126,10 +127,18 @@ def _route_to(executor: object) -> Route:
         from workbench.parallel.dask_route import DaskRoute
 
         return DaskRoute(executor)
-    got = (
-        f"the class {executor.__name__}" if isinstance(executor, type) else type(executor).__name__
-    )
-    raise InvalidInputError(
-        "executor must be a concurrent.futures executor, such as ThreadPoolExecutor(4), or a "
-        f"distributed.Client; got {got}."
+    raise _no_executor(executor)
+
+
+def _no_executor(given: object) -> InvalidInputError:
+    got = f"the class {given.__name__}" if isinstance(given, type) else type(given).__name__
+    if find_spec("distributed") is None:
+        advice = " Dask comes with pip install 'sce-workbench[cluster]'."
+    elif isinstance(given, str) or is_instance(given, "distributed.deploy.cluster", "Cluster"):
+        advice = " Give Client(cluster_or_address)."
+    else:
+        advice = ""
+    return InvalidInputError(
+        "executor must be a concurrent.futures executor, such as ProcessPoolExecutor(4), or a "
+        f"distributed.Client; got {got}.{advice}"
     )

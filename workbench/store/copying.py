@@ -11,12 +11,21 @@ from workbench.sqlite import code_of
 from workbench.store.database import Database
 from workbench.store.paths import checked_path, side_files
 
+# The most that SQLite allocates at once.
+_MOST_BYTES = 2**31 - 257
+
 
 def as_bytes(database: Database) -> bytes:
-    """The whole store, for `Database.from_bytes`. SQLite allows up to 2 GB."""
+    """The whole store, for `Database.from_bytes`."""
     with database.transaction(write=False) as db:
         # The first read fixes the moment, so that the size and the pages agree.
         db.execute("SELECT count(*) FROM sqlite_master").fetchall()
+        query = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+        if (size := db.execute(query).fetchall()[0][0]) > _MOST_BYTES:
+            raise StoreError(
+                f"This memory takes {size / 1e9:.1f} GB, and at most 2 GB can be sent to another "
+                "process. Use a ThreadPoolExecutor, or leave out executor=."
+            )
         return db.serialize()
 
 
