@@ -13,8 +13,10 @@ from .answer.extraction import ModelExtractor as ModelExtractor
 from .answer.result import Answer as Answer
 from .builtin import demo as demo
 from .dynamics.clock import SimulatedClock as SimulatedClock
+from .errors import BlockedError as BlockedError
 from .errors import EmbedderError as EmbedderError
 from .errors import ErasurePendingWarning as ErasurePendingWarning
+from .errors import ExecutorError as ExecutorError
 from .errors import InvalidInputError as InvalidInputError
 from .errors import ModelError as ModelError
 from .errors import PlanError as PlanError
@@ -39,6 +41,8 @@ from .evaluation.sweeping import Sweep as Sweep
 from .evaluation.sweeping import sweep as sweep
 from .evaluation.tuning import Tuning as Tuning
 from .evaluation.tuning import tune as tune
+from .fetching import FetchReport as FetchReport
+from .fetching import fetch as fetch
 from .graph.records import Node as Node
 from .ingest.report import IngestReport as IngestReport
 from .llm.model import LLM as LLM

@@ -54,6 +54,23 @@ class TicketError(WorkbenchError):
     reason: str = ""
 
 
+class BlockedError(WorkbenchError):
+    """The firewall, a limit or the kill switch stopped a call from another program.
+
+    >>> import workbench as wb
+    >>> from workbench.integrations.langchain import MemoryRetriever
+    >>> memory = wb.Memory(embedder=None)
+    >>> memory.halt("a leak")
+    >>> MemoryRetriever(memory).invoke("kiln")
+    Traceback (most recent call last):
+    workbench.errors.BlockedError: The kill switch is on (a leak). memory.resume() turns it off.
+    """
+
+
+class MissingExtraError(WorkbenchError, ImportError):
+    """An optional package is missing, or too old."""
+
+
 class FetchError(WorkbenchError):
     """A URL may not be fetched, or gives no usable text."""
 

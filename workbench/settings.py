@@ -1,6 +1,7 @@
 """Every knob and ablation switch, in one frozen value."""
 
 import json
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from functools import partial
@@ -8,6 +9,7 @@ from typing import Any, Self
 
 from workbench import checks
 from workbench.errors import InvalidInputError
+from workbench.files import path_of, write_text
 from workbench.presets import PRESETS
 
 RULES = ("guided", "classic", "paper")
@@ -219,6 +221,36 @@ class Settings:
         except (TypeError, ValueError) as error:
             raise InvalidInputError(f"Give the text that to_json() returns: {error}.") from None
         return cls(**checks.json_object("settings", values))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a .json file, for `load`, `--settings` and the integrations.
+
+        >>> import tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     Settings(depth=3).save(f"{folder}/tuned.json")
+        ...     Settings.load(f"{folder}/tuned.json")
+        Settings(depth=3)
+        """
+        if not isinstance(self.rule, str):
+            raise InvalidInputError(
+                "A file cannot hold a rule that is a function. Save replace(rule='guided'), and "
+                "pass the function as rule= where you use the settings."
+            )
+        write_text(path_of(path, ".json"), json.dumps(self.to_dict(), indent=2) + "\n")
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """The settings in a .json file; see `save`. Those that it leaves out take their default."""
+        file = path_of(path, ".json")
+        try:
+            return cls(**checks.json_object("The settings", json.loads(file.read_bytes())))
+        except OSError as error:
+            reason = f"{error.strerror}. Check the path."
+        except InvalidInputError as error:
+            reason = str(error)
+        except (ValueError, RecursionError) as error:
+            reason = f"{error}. Give a file that Settings.save wrote."
+        raise InvalidInputError(f"{file}: {reason}")
 
     def __repr__(self) -> str:
         defaults = Settings().to_dict()

@@ -1,0 +1,148 @@
+"""What each command does."""
+
+import argparse
+import glob
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from workbench import fetching
+from workbench.builtin import demo
+from workbench.errors import InvalidInputError, WorkbenchError
+from workbench.evaluation.comparison import compare
+from workbench.evaluation.loading import load_benchmark
+from workbench.evaluation.writing import FORMATS, as_text
+from workbench.files import path_of
+from workbench.memory import Memory
+from workbench.recall.trace import Trace
+from workbench.settings import Settings
+from workbench.speed import running
+
+KNOBS = {"decay": float, "threshold": float, "depth": int, "budget": int}
+
+
+def ingest(arguments: argparse.Namespace) -> None:
+    is_new = not os.path.lexists(Path(arguments.store).expanduser())
+    names = ("chunk_size", "day_first", "decimal", "forget_missing")
+    options = {name: getattr(arguments, name) for name in names}
+    columns = dict(map(_column_and_role, arguments.column))
+    with _open(arguments, read_only=False) as memory:
+        try:
+            print(memory.ingest(_expanded(arguments.paths), columns=columns, **options))
+        except WorkbenchError:
+            if is_new and memory.path and memory.revision == 0:
+                memory.close()
+                memory.path.unlink()
+            raise
+
+
+def export(arguments: argparse.Namespace) -> None:
+    with _open(arguments, read_only=True) as memory:
+        memory.export(arguments.path, table=arguments.table)
+
+
+def ask(arguments: argparse.Namespace) -> None:
+    options = {name: getattr(arguments, name) for name in ("llm", "min_support", "prompt", "judge")}
+    with _store_or_demo(arguments, read_only=arguments.read_only) as memory:
+        answer = memory.ask(arguments.question, **options, **_recall_options(arguments))
+    print(json.dumps(answer.to_dict(), indent=2) if arguments.json else answer)
+
+
+def recall(arguments: argparse.Namespace) -> None:
+    with _store_or_demo(arguments, read_only=True) as memory:
+        trace = memory.recall(arguments.question, **_recall_options(arguments))
+    print(json.dumps(trace.to_dict(), indent=2) if arguments.json else _as_text(trace))
+
+
+def evaluate(arguments: argparse.Namespace) -> None:
+    benchmark = load_benchmark(arguments.name, corpus=arguments.corpus)
+    options = {"methods": arguments.methods, "embedder": _embedder(arguments)}
+    files = [path_of(file, ".parquet", *FORMATS) for file in arguments.export]
+    report = compare(benchmark, settings=_settings(arguments), **options)
+    print(as_text(report, timings=True))
+    for file in files:
+        (report.save if file.suffix.lower() == ".parquet" else report.export)(file)
+
+
+def bench(arguments: argparse.Namespace) -> None:
+    options = {name: getattr(arguments, name) for name in ("scale", "stores", "save")}
+    is_profiled = arguments.profile is not None
+    if is_profiled and arguments.format != "text":
+        raise InvalidInputError("A profile is printed as text. Leave out --format.")
+    rows = arguments.profile if is_profiled else arguments.rows or None
+    report = running.bench(rows, profile=is_profiled, **options)
+    shown = {"text": report.__repr__, "markdown": report.to_markdown, "json": report.to_json}
+    print(shown[arguments.format]())
+
+
+def fetch(arguments: argparse.Namespace) -> None:
+    options = {name: getattr(arguments, name) for name in ("copy_to", "copy_from")}
+    report = fetching.fetch(arguments.models, **options)
+    print(f"{report}\nKept in {report.folder}")
+    if report.copy:
+        print(f"Copied to {report.copy}. On each other machine: workbench fetch --copy-from FOLDER")
+
+
+def mcp(arguments: argparse.Namespace) -> None:
+    from workbench.integrations.mcp import MemoryServer
+
+    # What was added to the demo would be lost at the end.
+    read_only = arguments.read_only or arguments.store is None
+    settings = _settings(arguments)
+    with _store_or_demo(arguments, read_only=read_only) as memory:
+        MemoryServer(memory, settings=settings, read_only=read_only).run()
+
+
+def _expanded(paths: list[str]) -> list[str]:
+    """The shells of Windows leave patterns such as *.md to the program."""
+    found = []
+    for path in paths:
+        is_literal = os.path.lexists(path)
+        matches = [] if is_literal else glob.glob(os.path.expanduser(path))  # noqa: PTH111, PTH207
+        found += sorted(matches) or [path]
+    return found
+
+
+def _column_and_role(given: str) -> tuple[str, str]:
+    column, _, role = given.rpartition("=")
+    if not column:
+        raise InvalidInputError(f"--column takes NAME=ROLE, such as Notes=text; got {given!r}.")
+    return column, role
+
+
+def _store_or_demo(arguments: argparse.Namespace, *, read_only: bool) -> Memory:
+    if arguments.store is None:
+        return demo(embedder=_embedder(arguments))
+    if not read_only:
+        # Opened to write, a mistyped store or workspace would be created.
+        _open(arguments, read_only=True).close()
+    return _open(arguments, read_only=read_only)
+
+
+def _recall_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    settings = _settings(arguments).replace(k=arguments.k, confine=arguments.confine or None)
+    return {"settings": settings, "focus": arguments.focus}
+
+
+def _as_text(trace: Trace) -> str:
+    if not trace.ids:
+        return "Nothing found." if trace.blocked is None else f"Blocked: {trace.blocked}"
+    reasons = (f"[{number}] {trace.why(i)}" for number, i in enumerate(trace.ids, 1))
+    return "\n".join([trace.context, "", "Why:", *reasons])
+
+
+def _embedder(arguments: argparse.Namespace) -> Any:
+    if arguments.embedder is None:
+        return ...
+    return None if arguments.embedder.lower() == "none" else arguments.embedder
+
+
+def _settings(arguments: argparse.Namespace) -> Settings:
+    saved = Settings() if arguments.settings is None else Settings.load(arguments.settings)
+    return saved.replace(**{name: getattr(arguments, name) for name in (*KNOBS, "rule")})
+
+
+def _open(arguments: argparse.Namespace, *, read_only: bool) -> Memory:
+    options = {"workspace": arguments.workspace, "embedder": _embedder(arguments)}
+    return Memory(arguments.store, read_only=read_only, **options)

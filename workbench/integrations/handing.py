@@ -1,0 +1,74 @@
+"""A recall as another program is handed it: masked like a context, and never blocked in silence."""
+
+import os
+from dataclasses import replace
+from typing import Any
+
+from workbench.errors import BlockedError
+from workbench.graph.records import Node
+from workbench.recall.conflicts import successors
+from workbench.recall.explanation import Explanation
+from workbench.recall.guarding import shut_out
+from workbench.recall.trace import Trace
+from workbench.settings import Settings
+
+SettingsSpec = Settings | str | os.PathLike[str] | None
+
+
+def settings_of(given: SettingsSpec) -> Settings | None:
+    return Settings.load(given) if isinstance(given, str | os.PathLike) else given
+
+
+class Handover:
+    def __init__(self, trace: Trace) -> None:
+        if trace.blocked is not None:
+            raise BlockedError(trace.blocked)
+        self._trace = trace
+        with trace._index.current(trace.time) as index:
+            is_guarded = trace.settings.use_firewall
+            self._firewall = index.guards.firewall if is_guarded else None
+            self._closed = shut_out(index) if is_guarded else set()
+            self._superseded = {i for i in trace.ids if i in index.slots and successors(index, i)}
+
+    def passages(self) -> list[dict[str, Any]]:
+        """JSON values, best first."""
+        return [self._described(node) for node in map(self._masked_node, self._trace.passages)]
+
+    def why(self, node_id: str) -> str:
+        """Why a passage is in the context, or why not."""
+        if node_id in self._closed:
+            # The usual sentence would quote its opening.
+            return "This passage is quarantined, and takes no part in any recall."
+        trace = self._trace
+        return self._sentence(
+            trace.why(node_id) if node_id in trace.ids else trace.why_not(node_id)
+        )
+
+    def _described(self, node: Node) -> dict[str, Any]:
+        trace = self._trace
+        why, pairs = trace.why(node.id), (pair for pair in trace.conflicts if node.id in pair)
+        return {
+            **{n: getattr(node, n) for n in ("id", "title", "text", "source", "speaker", "origin")},
+            "at": node.at and node.at.isoformat(),
+            "score": float(why.factors["score"]),
+            "confidence": float(trace.confidence[node.id].value),
+            "why": self._sentence(why),
+            "superseded": node.id in self._superseded,
+            "conflicts": [other for pair in pairs for other in pair if other != node.id],
+        }
+
+    def _sentence(self, why: Explanation) -> str:
+        """A label may end in the middle of a secret, so it is made again from the masked text."""
+        reason, known = why.reason, self._trace.outcome.nodes
+        for node_id in dict.fromkeys((why.id, *why.path, *self._trace.ids)):
+            node = known.get(node_id) or self._trace.memory.get(node_id)
+            reason = reason.replace(f"“{node.label}”", f"“{self._masked_node(node).label}”")
+        return self._masked(reason)
+
+    def _masked_node(self, node: Node) -> Node:
+        shown = {name: getattr(node, name) for name in ("text", "title", "source", "speaker")}
+        masked: dict[str, Any] = {name: self._masked(text) for name, text in shown.items() if text}
+        return replace(node, **masked)
+
+    def _masked(self, text: str) -> str:
+        return self._firewall.inspect(text, "context").text if self._firewall else text

@@ -1,0 +1,84 @@
+"""A memory as an MCP server."""
+
+import inspect
+import sys
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from functools import wraps
+from typing import Any
+
+from workbench import __version__, checks
+from workbench.errors import InvalidInputError, WorkbenchError
+from workbench.integrations.extras import needing
+from workbench.integrations.handing import SettingsSpec, settings_of
+from workbench.integrations.tools import Tools
+from workbench.memory import Memory
+from workbench.settings import resolve
+
+with needing("mcp"):
+    from mcp.server.mcpserver import MCPServer
+    from mcp.server.mcpserver.exceptions import ToolError
+    from mcp.types import ToolAnnotations
+
+__all__ = ["MemoryServer"]
+
+_READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+_ADDS = ToolAnnotations(
+    read_only_hint=False, destructive_hint=False, idempotent_hint=True, open_world_hint=False
+)
+
+
+class MemoryServer(MCPServer[None]):
+    """Offers the tools `recall`, `why` and `add`. `run()` serves them over stdio.
+
+    `settings` is a `Settings` or the path of a saved one; left out, they are the memory's own.
+    With `read_only`, or a memory that is open for reading, there is no `add`.
+
+    >>> import workbench as wb
+    >>> MemoryServer(wb.Memory(embedder=None), read_only=True)
+    MemoryServer(Memory(in RAM, 0 passages, embedder=None), tools: recall, why)
+    """
+
+    def __init__(
+        self, memory: Memory, *, settings: SettingsSpec = None, read_only: bool = False
+    ) -> None:
+        if not isinstance(memory, Memory):
+            raise InvalidInputError(f"Give a Memory; got {type(memory).__name__}.")
+        tools = Tools(memory, resolve(memory.settings, settings_of(settings), {}))
+        offered: dict[Callable[..., Any], ToolAnnotations] = {
+            tools.recall: _READS,
+            tools.why: _READS,
+        }
+        if not (checks.flag("read_only", read_only) or memory.read_only):
+            offered[tools.add] = _ADDS
+        super().__init__(
+            "sce-workbench", version=__version__, log_level="WARNING", lifespan=_flushing
+        )
+        for tool, hints in offered.items():
+            self.add_tool(_explaining(tool), description=inspect.getdoc(tool), annotations=hints)
+        self._memory, self._names = memory, [tool.__name__ for tool in offered]
+
+    def __repr__(self) -> str:
+        return f"MemoryServer({self._memory!r}, tools: {', '.join(self._names)})"
+
+
+def _explaining(tool: Callable[..., Any]) -> Callable[..., Any]:
+    """The client is told the message of a `ToolError`, and of no other."""
+
+    @wraps(tool)
+    def call(**arguments: Any) -> Any:
+        try:
+            return tool(**arguments)
+        except WorkbenchError as error:
+            raise ToolError(str(error)) from error
+
+    return call
+
+
+@asynccontextmanager
+async def _flushing(_: object) -> AsyncIterator[None]:
+    """While it serves, MCP turns stdout to stderr. What is buffered would get out afterwards."""
+    try:
+        yield
+    finally:
+        sys.stdout.flush()
