@@ -326,7 +326,7 @@ class TestErrors:
             assert memory.revision == 0
 
     def test_other_errors_become_ours(self, executor, sheds):
-        with pytest.raises(wb.WorkbenchError, match=r"on a worker .KeyError: 'x'") as raised:
+        with pytest.raises(wb.ExecutorError, match=r"on a worker .KeyError: 'x'") as raised:
             wb.compare(QUESTIONS, corpus=sheds, retrievers=lambda ask: {}["x"], executor=executor)
         assert isinstance(raised.value.__cause__, KeyError)
 
@@ -334,7 +334,7 @@ class TestErrors:
         def names(passage):
             raise OSError("no licence", threading.Lock())
 
-        with pytest.raises(wb.WorkbenchError, match="no licence") as raised:
+        with pytest.raises(wb.ExecutorError, match="no licence") as raised:
             memory.ingest(NOTES, extractor=names, executor=processes)
         assert "in names" in raised.value.__notes__[0]
 
@@ -362,7 +362,7 @@ class TestErrors:
         module = type(sys)("only_here")
         exec("def names(passage): return []", vars(module))
         monkeypatch.setitem(sys.modules, "only_here", module)
-        with pytest.raises(wb.WorkbenchError, match=r"only_here.*Each worker needs"):
+        with pytest.raises(wb.ExecutorError, match=r"only_here.*Each worker needs"):
             memory.ingest(NOTES, extractor=module.names, executor=processes)
 
     def test_a_retriever_may_not_write_to_its_copy(self, processes, sheds):
@@ -446,7 +446,7 @@ class TestStopping:
         embedder.encode = encode
         with wb.Memory(path, embedder=embedder) as memory:
             for _ in range(2):
-                with pytest.raises(wb.WorkbenchError, match=r"worker died.*new executor"):
+                with pytest.raises(wb.ExecutorError, match=r"worker died.*new executor"):
                     memory.ingest(folder, executor=one_process)
             assert memory.check() == []
             report = memory.ingest(folder)

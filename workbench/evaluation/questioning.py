@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from workbench.errors import ModelError
+from workbench.errors import ExecutorError, ModelError
 from workbench.evaluation.benchmark import Question
 from workbench.evaluation.case import Case
 from workbench.evaluation.methods import Retriever, is_built_in
@@ -13,7 +13,6 @@ from workbench.ingest.encoding import require_may_send
 from workbench.llm.calls import Call
 from workbench.llm.model import LLM, for_one_task, require_allowed_on
 from workbench.memory import Memory
-from workbench.parallel.packing import ExecutorError
 from workbench.parallel.workers import Workers
 from workbench.store import audit
 

@@ -13,10 +13,9 @@ from urllib.parse import urlsplit
 
 from distributed import KilledWorker, get_worker
 
-from workbench.errors import InvalidInputError
+from workbench.errors import ExecutorError, InvalidInputError
 from workbench.parallel import holding
 from workbench.parallel.holding import Order, Outcome
-from workbench.parallel.packing import ExecutorError
 from workbench.parallel.processes import Parcel, ProcessRoute
 from workbench.parallel.routes import KEPT, Pending
 

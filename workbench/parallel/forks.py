@@ -1,5 +1,6 @@
 """A forked worker has its parent's thread pools, but none of their threads."""
 
+import multiprocessing
 import os
 import sys
 import threading
@@ -10,11 +11,10 @@ from types import FrameType
 # How long a worker must stand still within polars to count as hung.
 STUCK_SECONDS = 5.0
 _IDLE_SHARE = 0.002
-_IMPORTED_BY = os.getpid()
 
 
 def survive_fork() -> None:
-    if os.getpid() != _IMPORTED_BY:
+    if multiprocessing.parent_process() and multiprocessing.get_start_method() == "fork":
         if torch := sys.modules.get("torch"):
             # It would wait for OpenMP's threads for ever.
             torch.set_num_threads(1)

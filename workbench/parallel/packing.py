@@ -6,13 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
-from workbench.errors import InvalidInputError, WorkbenchError
+from workbench.errors import ExecutorError, InvalidInputError, WorkbenchError
 
 SAME_INSTALL = "Each worker needs the same Python, sce-workbench and modules as this process."
-
-
-class ExecutorError(WorkbenchError):
-    """An executor cannot be used, or a task on it failed."""
 
 
 def pack(value: object, parts: Mapping[str, object]) -> bytes:

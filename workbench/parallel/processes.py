@@ -8,9 +8,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+from workbench.errors import ExecutorError
 from workbench.parallel import holding
 from workbench.parallel.holding import Order, Outcome
-from workbench.parallel.packing import ExecutorError, Failure, pack, unpack
+from workbench.parallel.packing import Failure, pack, unpack
 from workbench.parallel.routes import AGAIN, Pending, Route
 
 _PAUSE = 0.01

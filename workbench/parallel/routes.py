@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import BrokenExecutor, CancelledError, Executor
 from typing import Any, Protocol
 
-from workbench.parallel.packing import SAME_INSTALL, ExecutorError, as_ours
+from workbench.errors import ExecutorError
+from workbench.parallel.packing import SAME_INSTALL, as_ours
 
 # In place of a result: the task has not run, and must be submitted again.
 AGAIN = object()
