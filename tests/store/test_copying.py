@@ -55,6 +55,17 @@ def test_a_backup_replaces_a_file_only_when_told(original, tmp_path):
     assert sql(target, "SELECT count(*) FROM nodes") == [(12,)]
 
 
+def test_a_replaced_backup_leaves_no_index_of_the_old_one(original, tmp_path, monkeypatch):
+    monkeypatch.setattr("workbench.index.keeping.WORTH_SAVING", 1)
+    target = tmp_path / "copy.db"
+    with wb.Memory(target, embedder=None) as old:
+        old.add("A quince.")
+        old.recall("quince")
+    assert list(tmp_path.glob("copy.db-index*"))
+    original.backup(target, overwrite=True)
+    assert list(tmp_path.glob("copy.db*")) == [target]
+
+
 def test_of_racing_backups_to_one_name_one_wins(tmp_path):
     together = threading.Barrier(4)
 

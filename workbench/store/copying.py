@@ -8,6 +8,7 @@ from pathlib import Path
 from workbench.errors import InvalidInputError, StoreError
 from workbench.files import replacing
 from workbench.sqlite import code_of
+from workbench.store import snapshots
 from workbench.store.database import Database
 from workbench.store.paths import checked_path, side_files
 
@@ -81,3 +82,5 @@ def _clear_side_files(target: Path) -> None:
                 raise StoreError(f"{target} is in use. Close it, or give another path.") from None
     for side in sides:
         side.unlink(missing_ok=True)
+    # They hold words of the old file, which may since have been forgotten.
+    snapshots.remove_all(target)
