@@ -40,6 +40,7 @@ def test_the_page_has_no_say_in_the_rule(agent, panel, opened, shop):
     assert "has been used" in panel.error
     click(panel, "reject", buttons(panel)["Reject"])
     assert (task.status, buttons(panel), panel.error) == ("rejected", {}, "")
+    assert "Not run: Order an item." in panel.markup
 
 
 def test_an_expired_ticket_offers_renewal(agent, panel, clock, shop):

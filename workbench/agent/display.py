@@ -16,7 +16,11 @@ _ASKING = ("waiting", "expired")
 _RULES = {"allow": "runs without asking", "gate": "needs approval"}
 # Inline, so that a notebook that is read without its kernel has them too.
 _BLOCK = "white-space:pre-wrap;overflow-wrap:anywhere;text-align:left"
-_TINTS = {"+": "rgba(46,160,67,.18)", "-": "rgba(248,81,73,.18)"}
+_DIFF_STYLES = {
+    "+": "background:rgba(46,160,67,.18)",
+    "-": "background:rgba(248,81,73,.18)",
+    **dict.fromkeys("@\\", "opacity:.7"),
+}
 
 
 def visible(text: str) -> str:
@@ -75,8 +79,8 @@ def decision(ticket_id: str, expires: datetime, *, is_expired: bool, obstacle: s
         for label in ([] if obstacle else ["Renew" if is_expired else "Approve"]) + ["Reject"]
     )
     at = f'<time datetime="{expires.isoformat(timespec="milliseconds")}">{expires:%H:%M} UTC</time>'
-    when = f"Expired at {at}. Renewing runs nothing."
-    when = when if is_expired else f"Approves this step only. Expires at {at}."
+    when = f"It was valid until {at}. Renewing runs nothing."
+    when = when if is_expired else f"Approves this step only. Valid until {at}."
     note = f'<div class="sce-a-soft">{_safe(obstacle) or when}</div>'
     return f'<div class="sce-a-decision">{"".join(buttons)}{note}</div>'
 
@@ -93,11 +97,14 @@ def _step(step: Step, asking: str) -> str:
         for name, value in step.arguments.items()
     )
     details = f"{rows}{_diff(step.diff)}"
+    about = "Arguments and diff" if step.diff else "Arguments"
     parts = (
         f"<div><code>{_safe(step.tool)}</code> {_badge(state, step.status)}</div>",
-        f"<div>{_safe(step.impact)}</div>",
+        remark(step.impact and f"Not run: {step.impact}")
+        if step.status in ("rejected", "skipped")
+        else f"<div>{_safe(step.impact)}</div>",
         remark(step.reason and f"The plan's reason: {step.reason}"),
-        details if is_open or not details else _folded("Arguments", details),
+        details if is_open or not details else _folded(about, details),
         _folded("Output", _value(step.output)) if step.output else "",
         f'<div class="sce-a-error">{_safe(step.error)}</div>' if step.error else "",
         asking,
@@ -107,7 +114,7 @@ def _step(step: Step, asking: str) -> str:
 
 def _diff(diff: str) -> str:
     lines = (
-        f'<div style="background:{_TINTS.get(line[:1], "none")}">{_safe(line)}</div>'
+        f'<div style="{_DIFF_STYLES.get(line[:1], "")}">{_safe(line)}</div>'
         for line in diff.split("\n")
     )
     style = f"{_BLOCK};font-family:monospace"
