@@ -2,6 +2,7 @@
 
 import re
 
+import polars as pl
 import pytest
 
 import workbench as wb
@@ -94,8 +95,7 @@ def test_ingest_extracts_with_the_model_once(ollama, memory):
 def test_a_plan_is_valid_or_refused_with_the_reason(ollama, memory):
     memory.add("The kiln is fired on Fridays.", id="kiln")
     llm = wb.LLM(ollama.name, host=ollama.host, options={"num_predict": 96})
-    denied = dict.fromkeys(["fetch_url", "forget_memory", "create_project"], "deny")
-    agent = wb.Agent(memory, llm, policy=denied, max_steps=1)
+    agent = wb.Agent(memory, llm, max_steps=1)  # Planning runs no step.
     revision, plan, reason = memory.revision, None, ""
     try:
         plan = agent.plan("Find out when the kiln is fired.")
@@ -105,7 +105,7 @@ def test_a_plan_is_valid_or_refused_with_the_reason(ollama, memory):
         assert re.search(r"Step 1 \(\w+\): \w|cut off|found no way|withheld", reason), reason
     else:
         assert plan == agent.plan(plan)
-        assert plan.steps[0].tool in ("search_memory", "retrieve_context", "write_memory")
+        assert plan.steps[0].tool in agent.tools.filter(pl.col("rule") != "deny")["name"]
     # The server took the schema, and held the model to it.
     assert llm.calls[-1].status in ("ok", "cut_off")
     assert memory.revision == revision
