@@ -16,7 +16,9 @@ ROUNDS = int(os.environ.get("WORKBENCH_FAULT_ROUNDS", "1"))
 # pytest imports `tests` without a path to it, and the children need one.
 sys.path.append(str(Path(__file__).parents[2]))
 CONTEXT = multiprocessing.get_context("forkserver")
-CONTEXT.set_forkserver_preload(["pytest", "igraph", "scipy.sparse", "tests.faults.work"])
+# The package imports these at first use, which every child would otherwise pay for.
+_LAZY = ["workbench.memory", "workbench.ingest.pipeline", "igraph", "re2", "scipy.sparse.csgraph"]
+CONTEXT.set_forkserver_preload(["pytest", "tests.faults.work", *_LAZY])
 
 
 @contextmanager

@@ -8,6 +8,7 @@ import workbench as wb
 from tests.faults import work
 from tests.faults.killing import kills
 from tests.store.helpers import bytes_of, dump, sql, stored_ids
+from workbench.index import keeping
 from workbench.store import migrations
 
 LATER = """
@@ -35,12 +36,16 @@ def nowhere(fresh):
 
 
 def operate(step, path, operation):
+    # As in a large store, each read after a write saves the index, and kills fall there too.
+    keeping.WORTH_SAVING = 1
     clock = work.Clock()
     memory = work.opened(path, clock)
     memory.recall("kiln")
+    assert list(path.parent.glob("*-index-*"))
     for number in range(work.STEPS):
         with step():
             work.take_step(memory, clock, operation, number)
+            memory.recall("kiln")
     return memory
 
 
@@ -55,7 +60,7 @@ def test_a_killed_operation_is_all_or_nothing(fresh, states_of, operation):
         assert state["revision"] == revision
         if operation == "forget":
             left = bytes_of(path)
-            gone = [f"note old{i}x".encode() not in left for i in range(work.STEPS)]
+            gone = [f"old{i}x".encode() not in left for i in range(work.STEPS)]
             assert gone == [i < states.index(state) for i in range(work.STEPS)]
 
 
