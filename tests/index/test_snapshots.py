@@ -1,8 +1,10 @@
 """The index file beside a store spares a build, and is never trusted."""
 
+import gc
 import random
 import shutil
 import stat
+import weakref
 
 import pytest
 
@@ -16,8 +18,10 @@ from workbench.store import snapshots, writer
 QUERIES = ["Who leads Project Heron?", "kiln Friday", "What did Ann say?", "budget"]
 
 
-@pytest.fixture(autouse=True)
-def small_stores_are_saved(monkeypatch):
+@pytest.fixture(autouse=True, params=["read", "mapped"])
+def small_stores_are_saved(monkeypatch, request):
+    if request.param == "mapped":
+        monkeypatch.setattr(snapshots, "MAPPED_FROM", 0)
     monkeypatch.setattr(keeping, "WORTH_SAVING", 150)
 
 
@@ -212,3 +216,20 @@ def test_a_trace_outlives_the_slots_that_it_was_made_from(store):
         memory.add("A newcomer takes the slot.", id="new")
         memory.recall("newcomer")
         assert (unread.to_dict(), unread.table.rows()) == (expected, table.rows())
+
+
+def test_forgetting_lets_go_of_the_bytes_that_were_loaded(store, monkeypatch):
+    loaded, real = [], snapshots._contents
+
+    def watched(file):
+        data = real(file)
+        loaded.append(weakref.ref(data))
+        return data
+
+    monkeypatch.setattr(snapshots, "_contents", watched)
+    with opened(store) as memory:
+        memory.recall("budget")
+        assert loaded[0]() is not None
+        memory.forget("doomed")
+        gc.collect()
+        assert loaded[0]() is None

@@ -90,6 +90,9 @@ class Keeper:
                 return erasure_count(reader) == index.erasures
 
         arrays = index.frozen()
+        # A view would keep the last file alive, with all that has been forgotten since.
+        for name, values in arrays.items():
+            arrays[name] = values if values.base is None else values.copy()
         header = {name: getattr(index, name) for name in ("revision", "stamp", "erasures")}
         if self._store and not self._workspace.database.read_only:
             with suppress(OSError, StoreError):

@@ -61,11 +61,11 @@ class Embedding:
         self._embedder = None if isinstance(given, EllipsisType) else given
         with workspace.read() as reader:
             self._stored = reader.embedder
-            is_empty = reader.node_count() == 0
+            is_empty = reader.is_empty()
         wanted = self._stored if self._follows_store else info_of(self._embedder)
         if wanted != self._stored and is_empty and not workspace.database.read_only:
             with workspace.write() as writer:
-                if writer.node_count() == 0:
+                if writer.is_empty():
                     writer.set_embedder(wanted)
                 self._stored = writer.embedder
         self.check(self._stored)

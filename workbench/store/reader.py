@@ -110,6 +110,10 @@ class Reader:
         query = "SELECT content_hash, vectors FROM vectors WHERE node = ?"
         return next(iter(self.db.execute(query, (node_key,)).fetchall()), None)
 
+    def is_empty(self) -> bool:
+        query = "SELECT 1 FROM nodes WHERE workspace = ? LIMIT 1"
+        return not self.db.execute(query, (self.workspace,)).fetchall()
+
     def node_count(self) -> int:
         query = "SELECT count(*) FROM nodes WHERE workspace = ?"
         return int(self.db.execute(query, (self.workspace,)).fetchall()[0][0])

@@ -1,6 +1,8 @@
 """The files beside a store that hold an index as arrays. They are derived, and may be deleted."""
 
 import json
+import math
+import mmap
 import os
 import re
 import secrets
@@ -20,8 +22,10 @@ Header: TypeAlias = dict[str, Any]
 _MARK = b"SCE Workbench index\n"
 _INDEX, _UNFINISHED = r"-index-\d+", r"-[0-9a-f]{8}\.part"
 _LONGEST_HEADER = 1 << 20
-# Small enough to be hashed while it is still in the processor's cache.
-_CHUNK = 1 << 19
+_ALIGNMENT = 64
+# Copying a file this large into RAM would take most of the time of opening its store. Windows
+# cannot delete a file that is mapped, which erasure must.
+MAPPED_FROM = 1 << 28 if os.name == "posix" else math.inf
 
 
 def path_for(store: Path, workspace: int) -> Path:
@@ -51,8 +55,9 @@ def write(
                 return
             checksum = xxh3_128()
             for data in (memoryview(opening), *map(_bytes_of, arrays.values())):
-                checksum.update(data)
-                file.write(data)
+                for part in (data, memoryview(bytes(-len(data) % _ALIGNMENT))):
+                    checksum.update(part)
+                    file.write(part)
             file.write(checksum.digest())
         unfinished.replace(path)
     finally:
@@ -60,10 +65,13 @@ def write(
 
 
 def read(path: Path, is_current: Callable[[Mapping[str, Any]], bool]) -> Arrays | None:
-    """None if the file is missing, damaged, or not current by its header."""
+    """None if the file is missing, damaged, or not current by its header.
+
+    The arrays may be changed, which leaves the file alone. Each keeps all of its bytes alive.
+    """
     try:
         with path.open("rb") as file:
-            return _read(file, path.stat().st_size, is_current)
+            return _read(file, is_current)
     except (
         OSError,
         ValueError,
@@ -82,24 +90,28 @@ def remove_all(store: Path) -> bool:
     return _remove(store, _INDEX + _UNFINISHED) & _remove(store, _INDEX)
 
 
-def _read(
-    file: IO[bytes], size: int, is_current: Callable[[Mapping[str, Any]], bool]
-) -> Arrays | None:
+def _read(file: IO[bytes], is_current: Callable[[Mapping[str, Any]], bool]) -> Arrays | None:
     mark, line = file.read(len(_MARK)), file.readline(_LONGEST_HEADER)
     header = json.loads(line)
     if mark != _MARK or not is_current(header):
         return None
-    checksum, arrays = xxh3_128(mark + line), {}
+    data, checksum = _contents(file), xxh3_128()
+    checksum.update(data[: -checksum.digest_size].data)
+    if data[-checksum.digest_size :].tobytes() != checksum.digest():
+        return None
+    arrays, end = {}, len(mark + line)
     for name, written_type, shape in header["arrays"]:
-        dtype = np.dtype(written_type)
-        if dtype.hasobject or np.prod(shape, dtype=float) * dtype.itemsize > size - file.tell():
-            return None
-        arrays[name] = np.empty(shape, dtype)
-        data = _bytes_of(arrays[name])
-        for start in range(0, len(data), _CHUNK):
-            file.readinto(data[start : start + _CHUNK])  # type: ignore[attr-defined]
-            checksum.update(data[start : start + _CHUNK])
-    return arrays if file.read(checksum.digest_size + 1) == checksum.digest() else None
+        start = end + -end % _ALIGNMENT
+        end = start + math.prod(shape) * np.dtype(written_type).itemsize
+        arrays[name] = data[start:end].view(written_type).reshape(shape)
+    return arrays
+
+
+def _contents(file: IO[bytes]) -> NDArray[np.uint8]:
+    if os.fstat(file.fileno()).st_size >= MAPPED_FROM:
+        return np.frombuffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY), np.uint8)
+    file.seek(0)
+    return np.fromfile(file, np.uint8)
 
 
 def _has_mark(path: Path) -> bool:
