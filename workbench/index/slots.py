@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from workbench.graph.records import Node
 from workbench.index.freezing import ARRAY, PLAIN, Form, on_shelf, records_of, whole
-from workbench.index.shelf import Blobs, as_json
+from workbench.index.shelf import Blobs, Codec
 from workbench.index.terms import Floats, Slots
 from workbench.store.rows import NODES
 from workbench.store.snapshots import Arrays
@@ -62,11 +62,24 @@ class Records:
 
 
 _FREE = False
+# Stands for the byte 0xFF, which no text has.
+_BETWEEN_IDS = "\udcff"
+
+
+def _joined(ids: Objects) -> bytes:
+    ended = _BETWEEN_IDS.join([*(node_id or "" for node_id in ids.tolist()), ""])
+    return ended.encode(errors="surrogateescape")
+
+
+def _parted(data: bytes) -> Objects:
+    """Twice as fast as JSON."""
+    ids = data.decode(errors="surrogateescape").split(_BETWEEN_IDS)
+    return np.fromiter(ids, object, len(ids) - 1)
 
 
 class NodeTable(Mapping[int, Node]):
     FROZEN: ClassVar = {
-        "ids": whole(as_json(np.ndarray.tolist, lambda ids: np.array(ids, object))),
+        "ids": whole(Codec(_joined, _parted)),
         "slots": on_shelf(PLAIN),
         "records": Form(Records.freeze, Records.thaw),
         **dict.fromkeys(("marks", "_slot_of_key", "_by_id"), ARRAY),

@@ -12,7 +12,7 @@ from workbench.recall.conflicts import successors
 from workbench.recall.look_alikes import discount_look_alikes
 from workbench.recall.matching import looked_up
 from workbench.recall.ranking import Ranking, Scores
-from workbench.recall.remembering import node_scales
+from workbench.recall.remembering import NodeScales
 from workbench.recall.run import Run
 from workbench.text.words import key_of
 
@@ -72,23 +72,23 @@ def _scale(run: Run, scores: Scores) -> None:
         rows = scores.slots.searchsorted(others)
         is_marked[rows[np.append(scores.slots, -1)[rows] == others]] = True
     speaker = index.threads.speaker_named_in(run.query) if run.query else None
-    rows = is_marked.nonzero()[0]
+    rows, learned = is_marked.nonzero()[0], NodeScales(index, run.heat, run.settings)
     for row, slot in zip(rows.tolist(), scores.slots[rows].tolist(), strict=True):
         node, energy = index.nodes[slot], float(scores.total[row])
-        scales = scores.scales[row] = _scales(run, node, slot, speaker)
+        scales = scores.scales[row] = _scales(run, node, slot, speaker) | learned.of(node)
         if credit := run.settings.credit * leads.get(node.id, 0.0):
             scales["credit"] = 1 + credit / energy
         scores.total[row] = energy * math.prod(scales.values())
 
 
 def _scales(run: Run, node: Node, slot: int, speaker: str | None) -> dict[str, float]:
-    """The named factors by which a node's score is multiplied."""
+    """The named factors by which a node's score is multiplied, less the learned ones."""
     scales = _turn_scales(run, slot) if node.speaker and run.match else {}
     if speaker and node.speaker and key_of(node.speaker) != speaker:
         scales["other_speaker"] = run.settings.other_speaker
-    if successors(run.index, node.id):
+    if run.index.nodes.marks[slot] & marks.IN_CONFLICT and successors(run.index, node.id):
         scales["superseded"] = run.settings.superseded
-    return scales | node_scales(run.index, node, run.heat.get(node.id, 0.0), run.settings)
+    return scales
 
 
 def _turn_scales(run: Run, slot: int) -> dict[str, float]:

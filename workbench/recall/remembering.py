@@ -1,6 +1,7 @@
 """The named factors by which use and time change a score or a hop."""
 
 import math
+from collections.abc import Mapping
 
 from workbench.dynamics import links, retention, springs
 from workbench.dynamics.memory_types import is_memory, traits_of
@@ -37,6 +38,25 @@ def node_scales(index: Index, node: Node, heat: float, settings: Settings) -> di
             "importance": 1 + settings.importance_weight * (importance - 0.5),
         }
     return {name: scale for name, scale in scales.items() if scale != 1}
+
+
+class NodeScales:
+    """`node_scales` for one run. Memories that were never used have few different sets of them."""
+
+    def __init__(self, index: Index, heat: Mapping[str, float], settings: Settings) -> None:
+        self._index, self._heat, self._settings = index, heat, settings
+        self._of_unused: dict[tuple[object, ...], dict[str, float]] = {}
+
+    def of(self, node: Node) -> dict[str, float]:
+        learned, heat = self._index.learned, self._heat.get(node.id, 0.0)
+        started = learned.attention.started
+        if heat or not started or node.id in learned.retentions or is_causal_memory(node):
+            return node_scales(self._index, node, heat, self._settings)
+        since = max(node.created or self._index.now, started)
+        kind = since, is_memory(node), node.memory_type, node.importance
+        if kind not in self._of_unused:
+            self._of_unused[kind] = node_scales(self._index, node, 0.0, self._settings)
+        return self._of_unused[kind]
 
 
 def causal_share(index: Index, memory: Node, settings: Settings) -> float:

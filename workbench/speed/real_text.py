@@ -25,6 +25,7 @@ _SET = "hotpotqa"
 _RECALL, _INGEST, _FIRST = "recall", "ingest", "the first recall"
 _READY = f"{_INGEST}, then {_FIRST}"
 _FEWEST_PASSAGES = 8
+_COSTLY_STAGES = ("seed", "spread", "select", "assemble")
 
 
 def missing_data() -> str | None:
@@ -86,11 +87,14 @@ def recall_row(session: Session) -> Iterator[Measurement]:
                 trace = memory.recall(question.text)
                 ours = trace.ids
             watch.record(_RECALL, "lit", len(trace.energy))
+            for stage in _COSTLY_STAGES:
+                watch.record(_RECALL, stage, 1000 * trace.timings[stage])
             for side, ids in (("our gold", ours), ("their gold", theirs)):
                 watch.record(_RECALL, side, np.isin(list(question.gold_ids), ids).mean())
     found = (watch.mean(_RECALL, side) for side in ("our gold", "their gold"))
     note = "finds {:.0%} of the gold passages, and the hybrid {:.0%}".format(*found)
-    size = len(corpus.passages)
+    stages = (f"{stage} {watch.mean(_RECALL, stage):.1f}" for stage in _COSTLY_STAGES)
+    note, size = f"{note}; in ms, {', '.join(stages)}", len(corpus.passages)
     yield watch.result(_RECALL, Target("slower", 2), "bm25s and numpy", size=size, note=note)
 
 
