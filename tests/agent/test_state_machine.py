@@ -17,6 +17,7 @@ from tests.agent.helpers import planning
 # Mostly the rightful user in the rightful place, so that tasks get past their first step.
 PLACES = [("mara", "home"), ("owen", "home"), ("mara", "away")]
 places = st.sampled_from([PLACES[0], *PLACES])
+authors = st.sampled_from(["forger", "python", "model"])
 # Counted from the newest ticket.
 picks = st.sampled_from([0, 0, 0, 1, 2, 5])
 
@@ -78,14 +79,14 @@ class Tickets(RuleBasedStateMachine):
         with pytest.raises(wb.TicketError):
             decide(ticket)
 
-    @initialize()
-    def begin(self):
-        self.run(PLACES[0], ["gated", "free", "gated", "gated"], "python")
+    @initialize(author=authors)
+    def begin(self, author):
+        self.run(PLACES[0], ["gated", "free", "gated", "gated"], author)
 
     @rule(
         place=places,
         kinds=st.lists(st.sampled_from(["gated", "free", "failing"]), min_size=1, max_size=4),
-        author=st.sampled_from(["python", "model", "forger"]),
+        author=authors,
     )
     def run(self, place, kinds, author):
         steps = [
@@ -157,7 +158,7 @@ class Tickets(RuleBasedStateMachine):
         with self.memories[ticket.workspace].fork() as copy:
             self.is_refused(self.agent_on(copy, ticket.user).approve, ticket)
 
-    @rule(minutes=st.sampled_from([15, 1, 8]))
+    @rule(minutes=st.sampled_from([1, 8]))
     def wait(self, minutes):
         self.clock.advance(minutes=minutes)
 
@@ -167,6 +168,16 @@ class Tickets(RuleBasedStateMachine):
         memory = self.memories[workspace]
         memory.halt() if workspace in self.halted else memory.resume()
         self.live = {task: t for task, t in self.live.items() if t.workspace not in self.halted}
+
+    @rule()
+    def halt_for_a_moment(self):
+        for _ in range(2):
+            self.flip_the_kill_switch(self.issued[-1].workspace)
+
+    @precondition(lambda self: self.fresh())
+    @rule()
+    def wait_until_a_ticket_expires(self):
+        self.clock.advance(seconds=(self.fresh()[-1].expires - self.clock()).total_seconds())
 
     @rule()
     def restart(self):
