@@ -8,6 +8,7 @@ from workbench.recall.guarding import shut_out
 from workbench.recall.trace import Trace
 from workbench.safety.firewall import Firewall
 from workbench.settings import Settings
+from workbench.store.task_records import REFLECTION
 from workbench.store.workspace import Workspace
 
 # Far beyond any ordinary recall: these only stop one that has run away.
@@ -45,6 +46,7 @@ class Grounds:
                 trace.settings,
             ):
                 trace = trace.rerun(settings=settings)
+            trace = _without_notes(trace)
             firewall = index.guards.firewall if settings.use_firewall else None
             question = _masked(firewall, trace.query or "", "query")
             passages = [
@@ -77,6 +79,13 @@ class Grounds:
     def _is_withdrawn(self, index: Index) -> bool:
         closed = shut_out(index) if self.firewall else set()
         return any(node_id not in index.slots or node_id in closed for node_id in self.trace.ids)
+
+
+def _without_notes(trace: Trace) -> Trace:
+    """An agent's notes repeat its goals, so a like question would be answered with itself."""
+    if trace.outcome.request.where or all(node.source != REFLECTION for node in trace.passages):
+        return trace
+    return trace.rerun(where=lambda node: node.source != REFLECTION)
 
 
 def _masked(firewall: Firewall | None, text: str, stage: str) -> str:
