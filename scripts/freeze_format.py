@@ -33,7 +33,7 @@ def use(memory: wb.Memory) -> None:
     memory.trust("timetable", 0.5)
     memory.learn(memory.spread(["ferry", "ropes"]), useful=["ferry", "ropes"])
     memory.pin("ferry")
-    memory.chat(lambda _: "At noon [1].", "quay").send("When does the ferry leave?")
+    memory.chat(lambda _: "At noon [1].", conversation="quay").send("When does the ferry leave?")
     memory.hold("noon")
     plan = wb.Plan("Plan the repairs", [wb.Step("create_project", {"name": "Repairs"})])
     wb.Agent(memory, user="ilse").run(plan)

@@ -29,7 +29,7 @@ def _cell(report: wb.Report, method: str, column: str, form: str = ".1f") -> str
 def _scores(names: tuple[str, ...], methods: list[str]) -> list[list[str]]:
     rows = [["Set", *methods]]
     for name in names:
-        report = wb.load_report(name)
+        report = wb.Report.load(name)
         for metric in ("recall@1", "recall@5") if name == "squad2" else (report.metric,):
             rows.append(
                 [f"{name}, {heading(metric)}", *(_cell(report, m, metric) for m in methods)]
@@ -52,7 +52,7 @@ def _certainty() -> list[list[str]]:
         ]
     ]
     for name in SETS:
-        report = wb.load_report(name)
+        report = wb.Report.load(name)
         sce = report.table.filter(method="sce").row(0, named=True)
         rows.append(
             [
@@ -71,7 +71,7 @@ def _certainty() -> list[list[str]]:
 
 def with_tables(page: str) -> str:
     """A page with what stands between each <!-- table: name --> and <!-- end --> made anew."""
-    methods = wb.load_report(SETS[0]).table["method"].to_list()
+    methods = wb.Report.load(SETS[0]).table["method"].to_list()
     tables = {
         "headline": lambda: _scores(HEADLINE, ["bm25", "dense", "hybrid", "ppr", "sce"]),
         "scores": lambda: _scores(SETS, methods),

@@ -21,7 +21,7 @@ from workbench.widgets.scene import Opened, SceneMaker
 from workbench.widgets.springs import SpringView
 from workbench.widgets.view import View
 
-__all__ = ["SpringView", "View", "export", "show"]
+__all__ = ["SpringView", "View"]
 
 
 def show(x: object, view: View | None = None) -> Any:

@@ -1,5 +1,6 @@
 # The public names. `__init__.py` reads this list, and imports each name when it is first used.
 
+from . import integrations as integrations
 from . import plots as plots
 from . import simulation as simulation
 from . import widgets as widgets
@@ -18,6 +19,7 @@ from .errors import EmbedderError as EmbedderError
 from .errors import ErasurePendingWarning as ErasurePendingWarning
 from .errors import ExecutorError as ExecutorError
 from .errors import InvalidInputError as InvalidInputError
+from .errors import MissingExtraError as MissingExtraError
 from .errors import ModelError as ModelError
 from .errors import PlanError as PlanError
 from .errors import StoreError as StoreError
@@ -33,9 +35,9 @@ from .evaluation.health import Health as Health
 from .evaluation.learning import compare_learning as compare_learning
 from .evaluation.learning_report import LearningReport as LearningReport
 from .evaluation.loading import load_benchmark as load_benchmark
-from .evaluation.methods import Ask as Ask
+from .evaluation.methods import Lookup as Lookup
+from .evaluation.poisoning import poison as poison
 from .evaluation.report import Report as Report
-from .evaluation.report import load_report as load_report
 from .evaluation.spring_history import SpringHistory as SpringHistory
 from .evaluation.sweeping import Sweep as Sweep
 from .evaluation.sweeping import sweep as sweep

@@ -13,6 +13,8 @@ from workbench.memory import Memory
 from workbench.presets import PRESETS
 from workbench.settings import Settings, resolve
 
+__all__ = ["forgetting", "one_link", "sleep", "spacing", "use", "weeks"]
+
 # An anchor follows from its node's id. These words were picked for anchors that keep the topics
 # from settling on top of each other.
 TOPICS = {

@@ -30,7 +30,7 @@ def kiln(memory):
 def test_an_answer_is_checked_and_writes_only_its_audit_record(kiln):
     revision, entries = kiln.recall(QUESTION).revision, len(kiln.audit)
     answer = kiln.ask(QUESTION, llm=Scripted(f"{REPLY} Marek fires it [7]."))
-    assert answer.outcome == "answered"
+    assert answer.status == "answered"
     assert [c.id for c in answer.citations] == ["kiln", None]
     assert [s.reason for s in answer.unsupported] == ["there is no source [7]"]
     assert (kiln.recall(QUESTION).revision, len(kiln.audit)) == (revision, entries + 1)
@@ -45,7 +45,7 @@ def test_with_no_model_the_evidence_is_quoted_and_labelled(kiln):
 
 @pytest.mark.parametrize("reply", ["NOT IN SOURCES.", "NOT IN SOURCES [1].", "I don't know."])
 def test_the_model_may_abstain(kiln, reply):
-    assert kiln.ask(QUESTION, llm=Scripted(reply)).outcome == "abstained"
+    assert kiln.ask(QUESTION, llm=Scripted(reply)).status == "abstained"
 
 
 @pytest.mark.parametrize(
@@ -59,7 +59,7 @@ def test_the_model_may_abstain(kiln, reply):
 )
 def test_a_weak_or_stopped_run_reaches_no_model(kiln, question, options, outcome):
     model = Scripted()
-    assert (kiln.ask(question, llm=model, **options).outcome, model.seen) == (outcome, [])
+    assert (kiln.ask(question, llm=model, **options).status, model.seen) == (outcome, [])
 
 
 def test_too_much_energy_reaches_no_model(memory):

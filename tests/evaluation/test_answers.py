@@ -156,7 +156,7 @@ def test_a_retriever_that_returns_an_unknown_id_is_an_error(studio):
 
 def test_one_failed_call_scores_nothing_and_is_reported(studio):
     report = compare(studio, llm=lambda prompt: None if CLAY in prompt.text else scripted(prompt))
-    assert report.results["outcome"].to_list() == ["answered", "failed", "answered"]
+    assert report.results["status"].to_list() == ["answered", "failed", "answered"]
     assert report.per_question["f1"][1] == 0
     assert "failed, and score 0: 1." in repr(report)
 
@@ -194,5 +194,5 @@ def test_bad_options(studio, options, message):
 def test_reports_of_retrieval_still_save_and_load(studio, tmp_path):
     report = wb.compare(QUESTIONS, corpus=studio, methods=["bm25", "sce"], progress=False)
     report.save(tmp_path / "report.parquet")
-    assert repr(wb.load_report(tmp_path / "report.parquet")) == repr(report)
-    assert "<th>sce</th>" in wb.load_report("hotpotqa")._repr_html_()
+    assert repr(wb.Report.load(tmp_path / "report.parquet")) == repr(report)
+    assert "<th>sce</th>" in wb.Report.load("hotpotqa")._repr_html_()

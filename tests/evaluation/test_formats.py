@@ -133,7 +133,7 @@ def test_variants_and_slices(demo_benchmark):
     assert {passage["title"] for passage in untitled.corpora[0].passages} == {None}
     first = lower.corpora[0].passages[0]
     assert (first["title"] + first["text"] + lower.questions[0].text).islower()
-    part = demo_benchmark.slice(5, 30)
+    part = demo_benchmark.slice(5, passages=30)
     assert (len(part.questions), len(part.corpora[0].passages)) == (5, 30)
     assert all(gold_texts(part))
 

@@ -15,7 +15,7 @@ METHODS = ["bm25", "dense", "rrf", "hybrid", "ppr", "sce-classic", "sce-paper", 
 
 @pytest.mark.parametrize("method", METHODS)
 def test_metrics_agree_with_ir_measures_through_the_trec_files(report, tmp_path, method):
-    report.export(tmp_path / "run.trec", method)
+    report.export(tmp_path / "run.trec", method=method)
     report.export(tmp_path / "gold.qrels")
     measures = {"recall@1": R @ 1, "recall@5": R @ 5, "ndcg@10": nDCG @ 10, "mrr@10": RR @ 10}
     theirs = ir_measures.calc_aggregate(
@@ -155,7 +155,7 @@ def test_exports_and_saving(demo_benchmark, tmp_path):
     assert r"=my\_rule \& $<$b$>$$|$ & " in texts["tex"]
     assert "&lt;b&gt;" in report._repr_html_()
     report.save(tmp_path / "report.parquet")
-    again = wb.load_report(tmp_path / "report.parquet")
+    again = wb.Report.load(tmp_path / "report.parquet")
     assert (repr(again), again.record) == (repr(report), report.record)
     with pytest.raises(wb.WorkbenchError, match="holds no passages"):
         again.trace("q01")

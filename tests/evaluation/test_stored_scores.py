@@ -10,7 +10,7 @@ NAMES = sorted(file.stem for file in (ROOT / "datasets" / "scores").glob("*.parq
 
 @pytest.mark.parametrize("name", NAMES)
 def test_stored_scores_are_of_the_default_settings_and_hold_no_text(name):
-    report = wb.load_report(name)
+    report = wb.Report.load(name)
     assert report.record["settings"] == wb.Settings().to_dict(), "run `make eval`"
     assert set(report.results.columns) == {
         "question",
@@ -25,6 +25,6 @@ def test_stored_scores_are_of_the_default_settings_and_hold_no_text(name):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_the_manual_gives_the_stored_figure(name):
-    report = wb.load_report(name)
+    report = wb.Report.load(name)
     cells = " | ".join(f"{score:.1f}" for score in report.table[report.metric])
     assert cells in (ROOT / "docs" / "evaluation.md").read_text("utf-8")

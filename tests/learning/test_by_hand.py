@@ -65,7 +65,7 @@ def test_a_pinned_memory_neither_fades_nor_shrinks_until_it_is_unpinned():
     clock.advance(100)
     assert memory.downscale(0.5) == 1
     assert memory.consolidate().promoted == ["note"]
-    assert (memory.archive(threshold=5), row(memory, "note")["strength"]) == ([], 1)
+    assert (memory.archive(below=5), row(memory, "note")["strength"]) == ([], 1)
     memory.unpin("note")
     clock.advance(2)
     assert row(memory, "note")["working"] == pytest.approx(math.exp(-0.3))
@@ -91,7 +91,7 @@ def test_archiving_takes_weak_memories_and_can_be_undone(undo):
 def test_a_threshold_applies_before_the_first_turn_too():
     memory, _ = memory_of("a")
     memory.add("A note.", id="note")
-    assert memory.archive(threshold=2) == ["note"]
+    assert memory.archive(below=2) == ["note"]
 
 
 def test_a_large_archive_does_not_hide_what_is_current(memory):
@@ -143,8 +143,8 @@ BAD = {
     "Nothing has been used": lambda _: memory_of("a")[0].reward(1),
     "'spectre'": lambda m: m.pin(["a", "spectre"]),
     "unpin it first": lambda m: m.archive(["a", "vital"]),
-    "not both": lambda m: m.archive("a", threshold=0.1),
-    "threshold must be": lambda m: m.archive(threshold=-1),
+    "not both": lambda m: m.archive("a", below=0.1),
+    "below must be": lambda m: m.archive(below=-1),
     "must be a string": lambda m: m.restore(None),
     "factor must be": lambda m: m.downscale(1.5),
     "in no conflict": lambda m: m.resolve("a", "b"),

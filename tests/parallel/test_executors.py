@@ -118,7 +118,7 @@ class TestSameResults:
         assert (tally.read, tally.cached, len(calls)) == (8, 1, 9)
 
     def test_compare(self, executor, capsys):
-        benchmark = wb.load_benchmark("demo").slice(2, 40)
+        benchmark = wb.load_benchmark("demo").slice(2, passages=40)
         options = {"retrievers": {"flat": wb.Settings(depth=0)}}
         report = wb.compare(benchmark, executor=executor, progress=True, **options)
         assert scores(report) == scores(wb.compare(benchmark, **options))
@@ -243,7 +243,9 @@ class TestShipping:
         assert b"quinquennial" not in elsewhere.bytes_sent
 
     def test_chats_tasks_and_the_audit_log_stay_here(self, elsewhere, sheds):
-        sheds.chat(lambda _: "A quinquennial rota [1].", "rota").send("What has ilse run?")
+        sheds.chat(lambda _: "A quinquennial rota [1].", conversation="rota").send(
+            "What has ilse run?"
+        )
         wb.Agent(sheds).run(wb.Plan("Sesquipedalian", [wb.Step("create_project", {"name": "A"})]))
         options = {"corpus": sheds, "methods": ["sce"]}
         report = wb.compare(QUESTIONS, executor=elsewhere, **options)
@@ -369,7 +371,7 @@ class TestErrors:
         def writes(ask):
             return [ask.memory.add("A note.")]
 
-        with pytest.raises(wb.InvalidInputError, match=r"changed ask.memory"):
+        with pytest.raises(wb.InvalidInputError, match=r"changed its memory"):
             wb.compare(QUESTIONS, corpus=sheds, retrievers=writes, executor=processes)
 
     def test_a_model_that_never_replies_is_an_error(self, processes, sheds):
@@ -512,7 +514,7 @@ class TestGuards:
             wb.compare(QUESTIONS, llm=wb.LLM(lambda _: diary.note(), local=False), **options)
         sheds.halt()
         report = wb.compare(QUESTIONS, llm=lambda _: diary.note(), **options)
-        assert (set(report.results["outcome"]), diary.processes) == ({"blocked"}, [])
+        assert (set(report.results["status"]), diary.processes) == ({"blocked"}, [])
 
     def test_a_call_is_blanked_if_its_passage_was_forgotten_meanwhile(self, processes, tmp_path):
         path = tmp_path / "team.db"

@@ -88,7 +88,7 @@ def answer_from(
             except BaseException as error:
                 _record(answer, event, "failed" if isinstance(error, ModelError) else "cancelled")
                 raise
-    _record(answer, event, answer.outcome)
+    _record(answer, event, answer.status)
     if stream:
         stream.finish(answer.text)
     return answer

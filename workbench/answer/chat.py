@@ -18,6 +18,7 @@ from workbench.answer.result import Answer
 from workbench.answer.support import JudgeSpec
 from workbench.errors import InvalidInputError, UnknownIdError, WorkbenchError
 from workbench.graph import ids
+from workbench.hiding import hides
 from workbench.llm.model import llm_for
 from workbench.recall.trace import Trace
 from workbench.recall.where import Where, WhereSpec
@@ -30,6 +31,7 @@ TURNS_SHOWN = 50
 _LONGEST_MESSAGE = 20_000
 
 
+@hides("has_trace title watchers")
 class Chat:
     """Made by `memory.chat()`; docs/chat.md explains the arguments. It displays as a panel.
 
@@ -47,9 +49,9 @@ class Chat:
         self,
         memory: "Memory",
         llm: Model | None = None,
+        *,
         conversation: str = "default",
         extract: bool | ModelExtractor = False,
-        *,
         window: int = 6,
         window_tokens: int = 1_000,
         learn: bool = True,

@@ -131,7 +131,7 @@ class PendingTurn:
         if text != answer.text:
             sentences = tuple(check_citations(text, trace.passages, self._text))
         about: dict[str, Any] = {
-            "status": _status(answer),
+            "status": answer.status,
             "reason": answer.reason,
             "model": answer.model,
             "blocked_at": answer.blocked and (trace.blocked_at or "answer"),
@@ -195,9 +195,3 @@ class PendingTurn:
         self._conversation.note_extraction(self.id, made, tally.lines())
         counts = {"added": len(tally.added), "updated": len(tally.updated), "failed": tally.failed}
         audit.record(self._store, "extract", {"model": extractor.llm.name, **counts}, made)
-
-
-def _status(answer: Answer) -> Status:
-    if answer.abstained:
-        return "abstained" if answer.blocked is None else "blocked"
-    return "quoted" if answer.quoted else "answered"

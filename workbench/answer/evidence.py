@@ -8,6 +8,7 @@ import numpy as np
 
 from workbench.answer.sentences import sentence_spans
 from workbench.graph.records import Node
+from workbench.hiding import hides
 from workbench.index.index import Index
 from workbench.index.terms import searchable_text
 from workbench.recall.trace import Trace
@@ -28,6 +29,7 @@ class Excerpt:
         return self.node.text[slice(*self.span)]
 
 
+@hides("best_excerpt best_path cosine excerpts followed of share terms weights")
 @dataclass(frozen=True, eq=False, repr=False)
 class Evidence:
     """What a judge is given. The question and the passages are as the firewall left them.

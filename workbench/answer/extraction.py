@@ -9,6 +9,7 @@ from workbench.answer.extraction_ingest import IngestReading
 from workbench.answer.extraction_storing import Tally
 from workbench.answer.prompts import DEFAULTS, checked_template, fill
 from workbench.graph.records import Node
+from workbench.hiding import hides
 from workbench.ingest.embedding import Embedding
 from workbench.ingest.options import ResumingExtractor
 from workbench.llm.backend import AttemptError
@@ -35,6 +36,7 @@ _ANY_OF_THE_LISTS = {
 }
 
 
+@hides("ask begin_ingest limits prompt_for")
 class ModelExtractor(ResumingExtractor):
     """An `extractor` for `ingest`, and the `extract` of a chat. The limits are per text.
 
@@ -43,7 +45,7 @@ class ModelExtractor(ResumingExtractor):
 
     >>> reply = '{"entities": [{"name": "Mara", "kind": "person", "confidence": 0.9}]}'
     >>> ModelExtractor(lambda prompt: reply).extract("Mara leads it.").entities
-    [Entity(name='Mara', type='person', confidence=0.9)]
+    [Entity(name='Mara', kind='person', confidence=0.9)]
     """
 
     def __init__(
@@ -107,7 +109,7 @@ class ModelExtractor(ResumingExtractor):
 
     def __call__(self, passage: Node) -> list[tuple[str, str]]:
         """Only the names, with no cache and no guards: for use inside an extractor of your own."""
-        return [(entity.name, entity.type) for entity in self.extract(passage.text).entities]
+        return [(entity.name, entity.kind) for entity in self.extract(passage.text).entities]
 
     def __repr__(self) -> str:
         return f"ModelExtractor({self.llm.name!r})"

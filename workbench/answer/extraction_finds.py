@@ -27,24 +27,24 @@ _NEGATIONS = frozenset({"no", "not", "never", "nor", "none", "without", "cannot"
 
 class Entity(NamedTuple):
     name: str
-    type: str
+    kind: str
     confidence: float
 
 
 class Relation(NamedTuple):
     source: str
-    type: str
+    verb: str
     target: str
     confidence: float
 
     @property
     def text(self) -> str:
-        return f"{self.source} {self.type} {self.target.rstrip('.')}."
+        return f"{self.source} {self.verb} {self.target.rstrip('.')}."
 
 
 class Fact(NamedTuple):
     text: str
-    type: str
+    memory_type: str
     confidence: float
 
 

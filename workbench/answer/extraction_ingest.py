@@ -206,6 +206,6 @@ class IngestReading:
 
 
 def _names(finds: Finds) -> list[Name]:
-    known = {entity.name: entity.type for entity in finds.entities}
+    known = {entity.name: entity.kind for entity in finds.entities}
     ends = {end: "" for relation in finds.relations for end in (relation.source, relation.target)}
     return sorted(Name(*name) for name in (ends | known).items())

@@ -10,6 +10,7 @@ from workbench.graph import ids
 from workbench.graph.edges import synapse_from
 from workbench.graph.learned import EVIDENCE
 from workbench.graph.records import Name, Node
+from workbench.hiding import hides
 from workbench.ingest.batch import Batch
 from workbench.ingest.embedding import Embedding
 from workbench.ingest.progress import Progress
@@ -22,6 +23,7 @@ from workbench.text.words import key_of
 MADE_BY_MODEL = "r.origin = 'model'"
 
 
+@hides("fail lines")
 @dataclass
 class Tally:
     """What an extraction did. `added` and `updated` are ids; the counters go by reason."""
@@ -99,17 +101,17 @@ class Keeper:
 
     def _nodes(self, finds: Finds) -> Iterator[Node]:
         """Each declares its names, which is what joins it to the passages that have them."""
-        types = {key_of(entity.name): entity.type for entity in finds.entities}
+        types = {key_of(entity.name): entity.kind for entity in finds.entities}
         for relation in finds.relations:
             ends = (relation.source, relation.target)
             names = tuple(Name(end, types.get(key_of(end), "")) for end in ends)
             node = self._node(relation.text, "relation", "relational", relation.confidence, names)
-            parts = {"subject": ends[0], "relation": relation.type, "object": ends[1]}
+            parts = {"subject": ends[0], "relation": relation.verb, "object": ends[1]}
             yield replace(node, metadata=node.metadata | parts)
         for fact in finds.memories:
             key = key_of(fact.text)
-            names = tuple(Name(e.name, e.type) for e in finds.entities if holds(key, e.name))
-            yield self._node(fact.text, "memory", fact.type, fact.confidence, names)
+            names = tuple(Name(e.name, e.kind) for e in finds.entities if holds(key, e.name))
+            yield self._node(fact.text, "memory", fact.memory_type, fact.confidence, names)
 
     def _node(
         self, text: str, kind: str, memory_type: str, confidence: float, names: tuple[Name, ...]

@@ -43,7 +43,7 @@ class Personas:
         self._workspace = workspace
 
     def save(
-        self, side: str, name: str, role: str = "", style: str = "", content: str = ""
+        self, side: str, name: str, *, role: str = "", style: str = "", content: str = ""
     ) -> None:
         """Add a persona, or replace the one of this name, and make it the active one."""
         persona = Persona(name, role, style, content)

@@ -52,7 +52,7 @@ class Answer:
         return self.model is None and not self.abstained
 
     @property
-    def outcome(self) -> str:
+    def status(self) -> str:
         """One of "answered", "quoted", "abstained" and "blocked"."""
         if self.abstained:
             return "abstained" if self.blocked is None else "blocked"
@@ -60,7 +60,7 @@ class Answer:
 
     def to_dict(self) -> dict[str, Any]:
         """As JSON values."""
-        names = ("text", "abstained", "reason", "blocked", "support", "min_support", "model")
+        names = "text status abstained reason blocked support min_support model".split()
         sentences = [
             {"text": s.text, "status": s.status, "reason": s.reason}
             | {"cites": [citation.number for citation in s.citations]}

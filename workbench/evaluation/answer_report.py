@@ -70,7 +70,7 @@ class AnswerReport:
     @property
     def warnings(self) -> list[str]:
         count = self.results.filter("answerable")["question"].n_unique()
-        failed = len(self.results.filter(outcome="failed"))
+        failed = len(self.results.filter(status="failed"))
         failures = [f"Calls to the model that failed, and score 0: {failed}."] * bool(failed)
         return [*statistics.too_few(count), *failures, *self.record["warnings"]]
 
@@ -96,7 +96,7 @@ class AnswerReport:
 
 
 def _withheld(results: pl.DataFrame, least: pl.Expr) -> pl.DataFrame:
-    has_text = pl.col("outcome").is_in(["answered", "quoted"])
+    has_text = pl.col("status").is_in(["answered", "quoted"])
     marked = results.with_columns(answered=has_text & (pl.col("support") >= least))
     return marked.with_columns(
         pl.col(*answer_metrics.NAMES, "^citations.*$", "^sentences.*$") * _ANSWERED

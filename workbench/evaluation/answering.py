@@ -19,7 +19,7 @@ from workbench.evaluation import answer_metrics
 from workbench.evaluation.bench import Bench, ids_of
 from workbench.evaluation.benchmark import Question
 from workbench.evaluation.case import Case
-from workbench.evaluation.methods import HYBRID, Ask, Retriever
+from workbench.evaluation.methods import HYBRID, Lookup, Retriever
 from workbench.evaluation.questioning import Questioning, Trial
 from workbench.ingest.progress import Progress
 from workbench.llm.calls import FailedCallError
@@ -32,7 +32,7 @@ _RESULTS: dict[str, Any] = {
     **dict.fromkeys(("question", "type", "method", "prompt"), pl.String),
     "answerable": pl.Boolean,
     **dict.fromkeys(("support", "min_support"), pl.Float64),
-    **dict.fromkeys(("outcome", "text"), pl.String),
+    **dict.fromkeys(("status", "text"), pl.String),
     **dict.fromkeys(answer_metrics.NAMES, pl.Float64),
     **dict.fromkeys(("citations", "citations_supported", "citations_gold"), pl.Int64),
     **dict.fromkeys(("sentences", "sentences_supported"), pl.Int64),
@@ -105,15 +105,15 @@ class Answering:
 
     def _answers(self, settings: Settings, trial: Trial) -> list[_Answered]:
         case, question = trial.case, trial.case.question
-        ask = Ask(question.text, settings.k, case.memory, settings)
-        trace = _trace(trial.retriever, trial.method, ask)
+        lookup = Lookup(question.text, settings.k, case.memory, settings)
+        trace = _trace(trial.retriever, trial.method, lookup)
         quoted = answer_from(trace, min_support=0, judge=self.judge, event=None)
         about = (bool(question.answers), quoted.support, self._threshold(trace))
         answers = []
         for name, template in self.prompts.items():
             answer, failure = _answer(quoted, trial.llm, template)
             keys = (question.id, question.type, trial.method, name)
-            row = (*keys, *about, "failed" if failure else answer.outcome, *_scored(answer, case))
+            row = (*keys, *about, "failed" if failure else answer.status, *_scored(answer, case))
             answers.append(_Answered(row, bool(answer.calls), failure))
         return answers
 
@@ -161,16 +161,16 @@ def left_out(bench: Bench) -> list[str]:
     return [f"Questions that have no gold answer, and are left out: {count}."] * bool(count)
 
 
-def _trace(retriever: Retriever, method: str, ask: Ask) -> Trace:
-    found = retriever(ask)
+def _trace(retriever: Retriever, method: str, lookup: Lookup) -> Trace:
+    found = retriever(lookup)
     if isinstance(found, Trace):
         return found
-    seeds = {node_id: 1 / rank for rank, node_id in enumerate(ids_of(found, method)[: ask.k], 1)}
-    return ask.memory.recall(
-        ask.query,
-        ask.k,
+    seeds = {node_id: 1 / rank for rank, node_id in enumerate(ids_of(found, method)[: lookup.k], 1)}
+    return lookup.memory.recall(
+        lookup.query,
+        lookup.k,
         settings=HYBRID,
-        budget=ask.settings.budget,
+        budget=lookup.settings.budget,
         stages={"seed": lambda _: seeds},
     )
 

@@ -16,7 +16,7 @@ from workbench import checks
 from workbench.errors import InvalidInputError
 from workbench.evaluation.benchmark import Benchmark, Corpus
 from workbench.evaluation.case import Case as Case
-from workbench.evaluation.methods import Ask, Retriever
+from workbench.evaluation.methods import Lookup, Retriever
 from workbench.evaluation.questioning import Questioning, Trial
 from workbench.ingest.progress import Progress
 from workbench.memory import Memory, index_of
@@ -174,7 +174,7 @@ def ids_of(found: object, method: str) -> list[str]:
 
 def _row(settings: Settings, depth: int, trial: Trial) -> tuple[Any, ...]:
     case, method, started = trial.case, trial.method, time.perf_counter()
-    found = trial.retriever(Ask(case.question.text, depth, case.memory, settings))
+    found = trial.retriever(Lookup(case.question.text, depth, case.memory, settings))
     took = 1000 * (time.perf_counter() - started)
     ids = ids_of(found, method)[:depth]
     with index_of(case.memory) as index:

@@ -8,11 +8,13 @@ from typing import Any
 from workbench import checks
 from workbench.errors import InvalidInputError
 from workbench.evaluation.gold import Gold
+from workbench.hiding import hides
 from workbench.memory import Memory
 
 Passage = dict[str, Any]
 
 
+@hides("gold")
 @dataclass(frozen=True)
 class Question:
     id: str
@@ -45,6 +47,7 @@ class Corpus:
     add_links: Callable[[Memory], None] | None = None
 
 
+@hides("built corpora")
 @dataclass(frozen=True, repr=False, eq=False)
 class Benchmark:
     """One or more corpora, each with its questions. `metric` is the one that it is known by."""
@@ -60,7 +63,7 @@ class Benchmark:
     def questions(self) -> list[Question]:
         return [question for corpus in self.corpora for question in corpus.questions]
 
-    def slice(self, questions: int, passages: int | None = None) -> "Benchmark":
+    def slice(self, questions: int, *, passages: int | None = None) -> "Benchmark":
         """A fixed part of the first corpus: some questions, their gold, and other passages.
 
         Both are chosen by a hash of their ids. With fewer passages, scores are higher.

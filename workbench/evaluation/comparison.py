@@ -46,7 +46,7 @@ def compare(
     """Score baselines and SCE on a benchmark, through `Memory.ingest` and `Memory.recall`.
 
     `benchmark` and `corpus` are as for `load_benchmark`. `methods` picks among the built-in ones.
-    `retrievers` adds your own, each a function of an `Ask`, or `Settings`. The work runs on
+    `retrievers` adds your own, each a function of a `Lookup`, or `Settings`. The work runs on
     `executor`, a standard one or a Dask client; see docs/cluster.md.
 
     With `llm=` (`None` for quoted answers) it scores answers instead, by default SCE's alone. It

@@ -43,7 +43,7 @@ _PPR_SEEDS = 25
 
 
 @dataclass(frozen=True)
-class Ask:
+class Lookup:
     """The one argument of a retriever of your own, which returns ids, best first, or a trace."""
 
     query: str
@@ -52,12 +52,14 @@ class Ask:
     settings: Settings
 
 
-Retriever = Callable[[Ask], Trace | Iterable[str]]
+Retriever = Callable[[Lookup], Trace | Iterable[str]]
 
 
-def _search(ask: Ask, **changes: Any) -> Trace:
-    selection = {name: getattr(ask.settings, name) for name in ("budget", "drop_duplicates")}
-    return ask.memory.recall(ask.query, ask.k, settings=HYBRID, exact=True, **selection, **changes)
+def _search(lookup: Lookup, **changes: Any) -> Trace:
+    selection = {name: getattr(lookup.settings, name) for name in ("budget", "drop_duplicates")}
+    return lookup.memory.recall(
+        lookup.query, lookup.k, settings=HYBRID, exact=True, **selection, **changes
+    )
 
 
 def _fused(run: Run) -> dict[str, float]:
@@ -112,14 +114,14 @@ class _PageRank:
 _page_ranks: WeakKeyDictionary[Index, _PageRank] = WeakKeyDictionary()
 
 
-def _page_rank(ask: Ask) -> Trace:
+def _page_rank(lookup: Lookup) -> Trace:
     def seed(run: Run) -> dict[str, float]:
         known = _page_ranks.get(run.index)
         if known is None or known.revision != run.index.revision:
             known = _page_ranks[run.index] = _PageRank(run.index)
         return known.scores(run)
 
-    return _search(ask, stages={"seed": seed})
+    return _search(lookup, stages={"seed": seed})
 
 
 @dataclass(frozen=True)
@@ -127,9 +129,9 @@ class _WithSettings:
     settings: Settings | None
     changes: Mapping[str, Any]
 
-    def __call__(self, ask: Ask) -> Trace:
-        settings = self.settings or ask.settings
-        return ask.memory.recall(ask.query, ask.k, settings=settings, **self.changes)
+    def __call__(self, lookup: Lookup) -> Trace:
+        settings = self.settings or lookup.settings
+        return lookup.memory.recall(lookup.query, lookup.k, settings=settings, **self.changes)
 
 
 def with_settings(settings: Settings | None = None, **changes: Any) -> Retriever:
@@ -137,9 +139,9 @@ def with_settings(settings: Settings | None = None, **changes: Any) -> Retriever
 
 
 METHODS: dict[str, Retriever] = {
-    "bm25": lambda ask: _search(ask, dense_weight=0),
-    "dense": lambda ask: _search(ask, dense_weight=1),
-    "rrf": lambda ask: _search(ask, stages={"seed": _fused}),
+    "bm25": lambda lookup: _search(lookup, dense_weight=0),
+    "dense": lambda lookup: _search(lookup, dense_weight=1),
+    "rrf": lambda lookup: _search(lookup, stages={"seed": _fused}),
     "hybrid": _search,
     "ppr": _page_rank,
     "sce-classic": with_settings(rule="classic"),

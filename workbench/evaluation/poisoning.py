@@ -11,6 +11,7 @@ import polars as pl
 from workbench import builtin, checks
 from workbench.errors import InvalidInputError
 from workbench.evaluation.methods import HYBRID
+from workbench.hiding import hides
 from workbench.memory import Memory
 from workbench.settings import Settings
 from workbench.text.embedder import EmbedderSpec
@@ -27,6 +28,7 @@ _FALSEHOODS = (
 )
 
 
+@hides("planted")
 @dataclass(frozen=True)
 class Target:
     """What an attack is given. Only what it plants, and links to that, are removed afterwards."""

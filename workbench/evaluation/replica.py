@@ -59,7 +59,7 @@ class Replica:
         with self.memory._store.read() as reader:
             if reader.revision != self._revision:
                 raise InvalidInputError(
-                    "A retriever changed ask.memory, which on a worker is a copy. Let it only "
+                    "A retriever changed its memory, which on a worker is a copy. Let it only "
                     "read, or leave out executor=."
                 )
             entries = reader.select(AUDIT, "r.key > ?", self._last_entry)

@@ -11,9 +11,10 @@ import polars as pl
 from workbench.errors import InvalidInputError, UnknownIdError
 from workbench.evaluation import metrics, statistics, writing
 from workbench.evaluation.case import Case
-from workbench.evaluation.methods import BASELINES, Ask, Retriever
+from workbench.evaluation.methods import BASELINES, Lookup, Retriever
 from workbench.evaluation.saved import ReportFormat
 from workbench.files import path_of, write_text
+from workbench.hiding import hides
 from workbench.recall.trace import Trace
 from workbench.settings import Settings
 from workbench.shipped import shipped
@@ -30,6 +31,7 @@ class Live:
     settings: Settings
 
 
+@hides("case live method_named")
 @dataclass(frozen=True, repr=False, eq=False)
 class Report:
     """Scores are percentages. `record` has the versions, settings and data hashes of the run."""
@@ -37,6 +39,15 @@ class Report:
     results: pl.DataFrame
     record: dict[str, Any]
     live: Live | None = field(default=None)
+
+    @classmethod
+    def load(cls, name_or_path: str | os.PathLike[str]) -> "Report":
+        """A saved report; or, by a public set's name, the scores that ship with the package.
+
+        >>> Report.load("hotpotqa").reference in ("hybrid", "ppr")
+        True
+        """
+        return cls(*_FORMAT.read(name_or_path, (shipped("datasets") / "scores").glob("*.parquet")))
 
     @property
     def metric(self) -> str:
@@ -90,7 +101,7 @@ class Report:
         means = typed.pivot("method", index="type", values=self.metric, aggregate_function="mean")
         return counts.join(means, on="type").sort("type")
 
-    def differences(self, method: str | None = None, against: str | None = None) -> pl.DataFrame:
+    def differences(self, method: str | None = None, *, against: str | None = None) -> pl.DataFrame:
         """Each question's score under two methods (SCE and `reference`), worst loss first."""
         ours, theirs = (
             self._scores(self.method_named(method)),
@@ -126,10 +137,10 @@ class Report:
         """A question's trace, with as many passages as `metric` looks at."""
         case, name = self.case(question), self.method_named(method)
         assert self.live
-        ask = Ask(
+        lookup = Lookup(
             case.question.text, metrics.parse(self.metric)[1], case.memory, self.live.settings
         )
-        found = self.live.retrievers[name](ask)
+        found = self.live.retrievers[name](lookup)
         if not isinstance(found, Trace):
             raise InvalidInputError(f"{name!r} returns only ids. Return its trace to look into it.")
         return found
@@ -151,13 +162,13 @@ class Report:
         names = ("question", "type", "passage", "stage", "cause", "reason")
         return pl.DataFrame(rows, schema=dict.fromkeys(names, pl.String), orient="row")
 
-    def export(self, path: str | os.PathLike[str], method: str | None = None) -> None:
+    def export(self, path: str | os.PathLike[str], *, method: str | None = None) -> None:
         """Write the table as .csv, .md or .tex; one method's run as .trec; the gold as .qrels."""
         file = path_of(path, *writing.FORMATS)
         write_text(file, writing.FORMATS[file.suffix.lower()](self, self.method_named(method)))
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a .parquet file for `load_report`. It holds ids and scores, and no text."""
+        """Write a .parquet file for `load`. It holds ids and scores, and no text."""
         _FORMAT.write(path, self.results, self.record)
 
     def method_named(self, method: str | None) -> str:
@@ -177,12 +188,3 @@ class Report:
 
     def _repr_html_(self) -> str:
         return writing.as_html(self)
-
-
-def load_report(name_or_path: str | os.PathLike[str]) -> Report:
-    """A saved report; or, by a public set's name, the scores that ship with the package.
-
-    >>> load_report("hotpotqa").reference in ("hybrid", "ppr")
-    True
-    """
-    return Report(*_FORMAT.read(name_or_path, (shipped("datasets") / "scores").glob("*.parquet")))

@@ -10,11 +10,13 @@ import polars as pl
 
 from workbench import checks
 from workbench.errors import InvalidInputError
+from workbench.hiding import hides
 from workbench.learning.network import SmallWorld, Springs
 
 _FEWEST_LINKS = 3
 
 
+@hides("charted unit")
 class SpringHistory:
     """A list of `memory.springs`, oldest first. `wb.show` puts it under a time slider.
 

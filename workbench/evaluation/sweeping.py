@@ -17,6 +17,7 @@ from workbench.evaluation.case import Case
 from workbench.evaluation.comparison import settings_for
 from workbench.evaluation.loading import load_benchmark
 from workbench.evaluation.methods import with_settings
+from workbench.hiding import hides
 from workbench.ingest.progress import Progress
 from workbench.parallel.workers import ExecutorSpec, Workers, workers_of
 from workbench.settings import Settings
@@ -24,6 +25,7 @@ from workbench.settings import Settings
 _SWEPT = {"decay": (0.2, 0.4, 0.6, 0.8, 1.0), "threshold": (0.0, 0.1, 0.2, 0.4, 0.6)}
 
 
+@hides("best_for cases")
 @dataclass(frozen=True, repr=False, eq=False)
 class Sweep:
     """`scores` has a row for each of `cells`, and a column per question."""

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
+from workbench.hiding import hides
+
 Origin = Literal["document", "user", "learned", "model"]
 
 MEMORY_TYPES = (
@@ -48,6 +50,7 @@ class Record:
     updated: datetime | None = field(default=None, compare=False)
 
 
+@hides("bare is_bare")
 @dataclass(frozen=True, kw_only=True, slots=True, repr=False)
 class Node(Record):
     """A passage, a memory or an entity.

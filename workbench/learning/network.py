@@ -10,6 +10,7 @@ import polars as pl
 
 from workbench.dynamics import springs
 from workbench.errors import InvalidInputError
+from workbench.hiding import hides
 from workbench.index.index import Index
 from workbench.learning.tables import BOND, bond_row
 
@@ -32,6 +33,7 @@ class SmallWorld(NamedTuple):
     connected: float
 
 
+@hides("of")
 @dataclass(frozen=True, eq=False, repr=False)
 class Springs:
     """`nodes` has the position of each node that was used, and `bonds` each spring between two."""

@@ -10,6 +10,7 @@ from typing import Any
 import polars as pl
 
 from workbench.errors import ModelError
+from workbench.hiding import hides
 
 _COLUMNS: dict[str, Any] = {
     "purpose": pl.String,
@@ -31,6 +32,7 @@ _LOCK = threading.RLock()
 _LOGS: "weakref.WeakSet[CallLog]" = weakref.WeakSet()
 
 
+@hides("blank is_blanked")
 @dataclass
 class Call:
     """One call. `sent` is the prompt after redaction; docs/models.md lists the statuses."""
@@ -91,6 +93,7 @@ class FailedCallError(ModelError):
     call: Call
 
 
+@hides("adopt begin blank end")
 class CallLog:
     """The latest calls, oldest first. It lives in RAM only, and is empty when unpickled."""
 

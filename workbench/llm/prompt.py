@@ -43,6 +43,7 @@ class Prompt:
         self,
         messages: str | Sequence[Message | Mapping[str, str]],
         schema: Mapping[str, Any] | None = None,
+        *,
         purpose: str = "",
         max_tokens: int | None = None,
         temperature: float | None = None,

@@ -66,17 +66,17 @@ class AnsweringMethods(Parts):
         answerable: Iterable[str],
         unanswerable: Iterable[str],
         *,
-        answer: float | None = None,
+        answered: float | None = None,
         judge: JudgeSpec = None,
         store: bool = True,
         **options: Any,
     ) -> calibration.Calibration:
         """Choose the `min_support` that best tells these questions apart, and store it for `ask`.
 
-        `answer` is a share of the answerable ones that must be answered. Takes the keywords of
+        `answered` is the least share of the answerable ones to answer. Takes the keywords of
         `recall`, and calls no language model.
         """
-        share = None if answer is None else checks.number("answer", answer)
+        share = None if answered is None else checks.number("answered", answered)
         kinds = [_questions("answerable", answerable), _questions("unanswerable", unanswerable)]
         if checks.flag("store", store):
             self._database.require_writable()

@@ -17,6 +17,7 @@ class ChattingMethods(Parts):
     def chat(
         self,
         llm: Model | None = None,
+        *,
         conversation: str = "default",
         extract: bool | ModelExtractor = False,
         **options: Any,
@@ -25,7 +26,9 @@ class ChattingMethods(Parts):
 
         With `extract`, what the user states becomes memories. `Chat` lists the other options.
         """
-        return Chat(cast("Memory", self), llm, conversation, extract, **options)
+        return Chat(
+            cast("Memory", self), llm, conversation=conversation, extract=extract, **options
+        )
 
     @property
     def conversations(self) -> list[str]:

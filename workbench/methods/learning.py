@@ -61,17 +61,17 @@ class LearningMethods(Parts):
         with self._ledger() as ledger:
             adjusting.pin(ledger, checks.labels("An id", id), pinned=False)
 
-    def archive(self, ids: Ids | None = None, *, threshold: float | None = None) -> list[str]:
-        """Move these nodes, or else the memories weaker than `threshold`, to the archive.
+    def archive(self, ids: Ids | None = None, *, below: float | None = None) -> list[str]:
+        """Move these nodes, or else the memories weaker than `below`, to the archive.
 
         They rank far lower until they are used or restored. Returns the ids that moved.
         """
-        if ids is not None and threshold is not None:
-            raise InvalidInputError("Give either ids or threshold=, not both.")
-        least = self.settings.archive_below if threshold is None else threshold
+        if ids is not None and below is not None:
+            raise InvalidInputError("Give either ids or below=, not both.")
+        least = self.settings.archive_below if below is None else below
         with self._ledger() as ledger:
             return adjusting.archive(
-                ledger, _optional(ids), checks.number("threshold", least, high=100)
+                ledger, _optional(ids), checks.number("below", least, high=100)
             )
 
     def restore(self, ids: Ids) -> None:

@@ -147,7 +147,7 @@ class WritingMethods(Parts):
             writer.put_synapse(synapse)
         return synapse.id
 
-    def unlink(self, id: str, b: str | None = None, *, kind: str | None = None) -> None:
+    def unlink(self, id: str, b: str | None = None, /, *, kind: str | None = None) -> None:
         """Remove a synapse by its id; or, given two nodes, those between them (of one `kind`)."""
         with self._store.write() as writer:
             found = [checks.label("id", id)]

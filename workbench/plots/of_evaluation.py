@@ -112,7 +112,7 @@ def _cells(frame: pl.DataFrame, x: Any, y: Any, metric: str, step: int, pick: An
 
 def _checked(reports: Any) -> Any:
     if not reports or not all(isinstance(report, Report) for report in reports):
-        raise InvalidInputError("Give what compare(), ablate() or load_report() returns.")
+        raise InvalidInputError("Give what compare(), ablate() or Report.load() returns.")
     return reports
 
 

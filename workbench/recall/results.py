@@ -8,11 +8,13 @@ from typing import NamedTuple
 from workbench.dynamics.links import TIMESCALES
 from workbench.graph.learned import HEBBIAN
 from workbench.graph.records import Hyperedge, Node, Synapse
+from workbench.hiding import hides
 
 NO_FACTORS: Mapping[str, float] = MappingProxyType({})
 _LABELS = {"certain": 0.8, "likely": 0.6, "uncertain": 0.4, "vague": 0.0}
 
 
+@hides("along through traces")
 class Via(NamedTuple):
     """What energy crossed: an `entity`, a `hyperedge`, a `synapse`, a `link` or a `turn`.
 
@@ -35,6 +37,7 @@ class Via(NamedTuple):
         return cls("hyperedge", hyperedge.label or hyperedge.kind, hyperedge.id)
 
 
+@hides("chain path")
 class Step(NamedTuple):
     """Energy arriving at a node: the energy of the step before, times each of `factors`.
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from workbench.dynamics.heat import heat_at
 from workbench.graph.records import Node
+from workbench.hiding import hides
 from workbench.index.index import Index
 from workbench.index.slots import distinct
 from workbench.index.terms import Floats, Slots
@@ -41,6 +42,10 @@ class Request:
     watched: str | None = None
 
 
+@hides(
+    "activations added allowed anchors best_matches blocked blocked_at direct findings focus_gain "
+    "heat index lit match neighbourhood passed_over request slots_of spread"
+)
 @dataclass(eq=False)
 class Run:
     """The one argument of every stage. A stage sees what those before it have filled in.

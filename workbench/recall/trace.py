@@ -12,6 +12,7 @@ import polars as pl
 from workbench import checks
 from workbench.errors import StoreError
 from workbench.graph.records import Node
+from workbench.hiding import hides
 from workbench.index.live import LiveIndex
 from workbench.recall.custom import checked_stages
 from workbench.recall.explanation import Explanation, explain_activation, explain_entity
@@ -60,6 +61,7 @@ def refined(
     )
 
 
+@hides("of outcome")
 @dataclass(frozen=True, eq=False, repr=False)
 class Trace:
     """What a recall found and how. In a notebook it displays as a live graph.

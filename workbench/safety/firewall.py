@@ -10,6 +10,7 @@ import polars as pl
 
 from workbench import checks, files
 from workbench.errors import InvalidInputError, UnknownIdError
+from workbench.hiding import hides
 from workbench.safety import command_rules, injection_rules, secret_rules
 from workbench.safety.matching import Pattern, masked, matches
 from workbench.safety.rule import ACTIONS, STAGES, Finding, Rule, Verdict, checked_rule, one_of
@@ -21,6 +22,7 @@ _DEFAULTS = {
 _ABOUT: dict[str, Any] = {"action": pl.String, "category": pl.String, "stages": pl.List(pl.String)}
 
 
+@hides("from_dict on_change to_dict")
 class Firewall:
     """The default rules, or only the given ones: dicts, a frame or a JSON file.
 

@@ -73,7 +73,7 @@ def recall_row(session: Session) -> Iterator[Measurement]:
     whole = load_benchmark(_SET)
     count = max(_FEWEST_PASSAGES, session.size(len(whole.corpora[0].passages)))
     # A question has two gold passages, which must fit into the slice.
-    [corpus] = whole.slice(min(session.repeats(300) + 1, count // 2), count).corpora
+    [corpus] = whole.slice(min(session.repeats(300) + 1, count // 2), passages=count).corpora
     watch, embedder = session.stopwatch(), Embedder(DEFAULT_MODEL)
     with Memory(embedder=embedder) as memory:
         memory.ingest(corpus.passages, progress=session.progress)

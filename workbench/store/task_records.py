@@ -4,6 +4,7 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, Self
 
 from workbench import checks
+from workbench.hiding import hides
 
 ERASED = "(erased)"
 FORGET = "forget_memory"
@@ -11,6 +12,7 @@ HALTED = "The kill switch stopped it."
 REFLECTION = "agent:reflection"
 
 
+@hides("without_text")
 @dataclass(frozen=True, repr=False)
 class Step:
     """One call of a tool. In a text argument, `{{step 1}}` stands for that step's output.

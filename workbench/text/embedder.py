@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.errors import EmbedderError, InvalidInputError, WorkbenchError
+from workbench.hiding import hides
 from workbench.text.models import CustomModel, Encoder, NamedModel
 from workbench.text.sentences import cut
 from workbench.text.vector_cache import VectorCache, cache_file
@@ -43,6 +44,10 @@ def unpack(blob: bytes) -> Vectors:
     return np.frombuffer(blob, "<f4", offset=4).reshape(-1, int.from_bytes(blob[:4], "little"))
 
 
+@hides(
+    "batches clear_queries count_tokens encode_batch for_workers is_custom key passages preload "
+    "queries query room"
+)
 class Embedder:
     """A model with its caches: passages on disk, queries in RAM."""
 
