@@ -10,6 +10,7 @@ from typing import Any
 import ipywidgets
 
 from workbench.errors import InvalidInputError
+from workbench.files import NOT_UTF8
 from workbench.ingest.report import printable
 from workbench.widgets.converter_html import paragraph
 from workbench.widgets.panel import close_whole
@@ -36,6 +37,8 @@ def save_upload(name: str, content: bytes) -> Path:
             is_as_long = path.is_file() and path.stat().st_size == len(content)
             if is_as_long and path.read_bytes() == content:
                 break
+    except UnicodeEncodeError:
+        raise InvalidInputError(f"{UPLOADS / base} cannot be written. {NOT_UTF8}") from None
     except OSError as error:
         raise InvalidInputError(
             f"{UPLOADS / base} cannot be written ({error.strerror}). Put the file in another "

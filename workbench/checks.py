@@ -4,7 +4,7 @@ import difflib
 import json
 import math
 from collections.abc import Iterable, Mapping
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 from numbers import Integral, Real
 from typing import Any
 
@@ -74,7 +74,8 @@ def moment(name: str, value: object) -> datetime:
         if isinstance(value, str):
             value = datetime.fromisoformat(value.strip())
         elif isinstance(value, Real) and not isinstance(value, bool):
-            value = datetime.fromtimestamp(float(value), UTC)
+            # On Windows, fromtimestamp refuses times before 1970.
+            value = datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=float(value))
         if isinstance(value, datetime):
             aware = datetime.combine(value.date(), value.time(), value.tzinfo or UTC)
             aware.astimezone(UTC)  # Overflows at the calendar's ends, as it would when read.

@@ -10,7 +10,6 @@ import polars as pl
 from workbench import checks
 from workbench.answer import cross_encoder
 from workbench.errors import InvalidInputError
-from workbench.ingest.progress import Progress
 from workbench.text import hub
 from workbench.text.models import DEFAULT_MODEL, NamedModel
 
@@ -47,7 +46,6 @@ def fetch(
     *,
     copy_to: Folder | None = None,
     copy_from: Folder | None = None,
-    progress: bool | None = None,
 ) -> FetchReport:
     """Download the default embedder, the judge of answers, and any other embedders named.
 
@@ -71,7 +69,7 @@ def fetch(
         status = "already here"
         if not hub.is_whole(cache, name):
             if source is None:
-                hub.download(name, cache, Progress(progress))
+                hub.download(name, cache)
             else:
                 hub.copy(name, source / "hub", cache)
             status = "downloaded" if source is None else "copied"

@@ -8,9 +8,13 @@ from pathlib import Path
 
 from workbench.errors import InvalidInputError
 
+NOT_UTF8 = "Its name does not fit this locale. Rename it, or set PYTHONUTF8=1."
+
 _ADVICE: dict[int | None, str] = {
     errno.EEXIST: "Give another path.",
-    **dict.fromkeys((errno.EACCES, errno.EROFS), "Choose a folder that you may write to."),
+    # Windows also answers so for a file that is open in another program.
+    errno.EACCES: "Choose a folder that you may write to, and close any program that has it open.",
+    errno.EROFS: "Choose a folder that you may write to.",
     **dict.fromkeys((errno.ENOSPC, errno.EFBIG), "Free some disk space and try again."),
 }
 
@@ -33,8 +37,12 @@ def replacing(path: Path, *, overwrite: bool = True) -> Iterator[Path]:
         raise InvalidInputError(
             f"{path} cannot be written ({error.strerror or error}). {advice}"
         ) from None
+    except UnicodeEncodeError:
+        if not _is_nameable(path):
+            raise InvalidInputError(f"{path} cannot be written. {NOT_UTF8}") from None
+        raise
     finally:
-        with suppress(OSError):
+        with suppress(OSError, UnicodeEncodeError):
             draft.unlink()
 
 
@@ -49,6 +57,21 @@ def path_of(given: object, *suffixes: str) -> Path:
     if path is None or path.suffix.lower() not in suffixes:
         raise InvalidInputError(f"Give a path that ends in {' or '.join(suffixes)}; got {given!r}.")
     return path
+
+
+def real_path(path: str | os.PathLike[str]) -> Path:
+    """With links followed, even if this locale cannot spell the name, so that no file has it."""
+    try:
+        return Path(os.path.realpath(path))
+    except UnicodeEncodeError:
+        return Path(os.path.abspath(path))  # noqa: PTH100 - resolve would raise as well
+
+
+def _is_nameable(path: Path) -> bool:
+    try:
+        return bool(os.fsencode(path))
+    except UnicodeEncodeError:
+        return False
 
 
 def _name_anew(draft: Path, path: Path) -> None:

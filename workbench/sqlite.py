@@ -1,7 +1,10 @@
 """SQLite procedures of the store and the vector cache."""
 
+import os
 import sqlite3
 import time
+from pathlib import PurePath
+from urllib.parse import quote_from_bytes
 
 BUSY_SECONDS = 60.0
 _WAIT_LONG = f"PRAGMA busy_timeout = {int(BUSY_SECONDS * 1000)}"
@@ -12,6 +15,14 @@ _DO_NOT_WAIT = "PRAGMA busy_timeout = 0"
 def code_of(error: BaseException | None) -> int:
     """SQLite's primary result code, or 0."""
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
+def uri_of(file: PurePath) -> str:
+    """For an absolute path. `as_uri` gives a Windows share a host, which SQLite refuses."""
+    path = file.as_posix()
+    return (
+        f"file://{'' if path.startswith('/') else '/'}{quote_from_bytes(os.fsencode(path), '/:')}"
+    )
 
 
 def use_wal(db: sqlite3.Connection) -> None:

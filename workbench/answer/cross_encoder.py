@@ -6,6 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from workbench.errors import EmbedderError
+from workbench.text import hub
 from workbench.text.models import is_on_gpu, without_bars
 
 if TYPE_CHECKING:
@@ -43,6 +44,7 @@ def _load() -> "CrossEncoder":
             try:
                 model: CrossEncoder = CrossEncoder(MODEL, max_length=_WINDOW, local_files_only=True)
             except (OSError, ValueError, TypeError):
+                hub.require_reachable(MODEL)
                 model = CrossEncoder(MODEL, max_length=_WINDOW)
     except Exception as error:
         reason = str(error).strip().split("\n")[0]

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from workbench.errors import UnknownIdError
+from workbench.files import real_path
 from workbench.graph.records import Node
 from workbench.ingest.batch import Batch
 from workbench.ingest.entity_rules import drop_orphaned_rules
@@ -23,7 +24,7 @@ def forget_nodes(writer: Writer, node_ids: Sequence[str]) -> None:
 
 def forget_source(writer: Writer, source: str) -> None:
     """A file or a folder, there or not; failing that, what passages cite."""
-    path = Path(os.path.realpath(os.path.expanduser(source.replace("\0", ""))))  # noqa: PTH111
+    path = real_path(os.path.expanduser(source.replace("\0", "")))  # noqa: PTH111
     files = {file for file in writer.files() if Path(file).is_relative_to(path)}
     condition = "r.source = ? OR substr(r.source, 1, length(?) + 1) = ? || ':'"
     cited = writer.select(NODES, condition, source, source, source).values()
@@ -65,9 +66,9 @@ def _erase(writer: Writer, deleted: Iterable[Node]) -> None:
 
 
 def _is_gone(file: Path) -> bool:
-    """A file that cannot be looked at, for want of permission, may still be there."""
+    """A file that cannot be looked at, for want of permission or of UTF-8, may still be there."""
     try:
         file.stat()
-    except OSError as error:
+    except (OSError, UnicodeEncodeError) as error:
         return isinstance(error, FileNotFoundError | NotADirectoryError)
     return False

@@ -7,8 +7,8 @@ from typing import Any
 
 import polars as pl
 
-from workbench import checks
 from workbench.errors import InvalidInputError, WorkbenchError
+from workbench.files import NOT_UTF8
 from workbench.ingest import limits
 from workbench.ingest.batch import Batch
 from workbench.ingest.documents import readers as documents
@@ -42,7 +42,8 @@ READERS: dict[str, Callable[[File], Batch]] = {
 
 def read_file(path: Path, options: Options) -> Batch:
     """The file's records, each marked as coming from it."""
-    checks.text("The file's name", str(path))
+    if any("\ud800" <= character <= "\udfff" for character in str(path)):
+        raise InvalidInputError(f"{str(path)!r} cannot be read. {NOT_UTF8}")
     suffix = path.suffix.lower()
     if suffix not in READERS:
         raise InvalidInputError(f"{path} is of no known type. Save it as {', '.join(READERS)}.")

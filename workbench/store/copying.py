@@ -7,7 +7,7 @@ from pathlib import Path
 
 from workbench.errors import InvalidInputError, StoreError
 from workbench.files import replacing
-from workbench.sqlite import code_of
+from workbench.sqlite import code_of, uri_of
 from workbench.store import snapshots
 from workbench.store.database import Database
 from workbench.store.paths import checked_path, side_files
@@ -42,7 +42,7 @@ def copy_to_file(database: Database, path: str | os.PathLike[str], *, overwrite:
         # Whoever may not read the store may not read its copy.
         draft.touch(_permissions(database) | 0o600)
         with database.connection(doing=f"Copying {database.name} to {path}") as db:
-            db.execute("VACUUM INTO ?", (f"{draft.as_uri()}?mode=rw",))
+            db.execute("VACUUM INTO ?", (f"{uri_of(draft)}?mode=rw",))
         if overwrite or not target.exists():
             _clear_side_files(target)
     return target

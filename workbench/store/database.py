@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Self
 
 from workbench.errors import StoreError
-from workbench.sqlite import BUSY_SECONDS, begin_writing, code_of, use_wal
+from workbench.sqlite import BUSY_SECONDS, begin_writing, code_of, uri_of, use_wal
 from workbench.store import migrations, paths
 from workbench.store.interrupts import contextmanager
 
@@ -116,7 +116,7 @@ class Database:
             if self.path and self.read_only:
                 self._db, self._stamp = _reading(self.path)
             else:
-                self._db = _connect(f"{self.path.as_uri()}?mode=rwc" if self.path else ":memory:")
+                self._db = _connect(f"{uri_of(self.path)}?mode=rwc" if self.path else ":memory:")
         except sqlite3.Error as error:
             raise _explained(self.name, error) from error
         self._inode = paths.inode_of(self.path)
@@ -186,7 +186,7 @@ def _reading(file: Path) -> tuple[sqlite3.Connection, paths.Stamp | None]:
     """
     stamp, is_whole = paths.stamp_of(file), paths.is_self_contained(file)
     if paths.may_write(file) or paths.is_in_use(file) or not is_whole:
-        db = _connect(f"{file.as_uri()}?mode=ro")
+        db = _connect(f"{uri_of(file)}?mode=ro")
         try:
             db.execute("PRAGMA schema_version").fetchall()
         except sqlite3.Error as error:
@@ -196,7 +196,7 @@ def _reading(file: Path) -> tuple[sqlite3.Connection, paths.Stamp | None]:
                 raise
         else:
             return db, None
-    return _connect(f"{file.as_uri()}?immutable=1&mode=ro"), stamp
+    return _connect(f"{uri_of(file)}?immutable=1&mode=ro"), stamp
 
 
 def _explained(name: str, error: sqlite3.Error) -> StoreError:

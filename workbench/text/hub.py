@@ -5,8 +5,8 @@ import json
 import os
 import re
 import shutil
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -14,13 +14,12 @@ from typing import Any
 from workbench.errors import EmbedderError
 from workbench.files import replacing, write_text
 
-Bars = Callable[[str, int, str], AbstractContextManager[Callable[[int], object]]]
+OTHER_RUNTIMES = ("onnx", "openvino")
 
 _TIMEOUT_SECONDS = 10
 _SAFE, _PICKLED = "model*.safetensors", "pytorch_model*.bin"
 _SMALL = ("*.json", "*.txt", "*.model", "*.codes", "*.jinja", "README.md")
 _VOCABULARIES = ("tokenizer.json", "vocab.*", "*.model")
-_OTHER_RUNTIMES = ("onnx", "openvino")
 
 
 def is_name(name: str) -> bool:
@@ -59,8 +58,8 @@ def size(cache: Path, name: str) -> int:
     return sum(file.stat().st_size for file in _files(_snapshot(cache, name)))
 
 
-def download(name: str, cache: Path, bars: Bars) -> None:
-    """The files that PyTorch needs. A model's page often holds ten times as much."""
+def download(name: str, cache: Path) -> None:
+    """The files that PyTorch needs, without the same weights in other formats."""
     from huggingface_hub import hf_hub_download, model_info
 
     with _explaining(name):
@@ -68,12 +67,26 @@ def download(name: str, cache: Path, bars: Bars) -> None:
         files = _wanted([file.rfilename for file in about.siblings or ()])
         if not any(_is(file, _SAFE, _PICKLED) for file in files):
             raise EmbedderError(f"{name!r} has no weights for PyTorch. Choose another model.")
-        with bars(name, len(files), "file") as advance:
-            for file in files:
-                hf_hub_download(name, file, cache_dir=cache)
-                advance(1)
+        for file in files:
+            hf_hub_download(name, file, cache_dir=cache)
     if not is_whole(cache, name):
         raise EmbedderError(f"{name!r} lacks a tokenizer or a configuration. Choose another model.")
+
+
+def require_reachable(name: str) -> None:
+    """One try. With no network, loading would retry each file for over a minute in all."""
+    from huggingface_hub import model_info
+
+    if not is_name(name) or Path(name).is_dir():
+        return
+    try:
+        model_info(name, timeout=_TIMEOUT_SECONDS)
+    except Exception as error:
+        if _status(error) is None:
+            raise ConnectionError(
+                "it is not on this machine, and the hub cannot be reached; `workbench fetch` "
+                "gets models ahead of time"
+            ) from error
 
 
 def copy(name: str, source: Path, target: Path) -> None:
@@ -103,7 +116,7 @@ def copy(name: str, source: Path, target: Path) -> None:
 
 def _wanted(files: Sequence[str]) -> list[str]:
     """The weights come last, so that a model which has them has all the rest."""
-    ours = [file for file in files if not file.startswith((".", *_OTHER_RUNTIMES))]
+    ours = [file for file in files if not file.startswith((".", *OTHER_RUNTIMES))]
     safe = {PurePosixPath(file).parent for file in ours if _is(file, _SAFE)}
     unsafe = [file for file in ours if PurePosixPath(file).parent not in safe]
     weights = [f for f in ours if _is(f, _SAFE)] + [f for f in unsafe if _is(f, _PICKLED)]
@@ -119,15 +132,18 @@ def _explaining(name: str) -> Iterator[None]:
         raise
     # The hub's client raises the errors of whichever HTTP library its version uses.
     except Exception as error:
-        status = getattr(getattr(error, "response", None), "status_code", None)
         reason = str(error).strip().split("\n")[0] or type(error).__name__
         advice = (
             "Check its name. A private model needs HF_TOKEN."
-            if status in (401, 403, 404)
+            if _status(error) in (401, 403, 404)
             else "Check the network and the disk's free space. With no network, run `workbench "
             "fetch --copy-to FOLDER` on another machine, then `--copy-from FOLDER` here."
         )
         raise EmbedderError(f"{name!r} could not be downloaded ({reason}). {advice}") from error
+
+
+def _status(error: Exception) -> int | None:
+    return getattr(getattr(error, "response", None), "status_code", None)
 
 
 def _home(cache: Path, name: str) -> Path:

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from numpy.typing import ArrayLike
 
 from workbench.errors import EmbedderError
+from workbench.text import hub
 from workbench.text.words import estimate_tokens
 
 if TYPE_CHECKING:
@@ -22,7 +23,6 @@ DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 
 # On a CPU, padding to the longest text costs more than a large batch saves.
 _CPU_BATCH, _GPU_BATCH = 16, 128
-_OTHER_RUNTIMES = ("onnx", "openvino")
 
 _SEARCH = "Represent this sentence for searching relevant passages: "
 # Query and passage prefixes of families whose published configuration leaves them out.
@@ -162,7 +162,7 @@ def _files_of(folder: Path) -> dict[tuple[str, ...], bytes]:
         return {
             parts: folder.joinpath(*parts).read_bytes()
             for parts in places
-            if not parts[0].startswith(".") and parts[0] not in _OTHER_RUNTIMES
+            if not parts[0].startswith(".") and parts[0] not in hub.OTHER_RUNTIMES
         }
     except OSError as error:
         raise EmbedderError(
@@ -191,6 +191,7 @@ def _load_from(place: str, name: str) -> "SentenceTransformer":
         # A copy on disk loads without a request, and without a bar for its weights.
         with without_bars(), suppress(OSError, ValueError, TypeError):
             return SentenceTransformer(place, local_files_only=True)
+        hub.require_reachable(place)
         return SentenceTransformer(place)
     except Exception as error:
         reason = str(error).strip().split("\n")[0]

@@ -2,9 +2,9 @@
 
 import os
 import re
-from pathlib import Path
 from urllib.parse import unquote
 
+from workbench.files import real_path
 from workbench.graph.records import Name
 from workbench.index.note_names import WIKILINK
 from workbench.ingest.file import File
@@ -32,7 +32,14 @@ class Links:
             return []
         path, _, anchor = address.partition("#")
         target, anchor = unquote(path.partition("?")[0]), unquote(anchor).replace("#", "")
-        if "\0" in target or _MEDIA.search(target) or not (target or anchor):
+        # As in a browser, a backslash is a slash. Windows would look up "//name" on the network.
+        target = target.replace("\\", "/")
+        if (
+            target.startswith("//")
+            or "\0" in target
+            or _MEDIA.search(target)
+            or not (target or anchor)
+        ):
             return []
         return [f"{self._document(target) if target else self._file.document}#{anchor}"]
 
@@ -54,8 +61,8 @@ class Links:
         if name in ("", ".", ".."):
             folder, name = target, "README" if suffix == ".md" else "index"
         if folder not in self._real_folders:
-            real = os.path.realpath(self._file.path.parent / folder)
-            self._real_folders[folder] = Path(real).as_posix().rstrip("/")
+            real = real_path(self._file.path.parent / folder)
+            self._real_folders[folder] = real.as_posix().rstrip("/")
         document = f"{self._real_folders[folder]}/{name if '.' in name else name + suffix}"
         is_link = os.path.islink(document)  # noqa: PTH114 - Path's raises for a long name
-        return Path(os.path.realpath(document)).as_posix() if is_link else document
+        return real_path(document).as_posix() if is_link else document

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from workbench.errors import InvalidInputError
+from workbench.sqlite import uri_of
 
 
 class Tables:
@@ -59,11 +60,11 @@ def _address(path: Path, stack: ExitStack) -> str:
     """Plain `mode=ro` would create side files, and `immutable` does not look into a WAL."""
     beside = [end for end in ("-wal", "-shm", "-journal") if Path(f"{path}{end}").exists()]
     if not beside or beside == ["-shm"]:
-        return f"{path.as_uri()}?immutable=1"
+        return f"{uri_of(path)}?immutable=1"
     if "-shm" in beside or "-wal" not in beside:
-        return f"{path.as_uri()}?mode=ro&readonly_shm=1"
+        return f"{uri_of(path)}?mode=ro&readonly_shm=1"
     # A WAL with no index is in nobody's use, and SQLite must write one to read it.
     copy = Path(stack.enter_context(tempfile.TemporaryDirectory()), "copy.db")
     for end in ("", "-wal"):
         shutil.copyfile(f"{path}{end}", f"{copy}{end}")
-    return copy.as_uri()
+    return uri_of(copy)
