@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -42,6 +42,7 @@ def answer_from(
     llm: Model | None = None,
     prompt: str = "answer",
     values: Mapping[str, str] | None = None,
+    drew_on: Sequence[str] = (),
     min_support: float | None = None,
     judge: JudgeSpec = None,
     on_text: Callable[[str], object] | None = None,
@@ -49,8 +50,9 @@ def answer_from(
 ) -> Answer:
     """Answer a trace's question from its context. Writes only an audit record named `event`.
 
-    `values` fills `char`, `user` and `chat.history`, as given. With `min_support=0` the model is
-    called even if nothing was found. With `event=None` nothing is written.
+    `values` fills `char`, `user` and `chat.history`, as given, and `drew_on` has the ids behind
+    them. With `min_support=0` the model is called even if nothing was found. With `event=None`
+    nothing is written.
     """
     if not isinstance(trace, Trace) or trace.query is None:
         raise InvalidInputError("An answer needs a question. Give what recall() returns.")
@@ -81,6 +83,7 @@ def answer_from(
             answer = _blocked(answer, stopped)
         else:
             request = _prompt(template, grounds, values or {}, event or "ask")
+            request = replace(request, node_ids=(*request.node_ids, *drew_on))
             model = llm_for(model, local_only=memory.local_only)
             answer = replace(answer, model=model.name)
             try:

@@ -115,8 +115,12 @@ class Chat:
                 raise InvalidInputError("The last turn is not over. Wait for it, or stop() it.")
             turns = self.latest(max(1, self.window))
             with self.memory._index.current() as index:
-                said = index.guards.firewall.inspect(said, "query").text
-                safe, turns = without_secrets(said), chat_context.usable(index, turns)
+                verdict = index.guards.firewall.inspect(said, "query")
+                safe = without_secrets(verdict.text)
+                # A mask may cover the very words that another rule blocks.
+                is_blocked = verdict.action == "block" and self.settings.use_firewall
+                said = said if is_blocked else verdict.text
+                turns = chat_context.usable(index, turns, use_firewall=self.settings.use_firewall)
                 subject = chat_context.subject_for(index, safe, turns[-1]) if turns else ()
             turn_id = self._stored.ask(safe, subject, turns[-1].drew_on if subject else ())
             try:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from workbench.answer.chat_history import ChatTurn
 from workbench.answer.marks import without_marks
@@ -9,6 +10,7 @@ from workbench.answer.result import Answer
 from workbench.answer.sentences import sentences_of
 from workbench.index.index import Index
 from workbench.recall.guarding import shut_out
+from workbench.safety.firewall import Firewall
 from workbench.text.names import Prose, capitalised_runs
 from workbench.text.words import estimate_tokens, key_of, major_terms, split
 
@@ -37,15 +39,18 @@ def statements_in(text: str) -> str:
     return " ".join(sentence for sentence in sentences_of(text) if not is_question(sentence))
 
 
-def usable(index: Index, turns: Iterable[ChatTurn]) -> list[ChatTurn]:
-    """What was blocked, or has since been quarantined, must not reach a model through history."""
+def usable(index: Index, turns: Iterable[ChatTurn], *, use_firewall: bool) -> list[ChatTurn]:
+    """What the guards would stop or mask now must not reach a model through history."""
     closed = shut_out(index)
-    return [
+    kept = [
         turn
         for turn in turns
         if turn.status in ("answered", "quoted", "abstained", "failed", "stopped")
         if closed.isdisjoint(turn.drew_on)
     ]
+    if not use_firewall:
+        return kept
+    return list(filter(None, (_screened(index.guards.firewall, turn) for turn in kept)))
 
 
 def subject_for(index: Index, text: str, previous: ChatTurn) -> tuple[str, ...]:
@@ -110,6 +115,18 @@ def echoed(answer: Answer, window: Iterable[ChatTurn]) -> list[str]:
         if turn.sentences and from_elsewhere.intersection(major_terms(turn.reply))
         for node_id in turn.drew_on
     ]
+
+
+def _screened(firewall: Firewall, turn: ChatTurn) -> ChatTurn | None:
+    """A rule may be newer than the turn, and a turn may have been stopped before it was blocked."""
+    asked = firewall.inspect(turn.question, "query")
+    replied = firewall.inspect(turn.reply, "context")
+    if "block" in (asked.action, replied.action):
+        return None
+    if replied.text != turn.reply:
+        masked = (replace(s, text=firewall.inspect(s.text, "context").text) for s in turn.sentences)
+        turn = replace(turn, reply=replied.text, sentences=tuple(masked))
+    return replace(turn, question=asked.text)
 
 
 def _names(index: Index, text: str) -> tuple[str, ...]:

@@ -17,6 +17,7 @@ from workbench.answer.extraction_storing import Keeper, Tally
 from workbench.answer.grounds import store_of
 from workbench.answer.result import Answer
 from workbench.errors import ModelError, UnknownIdError, WorkbenchError
+from workbench.ingest.screening import stored_firewall
 from workbench.llm.calls import FailedCallError, blank_calls
 from workbench.recall.trace import Trace
 from workbench.safety.firewall import Firewall
@@ -107,23 +108,18 @@ class PendingTurn:
         values = {name: str(persona) for name, persona in sides.items() if persona}
         values["chat.history"] = chat_context.transcript(self._window) or "(none yet)"
         is_gated = chat.llm is None or chat_context.needs_evidence(self._text, self._window)
-        try:
-            return answer_from(
-                self.trace,
-                llm=chat.llm,
-                prompt=chat.prompt,
-                values=values,
-                min_support=chat.min_support if is_gated else 0,
-                judge=chat.judge,
-                on_text=on_text,
-                event="chat",
-            )
-        finally:
-            # The prompt also held this turn and those before it, so erasing them must reach it.
-            earlier = [i for turn in self._window for i in (turn.id, *turn.drew_on)]
-            for call in list(chat.llm.calls if chat.llm else ())[-1:]:
-                if call.purpose == "chat":
-                    call.node_ids = tuple(dict.fromkeys((*call.node_ids, self.id, *earlier)))
+        return answer_from(
+            self.trace,
+            llm=chat.llm,
+            prompt=chat.prompt,
+            values=values,
+            # The prompt also holds this turn and those before it, so erasing them must reach it.
+            drew_on=[self.id, *(i for turn in self._window for i in (turn.id, *turn.drew_on))],
+            min_support=chat.min_support if is_gated else 0,
+            judge=chat.judge,
+            on_text=on_text,
+            event="chat",
+        )
 
     def _keep(self, answer: Answer) -> None:
         text, trace = without_secrets(answer.text), answer.trace
@@ -171,6 +167,9 @@ class PendingTurn:
         said, tally, made = chat_context.statements_in(self._text), Tally(), []
         if not said:
             return
+        with self._store.read() as reader:
+            # Masked only as it is stored, a word would live on among the names and the metadata.
+            said = stored_firewall(reader).inspect(said, "ingest").text
         try:
             local_only = require_allowed(self._store, extractor.llm)
             prompt = extractor.prompt_for(said, self._memory.prompts["extraction"], [self.id])

@@ -25,6 +25,7 @@ from workbench.llm.calls import FailedCallError
 from workbench.llm.prompt import Prompt
 from workbench.parallel.workers import Workers
 from workbench.recall.where import Where
+from workbench.safety.rule import Verdict
 from workbench.store import audit
 from workbench.store.rows import MESSAGES, NODES, SCREENINGS
 from workbench.store.workspace import Workspace
@@ -118,8 +119,12 @@ class IngestReading:
             found, screening = reader.find(NODES, node_id), reader.find(SCREENINGS, node_id)
         if found is None or not found[1].text.strip() or found[1].origin in ("model", "learned"):
             return None
-        if screening and screening[1].state == "quarantined":
+        state = screening and screening[1].state
+        if state == "quarantined":
             skipped["quarantined"] += 1
+            return None
+        if state != "released" and self._verdict(found[1]).action == "block":
+            skipped["blocked by the firewall"] += 1
             return None
         return found[1]
 
@@ -201,8 +206,11 @@ class IngestReading:
         return checked(data, self._shown(passage), self._extractor.limits)
 
     def _shown(self, passage: Node) -> str:
-        """Masked as it would be in a context."""
-        return self._firewall.inspect(f"{passage.heading}\n{passage.text}".strip(), "context").text
+        return self._verdict(passage).text
+
+    def _verdict(self, passage: Node) -> Verdict:
+        """A model reads it, so it is masked or blocked as it would be in a context."""
+        return self._firewall.inspect(f"{passage.heading}\n{passage.text}".strip(), "context")
 
 
 def _names(finds: Finds) -> list[Name]:
