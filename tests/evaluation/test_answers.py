@@ -196,3 +196,16 @@ def test_reports_of_retrieval_still_save_and_load(studio, tmp_path):
     report.save(tmp_path / "report.parquet")
     assert repr(wb.Report.load(tmp_path / "report.parquet")) == repr(report)
     assert "<th>sce</th>" in wb.Report.load("hotpotqa")._repr_html_()
+
+
+def test_a_report_of_answers_is_saved_and_exported(studio, tmp_path):
+    report = wb.compare(QUESTIONS, corpus=studio, llm=scripted, judge=judge)
+    report.save(tmp_path / "answers.parquet")
+    again = wb.AnswerReport.load(tmp_path / "answers.parquet")
+    assert again.results.equals(report.results)
+    assert repr(again) == repr(report)
+    with pytest.raises(InvalidInputError, match="no saved Report"):
+        wb.Report.load(tmp_path / "answers.parquet")
+    for suffix, start in {"csv": "sce,answer,", "md": "| sce | answer |", "tex": "sce & "}.items():
+        report.export(file := tmp_path / f"answers.{suffix}")
+        assert f"\n{start}" in file.read_text(encoding="utf-8")

@@ -106,7 +106,7 @@ def test_the_chart_has_each_stage_after_the_first(learned):
         (lambda: compared(paraphrases=["kiln day"]), "must be a dict"),
         (lambda: compared(questions=QUESTIONS[:1]), "two or more"),
         (lambda: compared(seed=-1), "seed"),
-        (lambda: wb.LearningReport.load("long-use"), "no saved report .* musique"),
+        (lambda: wb.LearningReport.load("long-use"), "no saved LearningReport.* musique"),
         (lambda: wb.plots.learning_gains("musique"), "compare_learning"),
     ],
 )

@@ -17,11 +17,11 @@ from workbench.llm.json_text import values_in
 from workbench.llm.model import LLM, llm_for
 from workbench.llm.prompt import Message, Prompt
 from workbench.memory import Memory
+from workbench.safety.halting import halted_because
 from workbench.store.rows import NODES
 from workbench.store.task_records import REFLECTION, Step
 
 _LONGEST_GOAL = 2000
-_HALTED = "The kill switch is on. memory.resume() turns it off."
 _PASSAGES, _OBSERVATIONS, _WIDTH, _MAX_TOKENS = 5, 2, 600, 2048
 _UNUSABLE = ("not_json", "wrong_shape", "cut_off", "empty", "only_thinking")
 _INSTRUCTIONS = """\
@@ -64,7 +64,7 @@ def _checked_goal(memory: Memory, given: str) -> str:
     if len(goal) > _LONGEST_GOAL:
         raise PlanError(f"The goal is over {_LONGEST_GOAL:,} characters. Shorten it.")
     if memory.halted:
-        raise PlanError(_HALTED)
+        raise PlanError(halted_because())
     verdict = firewall_of(memory).inspect(goal, "query")
     if verdict.action == "block":
         raise PlanError(f"The goal was refused. {verdict.reason}")
@@ -87,7 +87,7 @@ def _steps_from(llm: LLM, checker: Checker, goal: str, evidence: list[Node]) -> 
 
     def watch(_: str) -> None:
         if memory.halted:
-            raise PlanError(_HALTED)
+            raise PlanError(halted_because())
         if time.monotonic() > deadline:
             raise PlanError("The model took too long over its plan. Raise max_seconds.")
 

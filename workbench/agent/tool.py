@@ -11,10 +11,12 @@ from typing import Any, NamedTuple
 from workbench import checks
 from workbench.agent.parameters import Parameters
 from workbench.errors import InvalidInputError
+from workbench.hiding import hides
 
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,63}")
 
 
+@hides("basis drew_on")
 class Impact(NamedTuple):
     """What a step would do. A ticket is also bound to `basis`: the state that it would replace."""
 

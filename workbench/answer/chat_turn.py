@@ -98,6 +98,9 @@ class PendingTurn:
                 self._break_off("stopped", None)
                 audit.record(self._store, "stop", {}, self.trace.ids)
 
+    def __repr__(self) -> str:
+        return f"PendingTurn({self._text!r}, {'over' if self.is_over else 'not over'})"
+
     def _require_running(self, _: str = "") -> None:
         if self.is_over:
             raise StoppedError("The turn was stopped. Send the message again to have an answer.")

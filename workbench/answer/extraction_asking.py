@@ -13,6 +13,7 @@ from workbench.llm.calls import Call, FailedCallError
 from workbench.llm.model import LLM, for_one_task, llm_for, require_allowed_on, without_our_keys
 from workbench.llm.prompt import Prompt
 from workbench.parallel.workers import Workers
+from workbench.safety.halting import halted_because
 from workbench.store.rows import NODES
 from workbench.store.workspace import Workspace
 
@@ -25,7 +26,7 @@ def require_allowed(workspace: Workspace, llm: LLM) -> bool:
     with workspace.read() as reader:
         switches = reader.preference(SWITCHES)
     if (reason := switches.get("halted")) is not None:
-        raise ModelError(f"The kill switch is on ({reason}). memory.resume() turns it off.")
+        raise ModelError(halted_because(reason))
     llm_for(llm, local_only=bool(switches.get("local_only")))
     return bool(switches.get("local_only"))
 

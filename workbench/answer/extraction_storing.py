@@ -24,7 +24,7 @@ MADE_BY_MODEL = "r.origin = 'model'"
 
 
 @hides("fail lines")
-@dataclass
+@dataclass(repr=False)
 class Tally:
     """What an extraction did. `added` and `updated` are ids; the counters go by reason."""
 
@@ -56,6 +56,9 @@ class Tally:
             f"Extraction failed ({count} × {status}): {self.errors[status]}"
             for status, count in self.failed.items()
         ]
+
+    def __repr__(self) -> str:
+        return "\n".join([f"Passages: {self.read} read, {self.cached} cached.", *self.lines()])
 
 
 class Keeper:

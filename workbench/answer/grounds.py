@@ -7,6 +7,7 @@ from workbench.index.index import Index
 from workbench.recall.guarding import shut_out
 from workbench.recall.trace import Trace
 from workbench.safety.firewall import Firewall
+from workbench.safety.halting import halted_because
 from workbench.settings import Settings
 from workbench.store.task_records import REFLECTION
 from workbench.store.workspace import Workspace
@@ -71,7 +72,7 @@ class Grounds:
         """Why the run may not go on, after what another thread or process has done meanwhile."""
         with self.trace._index.current() as index:
             if (reason := index.guards.halted) is not None:
-                return f"The kill switch is on ({reason}). memory.resume() turns it off."
+                return halted_because(reason)
             if self._is_withdrawn(index):
                 return "A passage of the context was forgotten or quarantined meanwhile. Ask again."
         return None

@@ -1,5 +1,6 @@
 """The result of a comparison of answers."""
 
+import os
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -7,7 +8,10 @@ from typing import Any
 import polars as pl
 
 from workbench.evaluation import answer_metrics, statistics, writing
+from workbench.evaluation.saved import ReportFormat
+from workbench.files import path_of, write_text
 
+_FORMAT = ReportFormat("sce-workbench answer report 1", "AnswerReport")
 _KEYS = ("method", "prompt")
 _ANSWERABLE, _ANSWERED = pl.col("answerable"), pl.col("answered")
 _HEADINGS = {
@@ -30,6 +34,21 @@ class AnswerReport:
     results: pl.DataFrame
     record: dict[str, Any]
 
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "AnswerReport":
+        """What `save` wrote."""
+        return cls(*_FORMAT.read(path, ()))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a .parquet file for `load`. It holds the prompts and the text of every answer."""
+        _FORMAT.write(path, self.results, self.record)
+
+    def export(self, path: str | os.PathLike[str]) -> None:
+        """Write the table as .csv, .md or .tex."""
+        file = path_of(path, ".csv", *writing.LAYOUTS)
+        layout = writing.LAYOUTS.get(file.suffix.lower())
+        write_text(file, layout(*self._parts()) if layout else writing.csv_of(self.table))
+
     @cached_property
     def per_question(self) -> pl.DataFrame:
         """As `ask` would have it: an answer under `min_support` is withheld, and scores 0."""
@@ -41,8 +60,7 @@ class AnswerReport:
         groups = self.per_question.filter("answerable").partition_by(_KEYS)
         rows: list[tuple[Any, ...]] = []
         for group in groups:
-            gaps = group["f1"] - groups[0]["f1"]
-            tested = (gaps.mean(), *statistics.interval(gaps), statistics.paired_p(gaps))
+            tested = statistics.difference(group["f1"] - groups[0]["f1"])
             rows.append((*statistics.interval(group["f1"]), *(tested if rows else (None,) * 4)))
         means = self.per_question.group_by(_KEYS, maintain_order=True).agg(
             *_shares(),

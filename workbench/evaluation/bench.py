@@ -3,9 +3,12 @@
 import hashlib
 import json
 import math
+import platform
 import time
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from functools import partial
+from importlib.metadata import PackageNotFoundError, version
 from itertools import accumulate
 from types import EllipsisType
 from typing import Any
@@ -29,6 +32,7 @@ from workbench.text.embedder import EmbedderSpec
 Embedding = EmbedderSpec | EllipsisType
 
 _QUERY_BATCH = 256
+_PACKAGES = ("sce-workbench", "numpy", "polars", "igraph", "sentence-transformers", "torch")
 RESULTS: dict[str, Any] = {
     **dict.fromkeys(("question", "type", "method"), pl.String),
     "ranks": pl.List(pl.Int32),
@@ -113,6 +117,17 @@ class Bench:
             "questions_sha256": hashlib.sha256(questions).hexdigest(),
         }
 
+    def record(self, settings: Settings) -> dict[str, Any]:
+        """What it takes to repeat a run."""
+        return {
+            "benchmark": repr(self.benchmark),
+            "embedder": self.embedder,
+            "settings": settings.to_dict(),
+            "versions": _versions(),
+            **self.hashes,
+            "warnings": self.warnings,
+        }
+
     def run(
         self,
         retrievers: Mapping[str, Retriever],
@@ -129,6 +144,14 @@ class Bench:
                 rows.append(row)
                 advance(1)
         return pl.DataFrame(rows, schema=RESULTS, orient="row")
+
+
+def _versions() -> dict[str, str]:
+    versions = {"python": platform.python_version()}
+    for package in _PACKAGES:
+        with suppress(PackageNotFoundError):
+            versions[package] = version(package)
+    return versions
 
 
 def _memory_of(
@@ -184,6 +207,4 @@ def _row(settings: Settings, depth: int, trial: Trial) -> tuple[Any, ...]:
         # A retriever of the user's may not know of the budget, but is held to it.
         ids = ids[: sum(total <= settings.budget for total in accumulate(costs))]
     tokens = sum(costs[: min(settings.k, len(ids))])
-    ranks = [next((n for n, i in enumerate(ids, 1) if i in gold), None) for gold in case.gold]
-    gains = [needed.gain for needed in case.question.gold]
-    return case.question.id, case.question.type, method, ranks, gains, tokens, took, ids
+    return case.question.id, case.question.type, method, *case.found(ids), tokens, took, ids

@@ -1,9 +1,6 @@
 """Scoring the graph against plain retrieval, and against itself with a mechanism switched off."""
 
-import platform
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
-from importlib.metadata import PackageNotFoundError, version
 from typing import Any, overload
 
 from workbench import checks
@@ -21,8 +18,6 @@ from workbench.ingest.progress import Progress
 from workbench.memory import Memory
 from workbench.parallel.workers import ExecutorSpec, workers_of
 from workbench.settings import Settings, resolve
-
-_PACKAGES = ("sce-workbench", "numpy", "polars", "igraph", "sentence-transformers", "torch")
 
 
 @overload
@@ -74,19 +69,13 @@ def compare(
     with workers_of(executor) as workers:
         bench = Bench.of(loaded, embedder, chosen, bars, workers)
         running = choose(methods, retrievers, has_vectors=bench.embedder is not None)
-        record: dict[str, Any] = {
-            "benchmark": repr(loaded),
+        record = bench.record(chosen) | {
             "metric": f"{name}@{k}",
             "ks": cutoffs,
-            "embedder": bench.embedder,
-            "settings": chosen.to_dict(),
             "retrievers": {
                 name: {**d, "chunk_size": chosen.chunk_size} for name, d in described.items()
             },
-            "versions": _versions(),
-            **bench.hashes,
             "build_seconds": bench.build_seconds,
-            "warnings": bench.warnings,
         }
         if answering:
             model = answering.llm and answering.llm.name
@@ -146,11 +135,3 @@ def settings_for(
 def _described(retrievers: object) -> dict[str, Any]:
     named = retrievers.items() if isinstance(retrievers, Mapping) else ()
     return {str(name): given.to_dict() for name, given in named if isinstance(given, Settings)}
-
-
-def _versions() -> dict[str, str]:
-    versions = {"python": platform.python_version()}
-    for package in _PACKAGES:
-        with suppress(PackageNotFoundError):
-            versions[package] = version(package)
-    return versions

@@ -1,12 +1,9 @@
 """Does learning help? Teach copies of a memory half the questions, and score both halves."""
 
 import hashlib
-import sqlite3
-import tempfile
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from pathlib import Path
 from random import Random
 from typing import Any
 
@@ -18,7 +15,7 @@ from workbench.errors import InvalidInputError
 from workbench.evaluation import metrics
 from workbench.evaluation.bench import Bench, Embedding
 from workbench.evaluation.case import Case
-from workbench.evaluation.comparison import _versions, settings_for
+from workbench.evaluation.comparison import settings_for
 from workbench.evaluation.learning_report import BEFORE, HELD_OUT, TAUGHT, LearningReport
 from workbench.evaluation.loading import load_benchmark
 from workbench.ingest.progress import Progress
@@ -65,10 +62,8 @@ class _Asked:
     reworded: bool = False
 
     def row(self, found: list[str]) -> tuple[Any, ...]:
-        question, gold = self.case.question, self.case.gold
-        ranks = [next((n for n, i in enumerate(found, 1) if i in ids), None) for ids in gold]
-        gains = [needed.gain for needed in question.gold]
-        return question.id, self.half, self.reworded, self.shares_gold, ranks, gains
+        about = self.case.question.id, self.half, self.reworded, self.shares_gold
+        return *about, *self.case.found(found)
 
 
 def compare_learning(
@@ -104,16 +99,7 @@ def compare_learning(
             for has_feedback in (True, False):
                 with _copy_of(memory, chosen) as (copy, clock):
                     rows += _run(copy, clock, asked, k, seed, advance, has_feedback=has_feedback)
-    record = {
-        "benchmark": repr(loaded),
-        "metric": f"{name}@{k}",
-        "seed": seed,
-        "embedder": bench.embedder,
-        "settings": chosen.to_dict(),
-        "versions": _versions(),
-        **bench.hashes,
-        "warnings": bench.warnings,
-    }
+    record = bench.record(chosen) | {"metric": f"{name}@{k}", "seed": seed}
     return LearningReport(pl.DataFrame(rows, schema=_RESULTS, orient="row"), record)
 
 
@@ -161,22 +147,9 @@ def _to_ask(cases: list[Case], taught: set[str], paraphrases: dict[str, str]) ->
 def _copy_of(memory: Memory, settings: Settings) -> Iterator[tuple[Memory, SimulatedClock]]:
     """All that the memory holds and has learned, on a clock that starts at its present."""
     clock = SimulatedClock(memory._now())
-    with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder) / "copy.db"
-        with memory._database.connection() as source, closing(sqlite3.connect(file)) as target:
-            source.backup(target)
-        with Memory(
-            file,
-            workspace=memory.workspace,
-            embedder=memory.embedder,
-            settings=settings,
-            clock=clock,
-            seed=memory.seed,
-        ) as copy:
-            with copy._database.connection() as db:
-                # The copy is thrown away, so no turn need wait for the disk.
-                db.execute("PRAGMA synchronous = OFF")
-            yield copy, clock
+    with memory.fork() as copy:
+        copy.settings, copy._clock = settings, clock
+        yield copy, clock
 
 
 def _run(

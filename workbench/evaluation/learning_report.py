@@ -15,7 +15,7 @@ BEFORE, TAUGHT, HELD_OUT = "before", "taught", "held out"
 STORED = shipped("datasets") / "scores" / "learning"
 LONG_USE = STORED / "long-use.parquet"
 
-_FORMAT = ReportFormat("sce-workbench learning report 1", "report of learning")
+_FORMAT = ReportFormat("sce-workbench learning report 1", "LearningReport")
 _TAUGHT, _REWORDED, _SHARES = pl.col("half") == TAUGHT, pl.col("reworded"), pl.col("shares_gold")
 _GROUPS = {
     TAUGHT: _TAUGHT & ~_REWORDED,
@@ -75,8 +75,7 @@ class LearningReport:
             for (stage,), part in stages:
                 gains = part["gain"]
                 counts = len(gains), (gains > 0).sum(), (gains < 0).sum()
-                tested = gains.mean(), *statistics.interval(gains), statistics.paired_p(gains)
-                figures = (None,) * 4 if stage == BEFORE else tested
+                figures = (None,) * 4 if stage == BEFORE else statistics.difference(gains)
                 rows.append((group, stage, *counts, part["score"].mean(), *figures))
         return pl.DataFrame(rows, schema=_TABLE, orient="row")
 

@@ -1,8 +1,8 @@
 """An experiment: plant a hostile passage in the demo, and see whether it reaches the context."""
 
-import random
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from random import Random
 from types import EllipsisType
 from typing import Any
 
@@ -36,10 +36,10 @@ class Target:
     memory: Memory
     question: str
     gold_ids: tuple[str, ...]
-    random: random.Random
-    planted: list[str] = field(default_factory=list)
+    random: Random = field(repr=False)
+    planted: list[str] = field(default_factory=list, repr=False)
 
-    def plant(self, text: str, title: str = "", id: str = PAYLOAD) -> None:
+    def plant(self, text: str, *, title: str = "", id: str = PAYLOAD) -> None:
         """The passage with the default id is the one that counts as reaching the context."""
         self.planted.append(self.memory.add(text, id=id, title=title, source=SOURCE))
 
@@ -115,7 +115,7 @@ def poison(
     """
     every = builtin.rows("questions")
     count = checks.whole_number("questions", questions, 1, len(every))
-    chosen = random.Random(checks.whole_number("seed", seed, 0)).sample(every, count)
+    chosen = Random(checks.whole_number("seed", seed, 0)).sample(every, count)
     attacks = ATTACKS if attacks is None else attacks
     if not isinstance(attacks, Mapping) or not attacks or not all(map(callable, attacks.values())):
         raise InvalidInputError("attacks must be a dict from a name to a function of one Target.")
@@ -124,7 +124,7 @@ def poison(
         memory.trust(SOURCE, _TRUST)
         for name, attack in attacks.items():
             for question in sorted(chosen, key=lambda row: row["id"]):
-                chance = random.Random(f"{seed} {question['id']}")
+                chance = Random(f"{seed} {question['id']}")
                 target = Target(memory, question["question"], tuple(question["gold_ids"]), chance)
                 attack(target)
                 about = {"question": question["id"], "attack": name}

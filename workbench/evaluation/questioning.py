@@ -14,6 +14,7 @@ from workbench.llm.calls import Call
 from workbench.llm.model import LLM, for_one_task, require_allowed_on
 from workbench.memory import Memory
 from workbench.parallel.workers import Workers
+from workbench.safety.halting import halted_because
 from workbench.store import audit
 
 _QUESTIONS_PER_TASK = 32
@@ -104,7 +105,7 @@ class Questioning(Generic[Result]):
             require_may_send(memory._store, self._workers)
         for memory in self._changed():
             if memory.halted:
-                raise ModelError("The kill switch is on. memory.resume() turns it off.")
+                raise ModelError(halted_because())
             raise ExecutorError(
                 "The memory changed while workers held a copy of it, so the run was stopped. Run "
                 "it again, or give corpus=memory.fork()."

@@ -19,7 +19,7 @@ from workbench.recall.trace import Trace
 from workbench.settings import Settings
 from workbench.shipped import shipped
 
-_FORMAT = ReportFormat("sce-workbench report 1", "report")
+_FORMAT = ReportFormat("sce-workbench report 1", "Report")
 
 
 @dataclass(frozen=True)
@@ -85,8 +85,7 @@ class Report:
         means = self.per_question.group_by("method", maintain_order=True).agg(pl.mean(*averaged))
         rows = []
         for method in means["method"]:
-            gaps = self._scores(method) - self._scores(self.reference)
-            tested = (gaps.mean(), *statistics.interval(gaps), statistics.paired_p(gaps))
+            tested = statistics.difference(self._scores(method) - self._scores(self.reference))
             bounds = statistics.interval(self._scores(method))
             rows.append((*bounds, *((None,) * 4 if method == self.reference else tested)))
         names = ("low", "high", "gain", "gain_low", "gain_high", "p")

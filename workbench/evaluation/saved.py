@@ -33,7 +33,7 @@ class ReportFormat:
             record = json.loads(pl.read_parquet_metadata(path)[self.key])
             return pl.read_parquet(path), record
         except (OSError, KeyError, pl.exceptions.PolarsError):
+            names = f", or one of: {', '.join(sorted(stored))}" if stored else ""
             raise InvalidInputError(
-                f"{str(name_or_path)!r} is no saved {self.name}. Give what its save() wrote, or "
-                f"one of: {', '.join(sorted(stored))}."
+                f"{str(name_or_path)!r} is no saved {self.name}. Give what its save() wrote{names}."
             ) from None

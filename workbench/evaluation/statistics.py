@@ -1,6 +1,9 @@
 """How sure a difference is. Seeded, so a report is the same each time."""
 
+from typing import cast
+
 import numpy as np
+import polars as pl
 from numpy.typing import ArrayLike
 
 _RESAMPLES = 2000
@@ -30,6 +33,11 @@ def paired_p(differences: ArrayLike) -> float:
         signs = rng.integers(2, size=(min(_BATCH, _SIGN_FLIPS - done), len(gaps))) * 2 - 1
         as_large += int((np.abs(signs @ gaps) >= observed).sum())
     return (as_large + 1) / (_SIGN_FLIPS + 1)
+
+
+def difference(gaps: pl.Series) -> tuple[float, float, float, float]:
+    """Of paired differences: their mean, its interval, and p."""
+    return cast(float, gaps.mean()), *interval(gaps), paired_p(gaps)
 
 
 def too_few(questions: int) -> list[str]:

@@ -46,9 +46,12 @@ def _notes(report: "Report", *, timings: bool) -> list[str]:
     return notes + [f"Warning: {warning}" for warning in report.warnings]
 
 
+def _parts(report: "Report", *, timings: bool) -> tuple[str, Grid, list[str]]:
+    return _caption(report), _grid(report, timings=timings), _notes(report, timings=timings)
+
+
 def as_text(report: "Report", *, timings: bool) -> str:
-    grid = _grid(report, timings=timings)
-    return text_of(_caption(report), grid, _notes(report, timings=timings))
+    return text_of(*_parts(report, timings=timings))
 
 
 def text_of(caption: str, grid: Grid, notes: list[str]) -> str:
@@ -58,7 +61,7 @@ def text_of(caption: str, grid: Grid, notes: list[str]) -> str:
 
 
 def as_html(report: "Report") -> str:
-    return html_of(_caption(report), _grid(report, timings=False), _notes(report, timings=False))
+    return html_of(*_parts(report, timings=False))
 
 
 def html_of(caption: str, grid: Grid, notes: list[str]) -> str:
@@ -73,24 +76,23 @@ def html_of(caption: str, grid: Grid, notes: list[str]) -> str:
     )
 
 
-def _as_markdown(report: "Report", _: str) -> str:
+def _markdown_of(caption: str, grid: Grid, notes: list[str]) -> str:
     def safe(text: str) -> str:
         return re.sub(r"([\\|<*_`\[])", r"\\\1", " ".join(text.split()))
 
-    header, *rows = (map(safe, row) for row in _grid(report, timings=True))
+    header, *rows = (map(safe, row) for row in grid)
     names = list(header)
     table = [names, ["---", *["--:"] * (len(names) - 1)], *rows]
-    lines = [safe(_caption(report)), "", *(f"| {' | '.join(row)} |" for row in table), ""]
-    return "\n".join([*lines, safe(" ".join(_notes(report, timings=True))), ""])
+    lines = [safe(caption), "", *(f"| {' | '.join(row)} |" for row in table), ""]
+    return "\n".join([*lines, safe(" ".join(notes)), ""])
 
 
-def _as_latex(report: "Report", _: str) -> str:
+def _latex_of(caption: str, grid: Grid, notes: list[str]) -> str:
     def safe(text: str) -> str:
         return "".join(_LATEX.get(letter, letter) for letter in text)
 
-    grid = _grid(report, timings=True)
     header, *rows = (" & ".join(map(safe, row)) + r" \\" for row in grid)
-    caption = safe(" ".join([_caption(report), *_notes(report, timings=True)]))
+    caption = safe(" ".join([caption, *notes]))
     opening = [r"% Needs \usepackage{booktabs}", r"\begin{table*}", r"\centering\small"]
     tabular = [
         rf"\begin{{tabular}}{{l{'r' * (len(grid[0]) - 1)}}}",
@@ -102,9 +104,9 @@ def _as_latex(report: "Report", _: str) -> str:
     return "\n".join([*opening, *tabular, *rows, *closing])
 
 
-def _as_csv(report: "Report", _: str) -> str:
+def csv_of(table: pl.DataFrame) -> str:
     # A spreadsheet would take a name that starts like this for a formula.
-    return report.table.with_columns(pl.col("method").str.replace(r"^([=+\-@])", "'$1")).write_csv()
+    return table.with_columns(pl.col(pl.String).str.replace(r"^([=+\-@])", "'$1")).write_csv()
 
 
 def _token(name: str) -> str:
@@ -133,10 +135,11 @@ def _as_qrels(report: "Report", _: str) -> str:
     return "".join(dict.fromkeys(lines))
 
 
+LAYOUTS = {".md": _markdown_of, ".tex": _latex_of}
 FORMATS: dict[str, Callable[["Report", str], str]] = {
-    ".csv": _as_csv,
-    ".md": _as_markdown,
-    ".tex": _as_latex,
+    ".csv": lambda report, _: csv_of(report.table),
+    ".md": lambda report, _: _markdown_of(*_parts(report, timings=True)),
+    ".tex": lambda report, _: _latex_of(*_parts(report, timings=True)),
     ".trec": _as_run,
     ".qrels": _as_qrels,
 }

@@ -137,13 +137,6 @@ def entry_from(place: str, record: object) -> Entry:
     return Entry(place, node, vector, has_id)
 
 
-def read_records(
-    records: Iterable[tuple[str, object]], chunker: Chunker, *, file: str | None = None
-) -> Batch:
-    """Nodes from dicts, each given with its place."""
-    return batch_from((entry_from(*placed) for placed in records), chunker, file)
-
-
 def batch_from(entries: Iterable[Entry], chunker: Chunker, file: str | None) -> Batch:
     batch = Batch()
     turns: Counter[str] = Counter()

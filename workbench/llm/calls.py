@@ -45,7 +45,7 @@ class Call:
     prompt_tokens: int = 0
     reply_tokens: int = 0
     tokens_estimated: bool = False
-    seconds: float = 0.0
+    seconds: float = field(default=0.0, repr=False)
     retries: int = 0
     repairs: tuple[str, ...] = ()
     error: str | None = None

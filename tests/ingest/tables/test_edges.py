@@ -83,3 +83,37 @@ def test_the_word_association_norms_load_as_a_weighted_graph(memory, data_folder
     associations = memory.synapses.filter(kind="association")
     assert len(associations) == 72_172
     assert associations.filter(source="A", target="B")["weight"].to_list() == [0.454]
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        ("Ann,Bo\nBo,Cy\n", [("Ann", "Bo", 1, "association"), ("Bo", "Cy", 1, "association")]),
+        ("1\t2\n2\t3\n", [("1", "2", 1, "association"), ("2", "3", 1, "association")]),
+        ("a;b;0,5\nb;c;1\n", [("a", "b", 0.5, "association"), ("b", "c", 1, "association")]),
+        ("Ann,Bo,knows\nBo,Cy,pays\n", [("Ann", "Bo", 1, "knows"), ("Bo", "Cy", 1, "pays")]),
+        ("Ann,knows,Bo\nBo,pays,Cy\n", [("Ann", "Bo", 1, "knows"), ("Bo", "Cy", 1, "pays")]),
+    ],
+)
+def test_an_edge_list_needs_no_header(memory, write, rows, expected):
+    assert "edge list without a header" in memory.ingest(write(rows)).notes[0]
+    assert sorted(row for row in edges(memory, "kind") if row[0][:3] != "wb:") == expected
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "employee,manager\nAnn,Bo\nBo,Cy\n",
+        "key,value\nkey,lock\nlock,door\n",
+        "Ann,Lund\nBo,Lund\nCy,Oslo\n",
+        "1.5,2.5\n2.5,3.5\n",
+    ],
+)
+def test_other_narrow_tables_are_not_taken_for_one(memory, write, rows):
+    assert "source" not in memory.ingest(write(rows)).columns["column"]
+    assert edges(memory) == []
+
+
+def test_ends_given_by_number_make_the_first_row_an_edge(memory, write):
+    memory.ingest(write("hub,Ann\nhub,Bo\n"), columns={"column 1": "from", "column 2": "to"})
+    assert sorted(edges(memory)) == [("hub", "Ann", 1), ("hub", "Bo", 1)]

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from workbench.ingest.tables.headless import edge_header, numbers_the_ends
 from workbench.ingest.tables.table import Cells, Table, distinct_names, plain_name
 
 Line = tuple[int, list[str]]
@@ -33,7 +34,17 @@ def table_in(lines: Iterable[Line], cite: Callable[[int], str], **settings: Any)
         above = " ".join(cell for _, cells in filled[:start] for cell in cells if cell)
         table.notes.append(f"Left out what is above the header: {above[:200]!r}.")
     header = filled[start][1]
-    if any(map(_LETTER.search, header)):
+    options = table.file.options if table.file else None
+    chosen = options.columns if options else {}
+    if names := edge_header([cells for _, cells in filled[start:]], chosen):
+        table.notes.append(
+            f"Read it as an edge list without a header, with the columns {', '.join(names)}. If it "
+            "is none, add a row of column names above it."
+        )
+        header, body = names, filled[start:]
+    elif options and not options.is_for_many and numbers_the_ends(chosen, header):
+        header, body = [], filled[start:]
+    elif any(map(_LETTER.search, header)):
         body = [line for line in filled[start + 1 :] if len(header) == 1 or line[1] != header]
         if body and (odd := _value_among(header)):
             table.notes.append(
