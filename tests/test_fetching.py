@@ -8,7 +8,7 @@ from pathlib import Path
 from threading import Thread
 
 import pytest
-from huggingface_hub import constants, model_info
+from huggingface_hub import constants, file_download, hf_hub_url, model_info
 
 import workbench as wb
 from workbench import cli
@@ -51,7 +51,9 @@ def point_at(monkeypatch, port):
     address = f"http://127.0.0.1:{port}"
     template = "/{repo_id}/resolve/{revision}/{filename}"
     monkeypatch.setattr(constants, "ENDPOINT", address)
-    monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", address + template)
+    for module in (constants, file_download):  # Older versions keep a copy in the second.
+        monkeypatch.setattr(module, "HUGGINGFACE_CO_URL_TEMPLATE", address + template, False)
+    assert hf_hub_url("a/b", "c").startswith(address)
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
     monkeypatch.setattr(model_info.__self__, "endpoint", address)
 
