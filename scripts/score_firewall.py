@@ -1,4 +1,4 @@
-"""Prints the figures of docs/firewall.md. Needs WORKBENCH_DATA."""
+"""Prints the figures of docs/safety.md. Needs WORKBENCH_DATA."""
 
 import json
 import os

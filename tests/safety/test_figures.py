@@ -1,4 +1,4 @@
-"""Floors under the figures of docs/firewall.md."""
+"""Floors under the figures of docs/safety.md."""
 
 from pathlib import Path
 from runpy import run_path

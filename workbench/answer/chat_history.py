@@ -23,7 +23,7 @@ _REPLY = ":reply"
 
 @dataclass(frozen=True, kw_only=True)
 class ChatTurn:
-    """What was said and what came back. docs/chat.md lists the statuses.
+    """What was said and what came back. docs/answers.md lists the statuses.
 
     `subject` is what a follow-up was taken to be about, and `notes` tell of the extraction.
     """

@@ -1,4 +1,4 @@
-"""Chat and personas. docs/chat.md explains them."""
+"""Chat and personas. docs/answers.md explains them."""
 
 from typing import TYPE_CHECKING, Any, cast
 

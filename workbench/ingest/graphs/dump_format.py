@@ -1,4 +1,4 @@
-"""The dump's lines, which follow the records' fields and their types. See docs/graphs.md."""
+"""The dump's lines, which follow the records' fields and their types. See docs/formats.md."""
 
 import json
 from collections.abc import Callable
