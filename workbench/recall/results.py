@@ -105,6 +105,13 @@ class Activation:
         """How many hops brought its energy: 0 if its own match is the stronger part."""
         return self.arrival.hop if self.arrival and self.carried > self.direct else 0
 
+    @property
+    def found(self) -> str:
+        """How it was found, in the words of every display: `direct`, `start` or `graph, hop 2`."""
+        if self.hop:
+            return f"graph, hop {self.hop}"
+        return "start" if self.arrival and not self.direct else "direct"
+
 
 class Confidence(NamedTuple):
     """`match` and `trust` are from 0 to 1, and neither depends on what else was found."""

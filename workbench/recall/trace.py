@@ -257,8 +257,8 @@ class Trace:
         lines = [f"Trace of {subject!r}"]
         for number, node_id in enumerate(self.outcome.ids, 1):
             activation = self.outcome.activations[node_id]
-            how = f"graph, hop {activation.hop}" if activation.hop else "direct"
-            lines.append(f"  [{number}] {activation.score:.2f} {activation.node.label} ({how})")
+            label, found = activation.node.label, activation.found
+            lines.append(f"  [{number}] {activation.score:.2f} {label} ({found})")
         for pair in self.conflicts:
             first, second = (self.ids.index(node_id) + 1 for node_id in pair)
             lines.append(f"  [{first}] and [{second}] conflict.")
