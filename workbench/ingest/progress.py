@@ -1,5 +1,6 @@
 """Progress bars for long jobs."""
 
+import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,13 +12,17 @@ _QUIET_SECONDS = 2.0
 
 @dataclass(frozen=True)
 class Progress:
-    """`shown=None` shows a bar only once a job has taken a while, so quick ones print nothing."""
+    """`shown=None` shows a bar only once a job has taken a while, so quick ones print nothing.
+
+    It shows none while tqdm's own variable, `TQDM_DISABLE`, is set.
+    """
 
     shown: bool | None = None
 
     @contextmanager
     def __call__(self, job: str, total: int, unit: str) -> Iterator[Callable[[int], object]]:
-        if self.shown is False or not total:
+        is_wanted = not os.environ.get("TQDM_DISABLE") if self.shown is None else self.shown
+        if not is_wanted or not total:
             yield lambda _: None
             return
         # tqdm's own delay would still make a notebook's widgets, which then live for good.
