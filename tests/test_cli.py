@@ -157,7 +157,7 @@ def test_a_closed_pipe_gives_no_traceback(store):
 def folder(tmp_path, monkeypatch):
     for name in ("shipped", "mine"):
         (tmp_path / name).mkdir()
-    for name in ("02-more.ipynb", "01-start.ipynb"):
+    for name in ("02-more.ipynb", "01-start.ipynb", "00-index.ipynb"):
         (tmp_path / "shipped" / name).write_text("original")
     monkeypatch.setattr(notebooks, "shipped", lambda _: tmp_path / "shipped")
     return tmp_path / "mine"
@@ -169,7 +169,11 @@ def test_notebooks_are_copied_and_an_edited_one_is_kept(folder, capsys):
     first.write_text("edited")
     (folder / "02-more.ipynb").unlink()
     notebooks.copy_notebooks(folder)
-    assert [path.read_text() for path in sorted(folder.iterdir())] == ["edited", "original"]
+    assert [path.read_text() for path in sorted(folder.iterdir())] == [
+        "original",
+        "edited",
+        "original",
+    ]
     assert capsys.readouterr().out.startswith("Kept your 01-start.ipynb")
 
 

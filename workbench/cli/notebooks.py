@@ -13,7 +13,7 @@ _LARGEST_UPLOAD = 200 * 2**20
 
 
 def copy_notebooks(folder: Path) -> Path:
-    """Copy the notebooks that the folder lacks, and return the first."""
+    """Copy the notebooks that the folder lacks, and return the quick start."""
     originals = sorted(shipped("notebooks").glob("*.ipynb"))
     for original in originals:
         copy = folder / original.name
@@ -26,7 +26,7 @@ def copy_notebooks(folder: Path) -> Path:
             raise InvalidInputError(
                 f"{copy} cannot be written ({error.strerror}). Run this in a folder of your own."
             ) from None
-    return folder / originals[0].name
+    return folder / next(path.name for path in originals if path.name.startswith("01-"))
 
 
 def lab(arguments: argparse.Namespace) -> None:
