@@ -3,10 +3,8 @@
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
-import anywidget
 import traitlets
 from IPython.core.getipython import get_ipython
 
@@ -15,19 +13,27 @@ from workbench.agent.agent import Agent
 from workbench.agent.screening import explained
 from workbench.agent.task import Task
 from workbench.errors import StoreError
+from workbench.hiding import hides
+from workbench.widgets import bundle
+from workbench.widgets.base import Widget
 from workbench.widgets.lifetime import close_on_rerun
 
-_HERE = Path(__file__).parent
 
+@hides("markup halted")
+class AgentPanel(Widget):
+    """A task, or all that waits for an agent's user, with buttons to approve or reject a step.
 
-class AgentPanel(anywidget.AnyWidget):
-    """The page can only name a ticket. The agent checks it as it would one given in Python.
-
+    The page can only name a ticket. The agent checks it as it would one given in Python.
     `error` is what the panel shows in red.
+
+    >>> import workbench as wb
+    >>> agent = wb.Agent(wb.Memory(embedder=None))
+    >>> wb.show(agent).agent is agent
+    True
     """
 
-    _esm = (_HERE / "agent.js").read_text(encoding="utf-8")
-    _css = (_HERE / "agent.css").read_text(encoding="utf-8")
+    _esm = bundle.script("agent.js")
+    _css = bundle.style("agent.css")
 
     markup = traitlets.Unicode().tag(sync=True)
     error = traitlets.Unicode().tag(sync=True)
@@ -68,17 +74,13 @@ class AgentPanel(anywidget.AnyWidget):
             self.agent._ledger.watchers.remove(self.refresh)
             self._shell.events.unregister("post_run_cell", self._after_cell)
         with self._lock:
-            if self.comm is not None:
-                self.layout.close()
-                super().close()
+            super().close()
 
     def __repr__(self) -> str:
         return repr(self._subject)
 
-    def _repr_mimebundle_(self, **options: Any) -> Any:
-        data, metadata = super()._repr_mimebundle_(**options) or ({}, {})
-        still = {"text/plain": repr(self), "text/html": self._html(has_buttons=False)}
-        return {**data, **still}, metadata
+    def still(self) -> dict[str, str]:
+        return {"text/html": self._html(has_buttons=False)}
 
     def _html(self, *, has_buttons: bool) -> str:
         if isinstance(self._subject, Agent):

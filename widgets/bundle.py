@@ -1,4 +1,4 @@
-"""The view's ES modules as one, which is what anywidget loads. No build step is needed."""
+"""A widget's ES modules as one, which is what anywidget loads. No build step is needed."""
 
 import json
 import re
@@ -24,7 +24,7 @@ _SHARED = {
 }
 
 
-def script(entry: str = "main.js") -> str:
+def script(entry: str) -> str:
     """A module after all that it imports. shared.js is made here, from Python's values."""
     constants = (f"const {name} = {json.dumps(value)};\n" for name, value in _SHARED.items())
     modules = {"shared.js": "".join(constants)}
@@ -40,5 +40,5 @@ def script(entry: str = "main.js") -> str:
     return "\n".join(modules.values())
 
 
-def style(*more: str) -> str:
-    return "".join((_HERE / name).read_text(encoding="utf-8") for name in ("view.css", *more))
+def style(*names: str) -> str:
+    return "".join((_HERE / name).read_text(encoding="utf-8") for name in names)

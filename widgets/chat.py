@@ -6,8 +6,6 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from typing import Any
 
-import ipywidgets
-
 from workbench.answer.chat import TURNS_SHOWN, Chat
 from workbench.answer.chat_history import ChatTurn
 from workbench.answer.chat_turn import PendingTurn, StoppedError
@@ -18,17 +16,24 @@ from workbench.llm.calls import FailedCallError
 from workbench.memory import Memory
 from workbench.recall.trace import Trace
 from workbench.widgets import chat_box
+from workbench.widgets.base import message_of
 from workbench.widgets.chat_box import ChatBox
 from workbench.widgets.controls import KNOBS
-from workbench.widgets.lifetime import close_on_rerun
+from workbench.widgets.panel import Panel
 from workbench.widgets.view import View
 
 
-# Not a `Panel`, whose charts take seconds to import.
-class ChatPanel(ipywidgets.VBox):  # type: ignore[misc]
-    """Whatever is done by hand can be read from `chat`, `view` and their memory.
+class ChatPanel(Panel):
+    """A conversation over the live view of its turns.
 
-    `answer` is that of the last turn taken here, and `error` what the panel shows in red.
+    Whatever is done by hand can be read from `chat`, `view` and `memory`. `answer` is that of the
+    last turn taken here.
+
+    >>> import workbench as wb
+    >>> panel = wb.chat(wb.demo(embedder=None))
+    >>> panel.say("What is Project Heron?")
+    >>> panel.wait().citations[0].id
+    'project-heron'
     """
 
     def __init__(self, chat: Chat) -> None:
@@ -39,7 +44,7 @@ class ChatPanel(ipywidgets.VBox):  # type: ignore[misc]
         # The worker touches only the box, and only under this lock. The view is the kernel's.
         self._lock = threading.RLock()
         last = [turn for turn in chat.latest(1) if turn.status != "removed"]
-        self.view = view = View(chat.trace_of(last[0]) if last else chat.memory)
+        view = View(chat.trace_of(last[0]) if last else chat.memory)
         if not last:
             view.settings = chat.settings
         self._box = ChatBox(
@@ -47,8 +52,7 @@ class ChatPanel(ipywidgets.VBox):  # type: ignore[misc]
             selected=last[0].id if last else None,
         )
         self._box.on_msg(self._obey)
-        super().__init__([self._box, view])
-        close_on_rerun(self)
+        super().__init__(view, [self._box, view])
         self._tuned_from, self._selected_query = view.settings, view.query
         view.observe(self._follow_view, "settled")
         chat.watchers.append(self._refresh_safely)
@@ -56,6 +60,7 @@ class ChatPanel(ipywidgets.VBox):  # type: ignore[misc]
 
     @property
     def error(self) -> str:
+        """What the panel shows in red."""
         return self._box.error
 
     @property
@@ -85,6 +90,7 @@ class ChatPanel(ipywidgets.VBox):  # type: ignore[misc]
         return self.answer
 
     def stop(self) -> None:
+        """Give up the turn that is being written."""
         self.chat.stop()
         self.refresh()
 
@@ -126,16 +132,14 @@ class ChatPanel(ipywidgets.VBox):  # type: ignore[misc]
                     self._turn.stop()
             self.chat.watchers.remove(self._refresh_safely)
             with self._lock:
-                for widget in (self.view, self._box.layout, self._box, self.layout):
-                    widget.close()
+                self.view.close()
                 super().close()
 
     def __repr__(self) -> str:
         return repr(self.chat)
 
-    def _repr_mimebundle_(self, **options: Any) -> Any:
-        live = super()._repr_mimebundle_(**options)
-        return {**live, "text/plain": repr(self), "text/html": self.chat._repr_html_()}
+    def _still(self) -> dict[str, str]:
+        return {"text/html": self.chat._repr_html_()}
 
     def _show(self, turn_id: str, trace: Trace) -> None:
         self._box.selected, self._selected_query = turn_id, trace.query
@@ -233,8 +237,7 @@ class ChatPanel(ipywidgets.VBox):  # type: ignore[misc]
             self._fail(error)
 
     def _fail(self, error: Exception) -> None:
-        is_ours = isinstance(error, WorkbenchError)
-        self._box.error = str(error) if is_ours else f"{type(error).__name__}: {error}"
+        self._box.error = message_of(error)
 
 
 def panel_for(x: object, llm: Any, options: dict[str, Any]) -> ChatPanel:

@@ -1,11 +1,8 @@
 """The chat's page, and the plain values that it draws."""
 
-import re
 import textwrap
-from pathlib import Path
 from typing import Any
 
-import anywidget
 import traitlets
 
 from workbench.answer.chat import Chat
@@ -15,9 +12,9 @@ from workbench.answer.prompts import DEFAULTS
 from workbench.llm.calls import Call
 from workbench.memory import Memory
 from workbench.store.rows import AUDIT
+from workbench.widgets import bundle
+from workbench.widgets.base import Widget
 
-_HERE = Path(__file__).parent
-_IMPORT = re.compile(r"^import .*\n", re.MULTILINE)
 _ROWS_SHOWN, _CALLS_SHOWN = 100, 25
 _ABOUT_PROMPTS = {
     "chat": "Takes {{context}}, {{query}}, {{chat.history}}, {{char}}, {{user}} and {{dateTime}}.",
@@ -26,15 +23,11 @@ _ABOUT_PROMPTS = {
 }
 
 
-def _read(name: str) -> str:
-    return (_HERE / name).read_text(encoding="utf-8")
-
-
-class ChatBox(anywidget.AnyWidget):
+class ChatBox(Widget):
     """Python sets these, and the page answers with commands."""
 
-    _esm = _IMPORT.sub("", "\n".join(map(_read, ("js/dom.js", "chat_tabs.js", "chat.js"))))
-    _css = _read("chat.css")
+    _esm = bundle.script("chat.js")
+    _css = bundle.style("chat.css")
 
     model = traitlets.Unicode().tag(sync=True)
     tab = traitlets.Unicode("Chat").tag(sync=True)

@@ -2,12 +2,13 @@
 
 from typing import Any
 
-import anywidget
 import traitlets
 
 from workbench import checks
 from workbench.errors import InvalidInputError
+from workbench.hiding import hides
 from workbench.settings import Settings
+from workbench.widgets.base import Widget
 from workbench.widgets.layout import HEIGHT, WIDTH
 from workbench.widgets.scene import MAX_NODES
 
@@ -50,7 +51,8 @@ def _numbers(name: str, value: Any, count: int) -> tuple[float, ...]:
     return tuple(checks.number(name, part, -1e6, 1e6) for part in value)
 
 
-class Controls(anywidget.AnyWidget):
+@hides("rules_seen")
+class Controls(Widget):
     query = _synced("")
     focus = _synced(())
     decay = _synced()

@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import ipywidgets
 
-from workbench.errors import InvalidInputError, WorkbenchError
+from workbench.errors import InvalidInputError
 from workbench.ingest.batch import Column
 from workbench.ingest.report import IngestReport, printable
 from workbench.memory import Memory
-from workbench.widgets import converter_job
+from workbench.widgets import bundle, converter_job
+from workbench.widgets.base import message_of
 from workbench.widgets.converter_adjusting import Adjustments, Roles
 from workbench.widgets.converter_choosing import Chooser
 from workbench.widgets.converter_html import (
@@ -27,7 +27,7 @@ from workbench.widgets.converter_progress import BarProgress
 from workbench.widgets.panel import Panel
 from workbench.widgets.view import View
 
-_STYLE = Path(__file__).with_name("converter.css").read_text(encoding="utf-8")
+_STYLE = bundle.style("converter.css")
 
 
 class _MovingView(View):
@@ -52,9 +52,16 @@ def _argument(name: str) -> Any:
 
 
 class Converter(Panel):
-    """Whatever is done by hand can be read and set here. Only `ingest` changes the memory.
+    """Files, a preview of their graph, and a button to ingest them.
 
+    Whatever is done by hand can be read and set here, and only `ingest` changes the memory.
     `preview` is the report of the trial run, and `report` that of the last real one.
+
+    >>> import workbench as wb
+    >>> converter = wb.converter(wb.Memory(embedder=None), "notes")
+    >>> converter.chunk_size = 100
+    >>> print(converter.code)
+    memory.ingest('notes', chunk_size=100)
     """
 
     source = _argument("source")
@@ -116,9 +123,8 @@ class Converter(Panel):
         lines = [f"Converter into {self.memory!r}", self.error, self._summary, self.code]
         return printable("\n".join(filter(None, lines)))
 
-    def _repr_mimebundle_(self, **options: Any) -> Any:
-        live = ipywidgets.VBox._repr_mimebundle_(self, **options)
-        return {**live, "text/plain": repr(self)}
+    def _still(self) -> dict[str, str]:
+        return {}
 
     def _steps(self) -> list[Any]:
         self._alert, self._status, self._code, self._outcome, self._caption, *tables = (
@@ -219,8 +225,7 @@ class Converter(Panel):
         except KeyboardInterrupt:
             self._fail("Interrupted. Files that were ingested whole stay; ingest again to finish.")
         except Exception as error:
-            is_ours = isinstance(error, WorkbenchError)
-            self._fail(str(error) if is_ours else f"{type(error).__name__}: {error}")
+            self._fail(message_of(error))
 
     def _fail(self, message: str) -> None:
         self.error, self._alert.value = message, paragraph(message, "error")

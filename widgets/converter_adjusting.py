@@ -10,7 +10,7 @@ from workbench.ingest.report import printable
 from workbench.ingest.tables.roles import ROLES
 from workbench.widgets.converter_html import paragraph, safe
 from workbench.widgets.converter_job import Job
-from workbench.widgets.panel import close_whole
+from workbench.widgets.lifetime import close_whole
 
 _MOST_COLUMNS = 60
 # To a drop-down, the value None means that nothing is selected.

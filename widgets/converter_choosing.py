@@ -13,7 +13,7 @@ from workbench.errors import InvalidInputError
 from workbench.files import NOT_UTF8
 from workbench.ingest.report import printable
 from workbench.widgets.converter_html import paragraph
-from workbench.widgets.panel import close_whole
+from workbench.widgets.lifetime import close_whole
 
 UPLOADS = Path("uploads")
 _MOST_ENTRIES = 500

@@ -29,7 +29,9 @@ class Job:
 
     def __post_init__(self) -> None:
         chunker = Chunker(Settings(chunk_size=self.chunk_size).chunk_size, None)
-        Options(chunker, self.columns, self.day_first, self.decimal, None, self.forget_missing)
+        Options(
+            chunker, self.columns, self.day_first, self.decimal, forget_missing=self.forget_missing
+        )
         check_roles(self.columns)
 
     @property

@@ -7,18 +7,27 @@ import altair as alt
 import polars as pl
 
 from workbench import checks, plots
+from workbench.hiding import hides
 from workbench.plots.measures import frame_of, measure
 from workbench.plots.of_run import run_chart
 from workbench.plots.plot import INK, checked_trace
 from workbench.recall.trace import Trace
+from workbench.widgets.clickable_chart import ClickableChart
 from workbench.widgets.freshness import without_forgotten
-from workbench.widgets.panel import ClickableChart, Panel
+from workbench.widgets.panel import Panel
 from workbench.widgets.scene import subject_of
 from workbench.widgets.view import View
 
 
+@hides("charts")
 class Dashboard(Panel):
-    """A view, the charts of its trace, and those of `traces`: the queries given or asked in it."""
+    """A view, the charts of its trace, and those of `traces`: the queries given or asked in it.
+
+    >>> import workbench as wb
+    >>> board = wb.dashboard(wb.demo(embedder=None), ["Who leads Project Heron?", "Who is Teo?"])
+    >>> board.frame["query"].to_list()
+    ['Who leads Project Heron?', 'Who is Teo?']
+    """
 
     def __init__(self, view: View, queries: Iterable[str | Trace] | None) -> None:
         self.view = view

@@ -7,6 +7,7 @@ from typing import Any
 import traitlets
 
 from workbench.errors import InvalidInputError
+from workbench.hiding import hides
 from workbench.memory import Memory, index_of
 from workbench.recall.explanation import Explanation
 from workbench.recall.trace import Trace
@@ -18,6 +19,7 @@ from workbench.widgets.marking import Marks
 from workbench.widgets.scene import Opened, SceneMaker
 
 
+@hides("settled scene detail hits")
 class Drawing(Controls):
     trace: Any = traitlets.Any(None)
     # Rises when the user has stopped dragging, and at each change from Python.
@@ -37,6 +39,7 @@ class Drawing(Controls):
 
     @property
     def memory(self) -> Memory:
+        """The memory that is shown."""
         return self._maker.memory
 
     @property

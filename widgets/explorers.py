@@ -4,16 +4,25 @@ from typing import Any
 
 import ipywidgets
 
-from workbench import checks, plots
+from workbench import checks
 from workbench.evaluation.metrics import heading, parse
 from workbench.evaluation.report import Report
 from workbench.evaluation.sweeping import Sweep
-from workbench.widgets.panel import ClickableChart, Panel
+from workbench.hiding import hides
+from workbench.widgets.panel import Panel
 from workbench.widgets.view import View
 
 
+@hides("picker")
 class ReportExplorer(Panel):
-    """A report's questions, losses first, over the trace of the chosen one with its gold marked."""
+    """A report's questions, losses first, over the trace of the chosen one with its gold marked.
+
+    >>> import workbench as wb
+    >>> explorer = wb.show(wb.compare("demo", methods=["bm25", "sce"], embedder=None))
+    >>> explorer.question = "q01"
+    >>> explorer.view.query
+    'Who signed off the budget of the project that Mara leads?'
+    """
 
     def __init__(self, report: Report) -> None:
         self.report = report
@@ -28,7 +37,10 @@ class ReportExplorer(Panel):
             rows=6,
             layout={"width": "100%", "margin": "0 0 8px"},
         )
-        caption = f"{heading(report.metric)} of {report.method_named(None)} : {report.reference}"
+        caption = (
+            f"Pick a question. Each has the {heading(report.metric)} of "
+            f"{report.method_named(None)} against {report.reference}, and losses come first."
+        )
         super().__init__(view, [ipywidgets.Label(caption), self.picker, view])
         self.picker.observe(self._open, "value")
         self._open()
@@ -51,13 +63,24 @@ class ReportExplorer(Panel):
     @staticmethod
     def _line(row: dict[str, Any]) -> str:
         outcome = "Won" if row["gain"] > 0 else "Lost" if row["gain"] < 0 else "Tied"
-        return f"{outcome} {row['score']:.0f} : {row['against']:.0f} · {row['text']}"
+        return f"{outcome}, {row['score']:.0f} against {row['against']:.0f} · {row['text']}"
 
 
 class SweepExplorer(Panel):
-    """A sweep's heat map. Clicking a cell gives the view that cell's settings."""
+    """A sweep's heat map. Clicking a cell gives the view that cell's settings.
+
+    >>> import workbench as wb
+    >>> explorer = wb.show(wb.sweep("demo", depth=[0, 1], embedder=None))
+    >>> explorer.pick(0)
+    >>> explorer.view.depth
+    0
+    """
 
     def __init__(self, sweep: Sweep, view: View | None) -> None:
+        # Here, so that a report's explorer need not wait for Altair.
+        from workbench.plots import heat_map
+        from workbench.widgets.clickable_chart import ClickableChart
+
         self.sweep = sweep
         if view is None:
             # The question that the settings matter most for.
@@ -67,7 +90,7 @@ class SweepExplorer(Panel):
             )
             view = View(trace)
             view.show_case(case, trace)
-        chart = plots.heat_map(sweep).chart
+        chart = heat_map(sweep).chart
         super().__init__(
             view, [ClickableChart(chart, lambda picked: self.pick(picked["cell"])), view]
         )

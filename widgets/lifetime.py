@@ -1,4 +1,4 @@
-"""Closing the widgets of a cell when it runs again. Jupyter would keep them for good."""
+"""Closing widgets, such as those of a cell that runs again. Jupyter would keep them for good."""
 
 from typing import Any, Protocol
 
@@ -24,3 +24,11 @@ def close_on_rerun(widget: Closable) -> None:
     while earlier_run != run and widgets:
         widgets.pop().close()
     _made_by_cell[cell] = (run, [*widgets, widget])
+
+
+def close_whole(widget: Any) -> None:
+    """Closing a widget leaves its children, its layout and its style open."""
+    for child in getattr(widget, "children", ()):
+        close_whole(child)
+    for part in (widget.layout, getattr(widget, "style", widget), widget):
+        part.close()

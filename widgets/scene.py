@@ -183,6 +183,7 @@ def _context(index: Index, trace: Trace, other: Trace | None, k: int) -> dict[st
             "text": node.text[:_EXCERPT],
             "score": trace.outcome.activations[node.id].score,
             "hop": trace.outcome.activations[node.id].hop,
+            "found": trace.outcome.activations[node.id].found,
             "confidence": trace.outcome.confidence[node.id].label,
             "flags": learning.flags_of(index, trace.outcome, node.id, k),
             "onlyHere": other is not None and node.id not in other.outcome.ids[:k],

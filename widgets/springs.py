@@ -2,23 +2,34 @@
 
 from typing import Any
 
-import anywidget
 import traitlets
 
 from workbench import checks
 from workbench.evaluation.spring_history import SpringHistory
+from workbench.hiding import hides
 from workbench.learning.network import Springs
 from workbench.widgets import bundle
+from workbench.widgets.base import Widget
 from workbench.widgets.lifetime import close_on_rerun
 from workbench.widgets.spring_frames import MOST_NODES, film_of
 from workbench.widgets.spring_svg import svg_of_frame
 
 
-class SpringView(anywidget.AnyWidget):
-    """It opens on the first frame with the most links. `frame` or `day` moves the slider."""
+@hides("film")
+class SpringView(Widget):
+    """Snapshots of springs under a time slider, which `frame` or `day` moves.
+
+    It opens on the first frame with the most links.
+
+    >>> import workbench as wb
+    >>> view = wb.show(wb.simulation.weeks(days=2, idle_days=0, turns_per_day=2))
+    >>> view.day = 2
+    >>> view.frame
+    1
+    """
 
     _esm = bundle.script("springs.js")
-    _css = bundle.style("springs.css")
+    _css = bundle.style("view.css", "springs.css")
 
     film: Any = traitlets.Dict().tag(sync=True)
     frame: Any = traitlets.Any(0).tag(sync=True)
@@ -61,14 +72,8 @@ class SpringView(anywidget.AnyWidget):
         """The frame that is shown, as a picture."""
         return svg_of_frame(self.film, self.frame)
 
-    def close(self) -> None:
-        if self.comm is not None:
-            self.layout.close()
-        super().close()
+    def still(self) -> dict[str, str]:
+        return {"image/svg+xml": self.svg()}
 
     def __repr__(self) -> str:
         return f"View of {self.history!r}"
-
-    def _repr_mimebundle_(self, **options: Any) -> Any:
-        data, metadata = super()._repr_mimebundle_(**options) or ({}, {})
-        return {**data, "text/plain": repr(self), "image/svg+xml": self.svg()}, metadata

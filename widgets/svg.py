@@ -129,8 +129,7 @@ def _learned_legend(kinds: list[str], has_group: bool, y: float) -> Iterator[str
 
 def about_of(passage: dict[str, Any]) -> str:
     """How a passage of the context was found, and how far to rely on it."""
-    how = f"through the graph, hop {passage['hop']}" if passage["hop"] else "direct"
-    parts = (*passage["flags"], how, passage["confidence"], passage["source"])
+    parts = (*passage["flags"], passage["found"], passage["confidence"], passage["source"])
     return " · ".join(filter(None, parts))
 
 
@@ -186,7 +185,7 @@ def _legend(top: float) -> Iterator[str]:
     for i in range(10):
         fill = colour_of(i / 9)
         yield f'<rect x="{82 + 10 * i}" y="{top}" width="10" height="11" fill="{fill}"/>'
-    key = "1     Numbered: in the context.  Diamonds: names.  Hollow: did not light."
+    key = "1     Numbered: in the context.  Diamonds: entities.  Hollow: did not light."
     yield text_at(188, top + 10, key, 'xml:space="preserve"', GREY)
 
 

@@ -7,15 +7,16 @@ from typing import Any
 
 import traitlets
 
-from workbench.errors import WorkbenchError
 from workbench.evaluation.bench import Case
 from workbench.evaluation.benchmark import Benchmark, Corpus
 from workbench.files import path_of
+from workbench.hiding import hides
 from workbench.memory import Memory, index_of
 from workbench.recall.focus import anchors_of
 from workbench.recall.trace import Trace
 from workbench.settings import Settings, resolve
 from workbench.widgets import bundle, sharing
+from workbench.widgets.base import message_of
 from workbench.widgets.code import code_for
 from workbench.widgets.controls import HOME, KNOBS, LOOKS
 from workbench.widgets.drawing import Drawing
@@ -28,6 +29,7 @@ _OWN_COMMANDS = ("pulse", "overview", "refresh", "mark", "unmark", "save_benchma
 _MEMORY_COMMANDS = ("update", "link", "group", "forget")
 
 
+@hides("show_case")
 class View(Drawing):
     """A recall as a live graph. Whatever is done by hand can be read and set here.
 
@@ -39,8 +41,8 @@ class View(Drawing):
     False
     """
 
-    _esm = bundle.script()
-    _css = bundle.style()
+    _esm = bundle.script("main.js")
+    _css = bundle.style("view.css")
 
     def __init__(self, subject: Trace | Memory) -> None:
         trace = without_forgotten(subject) if isinstance(subject, Trace) else None
@@ -54,6 +56,7 @@ class View(Drawing):
 
     @property
     def settings(self) -> Settings:
+        """The settings with the sliders as they stand. Setting them runs the recall again."""
         return self._settings.replace(**{name: getattr(self, name) for name in KNOBS})
 
     @settings.setter
@@ -88,6 +91,7 @@ class View(Drawing):
         self._draw()
 
     def unmark(self, id: str) -> None:
+        """Undo `mark` for the question that is shown."""
         with index_of(self.memory) as index:
             self._marks.unmark(index, self.query, id)
         self._draw()
@@ -123,11 +127,6 @@ class View(Drawing):
         self._draw()
         sharing.write(self.scene, path)
 
-    def close(self) -> None:
-        if self.comm is not None:
-            self.layout.close()
-        super().close()
-
     def set_state(self, sync_data: dict[str, Any]) -> None:
         with self._for_the_page():
             super().set_state(sync_data)
@@ -135,13 +134,8 @@ class View(Drawing):
     def __repr__(self) -> str:
         return f"View of {self.trace or self.memory!r}"
 
-    def _repr_mimebundle_(self, **options: Any) -> Any:
-        data, metadata = super()._repr_mimebundle_(**options) or ({}, {})
-        return {**data, **self.static_display()}, metadata
-
-    def static_display(self) -> dict[str, str]:
-        """What shows where widgets do not run, such as on GitHub."""
-        return {"text/plain": repr(self), "image/svg+xml": svg_of(self.scene)}
+    def still(self) -> dict[str, str]:
+        return {"image/svg+xml": svg_of(self.scene)}
 
     @traitlets.observe("query", "focus", *KNOBS)
     def _rerun(self, _: object) -> None:
@@ -215,8 +209,7 @@ class View(Drawing):
         try:
             yield
         except Exception as error:
-            is_ours = isinstance(error, WorkbenchError)
-            self.error = str(error) if is_ours else f"{type(error).__name__}: {error}"
+            self.error = message_of(error)
             self.send_state([*KNOBS, "query", "focus", "selected"])
         finally:
             self._is_from_page = False

@@ -46,6 +46,7 @@ from .evaluation.tuning import tune as tune
 from .fetching import FetchReport as FetchReport
 from .fetching import fetch as fetch
 from .graph.records import Node as Node
+from .ingest.file import File as File
 from .ingest.report import IngestReport as IngestReport
 from .llm.model import LLM as LLM
 from .llm.prompt import Prompt as Prompt

@@ -34,6 +34,12 @@ def flag(name: str, value: object) -> bool:
     return value
 
 
+def listener(value: object) -> None:
+    """An `on_text`, if there is one."""
+    if value is not None and not callable(value):
+        raise InvalidInputError("on_text must be a function that takes a piece of text.")
+
+
 def text(name: str, value: object) -> str:
     if not isinstance(value, str):
         raise InvalidInputError(f"{name} must be a string; got {type(value).__name__}.")

@@ -2,13 +2,15 @@
 import { checkbox } from "./controls.js";
 import { button, el, fill } from "./dom.js";
 
+const RAG_HINT = "The method hybrid: half BM25 and half cosine, with no spreading";
+
 export function makeContext(link, root) {
   const [ours, theirs] = ["sce", "rag"].map((method) =>
     el("div", { class: "sce-list", "data-method": method }),
   );
   const lists = el("div", { class: "sce-lists" }, ours, theirs);
   const stages = el("div", { class: "sce-stages" });
-  const comparison = checkbox(link, "beside_rag", "Beside plain RAG");
+  const comparison = checkbox(link, "beside_rag", "Beside plain RAG", RAG_HINT);
   link.watch(["scene", "selected", "beside_rag", "hop"], () => {
     const { context, plain, stages: times } = link.get("scene");
     const isBeside = Boolean(plain && link.get("beside_rag"));
@@ -50,7 +52,6 @@ function passageCard(link, method, passage, number) {
   const isGold = link
     .get("scene")
     .gold.some((need) => need.passages.some(({ id }) => id === passage.id));
-  const origin = link.get("scene").plain ? "direct" : "start";
   const parts = [
     el(
       "span",
@@ -61,11 +62,7 @@ function passageCard(link, method, passage, number) {
     el(
       "span",
       { class: "sce-card-about" },
-      el(
-        "span",
-        { class: passage.hop ? "sce-tag sce-graph" : "sce-tag" },
-        passage.hop ? `graph, hop ${passage.hop}` : origin,
-      ),
+      el("span", { class: passage.hop ? "sce-tag sce-graph" : "sce-tag" }, passage.found),
       el("span", { class: "sce-tag sce-confidence", title: "Confidence" }, passage.confidence),
       passage.flags.map((flag) => el("span", { class: "sce-tag sce-flag" }, flag)),
       passage.onlyHere &&

@@ -39,14 +39,14 @@ export function makeControls(link) {
   );
 }
 
-export function checkbox(link, name, label) {
+export function checkbox(link, name, label, hint) {
   const input = el("input", {
     type: "checkbox",
     "data-name": name,
     onchange: () => link.set({ [name]: input.checked }),
   });
   link.watch([name], () => (input.checked = link.get(name)));
-  return el("label", { class: "sce-check" }, input, label);
+  return el("label", { class: "sce-check", title: `${name}: ${hint}` }, input, label);
 }
 
 export function onEnter(action) {
@@ -117,7 +117,7 @@ function slider(link, name) {
   });
   return el(
     "label",
-    { class: "sce-slider", title: SLIDER_HINTS[name] },
+    { class: "sce-slider", title: `${name}: ${SLIDER_HINTS[name]}` },
     el("span", {}, SLIDER_NAMES[name]),
     shown,
     input,
@@ -157,6 +157,6 @@ function focusRow(link) {
       "aria-label": "Add to the focus",
       onkeydown: onEnter(add),
     }),
-    checkbox(link, "confine", "Stay near the focus"),
+    checkbox(link, "confine", "Stay near the focus", "Return only what is near the focus"),
   );
 }

@@ -105,7 +105,7 @@ export function makeLegend(link) {
       context && el("span", {}, "Energy 0", el("i", { class: "sce-ramp" }), "1"),
       shapes.map((shape) => el("span", {}, shapeIcon(shape), shape)),
       context && el("span", {}, el("i", { class: "sce-key-context" }, "1"), "in the context"),
-      context && el("span", {}, el("i", { class: "sce-key-frontier" }), "failed to light"),
+      context && el("span", {}, el("i", { class: "sce-key-frontier" }), "did not light"),
       hasGroup && el("span", {}, el("i", { class: "sce-key-hull" }), "group"),
       kinds.map((kind) => el("span", {}, lineIcon(LEARNED[kind]), LEARNED[kind].name)),
       hasLearnedGroup &&

@@ -56,8 +56,7 @@ def answer_from(
     """
     if not isinstance(trace, Trace) or trace.query is None:
         raise InvalidInputError("An answer needs a question. Give what recall() returns.")
-    if on_text is not None and not callable(on_text):
-        raise InvalidInputError("on_text must be a function that takes a piece of text.")
+    checks.listener(on_text)
     memory = trace.memory
     template = prompts.template_for(prompt, memory.prompts)
     model = None if llm is None else llm_for(llm, local_only=memory.local_only)

@@ -95,8 +95,7 @@ class Chat:
 
     def send(self, text: str, on_text: Callable[[str], object] | None = None) -> Answer:
         """Take a turn. `on_text` gets the reply piece by piece, and stops the turn by raising."""
-        if on_text is not None and not callable(on_text):
-            raise InvalidInputError("on_text must be a function that takes a piece of text.")
+        checks.listener(on_text)
         try:
             return self.begin(text).finish(on_text)
         finally:

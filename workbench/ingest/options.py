@@ -1,9 +1,10 @@
 """How one ingest reads its source."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from workbench import checks
 from workbench.errors import InvalidInputError
@@ -14,7 +15,13 @@ from workbench.ingest.progress import Progress
 from workbench.parallel.workers import Workers
 from workbench.store.workspace import Workspace
 
+if TYPE_CHECKING:
+    from workbench.ingest.file import File
+
 Extractor = Callable[[Node], Iterable[str | tuple[str, str]]]
+Reader = Callable[["File"], Iterable[Mapping[str, Any]]]
+
+_SUFFIX = re.compile(r"\.[^./\\\s]+")
 
 
 class Reading(Protocol):
@@ -47,6 +54,7 @@ class Options:
     day_first: bool | None = None
     decimal: str | None = None
     extractor: Extractor | None = None
+    readers: Mapping[str, Reader] = field(default_factory=dict)
     forget_missing: bool = False
     is_for_many: bool = False
 
@@ -64,5 +72,13 @@ class Options:
             raise InvalidInputError(
                 "extractor must be a function that takes a passage and returns names; "
                 f"got {type(self.extractor).__name__}."
+            )
+        if not isinstance(self.readers, Mapping) or not all(
+            _SUFFIX.fullmatch(str(suffix)) and callable(read)
+            for suffix, read in self.readers.items()
+        ):
+            raise InvalidInputError(
+                "readers must map a file's last suffix to a function that takes a File and gives "
+                "dicts, such as {'.srt': read_subtitles}."
             )
         checks.flag("forget_missing", self.forget_missing)

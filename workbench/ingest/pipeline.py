@@ -15,7 +15,7 @@ from workbench.ingest.naming import Naming
 from workbench.ingest.options import Options, Reading, ResumingExtractor
 from workbench.ingest.progress import Progress
 from workbench.ingest.report import IngestReport, Written
-from workbench.ingest.sources import READERS, read_file, read_object
+from workbench.ingest.sources import read_file, read_object, reader_for
 from workbench.ingest.tables.readers import read_dicts
 from workbench.ingest.tables.roles import check_roles
 from workbench.ingest.tables.table import plain_name
@@ -168,7 +168,7 @@ class Ingestion:
         return batch
 
     def _read_in_folder(self, path: Path) -> Batch | None:
-        if path.suffix.lower() not in READERS:
+        if reader_for(path, self.options) is None:
             self._skipped[path.as_posix()] = "is of no known type."
             return None
         try:

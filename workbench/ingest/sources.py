@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from workbench.ingest.batch import Batch
 from workbench.ingest.documents import readers as documents
 from workbench.ingest.file import File
 from workbench.ingest.graphs import readers as graphs
-from workbench.ingest.options import Options
+from workbench.ingest.options import Options, Reader
 from workbench.ingest.tables import readers as tables
 from workbench.ingest.tables.frames import is_frame
 from workbench.ingest.textfile import read_json, read_json_lines
@@ -40,19 +41,41 @@ READERS: dict[str, Callable[[File], Batch]] = {
 }
 
 
+def reader_for(path: Path, options: Options) -> Callable[[File], Batch] | None:
+    """The user's own for this suffix, or else ours."""
+    suffix = path.suffix.lower()
+    for given, read in options.readers.items():
+        if given.lower() == suffix:
+            return partial(_read_with, read)
+    return READERS.get(suffix)
+
+
+def _read_with(read: Reader, file: File) -> Batch:
+    records = read(file)
+    if not isinstance(records, Iterable) or isinstance(records, str | bytes):
+        raise InvalidInputError(
+            f"{file.path}: its reader gave {type(records).__name__}. Return or yield dicts, such "
+            "as {'text': ...}."
+        )
+    numbered = enumerate([records] if isinstance(records, Mapping) else records, 1)
+    return tables.read_json_rows(file, [(file.source(f"item {n}"), item) for n, item in numbered])
+
+
 def read_file(path: Path, options: Options) -> Batch:
     """The file's records, each marked as coming from it."""
     if any("\ud800" <= character <= "\udfff" for character in str(path)):
         raise InvalidInputError(f"{str(path)!r} cannot be read. {NOT_UTF8}")
     suffix = path.suffix.lower()
-    if suffix not in READERS:
-        raise InvalidInputError(f"{path} is of no known type. Save it as {', '.join(READERS)}.")
+    if (read := reader_for(path, options)) is None:
+        raise InvalidInputError(
+            f"{path} is of no known type. Save it as {', '.join(READERS)}; or give readers=."
+        )
     if not path.is_file():
         raise InvalidInputError(f"{path} is not an ordinary file. Check where it points.")
     file = File(path, options)
     try:
         limits.check_size(path)
-        batch = READERS[suffix](file)
+        batch = read(file)
     except (WorkbenchError, MemoryError):
         raise
     # Each parser has errors of its own for a damaged file, and documents few of them.

@@ -107,8 +107,7 @@ class LLM:
         self, prompt: Prompt | str, on_text: Callable[[str], object] | None = None
     ) -> Reply:
         """Ask the model. `on_text` gets each piece as it comes, and cancels the call by raising."""
-        if on_text is not None and not callable(on_text):
-            raise InvalidInputError("on_text must be a function that takes a piece of text.")
+        checks.listener(on_text)
         prompt = prompt if isinstance(prompt, Prompt) else Prompt(prompt)
         return Exchange(self._backend, self._policy, prompt, on_text).run(self.calls)
 

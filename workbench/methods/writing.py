@@ -18,7 +18,7 @@ from workbench.ingest.batch import Batch, distinct
 from workbench.ingest.chunking import Chunker
 from workbench.ingest.embedding import embedder_for, is_own
 from workbench.ingest.encoding import Encoding, require_may_send
-from workbench.ingest.options import Extractor, Options
+from workbench.ingest.options import Extractor, Options, Reader
 from workbench.ingest.progress import Progress
 from workbench.ingest.records import node_from
 from workbench.ingest.report import IngestReport
@@ -41,6 +41,7 @@ class WritingMethods(Parts):
         day_first: bool | None = None,
         decimal: str | None = None,
         extractor: Extractor | None = None,
+        readers: Mapping[str, Reader] | None = None,
         forget_missing: bool = False,
         progress: bool | Progress | None = None,
         executor: ExecutorSpec = None,
@@ -49,6 +50,7 @@ class WritingMethods(Parts):
 
         `columns` gives a table's columns their roles. `day_first` and `decimal` settle values such
         as 01/02/2026 and 1,234. `extractor(passage)` returns further names for a passage.
+        `readers` maps a suffix to a function that takes a `File` and gives dicts.
         `forget_missing` erases what came from files that a folder no longer holds. Embedding
         and extraction run on `executor`, a standard one or a Dask client; see docs/cluster.md.
         """
@@ -62,6 +64,7 @@ class WritingMethods(Parts):
             day_first=day_first,
             decimal=decimal,
             extractor=extractor,
+            readers={} if readers is None else readers,
             forget_missing=forget_missing,
         )
         if forget_missing:

@@ -1,6 +1,6 @@
 // The conversation. Python sends each turn ready to draw, and text is only ever set as text.
-import { button, connect, el, fill } from "./js/dom.js";
-import { logTable, personaEditor, promptEditor } from "./chat_tabs.js";
+import { button, connect, el, fill } from "./dom.js";
+import { logTable, personaEditor, promptEditor } from "./chat-tabs.js";
 
 function sentence({ text, problem }) {
   if (!problem) return text;

@@ -1,5 +1,5 @@
 // The pages beside the conversation: two logs and two editors.
-import { button, el, fill } from "./js/dom.js";
+import { button, el, fill } from "./dom.js";
 
 const SIDES = { user: "You", ai: "Assistant" };
 const PERSONA_FIELDS = { name: "Name", role: "Role", style: "Style", content: "About" };
