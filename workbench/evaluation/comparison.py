@@ -69,7 +69,7 @@ def compare(
     with workers_of(executor) as workers:
         bench = Bench.of(loaded, embedder, chosen, bars, workers)
         running = choose(methods, retrievers, has_vectors=bench.embedder is not None)
-        record = bench.record(chosen) | {
+        record: dict[str, Any] = bench.record(chosen) | {
             "metric": f"{name}@{k}",
             "ks": cutoffs,
             "retrievers": {
