@@ -151,3 +151,11 @@ def test_the_store_itself_cannot_be_written(opened, tmp_path):
     for path in ("team.db", "team.db-wal"):
         with pytest.raises(wb.PlanError, match="the memory's own store"):
             agent.run(writing(path))
+
+
+def test_a_new_folder_is_made_by_the_first_approved_write(memory, tmp_path):
+    agent = wb.Agent(memory, folder=tmp_path / "briefs")
+    ticket = agent.run(writing("a.md")).ticket
+    assert not (tmp_path / "briefs").exists()
+    agent.approve(ticket)
+    assert (tmp_path / "briefs" / "a.md").read_bytes() == b"New.\n"

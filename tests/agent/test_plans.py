@@ -217,7 +217,7 @@ async def waiting(item: str):
         ({"tools": [wb.Tool(fire, name="write_file", safe=True)]}, "Two tools"),
         ({"policy": {"fetch": "deny"}}, "Did you mean 'fetch_url'"),
         ({"policy": {"fetch_url": "ask"}}, "allow, gate, deny"),
-        ({"folder": "no such folder"}, "a folder that exists"),
+        ({"folder": "no such/folder"}, "a folder that exists"),
         ({"allow_code": "no"}, "True or False"),
         ({"max_steps": 0}, "max_steps"),
         ({"resolver": "dns"}, "resolver must be a function"),

@@ -19,7 +19,8 @@ HELP = {"--help"}
 
 
 def test_every_public_name_is_listed():
-    assert {f"wb.{name}" for name in wb.__all__} - set(code_spans(API)) == set()
+    listed = {span.partition("(")[0] for span in code_spans(API)}
+    assert {f"wb.{name}" for name in wb.__all__} - listed == set()
 
 
 def test_every_member_of_memory_is_listed():

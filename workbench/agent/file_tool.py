@@ -93,9 +93,13 @@ class FileTool:
 def _checked_folder(given: object) -> Path:
     if isinstance(given, str | os.PathLike) and given != "":
         with suppress(OSError, RuntimeError, ValueError):
-            if (folder := Path(given).expanduser().resolve()).is_dir():
+            folder = Path(given).expanduser().resolve()
+            # A new one is made by the first approved write, and not before.
+            if (folder if folder.exists() else folder.parent).is_dir():
                 return folder
-    raise InvalidInputError(f"folder must be a folder that exists; got {given!r}. Create it.")
+    raise InvalidInputError(
+        f"folder must be a folder that exists, or a new name inside one; got {given!r}."
+    )
 
 
 def _refused(path: str, why: str) -> InvalidInputError:

@@ -33,7 +33,7 @@ _LONGEST_MESSAGE = 20_000
 
 @hides("has_trace title watchers")
 class Chat:
-    """Made by `memory.chat()`; docs/chat.md explains the arguments. It displays as a panel.
+    """Made by `memory.chat()`; docs/answers.md explains the arguments. It displays as a panel.
 
     >>> import workbench as wb
     >>> memory = wb.Memory(embedder=None)
