@@ -120,18 +120,30 @@ def offline_page(browser, width=1400, height=1200, **options):
 class Notebook:
     def __init__(self, page, lab, name):
         self.page = page
-        page.goto(
-            f"{lab.url}/lab/workspaces/{secrets.token_hex(4)}/tree/{name}?reset&token={lab.token}"
-        )
-        page.wait_for_function(
+        url = f"{lab.url}/lab/workspaces/{secrets.token_hex(4)}/tree/{name}?reset&token={lab.token}"
+        # On a busy machine JupyterLab can drop a new kernel, when a list of the running ones that
+        # it asked for earlier arrives late.
+        assert any(self._opens_with_a_kernel(url) for _ in range(3))
+        page.evaluate("jupyterapp.shell.collapseLeft()")
+
+    def _opens_with_a_kernel(self, url):
+        self.page.goto(url)
+        self.page.wait_for_function(
             """() => {
               const notebook = window.jupyterapp?.shell.currentWidget;
               const kernel = notebook?.sessionContext?.session?.kernel;
               return kernel?.connectionStatus == "connected" && kernel.status == "idle";
             }"""
         )
-        page.wait_for_selector("#jupyterlab-splash", state="detached")
-        page.evaluate("jupyterapp.shell.collapseLeft()")
+        self.page.wait_for_selector("#jupyterlab-splash", state="detached")
+        return self.page.evaluate(
+            """async () => {
+              const { kernels, sessions } = jupyterapp.serviceManager;
+              await Promise.all([kernels.refreshRunning(), sessions.refreshRunning()]);
+              const kernel = jupyterapp.shell.currentWidget.sessionContext.session?.kernel;
+              return kernel?.isDisposed === false;
+            }"""
+        )
 
     def command(self, name, **arguments):
         self.page.evaluate(
