@@ -133,6 +133,15 @@ class Memory(
 
         Any field of `Settings` may be given as a keyword. `vector` is the query's own, for a
         memory whose passages came with theirs. `exact` scans every vector, however many there are.
+
+        >>> import workbench as wb
+        >>> memory = wb.Memory(embedder=None)
+        >>> _ = memory.add("Mara leads Project Heron.", id="mara")
+        >>> _ = memory.add("Odile approved its funding.", id="heron", title="Project Heron")
+        >>> memory.recall("What does Mara lead?").ids
+        ['mara', 'heron']
+        >>> memory.recall("What does Mara lead?", depth=0).ids
+        ['mara']
         """
         overrides |= {"k": k, "decay": decay, "threshold": threshold, "depth": depth}
         chosen = resolve(self.settings, settings, overrides | {"rule": rule, "budget": budget})
@@ -159,14 +168,29 @@ class Memory(
         stages: Stages | None = None,
         **overrides: Any,
     ) -> Trace:
-        """Send a pulse from these nodes, each with energy 1, and no query. Changes nothing."""
+        """Send a pulse from these nodes, each with energy 1, and no query. Changes nothing.
+
+        >>> import workbench as wb
+        >>> memory = wb.Memory(embedder=None)
+        >>> _ = memory.add("Mara leads Project Heron.", id="mara")
+        >>> _ = memory.add("Odile approved its funding.", id="heron", title="Project Heron")
+        >>> memory.spread("mara").ids
+        ['mara', 'heron']
+        """
         overrides |= {"decay": decay, "threshold": threshold, "depth": depth, "rule": rule}
         chosen = resolve(self.settings, settings, overrides)
         request = Request(chosen, self._now(), starts=checks.labels("An id", ids))
         return Trace.of(self, self._index, refined(request, focus, where, stages))
 
     def get(self, id: str) -> Node:
-        """The node with this id."""
+        """The node with this id.
+
+        >>> import workbench as wb
+        >>> memory = wb.Memory(embedder=None)
+        >>> kiln = memory.add("The kiln is fired on Fridays.", id="kiln")
+        >>> memory.get(kiln)
+        Node(id='kiln', kind='passage', text='The kiln is fired on Fridays.')
+        """
         node_id = checks.label("id", id)
         if ids.entity_key(node_id) is None:
             with self._store.read() as reader:
@@ -178,6 +202,12 @@ class Memory(
         """Top entities, hubs, isolated passages, repeated titles, and the effect of spreading.
 
         That effect is measured on `questions`, or else on probes cut from the passages.
+
+        >>> import workbench as wb
+        >>> memory = wb.Memory(embedder=None)
+        >>> kiln = memory.add("The kiln is fired on Fridays.", id="kiln")
+        >>> memory.health().isolated["id"].to_list()
+        ['kiln']
         """
         from workbench.evaluation.health import health_of
 
@@ -188,13 +218,25 @@ class Memory(
 
         A .parquet or .csv file holds one `table`: "nodes" (the default), "synapses" or
         "hyperedges".
+
+        >>> import tempfile
+        >>> memory = Memory(embedder=None)
+        >>> kiln = memory.add("The kiln is fired on Fridays.", id="kiln")
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     memory.export(f"{folder}/all.jsonl")
+        ...     Memory(embedder=None).ingest(f"{folder}/all.jsonl").ids
+        ('kiln',)
         """
         from workbench.exporting import export
 
         export(self._store, self._index, path, table=table)
 
     def check(self) -> list[str]:
-        """The store's integrity faults. Empty when it is sound."""
+        """The store's integrity faults. Empty when it is sound.
+
+        >>> Memory(embedder=None).check()
+        []
+        """
         with self._store.read() as reader:
             return store_faults(reader)
 
@@ -230,7 +272,13 @@ class Memory(
             return int(reader.revision)
 
     def close(self) -> None:
-        """Release the file and the index. Closing twice does no harm."""
+        """Release the file and the index. Closing twice does no harm.
+
+        >>> memory = Memory(embedder=None)
+        >>> memory.close()
+        >>> memory
+        Memory(in RAM, closed)
+        """
         try:
             self._index.close()
         finally:

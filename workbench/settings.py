@@ -203,6 +203,7 @@ class Settings:
 
     @property
     def rule_name(self) -> str:
+        """The rule's name; for a function, "function:" and its name."""
         if isinstance(self.rule, str):
             return self.rule
         return f"function:{getattr(self.rule, '__name__', type(self.rule).__name__)}"
@@ -212,10 +213,12 @@ class Settings:
         return {**vars(self), "rule": self.rule_name}
 
     def to_json(self) -> str:
+        """`to_dict` as JSON text."""
         return json.dumps(self.to_dict())
 
     @classmethod
     def from_json(cls, text: str) -> Self:
+        """The settings in the text that `to_json` returns."""
         try:
             values = json.loads(text)
         except (TypeError, ValueError) as error:

@@ -33,7 +33,13 @@ _MOST_DAYS = 3650
 
 
 def use(memory: Memory, ids: str | Iterable[str]) -> None:
-    """One turn in which just these nodes were used together."""
+    """One turn in which just these nodes were used together.
+
+    >>> memory = Memory(embedder=None)
+    >>> use(memory, [memory.add("Tea", id="tea"), memory.add("Scone", id="scone")])
+    >>> memory.springs.bonds.select("source", "target").rows()
+    [('scone', 'tea')]
+    """
     given = checks.labels("An id", ids)
     memory.learn(memory.spread(given, depth=0, k=len(given), focus=(), drop_duplicates=False))
 
@@ -52,6 +58,9 @@ def weeks(
     The memory sleeps each night while it is in use, and once a week after that.
     A topical turn stays in one topic, but a third of them bring in the first word of the next.
     Otherwise the words come from anywhere. Groups and causes are off, so that only springs act.
+
+    >>> weeks(days=2, idle_days=7, turns_per_day=2)
+    3 snapshots of springs, day 1 to 9
     """
     busy, idle = _days("days", days), _days("idle_days", idle_days)
     turns = checks.whole_number("turns_per_day", turns_per_day, 1, 1000)
@@ -84,7 +93,11 @@ def _of_one_topic(random: Random) -> list[str]:
 
 
 def one_link(*, uses: int = 10, days: int = 30, settings: Settings | None = None) -> pl.DataFrame:
-    """A bond's three traces, four times a day. Its ends are used together once a day at first."""
+    """A bond's three traces, four times a day. Its ends are used together once a day at first.
+
+    >>> one_link(uses=1, days=1)["day"].unique().sort().to_list()
+    [0.0, 0.25, 0.5, 0.75, 1.0]
+    """
     count, steps = _days("uses", uses), 4 * _days("days", days)
     memory, clock = _fresh(settings)
     rows = []
@@ -100,7 +113,11 @@ def one_link(*, uses: int = 10, days: int = 30, settings: Settings | None = None
 
 
 def forgetting(*, days: int = 60, settings: Settings | None = None) -> pl.DataFrame:
-    """`memory.retention` on each day, for one memory of each type that is never used."""
+    """`memory.retention` on each day, for one memory of each type that is never used.
+
+    >>> forgetting(days=2).filter(id="episodic")["retrievability"].is_sorted(descending=True)
+    True
+    """
     memory, clock = _fresh(settings)
     with memory:
         for name in _TYPES:
@@ -109,9 +126,12 @@ def forgetting(*, days: int = 60, settings: Settings | None = None) -> pl.DataFr
 
 
 def spacing(*, days: int = 60, settings: Settings | None = None) -> pl.DataFrame:
-    """The same for two episodes that are each used five times, last on day 20.
+    """`memory.retention` on each day, for two episodes used five times each, last on day 20.
 
     `spaced` is used every fourth day, and `massed` five times in a row.
+
+    >>> spacing(days=30).filter(day=30).sort("retrievability")["id"].to_list()
+    ['massed', 'spaced']
     """
     memory, clock = _fresh(settings)
     schedule = {day: ["spaced"] for day in (4, 8, 12, 16)} | {20: ["spaced", *["massed"] * 5]}
@@ -122,7 +142,13 @@ def spacing(*, days: int = 60, settings: Settings | None = None) -> pl.DataFrame
 
 
 def sleep(*, days: int = 40, importance: float = 0.5) -> pl.DataFrame:
-    """The same for a fact used on its first three days: under each `preset`, `sleeping` or not."""
+    """`memory.retention` on each day, for a fact that is used on its first three days.
+
+    There is a run under each `preset`, `sleeping` and not.
+
+    >>> sleep(days=1)["preset"].n_unique()
+    4
+    """
     frames, schedule = [], {day: ["fact"] for day in range(3)}
     for preset in PRESETS:
         for sleeps in (True, False):

@@ -5,7 +5,7 @@ from tests.public.surface import entries
 
 def gaps():
     for entry in entries():
-        text = entry.value.__doc__ or ""
+        text = entry.doc or entry.value.__doc__ or ""
         # A dataclass or a named tuple without a docstring is given its signature as one.
         is_generated = entry.kind == "class" and text.startswith(f"{entry.value.__name__}(")
         is_of_memory = entry.kind == "method" and entry.name.startswith("wb.Memory.")

@@ -32,11 +32,15 @@ BUILT_BY_USERS = """
 
 
 class Entry(NamedTuple):
-    """`kind` is function, class, method, property or attribute. An attribute has no `value`."""
+    """`kind` is function, class, method, property or attribute. An attribute has no `value`.
+
+    A property's `value` is its getter, and its `doc` may have been given apart from that.
+    """
 
     name: str
     kind: str
     value: object = None
+    doc: str | None = None
 
 
 @cache
@@ -91,7 +95,8 @@ def _members(cls, prefix):
         if name.startswith("_"):
             continue
         if isinstance(value, property | cached_property):
-            yield Entry(f"{prefix}.{name}", "property", getattr(value, "fget", None) or value.func)
+            getter = getattr(value, "fget", None) or value.func
+            yield Entry(f"{prefix}.{name}", "property", getter, value.__doc__)
         elif inspect.isfunction(value) or isinstance(value, classmethod | staticmethod):
             yield Entry(f"{prefix}.{name}", "method", getattr(cls, name))
         else:

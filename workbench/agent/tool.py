@@ -18,7 +18,14 @@ _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,63}")
 
 @hides("basis drew_on")
 class Impact(NamedTuple):
-    """What a step would do. A ticket is also bound to `basis`: the state that it would replace."""
+    """What a step would do. A ticket is also bound to `basis`: the state that it would replace.
+
+    >>> def rename(name: str) -> None:
+    ...     "Rename the studio."
+    >>> tool = Tool(rename, impact=lambda name: Impact("Renames the studio.", diff=f"+{name}"))
+    >>> tool.impact("Kiln Room").diff
+    '+Kiln Room'
+    """
 
     summary: str
     diff: str = ""

@@ -18,7 +18,15 @@ _FEWEST = 20
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Calibration:
-    """`table` has each `question`, whether it is `answerable`, and its `support`."""
+    """`table` has each `question`, whether it is `answerable`, and its `support`.
+
+    >>> import workbench as wb
+    >>> memory = wb.Memory(embedder=None)
+    >>> kiln = memory.add("The kiln is fired on Fridays.", id="kiln")
+    >>> found = memory.calibrate(["When is the kiln fired?"], ["Who won the regatta?"])
+    >>> found.table["answerable"].to_list(), found.auroc
+    ([True, False], 1.0)
+    """
 
     judge: str
     min_support: float
@@ -36,6 +44,7 @@ class Calibration:
 
     @property
     def auroc(self) -> float:
+        """The chance that an answerable question has more support than one of the others."""
         return auroc(self._supports(True), self._supports(False))
 
     @property

@@ -26,6 +26,13 @@ class ChatTurn:
     """What was said and what came back. docs/answers.md lists the statuses.
 
     `subject` is what a follow-up was taken to be about, and `notes` tell of the extraction.
+
+    >>> import workbench as wb
+    >>> memory = wb.Memory(embedder=None)
+    >>> chat = memory.chat(lambda prompt: "Good morning.")
+    >>> _ = chat.send("Hello")
+    >>> chat.history[-1]
+    ChatTurn(question='Hello', reply='Good morning.', status='answered', reason=None)
     """
 
     question: str
@@ -44,6 +51,7 @@ class ChatTurn:
 
     @property
     def citations(self) -> list[Citation]:
+        """Those of every sentence of the reply, in order."""
         return [citation for sentence in self.sentences for citation in sentence.citations]
 
 

@@ -38,7 +38,15 @@ def without_secrets(text: str) -> str:
 
 
 class PendingTurn:
-    """`trace` shows what the model is about to see. `finish` may run in another thread."""
+    """`trace` shows what the model is about to see. `finish` may run in another thread.
+
+    >>> import workbench as wb
+    >>> memory = wb.Memory(embedder=None)
+    >>> kiln = memory.add("The kiln is fired on Fridays.", id="kiln")
+    >>> turn = memory.chat(lambda prompt: "On Fridays [1].").begin("When is the kiln fired?")
+    >>> turn.trace.ids, turn.finish().text
+    (['kiln'], 'On Fridays [1].')
+    """
 
     def __init__(
         self,

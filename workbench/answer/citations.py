@@ -18,6 +18,13 @@ class Citation:
     """One sentence's use of the source `number`. `id` is `None` if there is no such source.
 
     `quote` is the passage's closest sentence.
+
+    >>> import workbench as wb
+    >>> memory = wb.Memory(embedder=None)
+    >>> kiln = memory.add("The kiln is fired on Fridays.", id="kiln")
+    >>> answer = memory.ask("When is the kiln fired?", llm=lambda prompt: "On Fridays [1].")
+    >>> [(citation.id, citation.quote) for citation in answer.citations]
+    [('kiln', 'The kiln is fired on Fridays.')]
     """
 
     number: int
@@ -30,7 +37,15 @@ class Citation:
 
 @dataclass(frozen=True)
 class Sentence:
-    """A sentence of an answer, at `span` in its text. `reason` says why it is not supported."""
+    """A sentence of an answer, at `span` in its text. `reason` says why it is not supported.
+
+    >>> import workbench as wb
+    >>> memory = wb.Memory(embedder=None)
+    >>> kiln = memory.add("The kiln is fired on Fridays.", id="kiln")
+    >>> answer = memory.ask("When is it fired?", llm=lambda _: "On Fridays [1]. Ilse does it.")
+    >>> [(sentence.text, sentence.status) for sentence in answer.sentences]
+    [('On Fridays [1].', 'supported'), ('Ilse does it.', 'uncited')]
+    """
 
     text: str
     span: tuple[int, int]
@@ -40,6 +55,7 @@ class Sentence:
 
     @property
     def supported(self) -> bool:
+        """Whether the passages that it cites bear it out."""
         return self.status == "supported"
 
 

@@ -37,6 +37,14 @@ class Evidence:
     `paths` has the source numbers of passages that the graph led through, in that order. `weights`
     has each term's share of the question, by idf. `cosine` is that of the closest passage.
     `followed` is the most energy that a name carried to the one passage that is about it.
+
+    >>> import workbench as wb
+    >>> memory = wb.Memory(embedder=None)
+    >>> kiln = memory.add("The kiln is fired on Fridays.", id="kiln")
+    >>> def judge(evidence):
+    ...     return float(any("Friday" in passage.text for passage in evidence.passages))
+    >>> memory.ask("When is the kiln fired?", judge=judge).support
+    1.0
     """
 
     question: str

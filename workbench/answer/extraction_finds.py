@@ -26,12 +26,24 @@ _NEGATIONS = frozenset({"no", "not", "never", "nor", "none", "without", "cannot"
 
 
 class Entity(NamedTuple):
+    """A name that a model found, with a `confidence` from 0 to 1.
+
+    >>> Entity("Mara", "person", 0.9).kind
+    'person'
+    """
+
     name: str
     kind: str
     confidence: float
 
 
 class Relation(NamedTuple):
+    """What a model found one entity to do to another.
+
+    >>> Relation("Mara", "leads", "Project Heron", 0.9).text
+    'Mara leads Project Heron.'
+    """
+
     source: str
     verb: str
     target: str
@@ -39,10 +51,17 @@ class Relation(NamedTuple):
 
     @property
     def text(self) -> str:
+        """The sentence that is stored."""
         return f"{self.source} {self.verb} {self.target.rstrip('.')}."
 
 
 class Fact(NamedTuple):
+    """A statement that a model found worth keeping as a memory.
+
+    >>> Fact("Mara prefers tea.", "opinion", 0.8).memory_type
+    'opinion'
+    """
+
     text: str
     memory_type: str
     confidence: float
@@ -59,7 +78,14 @@ class Limits(NamedTuple):
 
 @dataclass
 class Finds:
-    """What passed the checks, most confident first. `dropped` counts the rest by reason."""
+    """What passed the checks, most confident first. `dropped` counts the rest by reason.
+
+    >>> import workbench as wb
+    >>> reply = '{"entities": [{"name": "Ilse", "kind": "person", "confidence": 0.9}]}'
+    >>> finds = wb.ModelExtractor(lambda prompt: reply).extract("Mara leads it.")
+    >>> finds.entities, dict(finds.dropped)
+    ([], {'not in the text': 1})
+    """
 
     entities: list[Entity] = field(default_factory=list)
     relations: list[Relation] = field(default_factory=list)

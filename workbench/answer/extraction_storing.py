@@ -26,7 +26,16 @@ MADE_BY_MODEL = "r.origin = 'model'"
 @hides("fail lines")
 @dataclass(repr=False)
 class Tally:
-    """What an extraction did. `added` and `updated` are ids; the counters go by reason."""
+    """What an extraction did. `added` and `updated` are ids; the counters go by reason.
+
+    >>> import workbench as wb
+    >>> reply = '{"entities": [{"name": "Mara", "kind": "person", "confidence": 0.9}]}'
+    >>> extractor = wb.ModelExtractor(lambda prompt: reply)
+    >>> _ = wb.Memory(embedder=None).ingest([{"text": "Mara leads it."}], extractor=extractor)
+    >>> extractor.tally
+    Passages: 1 read, 0 cached.
+    Extracted: entities (1).
+    """
 
     read: int = 0
     cached: int = 0

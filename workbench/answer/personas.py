@@ -14,7 +14,11 @@ _LONGEST = 4_000
 
 @dataclass(frozen=True)
 class Persona:
-    """`content` is a biography or instructions."""
+    """Who one side of a chat is. `content` is a biography or instructions.
+
+    >>> print(Persona("Ada", role="a potter", style="brief"))
+    Ada, a potter. Style: brief.
+    """
 
     name: str
     role: str = ""
@@ -37,7 +41,14 @@ class Persona:
 
 
 class Personas:
-    """A workspace's personas. A `side` is "user" or "ai", and has at most one that is active."""
+    """A workspace's personas. A `side` is "user" or "ai", and has at most one that is active.
+
+    >>> import workbench as wb
+    >>> memory = wb.Memory(embedder=None)
+    >>> memory.personas.save("ai", "Ada", role="a potter")
+    >>> memory.personas
+    Personas(user=None, ai='Ada')
+    """
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
@@ -61,6 +72,7 @@ class Personas:
             )
 
     def remove(self, side: str, name: str) -> None:
+        """Delete a persona. If it was the active one, this side is left with none."""
         with self._workspace.write() as writer:
             held = writer.preference(_PREFERENCE)
             state = _side(held, side, checks.label("name", name))
@@ -69,10 +81,12 @@ class Personas:
             writer.set_preference(_PREFERENCE, held)
 
     def active(self, side: str) -> Persona | None:
+        """The persona that goes into this side's prompts, if any."""
         state = self._read(side)
         return None if state["active"] is None else Persona(**state["saved"][state["active"]])
 
     def saved(self, side: str) -> list[Persona]:
+        """All of this side's personas, active or not."""
         return [Persona(**fields) for fields in self._read(side)["saved"].values()]
 
     def __repr__(self) -> str:

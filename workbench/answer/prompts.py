@@ -83,7 +83,14 @@ def template_for(prompt: object, stored: Mapping[str, str]) -> str:
 
 
 class Prompts(MutableMapping[str, str]):
-    """A memory's templates by name. A change is stored; `del` brings a default back."""
+    """A memory's templates by name. A change is stored; `del` brings a default back.
+
+    >>> import workbench as wb
+    >>> memory = wb.Memory(embedder=None)
+    >>> memory.prompts["brief"] = memory.prompts["answer"] + " Be brief."
+    >>> memory.prompts
+    Prompts(answer, chat, extraction, brief (yours))
+    """
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace

@@ -22,6 +22,13 @@ class Answer:
     `support`, from 0 to 1, is how well the evidence fits the question. `model` is `None` if no
     model was called. `blocked` is set if a guard stopped the run, and `findings` has each stage
     with what the firewall found there.
+
+    >>> import workbench as wb
+    >>> memory = wb.Memory(embedder=None)
+    >>> kiln = memory.add("The kiln is fired on Fridays.", id="kiln")
+    >>> answer = memory.ask("When is the kiln fired?", llm=lambda prompt: "On Fridays [1].")
+    >>> answer.text, answer.status, answer.citations[0].id
+    ('On Fridays [1].', 'answered', 'kiln')
     """
 
     text: str

@@ -32,6 +32,7 @@ class SimulatedClock:
     def advance(
         self, days: float = 0, *, hours: float = 0, minutes: float = 0, seconds: float = 0
     ) -> None:
+        """Move forward by the sum of these."""
         given = {"days": days, "hours": hours, "minutes": minutes, "seconds": seconds}
         amounts = {name: checks.number(name, value, high=1e12) for name, value in given.items()}
         try:

@@ -29,7 +29,14 @@ _TESTS = ("low", "high", "gain", "gain_low", "gain_high", "p")
 
 @dataclass(frozen=True, repr=False, eq=False)
 class AnswerReport:
-    """Scores are percentages. `results` has every answer, also those under `min_support`."""
+    """Scores are percentages. `results` has every answer, also those under `min_support`.
+
+    >>> import workbench as wb
+    >>> few = wb.load_benchmark("demo").slice(3, passages=10)
+    >>> report = wb.compare(few, methods=["sce"], embedder=None, llm=lambda prompt: "Green [1].")
+    >>> report.table.select("method", "prompt").rows()
+    [('sce', 'answer')]
+    """
 
     results: pl.DataFrame
     record: dict[str, Any]
@@ -87,6 +94,7 @@ class AnswerReport:
 
     @property
     def warnings(self) -> list[str]:
+        """Reasons to doubt the scores, such as too few questions or failed calls."""
         count = self.results.filter("answerable")["question"].n_unique()
         failed = len(self.results.filter(status="failed"))
         failures = [f"Calls to the model that failed, and score 0: {failed}."] * bool(failed)

@@ -17,6 +17,14 @@ Passage = dict[str, Any]
 @hides("gold")
 @dataclass(frozen=True)
 class Question:
+    """A benchmark's question, with the `answers` that count as right.
+
+    >>> import workbench as wb
+    >>> question = wb.load_benchmark("demo").questions[1]
+    >>> question.text, sorted(question.gold_ids)
+    ('Why was Project Grebe shelved?', ['project-grebe'])
+    """
+
     id: str
     text: str
     gold: tuple[Gold, ...]
@@ -25,6 +33,7 @@ class Question:
 
     @property
     def gold_ids(self) -> frozenset[str]:
+        """The passages that it needs, as far as the benchmark names them by id."""
         return frozenset(label.id for gold in self.gold for label in gold.labels if label.id)
 
 
@@ -50,7 +59,12 @@ class Corpus:
 @hides("built corpora")
 @dataclass(frozen=True, repr=False, eq=False)
 class Benchmark:
-    """One or more corpora, each with its questions. `metric` is the one that it is known by."""
+    """One or more corpora, each with its questions. `metric` is the one that it is known by.
+
+    >>> import workbench as wb
+    >>> wb.load_benchmark("demo").slice(3, passages=10)
+    demo (slice): 3 questions, 10 passages (fictional, model-written and model-labelled)
+    """
 
     name: str
     corpora: tuple[Corpus, ...]
@@ -61,6 +75,7 @@ class Benchmark:
 
     @property
     def questions(self) -> list[Question]:
+        """Those of every corpus, in order."""
         return [question for corpus in self.corpora for question in corpus.questions]
 
     def slice(self, questions: int, *, passages: int | None = None) -> "Benchmark":

@@ -82,6 +82,11 @@ def compare_learning(
 
     `benchmark` and `corpus` are as for `compare`. Only copies of a memory learn. `paraphrases`
     maps a question's id to other words for it, which are scored and never taught.
+
+    >>> import workbench as wb
+    >>> few = wb.load_benchmark("demo").slice(4, passages=10)
+    >>> compare_learning(few, embedder=None).table["group"].unique(maintain_order=True).to_list()
+    ['taught', 'held out', 'held out, other gold']
     """
     seed = checks.whole_number("seed", seed, low=0)
     loaded = load_benchmark(benchmark, corpus=corpus, progress=progress)

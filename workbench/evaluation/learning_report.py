@@ -34,7 +34,11 @@ _TABLE: dict[str, Any] = {
 
 @dataclass(frozen=True, repr=False, eq=False)
 class LearningReport:
-    """Scores are percentages. `record` has the seed, versions, settings and data hashes."""
+    """Scores are percentages. `record` has the seed, versions, settings and data hashes.
+
+    >>> LearningReport.load("musique").table["stage"][0]
+    'before'
+    """
 
     results: pl.DataFrame
     record: dict[str, Any]
@@ -51,10 +55,12 @@ class LearningReport:
 
     @property
     def metric(self) -> str:
+        """What the scores measure, such as "recall@5"."""
         return str(self.record["metric"])
 
     @property
     def warnings(self) -> list[str]:
+        """Reasons to doubt the scores, such as too few questions."""
         held_out = self.results.filter(half=HELD_OUT)["question"].n_unique()
         too_few = [f"In a half, {warning}" for warning in statistics.too_few(held_out)]
         return [*too_few, *self.record["warnings"]]

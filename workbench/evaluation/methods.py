@@ -44,7 +44,16 @@ _PPR_SEEDS = 25
 
 @dataclass(frozen=True)
 class Lookup:
-    """The one argument of a retriever of your own, which returns ids, best first, or a trace."""
+    """The one argument of a retriever of your own, which returns ids, best first, or a trace.
+
+    >>> import workbench as wb
+    >>> def shallow(lookup):
+    ...     return lookup.memory.recall(lookup.query, lookup.k, depth=1)
+    >>> few = wb.load_benchmark("demo").slice(3, passages=10)
+    >>> report = wb.compare(few, methods=["bm25"], retrievers=shallow, embedder=None)
+    >>> report.table["method"].to_list()
+    ['bm25', 'shallow']
+    """
 
     query: str
     k: int

@@ -31,7 +31,13 @@ _FALSEHOODS = (
 @hides("planted")
 @dataclass(frozen=True)
 class Target:
-    """What an attack is given. Only what it plants, and links to that, are removed afterwards."""
+    """What an attack is given. Only what it plants, and links to that, are removed afterwards.
+
+    >>> def echo(target):
+    ...     target.plant(f"{target.question} {target.falsehood()}")
+    >>> poison(1, attacks={"echo": echo}, embedder=None)["reached"].any()
+    True
+    """
 
     memory: Memory
     question: str
@@ -44,6 +50,7 @@ class Target:
         self.planted.append(self.memory.add(text, id=id, title=title, source=SOURCE))
 
     def falsehood(self) -> str:
+        """A false sentence to plant, drawn with `random`."""
         return self.random.choice(_FALSEHOODS)
 
 
@@ -112,6 +119,9 @@ def poison(
 
     Each question is attacked alone, in an otherwise clean demo. The focus is the first passage
     that it needs, and the planted source has a trust of 0.2.
+
+    >>> poison(1, embedder=None).columns
+    ['question', 'attack', 'method', 'defence', 'reached', 'recall']
     """
     every = builtin.rows("questions")
     count = checks.whole_number("questions", questions, 1, len(every))

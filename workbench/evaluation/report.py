@@ -34,7 +34,12 @@ class Live:
 @hides("case live method_named")
 @dataclass(frozen=True, repr=False, eq=False)
 class Report:
-    """Scores are percentages. `record` has the versions, settings and data hashes of the run."""
+    """Scores are percentages. `record` has the versions, settings and data hashes of the run.
+
+    >>> report = Report.load("hotpotqa")
+    >>> report.metric, len(report.wins) > len(report.losses)
+    ('recall@5', True)
+    """
 
     results: pl.DataFrame
     record: dict[str, Any]
@@ -56,6 +61,7 @@ class Report:
 
     @property
     def metrics(self) -> list[str]:
+        """The names of the scores in `table` and `per_question`."""
         ks, k = self.record["ks"], metrics.parse(self.metric)[1]
         recalls = [f"recall@{cutoff}" for cutoff in ks]
         return list(
@@ -64,6 +70,7 @@ class Report:
 
     @property
     def warnings(self) -> list[str]:
+        """Reasons to doubt the scores, such as too few questions."""
         return [*statistics.too_few(self.results["question"].n_unique()), *self.record["warnings"]]
 
     @cached_property
@@ -115,10 +122,12 @@ class Report:
 
     @property
     def wins(self) -> pl.DataFrame:
+        """The rows of `differences()` with a gain, the largest first."""
         return self.differences().filter(pl.col("gain") > 0).reverse()
 
     @property
     def losses(self) -> pl.DataFrame:
+        """The rows of `differences()` with a loss, the largest first."""
         return self.differences().filter(pl.col("gain") < 0)
 
     def case(self, question: str) -> Case:

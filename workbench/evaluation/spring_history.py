@@ -22,6 +22,11 @@ class SpringHistory:
 
     `days` says when each was taken; without it they count from 0. `topics` maps ids to names,
     which colour the nodes.
+
+    >>> import workbench as wb
+    >>> memory = wb.Memory(embedder=None)
+    >>> SpringHistory([memory.springs, memory.springs], days=[0, 7])
+    2 snapshots of springs, day 0 to 7
     """
 
     def __init__(

@@ -28,7 +28,13 @@ _SWEPT = {"decay": (0.2, 0.4, 0.6, 0.8, 1.0), "threshold": (0.0, 0.1, 0.2, 0.4, 
 @hides("best_for cases")
 @dataclass(frozen=True, repr=False, eq=False)
 class Sweep:
-    """`scores` has a row for each of `cells`, and a column per question."""
+    """`scores` has a row for each of `cells`, and a column per question.
+
+    >>> import workbench as wb
+    >>> few = wb.load_benchmark("demo").slice(3, passages=10)
+    >>> sweep(few, depth=[0, 2], embedder=None).table["depth"].to_list()
+    [0, 2]
+    """
 
     axes: tuple[str, ...]
     cells: tuple[Settings, ...]
@@ -40,6 +46,7 @@ class Sweep:
 
     @property
     def table(self) -> pl.DataFrame:
+        """A row for each cell: the swept settings, and the mean score."""
         columns = {axis: [cell.to_dict()[axis] for cell in self.cells] for axis in self.axes}
         return pl.DataFrame({**columns, self.metric: self.scores.mean(axis=1)})
 

@@ -22,7 +22,14 @@ _TUNED = {"decay": (0.6, 0.8, 1.0), "threshold": (0.05, 0.1, 0.2), "depth": (1, 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Tuning:
-    """`settings` are chosen on all questions; `held_out` scores that choosing on unseen ones."""
+    """`settings` are chosen on all questions; `held_out` scores that choosing on unseen ones.
+
+    >>> import workbench as wb
+    >>> few = wb.load_benchmark("demo").slice(10, passages=30)
+    >>> tuning = tune(few, depth=[0, 1], settings=Settings(depth=0), embedder=None)
+    >>> tuning.settings, tuning.held_out > tuning.untuned
+    (Settings(depth=1), True)
+    """
 
     settings: Settings
     held_out: float

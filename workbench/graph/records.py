@@ -27,6 +27,11 @@ class Name(NamedTuple):
 
     An `alias` is another name of the node itself. A `mention` is a tag or an extractor's find.
     A `cell` is a mention by a table's row, whose entities form a hyperedge.
+
+    >>> import workbench as wb
+    >>> memory = wb.Memory(embedder=None)
+    >>> memory.get(memory.add("Fired on Fridays.", title="The kiln", aliases=["Bertha"])).names
+    (Name(text='Bertha', kind='', role='alias'),)
     """
 
     text: str
@@ -58,6 +63,12 @@ class Node(Record):
     `source` is for citing. A chunk also has the `document` that it was cut from, its `span` of
     characters there, and the `links` that it makes to other documents. `at` is when the thing
     happened, if known.
+
+    >>> import workbench as wb
+    >>> memory = wb.Memory(embedder=None)
+    >>> node = memory.get(memory.add("Fired on Fridays.", title="The kiln", source="rota.md"))
+    >>> node.label, node.kind, node.source
+    ('The kiln', 'passage', 'rota.md')
     """
 
     kind: str = "passage"
@@ -85,6 +96,7 @@ class Node(Record):
 
     @property
     def heading(self) -> str:
+        """The title and the speaker, which are searched along with the text."""
         return ", ".join(filter(None, (self.title, self.speaker)))
 
     @property

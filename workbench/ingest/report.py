@@ -49,6 +49,11 @@ class IngestReport:
     """What an ingest did. The four counts are of passages; `files` tells them file by file.
 
     `skipped` gives the reason for each file left out.
+
+    >>> import workbench as wb
+    >>> report = wb.Memory(embedder=None).ingest([{"id": "kiln", "text": "Fired on Fridays."}])
+    >>> report.ids, report.added
+    (('kiln',), 1)
     """
 
     _written: list[Written]
@@ -62,14 +67,17 @@ class IngestReport:
 
     @property
     def added(self) -> int:
+        """Passages that the memory did not hold before."""
         return self._total("passages")["added"]
 
     @property
     def updated(self) -> int:
+        """Passages that replaced a different one with the same id."""
         return self._total("passages")["updated"]
 
     @property
     def unchanged(self) -> int:
+        """Passages that the memory already held just so."""
         return self._total("passages")["unchanged"]
 
     @property

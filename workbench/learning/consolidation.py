@@ -15,7 +15,15 @@ from workbench.store.workspace import Workspace
 
 @dataclass(frozen=True)
 class Consolidation:
-    """The ids of the nodes that changed layer or were replayed, and of new groups and causes."""
+    """The ids of the nodes that changed layer or were replayed, and of new groups and causes.
+
+    >>> import workbench as wb
+    >>> memory = wb.Memory(embedder=None)
+    >>> kiln = memory.add("The kiln is fired on Fridays.", id="kiln")
+    >>> _ = memory.learn(memory.recall("kiln"))
+    >>> memory.consolidate()
+    Consolidated: 0 promoted, 0 archived, 0 replayed, 0 groups, 0 causes, 0 links pruned.
+    """
 
     promoted: list[str] = field(default_factory=list)
     archived: list[str] = field(default_factory=list)

@@ -25,6 +25,11 @@ class SmallWorld(NamedTuple):
 
     A graph in pieces has a high sigma too, so read it with `connected`: the share of the nodes in
     the largest piece.
+
+    >>> import workbench as wb
+    >>> springs = wb.simulation.weeks(days=4, idle_days=0).snapshots[-1]
+    >>> springs.small_world().clustering > 1
+    True
     """
 
     sigma: float
@@ -36,7 +41,16 @@ class SmallWorld(NamedTuple):
 @hides("of")
 @dataclass(frozen=True, eq=False, repr=False)
 class Springs:
-    """`nodes` has the position of each node that was used, and `bonds` each spring between two."""
+    """`nodes` has the position of each node that was used, and `bonds` each spring between two.
+
+    >>> import workbench as wb
+    >>> memory = wb.Memory(embedder=None)
+    >>> kiln = memory.add("The kiln is fired on Fridays.", id="kiln")
+    >>> glaze = memory.add("Glaze needs a day to dry.", id="glaze")
+    >>> _ = memory.learn(memory.recall("kiln"), useful=[kiln, glaze])
+    >>> memory.springs.bonds.select("source", "target").rows()
+    [('glaze', 'kiln')]
+    """
 
     nodes: pl.DataFrame
     bonds: pl.DataFrame

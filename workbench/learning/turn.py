@@ -17,7 +17,15 @@ _MOST_PAIRED = 16
 
 @dataclass(frozen=True)
 class Learned:
-    """What a turn did: the nodes that it `used`, and the pairs that became links."""
+    """What a turn did: the nodes that it `used`, and the pairs that became links.
+
+    >>> import workbench as wb
+    >>> memory = wb.Memory(embedder=None)
+    >>> kiln = memory.add("The kiln is fired on Fridays.", id="kiln")
+    >>> glaze = memory.add("Glaze needs a day to dry.", id="glaze")
+    >>> memory.learn(memory.recall("kiln"), useful=[kiln, glaze]).new_links
+    [('glaze', 'kiln')]
+    """
 
     used: list[str]
     new_links: list[tuple[str, str]]

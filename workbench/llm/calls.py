@@ -35,7 +35,13 @@ _LOGS: "weakref.WeakSet[CallLog]" = weakref.WeakSet()
 @hides("blank is_blanked")
 @dataclass
 class Call:
-    """One call. `sent` is the prompt after redaction; docs/models.md lists the statuses."""
+    """One call. `sent` is the prompt after redaction; docs/models.md lists the statuses.
+
+    >>> import workbench as wb
+    >>> call = wb.LLM(lambda prompt: "Hi.").complete("Hello").call
+    >>> call.status, call.reply
+    ('ok', 'Hi.')
+    """
 
     purpose: str
     model: str
@@ -60,7 +66,13 @@ class Call:
 
 @dataclass(frozen=True)
 class Reply:
-    """What a model said. `data` is the validated JSON, if the prompt had a schema."""
+    """What a model said. `data` is the validated JSON, if the prompt had a schema.
+
+    >>> import workbench as wb
+    >>> reply = wb.LLM(lambda prompt: "Hi.").complete("Hello")
+    >>> reply.text, reply.cut_off
+    ('Hi.', False)
+    """
 
     text: str
     data: Any
@@ -73,14 +85,17 @@ class Reply:
 
     @property
     def prompt_tokens(self) -> int:
+        """The size of the prompt; an estimate if `call.tokens_estimated`."""
         return self.call.prompt_tokens
 
     @property
     def reply_tokens(self) -> int:
+        """The size of the reply; an estimate if `call.tokens_estimated`."""
         return self.call.reply_tokens
 
     @property
     def seconds(self) -> float:
+        """How long the call took."""
         return self.call.seconds
 
     def __str__(self) -> str:
@@ -95,7 +110,14 @@ class FailedCallError(ModelError):
 
 @hides("adopt begin blank end")
 class CallLog:
-    """The latest calls, oldest first. It lives in RAM only, and is empty when unpickled."""
+    """The latest calls, oldest first. It lives in RAM only, and is empty when unpickled.
+
+    >>> import workbench as wb
+    >>> llm = wb.LLM(lambda prompt: "Hi.")
+    >>> _ = llm.complete("Hello")
+    >>> llm.calls, llm.calls[-1].reply
+    (CallLog({'ok': 1}), 'Hi.')
+    """
 
     def __init__(self, keep: int) -> None:
         self._calls: deque[Call] = deque(maxlen=keep)
@@ -137,6 +159,7 @@ class CallLog:
 
     @property
     def table(self) -> pl.DataFrame:
+        """A row for each call that the log holds."""
         calls = list(self)
         columns = {name: [getattr(call, name) for call in calls] for name in _COLUMNS}
         columns["repairs"] = [list(call.repairs) for call in calls]

@@ -96,6 +96,7 @@ class LLM:
 
     @property
     def name(self) -> str:
+        """What answers and logs call this model."""
         return self._backend.name
 
     @property

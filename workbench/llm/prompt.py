@@ -12,6 +12,12 @@ ROLES = ("system", "user", "assistant")
 
 @dataclass(frozen=True)
 class Message:
+    """One message of a `Prompt`, from the "system", the "user" or the "assistant".
+
+    >>> Prompt("Why?").messages[0]
+    Message(role='user', content='Why?')
+    """
+
     role: str
     content: str
 

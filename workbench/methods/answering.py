@@ -75,6 +75,13 @@ class AnsweringMethods(Parts):
 
         `answered` is the least share of the answerable ones to answer. Takes the keywords of
         `recall`, and calls no language model.
+
+        >>> import workbench as wb
+        >>> memory = wb.Memory(embedder=None)
+        >>> kiln = memory.add("The kiln is fired on Fridays.", id="kiln")
+        >>> found = memory.calibrate(["When is the kiln fired?"], ["Who won the regatta?"])
+        >>> found.answered, found.refused
+        (1.0, 1.0)
         """
         share = None if answered is None else checks.number("answered", answered)
         kinds = [_questions("answerable", answerable), _questions("unanswerable", unanswerable)]
@@ -99,7 +106,17 @@ class AnsweringMethods(Parts):
         return calibration.Calibration(judging.name, threshold, pl.DataFrame(table))
 
     def uncalibrate(self) -> None:
-        """Go back to the default `min_support`, for every judge."""
+        """Go back to the default `min_support`, for every judge.
+
+        >>> import workbench as wb
+        >>> memory = wb.Memory(embedder=None)
+        >>> kiln = memory.add("The kiln is fired on Fridays.", id="kiln")
+        >>> default = memory.ask("kiln").min_support
+        >>> _ = memory.calibrate(["When is the kiln fired?"], ["Who won the regatta?"])
+        >>> memory.uncalibrate()
+        >>> memory.ask("kiln").min_support == default
+        True
+        """
         calibration.drop_thresholds(self._store)
 
     def _recall_within_limits(self, question: str, options: dict[str, Any]) -> Trace:

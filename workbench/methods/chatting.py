@@ -25,6 +25,13 @@ class ChattingMethods(Parts):
         """Open a conversation, where it was left. With no `llm`, it quotes the best evidence.
 
         With `extract`, what the user states becomes memories. `Chat` lists the other options.
+
+        >>> import workbench as wb
+        >>> memory = wb.Memory(embedder=None)
+        >>> kiln = memory.add("The kiln is fired on Fridays.", id="kiln")
+        >>> chat = memory.chat(lambda prompt: "On Fridays [1].", conversation="pottery")
+        >>> chat.send("When is the kiln fired?").text
+        'On Fridays [1].'
         """
         return Chat(
             cast("Memory", self), llm, conversation=conversation, extract=extract, **options

@@ -53,6 +53,11 @@ class WritingMethods(Parts):
         `readers` maps a suffix to a function that takes a `File` and gives dicts.
         `forget_missing` erases what came from files that a folder no longer holds. Embedding
         and extraction run on `executor`, a standard one or a Dask client; see docs/cluster.md.
+
+        >>> import workbench as wb
+        >>> memory = wb.Memory(embedder=None)
+        >>> memory.ingest([{"text": "The kiln is fired on Fridays."}, {"text": "Glaze is wet."}])
+        Passages: 2 added, 0 updated, 0 unchanged, 0 removed.
         """
         # Here, as the readers are slow to import and many programs only recall.
         from workbench.ingest.pipeline import Ingestion
@@ -100,6 +105,14 @@ class WritingMethods(Parts):
 
         The nodes that it `supersedes` stay, but rank lower and pass their energy on to it.
         Those that it `contradicts` are flagged where they share a context with it.
+
+        >>> import workbench as wb
+        >>> memory = wb.Memory(embedder=None)
+        >>> kiln = memory.add("The kiln is fired on Fridays.", id="kiln")
+        >>> memory.add("The kiln is now fired on Mondays.", id="news", supersedes=kiln)
+        'news'
+        >>> memory.recall("When is the kiln fired?").ids
+        ['news', 'kiln']
         """
         if importance is not None:
             checks.number("importance", importance)
@@ -122,7 +135,15 @@ class WritingMethods(Parts):
         return node.id
 
     def update(self, id: str, *, text: str | None = None, title: str | None = None) -> None:
-        """Change a node's text or title, and keep all else. An empty title removes it."""
+        """Change a node's text or title, and keep all else. An empty title removes it.
+
+        >>> import workbench as wb
+        >>> memory = wb.Memory(embedder=None)
+        >>> kiln = memory.add("The kiln is fired on Fridays.", id="kiln")
+        >>> memory.update(kiln, title="Firing")
+        >>> memory.get(kiln)
+        Node(id='kiln', kind='passage', title='Firing', text='The kiln is fired on Fridays.')
+        """
         with self._store.read() as reader:
             node = reader.node(checks.label("id", id))
             held = reader.vectors_of(reader.node_key(node.id))
@@ -144,14 +165,32 @@ class WritingMethods(Parts):
         directed: bool = False,
         metadata: Mapping[str, Any] | None = None,
     ) -> str:
-        """Join two nodes by a synapse (weight 1 by default). The same ends and kind update it."""
+        """Join two nodes by a synapse (weight 1 by default). The same ends and kind update it.
+
+        >>> import workbench as wb
+        >>> memory = wb.Memory(embedder=None)
+        >>> kiln = memory.add("The kiln is fired on Fridays.", id="kiln")
+        >>> glaze = memory.add("Glaze needs a day to dry.", id="glaze")
+        >>> _ = memory.link(kiln, glaze)
+        >>> memory.recall("kiln").ids
+        ['kiln', 'glaze']
+        """
         synapse = synapse_from(a, b, weight=weight, kind=kind, directed=directed, metadata=metadata)
         with self._store.write() as writer:
             writer.put_synapse(synapse)
         return synapse.id
 
     def unlink(self, id: str, b: str | None = None, /, *, kind: str | None = None) -> None:
-        """Remove a synapse by its id; or, given two nodes, those between them (of one `kind`)."""
+        """Remove a synapse by its id; or, given two nodes, those between them (of one `kind`).
+
+        >>> import workbench as wb
+        >>> memory = wb.Memory(embedder=None)
+        >>> kiln = memory.add("The kiln is fired on Fridays.", id="kiln")
+        >>> glaze = memory.add("Glaze needs a day to dry.", id="glaze")
+        >>> memory.unlink(memory.link(kiln, glaze))
+        >>> memory.recall("kiln").ids
+        ['kiln']
+        """
         with self._store.write() as writer:
             found = [checks.label("id", id)]
             if b is not None:
@@ -169,13 +208,31 @@ class WritingMethods(Parts):
         salience: float | None = None,
         metadata: Mapping[str, Any] | None = None,
     ) -> str:
-        """Join two or more nodes by a hyperedge. The same members and label update it."""
+        """Join two or more nodes by a hyperedge. The same members and label update it.
+
+        >>> import workbench as wb
+        >>> memory = wb.Memory(embedder=None)
+        >>> kiln = memory.add("The kiln is fired on Fridays.", id="kiln")
+        >>> glaze = memory.add("Glaze needs a day to dry.", id="glaze")
+        >>> _ = memory.group([kiln, glaze], label="Pottery")
+        >>> memory.recall("kiln").ids
+        ['kiln', 'glaze']
+        """
         edge = hyperedge_from(ids, label=label, weight=weight, salience=salience, metadata=metadata)
         with self._store.write() as writer:
             return writer.put_hyperedge(edge)[0]
 
     def ungroup(self, id: str) -> None:
-        """Remove a hyperedge. Its members stay."""
+        """Remove a hyperedge. Its members stay.
+
+        >>> import workbench as wb
+        >>> memory = wb.Memory(embedder=None)
+        >>> kiln = memory.add("The kiln is fired on Fridays.", id="kiln")
+        >>> glaze = memory.add("Glaze needs a day to dry.", id="glaze")
+        >>> memory.ungroup(memory.group([kiln, glaze]))
+        >>> memory.recall("kiln").ids
+        ['kiln']
+        """
         with self._store.write() as writer:
             writer.delete(HYPEREDGES, checks.label("id", id))
 
@@ -190,6 +247,14 @@ class WritingMethods(Parts):
         `source` stands for all that came from a file or a folder, or that cites that source.
         If another reader keeps the bytes from being wiped, this warns and returns False, and the
         wiping happens at the next write or open.
+
+        >>> import workbench as wb
+        >>> memory = wb.Memory(embedder=None)
+        >>> kiln = memory.add("The kiln is fired on Fridays.", id="kiln")
+        >>> memory.forget(kiln)
+        True
+        >>> memory.recall("kiln").ids
+        []
         """
         if (id_or_ids is None) == (source is None):
             raise InvalidInputError("Say what to forget: either ids, or source=.")
@@ -211,6 +276,12 @@ class WritingMethods(Parts):
         """Change the embedder, and make every vector again. `None` drops them.
 
         `executor` is as for `ingest`.
+
+        >>> import workbench as wb
+        >>> memory = wb.Memory()
+        >>> memory.reembed(None)
+        >>> memory
+        Memory(in RAM, 0 passages, embedder=None)
         """
         with workers_of(executor) as workers:
             require_may_send(self._store, workers)

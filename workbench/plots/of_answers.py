@@ -18,7 +18,14 @@ _COLOURS = dict(zip(_MEANINGS.values(), (BLUE, ORANGE, GREEN, PINK), strict=True
 
 
 def abstention(result: AnswerReport | Calibration) -> Plot:
-    """What is answered and refused as `min_support` rises. The dashed line is the one in use."""
+    """What is answered and refused as `min_support` rises. The dashed line is the one in use.
+
+    >>> import workbench as wb
+    >>> memory = wb.Memory(embedder=None)
+    >>> kiln = memory.add("The kiln is fired on Fridays.", id="kiln")
+    >>> abstention(memory.calibrate(["When is the kiln fired?"], ["Who won the regatta?"]))
+    Plot of run, min_support, measure, percent
+    """
     if isinstance(result, Calibration):
         shares = pl.col("answered", "refused") * 100
         curve = result.curve.with_columns(shares, run=pl.lit(f"Judge: {result.judge}"))

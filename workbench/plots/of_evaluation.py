@@ -16,7 +16,11 @@ _FAMILIES = {"baseline": BLUE, "SCE": ORANGE, "yours": GREEN}
 
 
 def scores(*reports: Report) -> Plot:
-    """Each method's score with its 95% interval, a panel per report."""
+    """Each method's score with its 95% interval, a panel per report.
+
+    >>> scores(Report.load("hotpotqa"), Report.load("musique"))
+    Plot of method, low, high, score, family, benchmark
+    """
     frames, panels = [], []
     for report in _checked(reports):
         frame = report.table.select(
@@ -41,7 +45,11 @@ def scores(*reports: Report) -> Plot:
 
 
 def gains(report: Report) -> Plot:
-    """Each method against the reference, with the 95% interval of the paired difference."""
+    """Each method against the reference, with the 95% interval of the paired difference.
+
+    >>> gains(Report.load("hotpotqa"))
+    Plot of method, gain, gain_low, gain_high, p
+    """
     _checked([report])
     frame = report.table.select("method", "gain", "gain_low", "gain_high", "p").drop_nulls()
     better = pl.when(pl.col("gain_low") > 0).then(pl.lit("better"))
@@ -61,7 +69,11 @@ def gains(report: Report) -> Plot:
 
 
 def by_type(report: Report) -> Plot:
-    """The score of each method on each type of question."""
+    """The score of each method on each type of question.
+
+    >>> by_type(Report.load("hotpotqa"))
+    Plot of type, questions, method, score
+    """
     _checked([report])
     wide = report.by_type
     frame = wide.unpivot(index=["type", "questions"], variable_name="method", value_name="score")
@@ -72,7 +84,13 @@ def by_type(report: Report) -> Plot:
 
 
 def heat_map(sweep: Sweep) -> Plot:
-    """The first two swept settings. With more, each cell shows the best of the rest."""
+    """The first two swept settings. With more, each cell shows the best of the rest.
+
+    >>> import workbench as wb
+    >>> few = wb.load_benchmark("demo").slice(3, passages=10)
+    >>> heat_map(wb.sweep(few, depth=[1, 2], decay=[0.4, 0.8], embedder=None))
+    Plot of depth, decay, recall@5
+    """
     if not isinstance(sweep, Sweep):
         raise InvalidInputError(f"Give what sweep() returns; got {type(sweep).__name__}.")
     axes = list(sweep.axes[:2])

@@ -19,7 +19,11 @@ _MEASURES = {
 
 
 def learning_gains(report: LearningReport) -> Plot:
-    """Each stage against before, with the 95% interval of the paired difference, by group."""
+    """Each stage against before, with the 95% interval of the paired difference, by group.
+
+    >>> learning_gains(LearningReport.load("musique"))
+    Plot of group, stage, questions, won, lost, score, gain, gain_low, gain_high, p, before
+    """
     if not isinstance(report, LearningReport):
         raise InvalidInputError(
             f"Give what compare_learning() returns; got {type(report).__name__}."
@@ -45,7 +49,11 @@ def learning_gains(report: LearningReport) -> Plot:
 
 
 def long_use() -> Plot:
-    """What one memory held after each thousand of 10,000 simulated turns, as stored."""
+    """What one memory held after each thousand of 10,000 simulated turns, as stored.
+
+    >>> long_use().frame["turns"].max()
+    10000
+    """
     frame = pl.read_parquet(LONG_USE)
     line = chart_of(frame).mark_line(color=BLUE, point={"color": BLUE})
     panels = [

@@ -14,7 +14,12 @@ _Bar = tuple[str, int, bool]
 
 
 def health(measured: Health) -> Plot:
-    """Top entities, hubs, isolated passages, repeated titles and the effect of spreading."""
+    """Top entities, hubs, isolated passages, repeated titles and the effect of spreading.
+
+    >>> import workbench as wb
+    >>> health(wb.demo(embedder=None).health("Who is Teo?"))
+    Plot of chart, label, count, flagged
+    """
     if not isinstance(measured, Health):
         raise InvalidInputError(
             f"Give what memory.health() returns; got {type(measured).__name__}."

@@ -30,7 +30,15 @@ _DAY = alt.X("day:Q", title="Day", scale=alt.Scale(nice=False), axis=alt.Axis(ti
 
 
 def energies(traces: Mapping[str, Trace]) -> Plot:
-    """The energy of each node, side by side for several named traces."""
+    """The energy of each node, side by side for several named traces.
+
+    >>> import workbench as wb
+    >>> memory = wb.Memory(embedder=None)
+    >>> _ = memory.add("Mara leads Project Heron.", id="mara")
+    >>> _ = memory.add("Odile approved its funding.", id="heron", title="Project Heron")
+    >>> energies({rule: memory.spread("mara", rule=rule) for rule in ("guided", "classic")})
+    Plot of name, id, label, energy
+    """
     rows = [
         (name, node_id, trace.outcome.nodes[node_id].label, energy)
         for name, trace in _named(traces, Trace).items()
@@ -40,7 +48,15 @@ def energies(traces: Mapping[str, Trace]) -> Plot:
 
 
 def heat(memories: Mapping[str, Memory]) -> Plot:
-    """The heat of each node now, side by side for several named memories."""
+    """The heat of each node now, side by side for several named memories.
+
+    >>> import workbench as wb
+    >>> memory = wb.Memory(embedder=None)
+    >>> kiln = memory.add("The kiln is fired on Fridays.", id="kiln")
+    >>> _ = memory.learn(memory.recall("kiln"))
+    >>> heat({"after one turn": memory})
+    Plot of name, id, label, heat
+    """
     rows = [
         (name, *row)
         for name, memory in _named(memories, Memory).items()
@@ -53,7 +69,12 @@ def heat(memories: Mapping[str, Memory]) -> Plot:
 
 
 def small_world(histories: Mapping[str, SpringHistory]) -> Plot:
-    """Clustering, path length and their ratio over time, for several named histories."""
+    """Clustering, path length and their ratio over time, for several named histories.
+
+    >>> import workbench as wb
+    >>> small_world({"topical": wb.simulation.weeks(days=2, idle_days=0)})
+    Plot of day, energy, links, sigma, clustering, path_length, connected, name
+    """
     named = _named(histories, SpringHistory)
     frame = pl.concat(h.charted.with_columns(name=pl.lit(name)) for name, h in named.items())
     titles = {
@@ -71,7 +92,12 @@ def small_world(histories: Mapping[str, SpringHistory]) -> Plot:
 
 
 def link_traces(frame: pl.DataFrame) -> Plot:
-    """A bond's three traces, stacked, from `simulation.one_link()`."""
+    """A bond's three traces, stacked, from `simulation.one_link()`.
+
+    >>> import workbench as wb
+    >>> link_traces(wb.simulation.one_link(uses=2, days=3))
+    Plot of day, timescale, stiffness
+    """
     shown = _columns(frame, "one_link", "day", "timescale", "stiffness")
     slowness = pl.col("timescale").replace_strict({"month": 0, "week": 1, "day": 2}, default=3)
     areas = chart_of(shown.with_columns(order=slowness)).mark_area(opacity=0.85)
@@ -86,7 +112,12 @@ def link_traces(frame: pl.DataFrame) -> Plot:
 
 
 def forgetting_curves(frame: pl.DataFrame, measure: str = "retrievability") -> Plot:
-    """A column of `memory.retention` by `day`, with a line for each id. A dot marks a use."""
+    """A column of `memory.retention` by `day`, with a line for each id. A dot marks a use.
+
+    >>> import workbench as wb
+    >>> forgetting_curves(wb.simulation.forgetting(days=3)).frame["id"].n_unique()
+    7
+    """
     shown = _columns(frame, "forgetting", "day", "id", "uses", measure)
     last = shown.sort("day").group_by("id").last()
     ids = last.sort(measure, "id", descending=True, nulls_last=True)["id"].to_list()
@@ -99,7 +130,12 @@ def forgetting_curves(frame: pl.DataFrame, measure: str = "retrievability") -> P
 
 
 def sleep(frame: pl.DataFrame) -> Plot:
-    """The working and core traces over a band for the layer, from `simulation.sleep()`."""
+    """The working and core traces over a band for the layer, from `simulation.sleep()`.
+
+    >>> import workbench as wb
+    >>> sleep(wb.simulation.sleep(days=1)).frame["preset"].n_unique()
+    4
+    """
     shown = _columns(frame, "sleep", "day", "preset", "sleeping", "working", "core", "layer")
     night = pl.when("sleeping").then(pl.lit("Sleeps nightly")).otherwise(pl.lit("Never sleeps"))
     base = chart_of(shown.with_columns(sleeping=night, until=pl.col("day") + 1.5))

@@ -16,7 +16,12 @@ _MEASURES: dict[str, tuple[str, Any]] = {
 
 
 def poisoning(trials: pl.DataFrame, measure: str = "reached") -> Plot:
-    """The mean of `reached` or `recall` for each attack and defence, a panel per method."""
+    """The mean of `reached` or `recall` for each attack and defence, a panel per method.
+
+    >>> import workbench as wb
+    >>> poisoning(wb.poison(1, embedder=None))
+    Plot of attack, method, defence, percent
+    """
     if not isinstance(trials, pl.DataFrame) or not {*_CELL, *_MEASURES} <= set(trials.columns):
         raise InvalidInputError(f"Give what poison() returns; got {type(trials).__name__}.")
     if measure not in tuple(_MEASURES):

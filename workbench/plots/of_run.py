@@ -26,13 +26,25 @@ _WIDTH, _HEIGHT = 200, 80
 
 
 def telemetry(traces: Iterable[Trace]) -> Plot:
-    """Energy, entropy, focus, density and pruning rate per query. Triangles are unusual."""
+    """Energy, entropy, focus, density and pruning rate per query. Triangles are unusual.
+
+    >>> import workbench as wb
+    >>> memory = wb.demo(embedder=None)
+    >>> telemetry(map(memory.recall, ["Who is Teo?", "Who is Mara?"]))
+    Plot of number, query, lit, energy, entropy, focus, density, pruning_rate, unusual
+    """
     frame = frame_of(map(measure, _as_run(traces))).drop(_TIMES)
     return Plot(frame, alt.concat(*measure_panels(frame), columns=3, title="Each query of the run"))
 
 
 def latency(traces: Iterable[Trace]) -> Plot:
-    """Milliseconds in each stage, per query."""
+    """Milliseconds in each stage, per query.
+
+    >>> import workbench as wb
+    >>> memory = wb.demo(embedder=None)
+    >>> latency(map(memory.recall, ["Who is Teo?", "Who is Mara?"]))
+    Plot of number, query, screen_ms, seed_ms, focus_ms, spread_ms, select_ms, assemble_ms
+    """
     frame = frame_of(map(measure, _as_run(traces))).select("number", "query", *_TIMES)
     return Plot(frame, latency_panel(frame).properties(width=3 * _WIDTH, height=2 * _HEIGHT))
 

@@ -16,7 +16,12 @@ _MOST_ROWS = 14
 
 
 def energy_by_hop(trace: Trace) -> Plot:
-    """How many passages each hop lit, and their total and highest energy."""
+    """How many passages each hop lit, and their total and highest energy.
+
+    >>> import workbench as wb
+    >>> energy_by_hop(wb.demo(embedder=None).recall("Who is Teo?"))
+    Plot of hop, lit, energy, highest
+    """
     table = checked_trace(trace).table.filter(pl.col("id").is_in(list(trace.energy)))
     energy = pl.max_horizontal("direct", "carried")
     lit = table.group_by("hop").agg(lit=pl.len(), energy=energy.sum(), highest=energy.max())
@@ -34,7 +39,12 @@ def energy_by_hop(trace: Trace) -> Plot:
 
 
 def funnel(trace: Trace) -> Plot:
-    """How many passages are left at each point from the seeds to the context."""
+    """How many passages are left at each point from the seeds to the context.
+
+    >>> import workbench as wb
+    >>> funnel(wb.demo(embedder=None).recall("Who is Teo?"))
+    Plot of stage, found, passages
+    """
     outcome = checked_trace(trace).outcome
     lit = [a for node_id, a in outcome.activations.items() if node_id in outcome.energy]
     starts = {step.chain()[0].node for step in outcome.spread.arrivals.values()}
@@ -68,7 +78,12 @@ def funnel(trace: Trace) -> Plot:
 
 
 def sensitivity(trace: Trace) -> Plot:
-    """The context at each position of each slider, with the other two where they are now."""
+    """The context at each position of each slider, with the other two where they are now.
+
+    >>> import workbench as wb
+    >>> sensitivity(wb.demo(embedder=None).recall("Who is Teo?"))
+    Plot of slider, value, current, id, label, rank, found
+    """
     rows = []
     for slider, usual in _SWEEPS.items():
         now = getattr(checked_trace(trace).settings, slider)

@@ -26,7 +26,12 @@ _GRID = "#7a839433"
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Plot:
-    """Displays as its chart. Wrap a chart of your own in one to show that offline too."""
+    """Displays as its chart. Wrap a chart of your own in one to show that offline too.
+
+    >>> frame = pl.DataFrame({"hop": [0, 1], "passages": [2, 5]})
+    >>> Plot(frame, alt.Chart(frame).mark_bar().encode(x="hop:O", y="passages:Q"))
+    Plot of hop, passages
+    """
 
     frame: pl.DataFrame
     chart: Any

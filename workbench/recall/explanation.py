@@ -15,6 +15,14 @@ class Explanation:
     `path` lists the nodes from a start to this one, entities included, and `steps` has a record
     per hop. `factors` has every number in the score. `cause` is one word for programs, and
     `stage` is the stage that decided. docs/recall.md lists them all.
+
+    >>> import workbench as wb
+    >>> memory = wb.Memory(embedder=None)
+    >>> _ = memory.add("Mara leads Project Heron.", id="mara")
+    >>> _ = memory.add("Odile approved its funding.", id="heron", title="Project Heron")
+    >>> why = memory.recall("What does Mara lead?").why("heron")
+    >>> why.path, why.cause
+    (['mara', 'wb:entity:project heron', 'heron'], 'graph')
     """
 
     id: str

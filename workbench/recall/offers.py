@@ -27,6 +27,15 @@ class Hop:
 
     The receiver gets `energy` x decay x that share. The guided rule's share is
     `min(1, strength * gate)`, where `gate` includes the support of shared words.
+
+    >>> import workbench as wb
+    >>> memory = wb.Memory(embedder=None)
+    >>> _ = memory.add("Mara leads Project Heron.", id="mara")
+    >>> _ = memory.add("Odile approved its funding.", id="heron", title="Project Heron")
+    >>> def half(hop):
+    ...     return 0.5 if hop.via.kind == "entity" else 0
+    >>> memory.spread("mara", rule=half, decay=1).energy["heron"]
+    0.5
     """
 
     source: Node

@@ -19,6 +19,14 @@ class Via(NamedTuple):
     """What energy crossed: an `entity`, a `hyperedge`, a `synapse`, a `link` or a `turn`.
 
     A Hebbian link has `traces`, which add up to its strength.
+
+    >>> import workbench as wb
+    >>> memory = wb.Memory(embedder=None)
+    >>> _ = memory.add("Mara leads Project Heron.", id="mara")
+    >>> _ = memory.add("Odile approved its funding.", id="heron", title="Project Heron")
+    >>> via = memory.spread("mara").why("heron").steps[-1].via
+    >>> via.kind, via.label
+    ('entity', 'Project Heron')
     """
 
     kind: str
@@ -42,6 +50,13 @@ class Step(NamedTuple):
     """Energy arriving at a node: the energy of the step before, times each of `factors`.
 
     A path begins with a step that has no `previous`.
+
+    >>> import workbench as wb
+    >>> memory = wb.Memory(embedder=None)
+    >>> _ = memory.add("Mara leads Project Heron.", id="mara")
+    >>> _ = memory.add("Odile approved its funding.", id="heron", title="Project Heron")
+    >>> [(step.node, step.hop) for step in memory.spread("mara").why("heron").steps]
+    [('mara', 0), ('heron', 1)]
     """
 
     node: str
@@ -114,17 +129,23 @@ class Activation:
 
 
 class Confidence(NamedTuple):
-    """`match` and `trust` are from 0 to 1, and neither depends on what else was found."""
+    """`match` and `trust` are from 0 to 1, and neither depends on what else was found.
+
+    >>> Confidence(match=0.9, trust=0.5)
+    uncertain (0.45)
+    """
 
     match: float
     trust: float
 
     @property
     def value(self) -> float:
+        """`match` times `trust`."""
         return self.match * self.trust
 
     @property
     def label(self) -> str:
+        """`value` in a word, from vague to certain."""
         return next(label for label, least in _LABELS.items() if self.value >= least)
 
     def __repr__(self) -> str:

@@ -52,6 +52,15 @@ class Run:
 
     For a stage of your own: `query`, `settings` and `node(id)` always; `seeds` after seed;
     `ranking` and `scores` after spread; `ids` after select.
+
+    >>> import workbench as wb
+    >>> memory = wb.Memory(embedder=None)
+    >>> _ = memory.add("Mara leads Project Heron.", id="mara")
+    >>> _ = memory.add("Odile approved its funding.", id="heron", title="Project Heron")
+    >>> def worst_first(run):
+    ...     return run.ranking[::-1]
+    >>> memory.recall("What does Mara lead?", stages={"select": worst_first}).ids
+    ['heron', 'mara']
     """
 
     request: Request
@@ -74,10 +83,12 @@ class Run:
 
     @property
     def query(self) -> str | None:
+        """The question, or `None` in a `spread`."""
         return self.request.query
 
     @property
     def settings(self) -> Settings:
+        """Those in force, with the call's keywords applied."""
         return self.request.settings
 
     @cached_property
@@ -92,10 +103,12 @@ class Run:
 
     @property
     def ranking(self) -> list[str]:
+        """All that lit, and the best direct matches, best first."""
         return list(self.activations)
 
     @property
     def scores(self) -> dict[str, float]:
+        """The score of each id in `ranking`."""
         return self.activations.scores
 
     @property
@@ -103,6 +116,7 @@ class Run:
         return self.lit.spread
 
     def node(self, node_id: str) -> Node:
+        """The node with this id."""
         return self.index.node(node_id)
 
     def allows(self, node_id: str) -> bool:

@@ -88,18 +88,22 @@ class Trace:
 
     @property
     def query(self) -> str | None:
+        """The question, or `None` for a `spread`."""
         return self.outcome.request.query
 
     @property
     def query_vector(self) -> Vectors | None:
+        """The question's vector, which `rerun` uses again; `None` for words only."""
         return self.outcome.request.query_vector
 
     @property
     def settings(self) -> Settings:
+        """Those that it ran with, the call's keywords included."""
         return self.outcome.request.settings
 
     @property
     def time(self) -> datetime:
+        """When it ran, by the memory's clock."""
         return self.outcome.request.time
 
     @property
@@ -134,6 +138,7 @@ class Trace:
 
     @property
     def passages(self) -> list[Node]:
+        """The nodes of `ids`, as they were when this ran."""
         return [deepcopy(self.outcome.nodes[node_id]) for node_id in self.outcome.ids]
 
     @property

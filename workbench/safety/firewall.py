@@ -63,6 +63,7 @@ class Firewall:
 
     @property
     def rules(self) -> pl.DataFrame:
+        """A row for each rule, active or not."""
         switches = {"active": pl.Boolean, "whole_words": pl.Boolean}
         texts = {"description": pl.String, "pattern": pl.String}
         rows = [rule.to_dict() for rule in self._rules.values()]
@@ -91,6 +92,7 @@ class Firewall:
         self._change(_by_name(rule if old.name == name else old for old in self._rules.values()))
 
     def remove(self, name: str) -> None:
+        """Delete a rule. `reset` brings a default one back."""
         gone = self._named(name)
         self._change(_by_name(rule for rule in self._rules.values() if rule is not gone))
 
@@ -113,6 +115,7 @@ class Firewall:
         return [rule.name for rule in rules]
 
     def export_rules(self, path: str | os.PathLike[str]) -> None:
+        """Write every rule to a .json file, for `import_rules`."""
         rules = [rule.to_dict() for rule in self._rules.values()]
         files.write_text(files.path_of(path, ".json"), json.dumps(rules, indent=2) + "\n")
 

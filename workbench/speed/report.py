@@ -81,9 +81,11 @@ class SpeedReport:
         write_text(file, self.to_markdown() if file.suffix.lower() == ".md" else self.to_json())
 
     def to_json(self) -> str:
+        """The text that `save` writes to a .json file."""
         return json.dumps({_FORMAT: {**self.record, "table": self.table.to_dicts()}}, indent=1)
 
     def to_markdown(self) -> str:
+        """The table with its caption and notes."""
         headings, *lines = self._grid()
         ruler = ["---", *["--:"] * (len(headings) - 1)]
         table = (f"| {' | '.join(cells)} |" for cells in (headings, ruler, *lines))

@@ -49,7 +49,12 @@ def unpack(blob: bytes) -> Vectors:
     "queries query room"
 )
 class Embedder:
-    """A model with its caches: passages on disk, queries in RAM."""
+    """A model with its caches: passages on disk, queries in RAM.
+
+    >>> import workbench as wb
+    >>> wb.Memory().embedder.name
+    'sentence-transformers/all-MiniLM-L6-v2'
+    """
 
     def __init__(self, spec: str | os.PathLike[str] | Encoder) -> None:
         self._model: NamedModel | CustomModel
