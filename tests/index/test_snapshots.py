@@ -3,13 +3,17 @@
 import gc
 import random
 import shutil
+import sqlite3
 import stat
 import weakref
+from contextlib import closing
+from pathlib import Path
 
 import pytest
 
 import workbench as wb
 from tests.fakes import WordEmbedder, fixed_clock
+from tests.learning.helpers import in_order, learned_state, memory_of
 from tests.store.helpers import bytes_of, graph_of, rankings_of
 from tests.store.test_erasure import held_by
 from workbench.index import keeping, live
@@ -233,3 +237,93 @@ def test_forgetting_lets_go_of_the_bytes_that_were_loaded(store, monkeypatch):
         memory.forget("doomed")
         gc.collect()
         assert loaded[0]() is None
+
+
+def test_what_was_learned_is_the_same_from_a_snapshot(tmp_path, monkeypatch):
+    monkeypatch.setattr(keeping, "WORTH_SAVING", 1)
+    path = tmp_path / "team.db"
+    memory, clock = memory_of("abcd", path)
+    for step in (
+        lambda memory: in_order(memory, clock, "ab"),
+        lambda memory: memory.consolidate(),
+        lambda memory: memory.quarantine("a"),
+        lambda memory: memory.hold("c"),
+        lambda memory: memory.archive("d"),
+        lambda memory: memory.unquarantine("a"),
+        lambda memory: memory.forget("b"),
+    ):
+        memory.close()
+        memory = wb.Memory(path, clock=clock)
+        step(memory)
+        with memory.fork() as built:
+            queries = ["qaq", "qdq followed"]
+            assert learned_state(memory, queries) == learned_state(built, queries)
+    memory.close()
+    assert b"qbq" not in bytes_of(path)
+
+
+@pytest.mark.parametrize("later_writes", [0, 1])
+def test_an_open_memory_notices_that_another_history_was_restored(store, tmp_path, later_writes):
+    with opened(store) as memory, memory.fork(tmp_path / "twin.db") as twin:
+        memory.add("Ours is the kiln.", id="ours")
+        memory.recall("kiln")
+        for number in range(1 + later_writes):
+            twin.add("Theirs is the kiln.", id=f"theirs{number}")
+        with closing(sqlite3.connect(twin.path)) as source, closing(sqlite3.connect(store)) as db:
+            source.backup(db)
+        assert state_of(memory) == state_of(twin)
+
+
+def test_forget_takes_the_vector_out_of_every_workspaces_snapshot(store):
+    vector = WordEmbedder().encode(["Doomed Smith has a secret."])[0].astype("f4") + 0.25
+    with opened(store, workspace="other") as other:
+        other.ingest([{"text": f"Firing number {n}."} for n in range(10)])
+        other.add("A secret.", id="secret", vector=vector)
+        other.recall("secret")
+        stored = other.recall("secret", vector=vector).query_vector.tobytes()[:16]
+        assert stored in snapshots.path_for(store, 2).read_bytes()
+        other.forget("secret")
+    assert stored not in bytes_of(store)
+    with opened(store) as memory:
+        assert_as_if_built(memory)
+
+
+def test_a_memory_whose_file_was_replaced_leaves_no_snapshot(store, tmp_path):
+    with opened(store) as memory:
+        memory.ingest([{"text": f"Firing number {n}."} for n in range(10)])
+        with opened(tmp_path / "new.db"):
+            pass
+        snapshot_of(store).unlink()
+        (tmp_path / "new.db").replace(store)
+        memory.recall("kiln")
+    assert not snapshot_of(store).exists()
+
+
+def test_a_store_with_the_name_of_a_snapshot_is_left_alone(store):
+    snapshot_of(store).unlink()
+    with opened(store) as memory:
+        copies = [memory.backup(snapshots.path_for(store, number)) for number in (1, 2026)]
+        before = [copy.read_bytes() for copy in copies]
+        snapshots.path_for(store, 3).mkdir()
+        memory.recall("kiln")
+        assert memory.forget("doomed")
+    assert [copy.read_bytes() for copy in copies] == before
+
+
+def test_forget_finds_snapshots_where_the_file_system_ignores_case(store, monkeypatch):
+    stale = shutil.copy(snapshot_of(store), snapshots.path_for(store, 2))
+    listed = [path.with_name(path.name.capitalize()) for path in store.parent.iterdir()]
+    monkeypatch.setattr(Path, "iterdir", lambda _: iter(listed))
+    with opened(store) as memory:
+        assert memory.forget("doomed")
+    assert not stale.exists()
+
+
+def test_a_snapshot_is_marked_with_the_code_that_runs_and_not_with_an_upgrade(
+    store, builds, monkeypatch, tmp_path
+):
+    keeping._code.cache_clear()
+    monkeypatch.setattr(keeping, "__file__", str(tmp_path / "upgraded" / "index" / "keeping.py"))
+    with opened(store) as memory:
+        memory.recall("kiln")
+    assert not builds

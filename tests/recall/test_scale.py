@@ -129,3 +129,38 @@ def test_the_approximate_index_follows_add_and_forget(many_vectors, monkeypatch)
         memory.forget("new")
         after = memory.recall("nothing", vector=query)
         assert (after.ids, after.approximate) == (before, True)
+
+
+@pytest.mark.parametrize("set_aside", ["quarantine", "archive"])
+def test_a_flood_that_was_set_aside_does_not_fill_the_shortlist(
+    many_vectors, monkeypatch, set_aside
+):
+    monkeypatch.setattr(vectors, "APPROXIMATE_FROM", 1000)
+    query = many_vectors[1][0] + 0.3 * many_vectors[1][1]
+    flood = [{"id": f"f{n}", "text": f"flood{n}", "vector": query} for n in range(250)]
+    with many_vectors[0].fork() as memory:
+        memory.ingest(flood)
+        getattr(memory, set_aside)([record["id"] for record in flood])
+        trace, exact = (memory.recall("nothing", vector=query, exact=e) for e in (False, True))
+    assert trace.approximate
+    assert trace.ids == exact.ids
+    assert trace.ids[0] == "p0"
+
+
+def test_the_shortlist_grows_with_k(many_vectors, monkeypatch):
+    monkeypatch.setattr(vectors, "APPROXIMATE_FROM", 1000)
+    memory, rows = many_vectors
+    trace = memory.recall("nothing", 300, vector=rows[0], drop_duplicates=False)
+    assert (len(trace.ids), trace.approximate) == (300, True)
+
+
+def test_why_not_says_when_the_shortlist_missed_a_passage(many_vectors, monkeypatch):
+    memory, rows = many_vectors
+    real = vectors.VectorIndex.nearest
+    monkeypatch.setattr(vectors, "APPROXIMATE_FROM", 1000)
+    monkeypatch.setattr(vectors.VectorIndex, "nearest", lambda *given: real(*given)[1:])
+    trace = memory.recall("nothing", vector=rows[0])
+    missed = trace.why_not("p0")
+    assert (missed.stage, missed.cause) == ("seed", "approximate")
+    assert "exact=True" in missed.reason
+    assert trace.why_not(f"p{np.argmin(rows @ rows[0])}").cause == "unreached"

@@ -11,6 +11,7 @@ from typing import Any
 
 from xxhash import xxh3_64
 
+from workbench import __version__
 from workbench.errors import StoreError
 from workbench.index.index import Index
 from workbench.store import snapshots
@@ -55,7 +56,7 @@ class Keeper:
         if arrays is None:
             if not self._workspace.database.read_only:
                 with suppress(OSError):
-                    self._path(self._store).unlink()
+                    snapshots.remove(self._path(self._store))
             return None
         return self._thawed(arrays)
 
@@ -87,7 +88,8 @@ class Keeper:
 
         def is_wanted() -> bool:
             with self._workspace.read() as reader:
-                return erasure_count(reader) == index.erasures
+                is_latest = erasure_count(reader) == index.erasures
+            return is_latest and self._workspace.database.is_in_place
 
         arrays = index.frozen()
         # A view would keep the last file alive, with all that has been forgotten since.
@@ -109,13 +111,20 @@ class Keeper:
         return snapshots.path_for(store, self._workspace.key)
 
 
-@cache
-def _code() -> str:
-    """Differs wherever the same store might give another index."""
-    package = Path(__file__).parent.parent
-    versions = [metadata.version(name) for name in ("PyStemmer", "regex")]
-    checksum = xxh3_64(repr([*versions, unicodedata.unidata_version, sys.byteorder]).encode())
+def _sources() -> str:
+    package, checksum = Path(__file__).parent.parent, xxh3_64(__version__.encode())
     for folder in ("dynamics", "graph", "index", "store", "text"):
         for source in sorted((package / folder).glob("*.py")):
             checksum.update(source.read_bytes())
     return checksum.hexdigest()
+
+
+# At import, as an upgrade may replace the files under a running notebook.
+_SOURCES = _sources()
+
+
+@cache
+def _code() -> str:
+    """Differs wherever the same store might give another index."""
+    versions = [metadata.version(name) for name in ("PyStemmer", "regex")]
+    return " ".join([_SOURCES, *versions, unicodedata.unidata_version, sys.byteorder])

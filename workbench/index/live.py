@@ -7,7 +7,7 @@ from datetime import datetime
 
 from workbench.index.index import Index
 from workbench.index.keeping import Keeper
-from workbench.store.changes import Changes, changes_since
+from workbench.store.changes import Changes, changes_since, stamp_of
 from workbench.store.reader import EmbedderInfo, Reader
 from workbench.store.workspace import Workspace
 from workbench.store.writer import Writer
@@ -72,6 +72,9 @@ class LiveIndex:
 
     def _changes(self, reader: Reader) -> Changes | None:
         self._check_embedder(reader.embedder)
+        # A backup may have been restored into the open store, whose log is then another's.
+        if self._index and self._index.stamp != stamp_of(reader, self._index.revision):
+            self._index = None
         self._index = self._index or self._keeper.load(reader)
         revision = self._index.revision if self._index else None
         return None if revision == reader.revision else changes_since(reader, revision)

@@ -20,7 +20,7 @@ from workbench.text.words import major_terms, query_terms
 _READ_FOR_PHRASES = 20
 # As many of the best as a run with default settings asks for.
 _SORTED_AT_FIRST = 64
-# Approximate seeding weighs this many of the best by words, and as many by meaning.
+# Approximate seeding weighs at least this many of the best by words, and as many by meaning.
 _SHORTLIST = 200
 
 
@@ -69,14 +69,10 @@ class Match:
         self._named = np.array(sorted(self._naming), np.intp)
 
         self._cosines: Floats | None = None
-        self.pool, bm25, cosines = self._pool()
-        self._top_bm25 = allowed.top(self.pool, bm25)
-        self._top_cosine = allowed.top(self.pool, cosines)
-        self.by_words, self.by_meaning = self._words(bm25), self._meaning(cosines)
-        self._hybrid = self.by_words + self.by_meaning
-        naming = looked_up(self._naming, self._named)
-        self._hybrid[self.pool.searchsorted(self._named)] += settings.name_boost * naming
-        self._sorted, self._sorted_count = self.pool[:0], 0
+        self._shortlist = _SHORTLIST
+        pool, bm25, cosines = self._pool()
+        self._top_bm25, self._top_cosine = allowed.top(pool, bm25), allowed.top(pool, cosines)
+        self._weigh(pool, bm25, cosines)
         read = self._leading(_READ_FOR_PHRASES)
         self._phrases = _phrases(index, query, self.pool[read], settings.phrase_boost)
         with_phrases = self._hybrid[read] + looked_up(self._phrases, self.pool[read])
@@ -88,6 +84,9 @@ class Match:
 
     def candidates(self, count: int) -> Slots:
         """Allowed slots, among which are the `count` with the most energy."""
+        if self.is_approximate and count > self._shortlist:
+            self._shortlist = count
+            self._weigh(*self._pool())
         leading = self.pool[self._leading(max(count, _READ_FOR_PHRASES))]
         return np.append(leading, self._named[self._allowed.at(self._named)])
 
@@ -139,10 +138,27 @@ class Match:
             return np.arange(index.slot_count), self._bm25, self._cosines
         pool = (self._bm25 > 0).nonzero()[0]
         if vector is not None:
-            by_words = pool[self._allowed.best(pool, self._bm25[pool], _SHORTLIST)]
-            pool = np.append(by_words, index.vectors.nearest(vector, _SHORTLIST))
+            by_words = pool[self._allowed.best(pool, self._bm25[pool], self._shortlist)]
+            pool = np.append(by_words, self._nearest(vector))
         pool = distinct(pool, self._named)
         return pool, self._bm25[pool], self._cosines_at(pool)
+
+    def _nearest(self, vector: Vectors) -> Slots:
+        """Nodes that are shut out take no place, or a quarantined flood would hide the rest."""
+        wanted = self._shortlist
+        while True:
+            found = self._index.vectors.nearest(vector, wanted)
+            kept = found[self._allowed.at(found)]
+            if len(kept) >= self._shortlist or len(found) < wanted:
+                return kept[: self._shortlist]
+            wanted *= 2
+
+    def _weigh(self, pool: Slots, bm25: Floats, cosines: Floats) -> None:
+        self.pool, self.by_words, self.by_meaning = pool, self._words(bm25), self._meaning(cosines)
+        self._hybrid = self.by_words + self.by_meaning
+        naming = looked_up(self._naming, self._named)
+        self._hybrid[pool.searchsorted(self._named)] += self._settings.name_boost * naming
+        self._sorted, self._sorted_count = pool[:0], 0
 
     def _leading(self, count: int) -> Slots:
         """Places in the pool, by the hybrid score without phrases."""

@@ -71,35 +71,43 @@ def lost_before_selection(outcome: Outcome, index: Index, node_id: str) -> Expla
     """For a node that did not light. Looser spreads are run to see which bound held it back."""
 
     label = _labeller(outcome, index)
-    node, request = index.node(node_id), outcome.request
-    if outcome.blocked is not None:
-        cause, stage = "blocked", outcome.blocked_at or "screen"
-        text = f"was never searched for: {outcome.blocked}"
-    elif request.settings.use_firewall and node_id in shut_out(index):
-        cause, stage = "quarantined", "screen"
-        text = "is quarantined. memory.quarantined says why, and unquarantine(id) lets it in"
-    elif ids.entity_key(node_id) is not None:
-        cause, stage, text = "entity", "select", "is an entity, which only conducts"
-    elif request.where and not request.where(node):
-        cause, stage, text = "filtered", "screen", "was left out by the `where` filter"
-    elif (
-        request.settings.confine and outcome.neighbourhood and node_id not in outcome.neighbourhood
-    ):
-        cause, stage = "focus", "focus"
-        text = f"is outside the focus: over {request.settings.focus_radius} hops from its anchors"
-    elif zero := _scaled_to_nothing(index, node, request.settings):
-        cause, stage, text = "scaled", "select", f"is scaled to 0 ({zero})"
+    if found := _ruled_out(outcome, index, node_id):
+        cause, stage, text = found
     elif index.revision != outcome.revision and _runs_differently(outcome, index):
         cause, stage, text = "changed", "spread", "did not light"
+    elif outcome.is_approximate and _is_in_exact_run(outcome, index, node_id):
+        cause, stage = "approximate", "seed"
+        text = "was missed by approximate seeding. recall(..., exact=True) ranks it"
     elif step := _nearest_miss(outcome, index, node_id):
         return _held_back(outcome, step, label, f"{label(node_id)} did not light")
     else:
         cause, stage = "unreached", "spread"
         text = "was never reached: no conducting path from the start nodes was found"
-        if request.query is not None:
+        if outcome.request.query is not None:
             text += ", and it matches the question too weakly to light by itself"
         text += _closed_ways(outcome, index, node_id)
     return Explanation(node_id, f"{label(node_id)} {text.rstrip('.')}.", cause, stage)
+
+
+def _ruled_out(outcome: Outcome, index: Index, node_id: str) -> tuple[str, str, str] | None:
+    """The cause, stage and words for a node that no amount of energy would have brought in."""
+    node, request, settings = index.node(node_id), outcome.request, outcome.request.settings
+    if outcome.blocked is not None:
+        text = f"was never searched for: {outcome.blocked}"
+        return "blocked", outcome.blocked_at or "screen", text
+    if settings.use_firewall and node_id in shut_out(index):
+        text = "is quarantined. memory.quarantined says why, and unquarantine(id) lets it in"
+        return "quarantined", "screen", text
+    if ids.entity_key(node_id) is not None:
+        return "entity", "select", "is an entity, which only conducts"
+    if request.where and not request.where(node):
+        return "filtered", "screen", "was left out by the `where` filter"
+    if settings.confine and outcome.neighbourhood and node_id not in outcome.neighbourhood:
+        text = f"is outside the focus: over {settings.focus_radius} hops from its anchors"
+        return "focus", "focus", text
+    if zero := _scaled_to_nothing(index, node, settings):
+        return "scaled", "select", f"is scaled to 0 ({zero})"
+    return None
 
 
 def _scaled_to_nothing(index: Index, node: Node, settings: Settings) -> str | None:
@@ -108,6 +116,10 @@ def _scaled_to_nothing(index: Index, node: Node, settings: Settings) -> str | No
     return next(
         (k for k, scale in node_scales(index, node, 0, settings).items() if not scale), None
     )
+
+
+def _is_in_exact_run(outcome: Outcome, index: Index, node_id: str) -> bool:
+    return node_id in run_stages(index, replace(outcome.request, exact=True))[0].activations
 
 
 def _runs_differently(outcome: Outcome, index: Index) -> bool:

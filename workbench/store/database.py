@@ -72,6 +72,11 @@ class Database:
     def closed(self) -> bool:
         return self._db is None
 
+    @property
+    def is_in_place(self) -> bool:
+        """Whether the path still leads to the file that was opened."""
+        return self._inode == paths.inode_of(self.path)
+
     @contextmanager
     def connection(self, doing: str | None = None) -> Iterator[sqlite3.Connection]:
         """An error opens with `doing`, or else with the store's name."""
@@ -151,7 +156,7 @@ class Database:
 
     def _require_in_place(self) -> None:
         """SQLite would go on writing to a file that nobody can open again."""
-        if self._inode != paths.inode_of(self.path):
+        if not self.is_in_place:
             rescue = "" if self.read_only else "Save what this memory holds with backup(path). "
             raise StoreError(
                 f"{self.name} was moved, replaced or deleted while it was open. {rescue}"

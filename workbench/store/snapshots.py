@@ -16,10 +16,13 @@ import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_128
 
+from workbench.store.paths import is_in_use
+
 Arrays: TypeAlias = dict[str, NDArray[Any]]
 Header: TypeAlias = dict[str, Any]
 
 _MARK = b"SCE Workbench index\n"
+_STORE_MARK = b"SQLite format 3\0"
 _INDEX, _UNFINISHED = r"-index-\d+", r"-[0-9a-f]{8}\.part"
 _LONGEST_HEADER = 1 << 20
 _ALIGNMENT = 64
@@ -33,7 +36,7 @@ def path_for(store: Path, workspace: int) -> Path:
 
 
 def is_snapshot(path: Path) -> bool:
-    return re.search(f"{_INDEX}({_UNFINISHED})?$", path.name) is not None and _has_mark(path)
+    return re.search(f"{_INDEX}({_UNFINISHED})?$", path.name) is not None and _opens(path, _MARK)
 
 
 def write(
@@ -44,6 +47,8 @@ def write(
     `is_wanted` is asked once the unfinished file exists. So an erasure either came early enough
     for it to say no, or will find that file and remove it.
     """
+    if _is_the_users(path):
+        return
     _remove(path, _UNFINISHED)
     unfinished = Path(f"{path}-{secrets.token_hex(4)}.part")
     mode = stat.S_IMODE(store.stat().st_mode)
@@ -84,6 +89,12 @@ def read(path: Path, is_current: Callable[[Mapping[str, Any]], bool]) -> Arrays 
         return None
 
 
+def remove(path: Path) -> None:
+    """Raises OSError."""
+    if not _is_the_users(path):
+        path.unlink(missing_ok=True)
+
+
 def remove_all(store: Path) -> bool:
     """Those of every workspace. False if one cannot be removed."""
     # Unfinished ones first, as each may take its final name at any moment.
@@ -114,9 +125,15 @@ def _contents(file: IO[bytes]) -> NDArray[np.uint8]:
     return np.fromfile(file, np.uint8)
 
 
-def _has_mark(path: Path) -> bool:
+def _is_the_users(path: Path) -> bool:
+    """A folder or a store that happens to have such a name, as "wiki-index-2026" beside "wiki"."""
+    # Closing a file drops this process's locks on it, so a store in use is not even opened.
+    return path.is_dir() or is_in_use(path) or _opens(path, _STORE_MARK)
+
+
+def _opens(path: Path, mark: bytes) -> bool:
     with suppress(OSError), path.open("rb") as file:
-        return file.read(len(_MARK)) == _MARK
+        return file.read(len(mark)) == mark
     return False
 
 
@@ -125,11 +142,12 @@ def _bytes_of(values: NDArray[Any]) -> memoryview:
 
 
 def _remove(store: Path, ending: str) -> bool:
-    name = re.compile(re.escape(store.name) + ending)
+    at_end = re.compile(f"{ending}$")
     try:
         for path in store.parent.iterdir():
-            if name.fullmatch(path.name):
-                path.unlink(missing_ok=True)
+            # The file system says whether the rest is the store's name, as it may ignore case.
+            if found := at_end.search(path.name):
+                remove(Path(f"{store}{found[0]}"))
     except OSError:
         return False
     return True
