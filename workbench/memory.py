@@ -35,6 +35,7 @@ from workbench.store.database import Database
 from workbench.store.integrity import store_faults
 from workbench.store.reader import EmbedderInfo
 from workbench.store.workspace import Workspace, first_embedder
+from workbench.text.counts import counted
 from workbench.text.embedder import Embedder, EmbedderSpec
 from workbench.text.models import DEFAULT_MODEL
 
@@ -296,7 +297,7 @@ class Memory(
             return f"Memory({place}, closed)"
         with self._store.read() as reader:
             count = reader.node_count()
-        return f"Memory({place}, {count} passages, embedder={self._embedding.name!r})"
+        return f"Memory({place}, {counted(count, 'passage')}, embedder={self._embedding.name!r})"
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         from workbench.widgets import display_of

@@ -12,6 +12,7 @@ from workbench.hiding import hides
 from workbench.index.index import Index
 from workbench.index.terms import searchable_text
 from workbench.recall.trace import Trace
+from workbench.text.counts import counted
 from workbench.text.words import count_terms, query_terms
 
 
@@ -104,7 +105,7 @@ class Evidence:
         return frozenset(self.weights.keys() & count_terms(text).keys())
 
     def __repr__(self) -> str:
-        return f"Evidence of {len(self.passages)} passages for {self.question!r}"
+        return f"Evidence of {counted(len(self.passages), 'passage')} for {self.question!r}"
 
 
 def _followed(trace: Trace, index: Index) -> float:

@@ -111,6 +111,7 @@ class Bench:
 
     @property
     def hashes(self) -> dict[str, str]:
+        # Saved reports hold this hash, so the repr of a question must not change.
         questions = json.dumps([repr(case.question) for case in self.cases.values()]).encode()
         return {
             "passages_sha256": self._passages_hash.hexdigest(),

@@ -12,6 +12,7 @@ from workbench import checks
 from workbench.errors import InvalidInputError
 from workbench.hiding import hides
 from workbench.learning.network import SmallWorld, Springs
+from workbench.text.counts import counted
 
 _FEWEST_LINKS = 3
 
@@ -61,7 +62,7 @@ class SpringHistory:
 
     def __repr__(self) -> str:
         span = f"{self.unit.lower()} {self.days[0]:g} to {self.days[-1]:g}"
-        return f"{len(self.snapshots)} snapshots of springs, {span}"
+        return f"{counted(len(self.snapshots), 'snapshot')} of springs, {span}"
 
 
 def _checked_days(days: Iterable[float] | None, count: int) -> tuple[float, ...]:

@@ -20,6 +20,7 @@ MEMORY_TYPES = (
 )
 CONTRADICTION = "contradiction"
 SUPERSEDES = "supersedes"
+_TEXT_SHOWN = 400
 
 
 class Name(NamedTuple):
@@ -111,6 +112,7 @@ class Node(Record):
 
     def __repr__(self) -> str:
         shown = {name: getattr(self, name) for name in ("id", "kind", "title", "source", "text")}
+        shown["text"] = self.text[:_TEXT_SHOWN] + "…" * (len(self.text) > _TEXT_SHOWN)
         return f"Node({', '.join(f'{k}={v!r}' for k, v in shown.items() if v)})"
 
 

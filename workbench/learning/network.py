@@ -13,6 +13,7 @@ from workbench.errors import InvalidInputError
 from workbench.hiding import hides
 from workbench.index.index import Index
 from workbench.learning.tables import BOND, bond_row
+from workbench.text.counts import counted
 
 if TYPE_CHECKING:
     import igraph
@@ -99,9 +100,8 @@ class Springs:
         return SmallWorld(clustering / path_length, clustering, path_length, connected)
 
     def __repr__(self) -> str:
-        return (
-            f"{self.bonds.height} springs among {self.nodes.height} nodes, energy {self.energy:.2f}"
-        )
+        bonds, nodes = counted(self.bonds.height, "spring"), counted(self.nodes.height, "node")
+        return f"{bonds} among {nodes}, energy {self.energy:.2f}"
 
 
 def _mean_path(graph: "igraph.Graph") -> float:

@@ -9,6 +9,7 @@ from workbench.learning import attention, hebbian, order
 from workbench.learning.ledger import Ledger
 from workbench.recall.outcome import Outcome
 from workbench.store.rows import TURNS
+from workbench.text.counts import counted
 
 TURNS_KEPT = 200
 # Pairs grow with the square of this.
@@ -31,7 +32,9 @@ class Learned:
     new_links: list[tuple[str, str]]
 
     def __repr__(self) -> str:
-        return f"Learned from {len(self.used)} passages; new links: {len(self.new_links)}."
+        return (
+            f"Learned from {counted(len(self.used), 'passage')}; new links: {len(self.new_links)}."
+        )
 
 
 def learn(ledger: Ledger, outcome: Outcome, useful: Sequence[str] | None, seed: int) -> Learned:

@@ -76,7 +76,7 @@ class Reply:
 
     text: str
     data: Any
-    call: Call
+    call: Call = field(repr=False)
 
     @property
     def cut_off(self) -> bool:

@@ -8,6 +8,7 @@ from workbench import checks
 from workbench.errors import InvalidInputError
 
 ROLES = ("system", "user", "assistant")
+_CONTENT_SHOWN = 120
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,10 @@ class Message:
         if self.role not in ROLES:
             raise InvalidInputError(f"role must be one of {', '.join(ROLES)}; got {self.role!r}.")
         checks.text("content", self.content)
+
+    def __repr__(self) -> str:
+        shown = self.content[:_CONTENT_SHOWN] + "…" * (len(self.content) > _CONTENT_SHOWN)
+        return f"Message(role={self.role!r}, content={shown!r})"
 
 
 @dataclass(frozen=True, init=False)
@@ -77,6 +82,9 @@ class Prompt:
 
     def __str__(self) -> str:
         return self.text
+
+    def __repr__(self) -> str:
+        return f"Prompt({list(self.messages)}, purpose={self.purpose!r})"
 
 
 def _messages(given: object) -> tuple[Message, ...]:

@@ -48,6 +48,13 @@ class Hop:
     query: str | None
     settings: Settings
 
+    def __repr__(self) -> str:
+        return (
+            f"Hop {self.number} from {self.source.id!r} to {self.target.id!r}, by the "
+            f"{self.via.kind} {self.via.label!r}: energy {self.energy:.2f}, "
+            f"strength {self.strength:.2f}, gate {self.gate:.2f}"
+        )
+
 
 class Offers:
     """Arrays with a place for each way. The energy along one that is shut is below 0."""

@@ -80,6 +80,10 @@ class Step(NamedTuple):
                 yield step.via.id
             yield step.node
 
+    def __repr__(self) -> str:
+        way = f", by the {self.via.kind} {self.via.label!r}" if self.via else ""
+        return f"Step({self.node!r}, hop {self.hop}, energy {self.energy:.2f}{way})"
+
 
 @dataclass
 class Spread:

@@ -141,3 +141,7 @@ class Run:
         energies = self.direct(slots)
         best = self.index.nodes.strongest(slots, energies, count)
         return slots[best], energies[best]
+
+    def __repr__(self) -> str:
+        subject = list(self.request.starts) if self.query is None else self.query
+        return f"Run of {subject!r}: {len(self.activations)} ranked, {len(self.ids)} selected"

@@ -162,6 +162,9 @@ class Embedder:
     def clear_queries(self) -> None:
         self._queries = {}
 
+    def __repr__(self) -> str:
+        return f"Embedder({self.name!r})"
+
     def _opening(self, heading: str) -> str:
         return self._model.prefixes[1] + (f"{heading}: " if heading else "")
 
