@@ -13,6 +13,7 @@ from workbench.evaluation.sweeping import Sweep
 from workbench.plots.plot import BLUE, GREEN, INK, ORANGE, PICK, VERMILION, Plot, chart_of
 
 _FAMILIES = {"baseline": BLUE, "SCE": ORANGE, "yours": GREEN}
+_ROW_HEIGHT = 28
 
 
 def scores(*reports: Report) -> Plot:
@@ -125,7 +126,8 @@ def _cells(frame: pl.DataFrame, x: Any, y: Any, metric: str, step: int, pick: An
     if pick:
         outline = alt.when(pick, empty=False).then(alt.value(VERMILION)).otherwise(alt.value(None))
         fills = fills.encode(stroke=outline, strokeWidth=alt.value(3)).add_params(pick)
-    return (fills + values).properties(width=alt.Step(step), height=alt.Step(28))
+    height = _ROW_HEIGHT if y is alt.Undefined else alt.Step(_ROW_HEIGHT)
+    return (fills + values).properties(width=alt.Step(step), height=height)
 
 
 def _checked(reports: Any) -> Any:
