@@ -101,3 +101,11 @@ def test_a_bad_file_given_by_name_stops_the_ingest(memory, name, advice):
     with pytest.raises(wb.InvalidInputError, match=advice):
         memory.ingest([write("a.txt", TEXT), write(name, TEXT + "\0")])
     assert memory.revision == 0
+
+
+def test_files_of_unknown_types_share_a_line_and_hide_no_fault(memory, tmp_path):
+    for name in (*(f"{number}.png" for number in range(12)), "Makefile", "z.pdf"):
+        (tmp_path / name).write_text("Not what it says.")
+    _, unknown, damaged = repr(memory.ingest(tmp_path)).splitlines()
+    assert unknown == "Skipped 13 files of no known type (.png, Makefile)."
+    assert "z.pdf" in damaged

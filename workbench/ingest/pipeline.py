@@ -14,7 +14,7 @@ from workbench.ingest.encoding import Encoding, require_may_send
 from workbench.ingest.naming import Naming
 from workbench.ingest.options import Options, Reading, ResumingExtractor
 from workbench.ingest.progress import Progress
-from workbench.ingest.report import IngestReport, Written
+from workbench.ingest.report import UNKNOWN_TYPE, IngestReport, Written
 from workbench.ingest.sources import read_file, read_object, reader_for
 from workbench.ingest.tables.readers import read_dicts
 from workbench.ingest.tables.roles import check_roles
@@ -169,7 +169,7 @@ class Ingestion:
 
     def _read_in_folder(self, path: Path) -> Batch | None:
         if reader_for(path, self.options) is None:
-            self._skipped[path.as_posix()] = "is of no known type."
+            self._skipped[path.as_posix()] = UNKNOWN_TYPE
             return None
         try:
             batch = self._read(path)

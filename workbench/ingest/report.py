@@ -4,12 +4,15 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
+from pathlib import Path
 
 import polars as pl
 
 from workbench.ingest.batch import Column
 
+UNKNOWN_TYPE = "is of no known type."
 _LINES_SHOWN = 10
+_KINDS_SHOWN = 6
 _COUNTS = ("added", "updated", "unchanged", "removed")
 
 
@@ -129,12 +132,24 @@ class IngestReport:
             for part in self._written
             for table, columns in groupby(part.columns, lambda column: column.table)
         ]
-        skipped = [f"Skipped {name}: {why}" for name, why in self.skipped.items()]
+        skipped = self._skipped_lines()
         for attribute, more in (("columns", roles), ("notes", self.notes), ("skipped", skipped)):
             lines += more[:_LINES_SHOWN]
             if len(more) > _LINES_SHOWN:
                 lines.append(f"{len(more) - _LINES_SHOWN} more are in report.{attribute}.")
         return printable("\n".join(lines))
+
+    def _skipped_lines(self) -> list[str]:
+        """A folder's pictures and programs share a line, or they would hide the real faults."""
+        lines = {name: f"Skipped {name}: {why}" for name, why in self.skipped.items()}
+        unknown = [name for name, why in self.skipped.items() if why == UNKNOWN_TYPE]
+        if len(unknown) < 2:
+            return list(lines.values())
+        kinds = Counter(Path(name).suffix or Path(name).name for name in unknown)
+        common = [kind for kind, _ in kinds.most_common(_KINDS_SHOWN)]
+        listed = ", ".join(common + ["…"] * (len(kinds) > _KINDS_SHOWN))
+        others = (line for name, line in lines.items() if self.skipped[name] != UNKNOWN_TYPE)
+        return [f"Skipped {len(unknown)} files of no known type ({listed}).", *others]
 
     def _total(self, kind: str) -> Counter[str]:
         if kind != "passages":
