@@ -12,12 +12,12 @@ from workbench.errors import InvalidInputError
 from workbench.ingest.batch import Column
 from workbench.ingest.report import IngestReport, printable
 from workbench.memory import Memory
+from workbench.text.counts import counted
 from workbench.widgets import bundle, converter_job
 from workbench.widgets.base import message_of
 from workbench.widgets.converter_adjusting import Adjustments, Roles
 from workbench.widgets.converter_choosing import Chooser
 from workbench.widgets.converter_html import (
-    counted,
     files_table,
     paragraph,
     passages_table,

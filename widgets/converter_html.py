@@ -6,7 +6,7 @@ from itertools import zip_longest
 
 from workbench.graph.records import Node
 from workbench.index.index import Index
-from workbench.ingest.report import IngestReport, printable
+from workbench.ingest.report import UNKNOWN_TYPE, IngestReport, printable
 from workbench.memory import Memory, index_of
 
 _MOST_ROWS = 50
@@ -21,13 +21,12 @@ def paragraph(text: str, look: str = "soft") -> str:
     return f'<p class="sce-c-{look}">{safe(text)}</p>' if text else ""
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def files_table(report: IngestReport) -> str:
-    """Skipped files first, since they are the ones to act on."""
-    files = sorted(report.files.to_dicts(), key=lambda file: file["status"] != "skipped")
+    """Skipped files first, since they are the ones to act on; but pictures and the like last."""
+    files = sorted(
+        report.files.to_dicts(),
+        key=lambda file: (file["reason"] == UNKNOWN_TYPE, file["status"] != "skipped"),
+    )
     rows = [
         (
             safe(file["file"]),

@@ -14,6 +14,7 @@ from workbench.recall.conflicts import opponents, successors
 from workbench.recall.outcome import Outcome
 from workbench.recall.results import Step
 from workbench.settings import Settings
+from workbench.text.counts import counted
 from workbench.widgets.picture import Hull, Line
 
 _KINDS = {HEBBIAN: "link", CAUSAL: "cause", EVIDENCE: "evidence"}
@@ -60,7 +61,7 @@ def all_learned(index: Index) -> tuple[list[Line], list[Hyperedge]]:
 def summary(lines: list[Line], groups: list[Hyperedge]) -> list[str]:
     kinds = Counter(line.learned for line in lines)
     counts = {"link": kinds["link"], "group": len(groups), "causal link": kinds["cause"]}
-    parts = [f"{n:,} {name}{'s' * (n > 1)}" for name, n in counts.items() if n]
+    parts = [counted(n, name) for name, n in counts.items() if n]
     return [f"Learned from use: {', '.join(parts)}."] if parts else []
 
 

@@ -133,6 +133,13 @@ def test_prompts_and_calibration_are_stored_and_serve_a_read_only_memory(tmp_pat
     assert "Mine." not in model.seen[1]
 
 
+def test_a_quotation_is_shown_without_the_line_breaks_of_its_file(memory):
+    memory.add("The kiln is\nfired on Fridays.")
+    answer = memory.ask(QUESTION, min_support=0)
+    assert "kiln is\nfired" in answer.text
+    assert "kiln is fired" in answer._repr_html_()
+
+
 def test_html_is_escaped(memory):
     memory.add('The kiln is fired "><img src=x> on Fridays.', title="<img src=y>")
     for llm in (None, Scripted("<img src=z> is fired [1].")):

@@ -153,6 +153,8 @@ def test_exports_and_saving(demo_benchmark, tmp_path):
     assert pl.read_csv(tmp_path / "table.csv")["method"].to_list() == ["bm25", "'=my_rule & <b>|"]
     assert r"| =my\_rule & \<b>\| |" in texts["md"]
     assert r"=my\_rule \& $<$b$>$$|$ & " in texts["tex"]
+    assert "{low:.1f}--{high:.1f}".format(**report.table.row(0, named=True)) in texts["tex"]
+    assert texts["tex"].count("{") == texts["tex"].count("}")
     assert "&lt;b&gt;" in report._repr_html_()
     report.save(tmp_path / "report.parquet")
     again = wb.Report.load(tmp_path / "report.parquet")

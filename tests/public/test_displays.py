@@ -21,7 +21,6 @@ SAYS = dict(
     for line in """\
 wb.Agent: 1 pending
 wb.Benchmark: 5 questions
-wb.Explanation: came through the graph
 wb.FetchReport: 91 MB
 wb.File: kiln.log
 wb.Firewall: rules active

@@ -198,7 +198,7 @@ def test_both_imports_are_held_against_one_baseline():
 def test_recall_and_ingest_run_on_the_real_embedder(hotpotqa, private_cache):
     table = bench(["recall", "ingest"], **TINY).table
     assert table["against"].to_list() == ["bm25s and numpy", "the embedder", "the embedder"]
-    assert table["note"][0] == "finds 100% of the gold passages, and the hybrid 100%"
+    assert table["note"][0].startswith("finds 100% of the gold passages, and the hybrid 100%; in")
     assert os.environ["WORKBENCH_CACHE"] == str(private_cache)
 
 

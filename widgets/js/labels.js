@@ -11,8 +11,11 @@ function boxesMeet(a, b) {
   );
 }
 
+// A path of headings loses its start, since its end is what tells it from its neighbours.
 export function shortened(text, length) {
   const letters = [...text];
+  const [, ...below] = text.split(" > ");
+  if (letters.length > length && below.length) return shortened(`…${below.join(" > ")}`, length);
   return letters.length > length
     ? `${letters
         .slice(0, length - 1)

@@ -1,5 +1,6 @@
 """What `ask` returns."""
 
+import re
 from dataclasses import asdict, dataclass
 from html import escape
 from typing import TYPE_CHECKING, Any
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
     from workbench.safety.rule import Finding
 
 _INK = {"unsupported": "#d55e00", "uncited": "#e69f00", "unchecked": "#7a8394"}
+# A line break inside a sentence, as a file of fixed width has them.
+_WRAPPED = re.compile(r"(?<=[\w,`])\n(?=[a-z])")
 _FAINT = 'style="color:#7a8394"'
 
 
@@ -125,6 +128,7 @@ def _note(sentence: Sentence) -> str:
 def _marked(text: str, sentence: Sentence | None) -> str:
     if sentence is None:
         return escape(text)
+    text = _WRAPPED.sub(" ", text)
     quotes = escape("\n".join(f"[{c.number}] {c.quote}" for c in sentence.citations if c.quote))
     if sentence.supported:
         return f'<span title="{quotes}">{escape(text)}</span>'

@@ -1,7 +1,7 @@
 """Whether spreading changes what a memory returns, for which no labels are needed."""
 
 import random
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Any
 
 import polars as pl
@@ -28,8 +28,10 @@ def probe_queries(index: Index, seed: int) -> list[str]:
     return probes
 
 
-def effect_of_spreading(memory: Memory, queries: Iterable[str]) -> pl.DataFrame:
+def effect_of_spreading(memory: Memory, queries: Sequence[str]) -> pl.DataFrame:
     """For each query, the passages of the top five that are not there at depth 0."""
+    if memory.embedder:
+        memory.embedder.queries(queries)  # in batches; each recall then finds its vector cached
     rows = []
     for query in queries:
         trace = memory.recall(query, _TOP)

@@ -91,17 +91,24 @@ def _latex_of(caption: str, grid: Grid, notes: list[str]) -> str:
     def safe(text: str) -> str:
         return "".join(_LATEX.get(letter, letter) for letter in text)
 
-    header, *rows = (" & ".join(map(safe, row)) + r" \\" for row in grid)
+    def line(name: str, *figures: str) -> str:
+        cells = (re.sub(r"(?<=\d)-", "--", re.sub("^-", "$-$", safe(cell))) for cell in figures)
+        return " & ".join([safe(name), *cells]) + r" \\"
+
+    header, *rows = (line(*row) for row in grid)
     caption = safe(" ".join([caption, *notes]))
-    opening = [r"% Needs \usepackage{booktabs}", r"\begin{table*}", r"\centering\small"]
-    tabular = [
+    opening = [
+        r"% Needs \usepackage{booktabs,graphicx}",
+        r"\begin{table*}",
+        r"\centering\small\setlength{\tabcolsep}{3pt}",
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{l{'r' * (len(grid[0]) - 1)}}}",
         r"\toprule",
         header,
         r"\midrule",
     ]
-    closing = [r"\bottomrule", r"\end{tabular}", rf"\caption{{{caption}}}", r"\end{table*}", ""]
-    return "\n".join([*opening, *tabular, *rows, *closing])
+    closing = [r"\bottomrule", r"\end{tabular}}", rf"\caption{{{caption}}}", r"\end{table*}", ""]
+    return "\n".join([*opening, *rows, *closing])
 
 
 def csv_of(table: pl.DataFrame) -> str:

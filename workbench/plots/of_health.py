@@ -60,8 +60,9 @@ def _bars(frame: pl.DataFrame, title: str, unit: str) -> Any:
     # The number keeps two bars of one label apart, and the axis leaves it out.
     numbered = frame.with_columns(bar=pl.format("{} {}", pl.int_range(pl.len()), "label"))
     axis = alt.Axis(labelExpr="slice(datum.label, 2)", labelLimit=130, minExtent=90)
+    ticks = min(4, max(1, *frame["count"]))  # more would fall between whole numbers
     base = chart_of(numbered.drop("chart")).encode(
-        x=alt.X("count:Q", title=unit, axis=alt.Axis(tickMinStep=1, tickCount=4, format=",d")),
+        x=alt.X("count:Q", title=unit, axis=alt.Axis(tickCount=ticks, format=",d")),
         y=alt.Y("bar:N", title=None, axis=axis),
         tooltip=["label:N", "count:Q"],
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from html import escape
 
 from workbench.recall.results import Activation, Step, Via
 
@@ -35,6 +36,11 @@ class Explanation:
 
     def __repr__(self) -> str:
         return self.reason
+
+    def _repr_html_(self) -> str:
+        # The two classes keep MathJax from reading dollar signs as formulas.
+        opening = '<p class="tex2jax_ignore mathjax_ignore" style="max-width:52em">'
+        return f"{opening}{escape(self.reason)}</p>"
 
 
 def explain_activation(activation: Activation, label: Labeller) -> Explanation:

@@ -7,6 +7,7 @@ from typing import Any
 
 from workbench.ingest.file import File
 from workbench.ingest.records import is_missing
+from workbench.text.counts import counted
 
 Cells = dict[int, Any]
 """A column's values by row number. An empty cell has no entry, so sparse tables stay small."""
@@ -75,7 +76,7 @@ class Table:
     def note(self, what: str, rows: list[int]) -> None:
         """Tell what was done to these rows, if there are any."""
         if rows:
-            count = "1 row" if len(rows) == 1 else f"{len(rows):,} rows"
+            count = counted(len(rows), "row")
             self.notes.append(f"{what} ({count}, first at {self.places[rows[0]]}).")
 
 
