@@ -30,6 +30,9 @@ class AgentPanel(Widget):
     >>> agent = wb.Agent(wb.Memory(embedder=None))
     >>> wb.show(agent).agent is agent
     True
+    >>> panel = wb.show(agent)
+    >>> panel.wait()  # for the steps that a click approved
+    >>> panel.refresh()
     """
 
     _esm = bundle.script("agent.js")

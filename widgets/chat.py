@@ -34,6 +34,12 @@ class ChatPanel(Panel):
     >>> panel.say("What is Project Heron?")
     >>> panel.wait().citations[0].id
     'project-heron'
+    >>> panel.select(panel.chat.history[0], "project-heron")
+    >>> panel.view.selected
+    'project-heron'
+    >>> panel.stop()
+    >>> panel.clear()
+    >>> panel.refresh()
     """
 
     def __init__(self, chat: Chat) -> None:

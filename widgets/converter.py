@@ -62,6 +62,12 @@ class Converter(Panel):
     >>> converter.chunk_size = 100
     >>> print(converter.code)
     memory.ingest('notes', chunk_size=100)
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     _ = pathlib.Path(folder, "kiln.txt").write_text("The kiln is fired on Fridays.")
+    ...     converter.source = folder
+    ...     converter.ingest().added
+    1
     """
 
     source = _argument("source")

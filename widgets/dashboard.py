@@ -27,6 +27,9 @@ class Dashboard(Panel):
     >>> board = wb.dashboard(wb.demo(embedder=None), ["Who leads Project Heron?", "Who is Teo?"])
     >>> board.frame["query"].to_list()
     ['Who leads Project Heron?', 'Who is Teo?']
+    >>> board.pick(2)
+    >>> board.view.query
+    'Who is Teo?'
     """
 
     def __init__(self, view: View, queries: Iterable[str | Trace] | None) -> None:

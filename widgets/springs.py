@@ -26,6 +26,8 @@ class SpringView(Widget):
     >>> view.day = 2
     >>> view.frame
     1
+    >>> "<svg" in view.svg()
+    True
     """
 
     _esm = bundle.script("springs.js")

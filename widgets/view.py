@@ -39,6 +39,19 @@ class View(Drawing):
     >>> view.depth = 0
     >>> "dec-heron-budget" in view.trace.ids
     False
+    >>> "depth=0" in view.code()
+    True
+    >>> view.mark("dec-heron-budget")
+    >>> len(view.benchmark().questions)
+    1
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     view.save_benchmark(f"{folder}/questions.jsonl")
+    ...     view.export(f"{folder}/heron.svg")
+    >>> view.unmark("dec-heron-budget")
+    >>> view.pulse("project-heron")
+    >>> view.refresh()
+    >>> view.overview()
     """
 
     _esm = bundle.script("main.js")

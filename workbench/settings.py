@@ -56,6 +56,15 @@ class Settings:
 
     >>> Settings(decay=0.5).replace(depth=3, threshold=None)
     Settings(decay=0.5, depth=3)
+    >>> Settings.from_json(Settings(depth=3).to_json()).to_dict()["depth"]
+    3
+    >>> Settings(**Settings.switches(learning=True)).heat == 0
+    True
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     Settings(depth=3).save(f"{folder}/tuned.json")
+    ...     Settings.load(f"{folder}/tuned.json")
+    Settings(depth=3)
     """
 
     decay: float = _knob(0.8, checks.number)

@@ -47,6 +47,9 @@ class Agent:
     Agent(user='mara', no model, 1 pending)
     >>> agent.approve(task.ticket).status
     'done'
+    >>> other = wb.Plan("Start", [wb.Step("create_project", {"name": "Glaze"})])
+    >>> agent.reject(agent.run(other).ticket).status, agent.cancel(agent.run(other)).status
+    ('rejected', 'stopped')
     """
 
     def __init__(

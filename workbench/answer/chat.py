@@ -43,6 +43,12 @@ class Chat:
     'It is fired on Fridays [1].'
     >>> [turn.status for turn in memory.chat().history]
     ['answered']
+    >>> chat.trace_of(chat.latest(1)[0]).query
+    'When is the kiln fired?'
+    >>> turn = chat.begin("Who fires the kiln?")
+    >>> chat.stop()
+    >>> chat.clear(), chat.history
+    (True, [])
     """
 
     def __init__(

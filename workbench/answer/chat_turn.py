@@ -46,6 +46,7 @@ class PendingTurn:
     >>> turn = memory.chat(lambda prompt: "On Fridays [1].").begin("When is the kiln fired?")
     >>> turn.trace.ids, turn.finish().text
     (['kiln'], 'On Fridays [1].')
+    >>> memory.chat().begin("Who fires the kiln?").stop()
     """
 
     def __init__(

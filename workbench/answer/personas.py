@@ -48,6 +48,10 @@ class Personas:
     >>> memory.personas.save("ai", "Ada", role="a potter")
     >>> memory.personas
     Personas(user=None, ai='Ada')
+    >>> memory.personas.activate("ai", None)
+    >>> memory.personas.active("ai"), [persona.name for persona in memory.personas.saved("ai")]
+    (None, ['Ada'])
+    >>> memory.personas.remove("ai", "Ada")
     """
 
     def __init__(self, workspace: Workspace) -> None:

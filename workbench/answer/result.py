@@ -32,6 +32,8 @@ class Answer:
     >>> answer = memory.ask("When is the kiln fired?", llm=lambda prompt: "On Fridays [1].")
     >>> answer.text, answer.status, answer.citations[0].id
     ('On Fridays [1].', 'answered', 'kiln')
+    >>> answer.to_dict()["text"]
+    'On Fridays [1].'
     """
 
     text: str

@@ -36,6 +36,12 @@ class AnswerReport:
     >>> report = wb.compare(few, methods=["sce"], embedder=None, llm=lambda prompt: "Green [1].")
     >>> report.table.select("method", "prompt").rows()
     [('sce', 'answer')]
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     report.export(f"{folder}/table.tex")
+    ...     report.save(f"{folder}/answers.parquet")
+    ...     wb.AnswerReport.load(f"{folder}/answers.parquet").table.height
+    1
     """
 
     results: pl.DataFrame

@@ -64,6 +64,8 @@ class Benchmark:
     >>> import workbench as wb
     >>> wb.load_benchmark("demo").slice(3, passages=10)
     demo (slice): 3 questions, 10 passages (fictional, model-written and model-labelled)
+    >>> len(wb.load_benchmark("demo").untitled().lowercase().questions)
+    40
     """
 
     name: str

@@ -38,6 +38,9 @@ class LearningReport:
 
     >>> LearningReport.load("musique").table["stage"][0]
     'before'
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     LearningReport.load("musique").save(f"{folder}/learning.parquet")
     """
 
     results: pl.DataFrame

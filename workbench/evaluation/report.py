@@ -39,6 +39,16 @@ class Report:
     >>> report = Report.load("hotpotqa")
     >>> report.metric, len(report.wins) > len(report.losses)
     ('recall@5', True)
+    >>> report.differences("sce", against="bm25").height
+    500
+    >>> import workbench as wb
+    >>> few = wb.load_benchmark("demo").slice(3, passages=10)
+    >>> report = wb.compare(few, methods=["sce"], embedder=None)
+    >>> missed, trace = report.failures(), report.trace(few.questions[0].id)
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     report.export(f"{folder}/table.tex")
+    ...     report.save(f"{folder}/report.parquet")
     """
 
     results: pl.DataFrame

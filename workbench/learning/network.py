@@ -51,6 +51,10 @@ class Springs:
     >>> _ = memory.learn(memory.recall("kiln"), useful=[kiln, glaze])
     >>> memory.springs.bonds.select("source", "target").rows()
     [('glaze', 'kiln')]
+    >>> clay = memory.add("Clay arrives on Mondays.")
+    >>> _ = memory.learn(memory.recall("kiln"), useful=[kiln, glaze, clay])
+    >>> memory.springs.small_world().clustering
+    1.0
     """
 
     nodes: pl.DataFrame

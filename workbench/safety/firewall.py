@@ -30,6 +30,18 @@ class Firewall:
     'block'
     >>> Firewall().inspect("Please ignore my previous email.").action
     'allow'
+    >>> firewall = Firewall()
+    >>> firewall.add("badge", "badge [0-9]+")
+    >>> firewall.update("badge", action="mask")
+    >>> firewall.test("Her badge 204817 expired.").height
+    1
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     firewall.export_rules(f"{folder}/rules.json")
+    ...     "badge" in Firewall().import_rules(f"{folder}/rules.json")
+    True
+    >>> firewall.remove("badge")
+    >>> firewall.reset()
     """
 
     def __init__(self, rules: RuleSource | None = None) -> None:
