@@ -32,7 +32,6 @@ from workbench.text.vector_cache import cache_file
 
 SQUAD, HOTPOT = 300, 200
 ANSWERABLE = ("stored", "hotpotqa", "demo")
-REFUSABLE = ("missing", "demo, unanswerable")
 CHAINS = "hotpotqa, answer removed"
 # The share of answerable questions that a judge without a model lets through.
 LENIENT = 0.88
