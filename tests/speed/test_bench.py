@@ -246,3 +246,9 @@ def test_the_chart_has_a_point_for_each_side(report):
     assert "image/png" in plot._repr_mimebundle_()
     with pytest.raises(wb.InvalidInputError, match="what bench"):
         plots.speed(report.table)
+
+
+def test_a_run_beyond_the_full_size_adds_no_more_passages_than_its_corpus_has(monkeypatch):
+    monkeypatch.setattr(Session, "repeats", lambda *_: 5)
+    monkeypatch.setattr("workbench.speed.stores._SPARE", 3)
+    assert bench("add", **TINY).table["repeats"].to_list() == [2, 2]

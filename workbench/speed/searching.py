@@ -29,7 +29,8 @@ def add_row(session: Session) -> Iterator[Measurement]:
                 path, corpus, vectors = session.stores.corpus(count, shape)
                 copy = stack.enter_context(session.stores.copy_of(path))
                 sides.append((side, lit, stack.enter_context(Memory(copy)), count, corpus, vectors))
-            for turn in watch.rounds(repeats):
+            # The warm-up takes one of the passages that the store lacks.
+            for turn in watch.rounds(min(repeats, len(vectors) - count - 1)):
                 for side, lit, memory, count, corpus, vectors in sides:
                     n = count + turn
                     text, title, question = corpus.texts[n], corpus.titles[n], corpus.question(n)
