@@ -5,12 +5,6 @@ import re
 
 from tests.public.surface import entries
 
-# No example calls these yet. The test fails when one does, so that the list only shrinks.
-WITHOUT_EXAMPLE = """
-    wb.Run.allows wb.Run.node wb.SpeedReport.save wb.SpeedReport.to_json
-    wb.SpeedReport.to_markdown wb.Trace.nearest_setting wb.Trace.to_dict wb.Trace.why_not
-""".split()
-
 
 def gaps():
     """A method needs an example that calls it. Outside `Memory`, that of its class will do."""
@@ -22,9 +16,6 @@ def gaps():
         is_generated = entry.kind == "class" and text.startswith(f"{entry.value.__name__}(")
         if is_generated or not text.strip():
             yield f"{where} has no docstring."
-        elif entry.name in WITHOUT_EXAMPLE:
-            if _has_example(entry, texts):
-                yield f"{where} has an example: take it out of WITHOUT_EXAMPLE."
         elif entry.kind != "property" and not _has_example(entry, texts):
             yield f"{where} has no example."
 

@@ -110,7 +110,8 @@ def _from_path(given: Path) -> Benchmark:
     path = Path(os.path.expanduser(given))  # noqa: PTH111
     if not os.path.exists(path):  # noqa: PTH110
         raise InvalidInputError(
-            f"There is no benchmark {str(given)!r}. Give a path, or one of: {', '.join(CREDITS)}."
+            f"There is no file or benchmark {str(given)!r}. "
+            f"Give a path, or one of: {', '.join(CREDITS)}."
         )
     try:
         corpora = _read_folder(path) if path.is_dir() else _read_file(path)

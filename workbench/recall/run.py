@@ -61,6 +61,10 @@ class Run:
     ...     return run.ranking[::-1]
     >>> memory.recall("What does Mara lead?", stages={"select": worst_first}).ids
     ['heron', 'mara']
+    >>> def titled(run):
+    ...     return [id for id in run.ranking if run.allows(id) and run.node(id).title]
+    >>> memory.recall("What does Mara lead?", stages={"select": titled}).ids
+    ['heron']
     """
 
     request: Request
@@ -115,13 +119,13 @@ class Run:
     def spread(self) -> Spread:
         return self.lit.spread
 
-    def node(self, node_id: str) -> Node:
+    def node(self, id: str) -> Node:
         """The node with this id."""
-        return self.index.node(node_id)
+        return self.index.node(id)
 
-    def allows(self, node_id: str) -> bool:
+    def allows(self, id: str) -> bool:
         """Whether `where`, `confine` and the quarantine let energy in. An entity is always open."""
-        slot = self.index.slots.get(node_id)
+        slot = self.index.slots.get(id)
         return slot is None or slot in self.allowed
 
     def slots_of(self, node_ids: Iterable[str]) -> list[int]:

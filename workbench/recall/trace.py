@@ -75,6 +75,11 @@ class Trace:
     (['mara', 'heron'], ['mara'])
     >>> trace.why("heron").path
     ['mara', 'wb:entity:project heron', 'heron']
+    >>> shallow = trace.rerun(depth=0)
+    >>> shallow.why_not("heron").cause, shallow.nearest_setting("heron")
+    ('depth', {'depth': 1})
+    >>> trace.to_dict()["ids"]
+    ['mara', 'heron']
     """
 
     outcome: Outcome

@@ -54,8 +54,17 @@ class SpeedReport:
     `record` has the `scale`, `hardware` and `versions`, and the rows `left_out` with the reason.
     `profiles` has the text of each measure's profile, if they were asked for.
 
-    >>> SpeedReport.load().table.columns[:9]
+    >>> import pathlib, tempfile
+    >>> report = SpeedReport.load()
+    >>> report.table.columns[:9]
     ['row', 'measure', 'shape', 'size', 'ours', 'baseline', 'ratio', 'target', 'met']
+    >>> "| Measure | Size |" in report.to_markdown()
+    True
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     file = pathlib.Path(folder, "speed.json")
+    ...     report.save(file)
+    ...     file.read_text("utf-8") == report.to_json()
+    True
     """
 
     table: pl.DataFrame
