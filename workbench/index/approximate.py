@@ -21,7 +21,8 @@ from workbench.text.embedder import Vectors
 Words: TypeAlias = NDArray[np.uint64]
 
 _FEWEST_PLANES, _MOST_PLANES = 512, 1024
-_VOTERS = 2**7 - 1  # one less than a power of two, for `_add_up`
+_VOTERS = 2**6 - 1  # one less than a power of two, for `_add_up`
+_KEEP, _FLIP = np.uint64(0), ~np.uint64(0)
 _SAMPLE = 16_384
 _CHUNK = 2048
 
@@ -83,7 +84,7 @@ class SignCodes:
         heights = self.query_normals @ query
         voters = np.argsort(-np.abs(heights), kind="stable")[:_VOTERS]
         ballots = [(lines[plane], heights[plane] > 0) for plane in voters]
-        return Votes(_add_up(ballots), lines[-1])
+        return Votes(_add_up(ballots, []), lines[-1])
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -131,20 +132,28 @@ def _power_of_two(near: float) -> float:
     return float(2 ** np.round(np.log2(near)))
 
 
-def _add_up(ballots: list[tuple[Words, bool]]) -> list[Words]:
-    """For each row, in how many of the lines it has the wanted bit, by a tree of binary adders."""
+def _add_up(ballots: list[tuple[Words, bool]], spare: list[Words]) -> list[Words]:
+    """For each row, in how many of the lines it has the wanted bit, by a tree of binary adders.
+
+    It works in place and reuses `spare` lines, so that they stay in the CPU's cache.
+    """
     line, wanted = ballots[0]
-    carry = line if wanted else ~line
+    carry = spare.pop() if spare else np.empty_like(line)
+    np.bitwise_xor(line, _KEEP if wanted else _FLIP, out=carry)
     half = len(ballots) // 2
     if not half:
         return [carry]
-    digits = []
-    for a, b in zip(_add_up(ballots[1 : half + 1]), _add_up(ballots[half + 1 :]), strict=True):
-        odd, both = a ^ b, a & b
-        both |= odd & carry
-        odd ^= carry
-        digits.append(odd)
-        carry = both
+    digits, halves = [], (ballots[1 : half + 1], ballots[half + 1 :])
+    for a, b in zip(*(_add_up(part, spare) for part in halves), strict=True):
+        # A full adder that leaves the sum of the three in `carry`, and their majority in `a`.
+        b ^= a
+        a ^= carry
+        carry ^= b
+        a |= b
+        a ^= carry
+        digits.append(carry)
+        spare.append(b)
+        carry = a
     return [*digits, carry]
 
 

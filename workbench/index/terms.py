@@ -52,7 +52,9 @@ class TermScores:
 
     def totals(self, size: int) -> Floats:
         """By slot."""
-        return np.bincount(self.slots, self._scores, size).astype(np.float64, copy=False)
+        totals = np.zeros(size)
+        np.add.at(totals, self.slots, self._scores)
+        return totals
 
 
 def _posting_from(data: bytes) -> "tuple[array[int], array[int]]":

@@ -22,7 +22,6 @@ from workbench.ingest.options import Extractor, Options, Reader
 from workbench.ingest.progress import Progress
 from workbench.ingest.records import node_from
 from workbench.ingest.report import IngestReport
-from workbench.ingest.sample import Sample
 from workbench.ingest.writing import write_batches
 from workbench.methods.parts import Parts
 from workbench.parallel.workers import ExecutorSpec, workers_of
@@ -323,5 +322,7 @@ def ingest_sample(
     with like._store.read() as reader, scratch._store.write() as writer:
         for rule in reader.select(ENTITY_RULES).values():
             writer.put(ENTITY_RULES, rule)
+    from workbench.ingest.sample import Sample
+
     sample = Sample(scratch._store, scratch._embedding, like._options(**arguments), Progress(False))
     return sample.run(source), sample.limits()

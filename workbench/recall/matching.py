@@ -22,6 +22,8 @@ _READ_FOR_PHRASES = 20
 _SORTED_AT_FIRST = 64
 # Approximate seeding weighs at least this many of the best by words, and as many by meaning.
 _SHORTLIST = 200
+# Under this share of all nodes, sorting those that hold a term beats a pass over them all.
+_SORTING_SHARE = 0.05
 
 
 class Parts(NamedTuple):
@@ -136,7 +138,9 @@ class Match:
         if vector is not None and not self.is_approximate:
             self._cosines = index.vectors.cosines(vector, index.slot_count)
             return np.arange(index.slot_count), self._bm25, self._cosines
-        pool = (self._bm25 > 0).nonzero()[0]
+        holders = self._terms.slots
+        is_rare = len(holders) < index.slot_count * _SORTING_SHARE
+        pool = distinct(holders) if is_rare else (self._bm25 > 0).nonzero()[0]
         if vector is not None:
             by_words = pool[self._allowed.best(pool, self._bm25[pool], self._shortlist)]
             pool = np.append(by_words, self._nearest(vector))

@@ -109,7 +109,7 @@ def ingest_row(session: Session) -> Iterator[Measurement]:
     with without_bars():
         model = SentenceTransformer(DEFAULT_MODEL, local_files_only=True)
     batch_size = _GPU_BATCH if is_on_gpu(model) else _CPU_BATCH
-    for turn in watch.rounds(session.repeats(2)):
+    for turn in watch.rounds(session.repeats(5)):
         chosen = random.choice(len(passages), count if turn else min(count, 2), replace=False)
         sample = [passages[number] for number in chosen]
         texts = [": ".join(filter(None, _content(passage))) for passage in sample]
