@@ -11,11 +11,14 @@ function boxesMeet(a, b) {
   );
 }
 
-// A path of headings loses its start, since its end is what tells it from its neighbours.
+// A path of headings keeps some of its first and last, as either may tell it from its neighbours.
 export function shortened(text, length) {
   const letters = [...text];
-  const [, ...below] = text.split(" > ");
-  if (letters.length > length && below.length) return shortened(`…${below.join(" > ")}`, length);
+  const [top, ...below] = text.split(" > ");
+  if (letters.length > length && below.length) {
+    const opening = `${shortened(top, Math.ceil(length / 3))} > `;
+    return opening + shortened(below.at(-1), length - [...opening].length);
+  }
   return letters.length > length
     ? `${letters
         .slice(0, length - 1)
