@@ -4,9 +4,7 @@ Each row has a bit for each of some 500 random planes through the centre of the 
 which side it lies. A query takes the planes that it is farthest from, and a row gets a vote for
 each one where it is on the query's side. The bits are stored plane by plane, so a query reads only
 its own planes, and counts the votes of 64 rows at a time.
-
-Libraries were ruled out: faiss and torch can crash one process on macOS, as each brings its own
-OpenMP, and usearch's graph takes many minutes to build at a million rows.
+docs/speed.md says why this is not left to a library.
 """
 
 from collections.abc import Mapping
