@@ -119,6 +119,22 @@ def test_the_library_works_in_an_ascii_locale(run, tmp_path):
     assert "Zoë" in (tmp_path / "out.csv").read_text("utf-8")
 
 
+UNSPELLABLE = r"""
+import workbench as wb
+
+for use in (wb.Memory(embedder=None).ingest, wb.Memory):
+    try:
+        use("notes/Zo\xeb.md")
+    except wb.WorkbenchError as error:
+        print(ascii(error))
+"""
+
+
+def test_a_path_that_the_locale_cannot_spell_is_refused_with_the_remedy(run):
+    refusals = run("-c", UNSPELLABLE, **ASCII).splitlines()
+    assert [b"PYTHONUTF8=1" in refusal for refusal in refusals] == [True, True]
+
+
 def test_the_command_works_in_an_ascii_locale_and_on_a_windows_console(run):
     command, store = ("-m", "workbench"), ("--store", "é.db")
     assert b"2 added" in run(*command, "ingest", "*/*.md", *store, "--embedder", "none", **ASCII)

@@ -38,7 +38,7 @@ def replacing(path: Path, *, overwrite: bool = True) -> Iterator[Path]:
             f"{path} cannot be written ({error.strerror or error}). {advice}"
         ) from None
     except UnicodeEncodeError:
-        if not _is_nameable(path):
+        if not is_nameable(path):
             raise InvalidInputError(f"{path} cannot be written. {NOT_UTF8}") from None
         raise
     finally:
@@ -67,7 +67,8 @@ def real_path(path: str | os.PathLike[str]) -> Path:
         return Path(os.path.abspath(path))  # noqa: PTH100 - resolve would raise as well
 
 
-def _is_nameable(path: Path) -> bool:
+def is_nameable(path: Path) -> bool:
+    """Whether this locale can spell the path."""
     try:
         return bool(os.fsencode(path))
     except UnicodeEncodeError:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from workbench.errors import InvalidInputError
+from workbench.files import NOT_UTF8, is_nameable
 from workbench.store.recognition import is_store
 from workbench.store.snapshots import is_snapshot
 
@@ -17,6 +18,8 @@ _DATABASES = (".db", ".sqlite", ".sqlite3")
 
 def existing_path(given: str | os.PathLike[str]) -> Path:
     path = Path(os.path.expanduser(given))  # noqa: PTH111 - Path's raises for an unknown user
+    if not is_nameable(path):
+        raise InvalidInputError(f"{os.fspath(given)[:200]!r} cannot be read. {NOT_UTF8}")
     if not os.fspath(given) or not os.path.exists(path):  # noqa: PTH110 - nor for a long name
         raise InvalidInputError(
             f"There is no file or folder {os.fspath(given)[:200]!r}. Check the path; "

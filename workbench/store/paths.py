@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from workbench.errors import InvalidInputError, StoreError
+from workbench.files import NOT_UTF8
 
 Stamp = tuple[int, int, int]
 
@@ -20,6 +21,8 @@ def checked_path(path: str | os.PathLike[str] | None) -> Path | None:
     try:
         file = Path(path).expanduser().resolve()
         is_folder = file.is_dir()
+    except UnicodeEncodeError:
+        raise StoreError(f"{str(path)[:200]!r} cannot be used. {NOT_UTF8}") from None
     except (OSError, RuntimeError, ValueError) as error:
         reason = getattr(error, "strerror", error)
         raise StoreError(f"{str(path)[:200]!r} cannot be used ({reason}). Mend the path.") from None
