@@ -121,3 +121,12 @@ def test_each_stage_can_be_replaced(chain):
 def test_a_bad_stage_is_an_error(chain, stages):
     with pytest.raises(wb.WorkbenchError):
         chain.recall("origin", stages=stages)
+
+
+def test_a_match_too_faint_to_print_is_called_so(memory):
+    memory.add("The kiln fires glazed stoneware bowls.", id="close")
+    memory.add("Mara washed the bowls after lunch and then walked home along the river.", id="far")
+    trace = memory.recall("kiln fires glazed stoneware bowls")
+    assert "matches the question directly" in trace.why("close").reason
+    assert 0 < trace.why("far").factors["direct"] < 0.005
+    assert "barely matches the question" in trace.why("far").reason

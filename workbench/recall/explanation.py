@@ -8,6 +8,8 @@ from workbench.recall.results import Activation, Step, Via
 
 Labeller = Callable[[str], str]
 
+_FAINT = 0.005  # Less than this prints as 0.00.
+
 
 @dataclass(frozen=True, repr=False)
 class Explanation:
@@ -55,7 +57,7 @@ def explain_activation(activation: Activation, label: Labeller) -> Explanation:
     }
     ending = f"{_scaling(activation.rank_factors)} Score {activation.score:.2f}."
     if arrival and activation.hop:
-        own = f" Its own match is {activation.direct:.2f}." if activation.direct >= 0.005 else ""
+        own = f" Its own match is {activation.direct:.2f}." if activation.direct >= _FAINT else ""
         reason = f"{describe_arrival(arrival, label)}{own}{ending}"
         path = list(arrival.path())
         return Explanation(node_id, reason, "graph", "spread", path, factors, arrival.chain())
@@ -131,6 +133,8 @@ def _direct_match(activation: Activation) -> str:
     verb = "matches the question directly"
     if not any(factors.get(name) for name in named[:-1]):
         verb = "is in the focus"
+    elif activation.direct < _FAINT:
+        verb = "barely matches the question"
     return f"{verb} ({parts}), with energy {activation.direct:.2f}"
 
 
