@@ -28,6 +28,10 @@ _FOLDERS = (
     "JUPYTERLAB_WORKSPACES_DIR",
     "IPYTHONDIR",
 )
+_KERNEL_IS_READY = """() => {
+  const kernel = window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel;
+  return kernel?.connectionStatus == "connected" && kernel.status == "idle";
+}"""
 
 
 def find_chromium():
@@ -128,13 +132,7 @@ class Notebook:
 
     def _opens_with_a_kernel(self, url):
         self.page.goto(url)
-        self.page.wait_for_function(
-            """() => {
-              const notebook = window.jupyterapp?.shell.currentWidget;
-              const kernel = notebook?.sessionContext?.session?.kernel;
-              return kernel?.connectionStatus == "connected" && kernel.status == "idle";
-            }"""
-        )
+        self.page.wait_for_function(_KERNEL_IS_READY)
         self.page.wait_for_selector("#jupyterlab-splash", state="detached")
         return self.page.evaluate(
             """async () => {
@@ -189,6 +187,19 @@ class Notebook:
             return json.loads(printed)
         except ValueError:
             raise AssertionError(printed) from None
+
+    def restart(self):
+        """As Kernel > Restart does. Returns once the new kernel has imported `wb`."""
+        self.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+        self.page.wait_for_function(_KERNEL_IS_READY)
+        self.python(code="import workbench as wb")
+
+    def reload(self):
+        """Save, and load the page again. The kernel goes on."""
+        self.page.evaluate("jupyterapp.shell.currentWidget.context.save()")
+        self.page.reload()
+        self.page.wait_for_function(_KERNEL_IS_READY)
+        self.page.wait_for_selector("#jupyterlab-splash", state="detached")
 
     def set_theme(self, name):
         self.command("apputils:change-theme", theme=f"JupyterLab {name.capitalize()}")
