@@ -13,13 +13,14 @@ from workbench.recall.explanation import Explanation
 from workbench.recall.trace import Trace
 from workbench.store.reader import unknown_node
 from workbench.widgets import inspector, overview
+from workbench.widgets.base import place_of
 from workbench.widgets.controls import NODE_CHOICES, Controls
 from workbench.widgets.freshness import known_focus, without_forgotten
 from workbench.widgets.marking import Marks
 from workbench.widgets.scene import Opened, SceneMaker
 
 
-@hides("settled scene detail hits")
+@hides("settled scene detail hits place")
 class Drawing(Controls):
     trace: Any = traitlets.Any(None)
     # Rises when the user has stopped dragging, and at each change from Python.
@@ -28,6 +29,7 @@ class Drawing(Controls):
     scene: Any = traitlets.Dict().tag(sync=True)
     detail: Any = traitlets.Dict().tag(sync=True)
     hits: Any = traitlets.List().tag(sync=True)
+    place = traitlets.Unicode().tag(sync=True)
 
     def __init__(self, memory: Memory, **state: Any) -> None:
         self._use(memory)
@@ -76,6 +78,7 @@ class Drawing(Controls):
     def _use(self, memory: Memory) -> None:
         self._revision = memory.revision
         self._maker = SceneMaker(memory)
+        self.place = place_of(memory)
         self._marks = Marks()
 
     def _catch_up(self) -> None:
@@ -100,6 +103,8 @@ class Drawing(Controls):
             why = self._explain() if explain else None
             with index_of(self.memory) as index:
                 gold = self._marks.gold(index, self.query)
+                found = self.trace.outcome.ids if self.trace else ()
+                marking = self._marks.shown(index, self.query, found)
                 chips = [
                     {"id": i, "label": index.node(i).label if index.has(i) else i}
                     for i in self.focus
@@ -115,7 +120,7 @@ class Drawing(Controls):
                 "isSettled": explain,
                 "rules": list(self.rules_seen),
                 "focus": chips,
-                "markedQuestions": len(self._marks),
+                "marking": marking,
             }
             self.error = ""
         self.settled += explain

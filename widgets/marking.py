@@ -1,108 +1,303 @@
-"""Passages marked as relevant in a view, which become a benchmark."""
+"""Passages marked as relevant in a view, which become a benchmark.
+
+The file is the record. A view keeps only what was done since the last save, and plays that over
+the file as it is now, so a save undoes nothing that was written meanwhile.
+"""
 
 import hashlib
 import json
-from collections.abc import Callable
-from dataclasses import replace
+import os
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from workbench.errors import InvalidInputError
 from workbench.evaluation.benchmark import Question
-from workbench.evaluation.formats.table import as_row, gold_columns, read_questions, rows_of
+from workbench.evaluation.formats.table import id_for, read_for_marking, rows_of, with_question
 from workbench.evaluation.gold import Gold, Label
-from workbench.files import write_text
+from workbench.files import path_of, real_path, write_text
 from workbench.index.index import Index
+from workbench.ingest.report import printable
+
+_USUAL_FILE = "questions.jsonl"
+_MOST_LISTED = 200
+
+Needs = tuple[Gold, ...]
+
+
+@dataclass(frozen=True)
+class _Change:
+    """A label to remove, or to add: as a need of its own, or `beside` the labels of one."""
+
+    label: Label
+    beside: tuple[Label, ...] = ()
+    is_removal: bool = False
+
+
+class _File:
+    """The questions of a file by their text, read again whenever it has changed."""
+
+    def __init__(self, path: Path) -> None:
+        self.name, self.path = path.as_posix(), real_path(path)
+        self.questions: dict[str, Question] = {}
+        self.rows: list[dict[str, Any]] = []
+        self.problem = ""
+        self._stamp: object = None
+
+    def look(self) -> None:
+        """A fault is only noted, so that the view still draws."""
+        try:
+            status = self.path.stat()
+            stamp: object = (status.st_ino, status.st_mtime_ns, status.st_size)
+        except (OSError, ValueError):
+            stamp = None
+        if stamp != self._stamp:
+            self._stamp = stamp
+            try:
+                self.read()
+            except InvalidInputError as error:
+                self.problem = str(error)
+
+    def read(self) -> None:
+        rows = list(rows_of(self.path)) if os.path.lexists(self.path) else []
+        questions: dict[str, Question] = {}
+        for question in read_for_marking(rows):
+            first = questions.get(question.text.strip(), question)
+            gold = tuple(dict.fromkeys((*first.gold, *question.gold)))
+            questions[question.text.strip()] = replace(first, gold=gold)
+        self.questions, self.rows, self.problem = questions, [row for _, row in rows], ""
 
 
 class Marks:
     def __init__(self) -> None:
-        self._by_text: dict[str, Question] = {}
-        # For each question, the passages that were marked or unmarked here.
-        self._decided: dict[str, set[str]] = {}
-        self._resolved: tuple[object, list[frozenset[str]]] = (None, [])
+        self._file, self._is_chosen = _File(Path(_USUAL_FILE)), False
+        # Questions from a report, or from the file that was open before.
+        self._given: dict[str, Question] = {}
+        self._changes: dict[str, list[_Change]] = {}
+        self._dropped: set[str] = set()
+        self._matches: dict[Label, set[str]] = {}
+        self._matched_in: object = None
 
-    @property
-    def questions(self) -> tuple[Question, ...]:
-        if not self._by_text:
-            raise InvalidInputError("Nothing is marked. Ask a question, then mark what it needs.")
-        return tuple(self._by_text.values())
-
-    def __len__(self) -> int:
-        return len(self._by_text)
+    def questions(self, index: Index) -> tuple[Question, ...]:
+        self._file.look()
+        now = (self._question(index, text) for text in self._own(index))
+        if marked := [question for question in now if question.gold]:
+            # Those from a report and those from the file may have the same ids.
+            is_clash = len({question.id for question in marked}) < len(marked)
+            return tuple(replace(q, id=id_for(q.text)) if is_clash else q for q in marked)
+        raise _nothing_marked()
 
     def adopt(self, question: Question) -> None:
-        self._by_text.setdefault(question.text, question)
+        self._given.setdefault(question.text.strip(), question)
 
     def gold(self, index: Index, query: str) -> list[frozenset[str]]:
         """For each thing that the question needs, the passages that supply it."""
-        needs = self._needs(query)
-        if self._resolved[0] != (index.revision, needs):
-            self._resolved = (index.revision, needs), [need.passages(index) for need in needs]
-        return self._resolved[1]
+        self._file.look()
+        return [self._supply(index, need.labels) for need in self._needs(index, query)]
+
+    def shown(self, index: Index, query: str, found: Iterable[str]) -> dict[str, Any]:
+        """What the page lists. A stale mark shows no quote, which may have been forgotten."""
+        question, context = query.strip(), set(found)
+
+        def option(label: Label) -> dict[str, Any]:
+            passages = sorted(self._passages(index, label))
+            names = dict.fromkeys(index.node(node_id).label for node_id in passages)
+            name = " or ".join(names) or label.source or label.id or "A passage"
+            return {"key": _key(label), "ids": passages, "name": name}
+
+        needs = [
+            {
+                "options": list(map(option, need.labels)),
+                "isFound": not context.isdisjoint(self._supply(index, need.labels)),
+            }
+            for need in self._needs(index, question)
+        ]
+        texts = list({**self._file.questions, **self._given, **self._changes})
+        return {
+            "question": question,
+            "needs": needs,
+            "questions": texts[-_MOST_LISTED:],
+            "total": len(texts),
+            "unsaved": sum(map(len, self._changes.values())),
+            "isSaved": bool(self._file.questions or self._is_chosen) and not self._given,
+            "hasDropped": question in self._dropped,
+            "file": printable(self._file.name),
+            "path": printable(str(self._file.path)),
+            "isChosen": self._is_chosen,
+            "problem": printable(self._file.problem),
+        }
 
     def mark(
-        self, index: Index, query: str, node_id: str, quote: str | None, instead_of: str | None
+        self, index: Index, question: str, id: str, quote: str | None, instead_of: str | None
     ) -> None:
-        if not query or node_id not in index.slots:
+        """This takes the place of an unsaved mark of the passage. A saved one keeps its place."""
+        if not question.strip() or id not in index.slots:
             raise InvalidInputError("Ask a question first, and mark one of the memory's passages.")
-        label, needs = Label.of(index.node(node_id), quote), self._without(index, query, node_id)
-        if instead_of is None:
-            needs.append(Gold((label,)))
-        else:
-            place = next((i for i, n in enumerate(needs) if instead_of in n.passages(index)), None)
-            if place is None:
+        label, needs = Label.of(index.node(id), quote), self._needs(index, question)
+        beside: tuple[Label, ...] = ()
+        if instead_of is not None:
+            # The page names a need by the key of a label, which a stale one has too.
+            for need in needs:
+                if instead_of in {*self._supply(index, need.labels), *map(_key, need.labels)}:
+                    beside = beside or need.labels
+            if not beside:
                 raise InvalidInputError(
                     f"Mark {instead_of!r} first; then another can stand for it."
                 )
-            needs[place] = replace(needs[place], labels=(*needs[place].labels, label))
-        self._set(query, needs)
-        self._decided.setdefault(query, set()).add(node_id)
+        self._withdraw(question, lambda other: id in self._passages(index, other))
+        left = self._needs(index, question)
+        if quote or beside or not any(id in self._supply(index, need.labels) for need in left):
+            self._changes.setdefault(question.strip(), []).append(_Change(label, beside))
 
-    def unmark(self, index: Index, query: str, node_id: str) -> None:
-        self._set(query, self._without(index, query, node_id))
-        self._decided.setdefault(query, set()).add(node_id)
+    def unmark(self, index: Index, question: str, id: str) -> None:
+        """`id` is a passage's, or the one that a stale label names, or a label's key."""
+
+        def is_meant(label: Label) -> bool:
+            return id in (self._passages(index, label) or {label.id}) or id == _key(label)
+
+        self._withdraw(question, is_meant)
+        for need in self._needs(index, question):
+            for label in filter(is_meant, need.labels):
+                removal = _Change(label, is_removal=True)
+                self._changes.setdefault(question.strip(), []).append(removal)
 
     def drop_unmatched(self, index: Index) -> None:
-        """A quote may not outlive its passage."""
-        for query in list(self._by_text):
-            self._set(
-                query, _keeping(self._needs(query), lambda label: bool(label.passages(index)))
-            )
-        self._resolved = (None, [])
+        """A quote that no file holds may not outlive its passage."""
+        saved = {label for q in self._file.questions.values() for n in q.gold for label in n.labels}
 
-    def save(self, index: Index, path: Path) -> None:
-        """Add to what the file holds. Only labels that were unmarked here leave it."""
-        marked = {question.text: question for question in self.questions}
-        rows = []
-        for place, row in rows_of(path) if path.exists() else ():
-            [old] = read_questions([(place, row)])
-            if old.text not in marked and old.text not in self._decided:
-                rows.append(row)
-                continue
-            decided = self._decided.get(old.text, set())
-            kept = _keeping(old.gold, lambda label, d=decided: d.isdisjoint(label.passages(index)))
-            needs = dict.fromkeys(
-                (*kept, *(marked.pop(old.text).gold if old.text in marked else ()))
-            )
-            others = {name: row[name] for name in row if name not in gold_columns(row)}
-            if needs:
-                rows.append({**others, "gold": as_row(replace(old, gold=tuple(needs)))["gold"]})
-        rows += map(as_row, marked.values())
-        write_text(path, "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows))
+        def stays(label: Label) -> bool:
+            return label in saved or bool(self._passages(index, label))
 
-    def _needs(self, query: str) -> tuple[Gold, ...]:
-        return self._by_text[query].gold if query in self._by_text else ()
+        for text, question in self._given.items():
+            self._given[text] = replace(question, gold=_keeping(question.gold, stays))
+        for text, changes in list(self._changes.items()):
+            kept = [change for change in changes if stays(change.label)]
+            self._changes[text] = [replace(c, beside=tuple(filter(stays, c.beside))) for c in kept]
+            if any(not change.is_removal for change in changes if change not in kept):
+                self._dropped.add(text)
+        self._matches = {}
 
-    def _without(self, index: Index, query: str, node_id: str) -> list[Gold]:
-        return _keeping(self._needs(query), lambda label: node_id not in label.passages(index))
+    def load(self, path: object) -> None:
+        """Unsaved marks stay, and will be saved to this file."""
+        file = _File(path_of(path, ".jsonl"))
+        if not os.path.lexists(file.path):
+            raise InvalidInputError(f"There is no file {file.path}. Saving would make it.")
+        file.read()
+        self._file, self._is_chosen = file, True
 
-    def _set(self, query: str, needs: list[Gold]) -> None:
-        blank = Question(f"q-{hashlib.sha256(query.encode()).hexdigest()[:8]}", query, ())
-        self._by_text[query] = replace(self._by_text.get(query, blank), gold=tuple(needs))
-        if not needs:
-            del self._by_text[query]
+    def save(self, index: Index, path: object) -> None:
+        """Another file than the open one gets all the questions, beside its own."""
+        file = _File(path_of(path, ".jsonl"))
+        file.read()
+        self._file.look()
+        is_open = file.path == self._file.path
+        texts = list({**self._given, **self._changes}) if is_open else self._own(index)
+        if not texts and not (is_open and os.path.lexists(file.path)):
+            raise _nothing_marked()
+        rows = file.rows
+        for text in texts:
+            start = self._start(text)
+            held = file.questions.get(text, replace(start, gold=()))
+            brought = start.gold if text in self._given or not is_open else ()
+            needs = self._changed(index, self._merged(index, held.gold, brought), text)
+            rows = with_question(rows, replace(held, gold=needs))
+        if rows != file.rows:
+            lines = (json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+            write_text(file.path, "".join(lines))
+        self._file, self._is_chosen = file, True
+        self._given, self._changes, self._dropped = {}, {}, set()
+
+    def _own(self, index: Index) -> list[str]:
+        """A file that nobody chose may hold questions for other memories too."""
+        saved = (
+            text
+            for text, question in self._file.questions.items()
+            if self._is_chosen or any(self._supply(index, need.labels) for need in question.gold)
+        )
+        return list(dict.fromkeys((*saved, *self._given, *self._changes)))
+
+    def _start(self, text: str) -> Question:
+        known = self._given.get(text) or self._file.questions.get(text)
+        return known or Question(id_for(text), text, ())
+
+    def _question(self, index: Index, text: str) -> Question:
+        start = self._start(text)
+        return replace(start, gold=self._changed(index, start.gold, text))
+
+    def _needs(self, index: Index, question: str) -> Needs:
+        return self._question(index, question.strip()).gold
+
+    def _withdraw(self, question: str, is_meant: Callable[[Label], bool]) -> None:
+        """Take back unsaved marks."""
+        self._file.look()
+        text = question.strip()
+        self._dropped.discard(text)
+        changes = self._changes.pop(text, [])
+        if kept := [c for c in changes if c.is_removal or not is_meant(c.label)]:
+            self._changes[text] = kept
+
+    def _changed(self, index: Index, needs: Needs, text: str) -> Needs:
+        for change in self._changes.get(text, ()):
+            needs = self._applied(index, needs, change)
+        return needs
+
+    def _applied(self, index: Index, needs: Needs, change: _Change) -> Needs:
+        def differs(label: Label) -> bool:
+            return not self._meet(index, [label], [change.label])
+
+        if change.is_removal:
+            return _keeping(needs, lambda label: label != change.label)
+        places = (
+            place
+            for labels in (change.beside, [change.label])
+            for place, need in enumerate(needs)
+            if self._meet(index, need.labels, labels)
+        )
+        place = next(places, None)
+        if place is None:
+            return (*needs, Gold((change.label,)))
+        home = needs[place]
+        labels = [label if differs(label) else change.label for label in home.labels]
+        home = replace(home, labels=tuple(dict.fromkeys((*labels, change.label))))
+        return (*_keeping(needs[:place], differs), home, *_keeping(needs[place + 1 :], differs))
+
+    def _merged(self, index: Index, held: Needs, brought: Needs) -> Needs:
+        """A need that shares a passage with one that is held adds only its other choices."""
+        needs = list(held)
+        for need in (need for need in brought if need not in held):
+            places = (i for i, old in enumerate(held) if self._meet(index, old.labels, need.labels))
+            if (place := next(places, None)) is None:
+                needs.append(need)
+            else:
+                old = needs[place].labels
+                new = (label for label in need.labels if not self._meet(index, old, [label]))
+                needs[place] = replace(needs[place], labels=(*old, *new))
+        return tuple(needs)
+
+    def _meet(self, index: Index, some: Sequence[Label], others: Sequence[Label]) -> bool:
+        shared = self._supply(index, some) & self._supply(index, others)
+        return bool(shared or set(some) & set(others))
+
+    def _supply(self, index: Index, labels: Iterable[Label]) -> frozenset[str]:
+        return frozenset().union(*(self._passages(index, label) for label in labels))
+
+    def _passages(self, index: Index, label: Label) -> set[str]:
+        if self._matched_in != (id(index), index.revision):
+            self._matched_in, self._matches = (id(index), index.revision), {}
+        if label not in self._matches:
+            self._matches[label] = label.passages(index)
+        return self._matches[label]
 
 
-def _keeping(needs: tuple[Gold, ...], keep: Callable[..., bool]) -> list[Gold]:
+def _nothing_marked() -> InvalidInputError:
+    return InvalidInputError("Nothing is marked. Ask a question, then mark what it needs.")
+
+
+def _key(label: Label) -> str:
+    return hashlib.sha256(repr(label).encode()).hexdigest()[:16]
+
+
+def _keeping(needs: Needs, keep: Callable[[Label], bool]) -> Needs:
     kept = (replace(need, labels=tuple(filter(keep, need.labels))) for need in needs)
-    return [need for need in kept if need.labels]
+    return tuple(need for need in kept if need.labels)

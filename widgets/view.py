@@ -2,20 +2,20 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import traitlets
 
+from workbench.errors import BlockedError
 from workbench.evaluation.bench import Case
 from workbench.evaluation.benchmark import Benchmark, Corpus
-from workbench.files import path_of
 from workbench.hiding import hides
 from workbench.memory import Memory, index_of
 from workbench.recall.focus import anchors_of
 from workbench.recall.trace import Trace
 from workbench.settings import Settings, resolve
-from workbench.widgets import bundle, sharing
+from workbench.widgets import bundle, editing, sharing
 from workbench.widgets.base import message_of
 from workbench.widgets.code import code_for
 from workbench.widgets.controls import HOME, KNOBS, LOOKS
@@ -25,8 +25,7 @@ from workbench.widgets.lifetime import close_on_rerun
 from workbench.widgets.scene import subject_of
 from workbench.widgets.svg import svg_of
 
-_OWN_COMMANDS = ("pulse", "overview", "refresh", "mark", "unmark", "save_benchmark")
-_MEMORY_COMMANDS = ("update", "link", "group", "forget")
+_OWN_COMMANDS = ("pulse", "overview", "refresh", "save_benchmark", "load_benchmark")
 
 
 @hides("show_case")
@@ -47,6 +46,7 @@ class View(Drawing):
     >>> import tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     view.save_benchmark(f"{folder}/questions.jsonl")
+    ...     view.load_benchmark(f"{folder}/questions.jsonl")
     ...     view.export(f"{folder}/heron.svg")
     >>> view.unmark("dec-heron-budget")
     >>> view.pulse("project-heron")
@@ -55,7 +55,7 @@ class View(Drawing):
     """
 
     _esm = bundle.script("main.js")
-    _css = bundle.style("view.css")
+    _css = bundle.style("page.css", "view.css")
 
     def __init__(self, subject: Trace | Memory) -> None:
         trace = without_forgotten(subject) if isinstance(subject, Trace) else None
@@ -112,15 +112,21 @@ class View(Drawing):
     def benchmark(self) -> Benchmark:
         """The marked questions, asked of this memory."""
         self._catch_up()
-        return Benchmark("Marked questions", (Corpus((), self._marks.questions, self.memory),))
+        with index_of(self.memory) as index:
+            questions = self._marks.questions(index)
+        return Benchmark("Marked questions", (Corpus((), questions, self.memory),))
+
+    def load_benchmark(self, path: str | os.PathLike[str]) -> None:
+        """Show the marks that a .jsonl file holds, so that they can be changed and saved."""
+        self._marks.load(path)
+        self._draw()
 
     def save_benchmark(self, path: str | os.PathLike[str]) -> None:
         """Write the marked questions to a .jsonl file, beside those that it already holds."""
         self._catch_up()
-        file = path_of(path, ".jsonl")
         with index_of(self.memory) as index:
-            self._marks.save(index, file)
-        self.send({"saved": file.name})
+            self._marks.save(index, path)
+        self._draw()
 
     def show_case(self, case: Case, trace: Trace) -> None:
         """Show a benchmark's question, with its gold marked."""
@@ -205,15 +211,27 @@ class View(Drawing):
         return {"focus": self.focus, "where": where, "stages": request and request.stages}
 
     def _obey(self, _: object, message: dict[str, Any], __: object) -> None:
+        self.error = ""
         with self._for_the_page():
             command, arguments = message["command"], message["arguments"]
             if command in _OWN_COMMANDS:
                 getattr(self, command)(**arguments)
-            elif command in _MEMORY_COMMANDS:
-                getattr(self.memory, command)(**arguments)
-                self.refresh()
+            elif command in editing.COMMANDS:
+                self._edit(command, arguments)
             elif command == "settle":
                 self._draw()
+
+    def _edit(self, command: str, arguments: dict[str, Any]) -> None:
+        """The page gets the node as it is stored now, even if the edit was refused."""
+        try:
+            made = editing.COMMANDS[command](self.memory, **arguments)
+            if command == "correct":
+                self._set_quietly({"selected": made})
+            # The kill switch stops the recall, but the edit has been made.
+            with suppress(BlockedError):
+                self.refresh()
+        finally:
+            self._draw()
 
     @contextmanager
     def _for_the_page(self) -> Iterator[None]:

@@ -1,8 +1,10 @@
 """A user's own questions: a table with a `question` column, and `gold_ids`, `gold` or `quote`."""
 
+import hashlib
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+import warnings
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,13 +12,15 @@ from typing import Any
 import polars as pl
 
 from workbench import checks
-from workbench.errors import InvalidInputError
+from workbench.errors import InvalidInputError, WorkbenchWarning
 from workbench.evaluation.benchmark import Question, gold_of
-from workbench.evaluation.gold import Gold
+from workbench.evaluation.gold import Gold, Label
 from workbench.ingest.records import is_missing
 from workbench.ingest.tables.delimited import split_lines
 from workbench.ingest.textfile import read_json_lines
+from workbench.text.counts import counted
 
+Row = dict[str, Any]
 Rows = Iterable[tuple[str, Any]]
 
 _QUESTION = ("question", "query")
@@ -60,26 +64,55 @@ def _column(name: object) -> str:
 
 
 def read_questions(rows: Rows) -> tuple[Question, ...]:
-    """Rows that repeat a question add to what it needs."""
+    """Rows that repeat a question add to what it needs. An empty list means "not marked yet"."""
+    questions = _read(rows, needs_gold=True)
+    if unmarked := [question.text for question in questions if not question.gold]:
+        warnings.warn(
+            f"Left out {counted(len(unmarked), 'question')} with nothing marked, such as "
+            f"{unmarked[0]!r}.",
+            WorkbenchWarning,
+            stacklevel=2,
+        )
+    return tuple(question for question in questions if question.gold)
+
+
+def read_for_marking(rows: Rows) -> tuple[Question, ...]:
+    """As `read_questions`, with the questions that have no gold yet."""
+    return _read(rows, needs_gold=False)
+
+
+def _read(rows: Rows, *, needs_gold: bool) -> tuple[Question, ...]:
     questions: dict[str, Question] = {}
-    for place, row in rows:
+    for place, written in rows:
         try:
+            row = _filled(written)
             question = _question(row, len(questions) + 1, questions)
+            if needs_gold and not _needed(row) and _gold_cell(row) != []:
+                raise InvalidInputError(
+                    "it has no gold. Fill in gold_ids, or a quote and its source."
+                )
         except InvalidInputError as error:
             raise InvalidInputError(f"{place}: {error}") from None
         questions[question.id] = question
     return tuple(questions.values())
 
 
-def _question(written: object, number: int, earlier: Mapping[str, Question]) -> Question:
+def _filled(written: object) -> dict[str, Any]:
+    """The cells that hold something, under the usual spelling of their column."""
     if not isinstance(written, Mapping):
         raise InvalidInputError(f"expected a dict with a question; got {type(written).__name__}.")
     present = ((_column(key), value) for key, value in written.items() if not is_missing(value))
-    row = {key: value for key, value in present if not isinstance(value, str) or value.strip()}
+    return {key: value for key, value in present if not isinstance(value, str) or value.strip()}
+
+
+def _text(row: Mapping[str, Any]) -> str:
     if not row.keys() & set(_QUESTION):
         raise InvalidInputError("the question is missing. Put it in a column named question.")
-    text = checks.label("question", row.get("question", row.get("query")))
-    gold = _gold(row)
+    return checks.label("question", row.get("question", row.get("query")))
+
+
+def _question(row: Mapping[str, Any], number: int, earlier: Mapping[str, Question]) -> Question:
+    text, gold = _text(row), gold_of(_needed(row))
     same_text = (question.id for question in earlier.values() if question.text == text)
     question_id = checks.label("id", row["id"] if "id" in row else next(same_text, f"q{number}"))
     if first := earlier.get(question_id):
@@ -92,16 +125,18 @@ def _question(written: object, number: int, earlier: Mapping[str, Question]) -> 
     return Question(question_id, text, gold, kind, tuple(str(a) for a in answers if a is not None))
 
 
-def _gold(row: Mapping[str, Any]) -> tuple[Gold, ...]:
-    cell: Any = next((row[name] for name in _GOLD if name in row), [])
+def _gold_cell(row: Mapping[str, Any]) -> list[Any] | None:
+    cell: Any = next((row[name] for name in _GOLD if name in row), None)
     if isinstance(cell, str):
         cell = _cell_as_list(cell)
-    needed = list(cell) if isinstance(cell, Iterable) and not isinstance(cell, Mapping) else [cell]
-    if "quote" in row:
-        needed.append({"source": row.get("source"), "quote": row["quote"]})
-    if not needed:
-        raise InvalidInputError("it has no gold. Fill in gold_ids, or a quote and its source.")
-    return gold_of(needed)
+    if cell is None:
+        return None
+    return list(cell) if isinstance(cell, Iterable) and not isinstance(cell, Mapping) else [cell]
+
+
+def _needed(row: Mapping[str, Any]) -> list[Any]:
+    quoted = [{"source": row.get("source"), "quote": row["quote"]}] if "quote" in row else []
+    return [*(_gold_cell(row) or ()), *quoted]
 
 
 def _cell_as_list(cell: str) -> Any:
@@ -115,10 +150,49 @@ def _cell_as_list(cell: str) -> Any:
     return [[option.strip() for option in part.split("|")] for part in parts]
 
 
-def as_row(question: Question) -> dict[str, Any]:
-    gold = [[label.to_dict() for label in needed.labels] for needed in question.gold]
-    return {"id": question.id, "question": question.text, "gold": gold}
+def with_question(rows: Sequence[Row], question: Question) -> list[Row]:
+    """The rows, changed as little as can be so that the question needs just its `gold`.
+
+    A need stays in the row that held it, and a new one joins the question's first row.
+    """
+    text, needs = question.text.strip(), question.gold
+    held = {
+        number: gold_of(_needed(row))
+        for number, row in enumerate(map(_filled, rows))
+        if _text(row).strip() == text
+    }
+    if not held:
+        is_taken = any(other.id == question.id for other in read_for_marking(numbered(rows)))
+        new = {"id": id_for(text) if is_taken else question.id, "question": text}
+        return [*rows, _with_gold(new, needs)] if needs else list(rows)
+    wanted = {number: [n for n in olds if n in needs] for number, olds in held.items()}
+    for need in needs:
+        if not any(need in kept for kept in wanted.values()):
+            homes = (i for i in held for old in held[i] if set(old.labels) & set(need.labels))
+            wanted[next(homes, min(held))].append(need)
+    result = []
+    for number, row in enumerate(rows):
+        if number in held and tuple(wanted[number]) != held[number]:
+            row = _with_gold(row, sorted(wanted[number], key=needs.index))
+            # A row goes with its last mark, unless the user wrote something else in it.
+            if row == {"id": id_for(text), "question": text, "gold": []}:
+                continue
+        result.append(row)
+    return result
 
 
-def gold_columns(row: Mapping[str, Any]) -> set[str]:
-    return {name for name in row if _column(name) in (*_GOLD, "source", "quote")}
+def id_for(text: str) -> str:
+    return f"q-{hashlib.sha256(text.encode()).hexdigest()[:8]}"
+
+
+def _with_gold(row: Row, needs: Iterable[Gold]) -> Row:
+    """A label that stays is written as it was, with any keys that the user gave it."""
+    filled = _filled(row)
+    items = (item for n in _needed(filled) for item in (n if isinstance(n, list) else [n]))
+    written = {Label.read(item): item for item in items}
+    gold = [[written.get(label, label.to_dict()) for label in need.labels] for need in needs]
+    name = next((name for name in _GOLD if name in filled), "gold")
+    column = next((key for key in row if _column(key) == name), name)
+    # The quote has moved into the list, or was unmarked.
+    moved = {key for key in row if _column(key) == "quote" and "quote" in filled}
+    return {key: value for key, value in row.items() if key not in moved} | {column: gold}
