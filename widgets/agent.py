@@ -6,7 +6,6 @@ from contextlib import suppress
 from typing import Any
 
 import traitlets
-from IPython.core.getipython import get_ipython
 
 from workbench.agent import display
 from workbench.agent.agent import Agent
@@ -16,7 +15,7 @@ from workbench.errors import StoreError
 from workbench.hiding import hides
 from workbench.widgets import bundle
 from workbench.widgets.base import Widget
-from workbench.widgets.lifetime import close_on_rerun
+from workbench.widgets.lifetime import after_each_cell, close_on_rerun
 
 
 @hides("markup halted")
@@ -36,7 +35,7 @@ class AgentPanel(Widget):
     """
 
     _esm = bundle.script("agent.js")
-    _css = bundle.style("agent.css")
+    _css = bundle.style("page.css", "agent.css")
 
     markup = traitlets.Unicode().tag(sync=True)
     error = traitlets.Unicode().tag(sync=True)
@@ -52,9 +51,7 @@ class AgentPanel(Widget):
         self.on_msg(self._obey)
         self.agent._ledger.watchers.append(self.refresh)
         # A cell may forget a passage that is on show, or decide a ticket through another agent.
-        self._shell: Any = get_ipython()
-        if self._shell is not None:
-            self._shell.events.register("post_run_cell", self._after_cell)
+        self._stop_following = after_each_cell(self.refresh)
         close_on_rerun(self)
 
     def refresh(self) -> None:
@@ -75,7 +72,7 @@ class AgentPanel(Widget):
     def close(self) -> None:
         with suppress(AttributeError, ValueError):  # It was never opened, or is closed already.
             self.agent._ledger.watchers.remove(self.refresh)
-            self._shell.events.unregister("post_run_cell", self._after_cell)
+            self._stop_following()
         with self._lock:
             super().close()
 
@@ -91,9 +88,6 @@ class AgentPanel(Widget):
             self._shown = list(dict.fromkeys((*self._shown, *waiting)))
         nothing = display.card(display.remark(f"No step waits for {self.agent.user}."))
         return "".join(task._html(has_buttons=has_buttons) for task in self._shown) or nothing
-
-    def _after_cell(self, _: object) -> None:
-        self.refresh()
 
     def _obey(self, _: object, message: Any, __: object) -> None:
         self.error = ""

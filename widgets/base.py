@@ -1,11 +1,16 @@
 """What the widgets with a page of their own have in common."""
 
+import secrets
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import anywidget
 
 from workbench.errors import WorkbenchError
 from workbench.hiding import hides
+from workbench.memory import Memory
+
+_IN_RAM: WeakKeyDictionary[Memory, str] = WeakKeyDictionary()
 
 
 @hides("still")
@@ -19,9 +24,26 @@ class Widget(anywidget.AnyWidget):
             self.layout.close()
         super().close()
 
+    def _handle_custom_msg(self, content: Any, buffers: Any) -> None:
+        """The page waits to hear how each command went, and does not repeat it meanwhile."""
+        error = "Interrupted."
+        try:
+            super()._handle_custom_msg(content, buffers)
+            error = getattr(self, "error", "")
+        finally:
+            if isinstance(content, dict) and "serial" in content:
+                self.send({"answers": content["serial"], "error": error})
+
     def _repr_mimebundle_(self, **options: Any) -> Any:
         data, metadata = super()._repr_mimebundle_(**options) or ({}, {})
         return {**data, **self.still(), "text/plain": repr(self)}, metadata
+
+
+def place_of(memory: Memory) -> str:
+    """Names a memory for the page, which hands unsaved typing to the next widget that shows it."""
+    if memory.path:
+        return f"{memory.path}:{memory.workspace}"
+    return _IN_RAM.setdefault(memory, secrets.token_hex(8))
 
 
 def message_of(error: Exception) -> str:

@@ -16,9 +16,11 @@ from workbench.llm.calls import FailedCallError
 from workbench.memory import Memory
 from workbench.recall.trace import Trace
 from workbench.widgets import chat_box
-from workbench.widgets.base import message_of
+from workbench.widgets.base import message_of, place_of
 from workbench.widgets.chat_box import ChatBox
 from workbench.widgets.controls import KNOBS
+from workbench.widgets.editing import require_unchanged
+from workbench.widgets.lifetime import after_each_cell
 from workbench.widgets.panel import Panel
 from workbench.widgets.view import View
 
@@ -55,6 +57,7 @@ class ChatPanel(Panel):
             view.settings = chat.settings
         self._box = ChatBox(
             model=chat.llm.name if chat.llm else "No model: it quotes",
+            place=place_of(chat.memory),
             selected=last[0].id if last else None,
         )
         self._box.on_msg(self._obey)
@@ -62,6 +65,8 @@ class ChatPanel(Panel):
         self._tuned_from, self._selected_query = view.settings, view.query
         view.observe(self._follow_view, "settled")
         chat.watchers.append(self._refresh_safely)
+        # A cell may edit or forget a passage that a turn cites.
+        self._stop_following = after_each_cell(self._refresh_safely)
         self.refresh()
 
     @property
@@ -137,6 +142,7 @@ class ChatPanel(Panel):
                 with suppress(WorkbenchError):  # The cell may have closed the memory first.
                     self._turn.stop()
             self.chat.watchers.remove(self._refresh_safely)
+            self._stop_following()
             with self._lock:
                 self.view.close()
                 super().close()
@@ -204,7 +210,7 @@ class ChatPanel(Panel):
     def _commands(self) -> dict[str, Callable[..., object]]:
         memory, personas, prompts = self.memory, self.memory.personas, self.memory.prompts
         return {
-            "send": self._say_by_hand,
+            "send": self.say,
             "select": self._select_by_hand,
             "stop": self.stop,
             "clear": self.clear,
@@ -213,10 +219,10 @@ class ChatPanel(Panel):
             "resume": memory.resume,
             "hold": memory.hold,
             "release": memory.release,
-            "save_persona": personas.save,
+            "save_persona": self._save_persona,
             "activate_persona": personas.activate,
             "remove_persona": personas.remove,
-            "save_prompt": lambda name, text: prompts.update({name: text}),
+            "save_prompt": self._save_prompt,
             "reset_prompt": lambda name: prompts.pop(name),
         }
 
@@ -224,9 +230,27 @@ class ChatPanel(Panel):
         self.memory.halt("pressed in the chat")
         self.chat.stop()
 
-    def _say_by_hand(self, text: str) -> None:
-        self.say(text)
-        self._box.send({"taken": text})
+    def _save_persona(
+        self, side: str, was: str | None = None, seen: dict[str, str] | None = None, **changes: str
+    ) -> None:
+        """`changes` are to the persona named `was`. Under a new name they make another."""
+        saved = {persona.name: asdict(persona) for persona in self.memory.personas.saved(side)}
+        before = saved.get(was or "", {"name": ""})
+        require_unchanged(seen, before)
+        fields = before | changes
+        if fields["name"] != was and fields["name"] in saved:
+            raise InvalidInputError(
+                f"There is already a persona {fields['name']!r}. Give another name, or choose "
+                "that one to edit it."
+            )
+        self.memory.personas.save(side, **fields)
+
+    def _save_prompt(
+        self, name: str, text: str | None = None, seen: dict[str, str] | None = None
+    ) -> None:
+        require_unchanged(seen, {"text": self.memory.prompts.get(name)})
+        if text is not None:
+            self.memory.prompts[name] = text
 
     def _select_by_hand(self, turn: str, id: str | None = None) -> None:
         turns = {shown.id: shown for shown in self.chat.latest(TURNS_SHOWN)}

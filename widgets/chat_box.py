@@ -27,9 +27,10 @@ class ChatBox(Widget):
     """Python sets these, and the page answers with commands."""
 
     _esm = bundle.script("chat.js")
-    _css = bundle.style("chat.css")
+    _css = bundle.style("page.css", "chat.css")
 
     model = traitlets.Unicode().tag(sync=True)
+    place = traitlets.Unicode().tag(sync=True)
     tab = traitlets.Unicode("Chat").tag(sync=True)
     selected = traitlets.Unicode(None, allow_none=True).tag(sync=True)
     draft = traitlets.Unicode().tag(sync=True)

@@ -36,12 +36,16 @@ def detail_of(
         is_stored = node_id in index.slots
         settings = trace.settings if trace else maker.memory.settings
         facts = learning.facts_of(index, node, settings) if is_stored else []
+        is_archived = index.learned.is_archived(node_id)
     detail: dict[str, Any] = {
         **{
             name: getattr(node, name) for name in ("id", "label", "kind", "title", "source", "text")
         },
         "facts": facts,
         "isStored": is_stored,
+        "isArchived": is_archived,
+        "file": node.file,
+        "ingested": bool(node.file) or node.origin == "document",
         "editable": is_stored and not maker.memory.read_only,
     }
     if trace and why:

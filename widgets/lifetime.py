@@ -1,5 +1,6 @@
 """Closing widgets, such as those of a cell that runs again. Jupyter would keep them for good."""
 
+from collections.abc import Callable
 from typing import Any, Protocol
 
 from IPython.core.getipython import get_ipython
@@ -24,6 +25,19 @@ def close_on_rerun(widget: Closable) -> None:
     while earlier_run != run and widgets:
         widgets.pop().close()
     _made_by_cell[cell] = (run, [*widgets, widget])
+
+
+def after_each_cell(action: Callable[[], None]) -> Callable[[], None]:
+    """Returns what stops it."""
+    shell: Any = get_ipython()
+    if shell is None:
+        return lambda: None
+
+    def listener(_: object) -> None:
+        action()
+
+    shell.events.register("post_run_cell", listener)
+    return lambda: shell.events.unregister("post_run_cell", listener)
 
 
 def close_whole(widget: Any) -> None:

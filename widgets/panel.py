@@ -14,6 +14,8 @@ class Panel(ipywidgets.VBox):  # type: ignore[misc]
     def __init__(self, view: View, children: list[Any]) -> None:
         self.view = view
         super().__init__(children)
+        # By this the view's page finds the panel, to guard its buttons and to retire it whole.
+        self.add_class("sce-panel")
         close_on_rerun(self)
 
     def close(self) -> None:

@@ -31,7 +31,7 @@ class SpringView(Widget):
     """
 
     _esm = bundle.script("springs.js")
-    _css = bundle.style("view.css", "springs.css")
+    _css = bundle.style("page.css", "view.css", "springs.css")
 
     film: Any = traitlets.Dict().tag(sync=True)
     frame: Any = traitlets.Any(0).tag(sync=True)

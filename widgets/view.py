@@ -2,12 +2,11 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any
 
 import traitlets
 
-from workbench.errors import BlockedError
 from workbench.evaluation.bench import Case
 from workbench.evaluation.benchmark import Benchmark, Corpus
 from workbench.hiding import hides
@@ -227,9 +226,7 @@ class View(Drawing):
             made = editing.COMMANDS[command](self.memory, **arguments)
             if command == "correct":
                 self._set_quietly({"selected": made})
-            # The kill switch stops the recall, but the edit has been made.
-            with suppress(BlockedError):
-                self.refresh()
+            self.refresh()
         finally:
             self._draw()
 

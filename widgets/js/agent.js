@@ -1,7 +1,7 @@
 // The agent's panel. Python writes and escapes the markup, and decides what a click may do.
-
-// A button that has just appeared under the pointer was not what a click was meant for.
-const SETTLING_MS = 500;
+import { button, el } from "./dom.js";
+import { notAtOnce } from "./forms.js";
+import { widget } from "./page.js";
 
 function showLocally(time) {
   const at = new Date(time.dateTime);
@@ -11,54 +11,36 @@ function showLocally(time) {
   return at;
 }
 
-function render({ model, el: host }) {
-  host.innerHTML = `<div class="sce-agent">
-    <div class="sce-a-tasks"></div>
-    <div class="sce-a-alert" role="alert"></div>
-    <div class="sce-a-footer">
-      <button type="button" data-command="refresh">Refresh</button>
-      <button type="button" class="sce-a-halt"></button>
-    </div>
-  </div>`;
-  const [tasks, alert, halt] = ["tasks", "alert", "halt"].map((name) =>
-    host.querySelector(`.sce-a-${name}`),
-  );
+function build(link) {
+  const tasks = el("div", { class: "sce-a-tasks" });
+  const alert = el("div", { class: "sce-a-alert", role: "alert" });
+  const refresh = button("refresh", "Refresh", null, { "data-command": "refresh" });
+  const halt = button("halt", "", null, { class: "sce-a-halt" });
   let expiry;
-  const draw = {
-    markup() {
-      tasks.innerHTML = model.get("markup");
-      for (const button of tasks.querySelectorAll('[data-command="approve"]')) {
-        button.disabled = true;
-        setTimeout(() => (button.disabled = false), SETTLING_MS);
-      }
-      clearTimeout(expiry);
-      const ends = [...tasks.querySelectorAll("time")].map(showLocally);
-      const left = Math.min(...ends.map((end) => end - Date.now()).filter((ms) => ms > 0));
-      // Python says whether it has expired. A longer delay than this would overflow.
-      if (left < 2 ** 30) expiry = setTimeout(() => model.send({ command: "refresh" }), left + 1000);
-    },
-    error: () => (alert.textContent = model.get("error")),
-    halted() {
-      halt.textContent = model.get("halted") ? "Halted: resume" : "Kill switch";
-      halt.title = model.get("halted")
-        ? "Let recalls, model calls and new tasks run again"
-        : "Stop every task, recall and model call in this workspace";
-      halt.dataset.command = model.get("halted") ? "resume" : "halt";
-    },
-  };
-  for (const [name, listener] of Object.entries(draw)) {
-    model.on(`change:${name}`, listener);
-    listener();
-  }
-  for (const button of host.querySelectorAll("button")) button.dataset.lmSuppressShortcuts = "true";
-  host.firstChild.addEventListener("click", (event) => {
-    const { command, ticket } = event.target.closest("[data-command]")?.dataset ?? {};
-    if (command && event.detail < 2) model.send({ command, ticket });
-  });
-  return () => {
+  link.watch(["markup"], () => {
+    tasks.innerHTML = link.get("markup");
+    tasks.querySelectorAll('[data-command="approve"]').forEach(notAtOnce);
     clearTimeout(expiry);
-    for (const [name, listener] of Object.entries(draw)) model.off(`change:${name}`, listener);
+    const ends = [...tasks.querySelectorAll("time")].map(showLocally);
+    const left = Math.min(...ends.map((end) => end - Date.now()).filter((ms) => ms > 0));
+    // Python says whether it has expired. A longer delay than this would overflow.
+    if (left < 2 ** 30) expiry = setTimeout(() => link.send({ command: "refresh" }), left + 1000);
+  });
+  link.watch(["error"], () => (alert.textContent = link.get("error")));
+  link.watch(["halted"], () => {
+    halt.textContent = link.get("halted") ? "Halted: resume" : "Kill switch";
+    halt.title = link.get("halted")
+      ? "Let recalls, model calls and new tasks run again"
+      : "Stop every task, recall and model call in this workspace";
+    halt.dataset.command = link.get("halted") ? "resume" : "halt";
+  });
+  link.onClose(() => clearTimeout(expiry));
+  const onclick = (event) => {
+    const { command, ticket } = event.target.closest("[data-command]")?.dataset ?? {};
+    if (command) link.send({ command, ticket });
   };
+  const footer = el("div", { class: "sce-a-footer" }, refresh, halt);
+  return el("div", { class: "sce-agent", onclick }, tasks, alert, footer);
 }
 
-export default { render };
+export default widget(build);

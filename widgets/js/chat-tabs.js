@@ -1,5 +1,6 @@
 // The pages beside the conversation: two logs and two editors.
 import { button, el, fill } from "./dom.js";
+import { confirmation, makeForm } from "./forms.js";
 
 const SIDES = { user: "You", ai: "Assistant" };
 const PERSONA_FIELDS = { name: "Name", role: "Role", style: "Style", content: "About" };
@@ -22,42 +23,47 @@ export function logTable(link, name, ifEmpty) {
 }
 
 function personaForm(link, side) {
-  const fields = Object.keys(PERSONA_FIELDS).map((name) =>
-    name === "content" ? el("textarea", { name, rows: 3 }) : el("input", { name, type: "text" }),
-  );
+  const field = (name) =>
+    name === "content" ? el("textarea", { name, rows: 3 }) : el("input", { name, type: "text" });
+  const fields = Object.fromEntries(Object.keys(PERSONA_FIELDS).map((name) => [name, field(name)]));
+  const active = () => link.get("personas")[side].active;
+  const goTo = (name) => link.command("activate_persona", { side, name: name || null });
+  const store = (changes, seen) =>
+    link.command("save_persona", { side, was: active()?.name, seen, ...changes });
+  const form = makeForm(link, `persona-${side}`, fields, { store, goTo });
   const choice = el("select", {
     "aria-label": `${SIDES[side]}: persona`,
-    onchange: () => link.command("activate_persona", { side, name: choice.value || null }),
+    onchange: () => goTo(choice.value),
   });
-  const save = () => {
-    const values = Object.fromEntries(fields.map((field) => [field.name, field.value]));
-    link.command("save_persona", { side, ...values });
-  };
-  const remove = button(`remove-${side}`, "Remove", () =>
-    link.command("remove_persona", { side, name: choice.value }),
-  );
-  let shown;
+  const remove = confirmation(`remove-${side}`, "Remove…", () => {
+    const { name } = active();
+    const erase = async () =>
+      (await link.command("remove_persona", { side, name })) || form.discard(name);
+    return [`Erase the persona “${name}”?`, "Erase it for good", erase];
+  });
   link.watch(["personas"], () => {
-    const { names, active } = link.get("personas")[side];
-    // Saving one side must not undo what is being typed on the other.
-    if (shown === JSON.stringify([names, active])) return;
-    shown = JSON.stringify([names, active]);
+    const { names } = link.get("personas")[side];
     fill(choice, ["", ...names].map((value) => el("option", { value }, value || "None")));
-    choice.value = active?.name ?? "";
-    remove.disabled = !active;
-    for (const field of fields) field.value = active?.[field.name] ?? "";
+    choice.value = active()?.name ?? "";
+    remove.opener.disabled = !active();
+    remove.close();
+    form.show(choice.value, choice.value || "a new persona", active() ?? {});
   });
   return el(
     "div",
     { class: "sce-t-form", "data-side": side },
     el("label", {}, el("b", {}, SIDES[side]), choice),
-    fields.map((field) => el("label", {}, el("span", {}, PERSONA_FIELDS[field.name]), field)),
+    Object.entries(fields).map(([name, input]) =>
+      el("label", {}, el("span", {}, PERSONA_FIELDS[name]), input),
+    ),
     el(
       "div",
-      { class: "sce-t-row sce-t-end" },
-      remove,
-      button(`save-${side}`, "Save and use", save, { class: "sce-t-primary" }),
+      { class: "sce-t-row" },
+      form.status,
+      remove.opener,
+      button(`save-${side}`, "Save and use", () => form.save(), { class: "sce-t-primary" }),
     ),
+    [remove.box, form.conflict, form.others],
   );
 }
 
@@ -70,18 +76,27 @@ export function promptEditor(link) {
   const box = el("textarea", { rows: 10, "aria-label": "Prompt", class: "sce-t-code" });
   const hint = el("span", { class: "sce-t-soft" });
   const choice = el("select", { "aria-label": "Which prompt", onchange: () => show() });
-  const save = () => link.command("save_prompt", { name: choice.value, text: box.value });
-  const reset = button("reset-prompt", "Use the default", () =>
-    link.command("reset_prompt", { name: choice.value }),
-  );
+  const store = (changes, seen) =>
+    link.command("save_prompt", { name: choice.value, ...changes, seen });
+  const goTo = (name) => ((choice.value = name), show());
+  const form = makeForm(link, "prompt", { text: box }, { store, goTo });
+  const reset = confirmation("reset-prompt", "Use the default…", () => {
+    const name = choice.value;
+    const erase = async () => (await link.command("reset_prompt", { name })) || form.discard(name);
+    return [`Erase your “${name}” prompt, and use the default?`, "Erase it for good", erase];
+  });
   const show = () => {
-    const { text, about, isEdited } = link.get("prompts")[choice.value];
-    box.value = text;
-    hint.textContent = about;
-    reset.disabled = !isEdited;
+    const prompt = link.get("prompts")[choice.value];
+    form.show(choice.value, choice.value, prompt);
+    hint.textContent = prompt.about;
+    reset.opener.disabled = !prompt.isEdited;
+    reset.close();
   };
-  choice.append(...Object.keys(link.get("prompts")).map((name) => el("option", {}, name)));
-  link.watch(["prompts"], show);
+  link.watch(["prompts"], () => {
+    const [names, chosen] = [Object.keys(link.get("prompts")), choice.value];
+    fill(choice, names.map((name) => el("option", { value: name }, name)));
+    goTo(names.includes(chosen) ? chosen : names[0]);
+  });
   return el(
     "div",
     { class: "sce-t-page sce-t-form" },
@@ -89,9 +104,11 @@ export function promptEditor(link) {
     box,
     el(
       "div",
-      { class: "sce-t-row sce-t-end" },
-      reset,
-      button("save-prompt", "Save", save, { class: "sce-t-primary" }),
+      { class: "sce-t-row" },
+      form.status,
+      reset.opener,
+      button("save-prompt", "Save", () => form.save(), { class: "sce-t-primary" }),
     ),
+    [reset.box, form.conflict, form.others],
   );
 }

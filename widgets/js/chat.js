@@ -1,6 +1,8 @@
 // The conversation. Python sends each turn ready to draw, and text is only ever set as text.
-import { button, connect, el, fill } from "./dom.js";
+import { button, el, fill } from "./dom.js";
 import { logTable, personaEditor, promptEditor } from "./chat-tabs.js";
+import { confirmation, makeForm } from "./forms.js";
+import { widget } from "./page.js";
 
 function sentence({ text, problem }) {
   if (!problem) return text;
@@ -83,16 +85,16 @@ function transcript(link) {
 
 function composer(link) {
   const box = el("textarea", { rows: 1, placeholder: "Message", "aria-label": "Message" });
-  const send = () => {
-    if (box.value.trim() && !link.get("busy")) link.command("send", { text: box.value });
-  };
+  // What was typed stays until the kernel has stored it.
+  const store = ({ text }) => link.command("send", { text });
+  const form = makeForm(link, "message", { text: box }, { store });
+  form.show("message", "Message", {});
+  const send = () => box.value.trim() && !link.get("busy") && form.save();
   box.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
     event.preventDefault();
     send();
   });
-  // What was typed stays until the kernel has stored it.
-  link.onMessage(({ taken }) => taken === box.value && (box.value = ""));
   const go = button("send", "Send", send, { class: "sce-t-primary" });
   const stop = button("stop", "Stop", () => link.command("stop"));
   link.watch(["busy"], () => {
@@ -105,10 +107,11 @@ function composer(link) {
 function focusRow(link) {
   const chips = el("span", { class: "sce-t-row" });
   const box = el("input", { type: "text", placeholder: "Add a name or id", "aria-label": "Hold" });
-  box.addEventListener("keydown", (event) => {
-    if (event.key !== "Enter" || event.isComposing || !box.value.trim()) return;
-    link.command("hold", { ids: box.value.trim() });
-    box.value = "";
+  box.addEventListener("keydown", async (event) => {
+    const name = box.value;
+    if (event.key !== "Enter" || event.isComposing || !name.trim()) return;
+    const error = await link.command("hold", { ids: name.trim() });
+    if (!error && box.value === name) box.value = "";
   });
   const chip = ({ id, label }) =>
     button(`release-${id}`, `${label} ×`, () => link.command("release", { ids: id }), {
@@ -116,21 +119,15 @@ function focusRow(link) {
       "aria-label": `Release ${label}`,
     });
   link.watch(["held"], () => fill(chips, link.get("held").map(chip)));
-  const clear = button("clear", "Clear history", () => {
-    if (clear.classList.toggle("sce-t-armed")) clear.textContent = "Erase it for good?";
-    else {
-      link.command("clear");
-      disarm();
-    }
-  });
-  const disarm = () => {
-    clear.classList.remove("sce-t-armed");
-    clear.textContent = "Clear history";
-  };
-  clear.addEventListener("blur", disarm);
-  clear.classList.add("sce-t-plain", "sce-t-end");
+  const clear = confirmation(
+    "clear",
+    "Clear history",
+    () => ["Erase every turn of this conversation?", "Erase it for good", () => link.command("clear")],
+    { class: "sce-t-plain sce-t-end" },
+  );
   const label = el("span", { class: "sce-t-soft" }, "Working memory");
-  return el("div", { class: "sce-t-row sce-t-focus" }, label, chips, box, clear);
+  const row = el("div", { class: "sce-t-row" }, label, chips, box, clear.opener);
+  return el("div", { class: "sce-t-focus" }, row, clear.box);
 }
 
 function header(link, pages) {
@@ -156,8 +153,7 @@ function header(link, pages) {
   return el("div", { class: "sce-t-row sce-t-header" }, list, model, halt);
 }
 
-function render({ model, el: host }) {
-  const link = connect(model);
+function build(link) {
   const pages = {
     Chat: el("div", {}, transcript(link), composer(link), focusRow(link)),
     Audit: logTable(link, "audit", "Nothing is in the audit log yet."),
@@ -169,8 +165,7 @@ function render({ model, el: host }) {
   link.watch(["error"], () =>
     Object.assign(alert, { textContent: link.get("error"), hidden: !link.get("error") }),
   );
-  host.append(el("div", { class: "sce-chat" }, header(link, pages), Object.values(pages), alert));
-  return link.close;
+  return el("div", { class: "sce-chat" }, header(link, pages), Object.values(pages), alert);
 }
 
-export default { render };
+export default widget(build);

@@ -41,29 +41,3 @@ export function button(name, label, onclick, attributes = {}) {
 export function toggled(items, item) {
   return items.includes(item) ? items.filter((other) => other !== item) : [...items, item];
 }
-
-// The widget's model, with a record of everything to undo when the view goes.
-export function connect(model) {
-  const undo = [];
-  return {
-    get: (name) => model.get(name),
-    set(changes) {
-      for (const [name, value] of Object.entries(changes)) model.set(name, value);
-      model.save_changes();
-    },
-    command: (command, args = {}) => model.send({ command, arguments: args }),
-    watch(names, listener) {
-      for (const name of names) {
-        model.on(`change:${name}`, listener);
-        undo.push(() => model.off(`change:${name}`, listener));
-      }
-      listener();
-    },
-    onMessage(listener) {
-      model.on("msg:custom", listener);
-      undo.push(() => model.off("msg:custom", listener));
-    },
-    onClose: (action) => undo.push(action),
-    close: () => undo.splice(0).forEach((action) => action()),
-  };
-}

@@ -1,15 +1,15 @@
 // The selected node: why or why not, and the actions on it.
 import { SLIDER_NAMES } from "./controls.js";
 import { button, el, fill, toggled } from "./dom.js";
+import { makeEditor } from "./editor.js";
 import { markButtons } from "./marking.js";
 
 export function makeInspector(link) {
   const reading = el("div", { class: "sce-reading", "aria-live": "polite" });
-  const editing = el("div", { class: "sce-editing" });
-  const element = el("div", { class: "sce-inspector" }, reading, editing);
-  let [shown, formFor] = [null, null];
+  const element = el("div", { class: "sce-inspector" }, reading, makeEditor(link));
+  let shown = null;
   link.watch(["scene"], () => element.classList.toggle("sce-stale", !link.get("scene").isSettled));
-  link.watch(["detail", "picked", "expanded", "focus", "scene"], () => {
+  link.watch(["detail", "expanded", "focus", "scene"], () => {
     const detail = link.get("detail");
     const state = JSON.stringify([
       detail,
@@ -20,14 +20,6 @@ export function makeInspector(link) {
     ]);
     if (state !== shown) fill(reading, detail.id ? account(link, detail) : hint(link));
     shown = state;
-    // The form outlives slider moves, so that typed text is not lost.
-    const form = JSON.stringify([detail.id, detail.title, detail.text, link.get("picked")]);
-    if (form !== formFor)
-      fill(
-        editing,
-        detail.editable && editor(link, detail, editing.querySelector("details")?.open),
-      );
-    formFor = form;
   });
   return element;
 }
@@ -106,78 +98,5 @@ function remedy(link, changes) {
     { class: "sce-row" },
     `A re-run shows that it comes in with ${moves.join(" and ")}.`,
     button("remedy", "Apply", () => link.set(changes), { class: "sce-primary" }),
-  );
-}
-
-function editor(link, detail, isOpen) {
-  const { id } = detail;
-  const others = link.get("picked").filter((other) => other !== id);
-  const labelOf = (other) =>
-    link.get("scene").marks.find((mark) => mark.id === other)?.label ?? other;
-  const title = el("input", {
-    type: "text",
-    "data-name": "title",
-    "aria-label": "Title",
-    placeholder: "Title",
-    value: detail.title,
-  });
-  const text = el("textarea", { rows: 3, "data-name": "text", "aria-label": "Text" }, detail.text);
-  const name = el("input", {
-    type: "text",
-    "data-name": "group-label",
-    "aria-label": "Name of the group",
-    placeholder: "Name of the group",
-  });
-  const forget = button(
-    "forget",
-    "Forget…",
-    () => {
-      if (forget.classList.contains("sce-armed")) return link.command("forget", { id_or_ids: id });
-      forget.classList.add("sce-armed");
-      forget.textContent = "Erase it for good";
-    },
-    { class: "sce-danger" },
-  );
-  return el(
-    "details",
-    { open: Boolean(isOpen) },
-    el(
-      "summary",
-      { "data-name": "editor" },
-      "Edit, link, group or forget. ",
-      el("span", { class: "sce-warning" }, "This changes the memory."),
-    ),
-    title,
-    text,
-    el(
-      "div",
-      { class: "sce-row" },
-      button("save", "Save", () =>
-        link.command("update", { id, title: title.value, text: text.value }),
-      ),
-      el("span", { class: "sce-grow" }),
-      forget,
-    ),
-    el(
-      "div",
-      { class: "sce-row" },
-      el(
-        "span",
-        { class: "sce-soft" },
-        others.length
-          ? `With ${others.map(labelOf).join(", ")}:`
-          : "Shift-click other nodes, or press Space on them, to link or group.",
-      ),
-      button("link", "Link", () => link.command("link", { a: id, b: others[0] }), {
-        disabled: others.length !== 1,
-      }),
-      others.length > 0 && name,
-      button(
-        "group",
-        "Group",
-        () => link.command("group", { ids: [id, ...others], label: name.value }),
-        { disabled: !others.length },
-      ),
-    ),
   );
 }

@@ -1,10 +1,11 @@
 // Puts the parts of the view together. Every number on show comes from the kernel.
 import { makeContext } from "./context.js";
 import { makeControls } from "./controls.js";
-import { connect, el } from "./dom.js";
+import { el } from "./dom.js";
 import { makeGraph } from "./graph.js";
 import { makeInspector } from "./inspector.js";
 import { makeGoldList } from "./marking.js";
+import { widget } from "./page.js";
 import { makeLegend, makeToolbar } from "./toolbar.js";
 
 const SETTLE_MS = 250;
@@ -27,8 +28,7 @@ function settleWhenIdle(link) {
   link.onClose(() => clearTimeout(timer));
 }
 
-function render({ model, el: host }) {
-  const link = connect(model);
+function build(link) {
   const root = el("div", { class: "sce-view" });
   const graph = makeGraph(link, root);
   const stage = el(
@@ -48,8 +48,7 @@ function render({ model, el: host }) {
   // For scripts that drive the view, which cannot see into a canvas.
   root.graph = graph;
   settleWhenIdle(link);
-  host.append(root);
-  return link.close;
+  return root;
 }
 
-export default { render };
+export default widget(build);

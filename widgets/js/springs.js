@@ -1,6 +1,7 @@
 // Springs under a time slider. Every frame is a snapshot that the kernel took.
 import { makeCurves } from "./curves.js";
-import { button, connect, el, fill } from "./dom.js";
+import { button, el, fill } from "./dom.js";
+import { widget } from "./page.js";
 import { SPRING_NAMES } from "./shared.js";
 import { makeSpringCanvas } from "./spring-canvas.js";
 
@@ -63,16 +64,14 @@ function springLegend(link) {
   return element;
 }
 
-function render({ model, el: host }) {
-  const link = connect(model);
+function build(link) {
   const root = el("div", { class: "sce-view sce-springs" });
   root.append(
     timeControls(link),
     el("div", { class: "sce-film" }, makeSpringCanvas(link, root), makeCurves(link)),
     springLegend(link),
   );
-  host.append(root);
-  return link.close;
+  return root;
 }
 
-export default { render };
+export default widget(build);

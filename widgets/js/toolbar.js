@@ -6,6 +6,11 @@ import { traceShape } from "./theme.js";
 
 const MS_PER_HOP = 1100;
 
+// A button that is meant to be clicked several times in a row.
+function stepper(name, sign, label, step) {
+  return button(name, sign, step, { "aria-label": label, "data-repeats": true });
+}
+
 export function makeToolbar(link, graph) {
   return el(
     "div",
@@ -15,9 +20,9 @@ export function makeToolbar(link, graph) {
     el(
       "span",
       { class: "sce-group" },
-      button("zoom-out", "−", () => graph.zoomBy(0.8), { "aria-label": "Zoom out" }),
+      stepper("zoom-out", "−", "Zoom out", () => graph.zoomBy(0.8)),
       button("fit", "Fit", graph.fit),
-      button("zoom-in", "+", () => graph.zoomBy(1.25), { "aria-label": "Zoom in" }),
+      stepper("zoom-in", "+", "Zoom in", () => graph.zoomBy(1.25)),
     ),
   );
 }
@@ -30,8 +35,8 @@ function playback(link) {
   const play = button("play", "", () => link.set({ playing: !link.get("playing") }), {
     class: "sce-play",
   });
-  const back = button("back", "‹", () => goTo(now() - 1), { "aria-label": "One hop back" });
-  const forward = button("forward", "›", () => goTo(now() + 1), { "aria-label": "One hop on" });
+  const back = stepper("back", "‹", "One hop back", () => goTo(now() - 1));
+  const forward = stepper("forward", "›", "One hop on", () => goTo(now() + 1));
   const place = el("span", { class: "sce-soft", "data-name": "hop", "aria-live": "polite" });
   const element = el(
     "span",

@@ -1,0 +1,68 @@
+"""What the inspector's controls write. None of them replaces text that its user has not seen."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from workbench.errors import InvalidInputError
+from workbench.graph import ids
+from workbench.graph.records import Node
+from workbench.memory import Memory, index_of
+from workbench.recall.conflicts import successors
+
+
+def require_unchanged(seen: Mapping[str, str] | None, stored: Mapping[str, Any]) -> None:
+    """`seen` is what the edited fields held when the typing began."""
+    if any((stored.get(name) or "") != value for name, value in (seen or {}).items()):
+        raise InvalidInputError("Not saved, since it was changed elsewhere while you typed.")
+
+
+def update(
+    memory: Memory,
+    id: str,
+    title: str | None = None,
+    text: str | None = None,
+    seen: Mapping[str, str] | None = None,
+) -> None:
+    node = memory.get(id)
+    require_unchanged(seen, {"title": node.title, "text": node.text})
+    _require_words(node, title, text)
+    if (title, text) != (None, None):
+        memory.update(id, title=title, text=text)
+
+
+def correct(memory: Memory, id: str, title: str | None = None, text: str | None = None) -> str:
+    """Store the edit as the user's own note, which no ingest touches, and return its id."""
+    node = memory.get(id)
+    if (title, text) == (None, None):
+        raise InvalidInputError("Change the text first; then it can be saved as a correction.")
+    _require_words(node, title, text)
+    with index_of(memory) as index:
+        earlier = successors(index, id)
+    return memory.add(
+        node.text if text is None else text,
+        # By its text alone, a return to an earlier correction would supersede itself.
+        id=ids.generated("note", id, earlier, title, text),
+        title=node.title if title is None else title,
+        speaker=node.speaker,
+        supersedes=[id, *earlier],
+    )
+
+
+def _require_words(node: Node, title: str | None, text: str | None) -> None:
+    """A node that never had a text, such as the end of an edge, needs only its title."""
+    words = node.text if text is None else text
+    name = node.title if title is None else title
+    if not words.strip() and (node.text.strip() or not (name or "").strip()):
+        raise InvalidInputError("Not saved, since it would be empty. To erase it, press Forget.")
+
+
+# Each takes the memory and the page's arguments.
+COMMANDS: dict[str, Callable[..., object]] = {
+    "update": update,
+    "correct": correct,
+    "archive": lambda memory, id: memory.archive(id),
+    "restore": lambda memory, id: memory.restore(id),
+    "forget": lambda memory, id: memory.forget(id),
+    "link": lambda memory, a, b: memory.link(a, b),
+    "group": lambda memory, ids, label: memory.group(ids, label=label),
+}
