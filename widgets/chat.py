@@ -20,6 +20,7 @@ from workbench.widgets.base import message_of, place_of
 from workbench.widgets.chat_box import ChatBox
 from workbench.widgets.controls import KNOBS
 from workbench.widgets.editing import require_unchanged
+from workbench.widgets.freshness import current_id
 from workbench.widgets.lifetime import after_each_cell
 from workbench.widgets.panel import Panel
 from workbench.widgets.view import View
@@ -106,12 +107,15 @@ class ChatPanel(Panel):
         self.refresh()
 
     def select(self, turn: ChatTurn, id: str | None = None) -> None:
-        """Show a turn's graph, and in it the node with this id."""
+        """Show a turn's graph, and in it the node with this id, as that is now."""
         if not isinstance(turn, ChatTurn):
             raise InvalidInputError(f"Give a turn of chat.history; got {type(turn).__name__}.")
         self._adopt_sliders()
         self._show(turn.id, self.chat.trace_of(turn))
         self.refresh()
+        if any(c.id == id for c in turn.citations) and id and not current_id(self.memory, id):
+            self.view.selected = None
+            raise UnknownIdError("That source has been removed since the reply was written.")
         self.view.selected = id
 
     def clear(self) -> None:
@@ -127,7 +131,9 @@ class ChatPanel(Panel):
             box.busy, box.halted = chat.pending is not None, memory.halted
             box.draft = box.draft if box.busy else ""
             box.turns = [
-                chat_box.turn_row(chat, turn, is_selected=turn.id == box.selected)
+                chat_box.turn_row(
+                    chat, turn, is_rerun=turn.id == box.selected and self._is_rerun(turn)
+                )
                 for turn in chat.latest(TURNS_SHOWN)
             ]
             box.held = [{"id": i, "label": memory.get(i).label} for i in memory.working_memory]
@@ -157,6 +163,13 @@ class ChatPanel(Panel):
         self._box.selected, self._selected_query = turn_id, trace.query
         self.view.trace = trace
         self._tuned_from = self.view.settings
+
+    def _is_rerun(self, turn: ChatTurn) -> bool:
+        """The view runs a question again if a passage of its trace has been replaced."""
+        if not self.chat.has_trace(turn):
+            return True
+        shown = self.view.trace
+        return turn.outdated and bool(shown and shown.revision != self.chat.trace_of(turn).revision)
 
     def _follow_view(self, _: object) -> None:
         """The view can ask a question of its own, and can forget a passage that a turn cites."""

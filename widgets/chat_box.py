@@ -8,12 +8,14 @@ import traitlets
 from workbench.answer.chat import Chat
 from workbench.answer.chat_history import ChatTurn
 from workbench.answer.chat_transcript import Note, label_of, notes_of, parts_of, sources_of
+from workbench.answer.citations import Citation
 from workbench.answer.prompts import DEFAULTS
 from workbench.llm.calls import Call
 from workbench.memory import Memory
 from workbench.store.rows import AUDIT
 from workbench.widgets import bundle
 from workbench.widgets.base import Widget
+from workbench.widgets.freshness import current_id
 
 _ROWS_SHOWN, _CALLS_SHOWN = 100, 25
 _ABOUT_PROMPTS = {
@@ -45,11 +47,13 @@ class ChatBox(Widget):
     prompts: Any = traitlets.Dict().tag(sync=True)
 
 
-def turn_row(chat: Chat, turn: ChatTurn, *, is_selected: bool) -> dict[str, Any]:
+def turn_row(chat: Chat, turn: ChatTurn, *, is_rerun: bool) -> dict[str, Any]:
     pending = chat.pending
     is_writing = turn.status == "unanswered" and pending is not None and pending.id == turn.id
     notes = [Note("Writing…")] if is_writing else notes_of(turn)
-    if is_selected and not chat.has_trace(turn):
+    if turn.outdated and notes:
+        notes[-1] = notes[-1]._replace(tone="warning")
+    if is_rerun:
         notes.append(Note("The graph is of this question as it runs now."))
     return {
         "id": turn.id,
@@ -59,10 +63,18 @@ def turn_row(chat: Chat, turn: ChatTurn, *, is_selected: bool) -> dict[str, Any]
         "notes": [note._asdict() for note in notes],
         "sources": [
             {"number": c.number, "id": c.id, "label": label_of(c), "quote": c.quote}
+            | {"fate": _fate_of(chat.memory, c) if turn.outdated else None}
             for c in sources_of(turn)
         ],
         "hasGraph": turn.status != "removed",
     }
+
+
+def _fate_of(memory: Memory, citation: Citation) -> str | None:
+    now = current_id(memory, citation.id or "")
+    if now is None:
+        return "removed"
+    return "changed" if now != citation.id or citation.quote not in memory.get(now).text else None
 
 
 def audit_rows(memory: Memory) -> list[list[str]]:

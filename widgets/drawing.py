@@ -15,7 +15,7 @@ from workbench.store.reader import unknown_node
 from workbench.widgets import inspector, overview
 from workbench.widgets.base import place_of
 from workbench.widgets.controls import NODE_CHOICES, Controls
-from workbench.widgets.freshness import known_focus, without_forgotten
+from workbench.widgets.freshness import current_id, known_focus, without_forgotten
 from workbench.widgets.marking import Marks
 from workbench.widgets.scene import Opened, SceneMaker
 
@@ -60,10 +60,12 @@ class Drawing(Controls):
     @traitlets.validate(*NODE_CHOICES)
     def _checked_nodes(self, proposal: Any) -> Any:
         value = self._checked(proposal)
-        for node_id in [value] if isinstance(value, str) else value or ():
-            if not self._exists(node_id):
+        given = [value] if isinstance(value, str) else value or ()
+        found = {node_id: self._current(node_id) for node_id in given}
+        for node_id in given:
+            if found[node_id] is None:
                 raise unknown_node(node_id)
-        return value
+        return found[value] if isinstance(value, str) else value and tuple(found.values())
 
     @traitlets.observe(*NODE_CHOICES, "pinned", "max_nodes")
     def _redraw(self, change: Any) -> None:
@@ -130,21 +132,23 @@ class Drawing(Controls):
         self.detail = inspector.detail_of(self._maker, self.trace, node_id, why) if node_id else {}
         return why
 
-    def _exists(self, mark_id: str) -> bool:
+    def _current(self, mark_id: str) -> str | None:
+        """The mark itself, or the passage that it has become by edits. None if it is gone."""
         number = overview.community_number(mark_id)
         with index_of(self.memory) as index:
-            if number is None:
-                return index.has(mark_id)
-            return self.trace is None and number < len(self._maker.communities(index).groups)
+            if number is not None:
+                count = 0 if self.trace else len(self._maker.communities(index).groups)
+                return mark_id if number < count else None
+            if index.has(mark_id):
+                return mark_id
+        return current_id(self.memory, mark_id)
 
     def _drop_what_is_gone(self) -> None:
         state: dict[str, Any] = {
-            name: tuple(filter(self._exists, getattr(self, name)))
+            name: tuple(filter(None, map(self._current, getattr(self, name))))
             for name in ("picked", "expanded")
         }
-        if self.selected is not None and not self._exists(self.selected):
-            state["selected"] = None
-        self._set_quietly(state)
+        self._set_quietly(state | {"selected": self.selected and self._current(self.selected)})
 
     def _set_quietly(self, state: dict[str, Any]) -> None:
         with self._quietly():

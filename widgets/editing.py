@@ -9,6 +9,8 @@ from workbench.graph.records import Node
 from workbench.memory import Memory, index_of
 from workbench.recall.conflicts import successors
 
+_KEPT_BY_A_CORRECTION = ("kind", "memory_type", "importance", "at", "speaker", "thread", "metadata")
+
 
 def require_unchanged(seen: Mapping[str, str] | None, stored: Mapping[str, Any]) -> None:
     """`seen` is what the edited fields held when the typing began."""
@@ -43,8 +45,9 @@ def correct(memory: Memory, id: str, title: str | None = None, text: str | None 
         # By its text alone, a return to an earlier correction would supersede itself.
         id=ids.generated("note", id, earlier, title, text),
         title=node.title if title is None else title,
-        speaker=node.speaker,
         supersedes=[id, *earlier],
+        # A filter that finds the passage must find its correction.
+        **{name: getattr(node, name) for name in _KEPT_BY_A_CORRECTION},
     )
 
 

@@ -1,12 +1,13 @@
-"""Keeping what has been forgotten out of views."""
+"""Keeping what has been forgotten out of views, and following what has been edited."""
 
 from collections.abc import Iterable
 
 from workbench.errors import UnknownIdError
 from workbench.index.index import Index
-from workbench.memory import index_of
+from workbench.memory import Memory, index_of
 from workbench.recall.focus import anchors_of
 from workbench.recall.trace import Trace
+from workbench.store import versions
 
 
 def without_forgotten(trace: Trace | None) -> Trace | None:
@@ -22,6 +23,18 @@ def without_forgotten(trace: Trace | None) -> Trace | None:
         focus = known_focus(index, request.focus)
         is_whole = focus == request.focus and all(map(index.has, trace.outcome.nodes))
     return trace if is_whole else trace.rerun(focus=focus)
+
+
+def current_id(memory: Memory, node_id: str) -> str | None:
+    """A passage gets another id when its file is edited. None if it is not stored."""
+    with memory._store.read() as reader:
+        return reader.current_id(node_id)
+
+
+def earlier_ids(memory: Memory, node_id: str) -> list[str]:
+    with memory._store.read() as reader:
+        had = {version.node for version in versions.earlier(reader, [node_id], ())} - {node_id}
+        return sorted(old for old in had if reader.current_id(old) == node_id)
 
 
 def known_focus(index: Index, names: Iterable[str]) -> tuple[str, ...]:

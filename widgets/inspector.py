@@ -13,6 +13,7 @@ from workbench.recall.trace import Trace
 from workbench.settings import Settings
 from workbench.text.words import key_of
 from workbench.widgets import learning, overview
+from workbench.widgets.freshness import earlier_ids
 from workbench.widgets.scene import SceneMaker
 
 _HITS = 8
@@ -45,6 +46,7 @@ def detail_of(
         "isStored": is_stored,
         "isArchived": is_archived,
         "file": node.file,
+        "earlierIds": earlier_ids(maker.memory, node_id),
         "ingested": bool(node.file) or node.origin == "document",
         "editable": is_stored and not maker.memory.read_only,
     }

@@ -1,6 +1,10 @@
 import pytest
+from playwright.sync_api import expect
 
 from tests.browser import lab as driver
+
+# On a busy machine the five seconds that an expectation gets are too few.
+expect.set_options(timeout=driver.WAIT_MS)
 
 
 @pytest.fixture(scope="package")

@@ -123,7 +123,7 @@ def offline_page(browser, width=1400, height=1200, **options):
 
 class Notebook:
     def __init__(self, page, lab, name):
-        self.page = page
+        self.page, self.lab = page, lab
         url = f"{lab.url}/lab/workspaces/{secrets.token_hex(4)}/tree/{name}?reset&token={lab.token}"
         # On a busy machine JupyterLab can drop a new kernel, when a list of the running ones that
         # it asked for earlier arrives late.
@@ -159,7 +159,8 @@ class Notebook:
             [cell, source],
         )
         self.command("notebook:run-cell")
-        assert self.failures() == []
+        failures = self.failures()
+        assert not failures, "\n".join(failures)
 
     def failures(self):
         return self.page.evaluate(

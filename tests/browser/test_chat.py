@@ -77,6 +77,6 @@ def test_a_conversation_by_hand(notebook):
     assert box.locator(".sce-t-turn").count() == 3
     assert notebook.python(OPEN_WIDGETS) == at_first
     box.get_by_role("button", name="Clear history").click()
-    box.get_by_role("button", name="Erase it for good?").click()
+    box.get_by_role("button", name="Erase it for good").click()
     box.get_by_text("Ask a question.").wait_for()
     assert notebook.python("memory.conversations") == []

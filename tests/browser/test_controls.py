@@ -171,7 +171,7 @@ def test_the_inspector_changes_the_memory(notebook, view):
     assert notebook.python(f"[{links}, memory.hyperedges.filter(label='Pair').height]") == [1, 1]
     view.control("forget").click()
     assert notebook.python("'project-heron' in memory.nodes['id']")
-    view.press("forget")
+    view.press("forget-confirm")
     assert notebook.python("['project-heron' in memory.nodes['id'], view.selected]") == [
         False,
         None,

@@ -3,6 +3,7 @@
 import pytest
 
 import workbench as wb
+from workbench.widgets import editing
 
 
 @pytest.fixture
@@ -87,3 +88,29 @@ def test_failed_settings_and_removed_pins_leave_no_mark(view):
     assert view.positions["a"] == (1, 1)
     view.pinned = {}
     assert (view.rule, view.positions) == ("guided", places)
+
+
+def test_choices_follow_a_passage_through_edits_of_its_file(memory, tmp_path):
+    file = tmp_path / "door.md"
+    file.write_text("The door code is 4411.")
+    [first] = memory.ingest(file).ids
+    view = wb.show(memory.recall("door code"))
+    view.selected, view.picked = first, [first]
+    for code in (9020, 1234):
+        file.write_text(f"The door code is {code}.")
+        [last] = memory.ingest(file).ids
+    view.refresh()
+    view.expanded = [first]
+    assert (view.selected, view.picked, view.expanded) == (last, (last,), (last,))
+
+
+def test_a_correction_outlasts_an_ingest_and_passes_the_filters_of_its_passage(memory, tmp_path):
+    file = tmp_path / "door.md"
+    file.write_text("---\nuser: ida\ndate: 2026-01-05\n---\nThe door code is 4411.")
+    [door] = memory.ingest(file).ids
+    editing.update(memory, door, text="The door code is 1234.")
+    note = editing.correct(memory, door, text="The door code is 9020.")
+    memory.ingest(file)
+    assert memory.get(door).text == "The door code is 4411."
+    assert memory.recall("door code", where={"user": "ida"}).ids[0] == note
+    assert memory.get(note).at == memory.get(door).at

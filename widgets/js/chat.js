@@ -9,12 +9,13 @@ function sentence({ text, problem }) {
   return el("span", { class: "sce-t-unsupported", title: `Unsupported: ${problem}` }, text);
 }
 
-function sourceButton(link, turn, { number, id, label, quote }) {
+function sourceButton(link, turn, { number, id, label, quote, fate }) {
   const show = (event) => {
     event.stopPropagation();
     link.command("select", { turn: turn.id, id });
   };
-  return button(`source-${turn.id}-${number}`, `[${number}] ${label}`, show, {
+  const words = [`[${number}] ${label}`, fate && el("span", { class: "sce-t-warning" }, ` · ${fate}`)];
+  return button(`source-${turn.id}-${number}`, words, show, {
     class: "sce-t-source",
     title: quote,
   });

@@ -51,8 +51,9 @@ export function makeEditor(link) {
   );
   let shownId;
   link.watch(["detail"], () => {
-    const { id, label, editable } = node();
+    const { id, label, editable, earlierIds = [] } = node();
     details.hidden = !editable;
+    for (const earlier of earlierIds) form.rename(earlier, id);
     form.show(editable ? id : null, label, editable ? node() : {});
     if (id === shownId) return;
     shownId = id;

@@ -8,7 +8,7 @@ const leftBehind = (window[Symbol.for("sce.drafts")] ??= new Map());
 // A button that has just appeared under the pointer was not what a click was meant for.
 export function notAtOnce(control) {
   control.disabled = true;
-  setTimeout(() => (control.disabled = Boolean(control.closest(".sce-gone"))), UNSEEN_MS);
+  setTimeout(() => (control.disabled = Boolean(control.closest(".sce-retired"))), UNSEEN_MS);
   return control;
 }
 
@@ -151,6 +151,12 @@ export function makeForm(link, kind, fields, { store, goTo }) {
     save,
     report,
     discard,
+    // The thing has another key now. Its draft follows, and meets the newer text as a conflict.
+    rename(from, to) {
+      if (!drafts.has(from) || drafts.has(to)) return;
+      drafts.set(to, drafts.get(from));
+      drafts.delete(from);
+    },
     hasDraft: () => drafts.has(key),
     show(...thing) {
       [key, label, stored] = thing;

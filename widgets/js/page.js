@@ -52,8 +52,8 @@ function watchKernel(model, state) {
 
 // Text can still be read and copied, typed text included.
 function retire(root, link) {
-  if (root.classList.contains("sce-gone") || !root.isConnected) return;
-  root.classList.add("sce-gone");
+  if (root.classList.contains("sce-retired") || !root.isConnected) return;
+  root.classList.add("sce-retired");
   root.title = GONE;
   if (root.offsetHeight > TALL_PX) root.dataset.notice = GONE;
   root.prepend(el("div", { class: "sce-notice", role: "status" }, GONE));
