@@ -7,7 +7,9 @@ import ipywidgets
 
 from workbench.ingest.batch import Column
 from workbench.ingest.report import printable
-from workbench.ingest.tables.roles import ROLES
+from workbench.ingest.tables.casting import CHOSEN
+from workbench.ingest.tables.roles import ROLES, role_named
+from workbench.ingest.tables.table import plain_name
 from workbench.widgets.converter_html import paragraph, safe
 from workbench.widgets.converter_job import Job
 from workbench.widgets.lifetime import close_whole
@@ -15,10 +17,14 @@ from workbench.widgets.lifetime import close_whole
 _MOST_COLUMNS = 60
 # To a drop-down, the value None means that nothing is selected.
 _INFER = ""
-_DATES = [("infer", _INFER), ("day first", True), ("month first", False)]
-_DECIMALS = [("infer", _INFER), ("point", "."), ("comma", ",")]
+_MENUS: dict[str, dict[Any, str]] = {
+    "day_first": {True: "day first", False: "month first"},
+    "decimal": {".": "point", ",": "comma"},
+}
 
 OnChange = Callable[[str, Any], None]
+# For each chosen file that the memory knows, the options that it was last read with.
+Before = Sequence[Mapping[str, Any]]
 
 
 class Adjustments(ipywidgets.HBox):  # type: ignore[misc]
@@ -26,12 +32,13 @@ class Adjustments(ipywidgets.HBox):  # type: ignore[misc]
 
     def __init__(self, usual_size: int, on_change: OnChange) -> None:
         self._usual_size, self._on_change, self._is_showing = usual_size, on_change, False
+        self._is_size_remembered = False
         self.controls = {
             "chunk_size": ipywidgets.IntText(usual_size, description="Chunk size", step=1),
-            "day_first": ipywidgets.Dropdown(options=_DATES, description="Dates"),
-            "decimal": ipywidgets.Dropdown(options=_DECIMALS, description="Decimal mark"),
+            "day_first": ipywidgets.Dropdown(description="Dates"),
+            "decimal": ipywidgets.Dropdown(description="Decimal mark"),
             "forget_missing": ipywidgets.Checkbox(
-                description="Forget files gone from the folder", indent=False
+                description="Erase files that are gone from the folder", indent=False
             ),
         }
         super().__init__(list(self.controls.values()))
@@ -39,9 +46,15 @@ class Adjustments(ipywidgets.HBox):  # type: ignore[misc]
         for control in self.children:
             control.observe(self._changed, "value")
 
-    def show(self, job: Job) -> None:
-        values = vars(job) | {"chunk_size": job.chunk_size or self._usual_size}
+    def show(self, job: Job, before: Before) -> None:
+        sizes = {options.get("chunk_size") for options in before}
+        self._is_size_remembered = any(sizes)
+        size = job.chunk_size or (sizes.pop() if len(sizes) == 1 else None) or self._usual_size
+        values = vars(job) | {"chunk_size": size}
         self._is_showing = True
+        for name, labels in _MENUS.items():
+            unset = "as before" if any(name in options for options in before) else "infer"
+            _offer(self.controls[name], {_INFER: unset, **labels})
         for name, control in self.controls.items():
             control.value = _INFER if values[name] is None else values[name]
         self._is_showing = False
@@ -49,7 +62,9 @@ class Adjustments(ipywidgets.HBox):  # type: ignore[misc]
     def _changed(self, change: Any) -> None:
         if not self._is_showing:
             name = next(name for name, c in self.controls.items() if c is change.owner)
-            is_usual = change.new == (self._usual_size if name == "chunk_size" else _INFER)
+            is_usual = change.new == _INFER
+            if name == "chunk_size" and not self._is_size_remembered:
+                is_usual = change.new == self._usual_size
             self._on_change(name, None if is_usual else change.new)
 
 
@@ -60,15 +75,25 @@ class Roles(ipywidgets.VBox):  # type: ignore[misc]
         super().__init__()
         self.children: Sequence[Any] = ()
         self._on_change, self._is_showing = on_change, False
-        self._given: Mapping[str, str] = {}
+        self._given: Mapping[str, str | None] = {}
+        self._remembered: set[str] = set()
         self._rows: dict[tuple[str, str], tuple[Any, Any]] = {}
 
-    def show(self, found: Iterable[Column], given: Mapping[str, str]) -> None:
+    def show(
+        self, found: Iterable[Column], given: Mapping[str, str | None], before: Before
+    ) -> None:
         columns = list(found)
         shown = columns[:_MOST_COLUMNS]
+        earlier = {n: r for options in before for n, r in options.get("columns", {}).items()}
+        self._remembered = set(map(plain_name, earlier))
         # A role that makes its table unreadable hides the column, but must stay to be undone.
-        absent = given.keys() - {column.column for column in shown}
-        shown += [Column("Not in the preview", name, "", "", "") for name in sorted(absent)]
+        present = {plain_name(column.column) for column in shown}
+        shown += [
+            Column("Not in the preview", name, role_named(role), CHOSEN if role else "", "")
+            for name, role in {**earlier, **given}.items()
+            if plain_name(name) not in present
+        ]
+        chosen_now = {plain_name(name): role for name, role in given.items()}
         # Rows that stay keep their widgets, and so the keyboard's focus.
         keys = list(dict.fromkeys(column[:2] for column in shown))
         if keys != list(self._rows) or not self.children:
@@ -76,12 +101,18 @@ class Roles(ipywidgets.VBox):  # type: ignore[misc]
         self._given, self._is_showing = given, True
         for column in shown:
             menu, remarks = self._rows[column[:2]]
-            inferred = "infer" if column.column in given else f"{column.role} (inferred)"
-            options = ((inferred, _INFER), *((role, role) for role in ROLES))
-            if menu.options != options:
-                menu.options = options
-            menu.value = given.get(column.column, _INFER)
-            remarks.value = paragraph(column.example[:200], "example") + paragraph(column.why)
+            if (name := plain_name(column.column)) in chosen_now:
+                # After a failure the columns are those of the last preview that worked.
+                role = chosen_now[name]
+                if role or column.why == CHOSEN:
+                    column = column._replace(role=role_named(role), why=CHOSEN if role else "")
+            is_set = column.why == CHOSEN
+            inferred = f"{column.role} (inferred)" if column.why and not is_set else "infer"
+            _offer(menu, {_INFER: inferred} | {role: role for role in ROLES})
+            menu.value = column.role if is_set else _INFER
+            is_as_before = is_set and name not in chosen_now
+            why = "as it was read before" if is_as_before else column.why
+            remarks.value = paragraph(column.example[:200], "example") + paragraph(why)
         self._is_showing = False
 
     def _build(self, keys: list[tuple[str, str]], left_out: int) -> None:
@@ -104,5 +135,14 @@ class Roles(ipywidgets.VBox):  # type: ignore[misc]
 
     def _chosen(self, name: str, role: str) -> None:
         if not self._is_showing:
-            roles = {**self._given, name: role}
-            self._on_change("columns", {column: role for column, role in roles.items() if role})
+            roles = {n: r for n, r in self._given.items() if plain_name(n) != plain_name(name)}
+            # Only None makes a file drop the role that it was read with.
+            if role or plain_name(name) in self._remembered:
+                roles[name] = role or None
+            self._on_change("columns", roles)
+
+
+def _offer(menu: Any, labels: Mapping[Any, str]) -> None:
+    options = tuple((label, value) for value, label in labels.items())
+    if menu.options != options:
+        menu.options = options

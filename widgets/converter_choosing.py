@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager
 from itertools import count
 from pathlib import Path, PureWindowsPath
 from typing import Any
@@ -10,8 +9,9 @@ from typing import Any
 import ipywidgets
 
 from workbench.errors import InvalidInputError
-from workbench.files import NOT_UTF8
+from workbench.files import replacing
 from workbench.ingest.report import printable
+from workbench.widgets.converter_controls import Confirmation, Guard, button
 from workbench.widgets.converter_html import paragraph
 from workbench.widgets.lifetime import close_whole
 
@@ -19,32 +19,32 @@ UPLOADS = Path("uploads")
 _MOST_ENTRIES = 500
 _MOST_CHIPS = 12
 
-Guard = Callable[[], AbstractContextManager[None]]
 
-
-def save_upload(name: str, content: bytes) -> Path:
-    """Under its base name, which gets a number if a different file has it."""
+def _place_of(name: str) -> Path:
     # A Windows path splits at both kinds of slash.
-    base = Path(PureWindowsPath(name).name.strip(". ") or "upload")
+    return UPLOADS / (PureWindowsPath(name).name.strip(". ") or "upload")
+
+
+def _save(path: Path, content: bytes, *, overwrite: bool = False) -> bool:
+    """False if another file is in the way."""
     try:
         UPLOADS.mkdir(exist_ok=True)
-        names = (f"{base.stem} ({n}){base.suffix}" if n > 1 else base for n in count(1))
-        for path in (UPLOADS / numbered for numbered in names):
-            if not os.path.lexists(path):
-                with path.open("xb") as file:
-                    file.write(content)
-                break
+        if not overwrite and os.path.lexists(path):
             is_as_long = path.is_file() and path.stat().st_size == len(content)
-            if is_as_long and path.read_bytes() == content:
-                break
-    except UnicodeEncodeError:
-        raise InvalidInputError(f"{UPLOADS / base} cannot be written. {NOT_UTF8}") from None
+            return is_as_long and path.read_bytes() == content
     except OSError as error:
         raise InvalidInputError(
-            f"{UPLOADS / base} cannot be written ({error.strerror}). Put the file in another "
-            "folder, and give its path."
+            f"{path} cannot be written ({error.strerror}). Put the file in another folder, and "
+            "give its path."
         ) from None
-    return path
+    with replacing(path, overwrite=overwrite) as draft:
+        draft.write_bytes(content)
+    return True
+
+
+def _save_beside(path: Path, content: bytes) -> Path:
+    numbered = (path.with_name(f"{path.stem} ({n}){path.suffix}") for n in count(2))
+    return next(other for other in numbered if _save(other, content))
 
 
 class Chooser(ipywidgets.VBox):  # type: ignore[misc]
@@ -59,20 +59,24 @@ class Chooser(ipywidgets.VBox):  # type: ignore[misc]
             continuous_update=False,
         ).add_class("sce-c-grow")
         self.upload = ipywidgets.FileUpload(
-            multiple=True, tooltip=f"Copies the files to {UPLOADS}/, up to 10 MB at a time"
+            multiple=True, tooltip=f"Copies the files to {UPLOADS}/"
         )
         self.entries = ipywidgets.SelectMultiple(rows=5).add_class("sce-c-grow")
-        self.up = self._button("Up", lambda: self._open(self._folder / os.pardir), icon="arrow-up")
-        self.enter = self._button("Open", lambda: self._open(self.entries.value[0]), icon="folder")
-        self.add = self._button("", lambda: self._add(self.entries.value or [self._folder]))
+        self.up = button("Up", lambda: self._open(self._folder / os.pardir), guard, icon="arrow-up")
+        self.enter = button("Open", self._open_selected, guard, icon="folder")
+        self.add = button("Add selected", lambda: self._add(self.entries.value), guard)
+        add_folder = button("Add this folder", lambda: self._add([self._folder]), guard)
+        # Uploads that wait for an answer, by the name that is taken.
+        self._clashes: dict[Path, bytes] = {}
+        self._confirmation = Confirmation(guard)
         self._place = ipywidgets.HTML().add_class("sce-c-grow")
         self._chips = ipywidgets.HBox().add_class("sce-c-row")
-        rows = [
-            [self.path, self.upload],
-            [self.entries],
-            [self._place, self.up, self.enter, self.add],
-        ]
-        super().__init__([*(ipywidgets.HBox(r).add_class("sce-c-row") for r in rows), self._chips])
+        browsing = [self._place, self.up, self.enter, add_folder, self.add]
+        first, *rows = (
+            ipywidgets.HBox(row).add_class("sce-c-row")
+            for row in ([self.path, self.upload], [self.entries], browsing)
+        )
+        super().__init__([first, self._confirmation, *rows, self._chips])
         self.path.observe(self._typed, "value")
         self.upload.observe(self._uploaded, "value")
         self.entries.observe(self._selected, "value")
@@ -95,21 +99,16 @@ class Chooser(ipywidgets.VBox):  # type: ignore[misc]
             self._on_change([path for path in self._paths if path not in paths])
 
         short = label if len(label) <= 60 else f"…{label[-59:]}"
-        chip = self._button(short, remove, icon="times", tooltip=f"Leave out {label}")
+        chip = button(short, remove, self._guard, icon="times", tooltip=f"Leave out {label}")
         return chip.add_class("sce-c-chip")
-
-    def _button(self, description: str, action: Callable[[], None], **looks: str) -> Any:
-        def clicked(_: object) -> None:
-            with self._guard():
-                action()
-
-        button = ipywidgets.Button(description=description, **looks)
-        button.on_click(clicked)
-        return button
 
     def _add(self, paths: Iterable[str | Path]) -> None:
         self._on_change([*self._paths, *map(str, paths)])
         self.entries.value = ()
+
+    def _open_selected(self) -> None:
+        if self.entries.value:
+            self._open(self.entries.value[0])
 
     def _open(self, given: Path) -> None:
         folder = Path(os.path.normpath(given))
@@ -135,7 +134,7 @@ class Chooser(ipywidgets.VBox):  # type: ignore[misc]
     def _selected(self, _: object = None) -> None:
         selected = self.entries.value
         self.enter.disabled = len(selected) != 1 or not os.path.isdir(selected[0])  # noqa: PTH112
-        self.add.description = "Add selected" if selected else "Add this folder"
+        self.add.disabled = not selected
 
     def _typed(self, change: Any) -> None:
         # Windows copies a path with quotes around it.
@@ -154,6 +153,40 @@ class Chooser(ipywidgets.VBox):  # type: ignore[misc]
             with self._guard():
                 # Lets go of the bytes, and lets the same file be sent again.
                 self.upload.value = ()
-                saved = [save_upload(file.name, file.content.tobytes()) for file in change.new]
-                self._open(self._folder)
-                self._add(saved)
+                saved = []
+                for file in change.new:
+                    path, content = _place_of(file.name), file.content.tobytes()
+                    if _save(path, content):
+                        self._clashes.pop(path, None)
+                        saved.append(path)
+                    else:
+                        self._clashes[path] = content
+                self._ask_about_clashes()
+                self._add_uploads(saved)
+
+    def _ask_about_clashes(self) -> None:
+        if not self._clashes:
+            self._confirmation.withdraw()
+            return
+        self._confirmation.ask(
+            f"{UPLOADS}/ already holds a different {', '.join(p.name for p in self._clashes)}. "
+            "Replace overwrites it, and Ingest then puts the new text in place of the old.",
+            {"Replace": self._replace, "Keep both": self._keep_both, "Cancel": self._clashes.clear},
+        )
+
+    def _replace(self) -> None:
+        for path, content in (clashes := self._take_clashes()).items():
+            _save(path, content, overwrite=True)
+        self._add_uploads(list(clashes))
+
+    def _keep_both(self) -> None:
+        self._add_uploads([_save_beside(*clash) for clash in self._take_clashes().items()])
+
+    def _take_clashes(self) -> dict[Path, bytes]:
+        clashes, self._clashes = self._clashes, {}
+        return clashes
+
+    def _add_uploads(self, paths: list[Path]) -> None:
+        if paths:
+            self._open(self._folder)
+            self._add(paths)

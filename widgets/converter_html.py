@@ -17,8 +17,24 @@ def safe(text: str, most: int = 2000) -> str:
     return escape(printable(text if len(text) <= most else f"{text[:most]}…"))
 
 
-def paragraph(text: str, look: str = "soft") -> str:
-    return f'<p class="sce-c-{look}">{safe(text)}</p>' if text else ""
+def paragraph(text: str, look: str = "soft", most: int = 2000) -> str:
+    return f'<p class="sce-c-{look}">{safe(text, most)}</p>' if text else ""
+
+
+def listed(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _MOST_NAMES:,} more" if len(names) > _MOST_NAMES else ""
+    return ", ".join(names[:_MOST_NAMES]) + more
+
+
+def outcome(report: IngestReport) -> str:
+    """Whole, since the files that are gone come last."""
+    erased = [file["file"] for file in report.files.to_dicts() if file["status"] == "removed"]
+    last = f"\nNothing is left in the memory of {listed(erased)}." if erased else ""
+    return paragraph(f"{report!r}{last}", "report", most=50_000)
+
+
+def heading(title: str, remark: str) -> str:
+    return f'<div class="sce-c-heading"><b>{title}</b>{paragraph(remark)}</div>'
 
 
 def files_table(report: IngestReport) -> str:
@@ -54,11 +70,10 @@ def passages_table(memory: Memory, report: IngestReport) -> str:
 
 def _passage_row(index: Index, node: Node) -> tuple[str, ...]:
     names = sorted(entity.label for entity in index.entities.of(index.slots[node.id]))
-    more = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
     return (
         f"<b>{safe(node.heading, 120)}</b>{paragraph(node.source or '')}",
         safe(node.text, 300),
-        ", ".join(safe(name, 40) for name in names[:_MOST_NAMES]) + more,
+        listed([safe(name, 40) for name in names]),
     )
 
 

@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from typing import Any
 
 from workbench.errors import InvalidInputError
 from workbench.ingest.chunking import Chunker
@@ -22,17 +23,21 @@ class Job:
 
     source: tuple[str, ...] = ()
     chunk_size: int | None = None
-    columns: Mapping[str, str] = field(default_factory=dict)
+    columns: Mapping[str, str | None] = field(default_factory=dict)
     day_first: bool | None = None
     decimal: str | None = None
     forget_missing: bool = False
 
     def __post_init__(self) -> None:
         chunker = Chunker(Settings(chunk_size=self.chunk_size).chunk_size, None)
-        Options(
-            chunker, self.columns, self.day_first, self.decimal, forget_missing=self.forget_missing
-        )
-        check_roles(self.columns)
+        columns: Any = self.columns
+        Options(chunker, columns, self.day_first, self.decimal, forget_missing=self.forget_missing)
+        check_roles({name: role for name, role in self.columns.items() if role is not None})
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        """An empty `columns` would drop the roles that the files were last read with."""
+        return vars(self) | {"columns": self.columns or None}
 
     @property
     def code(self) -> str:
@@ -68,7 +73,7 @@ def paths_of(source: object) -> tuple[str, ...]:
 def preview(job: Job, memory: Memory) -> Preview:
     scratch = Memory(embedder=None, settings=memory.settings, seed=memory.seed)
     try:
-        arguments = vars(replace(job, forget_missing=False))
+        arguments = job.arguments | {"forget_missing": False}
         return Preview(scratch, *ingest_sample(scratch, memory, **arguments))
     except BaseException:
         scratch.close()

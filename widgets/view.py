@@ -215,6 +215,11 @@ class View(Drawing):
             command, arguments = message["command"], message["arguments"]
             if command in _OWN_COMMANDS:
                 getattr(self, command)(**arguments)
+            elif command in ("mark", "unmark"):
+                # The page names the question that it showed, which `query` may have left behind.
+                with index_of(self.memory) as index:
+                    getattr(self._marks, command)(index, **arguments)
+                self._draw()
             elif command in editing.COMMANDS:
                 self._edit(command, arguments)
             elif command == "settle":
@@ -223,6 +228,7 @@ class View(Drawing):
     def _edit(self, command: str, arguments: dict[str, Any]) -> None:
         """The page gets the node as it is stored now, even if the edit was refused."""
         try:
+            editing.require_current(self.memory, arguments.get("id"))
             made = editing.COMMANDS[command](self.memory, **arguments)
             if command == "correct":
                 self._set_quietly({"selected": made})

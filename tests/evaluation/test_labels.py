@@ -106,3 +106,62 @@ def test_a_second_view_adds_to_the_labels_and_keeps_other_columns(view, tmp_path
         view.save_benchmark(file)
         row = json.loads(file.read_text("utf-8"))
         assert (len(row["gold"]), row["split"]) == (expected, "test")
+
+
+def needs(view):
+    shown = view.scene["marking"]["needs"]
+    return [[option["ids"] for option in need["options"]] for need in shown]
+
+
+@pytest.mark.parametrize("is_opened", [True, False])
+def test_marking_saved_alternatives_again_keeps_them_alternatives(view, tmp_path, is_opened):
+    file, (first, second) = tmp_path / "q.jsonl", view.trace.ids[:2]
+    view.mark(first)
+    view.mark(second, instead_of=first)
+    view.save_benchmark(file)
+    later = wb.show(view.trace)
+    if is_opened:
+        later.load_benchmark(file)
+    later.mark(second)
+    later.mark(first)
+    later.save_benchmark(file)
+    assert needs(later) == [[[first], [second]]]
+
+
+def test_two_views_of_one_file_keep_each_others_changes(view, tmp_path):
+    file, (first, second) = tmp_path / "q.jsonl", view.trace.ids[:2]
+    view.mark(first)
+    view.save_benchmark(file)
+    other = wb.show(view.trace)
+    other.load_benchmark(file)
+    other.unmark(first)
+    view.mark(second)
+    other.save_benchmark(file)
+    view.save_benchmark(file)
+    assert needs(view) == [[[second]]]
+
+
+def test_a_stale_mark_stays_in_the_file_and_shows_no_quote(view, tmp_path):
+    file, (first, second) = tmp_path / "q.jsonl", view.trace.ids[:2]
+    view.mark(first, quote=QUOTE)
+    view.save_benchmark(file)
+    view.memory.forget(first)
+    view.mark(second)
+    view.save_benchmark(file)
+    assert needs(view) == [[[]], [[second]]]
+    assert QUOTE in file.read_text("utf-8")
+    assert QUOTE not in json.dumps(view.scene["marking"])
+
+
+def test_a_damaged_file_is_named_and_not_overwritten(view, tmp_path):
+    file = tmp_path / "q.jsonl"
+    with pytest.raises(wb.InvalidInputError, match="There is no file"):
+        view.load_benchmark(file)
+    view.mark(view.trace.ids[0])
+    view.save_benchmark(file)
+    file.write_text("{oops", encoding="utf-8")
+    view.mark(view.trace.ids[1])
+    assert "q.jsonl" in view.scene["marking"]["problem"]
+    with pytest.raises(wb.InvalidInputError):
+        view.save_benchmark(file)
+    assert file.read_text("utf-8") == "{oops"

@@ -163,6 +163,7 @@ def test_an_upload_is_kept_by_its_base_name_and_overwrites_nothing(memory):
     panel = wb.converter(memory)
     upload(panel, "../elsewhere/a.txt", b"First.")
     upload(panel, "C:\\mine\\a.txt", b"Other.")
+    press(panel, "Keep both")
     upload(panel, "a.txt", b"First.")
     assert panel.source == ("uploads/a.txt", "uploads/a (2).txt")
     assert [Path(path).read_text() for path in panel.source] == ["First.", "Other."]
@@ -197,8 +198,93 @@ def test_missing_files_are_forgotten_on_request(memory):
     panel = wb.converter(memory, "notes")
     parts(panel, ipywidgets.Checkbox)[0].value = True
     assert len(memory.recall("Mara").ids) == 2
+    assert "gone: notes/mara.md. Ingest will erase it." in page(panel)
     assert panel.ingest().removed == 1
+    assert "Nothing is left in the memory of notes/mara.md." in page(panel)
+    assert "Ingest will erase" not in page(panel)
     assert memory.recall("Mara").ids == []
+
+
+def test_a_cancelled_upload_saves_nothing_and_an_old_answer_does_nothing(memory):
+    panel = wb.converter(memory)
+    upload(panel, "a.txt", b"First.")
+    upload(panel, "a.txt", b"Second.")
+    replace = next(b for b in parts(panel, ipywidgets.Button) if b.description == "Replace")
+    press(panel, "Cancel")
+    upload(panel, "a.txt", b"Third.")
+    replace.click()
+    assert [path.read_text() for path in Path("uploads").iterdir()] == ["First."]
+    press(panel, "Replace")
+    assert [path.read_text() for path in Path("uploads").iterdir()] == ["Third."]
+
+
+@pytest.mark.parametrize("source", ["orders.csv", "."])
+def test_the_controls_show_how_a_file_was_read_and_ingest_keeps_to_it(memory, source):
+    options = {"chunk_size": 50, "columns": {"supplier": "ignore"}, "day_first": True}
+    ids = memory.ingest("orders.csv", **options).ids
+    panel = wb.converter(memory, source)
+    assert role_menu(panel, "Supplier").value == "ignore"
+    assert parts(panel, ipywidgets.IntText)[0].value == 50
+    assert [menu.label for menu in parts(panel, ipywidgets.Dropdown)[:2]] == ["as before", "infer"]
+    assert panel.code == f"memory.ingest({source!r})"
+    report = panel.ingest()
+    assert (report.updated, report.removed) == (0, 0)
+    assert set(ids) <= set(report.ids)
+
+
+def test_one_remembered_choice_can_be_undone_and_the_others_stay(memory):
+    panel = wb.converter(memory, "orders.csv")
+    panel.columns, panel.chunk_size = {"Supplier": "ignore", "Date": "id"}, 50
+    panel.ingest()
+    role_menu(panel, "Supplier").index = 0
+    parts(panel, ipywidgets.IntText)[0].value = 200
+    assert (panel.columns, panel.chunk_size) == ({"Date": "id", "Supplier": None}, 200)
+    assert role_menu(panel, "Supplier").label.endswith("(inferred)")
+    panel.ingest()
+    again = memory.ingest("orders.csv")
+    assert "as before, with chunk_size=200, columns={'Date': 'id'}." in repr(again)
+
+
+def test_a_remembered_role_that_no_longer_fits_can_be_undone(memory):
+    Path("a.csv").write_text("Note,Share\nThe floats came late.,0.5\n")
+    memory.ingest("a.csv", columns={"Note": "text", "Share": "importance"})
+    Path("a.csv").write_text("Note,Share\nThe floats came late.,half\n")
+    panel = wb.converter(memory, "a.csv")
+    assert panel.preview is None
+    role_menu(panel, "Share").index = 0
+    assert (panel.error, panel.preview.added) == ("", 1)
+
+
+def erase(panel, line):
+    parts(panel, ipywidgets.Select)[0].label = line
+    press(panel, "Erase from the memory…")
+    press(panel, "Erase it for good")
+
+
+def test_a_folder_a_deleted_file_and_an_emptied_one_can_be_erased(memory):
+    Path("gone.txt").write_text("Owls hunt.")
+    Path("emptied.txt").write_text("Bats fly.")
+    memory.ingest(".")
+    Path("gone.txt").unlink()
+    Path("emptied.txt").write_text("")
+    memory.ingest("emptied.txt")
+    panel = wb.converter(memory, "notes")
+    panel.view.query = "Mara"
+    panel.view.mark(panel.view.trace.ids[0])
+    for line in ("notes/", "gone.txt (gone from the disk)", "emptied.txt"):
+        erase(panel, line)
+    assert [line for line, _ in parts(panel, ipywidgets.Select)[0].options] == ["orders.csv"]
+    assert (panel.error, panel.source, memory.recall("Mara owls").ids) == ("", (), [])
+    assert len(memory.recall("Tarn Mill").ids) == 2
+    assert panel.view.scene["marking"]["unsaved"] == 0
+    assert Path("notes/mara.md").exists()
+
+
+def test_a_namesake_from_another_folder_is_pointed_out(memory):
+    memory.ingest("orders.csv")
+    panel = wb.converter(memory)
+    upload(panel, "orders.csv", ORDERS.replace("two", "six").encode())
+    assert "The memory holds another orders.csv" in page(panel)
 
 
 def test_closing_leaves_no_widget_open(memory):

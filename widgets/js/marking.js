@@ -50,6 +50,12 @@ export function makeGoldList(link) {
   const marking = {
     isUnasked: () => (queryInput()?.value ?? "").replace(/\s/g, "") !== asked(),
     redraw: () => {},
+    isHidden: () => element.hidden,
+    offerOpening() {
+      [marking.isWanted, element.hidden] = [true, false];
+      marking.redraw();
+      path.select();
+    },
   };
   // A one-line box drops the line breaks of a question that came from Python.
   const asked = () => link.get("scene").marking.question.replace(/\s/g, "");
@@ -61,7 +67,7 @@ export function makeGoldList(link) {
   let [drawn, listed, file] = [];
   link.watch(["scene"], () => {
     const shown = link.get("scene").marking;
-    element.hidden = !shown.total && !shown.isChosen;
+    element.hidden = !shown.total && !shown.isChosen && !marking.isWanted;
     if (file !== (file = shown.file)) path.value = file;
     path.title = shown.path;
     if (listed !== (listed = JSON.stringify([shown.total, shown.questions]))) {
@@ -99,7 +105,7 @@ function needsRow(link, { question, needs, hasDropped }) {
     number > 0 && " or ",
     ids.length
       ? button(`gold:${ids[0]}`, name, () => link.set({ selected: ids[0] }))
-      : el("span", { class: "sce-gone" }, `${name} (edited or gone)`),
+      : el("span", { class: "sce-stale-mark" }, `${name} (edited or gone)`),
     button(`unmark:${key}`, "", () => link.command("unmark", { question, id: key }), {
       class: "sce-unmark",
       title: "Remove this mark",
@@ -136,7 +142,7 @@ export function markButtons(link, id) {
   let drawn;
   marking.redraw = () => {
     const { question, needs } = link.get("scene").marking;
-    const state = [question, needs, marking.isUnasked()];
+    const state = [question, needs, marking.isUnasked(), marking.isHidden()];
     if (drawn === (drawn = JSON.stringify(state))) return;
     element.hidden = !question;
     fill(element, question && markingControls(link, id, ...state));
@@ -146,7 +152,7 @@ export function markButtons(link, id) {
 }
 
 // Each command names the question that the page showed, whatever the kernel has moved on to.
-function markingControls(link, id, question, needs, isUnasked) {
+function markingControls(link, id, question, needs, isUnasked, isListHidden) {
   const caption = isUnasked
     ? el("span", { class: "sce-warning" }, "Press Recall to ask the new question, then mark.")
     : el("span", { class: "sce-soft sce-mark-for", title: question }, `For “${question}”`);
@@ -186,5 +192,9 @@ function markingControls(link, id, question, needs, isUnasked) {
         title: needs.length === 1 && `This would do instead of “${needName(needs[0])}”`,
       }),
     needs.length > 1 && other,
+    isListHidden &&
+      button("offer-opening", "Saved marks…", markingOf.get(link).offerOpening, {
+        title: "Open a file of marked questions",
+      }),
   ];
 }
