@@ -24,7 +24,10 @@ def fill(memory: wb.Memory) -> None:
     memory.group(["ferry", "noon", "ropes"], label="crossing")
 
 
-def use(memory: wb.Memory) -> None:
+def use(memory: wb.Memory, folder: Path) -> None:
+    for text in ("The bell rings twice.", "The bell rings three times."):
+        (folder / "bell.md").write_text(text, encoding="utf-8")
+        memory.ingest(folder / "bell.md", chunk_size=100)
     memory.forget(memory.add("A note that was taken back."))
     for vector in ([1, 0], [0, 1]):
         memory.add("The tide table hangs by the door.", id="tide", vector=vector)
@@ -61,11 +64,12 @@ def main() -> None:
             with opened(path, workspace) as memory:
                 fill(memory)
                 if workspace == "words":
-                    use(memory)
+                    use(memory, Path(folder))
                 contents[workspace] = contents_of(memory)
-        dump = dump_of(path)
+        dump = dump_of(path).replace(Path(folder).as_posix(), "/notes")
     FOLDER.mkdir(exist_ok=True)
     expected = json.dumps(contents, indent=1, ensure_ascii=False) + "\n"
+    expected = expected.replace(Path(folder).as_posix(), "/notes")
     for file, text in ((target, dump), (target.with_suffix(".json"), expected)):
         file.write_text(text, encoding="utf-8", newline="\n")
 

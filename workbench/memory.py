@@ -98,14 +98,12 @@ class Memory(
         given = embedder if isinstance(embedder, EllipsisType) else embedder_for(embedder)
         self._database = open_database()
         self.path, self.read_only = self._database.path, self._database.read_only
-        # The logs of model calls belong to the process, so a fork shares them with its original.
-        removed = (lambda _: None) if self._database.is_fork else blank_calls
         try:
             if isinstance(given, EllipsisType):
                 if_new = first_embedder(self._database) or EmbedderInfo(DEFAULT_MODEL)
             else:
                 if_new = info_of(given)
-            self._store = Workspace(self._database, self.workspace, self._now, if_new, removed)
+            self._store = Workspace(self._database, self.workspace, self._now, if_new, blank_calls)
             self._embedding = Embedding(self._store, given)
         except BaseException:
             self._database.close()

@@ -21,14 +21,14 @@ from workbench.store.database import Database
 EDGES = ("contextlib.py", "interrupts.py")
 
 
-def interrupted(action, at=None):
+def interrupted(action, at=None, only=""):
     """Interrupt at the nth place where Python looks for signals: as a function starts, or as a
     built-in one returns. Gives the interrupt, and the file of each place passed."""
     places = []
 
     def look(frame, event, _):
         is_start = event == "call" and not frame.f_code.co_flags & inspect.CO_GENERATOR
-        if is_start or event == "c_return":
+        if (is_start or event == "c_return") and frame.f_code.co_filename.endswith(only):
             if len(places) == at:
                 raise KeyboardInterrupt
             places.append(frame.f_code.co_filename)
@@ -72,6 +72,31 @@ def test_a_transaction_lets_go_wherever_the_interrupt_falls(path):
             assert_released(database)
             with database.transaction(write=False) as db:
                 assert db.execute("SELECT count(*) % 2 FROM pending_erasures").fetchall() == [(0,)]
+
+
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
+@pytest.mark.parametrize("action", ["write", "read", "recall", "learn", "merge"])
+def test_a_memory_lets_go_at_each_edge_of_each_block(path, action):
+    with wb.Memory(path.with_name("edges.db"), embedder=None) as memory:
+        memory.add("Mara Lind fires the kiln.", id="kiln")
+        trace, numbers = memory.recall("kiln"), iter(range(10**6))
+        act = {
+            "write": lambda: memory.add(f"Note {next(numbers)}."),
+            "read": lambda: memory.get("kiln"),
+            "recall": lambda: memory.recall("kiln"),
+            "learn": lambda: memory.learn(trace),
+            "merge": lambda: memory.merge("Mara Lind", f"Potter {next(numbers)}"),
+        }[action]
+        act()
+
+        def edges_until(stop):
+            """Counting only these keeps their numbers steady while the memory grows."""
+            return interrupted(act, stop, only=EDGES)
+
+        for at in range(len(edges_until(None)[1])):
+            interrupt, _ = edges_until(at)  # Held, as a notebook holds it.
+            assert_released(memory._database)
+            assert memory.get("kiln"), interrupt
 
 
 # Python drops an interrupt that falls within a finaliser.

@@ -43,11 +43,14 @@ def test_only_what_changed_is_embedded_and_the_report_names_it():
         write("notes/new.txt", "Clay.")
         write("notes/empty.txt", "")
         Path("notes/gone.md").unlink()
-        assert "notes/gone.md" not in statuses(report := memory.ingest("notes"))
+        report = memory.ingest("notes")
+        assert "notes/gone.md is gone, but what it held stays" in repr(report)
+        assert (report.added, report.updated, report.removed) == (1, 1, 0)
         assert sorted(embedder.seen) == ["edited > Two: A new glaze.", "new: Clay."]
         assert statuses(report) == {
             "notes/edited.md": "updated",
             "notes/empty.txt": "skipped",
+            "notes/gone.md": "missing",
             "notes/new.txt": "added",
             "notes/same.md": "unchanged",
         }
@@ -93,11 +96,53 @@ def test_a_source_is_erased_whether_or_not_its_file_remains(source, tmp_path):
             memory.forget(source=source)
 
 
-def test_a_source_may_be_any_citation(memory):
-    for node_id, source in (("a", "Handbook"), ("b", "Handbook:12"), ("c", "Handbook 2")):
-        memory.add("Tea", id=node_id, source=source)
-    memory.forget(source="Handbook")
-    assert stored_ids(memory) == ["c"]
+@pytest.mark.parametrize("in_a_file", [False, True])
+def test_a_source_is_what_cites_it_or_its_lines_and_pages_and_no_longer_name(memory, in_a_file):
+    own = ["", ":12", ":12-18", ":page 3", ": p. 3", ":L4-L9"]
+    others = [" 2", ": The Clone Wars", ":Rebels", ": 1313", ": Episode 4", ":Rebels:12"]
+    records = [
+        {"id": f"x{end}", "text": "Tea", "source": f"Star Wars{end}"} for end in own + others
+    ]
+    lines = "\n".join(map(json.dumps, records))
+    memory.ingest(write("films.jsonl", lines) if in_a_file else records)
+    memory.forget(source="Star Wars")
+    assert set(stored_ids(memory)) == {f"x{end}" for end in others}
+
+
+def test_a_name_that_two_files_were_read_by_is_refused(memory, tmp_path, monkeypatch):
+    for folder in "ab":
+        write(tmp_path / folder / "plan.md", f"The plan of {folder}.")
+        monkeypatch.chdir(tmp_path / folder)
+        memory.ingest("plan.md")
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(wb.InvalidInputError, match=r"Several files .* .*a/plan.md, .*b/plan.md"):
+        memory.forget(source="plan.md")
+    memory.forget(source="a/plan.md")
+    memory.forget(source="plan.md")
+    assert stored_ids(memory) == []
+
+
+def test_a_file_is_read_as_it_was_last_time_unless_told_otherwise():
+    def ingested(source="data", **options):
+        with wb.Memory("team.db", embedder=None) as memory:
+            return memory.ingest(source, **options)
+
+    rows = "Ref,Code,Item,When\nR1,K7,Clay,01/02/2026\nR2,K8,Glaze,03/02/2026\n"
+    ingested(write("data/orders.csv", rows), columns={"Ref": "id"}, day_first=True)
+    ingested(write("data/long.txt", "The kiln is hot. " * 40), chunk_size=40)
+    again = ingested()
+    assert (again.added, again.updated, again.removed) == (0, 0, 0)
+    assert (
+        "Read data/orders.csv as before, with columns={'Ref': 'id'}, day_first=True." in again.notes
+    )
+    assert ingested("data/orders.csv", columns={"Item": "title"}).ids == ("R1", "R2")
+    assert ingested("data/orders.csv", columns={"Code": "id"}).ids == ("K7", "K8")
+    assert ingested(write("data/orders.csv", rows.replace("Item", "Goods"))).ids == ("K7", "K8")
+    with pytest.raises(wb.InvalidInputError, match="has no column 'Item'"):
+        ingested("data/orders.csv", columns={"Item": "title"})
+    assert ingested("data/orders.csv", columns={}).ids == ingested("data/orders.csv").ids
+    assert "K7" not in ingested().ids
+    assert len(ingested("data/long.txt", chunk_size=200).ids) == 1
 
 
 def test_files_that_count_alike_lose_nothing(memory):

@@ -67,7 +67,7 @@ def test_calls_that_drew_on_a_node_are_blanked_even_while_they_run():
     llm = wb.LLM(str)
     llm.complete(wb.Prompt("Earlier", node_ids=["gone", "kept"]))
     llm.complete(wb.Prompt("Other", node_ids=["kept"]))
-    llm.complete(wb.Prompt("Running", node_ids=["gone"]), lambda text: blank_calls(["gone"]))
+    llm.complete(wb.Prompt("Running", node_ids=["gone"]), lambda text: blank_calls(["gone"], "any"))
     assert llm.calls.table.select("sent", "reply").rows() == [("", ""), ("Other",) * 2, ("", "")]
 
 

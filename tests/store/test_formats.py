@@ -6,6 +6,7 @@ from contextlib import closing
 
 import pytest
 
+import workbench as wb
 from tests.store.frozen import FOLDER, WORKSPACES, contents_of, opened
 from tests.store.helpers import sql
 from workbench.store.migrations import MIGRATIONS
@@ -40,6 +41,20 @@ def test_a_frozen_format_has_not_changed(frozen, version, tmp_path):
     built = run(";".join(MIGRATIONS[:version]), tmp_path / "built.db")
     assert sql(frozen, "PRAGMA user_version") == [(version,)]
     assert schema_of(built) == schema_of(frozen), "Append a migration; a released one is fixed."
+
+
+@each_format
+def test_a_frozen_store_can_be_read_without_being_changed(frozen, version):
+    expected = json.loads((FOLDER / f"{version}.json").read_text("utf-8"))["words"]
+    with wb.Memory(frozen, workspace="words", read_only=True) as memory:
+        assert "noon" in memory.recall("When does the ferry leave?").ids
+        assert [[t.question, t.reply] for t in memory.chat(conversation="quay").history] == (
+            expected["chats"]["quay"]
+        )
+        with pytest.raises(wb.UnknownIdError):
+            memory.get("nobody")
+        memory.export(frozen.with_suffix(".jsonl"))
+    assert sql(frozen, "PRAGMA user_version") == [(version,)]
 
 
 @each_format

@@ -15,9 +15,9 @@ from workbench.errors import TicketError, UnknownIdError
 from workbench.memory import Memory
 from workbench.store import audit, task_log, tasks
 from workbench.store.reader import Reader
-from workbench.store.rows import NODES
 from workbench.store.task_erasure import erase_task, withdrawn
 from workbench.store.task_records import HALTED, TaskRecord
+from workbench.store.versions import as_stored
 from workbench.store.writer import Writer
 
 # Beyond its time limit, how long a step may stay silent before it counts as interrupted.
@@ -177,7 +177,10 @@ class Ledger:
         return stored, task
 
     def _save(self, writer: Writer, task: TaskRecord, before: TaskRecord) -> TaskRecord:
-        if not self._memory.read_only and not all(writer.find(NODES, i) for i in task.drew_on):
+        drew_on = task.drew_on if self._memory.read_only else as_stored(writer, task.drew_on)
+        if drew_on is not None:
+            task = replace(task, drew_on=drew_on)
+        else:
             # A node was forgotten after the step had read it. A step about to start does not.
             task = withdrawn(before if task.step.status == "running" else task)
         if task.is_erased and not task.is_open:

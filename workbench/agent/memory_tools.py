@@ -13,6 +13,7 @@ from workbench.errors import InvalidInputError
 from workbench.graph import ids
 from workbench.graph.edges import hyperedge_from, synapse_from
 from workbench.graph.learned import EVIDENCE
+from workbench.graph.provenance import DREW_ON, is_version
 from workbench.graph.records import Node, Synapse
 from workbench.ingest.batch import Batch
 from workbench.ingest.screening import screen
@@ -61,8 +62,14 @@ def evidence_links(node_id: str, sources: Iterable[str]) -> list[Synapse]:
     return [
         synapse_from(node_id, source, kind=EVIDENCE, directed=True, origin="learned")
         for source in sources
-        if source != node_id
+        if source != node_id and not is_version(source)
     ]
+
+
+def with_versions(node: Node, sources: Iterable[str]) -> Node:
+    """By these, it is forgotten with any of its sources that has changed since it was read."""
+    versions = list(filter(is_version, sources))
+    return replace(node, metadata=node.metadata | {DREW_ON: versions}) if versions else node
 
 
 class MemoryTools:
@@ -93,7 +100,7 @@ class MemoryTools:
     ) -> Output:
         """Create a project that groups memories, given by their ids. Gives its id."""
         self._creating(name, description, members)
-        goal = self._node(_project_id(name), "goal", description, name)
+        goal, quoted = self._traced(self._node(_project_id(name), "goal", description, name))
         nodes = [goal]
         if not members:  # A hyperedge needs a second member.
             began = f"The project {name} was created."
@@ -101,15 +108,15 @@ class MemoryTools:
         joined = [*(node.id for node in nodes), *members]
         edge = hyperedge_from(joined, label=name, weight=None, salience=None, metadata=None)
         links = [link for node in nodes[1:] for link in evidence_links(node.id, [goal.id])]
-        self._memory._write(Batch(nodes, [*links, *self._quoted_by(goal)], [edge]))
+        self._memory._write(Batch(nodes, [*links, *quoted], [edge]))
         return Output(goal.id, (goal.id,))
 
     def write_memory(
         self, text: str, title: str | None = None, memory_type: MemoryType = "factual"
     ) -> Output:
         """Store a new memory. Gives its id."""
-        node = self._memory_node(text, title, memory_type)
-        self._memory._write(Batch([node], self._quoted_by(node)))
+        node, quoted = self._traced(self._memory_node(text, title, memory_type))
+        self._memory._write(Batch([node], quoted))
         return Output(node.id, (node.id,))
 
     def forget_memory(self, id: str) -> str:
@@ -160,11 +167,13 @@ class MemoryTools:
             )
         return node
 
-    def _quoted_by(self, node: Node) -> list[Synapse]:
+    def _traced(self, node: Node) -> tuple[Node, list[Synapse]]:
+        """A version has no text to compare with, so the node is taken to quote it."""
+        drew_on = scope.get().drew_on
         with self._memory._store.read() as reader:
-            seen = [reader.node(node_id) for node_id in scope.get().drew_on]
+            seen = [reader.node(node_id) for node_id in drew_on if not is_version(node_id)]
         quoted = (other.id for other in seen if Originals([other.text]).are_quoted_in(_said(node)))
-        return evidence_links(node.id, quoted)
+        return with_versions(node, drew_on), evidence_links(node.id, quoted)
 
 
 def _reading(k: int, **_: object) -> str:

@@ -93,7 +93,8 @@ def _steps_from(llm: LLM, checker: Checker, goal: str, evidence: list[Node]) -> 
 
     prompt = _prompt(checker, goal, evidence)
     try:
-        reply = llm_for(llm, local_only=memory.local_only).complete(prompt, watch)
+        model = llm_for(llm, local_only=memory.local_only, owner=memory._store.identity)
+        reply = model.complete(prompt, watch)
     except FailedCallError as error:
         if error.call.status not in _UNUSABLE:
             raise

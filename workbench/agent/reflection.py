@@ -6,7 +6,7 @@ this way would have been written without approval.
 
 from collections.abc import Callable
 
-from workbench.agent.memory_tools import evidence_links, shortened
+from workbench.agent.memory_tools import evidence_links, shortened, with_versions
 from workbench.errors import UnknownIdError
 from workbench.graph import ids
 from workbench.graph.edges import synapse_from
@@ -26,8 +26,9 @@ def note_ids(task_id: str, goal: str) -> tuple[str, str]:
 def reflect(memory: Memory, task: TaskRecord, as_stored: Callable[[], TaskRecord]) -> None:
     try:
         memory._write(_batch(memory, task))
-    except UnknownIdError:  # Its evidence was forgotten just now, and the task erased.
-        memory._write(_batch(memory, task.erased()))
+    except UnknownIdError:  # Its evidence was edited or forgotten just now.
+        stored = as_stored()
+        memory._write(_batch(memory, task.erased() if stored.drew_on == task.drew_on else stored))
     else:
         if not task.is_erased and as_stored().is_erased:
             memory.forget(task.notes)
@@ -57,7 +58,7 @@ def _batch(memory: Memory, task: TaskRecord) -> Batch:
     goal = Node(id=task.notes[1], kind="goal", origin="model", source=REFLECTION, text=task.goal)
     link = synapse_from(observation.id, goal.id, kind="part_of", directed=True, origin="model")
     links = evidence_links(observation.id, (i for i in task.drew_on if i != goal.id))
-    return Batch([observation, goal], [link, *links])
+    return Batch([with_versions(observation, task.drew_on), goal], [link, *links])
 
 
 def _line(number: int, step: Step) -> str:

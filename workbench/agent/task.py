@@ -9,8 +9,8 @@ from workbench.agent.runner import as_interrupted
 from workbench.agent.screening import firewall_of, masked
 from workbench.agent.ticket import Ticket
 from workbench.graph import ids
+from workbench.graph.provenance import is_version
 from workbench.graph.records import Node
-from workbench.store.rows import NODES
 from workbench.store.task_records import Step, TaskRecord
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ class Task:
 
     @property
     def evidence(self) -> list[Node]:
-        """The memories that were recalled for the goal."""
+        """The memories that were recalled for the goal, as they are now."""
         return self._nodes(self._record().evidence)
 
     @property
@@ -76,7 +76,7 @@ class Task:
             return "Task(its memory is closed)"
         record = self._record()
         title = f"Task {record.goal!r}: {self._status(record, self.ticket)}. {record.reason or ''}"
-        return display.as_text(title.strip(), record.steps)
+        return display.as_text(f"{title.strip()} {_caution(record)}".strip(), record.steps)
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         from workbench.widgets.agent import display_of
@@ -107,6 +107,7 @@ class Task:
         return display.card(
             display.heading(record.goal, status),
             display.remark(f"{author}, for {record.user}. {record.reason or ''} {erased}"),
+            display.remark(_caution(record)),
             display.evidence_list(evidence),
             display.step_list(record.steps, asking=asking),
         )
@@ -121,10 +122,16 @@ class Task:
 
     def _nodes(self, node_ids: tuple[str, ...]) -> list[Node]:
         with self.agent.memory._store.read() as reader:
-            return [found[1] for node_id in node_ids if (found := reader.find(NODES, node_id))]
+            current = dict.fromkeys(filter(None, map(reader.current_id, node_ids)))
+            return list(map(reader.node, current))
 
     def _now(self) -> float:
         return self.agent._ledger.now()
+
+
+def _caution(record: TaskRecord) -> str:
+    is_outdated = any(map(is_version, record.drew_on))
+    return "A source that it drew on has changed since." if is_outdated else ""
 
 
 def _name_of(node: Node) -> str:

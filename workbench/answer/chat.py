@@ -10,7 +10,7 @@ from workbench.answer import chat_context
 from workbench.answer.asking import Model
 from workbench.answer.chat_history import ChatTurn, Conversation
 from workbench.answer.chat_transcript import as_html, as_text
-from workbench.answer.chat_turn import PendingTurn, without_secrets
+from workbench.answer.chat_turn import PendingTurn
 from workbench.answer.extraction import ModelExtractor
 from workbench.answer.grounds import with_limits
 from workbench.answer.prompts import template_for
@@ -22,6 +22,7 @@ from workbench.hiding import hides
 from workbench.llm.model import llm_for
 from workbench.recall.trace import Trace
 from workbench.recall.where import Where, WhereSpec
+from workbench.safety.firewall import without_secrets
 from workbench.settings import Settings, resolve
 
 if TYPE_CHECKING:

@@ -14,6 +14,7 @@ from workbench.safety.firewall import Firewall
 from workbench.text.names import Prose, capitalised_runs
 from workbench.text.words import estimate_tokens, key_of, major_terms, split
 
+_LEFT_OUT = "(Left out, as its sources have changed since.)"
 _SHORT = 12
 _MOST_NAMES, _MOST_WORDS = 3, 6
 _PRONOUNS = frozenset("it its he him his she her they them their".split())
@@ -40,10 +41,13 @@ def statements_in(text: str) -> str:
 
 
 def usable(index: Index, turns: Iterable[ChatTurn], *, use_firewall: bool) -> list[ChatTurn]:
-    """What the guards would stop or mask now must not reach a model through history."""
+    """What the guards would stop or mask now must not reach a model through history.
+
+    Nor may a reply whose source has changed, since the model would take it for current.
+    """
     closed = shut_out(index)
     kept = [
-        turn
+        replace(turn, reply=_LEFT_OUT, sentences=()) if turn.outdated else turn
         for turn in turns
         if turn.status in ("answered", "quoted", "abstained", "failed", "stopped")
         if closed.isdisjoint(turn.drew_on)

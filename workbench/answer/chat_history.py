@@ -7,11 +7,12 @@ from typing import Any, Literal
 
 from workbench.answer.citations import Citation, Sentence
 from workbench.graph import ids
+from workbench.graph.provenance import OUTDATED
 from workbench.graph.safety import Message
 from workbench.llm.calls import blank_calls
-from workbench.store import audit
-from workbench.store.mentions import BLANKED
-from workbench.store.rows import MESSAGES, NODES
+from workbench.store import audit, versions
+from workbench.store.mentions import blanked
+from workbench.store.rows import MESSAGES
 from workbench.store.workspace import Workspace
 from workbench.store.writer import Writer
 
@@ -19,13 +20,15 @@ Status = Literal[
     "answered", "quoted", "abstained", "blocked", "failed", "stopped", "unanswered", "removed"
 ]
 _REPLY = ":reply"
+_SOURCE_CHANGED = "A source of this reply has changed since, so it may be out of date."
 
 
 @dataclass(frozen=True, kw_only=True)
 class ChatTurn:
     """What was said and what came back. docs/answers.md lists the statuses.
 
-    `subject` is what a follow-up was taken to be about, and `notes` tell of the extraction.
+    `subject` is what a follow-up was taken to be about, and `notes` tell of the extraction. A turn
+    is `outdated` once a passage that it drew on has been edited, or has left its file.
 
     >>> import workbench as wb
     >>> memory = wb.Memory(embedder=None)
@@ -48,6 +51,7 @@ class ChatTurn:
     extracted: tuple[str, ...] = field(default=(), repr=False)
     notes: tuple[str, ...] = field(default=(), repr=False)
     drew_on: tuple[str, ...] = field(default=(), repr=False)
+    outdated: bool = field(default=False, repr=False)
 
     @property
     def citations(self) -> list[Citation]:
@@ -102,7 +106,7 @@ class Conversation:
                     metadata=about,
                 )
                 _put(writer, question, drew_on)
-                message = message if question.metadata else _blanked(message)
+                message = message if question.metadata else blanked(message)
                 _put(writer, message, (*question.drew_on, *drew_on))
 
     def note_extraction(self, turn_id: str, made: list[str], notes: list[str]) -> None:
@@ -123,7 +127,7 @@ class Conversation:
             if messages:
                 audit.add(writer, "clear", {"messages": len(messages)})
                 writer.request_erasure()
-        blank_calls(message.id for message in messages)
+        blank_calls((message.id for message in messages), self._workspace.identity)
 
 
 def conversations_of(workspace: Workspace) -> list[str]:
@@ -133,14 +137,14 @@ def conversations_of(workspace: Workspace) -> list[str]:
 
 
 def _put(writer: Writer, message: Message, drew_on: Iterable[str]) -> None:
-    """A passage may have been forgotten since it was recalled."""
-    node_ids = tuple(dict.fromkeys((*message.drew_on, *drew_on)))
-    is_whole = message.metadata and all(writer.find(NODES, node_id) for node_id in node_ids)
-    writer.put(MESSAGES, replace(message, drew_on=node_ids) if is_whole else _blanked(message))
-
-
-def _blanked(message: Message) -> Message:
-    return replace(message, text=BLANKED, drew_on=(), metadata={})
+    """A passage may have been edited or forgotten since it was recalled."""
+    given = tuple(dict.fromkeys((*message.drew_on, *drew_on)))
+    stored = versions.as_stored(writer, given)
+    if stored is None or not message.metadata:
+        writer.put(MESSAGES, blanked(message))
+        return
+    about = message.metadata | ({} if stored == given else {OUTDATED: True})
+    writer.put(MESSAGES, replace(message, drew_on=stored, metadata=about))
 
 
 def _turn(question: Message, reply: Message | None) -> ChatTurn:
@@ -162,6 +166,8 @@ def _turn(question: Message, reply: Message | None) -> ChatTurn:
         blocked_at=about.get("blocked_at"),
         sentences=tuple(_sentence(reply.text, stored) for stored in about.get("sentences", ())),
         drew_on=reply.drew_on,
+        outdated=OUTDATED in about,
+        notes=turn.notes + (_SOURCE_CHANGED,) * (OUTDATED in about),
     )
 
 

@@ -20,7 +20,7 @@ from workbench.errors import ModelError, UnknownIdError, WorkbenchError
 from workbench.ingest.screening import stored_firewall
 from workbench.llm.calls import FailedCallError, blank_calls
 from workbench.recall.trace import Trace
-from workbench.safety.firewall import Firewall
+from workbench.safety.firewall import without_secrets
 from workbench.store import audit
 from workbench.text.words import key_of
 
@@ -30,11 +30,6 @@ if TYPE_CHECKING:
 
 class StoppedError(ModelError):
     """`Chat.stop` or the kill switch ended the turn."""
-
-
-def without_secrets(text: str) -> str:
-    """By the default rules, so that no setting lets a key into the history."""
-    return Firewall().inspect(text, "answer").text
 
 
 class PendingTurn:
@@ -97,7 +92,7 @@ class PendingTurn:
             self.is_over = True
             with suppress(WorkbenchError):
                 if not self._conversation.has(self.id):  # Cleared while the model wrote.
-                    blank_calls([self.id])
+                    blank_calls([self.id], self._store.identity)
 
     def stop(self) -> None:
         """Ends the turn at once. The model's call ends when it next writes."""
@@ -137,7 +132,7 @@ class PendingTurn:
         text, trace = without_secrets(answer.text), answer.trace
         sentences = answer.sentences
         if text != answer.text:
-            sentences = tuple(check_citations(text, trace.passages, self._text))
+            sentences = tuple(check_citations(text, trace.passages, self._text, trace.outcome))
         about: dict[str, Any] = {
             "status": answer.status,
             "reason": answer.reason,
@@ -185,7 +180,12 @@ class PendingTurn:
         try:
             local_only = require_allowed(self._store, extractor.llm)
             prompt = extractor.prompt_for(said, self._memory.prompts["extraction"], [self.id])
-            data = extractor.ask(prompt, local_only=local_only, on_text=self._require_running)
+            data = extractor.ask(
+                prompt,
+                local_only=local_only,
+                owner=self._store.identity,
+                on_text=self._require_running,
+            )
             finds = checked(data, said, extractor.limits)
             with self._lock:
                 self._require_running()

@@ -87,11 +87,13 @@ class ModelExtractor(ResumingExtractor):
         prompt: Prompt,
         *,
         local_only: bool = False,
+        owner: str | None = None,
         on_text: Callable[[str], object] | None = None,
     ) -> dict[str, Any]:
         """The reply's JSON. One item too many, or one that is malformed, does not cost the rest."""
         try:
-            return dict(llm_for(self.llm, local_only=local_only).complete(prompt, on_text).data)
+            model = llm_for(self.llm, local_only=local_only, owner=owner)
+            return dict(model.complete(prompt, on_text).data)
         except FailedCallError as error:
             if error.call.status != "wrong_shape":
                 raise

@@ -34,6 +34,7 @@ def require_allowed(workspace: Workspace, llm: LLM) -> bool:
 class Request(NamedTuple):
     prompt: Prompt
     local_only: bool
+    owner: str
 
 
 class Response(NamedTuple):
@@ -59,7 +60,7 @@ class Asking:
 
     def _request(self, prompt: Prompt) -> Request:
         sent = without_our_keys(self._llm, prompt) if self._workers.copies else prompt
-        return Request(sent, self._guard())
+        return Request(sent, self._guard(), self._workspace.identity)
 
     def _guard(self) -> bool:
         require_may_send(self._workspace, self._workers)
@@ -73,13 +74,14 @@ class Asking:
                 i for call in response.calls for i in call.node_ids if not reader.find(NODES, i)
             ]
         if gone:
-            self._llm.calls.blank(gone)
+            self._llm.calls.blank(gone, self._workspace.identity)
 
 
 def _respond(shared: "ModelExtractor", request: Request) -> Response:
     extractor = copy.copy(shared)
     extractor.llm, calls = for_one_task(shared.llm)
     try:
-        return Response(extractor.ask(request.prompt, local_only=request.local_only), list(calls))
+        data = extractor.ask(request.prompt, local_only=request.local_only, owner=request.owner)
+        return Response(data, list(calls))
     except FailedCallError as error:
         return Response(error, list(calls))

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+import regex
+
 from workbench.answer.extraction_finds import particulars
 from workbench.graph.records import Node
 from workbench.text.words import split, terms_of_word
@@ -9,6 +11,10 @@ from workbench.text.words import split, terms_of_word
 # Other stop words stay, since "before" and "after" make different facts.
 _EMPTY = frozenset("a an the is are s also really that".split())
 _LEAST_SHARED = 0.75
+# What terms leave out: the sign and unit of a figure, a symbol, the end of "A-", a capital.
+_SIGNS = regex.compile(
+    r"[-−–]?\d+(?:[.,:/]\d+)*(?: ?[A-Za-zµ]{1,2}\b)?|[\p{S}%]|\w[-−–](?!\w)|\b\p{L}+\p{Lu}\w*"
+)
 
 
 def wording(text: str) -> list[str]:
@@ -19,13 +25,14 @@ def wording(text: str) -> list[str]:
 
 
 def repeats(a: str, b: str) -> bool:
-    """One has all the other's words in the same order, few more, and no other number or "not"."""
+    """One has all the other's words in the same order, few more, and no other figure or "not"."""
     short, long = sorted((wording(a), wording(b)), key=len)
     rest = iter(long)
     return (
         len(short) >= _LEAST_SHARED * len(long)
         and all(term in rest for term in short)
         and particulars(a) == particulars(b)
+        and _SIGNS.findall(a) == _SIGNS.findall(b)
     )
 
 

@@ -8,10 +8,11 @@ from workbench.answer.extraction_finds import Finds, holds
 from workbench.answer.extraction_repeats import Wordings, repeats, wording
 from workbench.graph import ids
 from workbench.graph.edges import synapse_from
-from workbench.graph.learned import EVIDENCE
+from workbench.graph.learned import EVIDENCE, is_as_extracted, wording_digest
 from workbench.graph.records import Name, Node
 from workbench.hiding import hides
 from workbench.ingest.batch import Batch
+from workbench.ingest.edits import retire
 from workbench.ingest.embedding import Embedding
 from workbench.ingest.progress import Progress
 from workbench.ingest.writing import write_batches
@@ -92,7 +93,7 @@ class Keeper:
                 if any(repeats(new.text, other.text) for other in batch.nodes):
                     continue
                 held = self._repeated(reader, new)
-                if held and not _is_as_made(held):
+                if held and not is_as_extracted(held):
                     self._tally.dropped["edited by you"] += 1
                     continue
                 kept.append((held or new).id)
@@ -153,11 +154,11 @@ def drop_superseded(workspace: Workspace, passage_id: str, kept: list[str]) -> N
     stale = [
         node.id
         for node in made
-        if node.id not in kept and _is_as_made(node) and node.metadata.get("times") == 1
+        if node.id not in kept and is_as_extracted(node) and node.metadata.get("times") == 1
     ]
     if stale:
         with workspace.write() as writer:
-            writer.delete_nodes([node_id for node_id in stale if writer.find(NODES, node_id)])
+            retire(writer, [found[1] for i in stale if (found := writer.find(NODES, i))])
 
 
 def _merged(held: Node | None, new: Node, passage: Node | None) -> Node:
@@ -168,7 +169,7 @@ def _merged(held: Node | None, new: Node, passage: Node | None) -> Node:
         "confidence": max(new.metadata["confidence"], old.metadata.get("confidence", 0)),
         "times": old.metadata.get("times", 0) + 1,
         "passages": [*_passages_of(old), *([passage.id] if passage else [])],
-        "digest": _digest(node),
+        "digest": wording_digest(node),
     }
     names = tuple(dict.fromkeys((*old.names, *new.names)))
     return replace(node, names=names, metadata=old.metadata | node.metadata | counts)
@@ -176,12 +177,3 @@ def _merged(held: Node | None, new: Node, passage: Node | None) -> Node:
 
 def _passages_of(node: Node) -> list[str]:
     return list(node.metadata.get("passages", ()))
-
-
-def _digest(node: Node) -> str:
-    return ids.generated("text", node.title, node.text).rpartition(":")[2]
-
-
-def _is_as_made(node: Node) -> bool:
-    """Once a person has changed it, it is no longer the model's to change."""
-    return node.origin == "model" and node.metadata.get("digest") == _digest(node)

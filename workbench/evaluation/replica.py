@@ -42,7 +42,7 @@ class Replica:
             "clock": lambda: now,
             "seed": original.seed,
         }
-        self._data = _workspace_as_bytes(original)
+        self._data, self._identity = _workspace_as_bytes(original), original._store.identity
         self._memory: Memory | None = None
         self._revision = self._last_entry = 0
         self._passages: dict[str, tuple[str, str]] = {}
@@ -74,6 +74,8 @@ class Replica:
     def _open(self) -> Memory:
         memory = memory_from_bytes(Memory, self._data, embedder=self.embedder, **self._options)
         weakref.finalize(self, memory.close)
+        # Model calls are made for the original, whose `forget` must reach them.
+        memory._store.identity = self._identity
         with memory._store.read() as reader:
             self._revision = reader.revision
         # Built now, so that it counts in no question's latency.

@@ -27,6 +27,15 @@ def is_causal_memory(node: Node) -> bool:
     return node.origin == "learned" and node.memory_type == CAUSAL
 
 
+def wording_digest(node: Node) -> str:
+    return ids.generated("text", node.title, node.text).rpartition(":")[2]
+
+
+def is_as_extracted(node: Node) -> bool:
+    """Once a person has changed it, it is no longer the model's to change."""
+    return node.origin == "model" and node.metadata.get("digest") == wording_digest(node)
+
+
 def quoted(node: Node) -> str:
     """Its first words, as a causal memory gives them."""
     words = " ".join((node.text or node.label)[: 2 * _QUOTED_CHARACTERS].split())

@@ -31,7 +31,7 @@ class Screening(Record):
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Message(Record):
-    """One side of a chat turn. It is blanked when a node that it `drew_on` is deleted."""
+    """One side of a chat turn. It is blanked when a node or version that it `drew_on` is erased."""
 
     kind: str = "message"
     conversation: str

@@ -2,12 +2,12 @@
 
 import gc
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from datetime import datetime
 
 from workbench.index.index import Index
 from workbench.index.keeping import Keeper
 from workbench.store.changes import Changes, changes_since, stamp_of
+from workbench.store.interrupts import contextmanager
 from workbench.store.reader import EmbedderInfo, Reader
 from workbench.store.workspace import Workspace
 from workbench.store.writer import Writer

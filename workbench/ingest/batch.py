@@ -1,11 +1,12 @@
 """What a reader produces."""
 
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from workbench.errors import InvalidInputError
 from workbench.graph import ids
 from workbench.graph.learned import Attention, Bond, Retention, Turn
+from workbench.graph.provenance import KnownFile, Version
 from workbench.graph.records import EntityRule, Hyperedge, Node, Synapse
 from workbench.graph.safety import AuditEntry, Message, Preference, Screening
 from workbench.ingest.embedding import Packed
@@ -26,6 +27,7 @@ class Batch:
     """Records to write together. They replace what `file` and each of `documents` held before.
 
     `vectors` holds the user's own, by node id. `notes` tell the user what was left out or guessed.
+    `read_with` are the options to remember for the file.
     A batch that `is_verbatim`, such as a dump's, is stored as it is, and belongs to no one file.
     """
 
@@ -39,6 +41,8 @@ class Batch:
     attention: list[Attention] = field(default_factory=list)
     preferences: list[Preference] = field(default_factory=list)
     screenings: list[Screening] = field(default_factory=list)
+    versions: list[Version] = field(default_factory=list)
+    files: list[KnownFile] = field(default_factory=list)
     messages: list[Message] = field(default_factory=list)
     audit: list[AuditEntry] = field(default_factory=list)
     salts: dict[str, bytes] = field(default_factory=dict)
@@ -48,6 +52,7 @@ class Batch:
     notes: list[str] = field(default_factory=list)
     file: str | None = None
     cited_as: str | None = None
+    read_with: dict[str, Any] = field(default_factory=dict)
     is_verbatim: bool = False
 
     def add(self, node: Node, vector: Packed | None = None) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from workbench import checks
 from workbench.errors import InvalidInputError, UnknownIdError
 from workbench.graph import ids
+from workbench.graph.provenance import Version
 from workbench.graph.records import EntityRule, Node
 from workbench.index.index import Index
 from workbench.index.rules import BUILT_IN
@@ -122,13 +123,15 @@ def remove_pattern(writer: Writer, name: object) -> None:
     _put(writer, "off", kind)
 
 
-def drop_orphaned_rules(writer: Writer, forgotten: Iterable[Node]) -> None:
+def drop_orphaned_rules(
+    writer: Writer, forgotten: Iterable[Node], versions: Iterable[Version]
+) -> None:
     """A rule must not keep a name on disk that only forgotten passages held."""
-    rules = [r for r in writer.select(ENTITY_RULES).values() if r.kind not in ("pattern", "off")]
-    keys = {key_of(name) for rule in rules for name in (rule.name, rule.value) if name}
-    gone = {key for node in (forgotten if keys else ()) for key in _held_by(node, keys)}
+    rules, keys = _rules_on_names(writer), names_in_rules(writer)
+    gone = {key for node in (forgotten if keys else ()) for key in held_by(node, keys)}
+    gone.update(key for version in versions for key in version.ruled)
     for node in writer.select(NODES).values() if gone else ():
-        if not (gone := gone - _held_by(node, gone)):
+        if not (gone := gone - held_by(node, gone)):
             return
     heirs: dict[str, str] = {}
     for rule in sorted(rules, key=lambda rule: rule.name):
@@ -140,7 +143,16 @@ def drop_orphaned_rules(writer: Writer, forgotten: Iterable[Node]) -> None:
             _put(writer, "merge", rule.name, heirs[rule.value])
 
 
-def _held_by(node: Node, keys: set[str]) -> set[str]:
+def names_in_rules(writer: Writer) -> set[str]:
+    rules = _rules_on_names(writer)
+    return {key_of(name) for rule in rules for name in (rule.name, rule.value) if name}
+
+
+def _rules_on_names(writer: Writer) -> list[EntityRule]:
+    return [r for r in writer.select(ENTITY_RULES).values() if r.kind not in ("pattern", "off")]
+
+
+def held_by(node: Node, keys: set[str]) -> set[str]:
     words = f" {key_of(' '.join([node.heading, node.text, *(n.text for n in node.names)]))} "
     return {key for key in keys if f" {key} " in words or (is_unspaced(key) and key in words)}
 

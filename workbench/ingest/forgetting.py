@@ -1,68 +1,147 @@
 """Erasing nodes by id, by source, or because their file is gone."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from workbench.errors import UnknownIdError
+from workbench.errors import InvalidInputError, UnknownIdError
 from workbench.files import real_path
+from workbench.graph.provenance import Version, cites, cites_file
 from workbench.graph.records import Node
+from workbench.ingest import edits, ownership, pairing
 from workbench.ingest.batch import Batch
 from workbench.ingest.entity_rules import drop_orphaned_rules
-from workbench.ingest.ownership import remove_stale
 from workbench.ingest.report import Written
-from workbench.store.rows import NODES
+from workbench.ingest.tables.rows import without_copies
+from workbench.store.reader import Reader
+from workbench.store.rows import FILES, NODES, VERSIONS
 from workbench.store.writer import Writer
+
+_STARTS_WITH = "substr(r.source, 1, length(?)) = ?"
 
 
 def forget_nodes(writer: Writer, node_ids: Sequence[str]) -> None:
-    nodes = list(map(writer.node, node_ids))
-    writer.delete_nodes(node_ids)
-    if nodes:
-        _erase(writer, nodes)
+    """An id may be that of a passage which has left its file, and lives on only in quotations."""
+    gone = {i: v for i in node_ids if not writer.current_id(i) and (v := writer.last_version(i))}
+    nodes = [writer.node(node_id) for node_id in node_ids if node_id not in gone]
+    if node_ids:
+        _erase(writer, nodes, gone.values())
 
 
 def forget_source(writer: Writer, source: str) -> None:
     """A file or a folder, there or not; failing that, what passages cite."""
     path = real_path(os.path.expanduser(source.replace("\0", "")))  # noqa: PTH111
-    files = {file for file in writer.files() if Path(file).is_relative_to(path)}
-    condition = "r.source = ? OR substr(r.source, 1, length(?) + 1) = ? || ':'"
-    cited = writer.select(NODES, condition, source, source, source).values()
+    files = {file for file in _ever_read(writer) if Path(file).is_relative_to(path)}
+    cited: list[Node | Version] = [
+        *writer.select(NODES, _STARTS_WITH, source, source).values(),
+        *writer.select(VERSIONS, _STARTS_WITH, source, source).values(),
+    ]
     # Where the path is a file that was read, another file of that name is not meant.
-    node_ids = [node.id for node in cited if not (files and node.file)]
-    if not files and not node_ids:
+    cited = [held for held in cited if cites(held, source) and not (files and held.file)]
+    if not files:
+        files = {held.file for held in cited if held.file and cites_file(held, source)}
+        if len(files) > 1:
+            raise InvalidInputError(
+                f"Several files were read as {source!r}. Give the one that you mean: "
+                f"{', '.join(sorted(files)):.1000}."
+            )
+    if not files and not cited:
         raise UnknownIdError(
             f"Nothing came from {source!r}. Give a file, a folder, or a source that "
             "memory.nodes lists."
         )
-    forget_nodes(writer, node_ids)
+    if others := [held for held in cited if held.file not in files]:
+        nodes = [held for held in others if isinstance(held, Node)]
+        _erase(writer, nodes, [held for held in others if isinstance(held, Version)])
     for file in sorted(files):
-        _forget_file(writer, file, file)
+        _forget_file(writer, file)
 
 
-def forget_missing(writer: Writer, folders: Iterable[Path]) -> list[Written]:
-    """Erase the files under these folders that were read and are gone."""
-    forgotten = []
-    for folder in folders:
-        root = folder.resolve()
-        for file in map(Path, writer.files()):
-            if file.is_relative_to(root) and _is_gone(file):
-                cited_as = (folder / file.relative_to(root)).as_posix()
-                forgotten.append(_forget_file(writer, file.as_posix(), cited_as))
+def missing(reader: Reader, folders: Iterable[Path]) -> list[Written]:
+    """The files under these folders that are gone, and whose records the memory still holds."""
+    return [
+        Written(cited_as, file=file, fate="missing")
+        for file, cited_as in _gone_from(folders, reader.files()).items()
+    ]
+
+
+def forget_missing(writer: Writer, folders: Iterable[Path], added: Iterable[str]) -> list[Written]:
+    """Erase the files under these folders that were read and are gone.
+
+    A passage that is among those just `added` has only moved, and hands on what was built on it.
+    """
+    gone = _gone_from(folders, _ever_read(writer))
+    old = [node for file in gone for node in writer.select(NODES, "r.file = ?", file).values()]
+    new = [found[1] for node_id in added if old and (found := writer.find(NODES, node_id))]
+    counts = Counter(node.file for node in old)
+    moved = pairing.copies(old, new)
+    # Their versions belong to no file, or they would be erased with it.
+    unowned = [replace(node, file=None, source=None) for node in old if node.id in moved]
+    forgotten = [
+        Written(gone[file], file=file, removed=counts[file], fate="removed") for file in gone
+    ]
+    for written in forgotten:
+        ownership.remove_stale_edges(writer, written.file or "", Batch(), written)
+    edits.retire(writer, unowned, moved)
+    for file in gone:
+        _forget_file(writer, file)
     return forgotten
 
 
-def _forget_file(writer: Writer, file: str, cited_as: str) -> Written:
-    written = Written(cited_as, file=file)
-    nodes = writer.select(NODES, "r.file = ?", file).values()
-    remove_stale(writer, file, Batch(), written)
-    _erase(writer, nodes)
-    return written
+def _ever_read(reader: Reader) -> set[str]:
+    """A store of format 1 knows a file only by its records."""
+    return {*reader.files(), *(known.id for known in reader.select(FILES).values())}
 
 
-def _erase(writer: Writer, deleted: Iterable[Node]) -> None:
-    drop_orphaned_rules(writer, deleted)
+def _gone_from(folders: Iterable[Path], files: Collection[str]) -> dict[str, str]:
+    """Each with its path as its folder was spelled."""
+    return {
+        file: (folder / Path(file).relative_to(root)).as_posix()
+        for folder, root in ((folder, folder.resolve()) for folder in folders)
+        for file in sorted(files)
+        if Path(file).is_relative_to(root) and _is_gone(Path(file))
+    }
+
+
+def _forget_file(writer: Writer, file: str) -> None:
+    ownership.remove_stale_edges(writer, file, Batch(), Written(file))
+    nodes = list(writer.select(NODES, "r.file = ?", file).values())
+    names = ownership.still_linked(writer, nodes)
+    # What is only a name, and stays one, has nothing to erase.
+    erased = [node for node in nodes if not (node.is_bare and node.id in names)]
+    _erase(writer, erased, writer.select(VERSIONS, "r.file = ?", file).values(), names)
+    if writer.find(FILES, file):
+        writer.delete(FILES, file)
+
+
+def _erase(
+    writer: Writer,
+    nodes: Collection[Node],
+    versions: Collection[Version],
+    names: Mapping[str, str] | None = None,
+) -> None:
+    """The nodes in `names` stay as the bare names that those other files give them."""
+    node_ids = [node.id for node in nodes]
+    kept = [node_id for node_id in node_ids if node_id in (names or {})]
+    earlier = writer.erase_nodes(node_ids, versions, kept)
+    ownership.leave_as_names(writer, names or {})
+    _erase_copies(writer, nodes)
+    writer.rewritten.clear()
+    drop_orphaned_rules(writer, nodes, earlier)
     writer.request_erasure()
+
+
+def _erase_copies(writer: Writer, erased: Collection[Node]) -> None:
+    chunks: dict[str, list[Node]] = {}
+    for node in erased:
+        if node.document and node.span:
+            chunks.setdefault(node.document, []).append(node)
+    for document, gone in chunks.items():
+        if kept := list(writer.select(NODES, "r.document = ?", document).values()):
+            for chunk in without_copies(kept, gone):
+                writer.put_node(chunk, writer.vectors_of(writer.node_key(chunk.id)))
 
 
 def _is_gone(file: Path) -> bool:

@@ -6,27 +6,28 @@ from typing import Any
 from workbench.graph.learned import Attention, Bond, bond_id
 from workbench.ingest.batch import Batch
 from workbench.store import audit
-from workbench.store.dependents import withdraw_misquoting
 from workbench.store.rows import (
     ATTENTION,
     BONDS,
+    FILES,
     MESSAGES,
     PREFERENCES,
     RETENTIONS,
     SCREENINGS,
     TURNS,
+    VERSIONS,
     Table,
 )
 from workbench.store.writer import Writer
 
 
 def renamed(batch: Batch, new: dict[str, str]) -> Batch:
-    bonds = [_renamed_bond(bond, new) for bond in batch.bonds]
+    bonds = [renamed_bond(bond, new) for bond in batch.bonds]
     retentions = [replace(held, id=new.get(held.id, held.id)) for held in batch.retentions]
     return replace(batch, retentions=retentions, bonds=bonds)
 
 
-def _renamed_bond(bond: Bond, new: dict[str, str]) -> Bond:
+def renamed_bond(bond: Bond, new: dict[str, str]) -> Bond:
     """Its counts go with their ends, which may now sort the other way."""
     source, target = (new.get(end, end) for end in (bond.source, bond.target))
     if source > target:
@@ -37,14 +38,9 @@ def _renamed_bond(bond: Bond, new: dict[str, str]) -> Bond:
 
 
 def write_history(writer: Writer, batch: Batch) -> None:
-    ours = next(iter(writer.select(ATTENTION).values()), None)
-    if ours and ours.started:
-        for node in batch.nodes:
-            if node.origin != "learned":
-                withdraw_misquoting(writer, node.id)
-        ours = next(iter(writer.select(ATTENTION).values()))
     if not (batch.retentions or batch.bonds or batch.attention):
         return
+    ours = next(iter(writer.select(ATTENTION).values()), None)
     if batch.is_verbatim:
         _restore(writer, batch, ours)
         return
@@ -61,7 +57,7 @@ def write_history(writer: Writer, batch: Batch) -> None:
 
 def write_logs(writer: Writer, batch: Batch) -> None:
     """A dump never overrides what this memory has set, decided or logged."""
-    tables: list[Table[Any]] = [PREFERENCES, SCREENINGS, MESSAGES]
+    tables: list[Table[Any]] = [PREFERENCES, SCREENINGS, VERSIONS, FILES, MESSAGES]
     audit.adopt(writer, batch.audit, batch.salts)
     for table in tables:
         for record in getattr(batch, table.name):

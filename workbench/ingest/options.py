@@ -46,7 +46,8 @@ class ResumingExtractor(ABC):
 class Options:
     """`columns` maps a column's name to its role. The next two settle ambiguous values.
 
-    Options that are for many files may name columns that one of them lacks.
+    Options that are for many files may name columns that one of them lacks. `given` holds those
+    that the user chose in this call, and that a file is read with from then on.
     """
 
     chunker: Chunker
@@ -57,6 +58,7 @@ class Options:
     readers: Mapping[str, Reader] = field(default_factory=dict)
     forget_missing: bool = False
     is_for_many: bool = False
+    given: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if not isinstance(self.columns, Mapping):

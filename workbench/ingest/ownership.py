@@ -1,7 +1,7 @@
 """Which file a record belongs to, when files share ids, change or go."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
@@ -83,12 +83,9 @@ def _renamed(batch: Batch, new: dict[str, str]) -> Batch:
     )
 
 
-def remove_stale(writer: Writer, file: str, kept: Batch, written: Written) -> None:
-    """Remove what the file held and `kept` lacks.
-
-    A node that another file's edges end at stays, as the bare name which that file gives it.
-    """
-    synapse_ids, node_ids = {s.id for s in kept.synapses}, {node.id for node in kept.nodes}
+def remove_stale_edges(writer: Writer, file: str, kept: Batch, written: Written) -> None:
+    """Remove the synapses and hyperedges that the file held and `kept` lacks."""
+    synapse_ids = {synapse.id for synapse in kept.synapses}
     groups = {(edge.members, edge.label) for edge in kept.hyperedges}
     for synapse in writer.select(SYNAPSES, "r.file = ?", file).values():
         if synapse.id not in synapse_ids:
@@ -98,18 +95,21 @@ def remove_stale(writer: Writer, file: str, kept: Batch, written: Written) -> No
         if (edge.members, edge.label) not in groups:
             writer.delete(HYPEREDGES, edge.id)
             written.hyperedges["removed"] += 1
-    gone = []
-    for key, node in writer.select(NODES, "r.file = ?", file).items():
-        if node.id in node_ids:
-            continue
-        written.removed += 1
-        if heir := writer.file_linking(key, other_than=file):
-            # Its vector goes with its text. The next ingest of that file makes one of the name.
-            writer.put_node(
-                Node.bare(node.id, heir), writer.vectors_of(key) if node.is_bare else None
-            )
-            if not node.is_bare:
-                writer.forget_about({node.id: key})
-        else:
-            gone.append(node.id)
-    writer.delete_nodes(gone)
+
+
+def still_linked(writer: Writer, nodes: Iterable[Node]) -> dict[str, str]:
+    """Those at which another file's edges end, each with that file."""
+    heirs = {
+        node.id: writer.file_linking(writer.node_key(node.id), other_than=node.file)
+        for node in nodes
+        if node.file
+    }
+    return {node_id: heir for node_id, heir in heirs.items() if heir}
+
+
+def leave_as_names(writer: Writer, heirs: Mapping[str, str]) -> None:
+    """Each node stays as the bare name which that other file gives it."""
+    for node_id, file in heirs.items():
+        # Its vector goes with its text. The next ingest of that file makes one of the name.
+        vectors = writer.vectors_of(writer.node_key(node_id))
+        writer.put_node(Node.bare(node_id, file), vectors if writer.node(node_id).is_bare else None)

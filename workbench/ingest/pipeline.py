@@ -7,20 +7,21 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from workbench.errors import InvalidInputError
-from workbench.ingest import folders, forgetting
+from workbench.ingest import folders, forgetting, remembered
 from workbench.ingest.batch import Batch, distinct
 from workbench.ingest.embedding import Embedding
 from workbench.ingest.encoding import Encoding, require_may_send
 from workbench.ingest.naming import Naming
 from workbench.ingest.options import Options, Reading, ResumingExtractor
 from workbench.ingest.progress import Progress
-from workbench.ingest.report import UNKNOWN_TYPE, IngestReport, Written
+from workbench.ingest.report import UNKNOWN_TYPE, IngestReport, Written, printable
 from workbench.ingest.sources import read_file, read_object, reader_for
 from workbench.ingest.tables.readers import read_dicts
 from workbench.ingest.tables.roles import check_roles
 from workbench.ingest.tables.table import plain_name
 from workbench.ingest.writing import to_embed, write_batches
 from workbench.parallel.workers import HERE, Workers
+from workbench.store.rows import FILES
 from workbench.store.workspace import Workspace
 
 # Whole files are written as soon as they hold this many passages: an interrupt loses little, and
@@ -40,6 +41,9 @@ class Ingestion:
     options: Options
     progress: Progress
     workers: Workers = HERE
+    # Where to look up how files were read before, if not in `workspace`.
+    remembering: Workspace | None = None
+    _as_before: dict[str, dict[str, Any]] = field(default_factory=dict)
     _naming: Naming | None = None
     _encoding: Encoding | None = None
     _written: list[Written] = field(default_factory=list)
@@ -66,7 +70,9 @@ class Ingestion:
             self._written.append(
                 Written(None, notes=reading.finish(tuple(dict.fromkeys(stored)), self.progress))
             )
-        return IngestReport(self._written, self._skipped, self._unmatched_columns())
+        return IngestReport(
+            self._written, self._skipped, [*self._unmatched_columns(), *self._reused()]
+        )
 
     def _begin(self) -> Reading | None:
         require_may_send(self.workspace, self.workers)
@@ -102,8 +108,12 @@ class Ingestion:
                 self._write(list(filter(None, group)), self.progress if is_long else _QUIET)
                 advance(len(group))
         if self.options.forget_missing:
+            added = [node_id for part in self._written for node_id in part.added]
             with self.workspace.write() as writer:
-                self._written += forgetting.forget_missing(writer, roots)
+                self._written += forgetting.forget_missing(writer, roots, added)
+        else:
+            with self.workspace.read() as reader:
+                self._written += forgetting.missing(reader, roots)
         self._restore_shared()
 
     @property
@@ -156,13 +166,28 @@ class Ingestion:
         unmatched = (name for name in self.options.columns if plain_name(name) not in found)
         return [f"No table that was read has the column {name!r}." for name in unmatched]
 
+    def _reused(self) -> list[str]:
+        files: dict[str, list[str]] = {}
+        for name, chosen in self._as_before.items():
+            files.setdefault(", ".join(f"{k}={v!r}" for k, v in chosen.items()), []).append(name)
+        return [
+            f"Read {f'{len(names):,} files' if names[1:] else names[0]} as before, with {how}."
+            for how, names in files.items()
+        ]
+
     def _read(self, path: Path) -> Batch:
         if folders.is_a_store(path, self.workspace.database.path):
             raise InvalidInputError(
                 f"{path} is a store. Open it with Memory(path); to copy it into another, export "
                 "it to a .jsonl file and ingest that."
             )
-        batch = self._prepared(read_file(path, self.options))
+        with (self.remembering or self.workspace).read() as reader:
+            known = reader.find(FILES, printable(Path(os.path.realpath(path)).as_posix()))
+        chosen = remembered.combined(known[1].metadata if known else {}, self.options.given)
+        batch = self._prepared(read_file(path, remembered.applied(self.options, chosen)))
+        batch.read_with = remembered.worth_keeping(chosen, batch.columns)
+        if batch.read_with != remembered.worth_keeping(self.options.given, batch.columns):
+            self._as_before[path.as_posix()] = batch.read_with
         if not batch.nodes and not batch.is_verbatim:
             self._skipped[path.as_posix()] = "holds no text."
         return batch

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
+from typing import Literal
 
 import polars as pl
 
 from workbench.ingest.batch import Column
 
 UNKNOWN_TYPE = "is of no known type."
+_STAYS = "what it held stays in the memory until you forget it."
 _LINES_SHOWN = 10
 _KINDS_SHOWN = 6
 _COUNTS = ("added", "updated", "unchanged", "removed")
@@ -20,7 +22,8 @@ _COUNTS = ("added", "updated", "unchanged", "removed")
 class Written:
     """What became of one file, or of the records that were given.
 
-    `left_to` names the other files that already held some of its records.
+    `left_to` names the other files that already held some of its records. A file that is gone has a
+    `fate`.
     """
 
     name: str | None
@@ -34,6 +37,11 @@ class Written:
     notes: list[str] = field(default_factory=list)
     file: str | None = None
     left_to: set[str] = field(default_factory=set)
+    fate: Literal["missing", "removed"] | None = None
+
+    @property
+    def added(self) -> list[str]:
+        return [i for i, outcome in zip(self.ids, self.outcomes, strict=True) if outcome == "added"]
 
     @property
     def passages(self) -> Counter[str]:
@@ -41,6 +49,8 @@ class Written:
 
     @property
     def status(self) -> str:
+        if self.fate:
+            return self.fate
         outcomes = set(self.passages + self.synapses + self.hyperedges)
         if outcomes == {"added", "unchanged"} and not self.synapses["unchanged"] and self.synapses:
             return "added"  # A new edge list, between nodes that were there.
@@ -75,7 +85,7 @@ class IngestReport:
 
     @property
     def updated(self) -> int:
-        """Passages that replaced a different one with the same id."""
+        """Passages that were edited, or replaced a different one with the same id."""
         return self._total("passages")["updated"]
 
     @property
@@ -111,6 +121,7 @@ class IngestReport:
             part = parts.get(name) or Written(name)
             status = "skipped" if name in self.skipped else part.status
             reason = self.skipped.get(name) or " ".join(part.notes)
+            reason = f"is gone, but {_STAYS}" if status == "missing" else reason
             counts = (part.passages[count] for count in _COUNTS)
             rows.append((printable(name), status, *counts, printable(reason)))
         schema = {"file": pl.String, "status": pl.String, **dict.fromkeys(_COUNTS, pl.Int64)}
@@ -132,8 +143,9 @@ class IngestReport:
             for part in self._written
             for table, columns in groupby(part.columns, lambda column: column.table)
         ]
-        skipped = self._skipped_lines()
-        for attribute, more in (("columns", roles), ("notes", self.notes), ("skipped", skipped)):
+        missing = [f"{p.name} is gone, but {_STAYS}" for p in self._written if p.fate == "missing"]
+        lists = {"columns": roles, "notes": self.notes, "skipped": self._skipped_lines()}
+        for attribute, more in (lists | {"files": missing}).items():
             lines += more[:_LINES_SHOWN]
             if len(more) > _LINES_SHOWN:
                 lines.append(f"{len(more) - _LINES_SHOWN} more are in report.{attribute}.")

@@ -5,16 +5,17 @@ from dataclasses import replace
 from pathlib import Path
 
 from workbench.graph import ids
+from workbench.graph.provenance import KnownFile
 from workbench.graph.records import Node, Record, Synapse
-from workbench.ingest import history, ownership, screening
+from workbench.ingest import edits, history, ownership, pairing, screening
 from workbench.ingest.batch import Batch
 from workbench.ingest.embedding import Embedded, Embedding, content_of
 from workbench.ingest.encoding import Encoding
 from workbench.ingest.progress import Progress
 from workbench.ingest.report import Written
-from workbench.store.rows import ENTITY_RULES, NODES, SCREENINGS
+from workbench.store.rows import ENTITY_RULES, FILES, NODES, SCREENINGS, VERSIONS
 from workbench.store.workspace import Workspace
-from workbench.store.writer import Outcome, Writer
+from workbench.store.writer import Outcome, Writer, is_worded_alike
 
 
 def write_batches(
@@ -76,21 +77,18 @@ def _write(
     writer: Writer, batch: Batch, embedded: Embedded, advance: Callable[[int], object]
 ) -> Written:
     node_ids = [node.id for node in batch.nodes]
-    kept = set(node_ids)
     written = Written(
         batch.cited_as, node_ids, columns=batch.columns, notes=batch.notes, file=batch.file
     )
     if batch.file:
         written.notes = [*batch.notes, *_replaced_by_hand(writer, batch)]
-        ownership.remove_stale(writer, batch.file, batch, written)
-    for document in batch.documents:
-        held = writer.select(NODES, "r.document = ?", document).values()
-        stale = {node.id for node in held} - kept
-        writer.delete_nodes(sorted(stale))
-        written.removed += len(stale)
+        ownership.remove_stale_edges(writer, batch.file, batch, written)
+        if batch.nodes or writer.find(FILES, batch.file):
+            writer.put(FILES, KnownFile(id=batch.file, origin="document", metadata=batch.read_with))
     for node in batch.nodes:
         written.outcomes.append(_put_node(writer, batch, node, embedded, written))
         advance(1)
+    _retire_stale(writer, batch, written)
     for synapse in batch.synapses:
         written.synapses[_put_synapse(writer, batch, synapse, written)] += 1
         advance(1)
@@ -104,6 +102,46 @@ def _write(
     history.write_history(writer, batch)
     history.write_logs(writer, batch)
     return written
+
+
+def _retire_stale(writer: Writer, batch: Batch, written: Written) -> None:
+    """Take out what the file or the documents held before, and hold no longer."""
+    kept = set(written.ids)
+    held = writer.select(NODES, "r.file = ?", batch.file) if batch.file else {}
+    for document in batch.documents:
+        held |= writer.select(NODES, "r.document = ?", document)
+    stale = [node for _, node in sorted(held.items()) if node.id not in kept]
+    names = ownership.still_linked(writer, stale)
+    ownership.leave_as_names(writer, names)
+    stale = [node for node in stale if node.id not in names]
+    added = [
+        n for n, outcome in zip(batch.nodes, written.outcomes, strict=True) if outcome == "added"
+    ]
+    successors = pairing.successors(stale, added, batch.nodes)
+    linked = [n for n in stale if n.id not in successors and edits.is_linked_by_hand(writer, n.id)]
+    # A bare name says nothing that could be out of date, so it stays for the user's links.
+    staying = {node.id for node in linked if node.is_bare}
+    stale = [node for node in stale if node.id not in staying]
+    if lost := [node for node in linked if not node.is_bare]:
+        what = "Passages that are no longer there took your links and groups with them"
+        written.notes = [*written.notes, f"{what} ({len(lost):,}, first {lost[0].label!r})."]
+    _keep_quarantined(writer, stale, added)
+    edits.retire(writer, stale, successors, is_by_hand=not batch.file)
+    edited = set(successors.values())
+    written.outcomes = [
+        "updated" if node_id in edited else outcome
+        for node_id, outcome in zip(written.ids, written.outcomes, strict=True)
+    ]
+    written.removed += len(names) + len(stale) - len(successors)
+
+
+def _keep_quarantined(writer: Writer, stale: list[Node], added: list[Node]) -> None:
+    """A passage that the user quarantined may have been cut in two, and has only one successor."""
+    held = {n.id: found[1] for n in stale if (found := writer.find(SCREENINGS, n.id))}
+    closed = {i for i, s in held.items() if (s.origin, s.state) == ("user", "quarantined")}
+    for new, old in pairing.successors(added, stale, stale).items() if closed else ():
+        if old in closed:
+            writer.put(SCREENINGS, replace(held[old], id=new))
 
 
 def _put_node(
@@ -151,15 +189,23 @@ def _is_chunk(writer: Writer, batch: Batch, node_id: str) -> bool:
 
 
 def _replaced_by_hand(writer: Writer, batch: Batch) -> list[str]:
-    """A note on the passages that came from no file, and whose text this file overwrites."""
+    """Notes on the passages that were written or edited here, and that this file overwrites."""
+    versions = writer.select(VERSIONS, "r.file = ? AND r.metadata != '{}'", batch.file).values()
+    edited = {version.node for version in versions if writer.last_version(version.node) == version}
+    now = {node.id: node for node in batch.nodes if node.id in edited}
+    mine = (found[1] for i in sorted(edited) if (found := writer.find(NODES, i)) and found[1].file)
+    undone = [n.id for n in mine if not (n.id in now and is_worded_alike(n, now[n.id]))]
     lost = []
     for node in batch.nodes:
         is_given = not node.id.startswith(ids.PREFIX) and not node.is_bare
         found = writer.find(NODES, node.id) if is_given else None
         if found and not found[1].file and found[1].text not in ("", node.text):
             lost.append(node.id)
-    what = "Replaced passages that came from no file and had the same id"
-    return [f"{what} ({len(lost):,}, first {lost[0]!r})."] if lost else []
+    notes = {
+        "Replaced passages that came from no file and had the same id": lost,
+        "Put the file's text back in passages that were edited only in the memory": undone,
+    }
+    return [f"{what} ({len(held):,}, first {held[0]!r})." for what, held in notes.items() if held]
 
 
 def _as_first_cited(batch: Batch, node: Node, held: Node) -> Node:

@@ -9,11 +9,11 @@ from workbench.graph.edges import synapse_from
 from workbench.graph.learned import CAUSAL, EVIDENCE, Bond, bond_id, is_causal_memory, quoted
 from workbench.graph.records import Node
 from workbench.index.index import Index
+from workbench.ingest.edits import retire
 from workbench.ingest.embedding import Embedded, content_of
 from workbench.learning.ledger import Ledger
 from workbench.learning.sleep import settled
 from workbench.settings import Settings
-from workbench.store.dependents import withdraw
 from workbench.store.rows import RETENTIONS, SYNAPSES
 from workbench.store.writer import Writer
 
@@ -53,8 +53,7 @@ def write(ledger: Ledger, prepared: list[Node], embedded: Embedded) -> list[str]
         held = retention.unused(node, ledger.now)
         held = retention.current(held, node, started, ledger.now, settings)
         ledger.writer.put(RETENTIONS, settled(held, node, settings))
-    for node_id in sorted(retracted):
-        withdraw(ledger.writer, index.node(node_id))
+    retire(ledger.writer, map(index.node, sorted(retracted)))
     return [node.id for node in new]
 
 

@@ -1,7 +1,6 @@
 """The learned state while one transaction changes it."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -11,6 +10,7 @@ from workbench.graph.records import Node
 from workbench.index.index import Index
 from workbench.index.live import LiveIndex
 from workbench.settings import Settings
+from workbench.store.interrupts import contextmanager
 from workbench.store.reader import unknown_node
 from workbench.store.rows import ATTENTION, BONDS, RETENTIONS, TURNS
 from workbench.store.workspace import Workspace

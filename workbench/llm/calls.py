@@ -32,7 +32,7 @@ _LOCK = threading.RLock()
 _LOGS: "weakref.WeakSet[CallLog]" = weakref.WeakSet()
 
 
-@hides("blank is_blanked")
+@hides("blank is_blanked owner")
 @dataclass
 class Call:
     """One call. `sent` is the prompt after redaction; docs/models.md lists the statuses.
@@ -57,6 +57,8 @@ class Call:
     error: str | None = None
     node_ids: tuple[str, ...] = field(default=(), repr=False)
     is_blanked: bool = field(default=False, repr=False)
+    # The workspace that `node_ids` are of. A prompt that the user wrote does not say.
+    owner: str | None = field(default=None, repr=False)
 
     def blank(self) -> None:
         self.is_blanked = True
@@ -143,12 +145,12 @@ class CallLog:
         for call in calls:
             self.end(call)
 
-    def blank(self, node_ids: Iterable[str]) -> None:
-        """Erase the texts of the calls that drew on any of these nodes."""
+    def blank(self, node_ids: Iterable[str], owner: str) -> None:
+        """Erase the texts of the calls that drew on any of these nodes of a workspace."""
         gone = set(node_ids)
         with _LOCK:
             for call in (*self._calls, *self._running):
-                if not gone.isdisjoint(call.node_ids):
+                if call.owner in (owner, None) and not gone.isdisjoint(call.node_ids):
                     call.blank()
 
     @property
@@ -182,9 +184,9 @@ class CallLog:
         return f"CallLog({self.counts})"
 
 
-def blank_calls(node_ids: Iterable[str]) -> None:
-    """Erase the texts of every call in this process that drew on any of these nodes."""
+def blank_calls(node_ids: Iterable[str], owner: str) -> None:
+    """In every log of this process, since a model may outlive the memory that it was used with."""
     gone = set(node_ids)
     with _LOCK:
         for log in _LOGS:
-            log.blank(gone)
+            log.blank(gone, owner)

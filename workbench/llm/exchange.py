@@ -15,6 +15,7 @@ from workbench.llm.keys import without_keys, without_traces_of_keys
 from workbench.llm.prompt import Message, Prompt
 from workbench.llm.structured import MORE_ROOM, read_data, with_schema_in_words
 from workbench.parallel.holding import place
+from workbench.safety.firewall import without_secrets
 from workbench.safety.redaction import redact
 from workbench.text.words import estimate_tokens
 
@@ -33,6 +34,7 @@ class Policy:
     retries: int
     max_wait: float
     sleep: Callable[[float], object]
+    owner: str | None = None
 
 
 class Exchange:
@@ -50,7 +52,9 @@ class Exchange:
         self._draft = Draft()
         self._sent: Prompt | None = None
         self._is_finished = False
-        self._call = Call(prompt.purpose, backend.name, node_ids=prompt.node_ids)
+        self._call = Call(
+            prompt.purpose, backend.name, node_ids=prompt.node_ids, owner=policy.owner
+        )
 
     def run(self, log: CallLog) -> Reply:
         call, started = self._call, time.perf_counter()
@@ -143,7 +147,7 @@ class Exchange:
         call, draft = self._call, self._draft
         call.seconds = seconds
         # An unfinished reply has passed no firewall, and half a secret would match no rule.
-        call.reply = self._keyless(draft.text) if self._is_finished else ""
+        call.reply = without_secrets(self._keyless(draft.text)) if self._is_finished else ""
         if self._sent is None:
             return
         call.sent = self._keyless(self._sent.text)

@@ -116,10 +116,14 @@ class LLM:
         if self._policy.local_only and not self.is_local:
             raise ModelError(f"{self.name}: {NOT_LOCAL}")
 
-    def _kept_local(self) -> "LLM":
+    def _twin(self, local_only: bool, owner: str | None) -> "LLM":
         """A twin with the same log. Ollama may yet say that this model runs in its cloud."""
         twin = copy.copy(self)
-        twin._policy = replace(self._policy, local_only=True)
+        twin._policy = replace(
+            self._policy,
+            local_only=local_only or self._policy.local_only,
+            owner=owner or self._policy.owner,
+        )
         twin._require_allowed()
         return twin
 
@@ -127,10 +131,12 @@ class LLM:
         return f"LLM({self.name!r}, {'local' if self.is_local else 'not local'})"
 
 
-def llm_for(spec_or_llm: LLM | str | ModelFunction, *, local_only: bool = False) -> LLM:
-    """The model that an `llm=` argument means."""
+def llm_for(
+    spec_or_llm: LLM | str | ModelFunction, *, local_only: bool = False, owner: str | None = None
+) -> LLM:
+    """The model that an `llm=` argument means. `owner` is the workspace that it is called for."""
     llm = spec_or_llm if isinstance(spec_or_llm, LLM) else LLM(spec_or_llm)
-    return llm._kept_local() if local_only else llm
+    return llm._twin(local_only, owner) if local_only or owner else llm
 
 
 def require_allowed_on(llm: LLM, workers: Workers) -> None:

@@ -1,13 +1,13 @@
 """Seeing and correcting the entities."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 
 import polars as pl
 
 from workbench.index import entity_tables
 from workbench.ingest.entity_rules import RuleEditor, add_pattern, remove_pattern
 from workbench.methods.parts import Parts
+from workbench.store.interrupts import contextmanager
 
 
 class EntityMethods(Parts):

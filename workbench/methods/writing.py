@@ -36,7 +36,7 @@ class WritingMethods(Parts):
         source: Any,
         *,
         chunk_size: int | None = None,
-        columns: Mapping[str, str] | None = None,
+        columns: Mapping[str, str | None] | None = None,
         day_first: bool | None = None,
         decimal: str | None = None,
         extractor: Extractor | None = None,
@@ -48,7 +48,8 @@ class WritingMethods(Parts):
         """Read files, folders, dicts, a data frame or a graph; docs/ingest.md lists the formats.
 
         `columns` gives a table's columns their roles. `day_first` and `decimal` settle values such
-        as 01/02/2026 and 1,234. `extractor(passage)` returns further names for a passage.
+        as 01/02/2026 and 1,234. A file is read with these and `chunk_size` from then on, unless
+        they are given again. `extractor(passage)` returns further names for a passage.
         `readers` maps a suffix to a function that takes a `File` and gives dicts.
         `forget_missing` erases what came from files that a folder no longer holds. Embedding
         and extraction run on `executor`, a standard one or a Dask client; see docs/cluster.md.
@@ -76,7 +77,7 @@ class WritingMethods(Parts):
         bars = progress if isinstance(progress, Progress) else Progress(progress)
         with workers_of(executor) as workers:
             report = Ingestion(self._store, self._embedding, options, bars, workers).run(source)
-        if forget_missing and report.removed:
+        if forget_missing and "removed" in report.files["status"]:
             self._finish_forgetting()
         return report
 
@@ -288,10 +289,16 @@ class WritingMethods(Parts):
             self._embedding.reembed(embedder_for(embedder), Progress(progress), encoding)
 
     def _options(
-        self, chunk_size: int | None, columns: Mapping[str, str] | None, **others: Any
+        self, chunk_size: int | None, columns: Mapping[str, str | None] | None, **others: Any
     ) -> Options:
         chunker = Chunker(self.settings.replace(chunk_size=chunk_size).chunk_size, self.embedder)
-        return Options(chunker, {} if columns is None else columns, **others)
+        given = {"chunk_size": chunk_size and chunker.size, "columns": columns}
+        given |= {name: others.get(name) for name in ("day_first", "decimal")}
+        given = {name: value for name, value in given.items() if value is not None}
+        roles: Any = {} if columns is None else columns
+        if isinstance(roles, Mapping):
+            roles = {column: role for column, role in roles.items() if role is not None}
+        return Options(chunker, roles, given=given, **others)
 
     def _write(self, batch: Batch) -> None:
         self._embedding.check_own(batch.vectors.values())
@@ -324,5 +331,8 @@ def ingest_sample(
             writer.put(ENTITY_RULES, rule)
     from workbench.ingest.sample import Sample
 
-    sample = Sample(scratch._store, scratch._embedding, like._options(**arguments), Progress(False))
+    options = like._options(**arguments)
+    sample = Sample(
+        scratch._store, scratch._embedding, options, Progress(False), remembering=like._store
+    )
     return sample.run(source), sample.limits()

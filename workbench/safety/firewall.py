@@ -189,3 +189,8 @@ class Firewall:
 
 def _by_name(rules: Iterable[Rule]) -> dict[str, Rule]:
     return {rule.name: rule for rule in rules}
+
+
+def without_secrets(text: str) -> str:
+    """By the default rules, so that no setting lets a key into a history or a log."""
+    return Firewall().inspect(text, "answer").text

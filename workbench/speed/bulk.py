@@ -88,7 +88,7 @@ def bulk_store(path: Path) -> Iterator[BulkStore]:
                     db.execute(f"PRAGMA {pragma}").fetchall()
                 now = datetime.now(UTC)
                 yield BulkStore(
-                    Workspace(database, "default", lambda: now, EmbedderInfo(None), lambda _: None)
+                    Workspace(database, "default", lambda: now, EmbedderInfo(None), lambda *_: None)
                 )
                 use_wal(db)
         finally:

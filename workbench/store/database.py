@@ -128,9 +128,10 @@ class Database:
         with self.connection() as db:
             if copy_of:
                 copy_of.backup(db)
-            outdated = migrations.format_version(db, self.name) < len(migrations.MIGRATIONS)
+            version = migrations.format_version(db, self.name)
+            outdated = range(version, len(migrations.MIGRATIONS))
             self._require_whole_pages(db)
-            if self.read_only and outdated:
+            if self.read_only and not migrations.READABLE_AS_NEXT.issuperset(outdated):
                 raise StoreError(
                     f"{self.name} is blank or in an older format. Open it once without "
                     "read_only=True, which brings it up to date."

@@ -5,9 +5,18 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from workbench.graph.edges import synapse_id
-from workbench.graph.learned import CAUSAL, EVIDENCE, bond_id, quoted
-from workbench.graph.records import Node
-from workbench.store.rows import ATTENTION, BONDS, HYPEREDGES, NODES, RETENTIONS, SYNAPSES, TURNS
+from workbench.graph.learned import CAUSAL, EVIDENCE, bond_id
+from workbench.store.rows import (
+    ATTENTION,
+    BONDS,
+    HYPEREDGES,
+    NODES,
+    RETENTIONS,
+    SYNAPSES,
+    TURNS,
+    R,
+    Table,
+)
 
 if TYPE_CHECKING:
     from workbench.store.reader import Reader
@@ -23,13 +32,13 @@ def with_quoting(reader: "Reader", node_ids: Collection[str]) -> dict[str, int]:
     keys = {node_id: reader.node_key(node_id) for node_id in node_ids}
     unvisited = list(keys.values())
     while unvisited:
-        made = _made_of(reader, unvisited.pop())
+        made = made_of(reader, unvisited.pop())
         unvisited += [key for node_id, key in made.items() if node_id not in keys]
         keys |= made
     return keys
 
 
-def _made_of(reader: "Reader", key: int) -> dict[str, int]:
+def made_of(reader: "Reader", key: int) -> dict[str, int]:
     """By consolidation, a model or an agent."""
     query = """
         SELECT n.id, n.key FROM synapses AS s CROSS JOIN nodes AS n ON n.key = s.source
@@ -39,21 +48,9 @@ def _made_of(reader: "Reader", key: int) -> dict[str, int]:
     return dict(reader.db.execute(query, (key, EVIDENCE)).fetchall())
 
 
-def withdraw(writer: "Writer", memory: Node) -> None:
-    """Delete a causal memory but keep its counts, which may yet speak for either order."""
-    ends = (str(memory.metadata.get(end)) for end in ("cause_id", "effect_id"))
-    bond = writer.find(BONDS, bond_id(*ends))
-    writer.delete_nodes([memory.id])
-    if bond:
-        writer.put(BONDS, bond[1])
-
-
-def withdraw_misquoting(writer: "Writer", node_id: str) -> None:
-    """Words that a node no longer holds must not live on in a causal memory."""
-    for memory_id in sorted(_made_of(writer, writer.node_key(node_id))):
-        memory = writer.node(memory_id)
-        if memory.origin == "learned" and quoted(writer.node(node_id)) not in memory.text:
-            withdraw(writer, memory)
+def at_node(reader: "Reader", table: Table[R], key: int) -> list[R]:
+    """The synapses or the bonds that end at a node."""
+    return list(reader.select(table, _AT_NODE.format(table.name), key, key).values())
 
 
 def unlearn(writer: "Writer", keys: dict[str, int]) -> None:
@@ -61,7 +58,7 @@ def unlearn(writer: "Writer", keys: dict[str, int]) -> None:
         return
     for node_id, key in keys.items():
         _retract_cause(writer, key)
-        for bond in writer.select(BONDS, _AT_NODE.format(BONDS.name), key, key).values():
+        for bond in at_node(writer, BONDS, key):
             writer.delete(BONDS, bond.id)
         is_member = (
             "r.origin = 'learned' AND r.key IN (SELECT hyperedge FROM members WHERE node = ?)"

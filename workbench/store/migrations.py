@@ -208,7 +208,26 @@ MIGRATIONS: tuple[str, ...] = (
     CREATE TABLE retired_vectors (content_hash BLOB PRIMARY KEY) WITHOUT ROWID;
     CREATE TABLE pending_erasures (key INTEGER PRIMARY KEY AUTOINCREMENT)
     """,
+    f"""
+    CREATE TABLE versions (
+        {_RECORD},
+        node TEXT NOT NULL,
+        successor TEXT,
+        source TEXT,
+        ruled TEXT NOT NULL,
+        UNIQUE (workspace, id)
+    );
+    CREATE INDEX versions_by_node ON versions (workspace, node);
+    CREATE INDEX versions_by_successor ON versions (workspace, successor);
+    CREATE INDEX versions_by_file ON versions (workspace, file) WHERE file IS NOT NULL;
+    CREATE TABLE files (
+        {_RECORD},
+        UNIQUE (workspace, id)
+    )
+    """,
 )
+# Formats that differ from the next only by tables that they lack. They can be read as they are.
+READABLE_AS_NEXT = frozenset({1})
 
 
 def format_version(db: sqlite3.Connection, name: str) -> int:

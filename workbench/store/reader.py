@@ -6,12 +6,14 @@ from typing import Any, NamedTuple
 
 from workbench.errors import UnknownIdError
 from workbench.graph import ids
+from workbench.graph.provenance import Version
 from workbench.graph.records import Node
 from workbench.store.rows import (
     HYPEREDGES,
     NODES,
     PREFERENCES,
     SYNAPSES,
+    VERSIONS,
     R,
     Table,
 )
@@ -44,6 +46,9 @@ class Reader:
         self.embedder = EmbedderInfo(name, bool(is_custom))
 
     def select(self, table: Table[R], condition: str = "1", *values: object) -> dict[int, R]:
+        # A store that is open for reading may be of an older format.
+        if table.since > 1 and self.db.execute("PRAGMA user_version").fetchone()[0] < table.since:
+            return {}
         query = f"{table.select} WHERE r.workspace = ? AND ({condition})"
         return table.decode(self.db.execute(query, (self.workspace, *values)).fetchall())
 
@@ -53,13 +58,29 @@ class Reader:
     def node(self, node_id: str) -> Node:
         if found := self.find(NODES, node_id):
             return found[1]
-        raise unknown_node(node_id)
+        raise self._unknown(node_id)
 
     def node_key(self, node_id: str) -> int:
         query = "SELECT key FROM nodes WHERE workspace = ? AND id = ?"
         for (key,) in self.db.execute(query, (self.workspace, node_id)).fetchall():
             return int(key)
-        raise unknown_node(node_id)
+        raise self._unknown(node_id)
+
+    def last_version(self, node_id: str) -> Version | None:
+        """What a node with this id was before it last changed or went."""
+        found = self.select(VERSIONS, "r.node = ?", node_id)
+        return found[max(found)] if found else None
+
+    def current_id(self, node_id: str) -> str | None:
+        """The id of the stored node that this one is, or has become by edits."""
+        seen, current = set(), node_id
+        while not self.find(NODES, current):
+            version = self.last_version(current)
+            if current in seen or not (version and version.kind == "edited" and version.successor):
+                return None
+            seen.add(current)
+            current = version.successor
+        return current
 
     def synapses_between(self, a: str, b: str, kind: str | None) -> list[str]:
         query = """
@@ -134,3 +155,8 @@ class Reader:
         )
         rows = self.db.execute(query, (self.workspace,)).fetchall()
         return int.from_bytes(rows[0][0], "little") if rows else None
+
+    def _unknown(self, node_id: str) -> UnknownIdError:
+        if current := self.current_id(node_id):
+            return UnknownIdError(f"{node_id!r} was edited in its file, and is now {current!r}.")
+        return unknown_node(node_id)

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from workbench.graph.learned import Attention, Bond, Retention, Turn
+from workbench.graph.provenance import KnownFile, Version
 from workbench.graph.records import EntityRule, Hyperedge, Name, Node, Record, Synapse
 from workbench.graph.safety import AuditEntry, Message, Preference, Screening
 
@@ -24,7 +25,7 @@ _CODECS: dict[str, _Codec] = {
     **dict.fromkeys(("created", "updated", "at", "as_of", "since", "refreshed", "slept"), _TIME),
     **dict.fromkeys(("touched", "ordered", "started", "heated"), _TIME),
     **dict.fromkeys(("span", "links", "position", "used", "events", "held"), _TUPLE),
-    **dict.fromkeys(("rules", "drew_on"), _TUPLE),
+    **dict.fromkeys(("rules", "drew_on", "ruled"), _TUPLE),
     **dict.fromkeys(("directed", "pinned", "is_link"), (int, bool)),
     "uses": (
         lambda times: " ".join(map(datetime.isoformat, times)),
@@ -39,11 +40,15 @@ _CODECS: dict[str, _Codec] = {
 
 @dataclass(frozen=True)
 class Table(Generic[R]):
-    """A table of records. `joined` gives the SQL for fields that are stored as nodes' keys."""
+    """A table of records. `joined` gives the SQL for fields that are stored as nodes' keys.
+
+    `since` is the first format that has it.
+    """
 
     name: str
     record: type[R]
     joined: dict[str, str]
+    since: int = 1
 
     @cached_property
     def fields(self) -> list[str]:
@@ -126,3 +131,5 @@ PREFERENCES = Table("preferences", Preference, {})
 SCREENINGS = Table("screenings", Screening, {})
 MESSAGES = Table("messages", Message, {})
 AUDIT = Table("audit", AuditEntry, {})
+VERSIONS = Table("versions", Version, {}, since=2)
+FILES = Table("files", KnownFile, {}, since=2)

@@ -1,4 +1,4 @@
-"""Taking a deleted node's text out of the agent's tasks, and out of what was noted of them."""
+"""Taking a forgotten node's text out of the agent's tasks, and out of what was noted of them."""
 
 import json
 from collections.abc import Collection, Iterable
@@ -14,22 +14,25 @@ if TYPE_CHECKING:
     from workbench.store.writer import Writer
 
 REMOVED = "A passage that it drew on has been removed."
-_HOLDS_TEXT = "status IN ('running', 'waiting') OR NOT json_extract(body, '$.is_erased')"
+HOLDS_TEXT = "status IN ('running', 'waiting') OR NOT json_extract(body, '$.is_erased')"
 
 
-def erase_tasks(writer: "Writer", node_ids: Collection[str]) -> None:
-    """Call it while the nodes are still stored."""
-    held = tasks.select(writer, _HOLDS_TEXT)
+def erase_tasks(writer: "Writer", node_ids: Collection[str], named: Collection[str]) -> None:
+    """Call it while the nodes are still stored.
+
+    Only the `named` are looked for by their words: what goes with them may quote others too.
+    """
+    held = tasks.select(writer, HOLDS_TEXT)
     if not held:
         return
     gone = set(node_ids)
     listed = "r.id IN (SELECT value FROM json_each(?)) AND r.source IS NOT ?"
     # Notes share their wording with every task, and are found by id.
-    nodes = writer.select(NODES, listed, json.dumps(list(gone)), REFLECTION).values()
+    nodes = writer.select(NODES, listed, json.dumps(list(named)), REFLECTION).values()
     originals = Originals(node.text for node in nodes)
     erased, kept = [], []
     for task in held:
-        if gone.isdisjoint((*task.drew_on, *task.notes)) and not _quotes(task, originals):
+        if gone.isdisjoint((*task.drew_on, *task.notes)) and not quotes(task, originals):
             kept.append(task)
         else:
             erased.append(task)
@@ -40,7 +43,7 @@ def erase_tasks(writer: "Writer", node_ids: Collection[str]) -> None:
 def erase_task(writer: "Writer", task: TaskRecord) -> None:
     """Its goal's node stays for as long as another task has the same goal."""
     task_log.save(writer, withdrawn(task, "It was forgotten."), task)
-    _delete_notes(writer, set(task.notes) - _notes_of(tasks.select(writer, _HOLDS_TEXT)))
+    _delete_notes(writer, set(task.notes) - _notes_of(tasks.select(writer, HOLDS_TEXT)))
     writer.request_erasure()
 
 
@@ -55,10 +58,10 @@ def _notes_of(held: Iterable[TaskRecord]) -> set[str]:
 
 def _delete_notes(writer: "Writer", note_ids: set[str]) -> None:
     if stored := [note for note in sorted(note_ids) if writer.find(NODES, note)]:
-        writer.delete_nodes(stored)
+        writer.erase_nodes(stored)
 
 
-def _quotes(task: TaskRecord, originals: Originals) -> bool:
+def quotes(task: TaskRecord, originals: Originals) -> bool:
     said = [(s.arguments, s.reason, s.impact, s.diff, s.output, s.error) for s in task.steps]
     return originals.are_quoted_in([task.goal, said])
 

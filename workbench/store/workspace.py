@@ -1,13 +1,14 @@
 """One workspace of a store, and the one path by which it is written."""
 
+import secrets
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from datetime import datetime
 
 from workbench.errors import StoreError
 from workbench.store import audit
 from workbench.store.database import Database
 from workbench.store.erasure import finish_erasure
+from workbench.store.interrupts import contextmanager
 from workbench.store.reader import EmbedderInfo, Reader
 from workbench.store.writer import Writer
 
@@ -19,10 +20,12 @@ class Workspace:
         name: str,
         now: Callable[[], datetime],
         embedder_if_new: EmbedderInfo,
-        on_removed: Callable[[set[str]], None],
+        on_erased: Callable[[set[str], str], None],
     ) -> None:
-        """`on_removed` is given the ids of the nodes that a committed write took away."""
-        self._on_removed = on_removed
+        """`on_erased` is given the ids that a committed write erased, and `identity`."""
+        self._on_erased = on_erased
+        # The same for each memory that opens this workspace, and for no other.
+        self.identity = f"{database.path or secrets.token_hex()}\0{name}"
         self.database = database
         self.name = name
         self.now = now
@@ -43,8 +46,8 @@ class Workspace:
                 yield writer
                 audit.note_write(writer)
                 writer.log_changes()
-            if writer.removed:
-                self._on_removed(writer.removed)
+            if writer.erased:
+                self._on_erased(writer.erased, self.identity)
             self.is_erased = finish_erasure(self.database)
 
     def _find(self) -> int | None:

@@ -10,12 +10,24 @@ from typing import Any, Literal
 from workbench import checks
 from workbench.errors import UnknownIdError
 from workbench.graph import ids
+from workbench.graph.provenance import Version
 from workbench.graph.records import Hyperedge, Node, Synapse
 from workbench.graph.safety import Preference
-from workbench.store import dependents, mentions
+from workbench.store import dependents, mentions, versions
 from workbench.store.changes import STAMP
 from workbench.store.reader import EmbedderInfo, Reader
-from workbench.store.rows import AUDIT, HYPEREDGES, NODES, PREFERENCES, SYNAPSES, R, Table
+from workbench.store.rows import (
+    AUDIT,
+    HYPEREDGES,
+    NODES,
+    PREFERENCES,
+    SCREENINGS,
+    SYNAPSES,
+    VERSIONS,
+    R,
+    Table,
+)
+from workbench.store.task_erasure import erase_tasks
 
 Outcome = Literal["added", "updated", "unchanged"]
 
@@ -28,7 +40,11 @@ class Writer(Reader):
         super().__init__(db, workspace)
         self.now = now
         self.has_adopted_log = False
+        # The ids of the nodes that were deleted; of those whose text was erased, in any version;
+        # and the nodes as they were before they got another text or title.
         self.removed: set[str] = set()
+        self.erased: set[str] = set()
+        self.rewritten: dict[str, Node] = {}
         self.touched: set[tuple[str, int]] = set()
 
     def put_node(self, node: Node, embedded: tuple[bytes, bytes] | None) -> Outcome:
@@ -95,17 +111,40 @@ class Writer(Reader):
     def set_preference(self, name: str, value: dict[str, Any]) -> None:
         self.put(PREFERENCES, Preference(id=name, metadata=checks.json_object(name, value)))
 
-    def forget_about(self, keys: dict[str, int]) -> None:
-        """Drop what was learned from, or said of, nodes that stay only as names."""
-        self.delete_nodes(sorted(dependents.with_quoting(self, keys).keys() - keys.keys()))
-        self._drop_traces_of(keys)
+    def erase_nodes(
+        self, node_ids: Collection[str], given: Collection[Version] = (), keep: Collection[str] = ()
+    ) -> list[Version]:
+        """Delete nodes and versions, all their earlier versions, and whatever quotes any of them.
+
+        The nodes to `keep` stay for their synapses' sake, and the caller makes bare names of them.
+        Gives the versions.
+        """
+        reached = set(node_ids)
+        while True:
+            keys = dependents.with_quoting(self, reached)
+            earlier = versions.earlier(self, keys, given)
+            reached = keys.keys() | versions.made_of(self, earlier)
+            if len(reached) == len(keys):
+                break
+        if gone := [*keys, *(version.id for version in earlier)]:
+            mentions.blank(self, gone)
+            erase_tasks(self, gone, named=node_ids)
+        for version in earlier:
+            # Erasing a task erases its notes, with their versions.
+            if self.find(VERSIONS, version.id):
+                self.delete(VERSIONS, version.id)
+        self.erased.update(keys, (version.node for version in earlier))
+        kept = {node_id: keys.pop(node_id) for node_id in keep}
+        self._drop_traces_of(kept)
         query = "UPDATE nodes SET salt = randomblob(16) WHERE key = ?"
-        self.db.executemany(query, ((key,) for key in keys.values()))
+        self.db.executemany(query, ((key,) for key in kept.values()))
+        self.delete_nodes([node_id for node_id in keys if self.find(NODES, node_id)])
+        return earlier
 
     def delete_nodes(self, node_ids: Collection[str]) -> None:
         """Delete nodes, their synapses, what they taught, and hyperedges left with one member."""
         shrunk: set[int] = set()
-        keys = dependents.with_quoting(self, node_ids)
+        keys = {node_id: self.node_key(node_id) for node_id in node_ids}
         self._drop_traces_of(keys)
         for key in keys.values():
             ends = "SELECT key FROM synapses WHERE source = :key OR target = :key"
@@ -157,7 +196,9 @@ class Writer(Reader):
 
     def _drop_traces_of(self, keys: dict[str, int]) -> None:
         dependents.unlearn(self, keys)
-        mentions.blank(self, keys.keys())
+        for node_id in keys:
+            if self.find(SCREENINGS, node_id):
+                self.delete(SCREENINGS, node_id)
         self.removed.update(keys)
 
     def _put(self, table: Table[R], record: R, **node_keys: int) -> tuple[int, Outcome]:
@@ -165,6 +206,8 @@ class Writer(Reader):
         key, old = self.find(table, record.id) or (None, None)
         if key is not None and old and _is_same(table, old, record):
             return key, "unchanged"
+        if isinstance(old, Node) and isinstance(record, Node) and not is_worded_alike(old, record):
+            self.rewritten.setdefault(old.id, old)
         created = (old or record).created or self.now
         updated = self.now if old else record.updated or created
         row = {**table.encode(record), **node_keys, "workspace": self.workspace}
@@ -212,6 +255,10 @@ class Writer(Reader):
                 "WHERE node = ? AND content_hash IS NOT ?",
                 (node_key, keep),
             )
+
+
+def is_worded_alike(a: Node, b: Node) -> bool:
+    return (a.text, a.title) == (b.text, b.title)
 
 
 def _is_same(table: Table[R], old: R, new: R) -> bool:

@@ -12,6 +12,7 @@ from workbench import checks
 from workbench.errors import InvalidInputError
 from workbench.graph.edges import synapse_id
 from workbench.graph.learned import Attention, Bond, Turn, bond_id
+from workbench.graph.provenance import KnownFile, Version
 from workbench.graph.records import MEMORY_TYPES, EntityRule, Hyperedge, Node, Record, Synapse
 from workbench.graph.safety import AuditEntry, Message, Preference
 from workbench.index.guards import check_preference
@@ -20,6 +21,7 @@ from workbench.ingest.embedding import Packed, content_of, is_own, own_vectors
 from workbench.ingest.file import File
 from workbench.ingest.graphs.dump_format import FORMAT, TABLES, VERSION, decode
 from workbench.ingest.graphs.tally import Tally
+from workbench.ingest.remembered import check_remembered
 from workbench.text.embedder import unpack
 from workbench.text.patterns import finder_for
 
@@ -143,8 +145,10 @@ class _Loader:
         elif isinstance(record, Preference):
             check_preference(record)
         elif isinstance(record, Message):
-            self._check_present(record.drew_on)
-        elif not isinstance(record, AuditEntry):
+            self._check_present(i for i in record.drew_on if ("versions", i) not in self._seen)
+        elif isinstance(record, KnownFile):
+            check_remembered(record.metadata)
+        elif not isinstance(record, AuditEntry | Version):
             self._check_present([record.id])
 
     def _check_members(self, node_ids: tuple[str, ...]) -> None:

@@ -16,6 +16,7 @@ from workbench.store.rows import (
     AUDIT,
     BONDS,
     ENTITY_RULES,
+    FILES,
     HYPEREDGES,
     MESSAGES,
     NODES,
@@ -24,19 +25,20 @@ from workbench.store.rows import (
     SCREENINGS,
     SYNAPSES,
     TURNS,
+    VERSIONS,
     R,
     Table,
 )
 
 FORMAT = "sce-workbench-dump"
-VERSION = 1
+VERSION = 2
 
 # In the order of the file. A table's name is also that of its list in a `Batch`.
 TABLES: dict[str, Table[Any]] = {
     table.name: table
     for table in (
         *(NODES, SYNAPSES, HYPEREDGES, ENTITY_RULES, RETENTIONS, BONDS, TURNS, ATTENTION),
-        *(PREFERENCES, SCREENINGS, MESSAGES, AUDIT),
+        *(PREFERENCES, SCREENINGS, VERSIONS, FILES, MESSAGES, AUDIT),
     )
 }
 # Any other number lies from 0 to 1.

@@ -1,0 +1,230 @@
+"""Changing and removing passages without erasing what the user built on them."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from workbench.graph.edges import synapse_id
+from workbench.graph.learned import (
+    CAUSAL,
+    EVIDENCE,
+    bond_id,
+    is_as_extracted,
+    is_causal_memory,
+    quoted,
+)
+from workbench.graph.provenance import BY_HAND, DREW_ON, Version, version_id
+from workbench.graph.records import SUPERSEDES, Node, Synapse
+from workbench.ingest.entity_rules import held_by, names_in_rules
+from workbench.ingest.history import renamed_bond
+from workbench.store import dependents, versions
+from workbench.store.rows import (
+    ATTENTION,
+    BONDS,
+    HYPEREDGES,
+    NODES,
+    RETENTIONS,
+    SCREENINGS,
+    SYNAPSES,
+    TURNS,
+    VERSIONS,
+)
+from workbench.store.writer import Writer, is_worded_alike
+from workbench.text.words import count_terms
+
+_HAS_MEMBER = "r.key IN (SELECT hyperedge FROM members WHERE node = ?)"
+
+
+def retire(
+    writer: Writer,
+    nodes: Iterable[Node],
+    successors: Mapping[str, str] | None = None,
+    *,
+    is_by_hand: bool = False,
+) -> None:
+    """Take nodes out. One with a successor hands on its links, and all that was learned of it.
+
+    What quotes them stays, and refers to a version from then on. So does what quotes the nodes
+    that this transaction has rewritten under their own ids.
+    """
+    old = {node.id: node for node in nodes}
+    # The extractor rewrites a memory only to say the same more fully.
+    rewritten = {
+        node.id: node
+        for node in writer.rewritten.values()
+        if not node.is_bare and not is_as_extracted(writer.node(node.id))
+    }
+    writer.rewritten.clear()
+    if old or rewritten:
+        in_place = {node_id: node_id for node_id in rewritten if node_id not in old}
+        _Edit(writer, old | rewritten, {**in_place, **(successors or {})}, is_by_hand).run()
+
+
+def is_linked_by_hand(writer: Writer, node_id: str) -> bool:
+    key = writer.node_key(node_id)
+    groups = writer.select(HYPEREDGES, _HAS_MEMBER, key).values()
+    links = (*dependents.at_node(writer, SYNAPSES, key), *groups)
+    return any(link.origin == "user" and not link.file for link in links)
+
+
+class _Edit:
+    def __init__(
+        self, writer: Writer, old: dict[str, Node], successors: dict[str, str], is_by_hand: bool
+    ) -> None:
+        self._writer, self._old, self._successors = writer, old, successors
+        self._is_by_hand = is_by_hand
+        self._standing: dict[str, tuple[str, ...]] = {}
+        self._ruled = names_in_rules(writer)
+
+    def run(self) -> None:
+        writer = self._writer
+        made: dict[str, list[Node]] = {}
+        unvisited = list(self._old.values())
+        for node in unvisited:
+            made[node.id] = self._made_of(node)
+            outdated = [other for other in made[node.id] if self._is_outdated(other, node)]
+            unvisited += outdated
+            self._old |= {other.id: other for other in outdated}
+        # Those that were made of others come first, since a version leads only to earlier ones.
+        for node in reversed(self._old.values()):
+            self._leave_version(node)
+        for node_id, others in made.items():
+            for other in others:
+                if other.id not in self._old or other.id in self._successors:
+                    self._keep_track(writer.node(other.id), self._old[node_id])
+        versions.redirect(writer, self._old, self._standing)
+        moved = {old: new for old, new in self._successors.items() if old != new}
+        for old, new in moved.items():
+            self._hand_on(old, new)
+        self._rename_in_attention(moved)
+        self._delete([i for i in self._old if self._successors.get(i) != i])
+
+    def _successor(self, node: Node) -> Node | None:
+        return self._writer.node(self._successors[node.id]) if node.id in self._successors else None
+
+    def _made_of(self, node: Node) -> list[Node]:
+        made = dependents.made_of(self._writer, self._writer.node_key(node.id))
+        return list(map(self._writer.node, sorted(made)))
+
+    def _is_outdated(self, made: Node, source: Node) -> bool:
+        """What consolidation and the extractor derive, they make again from the new text."""
+        new = self._successor(source)
+        if made.id in self._old:
+            return False
+        if is_causal_memory(made):
+            return not (new and new.id == source.id and quoted(new) in made.text)
+        return not (new and is_worded_alike(source, new)) and self._is_only_derived(made)
+
+    def _is_only_derived(self, node: Node) -> bool:
+        held = self._writer.find(RETENTIONS, node.id)
+        is_valued = (held and held[1].pinned) or is_linked_by_hand(self._writer, node.id)
+        return is_as_extracted(node) and node.metadata.get("times") == 1 and not is_valued
+
+    def _leave_version(self, node: Node) -> None:
+        writer, new = self._writer, self._successor(node)
+        version = Version(
+            id="",
+            kind="edited" if new else "removed",
+            origin=node.origin,
+            metadata={BY_HAND: True} if self._is_by_hand else {},
+            file=node.file,
+            node=node.id,
+            successor=new.id if new else None,
+            source=node.source,
+            ruled=tuple(sorted(held_by(node, self._ruled))) if self._ruled else (),
+        )
+        links = dependents.at_node(writer, SYNAPSES, writer.node_key(node.id))
+        evidence = [s.target for s in links if _is_evidence(s) and s.source == node.id and not new]
+        withdrawn = [replace(version, kind="withdrawn", successor=other) for other in evidence]
+        stored = []
+        for each in withdrawn or [version]:
+            stored.append(version_id(writer.now, writer.last_key(VERSIONS), node.id))
+            writer.put(VERSIONS, replace(each, id=stored[-1]))
+        self._standing[node.id] = (new.id,) if new and is_worded_alike(node, new) else tuple(stored)
+
+    def _keep_track(self, made: Node, source: Node) -> None:
+        """A node that was made of an earlier text stays, and is still forgotten with that text."""
+        writer, new = self._writer, self._successor(source)
+        if made.origin != "model" or (new and is_worded_alike(source, new)):
+            return
+        drew_on = [*made.metadata.get(DREW_ON, ()), *self._standing[source.id]]
+        tracked = replace(made, metadata=made.metadata | {DREW_ON: drew_on})
+        writer.put_node(tracked, writer.vectors_of(writer.node_key(made.id)))
+        held = writer.find(SCREENINGS, source.id)
+        if new is None and held and held[1].state == "quarantined":
+            writer.put(SCREENINGS, replace(held[1], id=made.id, origin="user"))
+        if new and made.kind != "observation" and _words(made) & (_words(source) - _words(new)):
+            link = Synapse(
+                id="",
+                kind=SUPERSEDES,
+                origin="learned",
+                source=new.id,
+                target=made.id,
+                directed=True,
+            )
+            self._link(link)
+
+    def _hand_on(self, old: str, new: str) -> None:
+        writer, renamed = self._writer, {old: new}
+        key = writer.node_key(old)
+        for synapse in dependents.at_node(writer, SYNAPSES, key):
+            # A causal link is made again with its memory, from the bond.
+            if (synapse.kind, synapse.origin) != (CAUSAL, "learned"):
+                ends = {end: new for end in ("source", "target") if getattr(synapse, end) == old}
+                writer.delete(SYNAPSES, synapse.id)
+                self._link(replace(synapse, **ends))
+        for edge in writer.select(HYPEREDGES, _HAS_MEMBER, key).values():
+            members = tuple(sorted({renamed.get(member, member) for member in edge.members}))
+            writer.delete(HYPEREDGES, edge.id)
+            if len(members) > 1:
+                writer.put_hyperedge(replace(edge, members=members))
+        for bond in dependents.at_node(writer, BONDS, key):
+            moved = renamed_bond(bond, renamed)
+            if moved.source != moved.target and not writer.find(BONDS, moved.id):
+                writer.put(BONDS, moved)
+        held = writer.find(RETENTIONS, old)
+        if held and (held[1].pinned or not writer.find(RETENTIONS, new)):
+            writer.put(RETENTIONS, replace(held[1], id=new))
+        verdict = writer.find(SCREENINGS, old)
+        if verdict and verdict[1].origin == "user":
+            theirs = writer.find(SCREENINGS, new)
+            if not (theirs and theirs[1].state == "quarantined"):
+                writer.put(SCREENINGS, replace(verdict[1], id=new))
+
+    def _link(self, synapse: Synapse) -> None:
+        if synapse.source != synapse.target:
+            link_id = synapse_id(synapse.kind, synapse.source, synapse.target, synapse.directed)
+            is_users = synapse.origin == "user"
+            self._writer.put_synapse(
+                replace(synapse, id=link_id),
+                unless=lambda held: not is_users or held.origin == "user",
+            )
+
+    def _rename_in_attention(self, moved: Mapping[str, str]) -> None:
+        def renamed(node_ids: Iterable[str]) -> tuple[str, ...]:
+            return tuple(dict.fromkeys(moved.get(node_id, node_id) for node_id in node_ids))
+
+        writer = self._writer
+        for turn in writer.select(TURNS).values() if moved else ():
+            writer.put(TURNS, replace(turn, used=renamed(turn.used), events=renamed(turn.events)))
+        for attention in writer.select(ATTENTION).values() if moved else ():
+            heat = tuple({moved.get(i, i): value for i, value in attention.heat}.items())
+            writer.put(ATTENTION, replace(attention, held=renamed(attention.held), heat=heat))
+
+    def _delete(self, node_ids: list[str]) -> None:
+        """A causal memory leaves its counts, which may yet speak for either order."""
+        writer = self._writer
+        causes = filter(is_causal_memory, (self._old[node_id] for node_id in node_ids))
+        pairs = ((str(c.metadata.get(end)) for end in ("cause_id", "effect_id")) for c in causes)
+        bonds = [found[1] for pair in pairs if (found := writer.find(BONDS, bond_id(*pair)))]
+        writer.delete_nodes(node_ids)
+        for bond in bonds:
+            if writer.find(NODES, bond.source) and writer.find(NODES, bond.target):
+                writer.put(BONDS, bond)
+
+
+def _is_evidence(synapse: Synapse) -> bool:
+    return (synapse.kind, synapse.origin) == (EVIDENCE, "learned")
+
+
+def _words(node: Node) -> set[str]:
+    return set(count_terms(f"{node.heading}\n{node.text}"))
