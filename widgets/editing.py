@@ -8,6 +8,7 @@ from workbench.graph import ids
 from workbench.graph.records import Node
 from workbench.memory import Memory, index_of
 from workbench.recall.conflicts import successors
+from workbench.widgets.freshness import current_id
 
 _KEPT_BY_A_CORRECTION = ("kind", "memory_type", "importance", "at", "speaker", "thread", "metadata")
 
@@ -16,6 +17,13 @@ def require_unchanged(seen: Mapping[str, str] | None, stored: Mapping[str, Any])
     """`seen` is what the edited fields held when the typing began."""
     if any((stored.get(name) or "") != value for name, value in (seen or {}).items()):
         raise InvalidInputError("Not saved, since it was changed elsewhere while you typed.")
+
+
+def require_current(memory: Memory, id: str | None) -> None:
+    if id and current_id(memory, id) not in (id, None):
+        raise InvalidInputError(
+            "Not done, since this passage has been edited in its file. It now shows as it is there."
+        )
 
 
 def update(

@@ -18,10 +18,11 @@ export function makeEditor(link) {
     "Forget…",
     () => {
       const { id, label, ingested } = node();
-      const comesBack = ingested ? " Ingesting its source again brings it back." : "";
+      const question = `Erase “${label}”, its links, and what drew on it in chats and tasks?`;
       const erase = async () =>
         (await form.report(link.command("forget", { id }), "")) && form.discard(id);
-      return [`Erase “${label}” and its links?${comesBack}`, "Erase it for good", erase];
+      if (!ingested) return [question, "Erase it for good", erase];
+      return [`${question} Ingesting its source again brings the passage back.`, "Erase it", erase];
     },
     { class: "sce-danger" },
   );
@@ -72,8 +73,8 @@ function whatIngestUndoes(link) {
       note,
       ingested && [
         el("b", {}, `${file ? "Reading its file" : "Ingesting it"} again undoes Save and Forget. `),
-        "A correction lasts: it is your own note, and supersedes this passage. So does Archive, ",
-        "which ranks it far lower. ",
+        "Two things last: a correction, which is your own note and supersedes this passage; ",
+        "and Archive, which ranks it far lower. ",
         ...(file ? ["Or edit the file itself: ", el("code", {}, file)] : []),
       ],
     );
