@@ -98,6 +98,18 @@ def test_a_repeat_updates_and_another_fact_does_not(memory, second, count):
     assert memory.get(*chat.history[0].extracted).metadata["times"] == 3 - count
 
 
+@pytest.mark.parametrize(
+    "pair",
+    [("18", "-18"), ("A+", "A-"), ("$5", "€5"), ("> 5", "< 5"), ("5 mW", "5 MW"), ("1.5", "5.1")],
+)
+def test_a_fact_with_another_sign_is_no_repeat(memory, pair):
+    facts = [f"The freezer in the cellar is set to {value} for now." for value in pair]
+    chat, _ = extracting(memory, *(finds(memories=[fact]) for fact in facts))
+    for fact in facts:
+        chat.send(fact)
+    assert len(model_made(memory)) == 2
+
+
 def test_what_a_person_wrote_is_never_overwritten(memory):
     memory.add(TEA, id="own")
     own = memory.get("own")
@@ -128,3 +140,13 @@ def test_forgetting_a_memory_erases_the_turn_that_stated_it(stored, tmp_path):
     chat.send(TEA)
     assert stored.forget(source="model")
     assert b"smoked" not in on_disk(tmp_path)
+
+
+@pytest.mark.parametrize("form", ["The key is {}.", '{{"entities": "{}"}}', '{{"note": "{}'])
+def test_a_reply_that_cannot_be_used_is_logged_without_its_secrets(form):
+    key = "sk-" + "a1B2c3D4e5" * 4
+    llm = wb.LLM(lambda _: form.format(key))
+    wb.Memory(embedder=None).chat(llm, extract=True, min_support=0).send(TEXT)
+    replies = [call.reply for call in llm.calls if call.purpose == "extraction"]
+    assert replies
+    assert all(reply and key not in reply for reply in replies)

@@ -108,3 +108,61 @@ def test_any_iterable_means_any_of(chain):
     column = chain.nodes.filter(text="origin")["id"]
     for ids in (column, column.to_numpy(), {"a": 1}.keys(), iter("a")):
         assert chain.recall("origin", where={"id": ids}).rerun().ids == ["a"]
+
+
+@pytest.mark.parametrize(
+    "wanted", [{"year": {"$gt": 3}}, {"$or": [{"a": 1}]}, {"kind": {"not": "x"}}, {"year": bool}]
+)
+def test_an_operator_is_refused(chain, wanted):
+    with pytest.raises(wb.InvalidInputError, match="function of a node"):
+        chain.recall("origin", where=wanted)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda memory, where: memory.recall("tide", where=where).rerun(depth=1),
+        lambda memory, where: memory.recall("tide").rerun(where=where),
+        lambda memory, where: memory.spread("a", where=where),
+        lambda memory, where: memory.ask("tide", where=where),
+        lambda memory, where: memory.chat(where=where).send("tide"),
+    ],
+    ids=["recall", "rerun", "spread", "ask", "chat"],
+)
+def test_a_key_that_no_passage_has_gives_one_warning_at_the_callers_line(memory, call):
+    memory.add("tide", id="a", metadata={"team": "red"})
+    for where in ({"taem": "red"}, {"metadata.taem": "red"}, {"metadata": {"taem": "red"}}):
+        with pytest.warns(wb.WorkbenchWarning, match="key 'taem'.*mean 'team'") as caught:
+            call(memory, where)
+        assert [warning.filename for warning in caught] == [__file__]
+
+
+def test_the_known_keys_follow_the_passages(memory):
+    assert memory.recall("tide", where={"team": "red"}).ids == []
+    memory.add("tide", id="plain")
+    memory.add("tide aa", id="a", metadata={"team": "red"})
+    assert memory.recall("tide", where={"team": "blue"}).ids == []
+    with pytest.warns(wb.WorkbenchWarning, match="mean 'source'"):
+        memory.recall("tide", where={"sorce": "a.md"})
+    memory.forget("a")
+    with pytest.warns(wb.WorkbenchWarning, match="key 'team'"):
+        memory.recall("tide", where={"team": "red"})
+
+
+@pytest.mark.parametrize(
+    ("source", "named", "other"),
+    [
+        ("Star Wars", "Star Wars", "Star Wars: The Clone Wars"),
+        ("Star Wars", "Star Wars:page 3", "Star Wars:Andor"),
+        ("Blade Runner", "films/Blade Runner:12-14", "films/Blade Runner: 2049"),
+        ("*Wars", "Star Wars:3", "Star Wars: Andor"),
+        ("Dune: Messiah", "Dune: Messiah:row 2", "Dune"),
+        ("http://wiki", "http://wiki:8080/kiln", "http://wikis/kiln"),
+    ],
+)
+def test_a_source_is_not_one_with_a_longer_name(memory, source, named, other):
+    for name, cited in (("named", named), ("other", other)):
+        memory.link(memory.add(f"tide {name}", id=name, source=cited), memory.add(name[::-1]))
+    assert memory.recall("tide", where={"source": source}).ids == ["named"]
+    memory.trust(source, 0)
+    assert [len(memory.spread(name).ids) for name in ("named", "other")] == [1, 2]

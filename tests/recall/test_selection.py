@@ -8,7 +8,7 @@ NOTE = "The spare key to the boat shed hangs behind the blue door of the office 
 
 @pytest.mark.parametrize("copies", [5, 200])
 def test_copies_take_one_slot(memory, copies):
-    memory.ingest({"id": f"copy{n}", "title": f"file {n}", "text": NOTE} for n in range(copies))
+    memory.ingest({"id": f"copy{n}", "source": f"file {n}", "text": NOTE} for n in range(copies))
     memory.ingest({"id": f"other{n}", "text": f"Key number {n} is lost."} for n in range(6))
     trace = memory.recall("spare key to the boat shed")
     assert [i[:4] for i in trace.ids] == ["copy", "othe", "othe", "othe", "othe"]
@@ -23,31 +23,43 @@ def test_copies_do_not_crowd_out_other_senders(memory):
     assert "hidden" in memory.recall("spare key boat shed behind", threshold=0.01).ids
 
 
-def test_a_near_copy_is_dropped(memory):
-    memory.add(NOTE, id="a")
-    memory.add(NOTE.upper().rstrip(".") + "!", id="b")
-    memory.add(NOTE + " (copy)", id="c")
-    assert memory.recall("spare key").ids == ["a"]
+def test_a_copy_may_be_wrapped_or_encoded_otherwise(memory):
+    memory.add(f"Zoë: {NOTE}", id="a")
+    memory.add(f" Zoe\u0308:  {NOTE}\n".replace(" hangs ", "\r\nhangs "), id="b")
+    trace = memory.recall("spare key")
+    assert trace.ids == ["a"]
+    assert trace.why_not("b").cause == "redundant"
+
+
+@pytest.mark.parametrize("mmr_lambda", [1, 0.7])
+def test_passages_that_differ_in_anything_all_stay(memory, mmr_lambda):
+    endings = [
+        *("18", "-18", "−18", "1.8", "1,8", "A+", "A-", "$5", "€5", "5%", "> 5", "< 5", "5 mW"),
+        *("5 MW", "before noon", "after noon", "noon", "not noon", "noon?", "noon too", "👍", "👎"),
+        *("10²", "102", "résumé", "resume", "his", "hers", "a b", "b a", "a:\n b", "a:\nb", ""),
+    ]
+    memory.ingest({"text": f"{NOTE} {ending} {NOTE}"} for ending in endings)
+    assert len(memory.recall("spare key", 50, mmr_lambda=mmr_lambda).ids) == len(endings)
 
 
 @pytest.mark.parametrize(
-    "other",
+    ("field", "values", "is_shown"),
     [
-        NOTE + " 2",
-        NOTE.replace("hangs", "never hangs"),
-        NOTE + " Ask Ilse",
-        NOTE.replace("stairs", "lift"),
+        ("speaker", ["Ida", "Olle"], True),
+        ("title", ["Ward A+", "Ward A-"], True),
+        ("at", ["2026-01-05", "2026-02-05"], True),
+        ("at", ["2026-01-05T09:00", "2026-01-05T14:00"], False),
+        ("thread", ["lunch", "dinner"], False),
+        ("metadata", [{"user": "ida"}, {"user": "olle"}], False),
     ],
-    ids=["number", "negation", "name", "word"],
 )
-def test_passages_that_differ_in_a_fact_both_stay(memory, other):
-    memory.ingest([{"text": NOTE}, {"text": other}])
-    assert len(memory.recall("spare key").ids) == 2
-
-
-def test_the_same_few_words_about_two_people_both_stay(memory):
-    memory.ingest({"title": name, "text": "Prefers tea."} for name in ("Ann", "Ben"))
-    assert len(memory.recall("tea").ids) == 2
+def test_another_speaker_title_or_date_is_another_fact(memory, field, values, is_shown):
+    text = "I am allergic to peanuts and shellfish."
+    for value in values:
+        memory.add(text, **{field: value})
+    answer = memory.ask("Who is allergic to peanuts?", min_support=0)
+    assert answer.trace.context.count(text) == 2
+    assert not is_shown or all(value in answer.trace.context for value in values)
 
 
 @pytest.mark.parametrize("embedder", [None, WordEmbedder()])

@@ -83,7 +83,7 @@ def answer_from(
         else:
             request = _prompt(template, grounds, values or {}, event or "ask")
             request = replace(request, node_ids=(*request.node_ids, *drew_on))
-            model = llm_for(model, local_only=memory.local_only)
+            model = llm_for(model, local_only=memory.local_only, owner=store_of(trace).identity)
             answer = replace(answer, model=model.name)
             try:
                 answer = _written(answer, grounds, model, request, stream)
@@ -125,7 +125,7 @@ def _written(
         return _abstained(answer, declined)
     if not cited_in(text) and all(map(_DECLINES.match, sentences_of(text))):
         return replace(answer, abstained=True, reason=declined)
-    sentences = check_citations(text, evidence.passages, evidence.question)
+    sentences = check_citations(text, evidence.passages, evidence.question, grounds.trace.outcome)
     reason = "The model was stopped before it had finished." if reply.cut_off else None
     return replace(answer, sentences=tuple(sentences), reason=reason)
 

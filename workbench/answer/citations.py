@@ -1,7 +1,7 @@
 """Checking each sentence of an answer against the passages that it cites."""
 
 from collections.abc import Container, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from workbench.answer.clauses import Clause, clauses_of, lower_case_words
@@ -9,6 +9,7 @@ from workbench.answer.faults import Statement, faults_of
 from workbench.answer.marks import cited_in, without_marks
 from workbench.answer.sentences import sentence_spans, sentences_of
 from workbench.graph.records import Node
+from workbench.recall.outcome import Outcome
 
 Status = Literal["supported", "unsupported", "uncited", "unchecked"]
 
@@ -59,8 +60,10 @@ class Sentence:
         return self.status == "supported"
 
 
-def check_citations(text: str, passages: Sequence[Node], question: str = "") -> list[Sentence]:
-    """The first passage is the source [1].
+def check_citations(
+    text: str, passages: Sequence[Node], question: str = "", outcome: Outcome | None = None
+) -> list[Sentence]:
+    """The first passage is the source [1]. `outcome` knows which of them supersede others.
 
     >>> kiln = Node(id="kiln", text="The kiln is fired on Fridays.")
     >>> text = "It is fired on Fridays [1]. Ilse fires it [1]."
@@ -70,12 +73,17 @@ def check_citations(text: str, passages: Sequence[Node], question: str = "") -> 
     common = lower_case_words(" ".join([text, question, *(node.text for node in passages)]))
     sources = {n: (node, list(_statements(n, node, common))) for n, node in enumerate(passages, 1)}
     asked = _keys(clauses_of(question))
+    successors, predecessors = (outcome.successors, outcome.predecessors) if outcome else ({}, {})
+    superseded = {n for n, node in enumerate(passages, 1) if node.id in successors}
     checked = []
     for start, end in _spans(text):
         written = text[start:end]
         claims, numbers = clauses_of(without_marks(written).strip(), common), cited_in(written)
         cited = {number: sources[number][1] for number in numbers if number in sources}
-        status, reason = _verdict(claims, numbers, cited, asked)
+        for number, statements in cited.items():
+            if old := predecessors.get(passages[number - 1].id):
+                cited[number] = _with_subject(statements, old, _keys(claims), asked)
+        status, reason = _verdict(claims, numbers, cited, asked, superseded)
         citations = tuple(
             _citation(number, sources[number][0], claims, cited, asked, status)
             if number in sources
@@ -109,11 +117,23 @@ def _statements(number: int, node: Node, common: Container[str]) -> Iterator[Sta
             yield Statement(number, sentence, clause, set(clause.content), heading)
 
 
+def _with_subject(
+    statements: list[Statement], old: Node, said: set[str], asked: set[str]
+) -> list[Statement]:
+    """A correction is about what it replaced, for a claim that takes something new from it."""
+    if all((said - asked).isdisjoint(statement.content) for statement in statements):
+        return statements
+    clauses = clauses_of(f"{old.heading}, {old.text}")
+    subject = asked & {key for clause in clauses for key in clause.of("name", "word")}
+    return [replace(statement, heading=statement.heading | subject) for statement in statements]
+
+
 def _verdict(
     claims: Sequence[Clause],
     numbers: Sequence[int],
     cited: dict[int, list[Statement]],
     asked: set[str],
+    superseded: set[int],
 ) -> tuple[Status, str | None]:
     if not numbers:
         return "uncited", "it cites no source"
@@ -122,8 +142,12 @@ def _verdict(
     if not _keys(claims):
         return "unchecked", "it has no words to check"
     together = [statement for statements in cited.values() for statement in statements]
-    fault = next(faults_of(claims, together, asked), None)
-    return ("supported", None) if fault is None else ("unsupported", fault)
+    current = [statement for statement in together if statement.number not in superseded]
+    if not any(faults_of(claims, current, asked)):
+        return "supported", None
+    if fault := next(faults_of(claims, together, asked), None):
+        return "unsupported", fault
+    return "unsupported", f"the source [{min(superseded & cited.keys())}] is superseded"
 
 
 def _citation(

@@ -1,7 +1,7 @@
 """What a trace offers for its question: passages, the paths between them, and their words."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -30,7 +30,10 @@ class Excerpt:
         return self.node.text[slice(*self.span)]
 
 
-@hides("best_excerpt best_path cosine excerpts followed of share terms weights")
+@hides(
+    "best_excerpt best_path cosine excerpts followed of predecessors share successors terms "
+    "weights with_predecessors"
+)
 @dataclass(frozen=True, eq=False, repr=False)
 class Evidence:
     """What a judge is given. The question and the passages are as the firewall left them.
@@ -38,6 +41,8 @@ class Evidence:
     `paths` has the source numbers of passages that the graph led through, in that order. `weights`
     has each term's share of the question, by idf. `cosine` is that of the closest passage.
     `followed` is the most energy that a name carried to the one passage that is about it.
+    By source number, `successors` has the sources that replace a superseded one, and
+    `predecessors` the superseded passage by which one was found.
 
     >>> import workbench as wb
     >>> memory = wb.Memory(embedder=None)
@@ -54,6 +59,8 @@ class Evidence:
     weights: Mapping[str, float]
     cosine: float | None
     followed: float = 0.0
+    successors: Mapping[int, Sequence[int]] = field(default_factory=dict)
+    predecessors: Mapping[int, Node] = field(default_factory=dict)
 
     @classmethod
     def of(cls, trace: Trace, index: Index, question: str, passages: Sequence[Node]) -> "Evidence":
@@ -61,14 +68,30 @@ class Evidence:
         numbers = {node_id: number for number, node_id in enumerate(trace.ids, 1)}
         arrivals = filter(None, (trace.outcome.activations[i].arrival for i in trace.ids))
         paths = [tuple(numbers[s.node] for s in a.chain() if s.node in numbers) for a in arrivals]
+        successors = {
+            numbers[old]: [numbers[new] for new in latest if new in numbers]
+            for old, latest in trace.outcome.successors.items()
+            if old in numbers
+        }
+        predecessors = {numbers[new]: old for new, old in trace.outcome.predecessors.items()}
         cosine = None
         if passages and trace.query_vector is not None and index.vectors:
-            slots = np.array([index.slots[node_id] for node_id in trace.ids])
+            slots = np.array([index.slots[node.id] for node in (*passages, *predecessors.values())])
             cosine = float(index.vectors.cosines_at(trace.query_vector, slots).max())
         total = sum(rarity.values())
         weights = {term: idf / total for term, idf in rarity.items()}
         longer = [path for path in paths if len(path) > 1]
-        return cls(question, passages, longer, weights, cosine, _followed(trace, index))
+        followed = _followed(trace, index)
+        return cls(question, passages, longer, weights, cosine, followed, successors, predecessors)
+
+    def with_predecessors(self) -> "Evidence":
+        """A correction such as "We changed it to 9020." is weighed after what it replaced."""
+        passages = list(self.passages)
+        for number, old in self.predecessors.items():
+            new = passages[number - 1]
+            text = f"{old.text}\n{new.text}"
+            passages[number - 1] = replace(new, text=text, title=old.title or new.title)
+        return replace(self, passages=passages) if self.predecessors else self
 
     def share(self, terms: Iterable[str]) -> float:
         """How much of the question these terms cover, from 0 to 1."""

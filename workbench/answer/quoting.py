@@ -6,6 +6,7 @@ from workbench.answer.citations import Citation, Sentence
 from workbench.answer.evidence import Evidence, Excerpt
 
 LABEL = "Quoted from the sources, with no model:"
+_HISTORY = "Superseded: "
 _MOST_SOURCES = 4
 _WHOLE = 0.8
 _ROOM, _LONGEST = 320, 1200
@@ -18,7 +19,8 @@ def quote(
     text, sentences = LABEL, []
     for excerpt in _excerpts(evidence, best):
         node, words = excerpt.node, screen(_with_neighbours(evidence, excerpt))
-        line = f"“{words}” [{excerpt.number}]"
+        mark = _HISTORY if excerpt.number in evidence.successors else ""
+        line = f"{mark}“{words}” [{excerpt.number}]"
         citation = Citation(excerpt.number, node.id, node.title, node.source, words, supported=True)
         span = (len(text) + 1, len(text) + 1 + len(line))
         sentences.append(Sentence(line, span, "supported", citations=(citation,)))
@@ -28,9 +30,10 @@ def quote(
 
 def _excerpts(evidence: Evidence, best: int) -> list[Excerpt]:
     """The path that covers most of the question, if it beats the best source; then that source."""
+    terms = evidence.with_predecessors().terms
 
     def share(numbers: Iterable[int]) -> float:
-        return evidence.share(term for number in numbers for term in evidence.terms[number])
+        return evidence.share(term for number in numbers for term in terms[number])
 
     path = max(evidence.paths, key=share, default=())
     numbers = [*(path if share(path) > share([best]) else ()), best]
@@ -40,13 +43,21 @@ def _excerpts(evidence: Evidence, best: int) -> list[Excerpt]:
     # A question about two things is answered by two sources that no path joins.
     numbers += [n for n in list(evidence.terms)[:2] if share([*numbers, n]) > share(numbers)]
     chosen: list[Excerpt] = []
-    for number in list(dict.fromkeys(numbers))[:_MOST_SOURCES]:
+    for number in _history_last(evidence, numbers)[:_MOST_SOURCES]:
         covered = {term for excerpt in chosen for term in excerpt.terms}
         excerpts = evidence.excerpts[number]
         chosen.append(
             max(excerpts, key=lambda e: (evidence.share(e.terms - covered), len(e.terms)))
         )
     return chosen
+
+
+def _history_last(evidence: Evidence, numbers: list[int]) -> list[int]:
+    """A superseded source brings its successor, and a successor the source that it was found by."""
+    numbers = [n for number in numbers for n in (*evidence.successors.get(number, ()), number)]
+    replaced = {old.id for number, old in evidence.predecessors.items() if number in numbers}
+    numbers += [n for n, node in enumerate(evidence.passages, 1) if node.id in replaced]
+    return sorted(dict.fromkeys(numbers), key=evidence.successors.__contains__)
 
 
 def _with_neighbours(evidence: Evidence, excerpt: Excerpt) -> str:

@@ -109,10 +109,11 @@ class Answer:
 
     def _footer(self) -> list[str]:
         cited = {citation.number: citation for citation in self.citations if citation.id}
-        lines = [
-            f"[{number}] {c.title or c.id}" + (f" ({c.source})" if c.source else "")
-            for number, c in sorted(cited.items())
-        ]
+        lines = []
+        for number, c in sorted(cited.items()):
+            remarks = (c.source, "superseded" * (c.id in self.trace.outcome.successors))
+            about = ", ".join(filter(None, remarks))
+            lines.append(f"[{number}] {c.title or c.id}" + (f" ({about})" if about else ""))
         for stage, rule in dict.fromkeys((stage, found.rule) for stage, found in self.findings):
             lines.append(f"The firewall's rule {rule!r} matched the {stage}.")
         if not self.abstained:

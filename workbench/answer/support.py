@@ -57,6 +57,7 @@ class Judge:
         best = 1
         if self.function:
             return checks.number("What the judge returns", self.function(evidence)), best
+        evidence = evidence.with_predecessors()
         found = signals.by_words(evidence)
         if self.name == "cross-encoder":
             read, best = signals.by_model(evidence, cross_encoder.logits)

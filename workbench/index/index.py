@@ -20,6 +20,7 @@ from workbench.index.rules import Rules
 from workbench.index.slots import NodeTable
 from workbench.index.subjects import SubjectIndex
 from workbench.index.synapses import SynapseTable
+from workbench.index.tally import count_down
 from workbench.index.terms import TermIndex
 from workbench.index.threads import ThreadIndex
 from workbench.index.vectors import VectorIndex
@@ -43,6 +44,7 @@ class Index:
         **dict.fromkeys(("synapses", "hyperedges", "guards", "learned"), PART),
         **dict.fromkeys(("revision", "stamp", "erasures"), whole(PLAIN)),
         "vectors": Form(VectorIndex.arrays, lambda arrays, _: VectorIndex.from_arrays(arrays)),
+        "metadata_keys": on_shelf(PLAIN),
         "_entity_rules": _RULES,
     }
 
@@ -61,6 +63,8 @@ class Index:
         self.hyperedges = HyperedgeIncidence()
         self.guards = Guards()
         self.learned = LearnedIndex()
+        # How many nodes have each.
+        self.metadata_keys: MutableMapping[str, int] = {}
         self._entity_rules: MutableMapping[int, EntityRule] = {}
         self._worked_out: dict[Hashable, Any] = {}
 
@@ -142,6 +146,8 @@ class Index:
             self.documents.remove(slot, node)
             self.threads.remove(slot, node)
             self.vectors.remove(slot)
+            for name in node.metadata:
+                count_down(self.metadata_keys, name)
         if gone := [key for key in held if not changes.nodes[key]]:
             nodes.remove(gone)
         added = {self._add(key, node): node for key, node in changes.nodes.items() if node}
@@ -160,6 +166,8 @@ class Index:
         self.subjects.add(slot, node)
         self.documents.add(slot, node)
         self.threads.add(slot, node, arrival=key)
+        for name in node.metadata:
+            self.metadata_keys[name] = self.metadata_keys.get(name, 0) + 1
         return slot
 
     def _mark(self, changes: Changes) -> None:

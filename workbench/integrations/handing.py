@@ -6,7 +6,6 @@ from typing import Any
 
 from workbench.errors import BlockedError
 from workbench.graph.records import Node
-from workbench.recall.conflicts import successors
 from workbench.recall.explanation import Explanation
 from workbench.recall.guarding import shut_out
 from workbench.recall.trace import Trace
@@ -28,7 +27,6 @@ class Handover:
             is_guarded = trace.settings.use_firewall
             self._firewall = index.guards.firewall if is_guarded else None
             self._closed = shut_out(index) if is_guarded else set()
-            self._superseded = {i for i in trace.ids if i in index.slots and successors(index, i)}
 
     def passages(self) -> list[dict[str, Any]]:
         """JSON values, best first."""
@@ -53,7 +51,7 @@ class Handover:
             "score": float(why.factors["score"]),
             "confidence": float(trace.confidence[node.id].value),
             "why": self._sentence(why),
-            "superseded": node.id in self._superseded,
+            "superseded": node.id in trace.outcome.successors,
             "conflicts": [other for pair in pairs for other in pair if other != node.id],
         }
 

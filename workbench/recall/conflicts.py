@@ -2,7 +2,7 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 
 from workbench.graph.records import CONTRADICTION, SUPERSEDES
 from workbench.index.index import Index
@@ -20,6 +20,26 @@ def opponents(index: Index, node_id: str) -> list[str]:
 def successors(index: Index, node_id: str) -> list[str]:
     synapses = index.synapses.special.at(node_id)
     return sorted(s.source for s in synapses if s.kind == SUPERSEDES and s.target == node_id)
+
+
+def latest_successors(
+    index: Index, node_ids: Iterable[str], allows: Callable[[str], bool]
+) -> dict[str, tuple[str, ...]]:
+    """For those that are superseded: the last allowed node of each chain that replaces them."""
+    wanted = sorted(node_id for node_id in node_ids if successors(index, node_id))
+    newer: dict[str, list[str]] = {}
+    latest: dict[str, tuple[str, ...]] = {}
+    stack = list(wanted)
+    while stack:
+        node_id = stack[-1]
+        if node_id not in newer:
+            newer[node_id] = successors(index, node_id)
+            stack += (other for other in newer[node_id] if other not in newer)
+        elif stack.pop() not in latest:
+            # One that is not settled yet closes a circle.
+            ends = (latest[o] or filter(allows, [o]) for o in newer[node_id] if o in latest)
+            latest[node_id] = tuple(sorted(set().union(*ends)))
+    return {node_id: latest[node_id] for node_id in wanted}
 
 
 def conflicts_among(index: Index, node_ids: Collection[str]) -> Iterator[tuple[str, str]]:

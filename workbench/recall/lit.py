@@ -1,7 +1,7 @@
 """What a spread lit, as arrays. A node's step is made when it is first asked for."""
 
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -42,6 +42,29 @@ class Lit:
             fired=spread.fired,
             entities=[node_id for node_id in passed if node_id not in slots],
             energy_of_entities=sum(s.energy for i, s in spread.arrivals.items() if i not in slots),
+        )
+
+    def raised_by(self, steps: Sequence[Step], slots: Slots) -> "Lit":
+        """With these arrivals at these slots, in place of any that were there."""
+        kept = np.isin(self.slots, slots, invert=True).nonzero()[0]
+        arrivals = {step.node: step for step in steps}
+        fired = {*self.fired, *(step.previous.node for step in steps if step.previous)}
+
+        def step_at(place: int) -> Step:
+            return self.step(int(kept[place])) if place < len(kept) else steps[place - len(kept)]
+
+        def in_full() -> Spread:
+            return replace(self.spread, arrivals=self.spread.arrivals | arrivals, fired=fired)
+
+        return replace(
+            self,
+            slots=np.append(self.slots[kept], slots),
+            energies=np.append(self.energies[kept], [step.energy for step in steps]),
+            step=step_at,
+            in_full=in_full,
+            ids={*self.ids, *arrivals},
+            fired=fired,
+            roots=None if self.roots is None else np.append(self.roots[kept], [-1] * len(steps)),
         )
 
     @cached_property

@@ -30,6 +30,7 @@ class Outcome:
     context: str
     confidence: Mapping[str, Confidence]
     conflicts: tuple[tuple[str, str], ...]
+    successors: Mapping[str, tuple[str, ...]]
     lit: Lit
     neighbourhood: frozenset[str]
     entities: dict[str, Node]
@@ -51,6 +52,7 @@ class Outcome:
             context=run.context,
             confidence={i: confidence_of(run, run.activations[i]) for i in run.ids},
             conflicts=tuple(conflicts_among(run.index, run.ids)),
+            successors=run.successors,
             lit=run.lit,
             neighbourhood=run.neighbourhood,
             entities={entity: run.node(entity) for entity in run.lit.entities},
@@ -86,6 +88,16 @@ class Outcome:
         energy = self.activations.energies(others, settings.threshold, room)
         crossed = {entity: step.energy for entity, step in self.conduits.items()}
         return strongest_first(crossed | energy) if crossed else energy
+
+    @cached_property
+    def predecessors(self) -> dict[str, Node]:
+        """For each selected passage that was found by one that it supersedes: that one."""
+        steps = filter(None, (self.activations[node_id].arrival for node_id in self.ids))
+        return {
+            step.node: self.nodes[step.previous.node]
+            for step in steps
+            if step.previous and step.node in self.successors.get(step.previous.node, ())
+        }
 
     def label(self, node_id: str) -> str:
         return f"“{self.nodes[node_id].label}”" if node_id in self.nodes else repr(node_id)

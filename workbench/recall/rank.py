@@ -4,15 +4,17 @@ import math
 
 import numpy as np
 
-from workbench.graph.records import Node
+from workbench.graph.records import SUPERSEDES, Node
 from workbench.index import marks
 from workbench.index.slots import distinct
 from workbench.index.terms import Slots
-from workbench.recall.conflicts import successors
+from workbench.recall.conflicts import latest_successors
+from workbench.recall.guarding import trust_share
 from workbench.recall.look_alikes import discount_look_alikes
 from workbench.recall.matching import looked_up
 from workbench.recall.ranking import Ranking, Scores
 from workbench.recall.remembering import NodeScales
+from workbench.recall.results import Step, Via
 from workbench.recall.run import Run
 from workbench.text.words import key_of
 
@@ -21,9 +23,10 @@ _LENGTH_RANGE = 3.0
 
 def rank(run: Run, seed_count: int) -> None:
     """Order the best direct matches and every stored node that lit. Ties break by id."""
+    senders = run.slots_of((*run.lit.fired, *run.anchors))
+    slots = distinct(_candidates(run, seed_count), run.lit.slots, senders)
+    slots = _with_successors(run, slots)
     lit, match, settings = run.lit, run.match, run.settings
-    senders = run.slots_of((*lit.fired, *run.anchors))
-    slots = distinct(_candidates(run, seed_count), lit.slots, senders)
     parts = match.parts(slots) if match else None
     direct, carried, arrivals = (
         run.direct(slots, parts),
@@ -62,6 +65,49 @@ def _candidates(run: Run, count: int) -> Slots:
     return np.zeros(0, np.intp)
 
 
+def _with_successors(run: Run, slots: Slots) -> Slots:
+    """A correction seldom repeats the question's words, so it is found by what it replaced."""
+    nodes = run.index.nodes
+
+    def superseded(among: Slots) -> dict[str, tuple[str, ...]]:
+        marked = among[(nodes.marks[among] & marks.IN_CONFLICT) > 0]
+        return latest_successors(run.index, nodes.ids[marked].tolist(), run.allows)
+
+    run.successors = superseded(slots)
+    if not run.successors or run.query is None or run.settings.superseded == 1:
+        return slots
+    if steps := _handed_on(run):
+        heirs = np.array(run.slots_of(steps), np.intp)
+        run.lit = run.lit.raised_by(list(steps.values()), heirs)
+        run.successors = superseded(heirs) | run.successors
+        return distinct(slots, heirs)
+    return slots
+
+
+def _handed_on(run: Run) -> dict[str, Step]:
+    """By successor: the whole energy of a node that it replaced, if that beats its own."""
+    held = _strongest_steps(run, list(set(run.successors).union(*run.successors.values())))
+    steps: dict[str, Step] = {}
+    for old, latest in run.successors.items():
+        sender = held[old]
+        share = trust_share(run, old, sender.energy)
+        factors = {"successor": 1.0} | ({"trust": share} if share < 1 else {})
+        links = {s.source: s.id for s in run.index.synapses.special.at(old) if s.kind == SUPERSEDES}
+        for new in latest:
+            if (energy := sender.energy * share) > steps.get(new, held[new]).energy:
+                via = Via("synapse", SUPERSEDES, links.get(new))
+                steps[new] = Step(new, energy, sender.hop + 1, sender, via, factors)
+    return steps
+
+
+def _strongest_steps(run: Run, node_ids: list[str]) -> dict[str, Step]:
+    """Each node's own match, or its arrival where that is stronger."""
+    lit, slots = run.lit, np.array(run.slots_of(node_ids), np.intp)
+    steps = {i: Step(i, e) for i, e in zip(node_ids, run.direct(slots).tolist(), strict=True)}
+    arrivals = map(lit.step, np.isin(lit.slots, slots).nonzero()[0].tolist())
+    return steps | {step.node: step for step in arrivals if step.energy > steps[step.node].energy}
+
+
 def _scale(run: Run, scores: Scores) -> None:
     """Look at those nodes alone that may have a factor."""
     index, leads = run.index, run.lit.leads
@@ -86,7 +132,7 @@ def _scales(run: Run, node: Node, slot: int, speaker: str | None) -> dict[str, f
     scales = _turn_scales(run, slot) if node.speaker and run.match else {}
     if speaker and node.speaker and key_of(node.speaker) != speaker:
         scales["other_speaker"] = run.settings.other_speaker
-    if run.index.nodes.marks[slot] & marks.IN_CONFLICT and successors(run.index, node.id):
+    if node.id in run.successors:
         scales["superseded"] = run.settings.superseded
     return scales
 

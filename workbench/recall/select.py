@@ -1,15 +1,19 @@
 """The select stage: maximal marginal relevance, within `k` and the token budget."""
 
-from collections.abc import Iterator
+import re
+import unicodedata
+from collections.abc import Hashable, Iterator
 from functools import cache
 
+from workbench.graph.records import Node
 from workbench.recall.assemble import cautions, tokens_of
 from workbench.recall.confidence import confidence_of
 from workbench.recall.conflicts import opponents
-from workbench.recall.duplicates import Wording
 from workbench.recall.results import PassedOver
 from workbench.recall.run import Run
-from workbench.text.words import query_terms
+from workbench.text.words import key_of
+
+_INDENTED = re.compile(r"\n[ \t]+\S")
 
 
 def select(run: Run) -> None:
@@ -21,9 +25,8 @@ class _Selection:
         self._run, self._settings = run, run.settings
         self._is_diverse = run.settings.mmr_lambda < 1
         self._scores = run.scores if self._is_diverse else {}
-        self._asked = frozenset(query_terms(run.query) if run.query else ())
-        terms, slots = run.index.terms, run.index.slots
-        self._wording = cache(lambda i: Wording(run.node(i), terms.of(slots[i])))
+        self._statement = cache(lambda i: _statement(run.node(i)))
+        self._words = cache(lambda i: frozenset(key_of(run.node(i).text).split(" ")))
         self._tokens_used = 0
         # For each candidate left, in rank order: the pick that it is most like.
         self._nearest = dict.fromkeys(self._scores, PassedOver("redundant"))
@@ -32,6 +35,8 @@ class _Selection:
         run, left = self._run, self._nearest
         run.ids, run.passed_over = [], {}
         picks = self._by_gain() if self._is_diverse else iter(run.activations)
+        if run.successors and self._settings.superseded < 1:
+            picks = self._successors_first(picks)
         while len(run.ids) < self._settings.k and (pick := next(picks, None)) is not None:
             if skip := self._as_doubtful(pick) or self._as_copy(pick) or self._charge(pick):
                 run.passed_over[pick] = skip
@@ -47,6 +52,16 @@ class _Selection:
             del self._nearest[pick]
             yield pick
 
+    def _successors_first(self, picks: Iterator[str]) -> Iterator[str]:
+        """Whatever else scales the two, history takes no place before the current fact."""
+        seen = set()
+        for pick in picks:
+            for node_id in (*self._run.successors.get(pick, ()), pick):
+                if node_id not in seen and node_id in self._run.activations:
+                    seen.add(node_id)
+                    self._nearest.pop(node_id, None)
+                    yield node_id
+
     def _gain(self, node_id: str) -> float:
         balance = self._settings.mmr_lambda
         return balance * self._scores[node_id] - (1 - balance) * self._nearest[node_id].amount
@@ -58,12 +73,15 @@ class _Selection:
         return None
 
     def _as_copy(self, pick: str) -> PassedOver | None:
-        for kept in self._run.ids if self._settings.drop_duplicates else ():
-            is_copy = self._wording(pick).repeats(self._wording(kept), self._asked)
-            if is_copy and kept not in opponents(self._run.index, pick):
-                return PassedOver(
-                    "redundant", kept, self._wording(pick).overlap(self._wording(kept))
-                )
+        run = self._run
+        for kept in run.ids if self._settings.drop_duplicates else ():
+            if (
+                self._statement(pick) == self._statement(kept)
+                and run.node(pick).metadata == run.node(kept).metadata
+                and (pick in run.successors) == (kept in run.successors)
+                and kept not in opponents(run.index, pick)
+            ):
+                return PassedOver("redundant", kept, 1.0)
         return None
 
     def _charge(self, pick: str) -> PassedOver | None:
@@ -82,6 +100,14 @@ class _Selection:
         for other, nearest in self._nearest.items():
             likeness = index.vectors.similarity(index.slots[other], index.slots[pick])
             if likeness is None:
-                likeness = self._wording(other).overlap(self._wording(pick))
+                ours, theirs = self._words(pick), self._words(other)
+                likeness = len(ours & theirs) / len(ours | theirs)
             if likeness > nearest.amount:
                 self._nearest[other] = PassedOver("redundant", pick, likeness)
+
+
+def _statement(node: Node) -> Hashable:
+    """What is said, by whom and when. Any sign or capital may matter, and so may an indent."""
+    text = unicodedata.normalize("NFC", node.text).strip()
+    said = (*text.split(), *_INDENTED.findall(text)) or node.id
+    return said, node.title, node.speaker, node.thread, node.at

@@ -89,6 +89,8 @@ class Trace:
     @classmethod
     def of(cls, memory: "Memory", live_index: LiveIndex, request: Request) -> "Trace":
         with live_index.current(request.time) as index:
+            if request.where and index.nodes:
+                request.where.check_keys(index.metadata_keys)
             return cls(Outcome.of(*run_stages(index, request)), memory, live_index)
 
     @property

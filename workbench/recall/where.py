@@ -1,19 +1,25 @@
 """The `where` filter."""
 
-from collections.abc import Callable, Iterable, Mapping
+import inspect
+import re
+import warnings
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from datetime import datetime
 from fnmatch import fnmatchcase
 from pathlib import PurePath
 from typing import Any
 
 from workbench import checks
-from workbench.errors import InvalidInputError
+from workbench.errors import InvalidInputError, WorkbenchWarning
+from workbench.graph.provenance import cites
 from workbench.graph.records import Node
 
 Test = Callable[[Node], bool]
 WhereSpec = Mapping[str, Any] | Test
 
 _FIELDS = ("id", "kind", "title", "speaker", "thread", "memory_type", "origin")
+_KEYS = (*_FIELDS, "source", "since", "before", "metadata")
+_PORT = re.compile(r":\d+(?=/)")
 
 
 class Where:
@@ -21,9 +27,12 @@ class Where:
 
     def __init__(self, spec: WhereSpec) -> None:
         self.spec = spec
+        self._unchecked: list[str] = []
         if isinstance(spec, Mapping):
             self.spec = {checks.text("A where key", k): _listed(v) for k, v in spec.items()}
             self._tests = [_test(key, wanted) for key, wanted in self.spec.items()]
+            self._unchecked = [k.removeprefix("metadata.") for k in self.spec if k not in _KEYS]
+            self._unchecked += self.spec.get("metadata", ())
         elif callable(spec):
             self._tests = [spec]
         else:
@@ -35,6 +44,41 @@ class Where:
     def __call__(self, node: Node) -> bool:
         return all(test(node) for test in self._tests)
 
+    def check_keys(self, metadata_keys: Collection[str]) -> None:
+        """Warn of each key that no passage has; once, however often a trace is run again."""
+        keys, self._unchecked = self._unchecked, []
+        for key in keys:
+            if key not in metadata_keys:
+                warnings.warn(
+                    f"No passage has the key {key!r} that `where` asks for."
+                    f"{checks.suggestion(key, [*_KEYS, *metadata_keys])}",
+                    WorkbenchWarning,
+                    stacklevel=_level_of_caller(),
+                )
+
+
+def _level_of_caller() -> int:
+    """Python shows a warning once for each line, so that has to be the user's line."""
+    level, frame = 0, inspect.currentframe()
+    while frame and frame.f_globals.get("__name__", "").startswith("workbench."):
+        level, frame = level + 1, frame.f_back
+    return level
+
+
+def _options(key: str, wanted: Any) -> list[Any]:
+    """The values to match. What other stores take as an operator would match nothing here."""
+    options = wanted if isinstance(wanted, list) else [wanted]
+    for option in options:
+        is_operator = isinstance(option, Mapping) and (
+            key in _FIELDS or any(str(name).startswith("$") for name in (key, *option))
+        )
+        if is_operator or callable(option) or isinstance(option, re.Pattern):
+            raise InvalidInputError(
+                f"where takes a value or a list of values for {key!r}; got {option!r:.200}. For "
+                "any other test, give a function of a node as where."
+            )
+    return options
+
 
 def _listed(wanted: Any) -> Any:
     is_many = isinstance(wanted, Iterable) and not isinstance(wanted, str | bytes | Mapping)
@@ -42,21 +86,25 @@ def _listed(wanted: Any) -> Any:
 
 
 def _test(key: str, wanted: Any) -> Test:
-    options = wanted if isinstance(wanted, list) else [wanted]
     if key in ("since", "before"):
         limit = checks.moment(key, wanted)
         return lambda node: (_time_of(node, limit) >= limit) == (key == "since")
     if key == "at":
         raise InvalidInputError("To filter on time, give where={'since': ..., 'before': ...}.")
     if key == "source":
-        patterns = [PurePath(option).as_posix() for option in map(str, options)]
+        patterns = [PurePath(option).as_posix() for option in _sources(wanted)]
         return lambda node: any(_is_from(node, pattern) for pattern in patterns)
     if key in _FIELDS:
+        options = _options(key, wanted)
         return lambda node: getattr(node, key) in options
     if key == "metadata":
         tests = [_metadata_test(*item) for item in checks.json_object(key, wanted).items()]
         return lambda node: all(test(node) for test in tests)
-    return _metadata_test(key.removeprefix("metadata."), options)
+    return _metadata_test(key.removeprefix("metadata."), wanted)
+
+
+def _sources(wanted: Any) -> list[str]:
+    return [checks.source("source", option) for option in _options("source", wanted)]
 
 
 def _time_of(node: Node, default: datetime) -> datetime:
@@ -65,18 +113,27 @@ def _time_of(node: Node, default: datetime) -> datetime:
 
 def _is_from(node: Node, pattern: str) -> bool:
     """The source itself, its file, a folder above it, the end of its path, or a glob."""
-    places = (PurePath(place).as_posix() for place in (node.source, node.file) if place)
+    names = (PurePath(name).as_posix() for name in _names_of_source(node))
     return any(
-        place == pattern
-        or any(f"/{pattern}{end}" in f"/{place}\n" for end in ":/\n")
-        or fnmatchcase(place, pattern)
-        or fnmatchcase(place.rpartition(":")[0], pattern)
-        for place in places
+        name == pattern or f"/{pattern}/" in f"/{name}/" or fnmatchcase(name, pattern)
+        for name in names
     )
 
 
+def _names_of_source(node: Node) -> Iterator[str]:
+    """Its source, with and without the line or page, and its file."""
+    if source := node.source:
+        yield source
+        starts = (source[: colon.start()] for colon in re.finditer(":", source))
+        yield from (start for start in starts if cites(node, start))
+        if _PORT.search(source):
+            yield _PORT.sub("", source, 1)
+    if node.file:
+        yield node.file
+
+
 def _metadata_test(key: str, wanted: Any) -> Test:
-    options = wanted if isinstance(wanted, list) else [wanted]
+    options = _options(key, wanted)
 
     def test(node: Node) -> bool:
         value = node.metadata.get(key)
