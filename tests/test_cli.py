@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -37,7 +38,7 @@ def store(run):
 
 def test_ingest_again_uses_the_embedder_of_the_store_and_changes_nothing(run, store):
     assert "2 unchanged" in run("ingest", "notes/mara.txt", "notes/heron.md", *store)[1]
-    assert "1 removed" in run("ingest", "notes/mara.txt", *store, "--chunk-size", "8")[1]
+    assert "1 updated" in run("ingest", "notes/mara.txt", *store, "--chunk-size", "8")[1]
 
 
 def test_a_table_takes_roles_and_a_store_is_exported_and_kept_up(run, store):
@@ -116,6 +117,10 @@ def test_workspaces_are_kept_apart(run, store):
         ("recall Mara --store absent.db", "ingest into it first"),
         ("recall Mara --store team.db --json --decay 2", "from 0 to 1"),
         ("recall Mara --store team.db --workspace typo", "Choose one of: default"),
+        ("recall Mara --workspace b --embedder none", "Give --store"),
+        ("recall Mara --store team.db --confine", "Give --focus"),
+        ("ask Mara --store team.db --prompt chat", "Give --llm"),
+        ("ingest notes --store team.db --column A=text --column A=id", "two roles"),
     ],
 )
 def test_an_error_is_one_line_and_changes_no_file(run, store, line, advice):
@@ -141,6 +146,55 @@ def test_an_ascii_terminal_gets_escapes(store):
     assert rb"Zo\xeb" in subprocess.check_output(
         [*COMMAND, "recall", "Mara", *store], env=environment
     )
+
+
+CODES = "\x1b[2J\x1b]0;title\x07\x9b31m\x08\x7f\rover"
+CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def test_escape_codes_are_printed_as_text(run, store):
+    record = {name: f"kiln {name} {CODES} end" for name in ("id", "title", "source", "text")}
+    Path("codes.jsonl").write_text(json.dumps(record))
+    assert run("ingest", "codes.jsonl", *store)[0] == 0
+    for line in (
+        ("recall", "kiln"),
+        ("ask", "kiln", "--min-support", "0"),
+        ("recall", "kiln", "--settings", f"{CODES}.json"),
+        ("ingest", f"absent{CODES}"),
+    ):
+        printed = "".join(run(*line, *store)[1:])
+        assert r"\x1b[2J" in printed
+        assert not CONTROL.search(printed)
+    printed = run("recall", "kiln", "--json", *store)[1]
+    assert json.loads(printed)["passages"][0]["text"] == record["text"]
+    assert not CONTROL.search(printed)
+
+
+def test_escape_codes_are_text_in_a_usage_error(run, capsys):
+    with pytest.raises(SystemExit):
+        run("recall", "kiln", CODES)
+    assert not CONTROL.search(capsys.readouterr().err)
+
+
+FAULTY = f"""
+import logging, warnings, tqdm
+from workbench import cli
+def fetch(_):
+    list(tqdm.tqdm([1], disable=False))
+    warnings.warn({CODES!r})
+    logging.error({CODES!r})
+    raise RuntimeError({CODES!r})
+cli.commands.fetch = fetch
+cli.main()
+"""
+
+
+def test_escape_codes_are_text_in_warnings_logs_and_tracebacks_but_a_bar_redraws():
+    done = subprocess.run([sys.executable, "-c", FAULTY, "fetch"], capture_output=True)
+    bar, rest = done.stderr.decode().replace("\r\n", "\n").split("\n", 1)
+    assert bar.startswith("\r")
+    assert rest.count(r"\x1b[2J") == 3
+    assert not CONTROL.search(rest)
 
 
 def test_a_closed_pipe_gives_no_traceback(store):

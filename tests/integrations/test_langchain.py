@@ -90,3 +90,15 @@ def test_a_missing_extra_is_named(monkeypatch, extra, needed):
     with pytest.raises(wb.WorkbenchError, match=rf"sce-workbench\[{extra}\]") as caught:
         importlib.import_module(f"workbench.integrations.{extra}")
     assert isinstance(caught.value, ImportError)
+
+
+def test_a_filter_is_never_lost_in_silence(team):
+    retriever = MemoryRetriever(team, where={"id": iter(["heron"])})
+    for options in ({}, {"where": None}, {}):
+        assert ids_of(retriever.invoke("Heron", **options)) == ["heron"]
+    with pytest.raises(wb.InvalidInputError, match="no setting 'filter'"):
+        retriever.invoke("Heron", filter={"team": "sea"})
+    with pytest.raises(wb.InvalidInputError, match="where must be"):
+        MemoryRetriever(team, where="team = sea")
+    with pytest.warns(wb.WorkbenchWarning, match="key 'taem'"):
+        retriever.invoke("Heron", where={"taem": "sea"})

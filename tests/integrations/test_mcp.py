@@ -136,3 +136,19 @@ def test_errors_are_readable_and_change_nothing(team, tool, arguments, advice):
     before = team.revision
     assert advice in error_of(call(team, tool, **arguments))
     assert team.revision == before
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments"),
+    [
+        ("recall", {"query": QUESTION, "where": {"team": "land"}}),
+        ("why", {"query": QUESTION, "id": "mara", "where": None}),
+        ("add", {"text": "Mara left.", "where": "mara"}),
+    ],
+)
+def test_an_argument_that_a_tool_lacks_is_an_error(team, tool, arguments):
+    before = team.revision
+    assert "no argument 'where'" in error_of(call(team, tool, **arguments))
+    assert team.revision == before
+    tools = asyncio.run(MemoryServer(team).list_tools())
+    assert [tool.input_schema["additionalProperties"] for tool in tools] == [False] * 3

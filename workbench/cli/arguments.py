@@ -48,7 +48,7 @@ def parser_of_commands() -> argparse.ArgumentParser:
     ask = command("ask", commands.ask, "Answer a question, with checked citations.")
     ask.add_argument("--llm", metavar="PROVIDER:MODEL", help="default: quote the best evidence")
     ask.add_argument("--min-support", type=float, metavar="0..1", help="abstain under this")
-    ask.add_argument("--prompt", default="answer", help="a stored prompt's name, or a template")
+    ask.add_argument("--prompt", help="a stored prompt's name, or a template")
     ask.add_argument("--judge", choices=WEIGHTS, help="what weighs the evidence")
     ask.add_argument("--read-only", action="store_true", help="write no audit record")
     for sub in (recall, ask):

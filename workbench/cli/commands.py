@@ -26,7 +26,7 @@ def ingest(arguments: argparse.Namespace) -> None:
     is_new = not os.path.lexists(Path(arguments.store).expanduser())
     names = ("chunk_size", "day_first", "decimal", "forget_missing")
     options = {name: getattr(arguments, name) for name in names}
-    columns = dict(map(_column_and_role, arguments.column))
+    columns = _columns(arguments.column) or None
     with _open(arguments, read_only=False) as memory:
         try:
             print(memory.ingest(_expanded(arguments.paths), columns=columns, **options))
@@ -43,15 +43,19 @@ def export(arguments: argparse.Namespace) -> None:
 
 
 def ask(arguments: argparse.Namespace) -> None:
-    options = {name: getattr(arguments, name) for name in ("llm", "min_support", "prompt", "judge")}
+    options = {name: getattr(arguments, name) for name in ("llm", "min_support", "judge")}
+    if arguments.prompt is not None:
+        if arguments.llm is None:
+            raise InvalidInputError("--prompt is for a model. Give --llm too, or leave it out.")
+        options["prompt"] = arguments.prompt
     with _store_or_demo(arguments, read_only=arguments.read_only) as memory:
-        answer = memory.ask(arguments.question, **options, **_recall_options(arguments))
+        answer = memory.ask(arguments.question, **options, **_recall_options(arguments, memory))
     print(json.dumps(answer.to_dict(), indent=2) if arguments.json else answer)
 
 
 def recall(arguments: argparse.Namespace) -> None:
     with _store_or_demo(arguments, read_only=True) as memory:
-        trace = memory.recall(arguments.question, **_recall_options(arguments))
+        trace = memory.recall(arguments.question, **_recall_options(arguments, memory))
     print(json.dumps(trace.to_dict(), indent=2) if arguments.json else _as_text(trace))
 
 
@@ -104,15 +108,21 @@ def _expanded(paths: list[str]) -> list[str]:
     return found
 
 
-def _column_and_role(given: str) -> tuple[str, str]:
-    column, _, role = given.rpartition("=")
-    if not column:
-        raise InvalidInputError(f"--column takes NAME=ROLE, such as Notes=text; got {given!r}.")
-    return column, role
+def _columns(flags: list[str]) -> dict[str, str]:
+    columns: dict[str, str] = {}
+    for given in flags:
+        column, _, role = given.rpartition("=")
+        if not column:
+            raise InvalidInputError(f"--column takes NAME=ROLE, such as Notes=text; got {given!r}.")
+        if columns.setdefault(column, role) != role:
+            raise InvalidInputError(f"--column gives {column!r} two roles. Choose one.")
+    return columns
 
 
 def _store_or_demo(arguments: argparse.Namespace, *, read_only: bool) -> Memory:
     if arguments.store is None:
+        if arguments.workspace != "default":
+            raise InvalidInputError("--workspace names a part of a store. Give --store too.")
         return demo(embedder=_embedder(arguments))
     if not read_only:
         # Opened to write, a mistyped store or workspace would be created.
@@ -120,7 +130,9 @@ def _store_or_demo(arguments: argparse.Namespace, *, read_only: bool) -> Memory:
     return _open(arguments, read_only=read_only)
 
 
-def _recall_options(arguments: argparse.Namespace) -> dict[str, Any]:
+def _recall_options(arguments: argparse.Namespace, memory: Memory) -> dict[str, Any]:
+    if arguments.confine and not (arguments.focus or memory.working_memory):
+        raise InvalidInputError("--confine needs something to stay near. Give --focus too.")
     settings = _settings(arguments).replace(k=arguments.k, confine=arguments.confine or None)
     return {"settings": settings, "focus": arguments.focus}
 

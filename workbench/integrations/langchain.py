@@ -3,12 +3,13 @@
 import asyncio
 from typing import Any
 
+from workbench import checks
 from workbench.errors import InvalidInputError
 from workbench.integrations.extras import needing
 from workbench.integrations.handing import Handover, SettingsSpec, settings_of
 from workbench.memory import Memory
 from workbench.recall.trace import Focus
-from workbench.recall.where import WhereSpec
+from workbench.recall.where import Where, WhereSpec
 from workbench.settings import resolve
 
 with needing("langchain"):
@@ -55,6 +56,8 @@ class MemoryRetriever(BaseRetriever):
             name: overrides.pop(name) for name in BaseRetriever.model_fields & overrides.keys()
         }
         chosen = resolve(memory.settings, settings_of(settings), overrides)
+        focus = None if focus is None else checks.labels("focus", focus)
+        where = None if where is None else Where(where).spec
         fields |= {"memory": memory, "settings": chosen, "focus": focus, "where": where}
         super().__init__(**fields)
 
@@ -62,7 +65,9 @@ class MemoryRetriever(BaseRetriever):
         self, query: str, *, run_manager: Any, **options: Any
     ) -> list[Document]:
         options.pop("verbose", None)  # LangChain's own, which it passes on.
-        options = {"focus": self.focus, "where": self.where} | options
+        for name in ("focus", "where"):
+            if options.get(name) is None:
+                options[name] = getattr(self, name)
         settings = settings_of(options.pop("settings", None)) or self.settings
         trace = self.memory.recall(query, settings=settings, **options)
         return [

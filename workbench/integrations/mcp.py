@@ -18,7 +18,7 @@ from workbench.settings import resolve
 with needing("mcp"):
     from mcp.server.mcpserver import MCPServer
     from mcp.server.mcpserver.exceptions import ToolError
-    from mcp.types import ToolAnnotations
+    from mcp.types import Tool, ToolAnnotations
 
 __all__ = ["MemoryServer"]
 
@@ -57,6 +57,24 @@ class MemoryServer(MCPServer[None]):
         for tool, hints in offered.items():
             self.add_tool(_explaining(tool), description=inspect.getdoc(tool), annotations=hints)
         self._memory, self._names = memory, [tool.__name__ for tool in offered]
+
+    async def list_tools(self) -> list[Tool]:
+        """The tools, each with a schema that allows no other arguments."""
+        tools = await super().list_tools()
+        for tool in tools:
+            tool.input_schema = tool.input_schema | {"additionalProperties": False}
+        return tools
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        """Refuses an argument that the tool lacks, which MCP's own server would drop."""
+        for tool in await self.list_tools():
+            known = tool.input_schema.get("properties", {})
+            if tool.name == name and (unknown := sorted(arguments.keys() - known.keys())):
+                raise ToolError(
+                    f"The tool {name} has no argument {', '.join(map(repr, unknown))}, so nothing "
+                    f"was done. It takes: {', '.join(known)}."
+                )
+        return await super().call_tool(name, arguments, context)
 
     def __repr__(self) -> str:
         return f"MemoryServer({self._memory!r}, tools: {', '.join(self._names)})"
