@@ -1,6 +1,8 @@
 """Fixtures for every test, and the rule that in CI a skip is a failure."""
 
 import os
+import threading
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -8,11 +10,55 @@ import pytest
 import workbench as wb
 from tests.fakes import fixed_clock
 from tests.llm.real_server import ollama  # noqa: F401
+from workbench.index.live import LiveIndex
+
+# The tests of what a memory gives back. Those that take `memory` run in both of its storages.
+REOPENED = ("recall", "answer", "chat", "learning", "evaluation", "exporting", "test_memory.py")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--reopened", action="store_true", help="every test, on saved indexes only")
+
+
+def pytest_generate_tests(metafunc):
+    parts = metafunc.definition.path.relative_to(Path(__file__).parent).parts
+    is_chosen = parts[0] in REOPENED and "memory" in metafunc.fixturenames
+    if is_chosen and not metafunc.config.getoption("reopened"):
+        metafunc.parametrize("is_reopened", [False, True], ids=["ram", "reopened"], indirect=True)
+
+
+@pytest.fixture(autouse=True)
+def is_reopened(request, monkeypatch):
+    """If so, each use of an index finds it as a new process would: saved, and not decoded."""
+    if not getattr(request, "param", request.config.getoption("reopened", False)):
+        return False
+    current, in_use = LiveIndex.current, threading.local()
+
+    @contextmanager
+    def reopened(live, time=None):
+        with live._workspace.database.lock:
+            is_nested = vars(in_use).get(id(live), False)
+            if not is_nested:
+                with current(live) as index:
+                    pass
+                live._index = live._keeper.save(index)
+                if live._keeper.exists():
+                    live._index = None
+            vars(in_use)[id(live)] = True
+            try:
+                with current(live, time) as index:
+                    yield index
+            finally:
+                vars(in_use)[id(live)] = is_nested
+
+    monkeypatch.setattr(LiveIndex, "current", reopened)
+    return True
 
 
 @pytest.fixture
-def memory():
-    with wb.Memory(embedder=None, clock=fixed_clock) as empty:
+def memory(is_reopened, tmp_path_factory):
+    path = tmp_path_factory.mktemp("memory") / "memory.db" if is_reopened else None
+    with wb.Memory(path, embedder=None, clock=fixed_clock) as empty:
         yield empty
 
 

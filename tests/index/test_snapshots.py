@@ -17,6 +17,8 @@ from tests.learning.helpers import in_order, learned_state, memory_of
 from tests.store.helpers import bytes_of, graph_of, rankings_of
 from tests.store.test_erasure import held_by
 from workbench.index import keeping, live
+from workbench.index.freezing import PLAIN
+from workbench.index.shelf import Shelf, shelved
 from workbench.store import snapshots, writer
 
 QUERIES = ["Who leads Project Heron?", "kiln Friday", "What did Ann say?", "budget"]
@@ -327,3 +329,18 @@ def test_a_snapshot_is_marked_with_the_code_that_runs_and_not_with_an_upgrade(
     with opened(store) as memory:
         memory.recall("kiln")
     assert not builds
+
+
+def test_a_shelf_lacks_what_a_dict_lacks():
+    held = {"a": 1, 1: 2, ("a", "b"): 3}
+    shelf = Shelf(shelved(held, PLAIN), PLAIN)
+    for key in (None, 1.5, "1", b"a", ("a", b"b"), frozenset(), *held):
+        assert (key in shelf, shelf.get(key)) == (key in held, held.get(key))
+        assert shelf.keys() & [key] == held.keys() & [key]
+
+
+def test_labels_by_source_and_quote_are_scored_on_a_reopened_store(store):
+    questions = [{"question": QUERIES[0], "source": "heron.md", "quote": "Mara leads it"}]
+    with opened(store) as memory:
+        report = wb.compare(questions, corpus=memory, methods=["sce"])
+        assert report.table["recall@5"].to_list() == [100]

@@ -1,6 +1,7 @@
 """A dict that lies in arrays, and decodes an entry when it is first asked for."""
 
 import json
+import operator
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping, MutableMapping, Sequence
 from dataclasses import dataclass
@@ -113,7 +114,10 @@ class Shelf(MutableMapping[K, V]):
         hashes = self._hashes
         if not hashes:
             return False
-        wanted = _written(key)
+        try:
+            wanted = _written(key)
+        except TypeError:
+            return False  # As in a dict, a key of any other type is merely absent.
         hashed = xxh3_64_intdigest(wanted)
         at = bisect_left(hashes, hashed)
         while at < len(hashes) and hashes[at] == hashed:
@@ -156,4 +160,4 @@ def shelved(mapping: Mapping[K, V], codec: Codec[V]) -> Arrays:
 
 
 def _written(key: Any) -> bytes:
-    return _to_json(key).encode() if isinstance(key, str | tuple) else b"%d" % key
+    return _to_json(key).encode() if isinstance(key, str | tuple) else b"%d" % operator.index(key)
