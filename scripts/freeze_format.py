@@ -65,13 +65,17 @@ def main() -> None:
                 fill(memory)
                 if workspace == "words":
                     use(memory, Path(folder))
+                    memory.export(Path(folder, "dump.jsonl"))
                 contents[workspace] = contents_of(memory)
-        dump = dump_of(path).replace(Path(folder).as_posix(), "/notes")
+        texts = {
+            ".sql": dump_of(path),
+            ".json": json.dumps(contents, indent=1, ensure_ascii=False) + "\n",
+            ".jsonl": Path(folder, "dump.jsonl").read_text("utf-8"),
+        }
     FOLDER.mkdir(exist_ok=True)
-    expected = json.dumps(contents, indent=1, ensure_ascii=False) + "\n"
-    expected = expected.replace(Path(folder).as_posix(), "/notes")
-    for file, text in ((target, dump), (target.with_suffix(".json"), expected)):
-        file.write_text(text, encoding="utf-8", newline="\n")
+    for suffix, text in texts.items():
+        placed = text.replace(Path(folder).as_posix(), "/notes")
+        target.with_suffix(suffix).write_text(placed, encoding="utf-8", newline="\n")
 
 
 if __name__ == "__main__":

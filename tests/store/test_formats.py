@@ -32,7 +32,7 @@ def frozen(version, tmp_path, private_cache):
 
 
 def test_every_format_has_its_files():
-    wanted = {f"{version}.{suffix}" for version in VERSIONS for suffix in ("sql", "json")}
+    wanted = {f"{version}.{suffix}" for version in VERSIONS for suffix in ("sql", "json", "jsonl")}
     assert {file.name for file in FOLDER.iterdir()} == wanted, "python -m scripts.freeze_format"
 
 
@@ -74,3 +74,14 @@ def test_a_frozen_store_opens_whole_and_can_be_used(frozen, version, workspace):
         assert memory.forget("ferry") is True
         assert memory.check() + memory.verify_audit() == []
     assert sql(frozen, "PRAGMA user_version") == [(len(MIGRATIONS),)]
+
+
+@each_format
+def test_a_frozen_dump_loads_whole(version):
+    expected = json.loads((FOLDER / f"{version}.json").read_text("utf-8"))["words"]
+    del expected["tasks"]  # No dump has them.
+    with opened(None, "words") as memory:
+        memory.ingest(FOLDER / f"{version}.jsonl")
+        contents = contents_of(memory)
+        assert {name: contents[name] for name in expected} == expected
+        assert memory.check() + memory.verify_audit() == []

@@ -35,37 +35,37 @@ CREATE TABLE audit (
         passages TEXT NOT NULL,
         UNIQUE (workspace, id)
     );
-INSERT INTO "audit" VALUES(1,1,'415806dee96b26db81f4f8bb978c2fac8b55b3cead1c03d924fbbfca852924b5','write','user',NULL,'{"changed": {"nodes": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','','[["3e9281cd04353553707592465bf83237", "0db8f02e25439462d3e4ee0fdd4b7240"]]');
-INSERT INTO "audit" VALUES(2,1,'54b392f7fe425727e9268bb420344e35c82ce045ce8cdc75c2582daa3e9538ff','write','user',NULL,'{"changed": {"nodes": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','415806dee96b26db81f4f8bb978c2fac8b55b3cead1c03d924fbbfca852924b5','[["ae65646b623f6e411d66bfc384872471", "e09f5682eb604d9c827848c59e96a2b2"]]');
-INSERT INTO "audit" VALUES(3,1,'e0e38c3ee5b844c6738ce2173faf41a8ddd417bc9a4553be7118d79a5cb447c6','write','user',NULL,'{"changed": {"nodes": 1, "synapses": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','54b392f7fe425727e9268bb420344e35c82ce045ce8cdc75c2582daa3e9538ff','[["d3f07e75e4ce5194daf12c3b428e9b63", "67e1c3c583d124a77dd76a4284fb3586"]]');
-INSERT INTO "audit" VALUES(4,1,'1c9fdece03a7706ae517bfef5661a88396e55fc33a03e54bffbd12bbd78bc64f','write','user',NULL,'{"changed": {"nodes": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','e0e38c3ee5b844c6738ce2173faf41a8ddd417bc9a4553be7118d79a5cb447c6','[["0580071559cc87cf4846e93c69c90971", "30263678e3a55be937ccc7ef6fd519a5"]]');
-INSERT INTO "audit" VALUES(5,1,'1fa0508dca16315557cf883a82a9bf9104c8be9590a46b1b65bb70c5897cae41','write','user',NULL,'{"changed": {"synapses": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','1c9fdece03a7706ae517bfef5661a88396e55fc33a03e54bffbd12bbd78bc64f','[]');
-INSERT INTO "audit" VALUES(6,1,'ab60637cafe837ad05bcc5d66957aa9c46cad9da141dbcfb08935bf43454002a','write','user',NULL,'{"changed": {"hyperedges": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','1fa0508dca16315557cf883a82a9bf9104c8be9590a46b1b65bb70c5897cae41','[]');
-INSERT INTO "audit" VALUES(7,1,'ea652e411f36a443fabfbf0618ca92b138ed63e291099142080b9fd71820d70a','write','user',NULL,'{"changed": {"files": 1, "nodes": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','ab60637cafe837ad05bcc5d66957aa9c46cad9da141dbcfb08935bf43454002a','[["72fbc1ae4c499372b735b0410d093a8e", "39a76215cd7a5390c51d70f99cab4201"]]');
-INSERT INTO "audit" VALUES(8,1,'ea827f4c3f042405240586a0a107b89d80c384ff3817b4df623ebb68370984b4','write','user',NULL,'{"changed": {"nodes": 2, "versions": 1}, "removed": 1}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','ea652e411f36a443fabfbf0618ca92b138ed63e291099142080b9fd71820d70a','[["5f33a305aff6efc4e2e27bcc47a30691", "cb5ede7851708bdbf883ba4929dad916"]]');
-INSERT INTO "audit" VALUES(9,1,'aeadd101b8f5fa762de7f87619e2f3e00502e195ad501bdfb1086903a9b5c297','write','user',NULL,'{"changed": {"nodes": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','ea827f4c3f042405240586a0a107b89d80c384ff3817b4df623ebb68370984b4','[["ebc578d8090b1c5ee952b876057500a2", "44789c3a9320f85d96c3db7af4d9ff8f"]]');
-INSERT INTO "audit" VALUES(10,1,'0dbb10504f6f4d54f424303681115df8b0f554b580fab1dd5e9c85a2e2219c19','write','user',NULL,'{"changed": {"nodes": 1}, "removed": 1}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','aeadd101b8f5fa762de7f87619e2f3e00502e195ad501bdfb1086903a9b5c297','[]');
-INSERT INTO "audit" VALUES(11,1,'7368a6ce77631622efffae32481776e467d1abdb9fc999ec8095f313ad05fa95','write','user',NULL,'{"changed": {"nodes": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','0dbb10504f6f4d54f424303681115df8b0f554b580fab1dd5e9c85a2e2219c19','[["b791ffc6455e6a4da8a668cf7a0176a5", "88e015aa632520da85d17b6ed4a0aa8d"]]');
-INSERT INTO "audit" VALUES(12,1,'0ead986dfe5f49951b27f094b19fbd1575d7b6f650df1f543e83e256f9a67bf3','write','user',NULL,'{"changed": {"nodes": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','7368a6ce77631622efffae32481776e467d1abdb9fc999ec8095f313ad05fa95','[["b791ffc6455e6a4da8a668cf7a0176a5", "88e015aa632520da85d17b6ed4a0aa8d"]]');
-INSERT INTO "audit" VALUES(13,1,'24c5d1a8c28b64f01891db4dfa953fd8b67e996302c83e1fc95989f10024f4c5','write','user',NULL,'{"changed": {"nodes": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','0ead986dfe5f49951b27f094b19fbd1575d7b6f650df1f543e83e256f9a67bf3','[["d178fde9296658f1d13eef9bcd556d7b", "2cc661b94053c09f6055bc41413e3d9e"]]');
-INSERT INTO "audit" VALUES(14,1,'2fef6d9e7f1ebda54aef33a672efd2dd99508723d111f69a6088f9d1f1a5658e','quarantine','user',NULL,'{}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','24c5d1a8c28b64f01891db4dfa953fd8b67e996302c83e1fc95989f10024f4c5','[["d178fde9296658f1d13eef9bcd556d7b", "2cc661b94053c09f6055bc41413e3d9e"]]');
-INSERT INTO "audit" VALUES(15,1,'a76acd9aa8014a0b835b8bd7ac04bd0e61a051cf0ba0c2e527cd212e908a72bd','write','user',NULL,'{"changed": {"entity_rules": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2fef6d9e7f1ebda54aef33a672efd2dd99508723d111f69a6088f9d1f1a5658e','[]');
-INSERT INTO "audit" VALUES(16,1,'4aab93924aa0d46b8e04237184f82c243e595846c0b2651dd15475ae65171d72','trust','user',NULL,'{"level": 0.5}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','a76acd9aa8014a0b835b8bd7ac04bd0e61a051cf0ba0c2e527cd212e908a72bd','[]');
-INSERT INTO "audit" VALUES(17,1,'bad10d8e491b59856e2198795c447104686bf93802601302f2a4734303a00cf4','write','user',NULL,'{"changed": {"attention": 1, "bonds": 1, "retentions": 2, "turns": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','4aab93924aa0d46b8e04237184f82c243e595846c0b2651dd15475ae65171d72','[]');
-INSERT INTO "audit" VALUES(18,1,'21c819aa2a612fddd4539fb915b1390543f707a9c4fb863b9ef0efc13eab0bbc','write','user',NULL,'{"changed": {"retentions": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','bad10d8e491b59856e2198795c447104686bf93802601302f2a4734303a00cf4','[]');
-INSERT INTO "audit" VALUES(19,1,'9eb1e1b64168dad1d40c4fd9d268568ff313d728ba383e6cb59b4032f691dcf8','write','user',NULL,'{"changed": {"messages": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','21c819aa2a612fddd4539fb915b1390543f707a9c4fb863b9ef0efc13eab0bbc','[]');
-INSERT INTO "audit" VALUES(20,1,'f3e019bffcbcb60eeb92364edda031337520437595b3ca9c0d276427e00459d8','chat','user',NULL,'{"outcome": "answered", "support": 0.9416, "min_support": 0.5, "model": "<lambda>", "sentences": {"supported": 1}, "rules": [], "revision": 19, "settings": {"decay": 0.8, "threshold": 0.1, "depth": 2, "rule": "guided", "width": 5, "max_lit": 2000, "agreement": 0.2, "credit": 1.0, "look_alike": 0.25, "asked_name": 0.6, "dense_weight": 0.6, "name_boost": 0.4, "name_floor": 0.9, "phrase_boost": 0.4, "sharpness": 3.0, "other_speaker": 0.5, "turn_length": 0.5, "first_turn": 0.5, "asking_turn": 0.7, "superseded": 0.3, "confine": false, "focus_energy": 0.6, "focus_radius": 2, "k": 5, "budget": null, "mmr_lambda": 1.0, "drop_duplicates": true, "use_gate": true, "use_aliases": true, "use_entities": true, "use_shared_mentions": true, "use_openings": true, "use_lower_case_names": true, "use_partial_names": true, "use_rare_words": true, "use_synapses": true, "use_hyperedges": true, "use_dialogue": true, "min_confidence": 0.0, "use_firewall": true, "use_trust": true, "max_energy": 1000.0, "max_context": 32000, "activation": 0.06, "trace_strength": 0.04, "forgetting": 0.4, "importance_weight": 0.4, "reward_weight": 1.0, "pinned": 1.5, "archived": 0.2, "heat": 0.1, "spring": 0.3, "use_learning": true, "use_hebbian": true, "use_rehearsal": true, "use_learned_groups": true, "use_causes": true, "use_working_memory": true, "learning_rate": 0.3, "link_after": 3, "max_learned_degree": 16, "rehearsal": 0.3, "group_after": 5, "cause_after": 3, "causal_window": 3600.0, "diffusion": 1.0, "energy_budget": 10.0, "working_fade": 0.15, "core_fade": 0.005, "transfer": 0.08, "replay_share": 0.3, "replay_boost": 0.01, "promote_at": 0.25, "demote_at": 0.05, "archive_at": 0.15, "archive_below": 0.01, "recency_exponent": 0.5, "spacing": 0.5, "reward_size": 0.15, "downscale_factor": 0.95, "chunk_size": 200}}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','9eb1e1b64168dad1d40c4fd9d268568ff313d728ba383e6cb59b4032f691dcf8','[["d3f07e75e4ce5194daf12c3b428e9b63", "67e1c3c583d124a77dd76a4284fb3586"], ["3e9281cd04353553707592465bf83237", "0db8f02e25439462d3e4ee0fdd4b7240"], ["0580071559cc87cf4846e93c69c90971", "30263678e3a55be937ccc7ef6fd519a5"], ["ae65646b623f6e411d66bfc384872471", "e09f5682eb604d9c827848c59e96a2b2"]]');
-INSERT INTO "audit" VALUES(21,1,'654aea8279c44986ec4bda790d00654c106fc97399c8046c04c68349e80cdfdc','write','user',NULL,'{"changed": {"messages": 2}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','f3e019bffcbcb60eeb92364edda031337520437595b3ca9c0d276427e00459d8','[]');
-INSERT INTO "audit" VALUES(22,1,'6272d8cb7b0fafab3bfbb43da51b10e072e1b24acf7170f1876f263d6567c87f','write','user',NULL,'{"changed": {"attention": 1, "bonds": 2, "retentions": 1, "turns": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','654aea8279c44986ec4bda790d00654c106fc97399c8046c04c68349e80cdfdc','[]');
-INSERT INTO "audit" VALUES(23,1,'2d979db3e1535e02c75c2cc54b3d6961089488693799c58e0c67e8240fc08d0e','write','user',NULL,'{"changed": {"attention": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','6272d8cb7b0fafab3bfbb43da51b10e072e1b24acf7170f1876f263d6567c87f','[]');
-INSERT INTO "audit" VALUES(24,1,'812b41fe707f12db924b1b0d8ba31b4c304e3da5bda1cf7ce1692e9975398423','plan','user',NULL,'{"tools": ["create_project"], "model": null, "user": "ilse", "task": "acdcc0cd43ec4651"}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2d979db3e1535e02c75c2cc54b3d6961089488693799c58e0c67e8240fc08d0e','[["d3f07e75e4ce5194daf12c3b428e9b63", "67e1c3c583d124a77dd76a4284fb3586"], ["3e9281cd04353553707592465bf83237", "0db8f02e25439462d3e4ee0fdd4b7240"], ["0580071559cc87cf4846e93c69c90971", "30263678e3a55be937ccc7ef6fd519a5"]]');
-INSERT INTO "audit" VALUES(25,1,'c7a32e0231364a940b765aa3067a77afc5873a402b5bc8e9d3555995df7fe747','ticket','user',NULL,'{"step": 1, "tool": "create_project", "outcome": "issued", "ticket": "3d45b2856341cd065bdb48529ce6b075", "user": "ilse", "task": "acdcc0cd43ec4651"}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','812b41fe707f12db924b1b0d8ba31b4c304e3da5bda1cf7ce1692e9975398423','[["d3f07e75e4ce5194daf12c3b428e9b63", "67e1c3c583d124a77dd76a4284fb3586"], ["3e9281cd04353553707592465bf83237", "0db8f02e25439462d3e4ee0fdd4b7240"], ["0580071559cc87cf4846e93c69c90971", "30263678e3a55be937ccc7ef6fd519a5"]]');
-INSERT INTO "audit" VALUES(26,2,'db272863727b503836e4d2e0d43ccc00ed2b79c0c1d2f2b84fe2c490ae51cbe7','write','user',NULL,'{"changed": {"nodes": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','','[["3d104112cf19966acb953e975027bee5", "0f29d9162210ae28835de506a74e83a9"]]');
-INSERT INTO "audit" VALUES(27,2,'34d7a91eac172a4437f63fbb2293209ef61cae563331c541a824037e5237545b','write','user',NULL,'{"changed": {"nodes": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','db272863727b503836e4d2e0d43ccc00ed2b79c0c1d2f2b84fe2c490ae51cbe7','[["b70a5b7c0c52a5db65c4c5cdbb5cd95d", "f5bdd76359b91f313c505409a4ab81fd"]]');
-INSERT INTO "audit" VALUES(28,2,'7398adc1cd4a223c4704eb07c45ec5d278bf35f2e58347a01eb26a2e3eb2f03a','write','user',NULL,'{"changed": {"nodes": 1, "synapses": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','34d7a91eac172a4437f63fbb2293209ef61cae563331c541a824037e5237545b','[["a612c523b1e855633bbec5a161e5b6b2", "98da3a44dedaf6d606eef9ffe397d55d"]]');
-INSERT INTO "audit" VALUES(29,2,'7edd8914d126160c45459364ebd3f45e33e0d63bdf22958fd4bbc0f371a00a2d','write','user',NULL,'{"changed": {"nodes": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','7398adc1cd4a223c4704eb07c45ec5d278bf35f2e58347a01eb26a2e3eb2f03a','[["d06d2055f32b418ec694c4133dd64dd3", "a63b14088239186eebd22f0d656c365f"]]');
-INSERT INTO "audit" VALUES(30,2,'5f86084b401befa26554e510a3d88b78abe44e44508d541c33856da33e709a1e','write','user',NULL,'{"changed": {"synapses": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','7edd8914d126160c45459364ebd3f45e33e0d63bdf22958fd4bbc0f371a00a2d','[]');
-INSERT INTO "audit" VALUES(31,2,'eb116482652f30e36f5a59adbf413379df8a5459f664cba532eab205ff459f3b','write','user',NULL,'{"changed": {"hyperedges": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','5f86084b401befa26554e510a3d88b78abe44e44508d541c33856da33e709a1e','[]');
+INSERT INTO "audit" VALUES(1,1,'1510d1cc7064a2feeb1dee5c6262c5bfbd8d32de97f98101f28e0eba3c4ebd36','write','user',NULL,'{"changed": {"nodes": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','','[["7ebf3cce76aceba53c4c866290a55b96", "cb68a68bdfbb0bb9dcd54ccbc383d7cd"]]');
+INSERT INTO "audit" VALUES(2,1,'f89d8c1efe417e9d798b730f365ffa9bb44560e0b4ba08247cbee84b49aaa2a3','write','user',NULL,'{"changed": {"nodes": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','1510d1cc7064a2feeb1dee5c6262c5bfbd8d32de97f98101f28e0eba3c4ebd36','[["6c4264a669942b8f7a92f0e2dcc3615f", "88c3c122c9e0ffb211d5c014e5f3a024"]]');
+INSERT INTO "audit" VALUES(3,1,'b621d409585e846ca6f2df1ff1d711cabdca5c33a433fab291961ffee303d4a6','write','user',NULL,'{"changed": {"nodes": 1, "synapses": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','f89d8c1efe417e9d798b730f365ffa9bb44560e0b4ba08247cbee84b49aaa2a3','[["6cf04364cc060e5a8cc84b311fab222b", "bddf71d5c46d263effcbaefc4ee719a0"]]');
+INSERT INTO "audit" VALUES(4,1,'e22fedb9345591c509b416c1472cf8fe72322c53fa76dee13961e11bea7027e1','write','user',NULL,'{"changed": {"nodes": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','b621d409585e846ca6f2df1ff1d711cabdca5c33a433fab291961ffee303d4a6','[["82b8dbdd600111a915bb614414ef56fb", "6a016bea5d98d841e4952d5547c7a8a5"]]');
+INSERT INTO "audit" VALUES(5,1,'c5a8d8da90e9f91d60be03baea3e63e2d013847aa23f703b2c34f90a126c6ac9','write','user',NULL,'{"changed": {"synapses": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','e22fedb9345591c509b416c1472cf8fe72322c53fa76dee13961e11bea7027e1','[]');
+INSERT INTO "audit" VALUES(6,1,'b7366eea0919e8ae52de98ac84a814324be544699ecf0bf9f768e388cb064b33','write','user',NULL,'{"changed": {"hyperedges": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','c5a8d8da90e9f91d60be03baea3e63e2d013847aa23f703b2c34f90a126c6ac9','[]');
+INSERT INTO "audit" VALUES(7,1,'b553865f2e49c958e6a562376dcb06abcf552d10669526ae7b5a64ee11888d40','write','user',NULL,'{"changed": {"files": 1, "nodes": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','b7366eea0919e8ae52de98ac84a814324be544699ecf0bf9f768e388cb064b33','[["469b35c9bbdebd879779341be742cab7", "b7fb1870753fd56202aa173f7d6e22a6"]]');
+INSERT INTO "audit" VALUES(8,1,'9d7566ac55ebd0fcfc2c0d835d699bf666e9ef7a9cbb1f01841d2bcb7f264877','write','user',NULL,'{"changed": {"nodes": 2, "versions": 1}, "removed": 1}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','b553865f2e49c958e6a562376dcb06abcf552d10669526ae7b5a64ee11888d40','[["9db64344b00abca1f724af5ea29ed93e", "e3341f4bd267007596d97a0d8dabf9fa"]]');
+INSERT INTO "audit" VALUES(9,1,'b6b6e80258457d3afe91c9b0aeb9e93d260818a5f9f0d30c01d6f9e34e653e40','write','user',NULL,'{"changed": {"nodes": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','9d7566ac55ebd0fcfc2c0d835d699bf666e9ef7a9cbb1f01841d2bcb7f264877','[["320ce480c352e87f3dd134ab9f3c5094", "59f7d40ce9883d3a2a4615ac75a7da0d"]]');
+INSERT INTO "audit" VALUES(10,1,'15323e5789ce07d96f054bca5e159a21952f14db74b1ccc6adbe60a8f80a784c','write','user',NULL,'{"changed": {"nodes": 1}, "removed": 1}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','b6b6e80258457d3afe91c9b0aeb9e93d260818a5f9f0d30c01d6f9e34e653e40','[]');
+INSERT INTO "audit" VALUES(11,1,'908dc4f5e2bcdc60ba44c29787f497213b967196b11afa7a4876ec91b117988a','write','user',NULL,'{"changed": {"nodes": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','15323e5789ce07d96f054bca5e159a21952f14db74b1ccc6adbe60a8f80a784c','[["b6fcfaf24de56f611a99cd731d93415a", "9ff3b1d713fc1bad62e05c2b4326c5f5"]]');
+INSERT INTO "audit" VALUES(12,1,'de96da4f48f3577dbe73b2e728c97ad6018cdb985c23c1952373f1fc252e7d45','write','user',NULL,'{"changed": {"nodes": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','908dc4f5e2bcdc60ba44c29787f497213b967196b11afa7a4876ec91b117988a','[["b6fcfaf24de56f611a99cd731d93415a", "9ff3b1d713fc1bad62e05c2b4326c5f5"]]');
+INSERT INTO "audit" VALUES(13,1,'8d3fe4aa2414eea3ff8ca95d097b1ce9028074681886dddf04794ec4ddbcbc29','write','user',NULL,'{"changed": {"nodes": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','de96da4f48f3577dbe73b2e728c97ad6018cdb985c23c1952373f1fc252e7d45','[["e7c35cdb898523eac5d262e20a98918c", "e7806ba3e874a52efc2ece4491a7b074"]]');
+INSERT INTO "audit" VALUES(14,1,'2916287d003a64d3602ffe8749cc1d14755e61dde93876d4c76d4ad38becc90f','quarantine','user',NULL,'{}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','8d3fe4aa2414eea3ff8ca95d097b1ce9028074681886dddf04794ec4ddbcbc29','[["e7c35cdb898523eac5d262e20a98918c", "e7806ba3e874a52efc2ece4491a7b074"]]');
+INSERT INTO "audit" VALUES(15,1,'de7ea5ee624aa3518234fa7ba793bf8d0f9081f94e019888c3ef56cd1980d026','write','user',NULL,'{"changed": {"entity_rules": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2916287d003a64d3602ffe8749cc1d14755e61dde93876d4c76d4ad38becc90f','[]');
+INSERT INTO "audit" VALUES(16,1,'59e69b58859ee1eb97799460e505c3be73fb7af5bafddf97cc30ab7d6406975f','trust','user',NULL,'{"level": 0.5}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','de7ea5ee624aa3518234fa7ba793bf8d0f9081f94e019888c3ef56cd1980d026','[]');
+INSERT INTO "audit" VALUES(17,1,'3c836255b0f5655efa7ade0b73cc5f73d146bc7d7617ff9876404bfd82124fcb','write','user',NULL,'{"changed": {"attention": 1, "bonds": 1, "retentions": 2, "turns": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','59e69b58859ee1eb97799460e505c3be73fb7af5bafddf97cc30ab7d6406975f','[]');
+INSERT INTO "audit" VALUES(18,1,'a589c1122d4c9825965cd6e9f9b96e244693b3c61e1b989b79aed3ab54d78f22','write','user',NULL,'{"changed": {"retentions": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','3c836255b0f5655efa7ade0b73cc5f73d146bc7d7617ff9876404bfd82124fcb','[]');
+INSERT INTO "audit" VALUES(19,1,'5d56de25a3c473b782244de2b5874ffdf5bb6f59e9572ce91cb90930ea0b00eb','write','user',NULL,'{"changed": {"messages": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','a589c1122d4c9825965cd6e9f9b96e244693b3c61e1b989b79aed3ab54d78f22','[]');
+INSERT INTO "audit" VALUES(20,1,'f242ca74415e4ac9f1a6db8a848f4324ea3a0def977cc0f14183aa9f7a96fa32','chat','user',NULL,'{"outcome": "answered", "support": 0.9416, "min_support": 0.5, "model": "<lambda>", "sentences": {"supported": 1}, "rules": [], "revision": 19, "settings": {"decay": 0.8, "threshold": 0.1, "depth": 2, "rule": "guided", "width": 5, "max_lit": 2000, "agreement": 0.2, "credit": 1.0, "look_alike": 0.25, "asked_name": 0.6, "dense_weight": 0.6, "name_boost": 0.4, "name_floor": 0.9, "phrase_boost": 0.4, "sharpness": 3.0, "other_speaker": 0.5, "turn_length": 0.5, "first_turn": 0.5, "asking_turn": 0.7, "superseded": 0.3, "confine": false, "focus_energy": 0.6, "focus_radius": 2, "k": 5, "budget": null, "mmr_lambda": 1.0, "drop_duplicates": true, "use_gate": true, "use_aliases": true, "use_entities": true, "use_shared_mentions": true, "use_openings": true, "use_lower_case_names": true, "use_partial_names": true, "use_rare_words": true, "use_synapses": true, "use_hyperedges": true, "use_dialogue": true, "min_confidence": 0.0, "use_firewall": true, "use_trust": true, "max_energy": 1000.0, "max_context": 32000, "activation": 0.06, "trace_strength": 0.04, "forgetting": 0.4, "importance_weight": 0.4, "reward_weight": 1.0, "pinned": 1.5, "archived": 0.2, "heat": 0.1, "spring": 0.3, "use_learning": true, "use_hebbian": true, "use_rehearsal": true, "use_learned_groups": true, "use_causes": true, "use_working_memory": true, "learning_rate": 0.3, "link_after": 3, "max_learned_degree": 16, "rehearsal": 0.3, "group_after": 5, "cause_after": 3, "causal_window": 3600.0, "diffusion": 1.0, "energy_budget": 10.0, "working_fade": 0.15, "core_fade": 0.005, "transfer": 0.08, "replay_share": 0.3, "replay_boost": 0.01, "promote_at": 0.25, "demote_at": 0.05, "archive_at": 0.15, "archive_below": 0.01, "recency_exponent": 0.5, "spacing": 0.5, "reward_size": 0.15, "downscale_factor": 0.95, "chunk_size": 200}}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','5d56de25a3c473b782244de2b5874ffdf5bb6f59e9572ce91cb90930ea0b00eb','[["6cf04364cc060e5a8cc84b311fab222b", "bddf71d5c46d263effcbaefc4ee719a0"], ["7ebf3cce76aceba53c4c866290a55b96", "cb68a68bdfbb0bb9dcd54ccbc383d7cd"], ["82b8dbdd600111a915bb614414ef56fb", "6a016bea5d98d841e4952d5547c7a8a5"], ["6c4264a669942b8f7a92f0e2dcc3615f", "88c3c122c9e0ffb211d5c014e5f3a024"]]');
+INSERT INTO "audit" VALUES(21,1,'661ce3e8433f7f6b3d255b91ad1ab6872d9eedf359bdc1e6d5bdb1543aab8360','write','user',NULL,'{"changed": {"messages": 2}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','f242ca74415e4ac9f1a6db8a848f4324ea3a0def977cc0f14183aa9f7a96fa32','[]');
+INSERT INTO "audit" VALUES(22,1,'5343a14a8e6df9a53c74ff6b5ae2df6b3357b0e8a88cb4f1dd4da3f632c8936d','write','user',NULL,'{"changed": {"attention": 1, "bonds": 2, "retentions": 1, "turns": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','661ce3e8433f7f6b3d255b91ad1ab6872d9eedf359bdc1e6d5bdb1543aab8360','[]');
+INSERT INTO "audit" VALUES(23,1,'153a30b3acff50beb08451845e1b9af869d973f9adc79c0a6aae9fd51401b4ec','write','user',NULL,'{"changed": {"attention": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','5343a14a8e6df9a53c74ff6b5ae2df6b3357b0e8a88cb4f1dd4da3f632c8936d','[]');
+INSERT INTO "audit" VALUES(24,1,'ec7f9e18635828a4bbce341de95594db771a9d37c74c9a7201a0edb6c3b14429','plan','user',NULL,'{"tools": ["create_project"], "model": null, "user": "ilse", "task": "3efcfd8171ae2122"}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','153a30b3acff50beb08451845e1b9af869d973f9adc79c0a6aae9fd51401b4ec','[["6cf04364cc060e5a8cc84b311fab222b", "bddf71d5c46d263effcbaefc4ee719a0"], ["7ebf3cce76aceba53c4c866290a55b96", "cb68a68bdfbb0bb9dcd54ccbc383d7cd"], ["82b8dbdd600111a915bb614414ef56fb", "6a016bea5d98d841e4952d5547c7a8a5"]]');
+INSERT INTO "audit" VALUES(25,1,'1f3f7f259582d414ebee2291b5d391bcf628c4f4cd180cdce832321ba1e45953','ticket','user',NULL,'{"step": 1, "tool": "create_project", "outcome": "issued", "ticket": "d78c0099c5f7f7faa37b1125c185a11d", "user": "ilse", "task": "3efcfd8171ae2122"}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','ec7f9e18635828a4bbce341de95594db771a9d37c74c9a7201a0edb6c3b14429','[["6cf04364cc060e5a8cc84b311fab222b", "bddf71d5c46d263effcbaefc4ee719a0"], ["7ebf3cce76aceba53c4c866290a55b96", "cb68a68bdfbb0bb9dcd54ccbc383d7cd"], ["82b8dbdd600111a915bb614414ef56fb", "6a016bea5d98d841e4952d5547c7a8a5"]]');
+INSERT INTO "audit" VALUES(26,2,'24d06c29e790985ba0d3d5a220f61692fd5167419a5db63e2662fc1a3bdb9939','write','user',NULL,'{"changed": {"nodes": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','','[["e8758b614a5c4ab129a9087a65f5aa2c", "c4e1f4928dd83d9b5c502c68b5de358e"]]');
+INSERT INTO "audit" VALUES(27,2,'eb64188129b2519cac3d8ef2dcbebafc58dae08a56d907c6bdce0350ebb859d0','write','user',NULL,'{"changed": {"nodes": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','24d06c29e790985ba0d3d5a220f61692fd5167419a5db63e2662fc1a3bdb9939','[["39676f326fe6b551596f872aa826973f", "354ee474e4fa7811ccaba05a9a6a985c"]]');
+INSERT INTO "audit" VALUES(28,2,'1873d02b0f8d28336cd6b89b59e92755cb6d11c23e54cace39a44e6047d6bc33','write','user',NULL,'{"changed": {"nodes": 1, "synapses": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','eb64188129b2519cac3d8ef2dcbebafc58dae08a56d907c6bdce0350ebb859d0','[["76cdbb2c6f790716bdc27e03cd55770e", "e5e787718d0fc62eb0915b3cc0b2889d"]]');
+INSERT INTO "audit" VALUES(29,2,'67c17c324ef38175982336a872af59eb05fdb3fe4a3c9c9f2b6da21352078145','write','user',NULL,'{"changed": {"nodes": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','1873d02b0f8d28336cd6b89b59e92755cb6d11c23e54cace39a44e6047d6bc33','[["7d40ceb3eff77f76e1b6419cee55e078", "832b2ed5b2b501440cfeafcc6005ad18"]]');
+INSERT INTO "audit" VALUES(30,2,'55383d363d9fde5b8d0d57921a7dcabe681154e7cc3686c6a7ed4c831b736dc1','write','user',NULL,'{"changed": {"synapses": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','67c17c324ef38175982336a872af59eb05fdb3fe4a3c9c9f2b6da21352078145','[]');
+INSERT INTO "audit" VALUES(31,2,'7a9ff138e59921a98d4834ab659d301502693e9d7be1cdec9077cfe9eb0f4856','write','user',NULL,'{"changed": {"hyperedges": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','55383d363d9fde5b8d0d57921a7dcabe681154e7cc3686c6a7ed4c831b736dc1','[]');
 CREATE TABLE bonds (
         key INTEGER PRIMARY KEY AUTOINCREMENT,
     workspace INTEGER NOT NULL REFERENCES workspaces,
@@ -103,75 +103,75 @@ CREATE TABLE changes (
         PRIMARY KEY (workspace, revision, record_table, record_key)
     ) WITHOUT ROWID;
 INSERT INTO "changes" VALUES(1,1,'nodes',1);
-INSERT INTO "changes" VALUES(1,1,'stamp',1404853440532952201);
+INSERT INTO "changes" VALUES(1,1,'stamp',4443794409110946833);
 INSERT INTO "changes" VALUES(1,2,'nodes',2);
-INSERT INTO "changes" VALUES(1,2,'stamp',3289513013305235877);
+INSERT INTO "changes" VALUES(1,2,'stamp',5766196466318513816);
 INSERT INTO "changes" VALUES(1,3,'nodes',3);
-INSERT INTO "changes" VALUES(1,3,'stamp',8587506903833556220);
+INSERT INTO "changes" VALUES(1,3,'stamp',588614256706412368);
 INSERT INTO "changes" VALUES(1,3,'synapses',1);
 INSERT INTO "changes" VALUES(1,4,'nodes',4);
-INSERT INTO "changes" VALUES(1,4,'stamp',8735236351413266261);
-INSERT INTO "changes" VALUES(1,5,'stamp',897917462753777787);
+INSERT INTO "changes" VALUES(1,4,'stamp',9171690184882663249);
+INSERT INTO "changes" VALUES(1,5,'stamp',96904904982063520);
 INSERT INTO "changes" VALUES(1,5,'synapses',2);
 INSERT INTO "changes" VALUES(1,6,'hyperedges',1);
-INSERT INTO "changes" VALUES(1,6,'stamp',207540584156637088);
+INSERT INTO "changes" VALUES(1,6,'stamp',4797857153306760094);
 INSERT INTO "changes" VALUES(1,7,'files',1);
 INSERT INTO "changes" VALUES(1,7,'nodes',5);
-INSERT INTO "changes" VALUES(1,7,'stamp',3216926294020857081);
+INSERT INTO "changes" VALUES(1,7,'stamp',117833991092187014);
 INSERT INTO "changes" VALUES(1,8,'nodes',5);
 INSERT INTO "changes" VALUES(1,8,'nodes',6);
-INSERT INTO "changes" VALUES(1,8,'stamp',408971831290160146);
+INSERT INTO "changes" VALUES(1,8,'stamp',730178784032299845);
 INSERT INTO "changes" VALUES(1,8,'versions',1);
 INSERT INTO "changes" VALUES(1,9,'nodes',7);
-INSERT INTO "changes" VALUES(1,9,'stamp',6362422273361736484);
+INSERT INTO "changes" VALUES(1,9,'stamp',2997953017111578306);
 INSERT INTO "changes" VALUES(1,10,'nodes',7);
-INSERT INTO "changes" VALUES(1,10,'stamp',2463176348324088490);
+INSERT INTO "changes" VALUES(1,10,'stamp',3078061982976999670);
 INSERT INTO "changes" VALUES(1,11,'nodes',8);
-INSERT INTO "changes" VALUES(1,11,'stamp',248718426208280367);
+INSERT INTO "changes" VALUES(1,11,'stamp',4014646622417059871);
 INSERT INTO "changes" VALUES(1,12,'nodes',8);
-INSERT INTO "changes" VALUES(1,12,'stamp',5648295287150474758);
+INSERT INTO "changes" VALUES(1,12,'stamp',5504982060822751886);
 INSERT INTO "changes" VALUES(1,13,'nodes',9);
-INSERT INTO "changes" VALUES(1,13,'stamp',3360546253918027051);
+INSERT INTO "changes" VALUES(1,13,'stamp',5065569464612309245);
 INSERT INTO "changes" VALUES(1,14,'screenings',1);
-INSERT INTO "changes" VALUES(1,14,'stamp',5454655148587964187);
+INSERT INTO "changes" VALUES(1,14,'stamp',2026547552299612996);
 INSERT INTO "changes" VALUES(1,15,'entity_rules',1);
-INSERT INTO "changes" VALUES(1,15,'stamp',5320220987025288297);
+INSERT INTO "changes" VALUES(1,15,'stamp',2036383145249531339);
 INSERT INTO "changes" VALUES(1,16,'preferences',1);
-INSERT INTO "changes" VALUES(1,16,'stamp',7755424588175075186);
+INSERT INTO "changes" VALUES(1,16,'stamp',1672374443476737824);
 INSERT INTO "changes" VALUES(1,17,'attention',1);
 INSERT INTO "changes" VALUES(1,17,'bonds',1);
 INSERT INTO "changes" VALUES(1,17,'retentions',1);
 INSERT INTO "changes" VALUES(1,17,'retentions',2);
-INSERT INTO "changes" VALUES(1,17,'stamp',5716716192493116960);
+INSERT INTO "changes" VALUES(1,17,'stamp',1673493625687649735);
 INSERT INTO "changes" VALUES(1,17,'turns',1);
 INSERT INTO "changes" VALUES(1,18,'retentions',1);
-INSERT INTO "changes" VALUES(1,18,'stamp',4641430277026361899);
+INSERT INTO "changes" VALUES(1,18,'stamp',2712739145913960509);
 INSERT INTO "changes" VALUES(1,19,'messages',1);
-INSERT INTO "changes" VALUES(1,19,'stamp',1895493072929785269);
+INSERT INTO "changes" VALUES(1,19,'stamp',4510774909264736447);
 INSERT INTO "changes" VALUES(1,20,'messages',1);
 INSERT INTO "changes" VALUES(1,20,'messages',2);
-INSERT INTO "changes" VALUES(1,20,'stamp',5948899616851681181);
+INSERT INTO "changes" VALUES(1,20,'stamp',8522846136293549242);
 INSERT INTO "changes" VALUES(1,21,'attention',1);
 INSERT INTO "changes" VALUES(1,21,'bonds',2);
 INSERT INTO "changes" VALUES(1,21,'bonds',3);
 INSERT INTO "changes" VALUES(1,21,'retentions',3);
-INSERT INTO "changes" VALUES(1,21,'stamp',8440350777002797764);
+INSERT INTO "changes" VALUES(1,21,'stamp',990754904201719456);
 INSERT INTO "changes" VALUES(1,21,'turns',2);
 INSERT INTO "changes" VALUES(1,22,'attention',1);
-INSERT INTO "changes" VALUES(1,22,'stamp',8881261554375145663);
+INSERT INTO "changes" VALUES(1,22,'stamp',1560575185542982126);
 INSERT INTO "changes" VALUES(2,1,'nodes',10);
-INSERT INTO "changes" VALUES(2,1,'stamp',577039842452938894);
+INSERT INTO "changes" VALUES(2,1,'stamp',5313868318055389949);
 INSERT INTO "changes" VALUES(2,2,'nodes',11);
-INSERT INTO "changes" VALUES(2,2,'stamp',8219982485096434430);
+INSERT INTO "changes" VALUES(2,2,'stamp',7062629051244202788);
 INSERT INTO "changes" VALUES(2,3,'nodes',12);
-INSERT INTO "changes" VALUES(2,3,'stamp',4071380216095586568);
+INSERT INTO "changes" VALUES(2,3,'stamp',390106919783802816);
 INSERT INTO "changes" VALUES(2,3,'synapses',3);
 INSERT INTO "changes" VALUES(2,4,'nodes',13);
-INSERT INTO "changes" VALUES(2,4,'stamp',2890328588806979298);
-INSERT INTO "changes" VALUES(2,5,'stamp',740050003373992772);
+INSERT INTO "changes" VALUES(2,4,'stamp',5426067717433658244);
+INSERT INTO "changes" VALUES(2,5,'stamp',7541043202753141594);
 INSERT INTO "changes" VALUES(2,5,'synapses',4);
 INSERT INTO "changes" VALUES(2,6,'hyperedges',2);
-INSERT INTO "changes" VALUES(2,6,'stamp',7097517872701545260);
+INSERT INTO "changes" VALUES(2,6,'stamp',1342029309236869596);
 CREATE TABLE entity_rules (
         key INTEGER PRIMARY KEY AUTOINCREMENT,
     workspace INTEGER NOT NULL REFERENCES workspaces,
@@ -272,17 +272,17 @@ CREATE TABLE nodes (
         salt BLOB NOT NULL DEFAULT (randomblob(16)),
         UNIQUE (workspace, id)
     );
-INSERT INTO "nodes" VALUES(1,1,'ferry','passage','user',NULL,'{}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','Ilse Marrow keeps the ferry at Tarn Quay.','Ferry',NULL,NULL,NULL,'[]','[]',NULL,NULL,NULL,NULL,NULL,X'B67518D12B372CA984362C11B6A259EE');
-INSERT INTO "nodes" VALUES(2,1,'dawn','passage','user',NULL,'{}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','The ferry leaves at dawn.',NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,NULL,'factual',0.8,X'22718BD1DB85A03A50117649586DEF59');
-INSERT INTO "nodes" VALUES(3,1,'noon','passage','user',NULL,'{}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','The ferry leaves at noon.',NULL,'timetable',NULL,NULL,'[]','[]',NULL,NULL,NULL,NULL,NULL,X'3F368A42AD893E5D7A70A09A7C82C8F2');
-INSERT INTO "nodes" VALUES(4,1,'ropes','passage','user',NULL,'{"n": 2}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','Zoë mends the ropes.',NULL,NULL,NULL,NULL,'[]','[]','Ilse','quay',NULL,NULL,NULL,X'A29B849E9F1C705CA8CC4F42F27F05D4');
-INSERT INTO "nodes" VALUES(6,1,'wb:passage:4771763821f48a1c','passage','document','/notes/bell.md','{}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','The bell rings three times.','bell','/notes/bell.md:1','/notes/bell.md','[0, 27]','[]','[]',NULL,NULL,NULL,NULL,NULL,X'01A8D026AF1234A7AF21F890FC026FDD');
-INSERT INTO "nodes" VALUES(8,1,'tide','passage','user',NULL,'{}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','The tide table hangs by the door.',NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,NULL,NULL,NULL,X'AADAF62250A820678F0CBC07CD5C803F');
-INSERT INTO "nodes" VALUES(9,1,'rumour','passage','user',NULL,'{}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','The quay is closed for good.',NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,NULL,NULL,NULL,X'632FE14734FBE70E596DC5E00303E71E');
-INSERT INTO "nodes" VALUES(10,2,'ferry','passage','user',NULL,'{}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','Ilse Marrow keeps the ferry at Tarn Quay.','Ferry',NULL,NULL,NULL,'[]','[]',NULL,NULL,NULL,NULL,NULL,X'8075508437FBD383B61952BF0CB06A30');
-INSERT INTO "nodes" VALUES(11,2,'dawn','passage','user',NULL,'{}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','The ferry leaves at dawn.',NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,NULL,'factual',0.8,X'6EF1D7F171D188A9FF33C4E429E9B8CF');
-INSERT INTO "nodes" VALUES(12,2,'noon','passage','user',NULL,'{}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','The ferry leaves at noon.',NULL,'timetable',NULL,NULL,'[]','[]',NULL,NULL,NULL,NULL,NULL,X'C313218DE89A5114141B846C4F5EFDE0');
-INSERT INTO "nodes" VALUES(13,2,'ropes','passage','user',NULL,'{"n": 2}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','Zoë mends the ropes.',NULL,NULL,NULL,NULL,'[]','[]','Ilse','quay',NULL,NULL,NULL,X'B3E4E60970669ECA5C68A90424AFA04A');
+INSERT INTO "nodes" VALUES(1,1,'ferry','passage','user',NULL,'{}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','Ilse Marrow keeps the ferry at Tarn Quay.','Ferry',NULL,NULL,NULL,'[]','[]',NULL,NULL,NULL,NULL,NULL,X'4E0FC141918052BD14A2617B18161F73');
+INSERT INTO "nodes" VALUES(2,1,'dawn','passage','user',NULL,'{}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','The ferry leaves at dawn.',NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,NULL,'factual',0.8,X'B4714F19424110525251A4444740F30D');
+INSERT INTO "nodes" VALUES(3,1,'noon','passage','user',NULL,'{}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','The ferry leaves at noon.',NULL,'timetable',NULL,NULL,'[]','[]',NULL,NULL,NULL,NULL,NULL,X'B93CD7C317BFBC85E95060E6C6E2F8E3');
+INSERT INTO "nodes" VALUES(4,1,'ropes','passage','user',NULL,'{"n": 2}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','Zoë mends the ropes.',NULL,NULL,NULL,NULL,'[]','[]','Ilse','quay',NULL,NULL,NULL,X'90C849597B86FC2510452B371204AAF1');
+INSERT INTO "nodes" VALUES(6,1,'wb:passage:07c010e923a0365e','passage','document','/notes/bell.md','{}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','The bell rings three times.','bell','/notes/bell.md:1','/notes/bell.md','[0, 27]','[]','[]',NULL,NULL,NULL,NULL,NULL,X'76EF15A69AB97A8C4109E12DF48DD7F3');
+INSERT INTO "nodes" VALUES(8,1,'tide','passage','user',NULL,'{}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','The tide table hangs by the door.',NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,NULL,NULL,NULL,X'98565BB3492403F02DE8886CD1F8EC03');
+INSERT INTO "nodes" VALUES(9,1,'rumour','passage','user',NULL,'{}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','The quay is closed for good.',NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,NULL,NULL,NULL,X'FD74E86BA6F9AFB4AF80B545B6F92B81');
+INSERT INTO "nodes" VALUES(10,2,'ferry','passage','user',NULL,'{}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','Ilse Marrow keeps the ferry at Tarn Quay.','Ferry',NULL,NULL,NULL,'[]','[]',NULL,NULL,NULL,NULL,NULL,X'3DF0373275BDCB1B8B3E946A44BA2BCF');
+INSERT INTO "nodes" VALUES(11,2,'dawn','passage','user',NULL,'{}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','The ferry leaves at dawn.',NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,NULL,'factual',0.8,X'FA999A7833F0298F93924C9B4A4BE765');
+INSERT INTO "nodes" VALUES(12,2,'noon','passage','user',NULL,'{}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','The ferry leaves at noon.',NULL,'timetable',NULL,NULL,'[]','[]',NULL,NULL,NULL,NULL,NULL,X'72FD4DFB3DD55760D059121D16B0550D');
+INSERT INTO "nodes" VALUES(13,2,'ropes','passage','user',NULL,'{"n": 2}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','Zoë mends the ropes.',NULL,NULL,NULL,NULL,'[]','[]','Ilse','quay',NULL,NULL,NULL,X'20CED1836D4580E184265B0C3383EA14');
 CREATE TABLE pending_erasures (key INTEGER PRIMARY KEY AUTOINCREMENT);
 INSERT INTO "pending_erasures" VALUES(2);
 CREATE TABLE preferences (
@@ -376,7 +376,7 @@ CREATE TABLE tasks (
         status TEXT NOT NULL,
         body TEXT NOT NULL
     );
-INSERT INTO "tasks" VALUES(1,1,'acdcc0cd43ec4651','ilse','waiting','{"id": "acdcc0cd43ec4651", "user": "ilse", "place": "d998dd258652c33f6cd3fa0518c996d3b5305c7b3c82472f9d713f22a0c8d298", "goal": "Plan the repairs", "steps": [{"tool": "create_project", "arguments": {"name": "Repairs", "description": "", "members": []}, "reason": "", "rule": "gate", "impact": "Creates the project ''Repairs''.", "diff": "", "status": "waiting", "output": null, "error": null}], "seconds_left": 300.0, "due": 1780272330.0, "model": null, "evidence": ["noon", "ferry", "ropes"], "drew_on": ["noon", "ferry", "ropes"], "notes": ["wb:note:a027680087bcd807", "wb:note:8bcb0ca3e01fc885"], "position": 0, "basis": "6e2222cdb3aea7c50d80b46cff40dbc8ddafae2e6065332fc93337cf34e8760c", "status": "waiting", "reason": null, "is_erased": false}');
+INSERT INTO "tasks" VALUES(1,1,'3efcfd8171ae2122','ilse','waiting','{"id": "3efcfd8171ae2122", "user": "ilse", "place": "d98872bbb4eaffe3436f5e6c00a5a6e664738211a4e5bd8d6ba291096426c736", "goal": "Plan the repairs", "steps": [{"tool": "create_project", "arguments": {"name": "Repairs", "description": "", "members": []}, "reason": "", "rule": "gate", "impact": "Creates the project ''Repairs''.", "diff": "", "status": "waiting", "output": null, "error": null}], "seconds_left": 300.0, "due": 1780272330.0, "model": null, "evidence": ["noon", "ferry", "ropes"], "drew_on": ["noon", "ferry", "ropes"], "notes": ["wb:note:5d737dd691fe4461", "wb:note:8bcb0ca3e01fc885"], "position": 0, "basis": "6e2222cdb3aea7c50d80b46cff40dbc8ddafae2e6065332fc93337cf34e8760c", "status": "waiting", "reason": null, "is_erased": false}');
 CREATE TABLE tickets (
         key INTEGER PRIMARY KEY AUTOINCREMENT,
         workspace INTEGER NOT NULL REFERENCES workspaces,
@@ -386,7 +386,7 @@ CREATE TABLE tickets (
         expires TEXT NOT NULL,
         seal TEXT NOT NULL
     );
-INSERT INTO "tickets" VALUES(1,1,'3d45b2856341cd065bdb48529ce6b075','acdcc0cd43ec4651','pending','2026-06-01T00:15:00+00:00','892e648033b7e068a0db51d58d17c9d7e6e2fec61c37a149b77e7846cbea3ed9');
+INSERT INTO "tickets" VALUES(1,1,'d78c0099c5f7f7faa37b1125c185a11d','3efcfd8171ae2122','pending','2026-06-01T00:15:00+00:00','01b401c8489447ebdfb1f18f38a7aae746984be1919a5758760c5742c1b23a59');
 CREATE TABLE turns (
         key INTEGER PRIMARY KEY AUTOINCREMENT,
     workspace INTEGER NOT NULL REFERENCES workspaces,
@@ -431,7 +431,7 @@ CREATE TABLE versions (
         ruled TEXT NOT NULL,
         UNIQUE (workspace, id)
     );
-INSERT INTO "versions" VALUES(1,1,'wb:version:e64d58324e5e4d8d','edited','document','/notes/bell.md','{}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','wb:passage:56b3a99a0959be36','wb:passage:4771763821f48a1c','/notes/bell.md:1','[]');
+INSERT INTO "versions" VALUES(1,1,'wb:version:7235f58b7a369d7c','edited','document','/notes/bell.md','{}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','wb:passage:fe78112ea94a17a0','wb:passage:07c010e923a0365e','/notes/bell.md:1','[]');
 CREATE TABLE workspaces (
         key INTEGER PRIMARY KEY,
         name TEXT NOT NULL UNIQUE,
@@ -440,8 +440,8 @@ CREATE TABLE workspaces (
         embedder TEXT,
         embedder_is_custom INTEGER NOT NULL DEFAULT 0
     );
-INSERT INTO "workspaces" VALUES(1,'words',22,'c7a32e0231364a940b765aa3067a77afc5873a402b5bc8e9d3555995df7fe747',NULL,0);
-INSERT INTO "workspaces" VALUES(2,'vectors',6,'eb116482652f30e36f5a59adbf413379df8a5459f664cba532eab205ff459f3b','vowels',1);
+INSERT INTO "workspaces" VALUES(1,'words',22,'1f3f7f259582d414ebee2291b5d391bcf628c4f4cd180cdce832321ba1e45953',NULL,0);
+INSERT INTO "workspaces" VALUES(2,'vectors',6,'7a9ff138e59921a98d4834ab659d301502693e9d7be1cdec9077cfe9eb0f4856','vowels',1);
 CREATE INDEX nodes_by_document ON nodes (workspace, document) WHERE document IS NOT NULL;
 CREATE INDEX vectors_by_content ON vectors (content_hash);
 CREATE INDEX synapses_by_source ON synapses (source, target);
