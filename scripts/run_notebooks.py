@@ -1,5 +1,7 @@
-"""Run each notebook and store its outputs, without widget state or timings."""
+"""Run the notebooks that are named, or all, and store their outputs without widget state."""
 
+import sys
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +14,15 @@ _WIDGET = "application/vnd.jupyter.widget-view+json"
 
 def refresh(path: Path) -> None:
     notebook: Any = nbformat.read(path, as_version=4)  # type: ignore[no-untyped-call]
-    NotebookClient(
-        notebook,
-        resources={"metadata": {"path": FOLDER}},
-        record_timing=False,
-        store_widget_state=False,
-        coalesce_streams=True,
-    ).execute()
+    # Some notebooks keep their reader's work beside them, and read it back.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        NotebookClient(
+            notebook,
+            resources={"metadata": {"path": folder}},
+            record_timing=False,
+            store_widget_state=False,
+            coalesce_streams=True,
+        ).execute()
     notebook.metadata = {"kernelspec": notebook.metadata.kernelspec}
     for cell in notebook.cells:
         for output in cell.get("outputs", ()):
@@ -28,5 +32,5 @@ def refresh(path: Path) -> None:
 
 
 if __name__ == "__main__":
-    for notebook_path in sorted(FOLDER.glob("*.ipynb")):
+    for notebook_path in [*map(Path, sys.argv[1:])] or sorted(FOLDER.glob("*.ipynb")):
         refresh(notebook_path)

@@ -126,9 +126,9 @@ class Chooser(ipywidgets.VBox):  # type: ignore[misc]
             (printable(name) + ("" if is_file else "/"), folder / name)
             for is_file, _, name in entries[:_MOST_ENTRIES]
         ]
-        place = "the notebook's folder" if folder == Path() else f"{folder.as_posix()}/"
+        place = Path.cwd().name if folder == Path() else folder.as_posix().rstrip("/")
         part = f" (the first {_MOST_ENTRIES} entries)" if len(entries) > _MOST_ENTRIES else ""
-        self._place.value = paragraph(f"In {place}{part}")
+        self._place.value = paragraph(f"In {place}/{part}")
         self._selected()
 
     def _selected(self, _: object = None) -> None:
@@ -143,7 +143,7 @@ class Chooser(ipywidgets.VBox):  # type: ignore[misc]
                 if not os.path.exists(os.path.expanduser(typed)):  # noqa: PTH110, PTH111
                     raise InvalidInputError(
                         f"There is no file or folder {typed[:200]!r}. Give its whole path, or "
-                        "its path from the notebook's folder."
+                        f"its path from {Path.cwd()}."
                     )
                 self.path.value = ""
                 self._add([typed])

@@ -29,7 +29,7 @@ def listed(names: Sequence[str]) -> str:
 def outcome(report: IngestReport) -> str:
     """Whole, since the files that are gone come last."""
     erased = [file["file"] for file in report.files.to_dicts() if file["status"] == "removed"]
-    last = f"\nNothing is left in the memory of {listed(erased)}." if erased else ""
+    last = f"\nGone from the disk, and now erased: {listed(erased)}." if erased else ""
     return paragraph(f"{report!r}{last}", "report", most=50_000)
 
 

@@ -84,7 +84,7 @@ class Sources(ipywidgets.VBox):  # type: ignore[misc]
             gone = [_short(Path(part.file or "")) for part in forgetting.missing(reader, folders)]
         if gone:
             fate = "Ingest will erase it" if job.forget_missing else "It stays until you erase it"
-            lines.append(f"The memory holds text from what is gone: {listed(gone)}. {fate}.")
+            lines.append(f"Gone from the disk, but still in the memory: {listed(gone)}. {fate}.")
         return lines
 
     def _fill(self, _: object = None) -> None:

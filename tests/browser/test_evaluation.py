@@ -10,6 +10,8 @@ def test_marking_passages_and_saving_them(notebook):
     notebook.run(source=f"memory = wb.demo()\nmemory.recall({QUESTION!r})")
     view = LiveView(notebook.page)
     view.press("sce:dec-heron-budget")
+    view.control("offer-opening").click()
+    expect(view.control("load-benchmark")).to_be_visible()
     view.root.locator(".sce-text").evaluate(
         "(p) => getSelection().setBaseAndExtent(p.firstChild, 0, p.firstChild, 24)"
     )
@@ -25,6 +27,8 @@ def test_marking_passages_and_saving_them(notebook):
     assert notebook.python(saved) == "Odile Ferrant signed off"
     view.slide("depth", 0)
     expect(view.root.locator(".sce-gold")).to_contain_text("0 of 1 in the context")
+    # Every later view of this folder would open it.
+    (notebook.lab.folder / "questions.jsonl").unlink()
 
 
 def test_picking_a_question_of_a_report(notebook):

@@ -198,9 +198,9 @@ def test_missing_files_are_forgotten_on_request(memory):
     panel = wb.converter(memory, "notes")
     parts(panel, ipywidgets.Checkbox)[0].value = True
     assert len(memory.recall("Mara").ids) == 2
-    assert "gone: notes/mara.md. Ingest will erase it." in page(panel)
+    assert "memory: notes/mara.md. Ingest will erase it." in page(panel)
     assert panel.ingest().removed == 1
-    assert "Nothing is left in the memory of notes/mara.md." in page(panel)
+    assert "now erased: notes/mara.md." in page(panel)
     assert "Ingest will erase" not in page(panel)
     assert memory.recall("Mara").ids == []
 
