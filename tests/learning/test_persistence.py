@@ -105,10 +105,12 @@ def test_what_was_learned_from_a_passage_goes_with_it(tmp_path, how):
         "dropped from its file": lambda: ingest(kept),
         "rewritten": lambda: ingest({"id": "zanzibar", "text": "All new."}, kept),
     }[how]()
-    secrets = ["xylophone"] if how == "rewritten" else ["xylophone", "zanzibar"]
+    # After an edit the id stays, so that `forget` can still reach what quoted the passage.
+    secrets = ["xylophone", "zanzibar"] if how in ("forget", "source") else ["xylophone"]
     memory.export(tmp_path / "dump.jsonl")
     seen = (tmp_path / "dump.jsonl").read_text() + str(learned_state(memory, QUERIES))
     assert not any(secret in seen for secret in secrets)
+    assert ("zanzibar" in str(learned_state(memory, QUERIES))) == (how == "rewritten")
     assert "c" in memory.learned_neighbours("b")["id"]
     memory.reward(1, turns=20)
     memory.consolidate()

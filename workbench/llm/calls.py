@@ -3,7 +3,7 @@
 import threading
 import weakref
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -145,12 +145,12 @@ class CallLog:
         for call in calls:
             self.end(call)
 
-    def blank(self, node_ids: Iterable[str], owner: str) -> None:
+    def blank(self, node_ids: Iterable[str], owners: Collection[str | None]) -> None:
         """Erase the texts of the calls that drew on any of these nodes of a workspace."""
         gone = set(node_ids)
         with _LOCK:
             for call in (*self._calls, *self._running):
-                if call.owner in (owner, None) and not gone.isdisjoint(call.node_ids):
+                if call.owner in owners and not gone.isdisjoint(call.node_ids):
                     call.blank()
 
     @property
@@ -184,9 +184,12 @@ class CallLog:
         return f"CallLog({self.counts})"
 
 
-def blank_calls(node_ids: Iterable[str], owner: str) -> None:
-    """In every log of this process, since a model may outlive the memory that it was used with."""
+def blank_calls(node_ids: Iterable[str], owner: str, is_fork: bool = False) -> None:
+    """In every log of this process, since a model may outlive the memory that it was used with.
+
+    A prompt that the user wrote has no owner. A fork spares it, as the original has that text too.
+    """
     gone = set(node_ids)
     with _LOCK:
         for log in _LOGS:
-            log.blank(gone, owner)
+            log.blank(gone, [owner] if is_fork else [owner, None])

@@ -20,9 +20,9 @@ class Workspace:
         name: str,
         now: Callable[[], datetime],
         embedder_if_new: EmbedderInfo,
-        on_erased: Callable[[set[str], str], None],
+        on_erased: Callable[[set[str], str, bool], None],
     ) -> None:
-        """`on_erased` is given the ids that a committed write erased, and `identity`."""
+        """`on_erased` is given the ids that a committed write erased, `identity` and `is_fork`."""
         self._on_erased = on_erased
         # The same for each memory that opens this workspace, and for no other.
         self.identity = f"{database.path or secrets.token_hex()}\0{name}"
@@ -47,7 +47,7 @@ class Workspace:
                 audit.note_write(writer)
                 writer.log_changes()
             if writer.erased:
-                self._on_erased(writer.erased, self.identity)
+                self._on_erased(writer.erased, self.identity, self.database.is_fork)
             self.is_erased = finish_erasure(self.database)
 
     def _find(self) -> int | None:
