@@ -74,7 +74,7 @@ class Asking:
                 i for call in response.calls for i in call.node_ids if not reader.find(NODES, i)
             ]
         if gone:
-            self._llm.calls.blank(gone, self._workspace.identity)
+            self._llm.calls.blank(gone, [self._workspace.identity])
 
 
 def _respond(shared: "ModelExtractor", request: Request) -> Response:
