@@ -1,10 +1,12 @@
 """Writing a file whole, or not at all."""
 
 import errno
+import io
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from workbench.errors import InvalidInputError
 
@@ -15,7 +17,9 @@ _ADVICE: dict[int | None, str] = {
     # Windows also answers so for a file that is open in another program.
     errno.EACCES: "Choose a folder that you may write to, and close any program that has it open.",
     errno.EROFS: "Choose a folder that you may write to.",
-    **dict.fromkeys((errno.ENOSPC, errno.EFBIG), "Free some disk space and try again."),
+    **dict.fromkeys(
+        (errno.ENOSPC, errno.EDQUOT, errno.EFBIG), "Free some disk space and try again."
+    ),
 }
 
 
@@ -49,6 +53,13 @@ def replacing(path: Path, *, overwrite: bool = True) -> Iterator[Path]:
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as draft:
         draft.write_text(text, encoding="utf-8", newline="\n")
+
+
+def bytes_from(write: Callable[[BinaryIO], object]) -> memoryview:
+    """For polars, which turns a full disk into errors of its own if it is given the file."""
+    buffer = io.BytesIO()
+    write(buffer)
+    return buffer.getbuffer()
 
 
 def path_of(given: object, *suffixes: str) -> Path:

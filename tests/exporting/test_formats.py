@@ -123,3 +123,12 @@ def test_a_store_is_never_written_over(memory, tmp_path):
             with pytest.raises(wb.InvalidInputError, match="is a store"):
                 exporter.export(tmp_path / "store.json")
         assert stored.get("a").text == "tea"
+
+
+@pytest.mark.parametrize("table", ["nodes", "synapses"])
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_a_nul_loads_again(memory, other, tmp_path, suffix, table):
+    memory.link(memory.add("\0Tea,\0 at four\0", id="a\0b"), memory.add("Cups", id="c"))
+    memory.export(tmp_path / f"out.{suffix}", table=table)
+    assert other.ingest(tmp_path / f"out.{suffix}").ids == ("a\0b", "c")
+    assert other.get("a\0b").text == ("\0Tea,\0 at four\0" if table == "nodes" else "")

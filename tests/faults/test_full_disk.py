@@ -106,3 +106,31 @@ def test_a_full_disk_can_be_read_and_a_failed_copy_leaves_the_old_one(path, tmp_
     assert {file.name for file in copy.parent.iterdir()} <= {"copy.db", "new.db"}
     with work.opened(copy.with_name("new.db")) as memory:
         assert memory.check() == []
+
+
+def write_each_format(pipe, folder):
+    memory = wb.Memory(embedder=None)
+    memory.ingest({"id": n, "text": f"Note {n}"} for n in range(50))
+    report = wb.Report.load("musique")
+    writers = {
+        "memory": (memory.export, "jsonl json graphml csv parquet"),
+        "report": (report.save, "parquet"),
+        "table": (report.export, "csv md"),
+        "settings": (memory.settings.save, "json"),
+    }
+    limit_files_to(100)
+    said = []
+    for name, (write, suffixes) in writers.items():
+        for suffix in suffixes.split():
+            with pytest.raises(wb.InvalidInputError) as raised:
+                write(folder / f"{name}.{suffix}")
+            said.append(str(raised.value))
+    pipe.send(said)
+
+
+def test_every_writer_says_that_the_disk_is_full_and_leaves_nothing(tmp_path):
+    (tmp_path / "out").mkdir()
+    with child(write_each_format, tmp_path / "out") as (_, pipe):
+        said = heard(pipe)
+    assert [text.endswith("Free some disk space and try again.") for text in said] == [True] * 9
+    assert list((tmp_path / "out").iterdir()) == []

@@ -54,7 +54,7 @@ def test_an_edited_file_equals_a_fresh_read_and_keeps_the_ids_of_the_rest(memory
     link = memory.link(a, c)
     write("log.txt", "\n\n".join([PARAGRAPHS[0].replace("A", "Z"), PARAGRAPHS[0], PARAGRAPHS[2]]))
     report = memory.ingest("log.txt", chunk_size=20)
-    assert (report.added, report.removed, report.ids[1:]) == (1, 1, (a, c))
+    assert (report.updated, report.removed, report.ids[1:]) == (1, 0, (a, c))
     memory.unlink(link)
     with wb.Memory(embedder=None) as fresh:
         fresh.ingest("log.txt", chunk_size=20)
@@ -109,3 +109,20 @@ def test_files_of_unknown_types_share_a_line_and_hide_no_fault(memory, tmp_path)
     _, unknown, damaged = repr(memory.ingest(tmp_path)).splitlines()
     assert unknown == "Skipped 13 files of no known type (.png, Makefile)."
     assert "z.pdf" in damaged
+
+
+def test_a_folder_deeper_than_the_limit_on_recursion_loads(memory):
+    folders = [Path(*["d"] * depth) for depth in range(1, 1_101)]
+    for folder in folders:
+        folder.mkdir()
+    note = Path(write(folders[-1] / "deep.md", "The [[kiln]] is [down](a.md) here."))
+    try:
+        assert memory.ingest("d").added == 1
+        assert "deep.md" in memory.recall("kiln").context
+        memory.forget(source="d")
+        assert not stored_ids(memory)
+    finally:
+        # pytest's own clearing up is recursive.
+        note.unlink()
+        for folder in reversed(folders):
+            folder.rmdir()

@@ -4,13 +4,14 @@ import json
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from workbench.errors import InvalidInputError
-from workbench.files import path_of, replacing
+from workbench.files import bytes_from, path_of, replacing
 
 
 @dataclass(frozen=True)
@@ -21,8 +22,9 @@ class ReportFormat:
     name: str
 
     def write(self, path: str | os.PathLike[str], results: pl.DataFrame, record: object) -> None:
+        write = partial(results.write_parquet, metadata={self.key: json.dumps(record)})
         with replacing(path_of(path, ".parquet")) as draft:
-            results.write_parquet(draft, metadata={self.key: json.dumps(record)})
+            draft.write_bytes(bytes_from(write))
 
     def read(
         self, name_or_path: str | os.PathLike[str], shipped: Iterable[Path]

@@ -1,6 +1,7 @@
 """Writing a memory to a file, in the format that its suffix names."""
 
 import os
+from functools import partial
 from pathlib import Path
 
 from workbench import files
@@ -34,7 +35,8 @@ def export(
         _refuse_a_store(target, workspace.database.path)
         with draft.open("wb") as stream:
             if suffix in frames.WRITERS:
-                frames.WRITERS[suffix](frames.frame_of(index, table), stream)
+                write = partial(frames.WRITERS[suffix], frames.frame_of(index, table))
+                stream.write(files.bytes_from(write))
             elif suffix == ".jsonl":
                 with workspace.read() as reader:
                     stream.writelines(map(str.encode, dump_lines(reader)))

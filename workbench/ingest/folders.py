@@ -30,17 +30,28 @@ def existing_path(given: str | os.PathLike[str]) -> Path:
 
 def files_under(folder: Path, store: Path | None, skipped: dict[str, str]) -> Iterator[Path]:
     """Every file but clutter and stores, in a fixed order."""
-
-    def unreadable(error: OSError) -> None:
-        skipped[Path(error.filename).as_posix()] = f"cannot be read ({error.strerror})."
-
-    for parent, folders, names in os.walk(folder, onerror=unreadable):
-        folders[:] = sorted(name for name in folders if not _is_clutter(name))
-        for link in filter(Path.is_symlink, (Path(parent, name) for name in folders)):
-            skipped[link.as_posix()] = "is a link to a folder. Ingest it by its own path."
-        for path in (Path(parent, name) for name in sorted(names) if not _is_clutter(name)):
-            if not is_a_store(path, store):
+    # Before Python 3.12, os.walk calls itself once for each level.
+    unvisited = [folder]
+    while unvisited:
+        parent, folders = unvisited.pop(), []
+        try:
+            paths = sorted(parent.iterdir(), key=lambda path: path.name)
+        except OSError as error:
+            skipped[parent.as_posix()] = f"cannot be read ({error.strerror})."
+            continue
+        for path in (path for path in paths if not _is_clutter(path.name)):
+            try:
+                is_folder, is_link = path.is_dir(), path.is_symlink()
+            except OSError as error:
+                skipped[path.as_posix()] = f"cannot be read ({error.strerror})."
+                continue
+            if is_folder and is_link:
+                skipped[path.as_posix()] = "is a link to a folder. Ingest it by its own path."
+            elif is_folder:
+                folders.append(path)
+            elif not is_a_store(path, store):
                 yield path
+        unvisited += reversed(folders)
 
 
 def is_a_store(path: Path, own: Path | None) -> bool:

@@ -1,5 +1,6 @@
 """CSV and TSV files."""
 
+import codecs
 import csv
 import io
 import re
@@ -14,10 +15,10 @@ from workbench.ingest.file import File
 from workbench.ingest.tables.grids import Line, table_in
 from workbench.ingest.tables.roles import NAMES
 from workbench.ingest.tables.table import Table, plain_name
-from workbench.ingest.textfile import read_text
+from workbench.ingest.textfile import decoded, read_bytes
 
-# No text holds a NUL, so as a separator it leaves each line whole.
-_NO_SEPARATOR = "\0"
+# No decoded text holds a lone surrogate, so as a separator it leaves each line whole.
+_NO_SEPARATOR = "\ud800"
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t ]*\n', re.IGNORECASE)
 _FORMULA_GUARD = re.compile(r"'+[=+\-@\t\r\n]")
 
@@ -30,7 +31,7 @@ def read_delimited(file: File) -> list[Table]:
 
 def split_lines(path: Path) -> tuple[str, list[Line]]:
     """The separator, and each row with the line on which it starts."""
-    text = read_text(path).lstrip("\ufeff")
+    text = _text_of(path).lstrip("\ufeff")
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_FILE_BYTES))
     if declared := _DECLARED.match(text):
         separator, text = declared[1], text[declared.end() - 1 :]
@@ -42,6 +43,15 @@ def split_lines(path: Path) -> tuple[str, list[Line]]:
         # Quotes stand inside a cell. Tab-separated files mostly mean them as plain characters.
         quoting = csv.QUOTE_NONE if separator in ("\t", _NO_SEPARATOR) else csv.QUOTE_MINIMAL
         return separator, _lines(path, text, separator, quoting=quoting)
+
+
+def _text_of(path: Path) -> str:
+    """A NUL is a sign of binary data, unless the file is marked as UTF-8, as our exports are."""
+    data, mark = read_bytes(path), codecs.BOM_UTF8
+    if not data.startswith(mark):
+        return decoded(path, data)
+    parts = data.removeprefix(mark).split(b"\0")
+    return "\0".join(decoded(path, mark + part) for part in parts)
 
 
 def _lines(path: Path, text: str, separator: str, **dialect: Any) -> list[Line]:
