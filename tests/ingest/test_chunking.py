@@ -24,7 +24,10 @@ def test_chunk_size_is_a_setting_and_an_argument_and_a_new_one_replaces_the_chun
         small = memory.ingest({"text": PROSE})
         assert 20 < max(estimate_tokens(memory.get(i).text) for i in small.ids) <= 40
         large = memory.ingest({"text": PROSE}, chunk_size=10_000)
-        assert (large.added, large.removed) == (1, small.added)
+        assert (large.updated, memory.nodes.filter(kind="passage")["text"].to_list()) == (
+            1,
+            [PROSE],
+        )
 
 
 @pytest.mark.parametrize("kind", DENSE)

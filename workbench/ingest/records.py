@@ -20,6 +20,7 @@ from workbench.ingest.embedding import Packed, own_vectors
 
 # Past this many characters, metadata and names are not copied to each chunk of a long record.
 _MOST_COPIED = 5_000
+_LONGEST_COPIED_CELL = 80
 
 
 def _memory_type(name: str, value: object) -> object:
@@ -116,12 +117,17 @@ def _is_blank(name: str, value: object) -> bool:
 
 
 class Entry(NamedTuple):
-    """A checked record. Its place is for errors, and in a file for its source."""
+    """A checked record. Its place is for errors, and in a file for its source.
+
+    A table's row has `cells`: what is to follow its text, which may be nothing. They are kept apart
+    until here so that they change neither its id nor where its text is cut.
+    """
 
     place: str
     node: Node
     vector: Packed | None
     has_id: bool
+    cells: str | None = None
 
 
 def entry_from(place: str, record: object) -> Entry:
@@ -137,19 +143,23 @@ def entry_from(place: str, record: object) -> Entry:
     return Entry(place, node, vector, has_id)
 
 
-def batch_from(entries: Iterable[Entry], chunker: Chunker, file: str | None) -> Batch:
+def batch_from(
+    entries: Iterable[Entry], chunker: Chunker, file: str | None, part: str = ""
+) -> Batch:
+    """`part` sets these apart from the equal rows of another table in the file."""
     batch = Batch()
-    turns: Counter[str] = Counter()
+    seen: Counter[str] = Counter()
     latest: dict[object, str] = {}
-    for place, node, vector, has_id in entries:
+    for place, node, vector, has_id, cells in entries:
         if file and node.source is None:
             node = replace(node, source=place)
         if has_id:
-            batch.add(node, vector)
+            batch.add(_followed_by(cells, node), vector)
             continue
         if file:
-            node = replace(node, id=ids.generated("note", node.id, file))
-        # The same words said twice are two turns; the same note given twice is one note.
+            node = replace(node, id=ids.generated("note", node.id, file, *filter(None, [part])))
+        # The same words said twice are two turns, and equal rows are two rows. The same note given
+        # twice is one note.
         if (node.speaker or node.thread) and file:
             # Turns of equal time are ordered by arrival. With an id that follows from the turn
             # before, those after an edit arrive again, in the file's order.
@@ -157,24 +167,68 @@ def batch_from(entries: Iterable[Entry], chunker: Chunker, file: str | None) -> 
             latest[run] = ids.generated("turn", node.id, latest.get(run))
             node = replace(node, id=latest[run])
         elif node.speaker or node.thread:
-            turns[node.id] += 1
-            node = replace(node, id=ids.generated("turn", node.id, turns[node.id]))
+            seen[node.id] += 1
+            node = replace(node, id=ids.generated("turn", node.id, seen[node.id]))
+        elif file or cells is not None:
+            seen[node.id] += 1
+            if (number := seen[node.id]) > 1:
+                node = replace(node, id=ids.generated("note", node.id, number))
+                # Recall gives true copies one place, and a reader must see that there are two.
+                cells = cells and f"{cells} Occurrence: {number}."
         whole = replace(node, document=node.id)
         # A vector stands for the whole text, which therefore stays in one piece.
-        for piece in [whole] if vector else _in_chunks(whole, chunker):
+        for piece in [_followed_by(cells, whole)] if vector else _in_chunks(whole, cells, chunker):
             batch.add(piece, vector)
         # Either replaces what another chunk size made of it. A file's records go with the file.
         batch.documents += [] if file else [node.id]
     return batch
 
 
-def _in_chunks(whole: Node, chunker: Chunker) -> list[Node]:
-    if len(whole.text) < 500 and len(chunker.spans(whole.heading, whole.text)) < 2:
-        return [whole]  # Most rows are short, and making a chunk of each costs more than this.
-    chunks = list(chunker.chunks(whole, [Section(whole.title, 0, len(whole.text))]))
+def _followed_by(cells: str | None, node: Node) -> Node:
+    if not cells:
+        return node
+    text = f"{node.text}\n\n{cells}" if node.text.strip() else cells
+    span = node.span and (node.span[0], node.span[0] + len(text))
+    return replace(node, text=text, span=span)
+
+
+def _in_chunks(whole: Node, cells: str | None, chunker: Chunker) -> list[Node]:
+    # Cells stay with the end of the text, unless they need chunks of their own.
+    if cells and len(chunker.spans(whole.heading, cells)) > 1:
+        whole, cells = _followed_by(cells, whole), ""
+    # Most rows are short, and making a chunk of each costs more than this.
+    is_short = not whole.text or (
+        len(whole.text) < 500 and len(chunker.spans(whole.heading, whole.text)) < 2
+    )
+    sections = [Section(whole.title, 0, len(whole.text))]
+    chunks = [] if is_short else list(chunker.chunks(whole, sections))
     if len(chunks) < 2:
-        return [whole]
-    if len(repr((whole.metadata, whole.names))) > _MOST_COPIED:
-        short = [item for item in islice(whole.metadata.items(), 50) if len(repr(item)) < 100]
-        chunks[1:] = [replace(chunk, metadata=dict(short), names=()) for chunk in chunks[1:]]
-    return chunks
+        return [_followed_by(cells, whole)]
+    chunks[-1] = _followed_by(cells, chunks[-1])
+    return _sharing_metadata(chunks, _followed_by(cells, whole), is_row=cells is not None)
+
+
+def is_long_cell(value: object) -> bool:
+    return isinstance(value, str) and len(value) > _LONGEST_COPIED_CELL
+
+
+def _sharing_metadata(chunks: list[Node], whole: Node, *, is_row: bool) -> list[Node]:
+    """Each chunk can be filtered by the row's short cells. A long one stays where it is written."""
+    written = {
+        key: value
+        for key, value in whole.metadata.items()
+        if is_row and is_long_cell(value) and value.strip() in whole.text
+    }
+    first = later = {key: value for key, value in whole.metadata.items() if key not in written}
+    names = whole.names
+    if len(repr((first, names))) > _MOST_COPIED:
+        later, names = dict(item for item in islice(first.items(), 50) if len(repr(item)) < 100), ()
+    return [
+        replace(
+            chunk,
+            metadata=(later if number else first)
+            | {key: value for key, value in written.items() if value.strip() in chunk.text},
+            names=names if number else whole.names,
+        )
+        for number, chunk in enumerate(chunks)
+    ]

@@ -13,7 +13,7 @@ from workbench.ingest.embedding import Embedded, Embedding, content_of
 from workbench.ingest.encoding import Encoding
 from workbench.ingest.progress import Progress
 from workbench.ingest.report import Written
-from workbench.store.rows import ENTITY_RULES, FILES, NODES, SCREENINGS, VERSIONS
+from workbench.store.rows import ENTITY_RULES, FILES, NODES, RETENTIONS, SCREENINGS, VERSIONS
 from workbench.store.workspace import Workspace
 from workbench.store.writer import Outcome, Writer, is_worded_alike
 
@@ -119,8 +119,9 @@ def _retire_stale(writer: Writer, batch: Batch, written: Written) -> None:
     ]
     successors = pairing.successors(stale, added, batch.nodes)
     linked = [n for n in stale if n.id not in successors and edits.is_linked_by_hand(writer, n.id)]
-    # A bare name says nothing that could be out of date, so it stays for the user's links.
-    staying = {node.id for node in linked if node.is_bare}
+    # A bare name says nothing that could be out of date, so it stays for the user's links and pins.
+    pins = (writer.find(RETENTIONS, node.id) for node in stale if node.is_bare)
+    staying = {n.id for n in linked if n.is_bare} | {p[1].id for p in pins if p and p[1].pinned}
     stale = [node for node in stale if node.id not in staying]
     if lost := [node for node in linked if not node.is_bare]:
         what = "Passages that are no longer there took your links and groups with them"

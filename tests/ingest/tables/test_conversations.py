@@ -18,7 +18,9 @@ def lines(items):
 
 
 def steps(memory):
-    return sorted(memory.get(a).text + memory.get(b).text for a, b in pairs(memory, "next_turn"))
+    """The first letter of each turn, and of the next."""
+    turns = pairs(memory, "next_turn")
+    return sorted(memory.get(a).text[0] + memory.get(b).text[0] for a, b in turns)
 
 
 FORMS = {
@@ -65,7 +67,7 @@ def test_parts_and_tool_calls_become_text(memory):
         ]
     )
     texts = [memory.get(i).text for i in report.ids]
-    assert texts == ["Rain?", 'Calls weather({"city": "Lund"})', "12"]
+    assert texts == ["Rain?", 'Calls weather({"city": "Lund"})', "12\n\nName: weather."]
     assert len(report.notes) == 2
 
 

@@ -72,8 +72,14 @@ def test_other_tables_have_such_columns_too(roles, write, rows):
 
 
 def test_a_repeated_edge_that_loses_cells_is_named(memory, write):
-    report = memory.ingest(write("from,to,airline\nLund,Oslo,SAS\nLund,Oslo,KLM\n"))
-    assert "Left out a repeated edge's other cells" in report.notes[-1]
+    report = memory.ingest(write("src,dst,year\nLund,Oslo,1999\nLund,Oslo,2004\n"))
+    assert "Left out a repeated edge's other cells" in " ".join(report.notes)
+
+
+def test_a_repeated_edge_keeps_its_words_in_passages(memory, write):
+    memory.ingest(write("from,to,airline\nLund,Oslo,SAS\nLund,Oslo,KLM\n"))
+    assert edges(memory) == [("Lund", "Oslo", 1)]
+    assert "From: Lund. To: Oslo. Airline: KLM." in memory.recall("KLM").context
 
 
 def test_the_word_association_norms_load_as_a_weighted_graph(memory, data_folder):

@@ -23,14 +23,15 @@ def test_a_row_is_written_out_and_groups_its_entities(memory, read, write):
 def test_a_text_column_is_the_passage_and_tags_are_entities(read, write):
     rows = 'ID,Body,Tags,Source\n007,The kiln cracked.,"kiln; repair",log\n8,,glaze,\n'
     full, empty = read(write(rows))
-    assert (full.id, full.text, full.source) == ("007", "The kiln cracked.", "log")
+    assert (full.id, full.source) == ("007", "log")
+    assert full.text == "The kiln cracked.\n\nId: 007. Tags: kiln; repair. Source: log."
     assert [name.text for name in full.names] == ["kiln", "repair"]
     assert empty.text == "Id: 8. Tags: glaze."
 
 
 def test_one_column_of_prose_is_the_text_and_two_are_written_out(read, write):
     long = "It was fired twice and then it cracked along the rim."
-    assert read(write(f"pot,story\nA,{long}\nB,{long}\n"))[0].text == long
+    assert read(write(f"pot,story\nA,{long}\nB,{long}\n"))[0].text == f"{long}\n\nPot: A."
     assert read(write(f"q,a\n{long},{long}\n{long},{long}!\n"))[0].text == f"Q: {long} A: {long}"
 
 
@@ -48,7 +49,8 @@ def test_roles_are_reported_and_overridden(memory, read, write):
     report = memory.ingest(path).columns.filter(column="city")
     assert report.rows() == [(str(path), "city", "entity", "holds names", "Lund")]
     mara, _ = read(path, columns={"CITY": "Text", "zip": "entity", "age": "ignore"})
-    assert (mara.text, mara.names) == ("Lund", (("01234", "zip", "cell"),))
+    assert mara.text == "Lund\n\nZip: 01234. Active: True."
+    assert mara.names == (("01234", "zip", "cell"),)
     assert "age" not in mara.metadata
     assert len(stored_ids(memory)) == 2
 
@@ -100,7 +102,7 @@ def test_a_long_row_is_not_copied_into_each_chunk(read, write):
     long = "Some words here. " * 10_000
     chunks = read(write(f"text,more,n\n{long},{long},1\n"))
     assert len(chunks) > 100
-    assert (chunks[0].metadata["more"], chunks[-1].metadata) == (long.strip(), {"n": 1})
+    assert all(chunk.metadata == {"n": 1} for chunk in chunks)
 
 
 @pytest.mark.parametrize("suffix", [None, "csv", "parquet", "ndjson"])

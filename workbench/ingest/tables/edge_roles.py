@@ -1,13 +1,19 @@
 """Telling whether a table lists edges, and the roles of its columns if it does."""
 
+from collections import Counter
+from itertools import chain
+
 from workbench.errors import InvalidInputError
 from workbench.ingest.tables import numbers
-from workbench.ingest.tables.casting import Casting
+from workbench.ingest.tables.casting import CHOSEN, Casting
 from workbench.ingest.tables.roles import EDGE_ROLES, END_NAMES, NAMES
 from workbench.ingest.tables.table import plain_name
-from workbench.ingest.tables.values import FLAGS
+from workbench.ingest.tables.values import FLAGS, is_name
 
 DIRECTIONS = {**FLAGS, "1": True, "0": False, "directed": True, "undirected": False}
+_GRAPH_WEIGHTS = ("weight", "strength", "w")
+# Tables of mail, fares, families and goals have these too. The other names are those of graphs.
+_EVERYDAY_STARTS = ("from", "parent")
 
 
 def cast_edges(casting: Casting) -> bool:
@@ -57,18 +63,69 @@ def _cast_ends(casting: Casting) -> None:
 
 
 def _are_ends(casting: Casting, start: str, end: str) -> bool:
-    """E-mails, periods, ranges and translations have such columns too."""
-    if plain_name(start) == "subject":
+    """E-mails, periods, ranges, goals and translations have such columns too."""
+    table, name = casting.table, plain_name(start)
+    if name == "subject":
         return bool(casting.free(NAMES["relation"]))
     if not all(map(casting.holds("names", "numbers", "flags"), (start, end))):
         return False
-    if plain_name(start) != "from":
+    others = [c for c in casting.free() if c not in (start, end) and table.columns[c]]
+    of_edges = casting.free([*NAMES["relation"], *NAMES["weight"], "directed", "id"])
+    own = [column for column in others if column not in of_edges]
+    described = list(filter(casting.holds("names", "prose"), own))
+    is_weighted = bool(casting.free(_GRAPH_WEIGHTS))
+    if name == "from" and casting.holds("numbers")(start):
+        is_titled = any(map(casting.holds("names", "prose"), casting.free(NAMES["title"][:-1])))
+        if is_titled or not _holds_ids(casting, start) or casting.values.time_unit(start):
+            return False
+        is_plain = not others or (is_weighted and not own)
+        return is_plain or (not described and _branches(casting, start, end))
+    if name == "from":
+        is_log = described and any(map(casting.holds("dates", "prose"), own))
+        if casting.free(["subject"]) or (is_log and not is_weighted):
+            return False
+    if not own or name not in (*_EVERYDAY_STARTS, "source"):
         return True
-    is_described = any(map(casting.holds("names", "prose"), casting.free(NAMES["title"][:-1])))
-    if not casting.holds("numbers")(start):
-        return not casting.free(["subject"])
-    is_whole = all(str(value).isdigit() for value in casting.table.sample(start))
-    return is_whole and not is_described and not casting.values.time_unit(start)
+    if any(_holds_amounts(casting, c) and not _holds_ids(casting, c) for c in (start, end)):
+        return False
+    starts, ends = (set(map(str, table.columns[column].values())) for column in (start, end))
+    if is_weighted or starts & ends:
+        return True
+    # Where no value is at both ends, the two must at least be alike, and be what a row is about.
+    is_led = next(iter(table.columns)) in described
+    return not is_led and _holds_names(casting, start) == _holds_names(casting, end)
+
+
+def rows_are_passages(casting: Casting) -> bool:
+    """Whether an edge list says more than a graph does, so that a question must find its rows."""
+    start = casting.first("from") or ""
+    name, table = plain_name(start), casting.table
+    others = [c for c, r in casting.roles.items() if r not in (*EDGE_ROLES, "ignore")]
+    others = [c for c in others if table.columns[c] and plain_name(c) not in ("id", "metadata")]
+    if not all(map(casting.holds("numbers", "flags"), others)):
+        return True
+    if casting.reasons[start] == CHOSEN or casting.holds("numbers")(start):
+        return False
+    is_weighted = plain_name(casting.first("weight")) in _GRAPH_WEIGHTS
+    if name in _EVERYDAY_STARTS:
+        return bool(others or (not is_weighted and any(map(casting.first, ("weight", "relation")))))
+    return name == "source" and bool(others) and not is_weighted
+
+
+def _holds_ids(casting: Casting, column: str) -> bool:
+    return all(str(value).isdigit() for value in casting.table.sample(column))
+
+
+def _holds_names(casting: Casting, column: str) -> bool:
+    sample = casting.table.sample(column)
+    return sum(map(is_name, sample)) * 2 > len(sample)
+
+
+def _branches(casting: Casting, start: str, end: str) -> bool:
+    """Ranges lie end to end, so no number bounds three of them."""
+    starts, ends = casting.table.columns[start], casting.table.columns[end]
+    pairs = {(str(value), str(ends[row])) for row, value in starts.items() if row in ends}
+    return max(Counter(chain.from_iterable(pairs)).values(), default=0) > 2
 
 
 def _holds_amounts(casting: Casting, column: str) -> bool:

@@ -14,6 +14,9 @@ from workbench.ingest.tables.table import Table, plain_name
 
 Placed = Sequence[tuple[str, Any]]
 
+TOP = "top"
+"""The part of a file that stands beside its lists."""
+
 _WRAPPERS = frozenset("data items records rows results values entries documents objects".split())
 
 
@@ -138,5 +141,5 @@ def _wrapped(file: File, value: dict[str, Any]) -> list[Table]:
     if tables and rest and is_envelope:
         tables[0].notes.append(f"Left out what stands beside the rows: {', '.join(rest):.200}.")
     elif tables and rest:
-        tables += tables_of_items([(file.source("top"), rest)], file, "top")
+        tables += tables_of_items([(file.source(TOP), rest)], file, TOP)
     return tables

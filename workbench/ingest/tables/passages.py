@@ -10,23 +10,30 @@ from workbench import checks
 from workbench.errors import InvalidInputError
 from workbench.graph.records import Name
 from workbench.ingest.batch import Batch
-from workbench.ingest.records import FIELDS, Entry, batch_from, entry_from, names_from
+from workbench.ingest.records import FIELDS, Entry, entry_from, names_from
 from workbench.ingest.tables import exports, timing
 from workbench.ingest.tables.casting import CHOSEN, Casting
 from workbench.ingest.tables.roles import NAMES
-from workbench.ingest.tables.rows import Keys, rendering, written
+from workbench.ingest.tables.rows import (
+    Keys,
+    as_typed,
+    batch_of_rows,
+    columns_beside_text,
+    rendering,
+    with_part,
+    written,
+)
 from workbench.ingest.tables.table import Cells, is_blank, plain_name
 from workbench.ingest.tables.threads import threads
 from workbench.ingest.tables.values import from_json, is_name
 
 _LABELS = ("id", "title", "speaker", "source", "kind", "memory_type")
-_WRITTEN_OUT = ("id", "title", "entity", "alias", "at", "speaker", "metadata")
+_IDENTIFYING = ("id", "title", "entity", "alias", "at", "speaker", "metadata")
 _LONGEST_LABEL = 1_000
 
 
 def read_passages(casting: Casting) -> Batch:
-    entries = _Passages(casting).entries()
-    return batch_from(entries, casting.values.options.chunker, casting.table.document)
+    return batch_of_rows(casting, _Passages(casting).entries())
 
 
 class _Passages:
@@ -37,6 +44,7 @@ class _Passages:
         self.threads = threads(casting)
         self.is_name = cache(is_name)
         self.is_own = exports.is_own(self.table)
+        self.beside_text = columns_beside_text(casting)
         self.lists = set(filter(self._is_list, self.roles))
         # What is only inferred about a record with `text` changes neither its id nor its metadata.
         self.inferred = {
@@ -55,14 +63,16 @@ class _Passages:
             if not cells or (not self.table.has_fields and all(map(is_blank, cells.values()))):
                 continue
             texts = [written(v) for column, v in cells.items() if self.roles[column] == "text"]
-            if self.threads[row] and not self.table.has_fields and self._is_silent(texts):
+            if self.threads[row] and not self.table.has_fields and self._is_silent(cells, texts):
                 silent.append(row)
             else:
                 yield self._entry(row, cells, texts)
         self.table.note("Left out a turn that has no text", silent)
 
-    def _is_silent(self, texts: list[str]) -> bool:
-        return bool(self.casting.first("text")) and all(map(is_blank, texts))
+    def _is_silent(self, cells: dict[str, Any], texts: list[str]) -> bool:
+        others = (c for c in cells if self.roles[c] not in ("speaker", "thread", "at"))
+        has_more = not self.beside_text.isdisjoint(others)
+        return bool(self.casting.first("text")) and all(map(is_blank, texts)) and not has_more
 
     def _cells(self, column: str) -> Cells:
         role, values, cells = self.roles[column], self.casting.values, self.table.columns[column]
@@ -80,8 +90,11 @@ class _Passages:
         record, later, kept = self._sorted(row, cells)
         if "id" in record:
             record["id"] = self.table.id_prefix + record["id"]
-        record["text"] = self._rendering(row, cells) if is_written_out else "\n\n".join(texts)
+        record["text"] = "\n\n".join(texts)
         if is_written_out:
+            # The id follows from the values, however they are spelled.
+            named = {c: value for c, value in cells.items() if self.roles[c] in _IDENTIFYING}
+            record["text"] = rendering(self._with_moment(row, named))
             kept = {c: v for c, v in kept.items() if len(written(v)) <= _LONGEST_LABEL}
         entry = entry_from(place, {**record, "metadata": self.keys.metadata(kept)})
         try:
@@ -89,7 +102,16 @@ class _Passages:
             checked = {field: FIELDS[field](field, value) for field, value in later.items()}
         except InvalidInputError as error:
             raise InvalidInputError(f"{place}: {error}") from None
-        return entry._replace(node=replace(entry.node, names=tuple(names), **checked))
+        node = replace(entry.node, names=tuple(names), **checked)
+        if is_written_out:
+            shown = {c: value for c, value in cells.items() if self.roles[c] != "vector"}
+            node = replace(node, text="")
+        else:
+            heading = {self.casting.first(r) for r in ("title", "speaker") if getattr(node, r)}
+            shown = {c: v for c, v in cells.items() if c in self.beside_text and c not in heading}
+        if self.table.keeps_text and not is_written_out:
+            return entry._replace(node=node)
+        return entry._replace(node=node, cells=with_part(self.table, self._rendering(row, shown)))
 
     def _sorted(self, row: int, cells: dict[str, Any]) -> tuple[dict[str, Any], ...]:
         """The fields that make the id, those that are set afterwards, and the metadata."""
@@ -121,12 +143,20 @@ class _Passages:
                 (later if is_later else record)[role] = value
         return record, later, kept
 
-    def _rendering(self, row: int, cells: dict[str, Any]) -> str:
-        shown = {c: value for c, value in cells.items() if self.roles[c] in _WRITTEN_OUT}
-        times = [column for column in shown if self.roles[column] == "at"]
+    def _with_moment(self, row: int, cells: dict[str, Any]) -> dict[str, Any]:
+        """A date and a time of day are one value."""
+        times = [column for column in cells if self.roles[column] == "at"]
         if times and row in self.moments and row not in self.said_more:
-            shown |= {**dict.fromkeys(times, ""), times[0]: self.moments[row]}
-        return rendering(shown)
+            return cells | dict.fromkeys(times, "") | {times[0]: self.moments[row]}
+        return cells
+
+    def _rendering(self, row: int, cells: dict[str, Any]) -> str:
+        read = cells if len(self.casting.having("at")) > 1 else self._with_moment(row, cells)
+        text = rendering({c: as_typed(self.table.columns[c][row], v) for c, v in read.items()})
+        try:
+            return checks.text("text", text)
+        except InvalidInputError as error:
+            raise InvalidInputError(f"{self.table.places[row]}: {error}") from None
 
     def _names(self, cells: dict[str, Any], is_written_out: bool) -> Iterator[Name]:
         for column, value in cells.items():

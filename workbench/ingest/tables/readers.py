@@ -2,14 +2,14 @@
 
 import difflib
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
 from workbench.ingest.batch import Batch
 from workbench.ingest.file import File
 from workbench.ingest.options import Options
-from workbench.ingest.records import FIELDS, Entry, batch_from, entry_from
+from workbench.ingest.records import FIELDS, Entry, batch_from, entry_from, is_missing
 from workbench.ingest.tables import dates, exports, messages, numbers, objects
 from workbench.ingest.tables.casting import Casting
 from workbench.ingest.tables.delimited import read_delimited
@@ -17,7 +17,7 @@ from workbench.ingest.tables.frames import dicts_of, parquet_rows
 from workbench.ingest.tables.inference import cast
 from workbench.ingest.tables.passages import read_passages
 from workbench.ingest.tables.roles import NAMES, check_overrides
-from workbench.ingest.tables.rows import written
+from workbench.ingest.tables.rows import columns_beside_text, rendering, written
 from workbench.ingest.tables.synapses import read_edges
 from workbench.ingest.tables.table import Table, plain_name
 from workbench.ingest.tables.threads import thread_of_file
@@ -60,6 +60,8 @@ def _read_items(items: objects.Placed, file: File | None, options: Options) -> B
     if not are_dicts or not are_records:
         return _read_records(items, file, options)
     table = Table.of_rows(items, file=file, has_fields=True, infers_entities=False)
+    # Dicts with `text`, given or from a reader of the user's own, say what their passage is.
+    table.keeps_text = not file or file.path.suffix.lower() in map(str.lower, options.readers)
     names = set(map(plain_name, table.columns))
     is_adjusted = names & {*map(plain_name, options.columns), *NAMES["vector"][1:]}
     if (
@@ -69,8 +71,12 @@ def _read_items(items: objects.Placed, file: File | None, options: Options) -> B
     ):
         return _read([table], options)
     check_overrides(options, [table])
-    batch = _read_records(items, file, options)
-    batch.columns += cast(Values(table, options)).report() if file else []
+    if not file:
+        return _read_records(items, file, options)
+    casting = cast(Values(table, options))
+    beside = columns_beside_text(casting) - {casting.first("title"), casting.first("speaker")}
+    batch = _read_records(items, file, options, beside)
+    batch.columns += casting.report()
     return batch
 
 
@@ -95,11 +101,20 @@ def _lack_their_text(rows: list[Any]) -> bool:
     return is_misspelled or keys <= FIELDS.keys() or len(keys) == 1
 
 
-def _read_records(items: objects.Placed, file: File | None, options: Options) -> Batch:
+def _read_records(
+    items: objects.Placed, file: File | None, options: Options, beside_text: Collection[str] = ()
+) -> Batch:
     def entries() -> Iterator[Entry]:
         thread = thread_of_file(file) if file else None
         for place, item in items:
-            entry = entry_from(place, item)
+            cells = None
+            if beside_text:
+                filled = {key: value for key, value in item.items() if not is_missing(value)}
+                cells = rendering({key: v for key, v in filled.items() if key in beside_text})
+                # A row whose text is null still has its other cells.
+                if cells and objects.has_text(item) and not objects.has_text(filled):
+                    item = filled | {"text": ""}
+            entry = entry_from(place, item)._replace(cells=cells)
             is_loose = thread and entry.node.speaker and not entry.node.thread
             yield entry._replace(node=replace(entry.node, thread=thread)) if is_loose else entry
 
@@ -110,6 +125,9 @@ def _read(tables: list[Table], options: Options) -> Batch:
     check_overrides(options, tables)
     for table in tables:
         exports.drop_derived(table)
+    filled = [table for table in tables if table.places and table.part not in ("", objects.TOP)]
+    for table in filled:
+        table.is_one_of_several = len(filled) > 1
     castings = [cast(Values(table, options)) for table in tables]
     _keep_ids_apart(castings)
     batch = Batch()

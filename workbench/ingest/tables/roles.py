@@ -97,7 +97,8 @@ def check_roles(columns: Mapping[str, str]) -> None:
 def check_overrides(options: Options, tables: Sequence[Table]) -> None:
     names = [column for table in tables for column in table.columns]
     known = set(map(plain_name, names))
-    for column in options.columns:
+    # A file may have lost a column whose role is only remembered.
+    for column in options.given.get("columns", ()):
         if names and not options.is_for_many and plain_name(column) not in known:
             where = tables[0].file.path.as_posix() if tables[0].file else "The table"
             raise InvalidInputError(

@@ -1,5 +1,6 @@
 """Edge lists and triples as synapses."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -7,13 +8,20 @@ from workbench.errors import InvalidInputError
 from workbench.graph.edges import synapse_from
 from workbench.graph.records import CONTRADICTION, Name, Node, Synapse
 from workbench.ingest.batch import Batch
-from workbench.ingest.records import Entry, batch_from, entry_from
+from workbench.ingest.records import Entry, entry_from
 from workbench.ingest.tables.casting import Casting
-from workbench.ingest.tables.edge_roles import DIRECTIONS
+from workbench.ingest.tables.edge_roles import DIRECTIONS, rows_are_passages
 from workbench.ingest.tables.roles import EDGE_ROLES, UNDIRECTED_ENDS
-from workbench.ingest.tables.rows import Keys, written
+from workbench.ingest.tables.rows import (
+    Keys,
+    as_typed,
+    batch_of_rows,
+    rendering,
+    with_part,
+    written,
+)
 from workbench.ingest.tables.table import plain_name, words_of
-from workbench.ingest.tables.values import is_name
+from workbench.ingest.tables.values import is_name, is_prose
 
 
 @dataclass(slots=True)
@@ -30,8 +38,11 @@ class _Edge:
 def read_edges(casting: Casting) -> Batch:
     table = casting.table
     edges = _edges(casting)
-    facts = _facts(casting, edges)
-    batch = batch_from(facts, casting.values.options.chunker, table.document)
+    has_passages = _is_of_triples(casting) or casting.first("text") or rows_are_passages(casting)
+    batch = batch_of_rows(casting, _passages(casting, edges) if has_passages else ())
+    # What a passage says must go when it is forgotten, so the synapse gets no copy.
+    for edge in edges if has_passages else ():
+        edge.metadata = _without_writing(casting, edge.metadata)
     ends = dict.fromkeys(end for edge in edges for end in (edge.source, edge.target) if end)
     batch.nodes += map(Node.bare, ends)
     whole = [edge for edge in edges if edge.source and edge.target]
@@ -39,7 +50,10 @@ def read_edges(casting: Casting) -> Batch:
     table.note("Made no synapse where an end is missing", halves)
     loops = [edge.row for edge in whole if edge.source == edge.target]
     table.note("Made no synapse from a node to itself", loops)
-    merged = _merged(casting, [edge for edge in whole if edge.source != edge.target])
+    merged, differing = _merged(casting, [edge for edge in whole if edge.source != edge.target])
+    if not has_passages:
+        lost = "Left out a repeated edge's other cells; columns= can make its ends entities instead"
+        table.note(lost, differing)
     _scale(casting, merged, largest_given=max((edge.weight for edge in whole), default=0))
     batch.synapses += (_synapse(table.places[edge.row], edge) for edge in merged)
     return batch
@@ -72,7 +86,8 @@ def _edges(casting: Casting) -> list[_Edge]:
     return edges
 
 
-def _merged(casting: Casting, edges: list[_Edge]) -> list[_Edge]:
+def _merged(casting: Casting, edges: list[_Edge]) -> tuple[list[_Edge], list[int]]:
+    """One edge of each kind between two ends, and the rows whose other cells it lacks."""
     firsts: dict[object, _Edge] = {}
     repeats, differing = [], []
     for edge in edges:
@@ -87,9 +102,7 @@ def _merged(casting: Casting, edges: list[_Edge]) -> list[_Edge]:
         else:
             firsts[key] = edge
     casting.table.note("Joined a repeated edge to the first, and added their weights", repeats)
-    lost = "Left out a repeated edge's other cells; columns= can make its ends entities instead"
-    casting.table.note(lost, differing)
-    return list(firsts.values())
+    return list(firsts.values()), differing
 
 
 def _scale(casting: Casting, edges: list[_Edge], largest_given: float) -> None:
@@ -121,22 +134,39 @@ def _synapse(place: str, edge: _Edge) -> Synapse:
         raise InvalidInputError(f"{place}: {error}") from None
 
 
-def _facts(casting: Casting, edges: list[_Edge]) -> list[Entry]:
-    """A triple is also a sentence, so that a question can recall it. So is an edge's own text."""
-    table, relation = casting.table, casting.first("relation")
+def _is_of_triples(casting: Casting) -> bool:
+    relation = casting.first("relation")
     names = {plain_name(casting.first("from")), plain_name(relation)}
-    is_triple = bool(relation and names & {"subject", "head", "predicate"})
-    texts = [table.columns[column] for column in casting.having("text")]
-    entries = []
-    for edge in edges if is_triple or texts else ():
-        text = "\n\n".join(written(cells[edge.row]) for cells in texts if edge.row in cells)
+    return bool(relation and names & {"subject", "head", "predicate"})
+
+
+def _without_writing(casting: Casting, metadata: dict[str, Any]) -> dict[str, Any]:
+    texts = set(map(casting.table.key, casting.having("text")))
+    return {
+        key: value
+        for key, value in metadata.items()
+        if key not in texts and not (isinstance(value, str) and is_prose(value))
+    }
+
+
+def _passages(casting: Casting, edges: list[_Edge]) -> Iterator[Entry]:
+    """Each row as its own text or as a triple's sentence, and then its other cells."""
+    table, is_triple = casting.table, _is_of_triples(casting)
+    texts, relation = casting.having("text"), casting.first("relation") or ""
+    in_sentence = (casting.first("from"), relation, casting.first("to"))
+    used = [column for column in table.columns if casting.roles[column] != "ignore"]
+    typed = {c: casting.values.typed(c) for c in used if c not in (*in_sentence, *texts)}
+    rows = table.rows({column: typed.get(column, table.columns[column]) for column in used})
+    for edge in edges:
+        row = rows[edge.row]
+        text = "\n\n".join(written(row.pop(column)) for column in texts if column in row)
+        cells = {c: as_typed(table.columns[c][edge.row], value) for c, value in row.items()}
         if not text and is_triple:
-            verb = " ".join(words_of(written(table.columns[relation or ""].get(edge.row, ""))))
+            verb = " ".join(words_of(written(cells.get(relation, ""))))
             text = " ".join(filter(None, (edge.source, verb, edge.target))).rstrip(".") + "."
-        if text:
-            entry = entry_from(table.places[edge.row], {"text": text, "metadata": edge.metadata})
-            cells = tuple(
-                Name(end, "", "cell") for end in (edge.source, edge.target) if is_name(end)
-            )
-            entries.append(entry._replace(node=replace(entry.node, names=cells)))
-    return entries
+            cells = {c: value for c, value in cells.items() if c not in in_sentence}
+        place, written_out = table.places[edge.row], rendering(cells)
+        entry = entry_from(place, {"text": text or written_out, "metadata": edge.metadata})
+        names = tuple(Name(end, "", "cell") for end in (edge.source, edge.target) if is_name(end))
+        node = replace(entry.node, text=text, names=names)
+        yield entry._replace(node=node, cells=with_part(table, written_out))

@@ -22,6 +22,8 @@ class Table:
     A table that `is_text` has only strings, whose types are yet to be found. `decimal` is the mark
     that its format makes likely. One that `has_fields` is of records with `text`, whose other keys
     keep their documented meaning. `conversations` names each row's, if they came in separate lists.
+    One that `keeps_text` is of a program's own records, to which no cells are added. One that
+    `is_one_of_several` in its file names its part in each row.
     """
 
     columns: dict[str, Cells]
@@ -33,6 +35,8 @@ class Table:
     decimal: str | None = "."
     has_fields: bool = False
     infers_entities: bool = True
+    keeps_text: bool = False
+    is_one_of_several: bool = False
     conversations: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 

@@ -1,0 +1,254 @@
+"""Every cell of a table can be found and is shown, and none outlives `forget` as a copy."""
+
+import csv
+import json
+import tempfile
+from itertools import count
+from pathlib import Path
+
+import pandas as pd
+import polars as pl
+import pytest
+import xlsxwriter
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import workbench as wb
+from tests.store.helpers import bytes_of, pairs, stored_ids
+
+FORMS = ("csv", "xlsx", "json", "jsonl", "parquet", "polars", "pandas")
+ORDERS = [
+    ["Ref", "Supplier", "Item", "Price", "Notes"],
+    ["A-7", "Tarn Minerals", "Copper", "41.50", "The carbonate came damp and had to be dried."],
+    ["A-9", "Voss Clay", "Porcelain", "96.20", "A whiter body, so that the colour shows better."],
+]
+
+
+def workbook(path, **sheets):
+    with xlsxwriter.Workbook(path) as book:
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            for number, row in enumerate(rows):
+                sheet.write_row(number, 0, row)
+    return path
+
+
+def saved(table, form, folder):
+    path = Path(folder, f"table.{form}")
+    rows = [dict(zip(table[0], (cell or None for cell in row), strict=True)) for row in table[1:]]
+    if form in ("polars", "pandas"):
+        return pl.DataFrame(rows) if form == "polars" else pd.DataFrame(rows)
+    if form == "xlsx":
+        workbook(path, Sheet=table)
+    elif form == "parquet":
+        pl.DataFrame(rows).write_parquet(path)
+    elif form == "csv":
+        with path.open("w", encoding="utf-8", newline="") as stream:
+            csv.writer(stream).writerows(table)
+    else:
+        path.write_text(json.dumps(rows) if form == "json" else "\n".join(map(json.dumps, rows)))
+    return path
+
+
+@pytest.mark.parametrize("prose", ["Notes", "text", "Body"])
+@pytest.mark.parametrize("form", FORMS)
+def test_a_row_with_prose_is_found_by_its_other_cells_and_shown_whole(
+    memory, tmp_path, form, prose
+):
+    memory.ingest(saved([[*ORDERS[0][:-1], prose], *ORDERS[1:]], form, tmp_path))
+    assert memory.recall("Voss Clay", k=1).context.endswith(
+        "A whiter body, so that the colour shows better.\n\n"
+        "Ref: A-9. Supplier: Voss Clay. Item: Porcelain. Price: 96.20."
+    )
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_plain_records_keep_their_text(read, tmp_path, form):
+    table = [["id", "title", "text", "source", "at"], ["a", "Tea", "At four", "log", "2026-01-02"]]
+    assert [row.text for row in read(saved(table, form, tmp_path))] == ["At four"]
+
+
+def test_a_program_s_own_records_and_turns_keep_their_text(read, write):
+    note = {"text": "Tea", "user": "ida"}
+    turn = note | {"speaker": "Bo", "thread": "a"}
+    nodes = [
+        *read([note]),
+        *read(write("", "a.log"), readers={".log": lambda _: [note]}),
+        *read(write(turn, "a.jsonl")),
+        *read(write({"text": "Tea", "metadata": {"user": "ida"}}, "b.jsonl")),
+    ]
+    assert [(node.text, node.metadata) for node in nodes] == [("Tea", {"user": "ida"})] * 4
+
+
+def test_a_cell_is_found_as_it_was_typed(memory, write):
+    memory.ingest(write("Item;Cost;Due\nKiln;1.234,50;13.01.2026\nCone;2,50;14.01.2026\n"))
+    context = memory.recall("1.234,50", k=1).context
+    assert "Cost: 1.234,50 (1234.5). Due: 13.01.2026 (2026-01-13)." in context
+
+
+def test_a_turn_without_words_keeps_its_other_cells(memory, write):
+    memory.ingest(write("Sender,Message,File\nBo,Here it is,\nBo,,glazes.pdf\n"))
+    assert "File: glazes.pdf." in memory.recall("glazes").context
+
+
+def test_cells_stay_with_prose_that_nearly_fills_a_chunk(read, write):
+    prose = "The kiln was fired and then left to cool. " * 17
+    assert len(read(write(f"Notes\n{prose}\n{prose}!\n", "bare.csv"))) == 2
+    rows = read(write(f"Notes,Who\n{prose},{'Voss Clay ' * 3}\n{prose}!,{'Tarn ' * 6}\n"))
+    assert ["Who: " in row.text for row in rows] == [True, True]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "KPI,Source,Target,Actual\nOrders,Shop,100,92\nReturns,Post,5,7\n",
+        "KPI,Source,Target,Actual\nUptime,Monitor,99.9%,99.5%\nMood,Survey,Good,Fair\n",
+        "KPI,Source,Target\nMood,Survey,Good\nAudit,Board,Passed\n",
+        "Source,Target,Actual\nShop,100,92\nPost,5,7\n",
+        "Band,From,To,Rate\nLow,0,100,0.1\nMid,100,500,0.2\nTop,500,,0.4\n",
+        "From,To,Rate\n0,100,0.1\n100,500,0.2\n",
+        "From,To,Type\n1,12,Preface\n13,30,Chapter\n",
+        "From,To,Date,Snippet\nann@x.se,bo@x.se,2026-01-02,Lunch?\nbo@x.se,ann@x.se,2026-01-03,Yes\n",
+    ],
+)
+def test_a_table_that_only_has_an_edge_list_s_names_is_rows(memory, read, write, rows):
+    _, *lines = rows.splitlines()
+    for node, line in zip(read(write(rows)), lines, strict=True):
+        assert all(cell in node.text for cell in line.split(","))
+        assert node.id in memory.recall(line).ids
+    assert pairs(memory, "association") == set()
+
+
+@pytest.mark.parametrize(
+    ("rows", "shown"),
+    [
+        ("From,To,Fare\nLund,Oslo,420\n", "From: Lund. To: Oslo. Fare: 420."),
+        ("From,To,Value\nLund,Oslo,420\n", "From: Lund. To: Oslo. Value: 420."),
+        ("source,target,weight,line\nLund,Oslo,1,Nord\n", "Weight: 1. Line: Nord."),
+        ("head,relation,tail,since\nLund,faces,Oslo,1999\n", "Lund faces Oslo.\n\nSince: 1999."),
+    ],
+)
+def test_an_edge_that_says_more_is_also_a_passage(memory, write, rows, shown):
+    memory.ingest(write(rows))
+    assert memory.synapses.filter(source="Lund", target="Oslo").height == 1
+    assert shown in memory.recall("from Lund to Oslo").context
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "source,target,value\na,b,1\na,c,2\na,d,3\n",
+        "Source,Target,Type,Id,Label,Weight\na,b,Directed,0,,1\na,c,Directed,1,,1\na,d,Directed,2,,1\n",
+        "source,target,time\n1,2,7\n1,3,8\n1,4,9\n",
+        "from,to,time\n1,2,7\n1,3,8\n1,4,9\n",
+        "from,to,weight\n1,2,7\n2,3,8\n3,4,9\n",
+        "src,dst,hops\na,b,1\na,c,2\na,d,3\n",
+        "source,target\nann,1\nann,2\nann,3\n",
+    ],
+)
+def test_a_graph_s_edge_list_is_only_a_graph(memory, read, write, rows):
+    assert [node.is_bare for node in read(write(rows))] == [True] * 4
+    assert len(pairs(memory, "association")) == 3
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_equal_rows_are_both_kept_and_shown(memory, tmp_path, form):
+    source = saved([["Item", "Amount"], ["Rent", "900"], ["Rent", "900"]], form, tmp_path)
+    assert memory.ingest(source).added == 2
+    assert memory.ingest(source).unchanged == 2
+    context = memory.recall("rent").context
+    assert (context.count("Item: Rent. Amount: 900."), context.count("Occurrence: 2.")) == (2, 1)
+
+
+def test_a_row_on_two_sheets_names_each_and_keeps_its_links(memory, tmp_path):
+    rows = [["Item", "Amount"], ["Rent", 900]]
+    path = workbook(tmp_path / "budget.xlsx", Jan=rows, Feb=rows, Mar=rows)
+    _, february, _ = memory.ingest(path).ids
+    assert memory.recall("rent").context.count("Item: Rent. Amount: 900. Sheet: ") == 3
+    assert memory.recall("rent in Feb").ids[0] == february
+    memory.ingest(workbook(path, Feb=rows, Mar=rows))
+    assert memory.get(february).text.endswith("Sheet: Feb.")
+
+
+@pytest.mark.parametrize("other", [["Gas", "see bill"], ["Gas", 12.5], ["12", "007"]])
+def test_sheets_may_share_a_row_and_type_a_column_differently(memory, tmp_path, other):
+    rows = [["Item", "Amount"], ["Rent", 900]]
+    path = workbook(tmp_path / "budget.xlsx", Jan=rows, Feb=[*rows, other, other[::-1], other])
+    assert memory.ingest(path).added == 5
+
+
+FILLER = "Nothing else was seen that day. "
+LONG_ROWS = {
+    "a short cell": [["Code", "Notes"], ["Quokka", FILLER * 60], ["Emu", FILLER]],
+    "a sentence": [["A", "B"], ["The quokka bit him twice.", FILLER * 60]],
+    "a cell cut in two": [["A", "B"], [FILLER * 28 + "Quokka.", FILLER * 28]],
+    "prose beside the text": [["text", "More"], [FILLER * 60, FILLER * 60 + "Quokka."]],
+    "a list": [["Tags", "Body"], ["Quokka; Emu", FILLER * 60]],
+    "an alias": [["Name", "Aka", "Body"], ["Bo", "Quokka", FILLER * 60]],
+    "a wide row": [[f"Part {n}" for n in range(150)], ["Emu"] * 149 + ["Quokka"]],
+    "an edge": [["source", "target", "why"], ["Ann", "Bo", FILLER * 28 + "Quokka."]],
+}
+
+
+@pytest.mark.parametrize("form", ["csv", "jsonl", "polars"])
+@pytest.mark.parametrize("case", LONG_ROWS)
+def test_forgetting_a_chunk_leaves_no_copy_of_its_words(tmp_path, case, form):
+    with wb.Memory(tmp_path / "store.db", embedder=None) as memory:
+        chunks = memory.ingest(saved(LONG_ROWS[case], form, tmp_path)).ids
+        [chunk] = (i for i in chunks if "quokka" in memory.get(i).text.lower())
+        assert memory.recall("quokka").ids[0] == chunk
+        others = {i: memory.get(i).text for i in chunks if i != chunk}
+        memory.forget(chunk)
+        assert others
+        assert {i: memory.get(i).text for i in stored_ids(memory)} == others
+        assert b"quokka" not in bytes_of(tmp_path / "store.db").lower()
+        assert memory.check() == []
+
+
+def test_forgetting_a_chunk_keeps_the_filters_that_it_did_not_show(memory, write):
+    first, *others = memory.ingest(write(f"Who,text\nIda,Ida came. {FILLER * 60}\n")).ids
+    own, *rest = memory.ingest({"text": f"Ida came. {FILLER * 60}", "who": "Ida"}).ids
+    memory.forget([first, own])
+    assert [memory.get(i).metadata for i in others + rest] == [{"who": "Ida"}] * len(others + rest)
+
+
+HEADINGS = (
+    "Ref,ID,Name,Title,Subject,Notes,text,Body,Message,Source,Target,From,To,Kind,Type,Sender,"
+    "Author,Channel,Tags,Aka,Price,Value,Parent,Child,Label"
+).split(",")
+KINDS = {
+    "name": "Vex{}",
+    "code": "QX-{}",
+    "whole": "{}",
+    "amount": "{}.50",
+    "prose": "They said that zorp{} was fired twice and then cracked.",
+    "long": "Nothing else was seen that day. " * 30 + "It was zorp{}.",
+}
+
+
+@st.composite
+def tables(draw):
+    """Each cell is unlike any other. A first column makes the rows more than edges or records."""
+    headings = draw(st.lists(st.sampled_from(HEADINGS), min_size=1, max_size=5, unique=True))
+    kinds = ["name", *(draw(st.sampled_from(list(KINDS))) for _ in headings)]
+    numbers, rows = count(70_001), [["Shelf", *headings]]
+    for _ in range(draw(st.integers(1, 4))):
+        gaps = draw(st.sets(st.integers(1, 9), max_size=2))
+        cells = (KINDS[kind].format(next(numbers)) for kind in kinds)
+        rows.append(["" if place in gaps else cell for place, cell in enumerate(cells)])
+    return rows
+
+
+@given(tables(), st.sampled_from(FORMS))
+@settings(max_examples=100, derandomize=True, deadline=None, database=None)
+def test_every_cell_of_any_table_is_found_and_shown(table, form):
+    with tempfile.TemporaryDirectory() as folder, wb.Memory(embedder=None) as memory:
+        memory.ingest(saved(table, form, folder))
+        for row in table[1:]:
+            marks = [
+                next(w for w in cell.split() if "700" in w).rstrip(".") for cell in row if cell
+            ]
+            for mark in marks:
+                context = memory.recall(mark, k=30).context
+                is_whole = len("".join(row)) < 500
+                assert all(other in context for other in (marks if is_whole else [mark]))
