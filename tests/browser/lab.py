@@ -210,4 +210,5 @@ class Notebook:
         self.page.wait_for_selector("#jupyterlab-splash", state="detached")
 
     def shut_down(self):
-        self.page.evaluate("jupyterapp.serviceManager.sessions.shutdownAll()")
+        """Only its own kernel, since other tests share the server."""
+        self.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")

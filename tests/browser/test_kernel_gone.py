@@ -79,5 +79,5 @@ def test_a_view_outlives_a_reload_but_not_a_shutdown(own):
 
     own.run(0)
     LiveView(own.page).slide("depth", 0)
-    own.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
+    own.shut_down()
     expect_retired(own.page, 1)
