@@ -54,7 +54,7 @@ def test_an_edited_file_equals_a_fresh_read_and_keeps_the_ids_of_the_rest(memory
     link = memory.link(a, c)
     write("log.txt", "\n\n".join([PARAGRAPHS[0].replace("A", "Z"), PARAGRAPHS[0], PARAGRAPHS[2]]))
     report = memory.ingest("log.txt", chunk_size=20)
-    assert (report.updated, report.removed, report.ids[1:]) == (1, 0, (a, c))
+    assert (report.added, report.removed, report.ids[1:]) == (0, 0, (a, c))
     memory.unlink(link)
     with wb.Memory(embedder=None) as fresh:
         fresh.ingest("log.txt", chunk_size=20)

@@ -84,16 +84,16 @@ def _are_ends(casting: Casting, start: str, end: str) -> bool:
         is_log = described and any(map(casting.holds("dates", "prose"), own))
         if casting.free(["subject"]) or (is_log and not is_weighted):
             return False
-    if not own or name not in (*_EVERYDAY_STARTS, "source"):
+    if name not in (*_EVERYDAY_STARTS, "source") or (is_weighted and not described):
         return True
-    if any(_holds_amounts(casting, c) and not _holds_ids(casting, c) for c in (start, end)):
+    if any(_holds_quantities(casting, column) for column in (start, end)):
         return False
+    kinds = {_holds_names(casting, column) for column in (start, end)}
+    if others and len(kinds) > 1:
+        return False
+    # A row that opens with a name of its own is about that, unless its two ends are a network's.
     starts, ends = (set(map(str, table.columns[column].values())) for column in (start, end))
-    if is_weighted or starts & ends:
-        return True
-    # Where no value is at both ends, the two must at least be alike, and be what a row is about.
-    is_led = next(iter(table.columns)) in described
-    return not is_led and _holds_names(casting, start) == _holds_names(casting, end)
+    return next(iter(table.columns)) not in described or (all(kinds) and bool(starts & ends))
 
 
 def rows_are_passages(casting: Casting) -> bool:
@@ -102,7 +102,7 @@ def rows_are_passages(casting: Casting) -> bool:
     name, table = plain_name(start), casting.table
     others = [c for c, r in casting.roles.items() if r not in (*EDGE_ROLES, "ignore")]
     others = [c for c in others if table.columns[c] and plain_name(c) not in ("id", "metadata")]
-    if not all(map(casting.holds("numbers", "flags"), others)):
+    if not all(map(casting.holds("numbers", "flags", "vectors"), others)):
         return True
     if casting.reasons[start] == CHOSEN or casting.holds("numbers")(start):
         return False
@@ -113,7 +113,15 @@ def rows_are_passages(casting: Casting) -> bool:
 
 
 def _holds_ids(casting: Casting, column: str) -> bool:
-    return all(str(value).isdigit() for value in casting.table.sample(column))
+    return all(str(value).removesuffix(".0").isdigit() for value in casting.table.sample(column))
+
+
+def _holds_quantities(casting: Casting, column: str) -> bool:
+    """Such as 2.5, 40% or 5 kg. A whole number may be an id."""
+    if _holds_ids(casting, column) or _holds_names(casting, column):
+        return False
+    has_units = any(str(value)[-1:].isalpha() for value in casting.table.sample(column))
+    return has_units or _holds_amounts(casting, column)
 
 
 def _holds_names(casting: Casting, column: str) -> bool:
