@@ -154,7 +154,8 @@ class Marks:
         """`id` is a passage's, or the one that a stale label names, or a label's key."""
 
         def is_meant(label: Label) -> bool:
-            return id in (self._passages(index, label) or {label.id}) or id == _key(label)
+            passages = self._passages(index, label)
+            return id == _key(label) or (id in passages if passages else id == label.id)
 
         self._withdraw(question, is_meant)
         for need in self._needs(index, question):
