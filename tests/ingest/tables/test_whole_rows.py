@@ -86,6 +86,11 @@ def test_a_cell_is_found_as_it_was_typed(memory, write):
     assert "Cost: 1.234,50 (1234.5). Due: 13.01.2026 (2026-01-13)." in context
 
 
+def test_a_cell_that_says_there_is_no_value_is_shown(read, write):
+    *_, row = read(write("Item,Cost,Date\nKiln,9,2026-01-13\nCone,n/a,n/a\n"))
+    assert (row.text, row.metadata) == ("Item: Cone. Cost: n/a. Date: n/a.", {"item": "Cone"})
+
+
 def test_a_turn_without_words_keeps_its_other_cells(memory, write):
     memory.ingest(write("Sender,Message,File\nBo,Here it is,\nBo,,glazes.pdf\n"))
     assert "File: glazes.pdf." in memory.recall("glazes").context

@@ -57,7 +57,8 @@ class _Passages:
             self.table.note("Gave a turn without a time that of its neighbour", filled)
 
     def entries(self) -> Iterator[Entry]:
-        used = (column for column in self.table.columns if self.roles[column] != "ignore")
+        used = [column for column in self.table.columns if self.roles[column] != "ignore"]
+        given = self.table.rows({column: self.table.columns[column] for column in used})
         silent = []
         for row, cells in enumerate(self.table.rows({c: self._cells(c) for c in used})):
             if not cells or (not self.table.has_fields and all(map(is_blank, cells.values()))):
@@ -66,7 +67,7 @@ class _Passages:
             if self.threads[row] and not self.table.has_fields and self._is_silent(cells, texts):
                 silent.append(row)
             else:
-                yield self._entry(row, cells, texts)
+                yield self._entry(row, cells, given[row], texts)
         self.table.note("Left out a turn that has no text", silent)
 
     def _is_silent(self, cells: dict[str, Any], texts: list[str]) -> bool:
@@ -82,7 +83,9 @@ class _Passages:
             return {row: from_json(value) for row, value in cells.items()}
         return values.typed(column) if role in ("metadata", "at") else cells
 
-    def _entry(self, row: int, cells: dict[str, Any], texts: list[str]) -> Entry:
+    def _entry(
+        self, row: int, cells: dict[str, Any], given: dict[str, Any], texts: list[str]
+    ) -> Entry:
         place = self.table.places[row]
         is_written_out = not self.is_own and (
             not texts or (not self.table.has_fields and all(map(is_blank, texts)))
@@ -103,6 +106,7 @@ class _Passages:
         except InvalidInputError as error:
             raise InvalidInputError(f"{place}: {error}") from None
         node = replace(entry.node, names=tuple(names), **checked)
+        cells = given | cells  # "n/a" among numbers is no value, yet it is what the row says.
         if is_written_out:
             shown = {c: value for c, value in cells.items() if self.roles[c] != "vector"}
             node = replace(node, text="")

@@ -156,7 +156,7 @@ def _passages(casting: Casting, edges: list[_Edge]) -> Iterator[Entry]:
     in_sentence = (casting.first("from"), relation, casting.first("to"))
     used = [column for column in table.columns if casting.roles[column] != "ignore"]
     typed = {c: casting.values.typed(c) for c in used if c not in (*in_sentence, *texts)}
-    rows = table.rows({column: typed.get(column, table.columns[column]) for column in used})
+    rows = table.rows({column: table.columns[column] | typed.get(column, {}) for column in used})
     for edge in edges:
         row = rows[edge.row]
         text = "\n\n".join(written(row.pop(column)) for column in texts if column in row)
