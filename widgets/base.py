@@ -5,6 +5,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 import anywidget
+import traitlets
 
 from workbench.errors import WorkbenchError
 from workbench.hiding import hides
@@ -15,6 +16,13 @@ _IN_RAM: WeakKeyDictionary[Memory, str] = WeakKeyDictionary()
 
 @hides("still")
 class Widget(anywidget.AnyWidget):
+    _own_id = traitlets.Unicode().tag(sync=True)
+
+    def __init__(self, **state: Any) -> None:
+        # The page is given only a part of its model, and finds the whole by this.
+        own_id = secrets.token_hex(16)
+        super().__init__(model_id=own_id, _own_id=own_id, **state)
+
     def still(self) -> dict[str, str]:
         """By media type, what shows where widgets do not run, such as on GitHub."""
         return {}

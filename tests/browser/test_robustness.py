@@ -126,3 +126,28 @@ def test_the_notebook_of_views_runs_and_draws(browser, lab):
         assert all(LiveView(page, number).inked_pixels() > 1000 for number in range(4))
         assert (page.escaped, page.errors) == ([], [])
         notebook.shut_down()
+
+
+def test_a_view_that_was_slow_to_load_still_hears_its_kernel(notebook):
+    page = notebook.page
+    # As if the page had been busy for longer than anywidget waits.
+    page.evaluate(
+        """() => {
+          window.timeout = AbortSignal.timeout;
+          AbortSignal.timeout = () => {
+            const controller = new AbortController();
+            queueMicrotask(() => controller.abort());
+            return controller.signal;
+          };
+        }"""
+    )
+    try:
+        notebook.run(
+            source=f"view = wb.show(wb.demo().recall({QUESTION!r}))\ndisplay(view)\nview.k = 2"
+        )
+        view = LiveView(page)
+    finally:
+        page.evaluate("() => { AbortSignal.timeout = window.timeout }")
+    expect(view.control("k")).to_have_value("2")
+    view.slide("k", 1)
+    assert len(view.context()) == 1

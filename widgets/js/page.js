@@ -12,8 +12,13 @@ const TALL_PX = 500;
 export function widget(build) {
   const kernel = { isGone: false, listeners: new Set() };
   return {
-    initialize: ({ model }) => watchKernel(model, kernel),
-    render({ model, el: host }) {
+    initialize({ model }) {
+      // Another front end may lack what this uses.
+      kernel.hearing = keepHearing(model).catch(() => {});
+      return watchKernel(model, kernel);
+    },
+    async render({ model, el: host }) {
+      await kernel.hearing;
       guardClicks();
       const link = connect(model, kernel);
       const root = build(link);
@@ -30,6 +35,23 @@ export function widget(build) {
       return link.close;
     },
   };
+}
+
+// If the page is too busy to load a widget in two seconds, as under Run All, anywidget drops all
+// that the kernel sends it, for good. This takes the messages past it, and asks for the state again.
+async function keepHearing(model) {
+  const whole = await model.widget_manager.get_model(model.get("_own_id"));
+  try {
+    await whole._handle_comm_msg({ content: { data: {} } });
+  } catch {
+    const { _handle_comm_msg: hear } = Object.getPrototypeOf(whole.constructor.prototype);
+    await new Promise((caughtUp) => {
+      whole.comm.on_msg((message) => hear.call(whole, message));
+      const iopub = { status: ({ content }) => content.execution_state === "idle" && caughtUp() };
+      whole.comm.send({ method: "request_state" }, { iopub });
+    });
+    await whole.state_change;
+  }
 }
 
 // Only what the front end reports counts. Silence does not, since a busy kernel is silent too.
