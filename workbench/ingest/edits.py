@@ -169,9 +169,9 @@ class _Edit:
         for synapse in dependents.at_node(writer, SYNAPSES, key):
             # A causal link is made again with its memory, from the bond.
             if (synapse.kind, synapse.origin) != (CAUSAL, "learned"):
-                ends = {end: new for end in ("source", "target") if getattr(synapse, end) == old}
+                source, target = (renamed.get(end, end) for end in (synapse.source, synapse.target))
                 writer.delete(SYNAPSES, synapse.id)
-                self._link(replace(synapse, **ends))
+                self._link(replace(synapse, source=source, target=target))
         for edge in writer.select(HYPEREDGES, _HAS_MEMBER, key).values():
             members = tuple(sorted({renamed.get(member, member) for member in edge.members}))
             writer.delete(HYPEREDGES, edge.id)
