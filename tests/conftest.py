@@ -4,6 +4,7 @@ import os
 import threading
 from contextlib import contextmanager
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
@@ -28,10 +29,11 @@ def pytest_generate_tests(metafunc):
 
 
 @pytest.fixture(autouse=True)
-def is_reopened(request, monkeypatch):
+def is_reopened(request):
     """If so, each use of an index finds it as a new process would: saved, and not decoded."""
     if not getattr(request, "param", request.config.getoption("reopened", False)):
-        return False
+        yield False
+        return
     current, in_use = LiveIndex.current, threading.local()
 
     @contextmanager
@@ -51,8 +53,8 @@ def is_reopened(request, monkeypatch):
             finally:
                 vars(in_use)[id(live)] = is_nested
 
-    monkeypatch.setattr(LiveIndex, "current", reopened)
-    return True
+    with patch.object(LiveIndex, "current", reopened):
+        yield True
 
 
 @pytest.fixture

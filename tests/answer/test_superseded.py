@@ -37,6 +37,12 @@ def test_the_current_fact_beats_a_passage_that_only_resembles_the_old_one(memory
     assert door(memory).ask(QUESTION, 1).sentences[0].text == NEW
 
 
+def test_a_correction_answers_a_question_about_whoever_it_corrected(memory):
+    old = door(memory).add("Standup is at 9 on Mondays.", speaker="Ida", thread="team")
+    memory.add("Make that ten.", speaker="Olle", thread="team", supersedes=old)
+    assert "Make that ten." in memory.ask("When does Ida have standup?", 1).text
+
+
 def test_the_default_models_find_the_current_fact():
     with wb.Memory() as memory:
         door(memory, 2)
@@ -113,3 +119,19 @@ def test_a_correction_does_not_bear_out_the_question(memory):
     memory.add("She switched to coffee.", supersedes=memory.add("Ann prefers green tea."))
     answer = memory.ask("Does Ann prefer green tea?", llm=lambda _: "Ann prefers green tea [1].")
     assert answer.unsupported
+
+
+def test_an_earlier_reply_does_not_carry_a_superseded_fact_into_a_prompt(memory):
+    prompts = []
+    chat = memory.chat(lambda prompt: prompts.append(str(prompt)) or "It is 4411 [1].", k=1)
+    memory.add("The door code is 4411.", id="old")
+    chat.send(QUESTION)
+    memory.add("We changed it to 9020.", supersedes="old")
+    chat.send(QUESTION)
+    assert ("9020" in prompts[1], "4411" in prompts[1]) == (True, False)
+
+
+def test_an_agent_is_told_what_is_history(memory):
+    step = wb.Step("search_memory", {"query": QUESTION})
+    task = wb.Agent(door(memory)).run(wb.Plan("Look", [step]))
+    assert "old: (superseded) The door code is 4411." in task.steps[0].output

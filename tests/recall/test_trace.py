@@ -130,3 +130,9 @@ def test_a_match_too_faint_to_print_is_called_so(memory):
     assert "matches the question directly" in trace.why("close").reason
     assert 0 < trace.why("far").factors["direct"] < 0.005
     assert "barely matches the question" in trace.why("far").reason
+
+
+def test_a_reopened_memory_recalls_from_its_saved_index(chain, is_reopened):
+    seen = []
+    chain.recall("origin", stages={"screen": lambda run: seen.append(type(run.index.slots))})
+    assert seen[0].__name__ == ("Shelf" if is_reopened else "dict")

@@ -17,7 +17,8 @@ from workbench.graph.provenance import DREW_ON, is_version
 from workbench.graph.records import Node, Synapse
 from workbench.ingest.batch import Batch
 from workbench.ingest.screening import screen
-from workbench.memory import Memory
+from workbench.memory import Memory, index_of
+from workbench.recall.conflicts import successors
 from workbench.recall.trace import Trace
 from workbench.store.dependents import with_quoting
 from workbench.store.quotations import Originals
@@ -48,7 +49,9 @@ def recalled(
 def listed(memory: Memory, nodes: Iterable[Node], width: int) -> str:
     """A line for each, which starts with its id."""
     firewall = firewall_of(memory)
-    said = ((node.id, firewall.inspect(_said(node), "context").text) for node in nodes)
+    with index_of(memory) as index:
+        marked = [(n.id, "(superseded) " * bool(successors(index, n.id)) + _said(n)) for n in nodes]
+    said = ((node_id, firewall.inspect(text, "context").text) for node_id, text in marked)
     return "\n".join(f"{node_id}: {shortened(text, width)}" for node_id, text in said)
 
 

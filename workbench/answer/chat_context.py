@@ -9,6 +9,7 @@ from workbench.answer.marks import without_marks
 from workbench.answer.result import Answer
 from workbench.answer.sentences import sentences_of
 from workbench.index.index import Index
+from workbench.recall.conflicts import successors
 from workbench.recall.guarding import shut_out
 from workbench.safety.firewall import Firewall
 from workbench.text.names import Prose, capitalised_runs
@@ -47,7 +48,7 @@ def usable(index: Index, turns: Iterable[ChatTurn], *, use_firewall: bool) -> li
     """
     closed = shut_out(index)
     kept = [
-        replace(turn, reply=_LEFT_OUT, sentences=()) if turn.outdated else turn
+        replace(turn, reply=_LEFT_OUT, sentences=()) if _is_outdated(index, turn) else turn
         for turn in turns
         if turn.status in ("answered", "quoted", "abstained", "failed", "stopped")
         if closed.isdisjoint(turn.drew_on)
@@ -119,6 +120,11 @@ def echoed(answer: Answer, window: Iterable[ChatTurn]) -> list[str]:
         if turn.sentences and from_elsewhere.intersection(major_terms(turn.reply))
         for node_id in turn.drew_on
     ]
+
+
+def _is_outdated(index: Index, turn: ChatTurn) -> bool:
+    cited = (c.id for c in turn.citations if c.id and c.id in index.slots)
+    return turn.outdated or any(successors(index, node_id) for node_id in cited)
 
 
 def _screened(firewall: Firewall, turn: ChatTurn) -> ChatTurn | None:

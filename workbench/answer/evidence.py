@@ -89,8 +89,8 @@ class Evidence:
         passages = list(self.passages)
         for number, old in self.predecessors.items():
             new = passages[number - 1]
-            text = f"{old.text}\n{new.text}"
-            passages[number - 1] = replace(new, text=text, title=old.title or new.title)
+            title = ", ".join(filter(None, dict.fromkeys((old.title, old.speaker, new.title))))
+            passages[number - 1] = replace(new, text=f"{old.text}\n{new.text}", title=title or None)
         return replace(self, passages=passages) if self.predecessors else self
 
     def share(self, terms: Iterable[str]) -> float:
