@@ -74,12 +74,18 @@ class Grounds:
             if (reason := index.guards.halted) is not None:
                 return halted_because(reason)
             if self._is_withdrawn(index):
-                return "A passage of the context was forgotten or quarantined meanwhile. Ask again."
+                return (
+                    "A passage of the context was changed, forgotten or quarantined meanwhile. "
+                    "Ask again."
+                )
         return None
 
     def _is_withdrawn(self, index: Index) -> bool:
         closed = shut_out(index) if self.firewall else set()
-        return any(node_id not in index.slots or node_id in closed for node_id in self.trace.ids)
+        return any(
+            node.id not in index.slots or node.id in closed or index.node(node.id).text != node.text
+            for node in self.trace.passages
+        )
 
 
 def _without_notes(trace: Trace) -> Trace:
