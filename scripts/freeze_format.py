@@ -12,7 +12,7 @@ from pathlib import Path
 
 import workbench as wb
 from tests.store.frozen import FOLDER, WORKSPACES, contents_of, opened
-from workbench.store.migrations import APPLICATION_ID, MIGRATIONS
+from workbench.store.sqlite.migrations import APPLICATION_ID, MIGRATIONS
 
 
 def fill(memory: wb.Memory) -> None:

@@ -28,7 +28,7 @@ from workbench.answer.grounds import Grounds
 from workbench.answer.support import MIN_SUPPORT, WEIGHTS, combined
 from workbench.evaluation.benchmark import Question
 from workbench.evaluation.statistics import interval
-from workbench.text.vector_cache import cache_file
+from workbench.store import cache_file
 
 SQUAD, HOTPOT = 300, 200
 ANSWERABLE = ("stored", "hotpotqa", "demo")

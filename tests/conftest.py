@@ -38,7 +38,7 @@ def is_reopened(request):
 
     @contextmanager
     def reopened(live, time=None):
-        with live._workspace.database.lock:
+        with live._workspace.lock:
             is_nested = vars(in_use).get(id(live), False)
             if not is_nested:
                 with current(live) as index:

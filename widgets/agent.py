@@ -11,6 +11,7 @@ from workbench.agent import display
 from workbench.agent.agent import Agent
 from workbench.agent.screening import explained
 from workbench.agent.task import Task
+from workbench.engine import engine_of
 from workbench.errors import StoreError
 from workbench.hiding import hides
 from workbench.widgets import bundle
@@ -120,6 +121,6 @@ class AgentPanel(Widget):
 def display_of(subject: Agent | Task, **options: Any) -> Any:
     """Its panel, or only text once its memory is closed."""
     agent = subject.agent if isinstance(subject, Task) else subject
-    if agent.memory._database.closed:
+    if engine_of(agent.memory).store.closed:
         return {"text/plain": repr(subject)}
     return AgentPanel(subject)._repr_mimebundle_(**options)

@@ -10,9 +10,10 @@ from workbench.answer.chat_history import ChatTurn
 from workbench.answer.chat_transcript import Note, label_of, notes_of, parts_of, sources_of
 from workbench.answer.citations import Citation
 from workbench.answer.prompts import DEFAULTS
+from workbench.engine import engine_of
 from workbench.llm.calls import Call
 from workbench.memory import Memory
-from workbench.store.rows import AUDIT
+from workbench.store.tables import AUDIT
 from workbench.widgets import bundle
 from workbench.widgets.base import Widget
 from workbench.widgets.freshness import current_id
@@ -79,9 +80,8 @@ def _fate_of(memory: Memory, citation: Citation) -> str | None:
 
 def audit_rows(memory: Memory) -> list[list[str]]:
     """The titles, and then the newest first."""
-    newest = "r.key IN (SELECT key FROM audit WHERE workspace = ? ORDER BY key DESC LIMIT ?)"
-    with memory._store.read() as reader:
-        entries = reader.select(AUDIT, newest, reader.workspace, _ROWS_SHOWN)
+    with engine_of(memory).store.read() as reader:
+        entries = reader.select(AUDIT, last=_ROWS_SHOWN)
     rows = [
         [f"{e.at:%Y-%m-%d %H:%M:%S}", e.kind, str(len(e.passages)), _detail(e.metadata)]
         for _, e in sorted(entries.items(), reverse=True)

@@ -9,10 +9,11 @@ from typing import Any
 
 import ipywidgets
 
+from workbench.engine import index_of
 from workbench.errors import InvalidInputError, WorkbenchError
 from workbench.ingest.batch import Column
 from workbench.ingest.report import IngestReport, printable
-from workbench.memory import Memory, index_of
+from workbench.memory import Memory
 from workbench.text.counts import counted
 from workbench.widgets import bundle, converter_job
 from workbench.widgets.base import message_of

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from itertools import zip_longest
 
+from workbench.engine import index_of
 from workbench.graph.records import Node
 from workbench.index.index import Index
 from workbench.ingest.report import UNKNOWN_TYPE, IngestReport, printable
-from workbench.memory import Memory, index_of
+from workbench.memory import Memory
 
 _MOST_ROWS = 50
 _MOST_NAMES = 8

@@ -5,13 +5,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from workbench.engine import engine_of
 from workbench.errors import InvalidInputError
 from workbench.ingest.chunking import Chunker
-from workbench.ingest.options import Options
+from workbench.ingest.options import Options, options_for
 from workbench.ingest.report import IngestReport
+from workbench.ingest.sample import ingest_sample
 from workbench.ingest.tables.roles import check_roles
 from workbench.memory import Memory
-from workbench.methods.writing import ingest_sample
 from workbench.settings import Settings
 
 Source = str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None
@@ -73,8 +74,11 @@ def paths_of(source: object) -> tuple[str, ...]:
 def preview(job: Job, memory: Memory) -> Preview:
     scratch = Memory(embedder=None, settings=memory.settings, seed=memory.seed)
     try:
-        arguments = job.arguments | {"forget_missing": False}
-        return Preview(scratch, *ingest_sample(scratch, memory, **arguments))
+        arguments: dict[str, Any] = job.arguments | {"forget_missing": False}
+        source, trial = arguments.pop("source"), engine_of(scratch)
+        options = options_for(memory.settings, memory.embedder, **arguments)
+        like = engine_of(memory).store
+        return Preview(scratch, *ingest_sample(trial.store, trial.embedding, like, source, options))
     except BaseException:
         scratch.close()
         raise

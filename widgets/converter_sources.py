@@ -8,11 +8,12 @@ from typing import Any
 
 import ipywidgets
 
+from workbench.engine import engine_of
 from workbench.files import real_path
 from workbench.ingest import forgetting
 from workbench.ingest.report import printable
 from workbench.memory import Memory
-from workbench.store.rows import FILES
+from workbench.store.tables import FILES
 from workbench.text.counts import counted
 from workbench.widgets.converter_controls import Confirmation, Guard, button, reveal
 from workbench.widgets.converter_html import heading, listed, paragraph
@@ -52,7 +53,7 @@ class Sources(ipywidgets.VBox):  # type: ignore[misc]
         """False if the memory is as it was."""
         if self._revision == (revision := self._memory.revision):
             return False
-        with self._memory._store.read() as reader:
+        with engine_of(self._memory).store.read() as reader:
             # A store of format 1 knows a file only by its records.
             self._files = {Path(file): {} for file in reader.files()}
             self._files |= {Path(file.id): file.metadata for file in reader.select(FILES).values()}
@@ -80,7 +81,7 @@ class Sources(ipywidgets.VBox):  # type: ignore[misc]
             if file not in self._files and file.name in held
         ]
         folders = filter(Path.is_dir, map(file_of, job.source))
-        with self._memory._store.read() as reader:
+        with engine_of(self._memory).store.read() as reader:
             gone = [_short(Path(part.file or "")) for part in forgetting.missing(reader, folders)]
         if gone:
             fate = "Ingest will erase it" if job.forget_missing else "It stays until you erase it"

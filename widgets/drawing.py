@@ -6,12 +6,13 @@ from typing import Any
 
 import traitlets
 
+from workbench.engine import index_of
 from workbench.errors import InvalidInputError
 from workbench.hiding import hides
-from workbench.memory import Memory, index_of
+from workbench.memory import Memory
 from workbench.recall.explanation import Explanation
 from workbench.recall.trace import Trace
-from workbench.store.reader import unknown_node
+from workbench.store.transactions import unknown_node
 from workbench.widgets import inspector, overview
 from workbench.widgets.base import place_of
 from workbench.widgets.controls import NODE_CHOICES, Controls

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from workbench.engine import index_of
 from workbench.errors import InvalidInputError
 from workbench.graph import ids
 from workbench.graph.records import Node
-from workbench.memory import Memory, index_of
+from workbench.memory import Memory
 from workbench.recall.conflicts import successors
 from workbench.widgets.freshness import current_id
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 
+from workbench.engine import engine_of, index_of
 from workbench.errors import UnknownIdError
 from workbench.index.index import Index
-from workbench.memory import Memory, index_of
+from workbench.memory import Memory
 from workbench.recall.focus import anchors_of
 from workbench.recall.trace import Trace
-from workbench.store import versions
+from workbench.store.erasure import earlier_versions
 
 
 def without_forgotten(trace: Trace | None) -> Trace | None:
@@ -27,13 +28,13 @@ def without_forgotten(trace: Trace | None) -> Trace | None:
 
 def current_id(memory: Memory, node_id: str) -> str | None:
     """A passage gets another id when its file is edited. None if it is not stored."""
-    with memory._store.read() as reader:
+    with engine_of(memory).store.read() as reader:
         return reader.current_id(node_id)
 
 
 def earlier_ids(memory: Memory, node_id: str) -> list[str]:
-    with memory._store.read() as reader:
-        had = {version.node for version in versions.earlier(reader, [node_id], ())} - {node_id}
+    with engine_of(memory).store.read() as reader:
+        had = {version.node for version in earlier_versions(reader, [node_id])} - {node_id}
         return sorted(old for old in had if reader.current_id(old) == node_id)
 
 

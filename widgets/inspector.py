@@ -3,10 +3,10 @@
 import heapq
 from typing import Any
 
+from workbench.engine import index_of
 from workbench.graph import ids
 from workbench.index.index import Index
 from workbench.index.slots import distinct
-from workbench.memory import index_of
 from workbench.recall.explanation import Explanation
 from workbench.recall.matching import Match
 from workbench.recall.trace import Trace

@@ -4,11 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from workbench.engine import index_of
 from workbench.evaluation.methods import HYBRID
 from workbench.graph import ids
 from workbench.index.communities import Communities, find_communities
 from workbench.index.index import Index
-from workbench.memory import Memory, index_of
+from workbench.memory import Memory
 from workbench.recall.assemble import context_of
 from workbench.recall.remedy import SLIDERS
 from workbench.recall.results import Step

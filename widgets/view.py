@@ -7,10 +7,11 @@ from typing import Any
 
 import traitlets
 
+from workbench.engine import index_of
 from workbench.evaluation.bench import Case
 from workbench.evaluation.benchmark import Benchmark, Corpus
 from workbench.hiding import hides
-from workbench.memory import Memory, index_of
+from workbench.memory import Memory
 from workbench.recall.focus import anchors_of
 from workbench.recall.trace import Trace
 from workbench.settings import Settings, resolve

@@ -31,7 +31,6 @@ from .evaluation.answer_report import AnswerReport as AnswerReport
 from .evaluation.benchmark import Benchmark as Benchmark
 from .evaluation.comparison import ablate as ablate
 from .evaluation.comparison import compare as compare
-from .evaluation.health import Health as Health
 from .evaluation.learning import compare_learning as compare_learning
 from .evaluation.learning_report import LearningReport as LearningReport
 from .evaluation.loading import load_benchmark as load_benchmark
@@ -46,6 +45,8 @@ from .evaluation.tuning import tune as tune
 from .fetching import FetchReport as FetchReport
 from .fetching import fetch as fetch
 from .graph.records import Node as Node
+from .graph.tasks import Step as Step
+from .health import Health as Health
 from .ingest.file import File as File
 from .ingest.report import IngestReport as IngestReport
 from .llm.model import LLM as LLM
@@ -60,7 +61,6 @@ from .safety.redaction import redact as redact
 from .settings import Settings as Settings
 from .speed.report import SpeedReport as SpeedReport
 from .speed.running import bench as bench
-from .store.task_records import Step as Step
 from .viewing import chat as chat
 from .viewing import converter as converter
 from .viewing import dashboard as dashboard

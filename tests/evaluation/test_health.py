@@ -5,7 +5,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.capture import capture_output
 
 import workbench as wb
-from workbench.memory import index_of
+from workbench.engine import index_of
 from workbench.recall.routes import routes_from
 
 

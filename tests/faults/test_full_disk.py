@@ -9,6 +9,7 @@ import workbench as wb
 from tests.faults import work
 from tests.faults.children import ROUNDS, child, heard, limit_files_to
 from tests.store.helpers import bytes_of, stored_ids
+from workbench.engine import engine_of
 
 
 def outcome_of(action):
@@ -54,7 +55,7 @@ def test_a_store_that_may_not_grow_still_reads_and_forgets(path, in_ram):
     with work.opened(path) as on_disk, on_disk.fork() as fork:
         memory = fork if in_ram else on_disk
         before = work.state_of(memory)
-        with memory._database.connection() as db:
+        with engine_of(memory).store.database.connection() as db:
             db.execute(
                 f"PRAGMA max_page_count = {db.execute('PRAGMA page_count').fetchone()[0] + 3}"
             )

@@ -16,7 +16,8 @@ import workbench as wb
 from tests.faults import work
 from tests.faults.children import PATIENCE, ROUNDS
 from tests.store.helpers import stored_ids
-from workbench.store.database import Database
+from workbench.engine import engine_of
+from workbench.store.sqlite.database import Database
 
 EDGES = ("contextlib.py", "interrupts.py")
 
@@ -95,7 +96,7 @@ def test_a_memory_lets_go_at_each_edge_of_each_block(path, action):
 
         for at in range(len(edges_until(None)[1])):
             interrupt, _ = edges_until(at)  # Held, as a notebook holds it.
-            assert_released(memory._database)
+            assert_released(engine_of(memory).store.database)
             assert memory.get("kiln"), interrupt
 
 
@@ -128,7 +129,7 @@ def test_an_interrupted_memory_goes_on_and_equals_a_reopened_one(
     for at in moments:
         with ready() as (memory, clock, step):
             struck += bool(interrupted(step, at)[0])
-            assert_released(memory._database)
+            assert_released(engine_of(memory).store.database)
             state = work.state_of(memory, clock)
             assert state in states[:2]
             assert state == work.sound_state_at(memory.path)
@@ -168,7 +169,7 @@ memory = work.opened({path!r})
 memory.add("Acknowledged.", id="before")
 
 def stall_in_mid_write():
-    with memory._database.connection() as db:
+    with engine_of(memory).store.database.connection() as db:
         start = db.total_changes
 
     def look(*_):

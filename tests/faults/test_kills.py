@@ -9,7 +9,7 @@ from tests.faults import work
 from tests.faults.killing import kills
 from tests.store.helpers import bytes_of, dump, sql, stored_ids
 from workbench.index import keeping
-from workbench.store import migrations
+from workbench.store.sqlite import migrations
 
 LATER = """
     ALTER TABLE nodes ADD COLUMN shout TEXT;

@@ -88,7 +88,7 @@ def test_a_guest_follows_what_the_owner_writes(path, what):
 def test_a_read_that_the_owner_overtakes_is_refused_and_can_be_repeated(path):
     with guest(path, "both") as ask:
         ask(OPEN)
-        ask("bool((reading := memory._store.read()).__enter__())")
+        ask("bool((reading := engine_of(memory).store.read()).__enter__())")
         with as_owner(path, "both"), work.opened(path) as owner:
             owner.ingest(work.records("new", 20))
         assert "changed while it was read" in ask("reading.__exit__(None, None, None)")

@@ -12,6 +12,7 @@ import workbench as wb
 from tests.faults import work
 from tests.faults.children import PATIENCE, ROUNDS, child, heard
 from tests.store.helpers import bytes_of, stored_ids
+from workbench.engine import engine_of
 
 TURNS = 8 * ROUNDS
 
@@ -125,7 +126,7 @@ def test_a_view_on_another_thread_shows_a_write_only_when_it_is_whole(path, shar
 
     with work.opened(path) as memory, work.opened(path) as other, ThreadPoolExecutor(1) as pool:
         view = wb.show((memory if share else other).recall("quince"))
-        with memory._database.connection() as db:
+        with engine_of(memory).store.database.connection() as db:
             db.set_trace_callback(pause)
         seen = pool.submit(look)
         memory.ingest({"id": f"new{i}", "text": f"Quince {work.THINGS[i]}."} for i in range(3))

@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 import workbench as wb
 from tests.fakes import WordEmbedder, fixed_clock
 from tests.store.helpers import graph_of, rankings_of
+from workbench.engine import engine_of
 from workbench.index import keeping
-from workbench.store.rows import ENTITY_RULES
+from workbench.store.tables import ENTITY_RULES
 
 SENTENCES = [
     "Mara Lindqvist leads Project Heron.",
@@ -119,7 +120,7 @@ class History:
 
     def fresh(self):
         memory = self.open(None)
-        with self.memory._store.read() as old, memory._store.write() as new:
+        with engine_of(self.memory).store.read() as old, engine_of(memory).store.write() as new:
             for rule in old.select(ENTITY_RULES).values():
                 new.put(ENTITY_RULES, rule)
         for write in self.records.values():

@@ -19,7 +19,8 @@ from tests.store.test_erasure import held_by
 from workbench.index import keeping, live
 from workbench.index.freezing import PLAIN
 from workbench.index.shelf import Shelf, shelved
-from workbench.store import snapshots, writer
+from workbench.store import index_file
+from workbench.store.sqlite import queries
 
 QUERIES = ["Who leads Project Heron?", "kiln Friday", "What did Ann say?", "budget"]
 
@@ -27,7 +28,7 @@ QUERIES = ["Who leads Project Heron?", "kiln Friday", "What did Ann say?", "budg
 @pytest.fixture(autouse=True, params=["read", "mapped"])
 def small_stores_are_saved(monkeypatch, request):
     if request.param == "mapped":
-        monkeypatch.setattr(snapshots, "MAPPED_FROM", 0)
+        monkeypatch.setattr(index_file, "MAPPED_FROM", 0)
     monkeypatch.setattr(keeping, "WORTH_SAVING", 150)
 
 
@@ -73,7 +74,7 @@ def store(tmp_path):
 
 
 def snapshot_of(store):
-    return snapshots.path_for(store, 1)
+    return index_file.path_for(store, 1)
 
 
 def state_of(memory):
@@ -154,7 +155,7 @@ def test_a_snapshot_that_is_ahead_of_a_restored_backup_is_refused(store, tmp_pat
 
 
 def test_a_snapshot_beyond_the_log_or_by_other_code_is_rebuilt(store, builds, monkeypatch):
-    monkeypatch.setattr(writer, "LOGGED_REVISIONS", 2)
+    monkeypatch.setattr(queries, "LOGGED_REVISIONS", 2)
     with opened(store) as memory:
         for weight in (0.1, 0.2, 0.3):
             memory.link("hot", "doomed", weight=weight)
@@ -183,14 +184,14 @@ def test_forget_reaches_snapshots_and_needs_no_build(store, builds, has_read):
 
 def test_a_snapshot_from_before_an_erasure_is_not_written_after_it(store, monkeypatch):
     snapshot_of(store).unlink()
-    write = snapshots.write
+    write = index_file.write
 
     def overtaken(*arguments):
         with opened(store) as other:
             other.forget("doomed")
         write(*arguments)
 
-    monkeypatch.setattr(snapshots, "write", overtaken)
+    monkeypatch.setattr(index_file, "write", overtaken)
     with opened(store) as memory:
         assert memory.nodes.height
         assert b"doomed" not in bytes_of(store).lower()
@@ -225,14 +226,14 @@ def test_a_trace_outlives_the_slots_that_it_was_made_from(store):
 
 
 def test_forgetting_lets_go_of_the_bytes_that_were_loaded(store, monkeypatch):
-    loaded, real = [], snapshots._contents
+    loaded, real = [], index_file._contents
 
     def watched(file):
         data = real(file)
         loaded.append(weakref.ref(data))
         return data
 
-    monkeypatch.setattr(snapshots, "_contents", watched)
+    monkeypatch.setattr(index_file, "_contents", watched)
     with opened(store) as memory:
         memory.recall("budget")
         assert loaded[0]() is not None
@@ -283,7 +284,7 @@ def test_forget_takes_the_vector_out_of_every_workspaces_snapshot(store):
         other.add("A secret.", id="secret", vector=vector)
         other.recall("secret")
         stored = other.recall("secret", vector=vector).query_vector.tobytes()[:16]
-        assert stored in snapshots.path_for(store, 2).read_bytes()
+        assert stored in index_file.path_for(store, 2).read_bytes()
         other.forget("secret")
     assert stored not in bytes_of(store)
     with opened(store) as memory:
@@ -304,16 +305,16 @@ def test_a_memory_whose_file_was_replaced_leaves_no_snapshot(store, tmp_path):
 def test_a_store_with_the_name_of_a_snapshot_is_left_alone(store):
     snapshot_of(store).unlink()
     with opened(store) as memory:
-        copies = [memory.backup(snapshots.path_for(store, number)) for number in (1, 2026)]
+        copies = [memory.backup(index_file.path_for(store, number)) for number in (1, 2026)]
         before = [copy.read_bytes() for copy in copies]
-        snapshots.path_for(store, 3).mkdir()
+        index_file.path_for(store, 3).mkdir()
         memory.recall("kiln")
         assert memory.forget("doomed")
     assert [copy.read_bytes() for copy in copies] == before
 
 
 def test_forget_finds_snapshots_where_the_file_system_ignores_case(store, monkeypatch):
-    stale = shutil.copy(snapshot_of(store), snapshots.path_for(store, 2))
+    stale = shutil.copy(snapshot_of(store), index_file.path_for(store, 2))
     listed = [path.with_name(path.name.capitalize()) for path in store.parent.iterdir()]
     monkeypatch.setattr(Path, "iterdir", lambda _: iter(listed))
     with opened(store) as memory:

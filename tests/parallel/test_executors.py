@@ -20,9 +20,10 @@ from tests.llm.fake_server import KEY, hosted_says
 from tests.parallel import helpers
 from tests.parallel.helpers import NOTES, QUESTIONS, Sociable, eventually, passages, reading
 from tests.store.helpers import sql
+from workbench.engine import engine_of
 from workbench.ingest.progress import Progress
 from workbench.parallel import holding
-from workbench.store.copying import as_bytes
+from workbench.store.sqlite.copying import as_bytes
 
 ADDRESS = "ilse@example.org"
 
@@ -250,12 +251,12 @@ class TestShipping:
         options = {"corpus": sheds, "methods": ["sce"]}
         report = wb.compare(QUESTIONS, executor=elsewhere, **options)
         assert scores(report) == scores(wb.compare(QUESTIONS, **options))
-        whole, sent = as_bytes(sheds._database), elsewhere.bytes_sent
+        whole, sent = as_bytes(engine_of(sheds).store.database), elsewhere.bytes_sent
         for words in (b"quinquennial", b"Sesquipedalian", sheds.audit["hash"][-1].encode()):
             assert (words in whole, words in sent) == (True, False), words
 
     def test_a_memory_too_large_to_send(self, processes, sheds, monkeypatch):
-        monkeypatch.setattr("workbench.store.copying._MOST_BYTES", 4096)
+        monkeypatch.setattr("workbench.store.sqlite.copying._MOST_BYTES", 4096)
         with pytest.raises(wb.StoreError, match=r"at most 2 GB.*ThreadPoolExecutor"):
             wb.compare(QUESTIONS, corpus=sheds, executor=processes)
 

@@ -2,6 +2,8 @@
 
 import pytest
 
+from workbench.engine import index_of
+
 
 @pytest.fixture
 def crowd(memory):
@@ -65,5 +67,5 @@ def test_a_forgotten_subject_leaves_no_entry(memory):
     memory.add("other words", id="other")
     memory.recall("club")
     memory.forget("club")
-    with memory.recall("club")._index.current() as index:
+    with index_of(memory) as index:
         assert not any(vars(index.subjects).values())

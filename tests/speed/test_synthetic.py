@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 import workbench as wb
-from workbench.speed import bulk, synthetic
+from workbench.speed import synthetic
 from workbench.speed.synthetic import SHAPES, node_id
+from workbench.store.sqlite import bulk
 
 VARYING = {"created", "updated", "salt"}
 

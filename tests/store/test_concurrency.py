@@ -11,7 +11,7 @@ import pytest
 import workbench as wb
 from tests.store.helpers import graph_of, sql, stored_ids
 from workbench.index.index import Index
-from workbench.store import writer as writer_module
+from workbench.store.sqlite import queries
 
 WRITER = """
 import sys, workbench as wb
@@ -71,7 +71,7 @@ def test_a_reader_catches_up_on_only_what_changed(both, monkeypatch):
 
 def test_a_reader_further_behind_than_the_log_reloads(both, monkeypatch):
     writer, reader = both
-    monkeypatch.setattr(writer_module, "LOGGED_REVISIONS", 2)
+    monkeypatch.setattr(queries, "LOGGED_REVISIONS", 2)
     writer.forget("old0")
     for i in range(5):
         writer.add(f"Kiln {i}")

@@ -12,8 +12,10 @@ import pytest
 import workbench as wb
 from tests.fakes import WordEmbedder, fixed_clock
 from tests.store.helpers import bytes_of, dump, graph_of, rankings_of, sql, stored_ids
-from workbench.methods.copying import memory_from_bytes
-from workbench.store.copying import as_bytes
+from workbench.engine import Engine, engine_of
+from workbench.memory import memory_on
+from workbench.store import workspace_from_bytes
+from workbench.store.sqlite.copying import as_bytes
 
 QUERIES = ["Who fires the kiln?", "log 7"]
 
@@ -135,7 +137,7 @@ def test_a_backup_holds_no_deleted_bytes(tmp_path):
             db.execute("PRAGMA secure_delete = OFF")
             db.execute("CREATE TABLE gone AS SELECT ?", ("~" * 9000,))
             db.execute("DROP TABLE gone")
-        assert b"~" * 99 in as_bytes(memory._database)
+        assert b"~" * 99 in as_bytes(engine_of(memory).store.database)
         assert b"~" * 99 not in bytes_of(memory.backup(tmp_path / "copy.db"))
 
 
@@ -181,7 +183,7 @@ def test_forgetting_in_a_fork_spares_the_cache_and_the_log_of_calls(private_cach
         llm.complete(wb.Prompt("About Mara", node_ids=["mara-lindqvist"]))
         private_cache.mkdir()
         cache = private_cache / "vectors.db"
-        with demo._database.connection() as db:
+        with engine_of(demo).store.database.connection() as db:
             db.execute("ATTACH ? AS shared", (os.fspath(cache),))
             db.execute("CREATE TABLE shared.cache AS SELECT content_hash AS key FROM vectors")
             db.execute("DETACH shared")
@@ -193,12 +195,11 @@ def test_forgetting_in_a_fork_spares_the_cache_and_the_log_of_calls(private_cach
 
 
 def test_bytes_make_an_equal_memory_that_can_be_sent_on(original):
-    options = {"workspace": "kiln", "embedder": WordEmbedder(), "clock": fixed_clock}
-    options["settings"] = original.settings
-    with (
-        memory_from_bytes(wb.Memory, as_bytes(original._database), **options) as first,
-        memory_from_bytes(wb.Memory, as_bytes(first._database), **options) as second,
-    ):
+    def sent_on(memory):
+        store = workspace_from_bytes(engine_of(memory).store.as_bytes(), "kiln", fixed_clock)
+        return memory_on(wb.Memory, Engine(store, original.embedder), original.settings, 0)
+
+    with sent_on(original) as first, sent_on(first) as second:
         assert rankings_of(second, QUERIES) == rankings_of(original, QUERIES)
         assert second.forget("n1") is True
         assert second.check() == []

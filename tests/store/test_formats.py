@@ -9,7 +9,7 @@ import pytest
 import workbench as wb
 from tests.store.frozen import FOLDER, WORKSPACES, contents_of, opened
 from tests.store.helpers import sql
-from workbench.store.migrations import MIGRATIONS
+from workbench.store.sqlite.migrations import MIGRATIONS
 
 VERSIONS = range(1, len(MIGRATIONS) + 1)
 each_format = pytest.mark.parametrize("version", VERSIONS)

@@ -2,7 +2,7 @@ import pytest
 
 import workbench as wb
 from tests.store.helpers import dump, sql
-from workbench.store import migrations
+from workbench.store.sqlite import migrations
 
 CURRENT = len(migrations.MIGRATIONS)
 

@@ -8,7 +8,7 @@ import pytest
 import workbench as wb
 from tests.fakes import WordEmbedder
 from tests.store.helpers import dump, graph_of, rankings_of, stored_ids
-from workbench.store.writer import Writer
+from workbench.store.transactions import Writer
 
 NOTES = [{"id": f"n{i}", "text": f"Kiln log {i}."} for i in range(300)]
 
@@ -100,7 +100,7 @@ def test_an_interrupt_inside_the_transaction_writes_nothing(untouched):
 def test_a_process_that_dies_inside_the_transaction_writes_nothing(tmp_path):
     script = """
 import os, sys, workbench as wb
-from workbench.store.writer import Writer
+from workbench.store.transactions import Writer
 memory = wb.Memory(sys.argv[1], embedder=None)
 memory.add("Safe", id="safe")
 Writer.log_changes = lambda _: os._exit(9)

@@ -22,12 +22,13 @@ from workbench.agent.task import Task
 from workbench.agent.ticket import Ticket
 from workbench.agent.tool import Tool
 from workbench.answer.asking import Model
+from workbench.engine import engine_of
 from workbench.errors import InvalidInputError, PlanError, TicketError
+from workbench.graph.tasks import TaskRecord
 from workbench.llm.model import LLM, llm_for
 from workbench.memory import Memory
 from workbench.safety.fetching import Fetcher
 from workbench.safety.urls import Resolver, system_resolver
-from workbench.store.task_records import TaskRecord
 
 if TYPE_CHECKING:
     import httpx
@@ -221,11 +222,11 @@ class Agent:
           1. search_memory(): done
         """
         self._ledger.erase(self._own(task))
-        self.memory._finish_forgetting()
+        engine_of(self.memory).finish_forgetting()
         return Task(self, task.id)
 
     def __repr__(self) -> str:
-        state = "closed" if self.memory._database.closed else f"{len(self.pending)} pending"
+        state = "closed" if engine_of(self.memory).store.closed else f"{len(self.pending)} pending"
         return f"Agent(user={self._user!r}, {self.llm.name if self.llm else 'no model'}, {state})"
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
@@ -251,7 +252,7 @@ class Agent:
     @contextmanager
     def _deciding(self, ticket: Ticket | str) -> Iterator[str]:
         """Gives the ticket's id, and logs a refusal."""
-        self.memory._database.require_writable()
+        engine_of(self.memory).store.require_writable()
         ticket_id = _id_of(ticket)
         try:
             yield ticket_id

@@ -11,8 +11,8 @@ from workbench.agent.registry import RULES, Registry
 from workbench.agent.screening import explained, firewall_of, masked, secret_rules_in
 from workbench.agent.tool import Tool
 from workbench.errors import InvalidInputError, PlanError, WorkbenchError
+from workbench.graph.tasks import Step
 from workbench.memory import Memory
-from workbench.store.task_records import Step
 
 MAX_SENTENCE, MAX_ARGUMENTS = 1000, 200_000
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from html import escape
 
-from workbench.store.task_records import Step
+from workbench.graph.tasks import Step
 
 _UNUSUAL = re.compile(r"[^\t\n -~]")
 _UNSEEN = ("Cc", "Cf", "Cs", "Zl", "Zp")

@@ -11,14 +11,14 @@ from datetime import UTC, timedelta
 from workbench.agent.checking import Limits, Ready
 from workbench.agent.receipts import has_receipt, leave_receipt
 from workbench.agent.ticket import Ticket, refusal, seal_of, ticket_for
+from workbench.engine import engine_of
 from workbench.errors import TicketError, UnknownIdError
+from workbench.graph.tasks import HALTED, TaskRecord, TicketRow
 from workbench.memory import Memory
-from workbench.store import audit, task_log, tasks
-from workbench.store.reader import Reader
-from workbench.store.task_erasure import erase_task, withdrawn
-from workbench.store.task_records import HALTED, TaskRecord
+from workbench.store import audit, tasks
+from workbench.store.erasure import erase_task, withdrawn
+from workbench.store.transactions import Reader, Writer
 from workbench.store.versions import as_stored
-from workbench.store.writer import Writer
 
 # Beyond its time limit, how long a step may stay silent before it counts as interrupted.
 _SLACK_SECONDS = 30
@@ -29,7 +29,7 @@ class Ledger:
     def __init__(self, memory: Memory, user: str, limits: Limits) -> None:
         self._memory, self._user, self._limits = memory, user, limits
         # A read-only memory runs safe steps only, and their record lasts as long as the agent.
-        self._store = (Memory(embedder=None) if memory.read_only else memory)._store
+        self._store = engine_of(Memory(embedder=None) if memory.read_only else memory).store
         place = memory.path or _PLACES_IN_RAM.setdefault(memory, secrets.token_hex())
         self.place = hashlib.sha256(os.fsencode(os.path.normcase(place))).hexdigest()
         self.watchers: list[Callable[[], None]] = []
@@ -40,21 +40,21 @@ class Ledger:
 
     def task_ids(self) -> list[str]:
         with self._store.read() as reader:
-            return tasks.ids_of(reader, self._user)
+            return reader.task_ids(self._user)
 
     def waiting(self) -> list[TaskRecord]:
         with self._store.read() as reader:
-            return tasks.select(reader, "status = 'waiting' AND user = ?", self._user)
+            return reader.tasks(status="waiting", user=self._user)
 
     def ticket(self, task_id: str) -> Ticket | None:
         with self._store.read() as reader:
-            row = tasks.pending_ticket(reader, task_id)
+            row = reader.ticket(task=task_id, state="pending")
             if row is None:
                 return None
             return ticket_for(_task(reader, task_id), row.id, self._memory.workspace, row.expires)
 
     def now(self) -> float:
-        return self._memory._now().timestamp()
+        return engine_of(self._memory).store.now().timestamp()
 
     def due(self, seconds_left: float) -> float:
         return self.now() + seconds_left + _SLACK_SECONDS
@@ -62,7 +62,7 @@ class Ledger:
     def open(self, task: TaskRecord) -> TaskRecord:
         with self._store.write() as writer:
             tools = [step.tool for step in task.steps]
-            task_log.log(writer, task, "plan", tools=tools, model=task.model)
+            tasks.log(writer, task, "plan", tools=tools, model=task.model)
             task = self._save(writer, task, task)
         return self._announced(task)
 
@@ -88,7 +88,7 @@ class Ledger:
     def reissue(self, ticket: Ticket, ready: Ready) -> TaskRecord:
         with self._store.write() as writer:
             _, before = self._valid(writer, ticket.id, ticket, may_be_expired=True)
-            tasks.close_ticket(writer, before.id, "void")
+            writer.close_ticket(before.id, "void")
             task = before.with_step(ready.step, ready.drew_on, basis=ready.basis)
             task = self._save(writer, task, before)
         return self._announced(task)
@@ -137,22 +137,22 @@ class Ledger:
         return None
 
     def log_refused_plan(self) -> None:
-        audit.record(self._store, "plan", {"outcome": "refused", "user": self._user})
+        self._store.log("plan", {"outcome": "refused", "user": self._user})
 
     def log_refused_ticket(self, ticket_id: str, reason: str) -> None:
         """An id that is no ticket's could be any text, and the log holds none."""
         detail = {"outcome": "refused", "reason": reason, "user": self._user}
         with self._store.write() as writer:
-            if (row := tasks.ticket(writer, ticket_id)) and row.workspace == writer.workspace:
+            if (row := writer.ticket(id=ticket_id)) and row.is_here:
                 detail |= {"ticket": row.id, "task": row.task}
             audit.add(writer, "ticket", detail)
 
-    def _held(self, reader: Reader, ticket_id: str) -> tuple[tasks.TicketRow, TaskRecord]:
+    def _held(self, reader: Reader, ticket_id: str) -> tuple[TicketRow, TaskRecord]:
         """A ticket that is this user's to decide. That is all it takes to reject it."""
-        row = tasks.ticket(reader, ticket_id)
+        row = reader.ticket(id=ticket_id)
         if row is None:
             raise refusal("unknown")
-        if row.workspace != reader.workspace:
+        if not row.is_here:
             raise refusal("workspace")
         task = _task(reader, row.task)
         if task.user != self._user:
@@ -187,24 +187,24 @@ class Ledger:
             task = task.erased()
             if before.is_open:
                 writer.request_erasure()
-        task_log.save(writer, task, before)
-        if task.status == "waiting" and not tasks.pending_ticket(writer, task.id):
+        tasks.save(writer, task, before)
+        if task.status == "waiting" and not writer.ticket(task=task.id, state="pending"):
             self._issue(writer, task)
         return task
 
     def _issue(self, writer: Writer, task: TaskRecord) -> None:
         expires = writer.now.astimezone(UTC) + timedelta(minutes=self._limits.ticket_minutes)
         ticket = ticket_for(task, secrets.token_hex(16), self._memory.workspace, expires)
-        tasks.add_ticket(writer, ticket.id, task.id, expires, seal_of(ticket, task))
+        writer.add_ticket(ticket.id, task.id, expires, seal_of(ticket, task))
         self._log_ticket(writer, task, ticket.id, "issued")
 
     def _decide(self, writer: Writer, task: TaskRecord, ticket_id: str, state: str) -> None:
-        tasks.close_ticket(writer, task.id, state)
+        writer.close_ticket(task.id, state)
         self._log_ticket(writer, task, ticket_id, state)
 
     def _log_ticket(self, writer: Writer, task: TaskRecord, ticket_id: str, outcome: str) -> None:
         about = {"step": task.position + 1, "tool": task.step.tool, "outcome": outcome}
-        task_log.log(writer, task, "ticket", **about, ticket=ticket_id)
+        tasks.log(writer, task, "ticket", **about, ticket=ticket_id)
 
     def _announced(self, task: TaskRecord) -> TaskRecord:
         for watcher in list(self.watchers):
@@ -213,6 +213,6 @@ class Ledger:
 
 
 def _task(reader: Reader, task_id: str) -> TaskRecord:
-    for task in tasks.select(reader, "id = ?", task_id):
+    for task in reader.tasks(id=task_id):
         return task
     raise UnknownIdError("This workspace has no such task. agent.tasks lists yours.")

@@ -9,21 +9,22 @@ from workbench.agent.screening import firewall_of
 from workbench.agent.tool import Impact, Output, Tool
 from workbench.agent.worker import scope
 from workbench.answer.grounds import with_limits
+from workbench.engine import engine_of, index_of
 from workbench.errors import InvalidInputError
 from workbench.graph import ids
 from workbench.graph.edges import hyperedge_from, synapse_from
 from workbench.graph.learned import EVIDENCE
 from workbench.graph.provenance import DREW_ON, is_version
 from workbench.graph.records import Node, Synapse
+from workbench.graph.tasks import REFLECTION
 from workbench.ingest.batch import Batch
-from workbench.ingest.screening import screen
-from workbench.memory import Memory, index_of
+from workbench.memory import Memory
 from workbench.recall.conflicts import successors
 from workbench.recall.trace import Trace
-from workbench.store.dependents import with_quoting
-from workbench.store.quotations import Originals
-from workbench.store.rows import NODES
-from workbench.store.task_records import REFLECTION
+from workbench.safety.quarantine import screen
+from workbench.store.erasure import with_what_was_made
+from workbench.store.tables import NODES
+from workbench.text.quotations import Originals
 
 SOURCE = "agent:written"
 _MOST_PASSAGES = 50
@@ -111,7 +112,7 @@ class MemoryTools:
         joined = [*(node.id for node in nodes), *members]
         edge = hyperedge_from(joined, label=name, weight=None, salience=None, metadata=None)
         links = [link for node in nodes[1:] for link in evidence_links(node.id, [goal.id])]
-        self._memory._write(Batch(nodes, [*links, *quoted], [edge]))
+        engine_of(self._memory).write(Batch(nodes, [*links, *quoted], [edge]))
         return Output(goal.id, (goal.id,))
 
     def write_memory(
@@ -119,7 +120,7 @@ class MemoryTools:
     ) -> Output:
         """Store a new memory. Gives its id."""
         node, quoted = self._traced(self._memory_node(text, title, memory_type))
-        self._memory._write(Batch([node], quoted))
+        engine_of(self._memory).write(Batch([node], quoted))
         return Output(node.id, (node.id,))
 
     def forget_memory(self, id: str) -> str:
@@ -130,7 +131,7 @@ class MemoryTools:
         if not name.strip():
             raise InvalidInputError("The name is empty. Give the project one.")
         self._node(_project_id(name), "goal", description, name)
-        with self._memory._store.read() as reader:
+        with engine_of(self._memory).store.read() as reader:
             if reader.find(NODES, _project_id(name)):
                 raise InvalidInputError(f"The project {name!r} exists. Choose another name.")
             labels = {member: reader.node(member).label for member in members}
@@ -142,8 +143,8 @@ class MemoryTools:
         return Impact(f"Stores one {memory_type} memory, which any later recall may find.")
 
     def _forgetting(self, id: str) -> Impact:
-        with self._memory._store.read() as reader:
-            node, made = reader.node(id), len(with_quoting(reader, [id])) - 1
+        with engine_of(self._memory).store.read() as reader:
+            node, made = reader.node(id), len(with_what_was_made(reader, [id])) - 1
         others = f", and {made} made from it" if made else ""
         text = firewall_of(self._memory).inspect(node.text, "context").text
         return Impact(
@@ -173,7 +174,7 @@ class MemoryTools:
     def _traced(self, node: Node) -> tuple[Node, list[Synapse]]:
         """A version has no text to compare with, so the node is taken to quote it."""
         drew_on = scope.get().drew_on
-        with self._memory._store.read() as reader:
+        with engine_of(self._memory).store.read() as reader:
             seen = [reader.node(node_id) for node_id in drew_on if not is_version(node_id)]
         quoted = (other.id for other in seen if Originals([other.text]).are_quoted_in(_said(node)))
         return with_versions(node, drew_on), evidence_links(node.id, quoted)

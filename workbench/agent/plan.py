@@ -6,7 +6,7 @@ from dataclasses import KW_ONLY, dataclass
 from workbench import checks
 from workbench.agent import display
 from workbench.errors import InvalidInputError
-from workbench.store.task_records import Step
+from workbench.graph.tasks import Step
 
 
 @dataclass(frozen=True, repr=False)

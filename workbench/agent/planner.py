@@ -10,16 +10,17 @@ from workbench.agent.memory_tools import listed, recalled
 from workbench.agent.plan import Plan
 from workbench.agent.screening import firewall_of
 from workbench.agent.tool import Tool
+from workbench.engine import engine_of
 from workbench.errors import InvalidInputError, PlanError
 from workbench.graph.records import Node
+from workbench.graph.tasks import REFLECTION, Step
 from workbench.llm.calls import FailedCallError
 from workbench.llm.json_text import values_in
 from workbench.llm.model import LLM, llm_for
 from workbench.llm.prompt import Message, Prompt
 from workbench.memory import Memory
-from workbench.safety.halting import halted_because
-from workbench.store.rows import NODES
-from workbench.store.task_records import REFLECTION, Step
+from workbench.safety.controls import halted_because
+from workbench.store.tables import NODES
 
 _LONGEST_GOAL = 2000
 _PASSAGES, _OBSERVATIONS, _WIDTH, _MAX_TOKENS = 5, 2, 600, 2048
@@ -51,7 +52,7 @@ def checked_plan(
         raise InvalidInputError("There is no model to plan with. Pass llm=, or give a Plan.")
     else:
         steps, model = _steps_from(llm, checker, goal, found), llm.name
-    with memory._store.read() as reader:
+    with engine_of(memory).store.read() as reader:
         if not all(reader.find(NODES, node_id) for node_id in evidence):
             raise PlanError("Some of the plan's evidence is not in the memory. Plan again.")
     ready = checker.plan(steps)
@@ -93,7 +94,7 @@ def _steps_from(llm: LLM, checker: Checker, goal: str, evidence: list[Node]) -> 
 
     prompt = _prompt(checker, goal, evidence)
     try:
-        model = llm_for(llm, local_only=memory.local_only, owner=memory._store.identity)
+        model = llm_for(llm, local_only=memory.local_only, owner=engine_of(memory).store.identity)
         reply = model.complete(prompt, watch)
     except FailedCallError as error:
         if error.call.status not in _UNUSABLE:

@@ -9,8 +9,8 @@ import warnings
 from pathlib import Path
 
 from workbench.errors import WorkbenchWarning
-from workbench.store.task_records import TaskRecord
-from workbench.text.vector_cache import cache_folder
+from workbench.graph.tasks import TaskRecord
+from workbench.store import cache_folder
 
 
 def leave_receipt(task: TaskRecord) -> None:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from workbench.errors import InvalidInputError
-from workbench.store.quotations import strings_in
-from workbench.store.task_records import Step
+from workbench.graph.tasks import Step
+from workbench.text.quotations import strings_in
 
 _REFERENCE = re.compile(r"\{\{\s*step[ _]?([0-9]{1,6})\s*\}\}", re.IGNORECASE)
 

@@ -7,13 +7,14 @@ this way would have been written without approval.
 from collections.abc import Callable
 
 from workbench.agent.memory_tools import evidence_links, shortened, with_versions
+from workbench.engine import engine_of
 from workbench.errors import UnknownIdError
 from workbench.graph import ids
 from workbench.graph.edges import synapse_from
 from workbench.graph.records import Node
+from workbench.graph.tasks import REFLECTION, Step, TaskRecord
 from workbench.ingest.batch import Batch
 from workbench.memory import Memory
-from workbench.store.task_records import REFLECTION, Step, TaskRecord
 
 _IMPORTANCE, _WIDTH = 0.75, 200
 
@@ -25,10 +26,12 @@ def note_ids(task_id: str, goal: str) -> tuple[str, str]:
 
 def reflect(memory: Memory, task: TaskRecord, as_stored: Callable[[], TaskRecord]) -> None:
     try:
-        memory._write(_batch(memory, task))
+        engine_of(memory).write(_batch(memory, task))
     except UnknownIdError:  # Its evidence was edited or forgotten just now.
         stored = as_stored()
-        memory._write(_batch(memory, task.erased() if stored.drew_on == task.drew_on else stored))
+        engine_of(memory).write(
+            _batch(memory, task.erased() if stored.drew_on == task.drew_on else stored)
+        )
     else:
         if not task.is_erased and as_stored().is_erased:
             memory.forget(task.notes)
@@ -48,7 +51,7 @@ def _batch(memory: Memory, task: TaskRecord) -> Batch:
         origin="model",
         source=REFLECTION,
         text="\n".join(lines),
-        at=memory._now(),
+        at=engine_of(memory).store.now(),
         memory_type="episodic",
         importance=_IMPORTANCE,
         metadata={"task": task.id, "user": task.user, "status": task.status},

@@ -11,8 +11,9 @@ from workbench.agent.reflection import reflect
 from workbench.agent.screening import explained, firewall_of, screened
 from workbench.agent.ticket import Ticket, refusal
 from workbench.agent.worker import Scope, Worker
+from workbench.engine import engine_of
 from workbench.errors import InvalidInputError, TicketError, WorkbenchError, WorkbenchWarning
-from workbench.store.task_records import HALTED, TaskRecord
+from workbench.graph.tasks import HALTED, TaskRecord
 
 _CANCELLED = "It was cancelled."
 _OUT_OF_TIME = "It ran out of time. Raise max_seconds."
@@ -39,7 +40,7 @@ class Runner:
             while task.status == "running":
                 task = self._run(task) if task.step.status == "running" else self._reach(task)
         except BaseException:
-            if not self.checker.memory._database.closed:
+            if not engine_of(self.checker.memory).store.closed:
                 self.ledger.change(task, _interrupted)
             raise
         self.note(task)

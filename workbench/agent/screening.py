@@ -3,18 +3,19 @@
 import json
 
 from workbench.agent.tool import Output
+from workbench.engine import index_of
 from workbench.errors import InvalidInputError
 from workbench.llm.draft import encodable
 from workbench.memory import Memory
 from workbench.safety.firewall import Firewall
-from workbench.store.quotations import strings_in
+from workbench.text.quotations import strings_in
 
 # Masking reads on past the cut, which might otherwise fall inside a secret and hide it.
 MARGIN = 8000
 
 
 def firewall_of(memory: Memory) -> Firewall:
-    with memory._index.current() as index:
+    with index_of(memory) as index:
         return index.guards.firewall
 
 

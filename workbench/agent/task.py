@@ -8,10 +8,11 @@ from workbench.agent.reflection import observation_id
 from workbench.agent.runner import as_interrupted
 from workbench.agent.screening import firewall_of, masked
 from workbench.agent.ticket import Ticket
+from workbench.engine import engine_of
 from workbench.graph import ids
 from workbench.graph.provenance import is_version
 from workbench.graph.records import Node
-from workbench.store.task_records import Step, TaskRecord
+from workbench.graph.tasks import Step, TaskRecord
 
 if TYPE_CHECKING:
     from workbench.agent.agent import Agent
@@ -72,7 +73,7 @@ class Task:
         return hash(self.id)
 
     def __repr__(self) -> str:
-        if self.agent.memory._database.closed:
+        if engine_of(self.agent.memory).store.closed:
             return "Task(its memory is closed)"
         record = self._record()
         title = f"Task {record.goal!r}: {self._status(record, self.ticket)}. {record.reason or ''}"
@@ -121,7 +122,7 @@ class Task:
         return "expired" if ticket and self._now() >= ticket.expires.timestamp() else record.status
 
     def _nodes(self, node_ids: tuple[str, ...]) -> list[Node]:
-        with self.agent.memory._store.read() as reader:
+        with engine_of(self.agent.memory).store.read() as reader:
             current = dict.fromkeys(filter(None, map(reader.current_id, node_ids)))
             return list(map(reader.node, current))
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from workbench.agent import display
 from workbench.errors import TicketError
-from workbench.store.task_records import Step, TaskRecord
+from workbench.graph.tasks import Step, TaskRecord
 
 _REFUSALS = {
     "unknown": "There is no such ticket in this store. agent.pending lists yours.",

@@ -23,7 +23,7 @@ from workbench.llm.function import ModelFunction
 from workbench.llm.model import LLM, llm_for
 from workbench.llm.prompt import Prompt
 from workbench.recall.trace import Trace
-from workbench.store import audit
+from workbench.safety.controls import is_local_only
 
 Model = LLM | str | ModelFunction
 
@@ -57,13 +57,13 @@ def answer_from(
     if not isinstance(trace, Trace) or trace.query is None:
         raise InvalidInputError("An answer needs a question. Give what recall() returns.")
     checks.listener(on_text)
-    memory = trace.memory
-    template = prompts.template_for(prompt, memory.prompts)
-    model = None if llm is None else llm_for(llm, local_only=memory.local_only)
+    store = store_of(trace)
+    template = prompts.template_for(prompt, prompts.Prompts(store))
+    model = None if llm is None else llm_for(llm, local_only=is_local_only(store))
     grounds = Grounds.of(trace)
     judging = judge_for(judge, grounds.trace)
     if min_support is None:
-        min_support = threshold_for(store_of(trace), judging)
+        min_support = threshold_for(store, judging)
     least = checks.number("min_support", min_support)
     stream = GuardedStream(on_text, grounds.firewall) if on_text is not None else None
     answer = Answer(text="", trace=grounds.trace, support=0.0, min_support=least)
@@ -83,7 +83,7 @@ def answer_from(
         else:
             request = _prompt(template, grounds, values or {}, event or "ask")
             request = replace(request, node_ids=(*request.node_ids, *drew_on))
-            model = llm_for(model, local_only=memory.local_only, owner=store_of(trace).identity)
+            model = llm_for(model, local_only=is_local_only(store), owner=store.identity)
             answer = replace(answer, model=model.name)
             try:
                 answer = _written(answer, grounds, model, request, stream)
@@ -176,4 +176,4 @@ def _record(answer: Answer, event: str | None, outcome: str) -> None:
         "settings": answer.trace.settings.to_dict(),
     }
     if event is not None:
-        audit.record(store_of(answer.trace), event, detail, answer.trace.ids)
+        store_of(answer.trace).log(event, detail, answer.trace.ids)

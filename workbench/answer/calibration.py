@@ -1,14 +1,17 @@
 """Choosing the support under which a memory abstains, from a user's own questions."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike
 
-from workbench.answer.support import MIN_SUPPORT, Judge
+from workbench.answer.grounds import Grounds
+from workbench.answer.support import MIN_SUPPORT, Judge, JudgeSpec, judge_for
+from workbench.errors import InvalidInputError
+from workbench.recall.trace import Trace
 from workbench.store import audit
 from workbench.store.workspace import Workspace
 
@@ -67,6 +70,27 @@ class Calibration:
             f"{self.answered:.0%} of {good} answerable questions, and refuses {self.refused:.0%} "
             f"of {bad} others. AUROC {self.auroc:.2f}.{caveat * (min(good, bad) < _FEWEST)}"
         )
+
+
+def calibrate(
+    recall: Callable[[str], Trace],
+    answerable: Sequence[str],
+    unanswerable: Sequence[str],
+    answered: float | None,
+    judge: JudgeSpec,
+) -> Calibration:
+    questions, supports = [*answerable, *unanswerable], []
+    for question in questions:
+        grounds = Grounds.of(recall(question))
+        if grounds.blocked is not None:
+            raise InvalidInputError(f"A question cannot be weighed. {grounds.blocked}")
+        judging = judge_for(judge, grounds.trace)
+        supports.append(judging.weigh(grounds.evidence)[0])
+    count = len(answerable)
+    threshold = best_threshold(supports[:count], supports[count:], answered)
+    is_answerable = [True] * count + [False] * len(unanswerable)
+    table = {"question": questions, "answerable": is_answerable, "support": supports}
+    return Calibration(judging.name, threshold, pl.DataFrame(table))
 
 
 def share_reaching(supports: ArrayLike, thresholds: ArrayLike) -> np.ndarray:

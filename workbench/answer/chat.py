@@ -3,7 +3,7 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from workbench import checks
 from workbench.answer import chat_context
@@ -13,23 +13,31 @@ from workbench.answer.chat_transcript import as_html, as_text
 from workbench.answer.chat_turn import PendingTurn
 from workbench.answer.extraction import ModelExtractor
 from workbench.answer.grounds import with_limits
-from workbench.answer.prompts import template_for
+from workbench.answer.prompts import Prompts, template_for
 from workbench.answer.result import Answer
 from workbench.answer.support import JudgeSpec
+from workbench.engine import HasEngine, engine_of
 from workbench.errors import InvalidInputError, UnknownIdError, WorkbenchError
 from workbench.graph import ids
+from workbench.graph.where import Where, WhereSpec
 from workbench.hiding import hides
 from workbench.llm.model import llm_for
 from workbench.recall.trace import Trace
-from workbench.recall.where import Where, WhereSpec
 from workbench.safety.firewall import without_secrets
 from workbench.settings import Settings, resolve
 
-if TYPE_CHECKING:
-    from workbench.memory import Memory
-
 TURNS_SHOWN = 50
 _LONGEST_MESSAGE = 20_000
+
+
+class Recalling(HasEngine, Protocol):
+    """What a chat needs of a `Memory`."""
+
+    settings: Settings
+
+    def recall(self, query: str, *, where: WhereSpec | None, settings: Settings) -> Trace: ...
+
+    def learn(self, trace: Trace, *, useful: list[str] | None) -> object: ...
 
 
 @hides("has_trace title watchers")
@@ -54,7 +62,7 @@ class Chat:
 
     def __init__(
         self,
-        memory: "Memory",
+        memory: Recalling,
         llm: Model | None = None,
         *,
         conversation: str = "default",
@@ -69,7 +77,9 @@ class Chat:
         settings: Settings | None = None,
         **overrides: Any,
     ) -> None:
-        self.memory, self.llm = memory, None if llm is None else llm_for(llm)
+        self.memory: Any = memory
+        self._memory, self._engine = memory, engine_of(memory)
+        self.llm = None if llm is None else llm_for(llm)
         self.conversation = checks.label("conversation", conversation)
         if self.conversation.startswith(ids.PREFIX):
             raise InvalidInputError(
@@ -79,14 +89,14 @@ class Chat:
         self.window = checks.whole_number("window", window, 0, 1_000)
         self.window_tokens = checks.whole_number("window_tokens", window_tokens, 0)
         self.learn = checks.flag("learn", learn)
-        template_for(prompt, memory.prompts)
+        template_for(prompt, Prompts(self._engine.store))
         self.prompt, self.judge = prompt, judge
         self.where = None if where is None else Where(where).spec
         self.min_support = (
             None if min_support is None else checks.number("min_support", min_support)
         )
         self.settings = resolve(memory.settings, settings, overrides)
-        self._stored = Conversation(memory._store, self.conversation)
+        self._stored = Conversation(self._engine.store, self.conversation)
         self._recent: OrderedDict[str, PendingTurn] = OrderedDict()
         self._lock = threading.Lock()
         self.watchers: list[Callable[[], object]] = []
@@ -120,7 +130,7 @@ class Chat:
             if self.pending:
                 raise InvalidInputError("The last turn is not over. Wait for it, or stop() it.")
             turns = self.latest(max(1, self.window))
-            with self.memory._index.current() as index:
+            with self._engine.index.current() as index:
                 verdict = index.guards.firewall.inspect(said, "query")
                 safe = without_secrets(verdict.text)
                 # A mask may cover the very words that another rule blocks.
@@ -169,7 +179,7 @@ class Chat:
         self._recent.clear()
         self._stored.erase()
         self._tell_watchers()
-        return self.memory._finish_forgetting()
+        return self._engine.finish_forgetting()
 
     def __repr__(self) -> str:
         return as_text(self.title, self.latest(TURNS_SHOWN))
@@ -193,7 +203,7 @@ class Chat:
 
     def _recall(self, text: str, subject: tuple[str, ...]) -> Trace:
         query = chat_context.query_of(text, subject)
-        return self.memory.recall(query, where=self.where, settings=with_limits(self.settings))
+        return self._memory.recall(query, where=self.where, settings=with_limits(self.settings))
 
     def _extractor_for(self, extract: bool | ModelExtractor) -> ModelExtractor | None:
         if isinstance(extract, ModelExtractor):

@@ -8,13 +8,12 @@ from typing import Any, Literal
 from workbench.answer.citations import Citation, Sentence
 from workbench.graph import ids
 from workbench.graph.provenance import OUTDATED
-from workbench.graph.safety import Message
+from workbench.graph.safety import Message, blanked
 from workbench.llm.calls import blank_calls
 from workbench.store import audit, versions
-from workbench.store.mentions import blanked
-from workbench.store.rows import MESSAGES
+from workbench.store.tables import MESSAGES
+from workbench.store.transactions import Writer
 from workbench.store.workspace import Workspace
-from workbench.store.writer import Writer
 
 Status = Literal[
     "answered", "quoted", "abstained", "blocked", "failed", "stopped", "unanswered", "removed"
@@ -64,13 +63,9 @@ class Conversation:
         self._workspace, self.name = workspace, name
 
     def turns(self, last: int | None = None) -> list[ChatTurn]:
-        newest = """r.key IN (
-            SELECT key FROM messages WHERE workspace = ? AND conversation = ? AND role = 'user'
-            ORDER BY key DESC LIMIT ?)"""
         with self._workspace.read() as reader:
-            limit = -1 if last is None else last
-            asked = reader.select(MESSAGES, newest, reader.workspace, self.name, limit)
-            pairs = [(m, reader.find(MESSAGES, m.id + _REPLY)) for _, m in sorted(asked.items())]
+            asked = reader.select(MESSAGES, conversation=self.name, role="user", last=last)
+            pairs = [(m, reader.find(MESSAGES, m.id + _REPLY)) for m in asked.values()]
         return [_turn(question, found and found[1]) for question, found in pairs]
 
     def has(self, turn_id: str) -> bool:
@@ -121,19 +116,13 @@ class Conversation:
 
     def erase(self) -> None:
         with self._workspace.write() as writer:
-            messages = writer.select(MESSAGES, "r.conversation = ?", self.name).values()
+            messages = writer.select(MESSAGES, conversation=self.name).values()
             for message in messages:
                 writer.delete(MESSAGES, message.id)
             if messages:
                 audit.add(writer, "clear", {"messages": len(messages)})
                 writer.request_erasure()
         blank_calls((message.id for message in messages), self._workspace.identity)
-
-
-def conversations_of(workspace: Workspace) -> list[str]:
-    query = "SELECT DISTINCT conversation FROM messages WHERE workspace = ? AND role = 'user'"
-    with workspace.read() as reader:
-        return sorted(name for (name,) in reader.db.execute(query, (reader.workspace,)).fetchall())
 
 
 def _put(writer: Writer, message: Message, drew_on: Iterable[str]) -> None:

@@ -15,13 +15,15 @@ from workbench.answer.extraction_finds import checked, holds
 from workbench.answer.extraction_ingest import require_allowed
 from workbench.answer.extraction_storing import Keeper, Tally
 from workbench.answer.grounds import store_of
+from workbench.answer.personas import Personas
+from workbench.answer.prompts import Prompts
 from workbench.answer.result import Answer
+from workbench.engine import engine_of
 from workbench.errors import ModelError, UnknownIdError, WorkbenchError
-from workbench.ingest.screening import stored_firewall
 from workbench.llm.calls import FailedCallError, blank_calls
 from workbench.recall.trace import Trace
+from workbench.safety.controls import stored_firewall
 from workbench.safety.firewall import without_secrets
-from workbench.store import audit
 from workbench.text.words import key_of
 
 if TYPE_CHECKING:
@@ -100,7 +102,7 @@ class PendingTurn:
             if not self.is_over:
                 self.is_over = True
                 self._break_off("stopped", None)
-                audit.record(self._store, "stop", {}, self.trace.ids)
+                self._store.log("stop", {}, self.trace.ids)
 
     def __repr__(self) -> str:
         return f"PendingTurn({self._text!r}, {'over' if self.is_over else 'not over'})"
@@ -110,7 +112,7 @@ class PendingTurn:
             raise StoppedError("The turn was stopped. Send the message again to have an answer.")
 
     def _answer(self, on_text: Callable[[str], None]) -> Answer:
-        chat, personas = self._chat, self._memory.personas
+        chat, personas = self._chat, Personas(self._store)
         sides = {"char": personas.active("ai"), "user": personas.active("user")}
         values = {name: str(persona) for name, persona in sides.items() if persona}
         values["chat.history"] = chat_context.transcript(self._window) or "(none yet)"
@@ -179,7 +181,7 @@ class PendingTurn:
             said = stored_firewall(reader).inspect(said, "ingest").text
         try:
             local_only = require_allowed(self._store, extractor.llm)
-            prompt = extractor.prompt_for(said, self._memory.prompts["extraction"], [self.id])
+            prompt = extractor.prompt_for(said, Prompts(self._store)["extraction"], [self.id])
             data = extractor.ask(
                 prompt,
                 local_only=local_only,
@@ -189,7 +191,9 @@ class PendingTurn:
             finds = checked(data, said, extractor.limits)
             with self._lock:
                 self._require_running()
-                keeper = Keeper(self._store, self._memory._embedding, extractor.llm.name, tally)
+                keeper = Keeper(
+                    self._store, engine_of(self._memory).embedding, extractor.llm.name, tally
+                )
                 made = keeper.keep(finds)
             texts = [r.text for r in finds.relations] + [fact.text for fact in finds.memories]
             held = key_of(" ".join(texts))
@@ -205,4 +209,4 @@ class PendingTurn:
                 call.node_ids += tuple(made)
         self._conversation.note_extraction(self.id, made, tally.lines())
         counts = {"added": len(tally.added), "updated": len(tally.updated), "failed": tally.failed}
-        audit.record(self._store, "extract", {"model": extractor.llm.name, **counts}, made)
+        self._store.log("extract", {"model": extractor.llm.name, **counts}, made)

@@ -7,14 +7,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from workbench.answer.extraction_storing import Tally
 from workbench.errors import ModelError
-from workbench.index.guards import SWITCHES
 from workbench.ingest.encoding import require_may_send
 from workbench.llm.calls import Call, FailedCallError
 from workbench.llm.model import LLM, for_one_task, llm_for, require_allowed_on, without_our_keys
 from workbench.llm.prompt import Prompt
 from workbench.parallel.workers import Workers
-from workbench.safety.halting import halted_because
-from workbench.store.rows import NODES
+from workbench.safety.controls import SWITCHES, halted_because
+from workbench.store.tables import NODES
 from workbench.store.workspace import Workspace
 
 if TYPE_CHECKING:

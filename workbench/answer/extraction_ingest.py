@@ -17,17 +17,15 @@ from workbench.errors import ModelError, WorkbenchWarning
 from workbench.graph import ids
 from workbench.graph.records import Name, Node
 from workbench.graph.safety import Message
-from workbench.index.guards import TRUST
+from workbench.graph.where import Where
 from workbench.ingest.embedding import Embedding
 from workbench.ingest.progress import Progress
-from workbench.ingest.screening import stored_firewall
 from workbench.llm.calls import FailedCallError
 from workbench.llm.prompt import Prompt
 from workbench.parallel.workers import Workers
-from workbench.recall.where import Where
+from workbench.safety.controls import TRUST, stored_firewall
 from workbench.safety.rule import Verdict
-from workbench.store import audit
-from workbench.store.rows import MESSAGES, NODES, SCREENINGS
+from workbench.store.tables import MESSAGES, NODES, SCREENINGS
 from workbench.store.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -58,15 +56,13 @@ class IngestReading:
         with workspace.write() as writer:
             self._distrusted = Where({"source": list(writer.preference(TRUST))})
             self._firewall = stored_firewall(writer)
-            blanked = "r.conversation = ? AND r.drew_on = '[]'"
-            for message in writer.select(MESSAGES, blanked, _CACHE).values():
-                writer.delete(MESSAGES, message.id)
-            # The hash is in the metadata and not in the id, since blanking leaves the id.
-            query = """
-                SELECT json_extract(metadata, '$.asked'), id FROM messages
-                WHERE workspace = ? AND conversation = ?
-            """
-            self._replies = dict(writer.db.execute(query, (writer.workspace, _CACHE)).fetchall())
+            self._replies: dict[str, str] = {}
+            for message in writer.select(MESSAGES, conversation=_CACHE).values():
+                if message.drew_on:
+                    # The hash is in the metadata and not in the id, since blanking leaves the id.
+                    self._replies[message.metadata.get("asked", "")] = message.id
+                else:
+                    writer.delete(MESSAGES, message.id)
 
     def known_names(self, passage: Node) -> list[Name]:
         reply = self._cached(self._prompt(passage))
@@ -89,7 +85,7 @@ class IngestReading:
         if tally.read + tally.cached and not tally.entities:
             stops.append(f"{model} found no entity in any passage. Try a stronger model.")
         counts = {"read": tally.read, "cached": tally.cached, "failed": tally.failed.total()}
-        audit.record(self._workspace, "extract", {"model": model, **counts})
+        self._workspace.log("extract", {"model": model, **counts})
         opening = f"{model}: passages {', '.join(f'{n} {what}' for what, n in counts.items())}."
         notes = [opening, *tally.lines(), *stops]
         if stops or tally.failed:

@@ -16,12 +16,10 @@ from workbench.ingest.edits import retire
 from workbench.ingest.embedding import Embedding
 from workbench.ingest.progress import Progress
 from workbench.ingest.writing import write_batches
-from workbench.store.reader import Reader
-from workbench.store.rows import NODES
+from workbench.store.tables import NODES
+from workbench.store.transactions import Reader
 from workbench.store.workspace import Workspace
 from workbench.text.words import key_of
-
-MADE_BY_MODEL = "r.origin = 'model'"
 
 
 @hides("fail lines")
@@ -80,7 +78,7 @@ class Keeper:
         self._workspace, self._embedding = workspace, embedding
         self._model, self._tally = model, tally
         with workspace.read() as reader:
-            self._wordings = Wordings(reader.select(NODES, MADE_BY_MODEL).values())
+            self._wordings = Wordings(reader.select(NODES, origin="model").values())
 
     def keep(self, finds: Finds, passage: Node | None = None) -> list[str]:
         """Gives the ids that now hold these finds. With no passage they were said in a chat."""
@@ -147,10 +145,8 @@ class Keeper:
 
 def drop_superseded(workspace: Workspace, passage_id: str, kept: list[str]) -> None:
     """Remove what only an earlier text, model or prompt made of this passage."""
-    citing = "r.key IN (SELECT source FROM synapses WHERE target = ? AND kind = ?)"
     with workspace.read() as reader:
-        key = reader.node_key(passage_id)
-        made = reader.select(NODES, f"{citing} AND +{MADE_BY_MODEL}", key, EVIDENCE).values()
+        made = list(map(reader.node, reader.made_of(passage_id)))
     stale = [
         node.id
         for node in made

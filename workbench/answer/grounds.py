@@ -3,13 +3,14 @@
 from dataclasses import dataclass, replace
 
 from workbench.answer.evidence import Evidence
+from workbench.engine import engine_of, index_of
+from workbench.graph.tasks import REFLECTION
 from workbench.index.index import Index
 from workbench.recall.guarding import shut_out
 from workbench.recall.trace import Trace
+from workbench.safety.controls import halted_because
 from workbench.safety.firewall import Firewall
-from workbench.safety.halting import halted_because
 from workbench.settings import Settings
-from workbench.store.task_records import REFLECTION
 from workbench.store.workspace import Workspace
 
 # Far beyond any ordinary recall: these only stop one that has run away.
@@ -26,7 +27,7 @@ def with_limits(settings: Settings) -> Settings:
 
 
 def store_of(trace: Trace) -> Workspace:
-    return trace.memory._store
+    return engine_of(trace.memory).store
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +41,7 @@ class Grounds:
     @classmethod
     def of(cls, trace: Trace) -> "Grounds":
         """The trace is run again if it has no limits, or if the memory has changed since."""
-        with trace._index.current(trace.time) as index:
+        with engine_of(trace.memory).index.current(trace.time) as index:
             settings = with_limits(trace.settings)
             if trace.blocked is None and (index.revision, settings) != (
                 trace.revision,
@@ -70,7 +71,7 @@ class Grounds:
 
     def stopped(self) -> str | None:
         """Why the run may not go on, after what another thread or process has done meanwhile."""
-        with self.trace._index.current() as index:
+        with index_of(self.trace.memory) as index:
             if (reason := index.guards.halted) is not None:
                 return halted_because(reason)
             if self._is_withdrawn(index):

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from workbench import checks
 from workbench.answer import cross_encoder, signals
 from workbench.answer.evidence import Evidence
+from workbench.engine import engine_of
 from workbench.errors import EmbedderError, InvalidInputError
 from workbench.recall.trace import Trace
 
@@ -86,6 +87,6 @@ def judge_for(spec: JudgeSpec, trace: Trace) -> Judge:
     if spec is not None:
         return Judge(spec)
     with suppress(EmbedderError):
-        if (embedder := trace.memory.embedder) and not embedder.is_custom:
+        if (embedder := engine_of(trace.memory).embedding.embedder) and not embedder.is_custom:
             return Judge("cross-encoder")
     return Judge("words" if trace.query_vector is None else "cosine")

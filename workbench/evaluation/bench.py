@@ -16,13 +16,14 @@ from typing import Any
 import polars as pl
 
 from workbench import checks
+from workbench.engine import index_of
 from workbench.errors import InvalidInputError
 from workbench.evaluation.benchmark import Benchmark, Corpus
 from workbench.evaluation.case import Case as Case
 from workbench.evaluation.methods import Lookup, Retriever
 from workbench.evaluation.questioning import Questioning, Trial
 from workbench.ingest.progress import Progress
-from workbench.memory import Memory, index_of
+from workbench.memory import Memory
 from workbench.parallel.workers import HERE, Workers
 from workbench.recall.assemble import tokens_of
 from workbench.recall.trace import Trace

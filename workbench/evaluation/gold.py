@@ -10,8 +10,8 @@ from workbench import checks
 from workbench.errors import InvalidInputError
 from workbench.graph import ids
 from workbench.graph.records import Node
+from workbench.graph.where import Where
 from workbench.index.index import Index
-from workbench.recall.where import Where
 from workbench.text.words import count_terms, is_minor, is_unspaced, key_of
 
 _POSITION = re.compile(r":([a-z]+ )?\d+(-\d+)?$")

@@ -11,6 +11,7 @@ import polars as pl
 
 from workbench import checks
 from workbench.dynamics.clock import SimulatedClock
+from workbench.engine import engine_of
 from workbench.errors import InvalidInputError
 from workbench.evaluation import metrics
 from workbench.evaluation.bench import Bench, Embedding
@@ -151,9 +152,9 @@ def _to_ask(cases: list[Case], taught: set[str], paraphrases: dict[str, str]) ->
 @contextmanager
 def _copy_of(memory: Memory, settings: Settings) -> Iterator[tuple[Memory, SimulatedClock]]:
     """All that the memory holds and has learned, on a clock that starts at its present."""
-    clock = SimulatedClock(memory._now())
+    clock = SimulatedClock(engine_of(memory).store.now())
     with memory.fork() as copy:
-        copy.settings, copy._clock = settings, clock
+        copy.settings, engine_of(copy).store.clock = settings, clock
         yield copy, clock
 
 

@@ -1,13 +1,13 @@
 """Whether spreading changes what a memory returns, for which no labels are needed."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import polars as pl
 
 from workbench.index.index import Index
-from workbench.memory import Memory
+from workbench.recall.trace import Trace
 
 _TOP = 5
 _PROBES = 50
@@ -28,13 +28,13 @@ def probe_queries(index: Index, seed: int) -> list[str]:
     return probes
 
 
-def effect_of_spreading(memory: Memory, queries: Sequence[str]) -> pl.DataFrame:
+def effect_of_spreading(
+    recall: Callable[[str, int], Trace], queries: Sequence[str]
+) -> pl.DataFrame:
     """For each query, the passages of the top five that are not there at depth 0."""
-    if memory.embedder:
-        memory.embedder.queries(queries)  # in batches; each recall then finds its vector cached
     rows = []
     for query in queries:
-        trace = memory.recall(query, _TOP)
+        trace = recall(query, _TOP)
         searched = trace.rerun(depth=0).ids
         new = [node_id for node_id in trace.ids if node_id not in searched]
         is_changed = set(trace.ids) != set(searched)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from workbench.engine import engine_of
 from workbench.errors import ExecutorError, ModelError
 from workbench.evaluation.benchmark import Question
 from workbench.evaluation.case import Case
@@ -14,8 +15,7 @@ from workbench.llm.calls import Call
 from workbench.llm.model import LLM, for_one_task, require_allowed_on
 from workbench.memory import Memory
 from workbench.parallel.workers import Workers
-from workbench.safety.halting import halted_because
-from workbench.store import audit
+from workbench.safety.controls import halted_because
 
 _QUESTIONS_PER_TASK = 32
 
@@ -102,7 +102,7 @@ class Questioning(Generic[Result]):
         if self._llm:
             require_allowed_on(self._llm, self._workers)
         for memory in self._memories:
-            require_may_send(memory._store, self._workers)
+            require_may_send(engine_of(memory).store, self._workers)
         for memory in self._changed():
             if memory.halted:
                 raise ModelError(halted_because())
@@ -123,7 +123,7 @@ class Questioning(Generic[Result]):
             call.blank()
         for number, entries in done.logged.items():
             for entry in entries:
-                audit.record(self._memories[number]._store, *entry)
+                self._memories[number]._store.log(*entry)
 
 
 def _title(method: str, retriever: Retriever) -> str:

@@ -12,7 +12,7 @@ from workbench.exporting.graphml import graphml_lines
 from workbench.exporting.sce import sce_text
 from workbench.exporting.snapshot import snapshot_of
 from workbench.index.live import LiveIndex
-from workbench.store.recognition import is_store
+from workbench.store import is_store
 from workbench.store.workspace import Workspace
 
 __all__ = ["export"]
@@ -32,7 +32,7 @@ def export(
             f"{target} would hold the whole graph. Leave out table=, or export to .csv or .parquet."
         )
     with files.replacing(target) as draft:
-        _refuse_a_store(target, workspace.database.path)
+        _refuse_a_store(target, workspace.path)
         with draft.open("wb") as stream:
             if suffix in frames.WRITERS:
                 write = partial(frames.WRITERS[suffix], frames.frame_of(index, table))

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from workbench.ingest.graphs.dump_format import FORMAT, TABLES, VERSION, encode
-from workbench.store.reader import Reader
-from workbench.store.rows import NODES
+from workbench.store.tables import NODES
+from workbench.store.transactions import Reader
 
 
 def dump_lines(reader: Reader) -> Iterator[str]:
@@ -16,13 +16,13 @@ def dump_lines(reader: Reader) -> Iterator[str]:
     for name, table in TABLES.items():
         records = reader.select(table)
         counts[name] = len(records)
-        for key in sorted(records):
-            values = {"table": name, **encode(table, records[key])}
+        for key, record in records.items():
+            values = {"table": name, **encode(table, record)}
             if table is NODES and (vectors := reader.vectors_of(key)):
                 content_hash, data = (base64.b64encode(part).decode() for part in vectors)
                 values["vectors"] = {"key": content_hash, "data": data}
             if table is NODES:
-                values["salt"] = reader.salt_of(key).hex()
+                values["salt"] = next(reader.salted([key])).salt.hex()
             yield _line(values)
     yield _line({"format": FORMAT, "counts": counts})
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from workbench.graph.records import Hyperedge, Node, Synapse
 from workbench.index import catalogue
 from workbench.index.live import LiveIndex
-from workbench.store.rows import NODES
+from workbench.store.tables import NODES
 from workbench.store.workspace import Workspace
 
 

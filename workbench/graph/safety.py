@@ -1,12 +1,13 @@
 """What the firewall decided, what the user set, and what was said and done."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal
 
 from workbench.graph.records import Record
 
 State = Literal["flagged", "quarantined", "released"]
+BLANKED = "(This drew on a passage that has been removed.)"
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -39,6 +40,10 @@ class Message(Record):
     text: str
     at: datetime
     drew_on: tuple[str, ...] = ()
+
+
+def blanked(message: Message) -> Message:
+    return replace(message, text=BLANKED, drew_on=(), metadata={})
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

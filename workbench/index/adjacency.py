@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from workbench.graph.records import Synapse
 from workbench.index.shelf import Blobs
 from workbench.index.slots import NodeTable
-from workbench.store.plain_synapses import ID_PREFIX, PlainSynapses
-from workbench.store.snapshots import Arrays
+from workbench.store.changes import ID_PREFIX, PlainSynapses
+from workbench.store.index_file import Arrays
 
 # Columns by row, with the shapes that they refer to.
 Part: TypeAlias = tuple[Arrays, Sequence[bytes] | Blobs]

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from workbench.index.shelf import Codec, Shelf, as_json, shelved
-from workbench.store.rows import Table
-from workbench.store.snapshots import Arrays
+from workbench.store.index_file import Arrays
+from workbench.store.tables import Table
 
 
 class Form(NamedTuple):

@@ -4,8 +4,7 @@ from collections.abc import Mapping, MutableMapping
 from functools import cached_property
 from typing import Any, ClassVar
 
-from workbench import checks
-from workbench.graph.safety import Preference, Screening
+from workbench.graph.safety import Screening
 from workbench.index.freezing import (
     PLAIN,
     SET,
@@ -13,23 +12,10 @@ from workbench.index.freezing import (
     records_of,
     whole,
 )
+from workbench.safety.controls import FIREWALL, SWITCHES, TRUST, firewall_from
 from workbench.safety.firewall import Firewall
 from workbench.store.changes import Changes
-from workbench.store.rows import SCREENINGS
-
-FIREWALL, TRUST, SWITCHES = "firewall", "trust", "switches"
-
-
-def firewall_from(stored: Mapping[str, Any]) -> Firewall:
-    return Firewall.from_dict(dict(stored)) if stored else Firewall()
-
-
-def check_preference(preference: Preference) -> None:
-    """For one that comes from a file."""
-    if preference.id == FIREWALL:
-        firewall_from(preference.metadata)
-    for source, level in preference.metadata.items() if preference.id == TRUST else ():
-        checks.number(f"The trust in {source!r}", level)
+from workbench.store.tables import SCREENINGS
 
 
 class Guards:

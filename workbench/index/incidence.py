@@ -7,7 +7,7 @@ from workbench.graph.learned import Bond
 from workbench.graph.records import Hyperedge, Synapse
 from workbench.index.freezing import SET, on_shelf, records_of
 from workbench.index.tally import discard
-from workbench.store.rows import BONDS, HYPEREDGES, SYNAPSES
+from workbench.store.tables import BONDS, HYPEREDGES, SYNAPSES
 
 R = TypeVar("R", Synapse, Bond, Hyperedge)
 

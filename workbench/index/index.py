@@ -25,9 +25,9 @@ from workbench.index.terms import TermIndex
 from workbench.index.threads import ThreadIndex
 from workbench.index.vectors import VectorIndex
 from workbench.store.changes import Changes
-from workbench.store.reader import unknown_node
-from workbench.store.rows import ENTITY_RULES
-from workbench.store.snapshots import Arrays
+from workbench.store.index_file import Arrays
+from workbench.store.tables import ENTITY_RULES
+from workbench.store.transactions import unknown_node
 from workbench.text.embedder import unpack
 
 T = TypeVar("T")

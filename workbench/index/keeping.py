@@ -14,11 +14,10 @@ from xxhash import xxh3_64
 from workbench import __version__
 from workbench.errors import StoreError
 from workbench.index.index import Index
-from workbench.store import snapshots
-from workbench.store.changes import Changes, erasure_count, reaches, stamp_of
-from workbench.store.reader import Reader
+from workbench.store import index_file
+from workbench.store.changes import LOGGED_REVISIONS, Changes
+from workbench.store.transactions import Reader
 from workbench.store.workspace import Workspace
-from workbench.store.writer import LOGGED_REVISIONS
 
 # Work is counted in records read from the store, of which a node is worth twenty.
 _NODE_WORK = 20
@@ -31,32 +30,32 @@ _EAGERNESS_AT_CLOSE = 10
 class Keeper:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._store = workspace.database.path
+        self._path = workspace.index_path
         # Of the snapshot that the index was thawed from: its revision and count of erasures.
         self._base: tuple[int, int] | None = None
         self._unsaved_work = 0
 
     def exists(self) -> bool:
-        return self._store is not None and self._path(self._store).exists()
+        return self._path is not None and self._path.exists()
 
     def load(self, reader: Reader) -> Index | None:
         """The saved index, if it is sound, from this history, and within reach of the log."""
 
         def is_current(header: Mapping[str, Any]) -> bool:
             revision = header["revision"]
-            return reaches(reader, revision) and (
+            return reader.reaches(revision) and (
                 (header["code"], header["stamp"], header["erasures"])
-                == (_code(), stamp_of(reader, revision), erasure_count(reader))
+                == (_code(), reader.stamp_of(revision), reader.erasure_count())
             )
 
         self._base, self._unsaved_work = None, 0
-        if self._store is None or not self.exists():
+        if self._path is None or not self.exists():
             return None
-        arrays = snapshots.read(self._path(self._store), is_current)
+        arrays = index_file.read(self._path, is_current)
         if arrays is None:
-            if not self._workspace.database.read_only:
+            if not self._workspace.read_only:
                 with suppress(OSError):
-                    snapshots.remove(self._path(self._store))
+                    index_file.remove(self._path)
             return None
         return self._thawed(arrays)
 
@@ -69,9 +68,9 @@ class Keeper:
         self._unsaved_work += len(changes.plain_synapses.rows) if changes.is_complete else 0
 
     def is_due(self, index: Index, *, is_closing: bool = False) -> bool:
-        if self._store is None:
+        if self._path is None:
             return False
-        can_write = not self._workspace.database.read_only
+        can_write = not self._workspace.read_only
         if self._base is None:
             return can_write and self._unsaved_work >= WORTH_SAVING
         revision, erasures = self._base
@@ -88,33 +87,30 @@ class Keeper:
 
         def is_wanted() -> bool:
             with self._workspace.read() as reader:
-                is_latest = erasure_count(reader) == index.erasures
-            return is_latest and self._workspace.database.is_in_place
+                is_latest = reader.erasure_count() == index.erasures
+            return is_latest and self._workspace.is_in_place
 
         arrays = index.frozen()
         # A view would keep the last file alive, with all that has been forgotten since.
         for name, values in arrays.items():
             arrays[name] = values if values.base is None else values.copy()
         header = {name: getattr(index, name) for name in ("revision", "stamp", "erasures")}
-        if self._store and not self._workspace.database.read_only:
+        if self._path and not self._workspace.read_only:
             with suppress(OSError, StoreError):
-                path = self._path(self._store)
-                snapshots.write(self._store, path, {**header, "code": _code()}, arrays, is_wanted)
+                header["code"] = _code()
+                index_file.write(self._path, header, arrays, is_wanted, like=self._workspace.path)
         return self._thawed(arrays)
 
-    def _thawed(self, arrays: snapshots.Arrays) -> Index:
+    def _thawed(self, arrays: index_file.Arrays) -> Index:
         index = Index.thawed(arrays, self._workspace.now())
         self._base, self._unsaved_work = (index.revision, index.erasures), 0
         return index
-
-    def _path(self, store: Path) -> Path:
-        return snapshots.path_for(store, self._workspace.key)
 
 
 def _sources() -> str:
     package, checksum = Path(__file__).parent.parent, xxh3_64(__version__.encode())
     for folder in ("dynamics", "graph", "index", "store", "text"):
-        for source in sorted((package / folder).glob("*.py")):
+        for source in sorted((package / folder).rglob("*.py")):
             checksum.update(source.read_bytes())
     return checksum.hexdigest()
 

@@ -18,7 +18,7 @@ from workbench.index.freezing import (
 from workbench.index.incidence import BondIncidence
 from workbench.settings import Settings
 from workbench.store.changes import Changes
-from workbench.store.rows import ATTENTION, NODES, RETENTIONS
+from workbench.store.tables import ATTENTION, NODES, RETENTIONS
 
 
 class LearnedIndex:

@@ -6,11 +6,10 @@ from datetime import datetime
 
 from workbench.index.index import Index
 from workbench.index.keeping import Keeper
-from workbench.store.changes import Changes, changes_since, stamp_of
+from workbench.store.changes import Changes
 from workbench.store.interrupts import contextmanager
-from workbench.store.reader import EmbedderInfo, Reader
+from workbench.store.transactions import EmbedderInfo, Reader, Writer
 from workbench.store.workspace import Workspace
-from workbench.store.writer import Writer
 
 
 class LiveIndex:
@@ -30,7 +29,7 @@ class LiveIndex:
 
         No other thread changes it inside the block.
         """
-        with self._workspace.database.lock:
+        with self._workspace.lock:
             with _without_collection():
                 with self._workspace.read() as reader:
                     changes = self._changes(reader)
@@ -65,7 +64,7 @@ class LiveIndex:
                 pass
 
     def close(self) -> None:
-        with self._workspace.database.lock, _without_collection():
+        with self._workspace.lock, _without_collection():
             index, self._index = self._index, None
             if index and self._keeper.is_due(index, is_closing=True):
                 self._keeper.save(index)
@@ -73,11 +72,11 @@ class LiveIndex:
     def _changes(self, reader: Reader) -> Changes | None:
         self._check_embedder(reader.embedder)
         # A backup may have been restored into the open store, whose log is then another's.
-        if self._index and self._index.stamp != stamp_of(reader, self._index.revision):
+        if self._index and self._index.stamp != reader.stamp_of(self._index.revision):
             self._index = None
         self._index = self._index or self._keeper.load(reader)
         revision = self._index.revision if self._index else None
-        return None if revision == reader.revision else changes_since(reader, revision)
+        return None if revision == reader.revision else reader.changes_since(revision)
 
     def _applied(self, changes: Changes | None) -> Index:
         index = self._index

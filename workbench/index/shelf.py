@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
-from workbench.store.snapshots import Arrays
+from workbench.store.index_file import Arrays
 
 K = TypeVar("K")
 V = TypeVar("V")

@@ -11,8 +11,8 @@ from workbench.graph.records import Node
 from workbench.index.freezing import ARRAY, PLAIN, Form, on_shelf, records_of, whole
 from workbench.index.shelf import Blobs, Codec
 from workbench.index.terms import Floats, Slots
-from workbench.store.rows import NODES
-from workbench.store.snapshots import Arrays
+from workbench.store.index_file import Arrays
+from workbench.store.tables import NODES
 
 Objects: TypeAlias = NDArray[np.object_]
 

@@ -12,8 +12,7 @@ from workbench.index.freezing import PART, Form
 from workbench.index.incidence import SynapseIncidence
 from workbench.index.slots import NodeTable
 from workbench.index.terms import Floats
-from workbench.store.changes import Changes
-from workbench.store.plain_synapses import NO_SYNAPSES
+from workbench.store.changes import NO_SYNAPSES, Changes
 
 # The small block is sorted anew with each write, and the large one when the small has this many.
 _MOST_RECENT = 4096

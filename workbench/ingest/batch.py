@@ -9,7 +9,7 @@ from workbench.graph.learned import Attention, Bond, Retention, Turn
 from workbench.graph.provenance import KnownFile, Version
 from workbench.graph.records import EntityRule, Hyperedge, Node, Synapse
 from workbench.graph.safety import AuditEntry, Message, Preference, Screening
-from workbench.ingest.embedding import Packed
+from workbench.store.transactions import Packed
 
 
 class Column(NamedTuple):

@@ -16,8 +16,8 @@ from workbench.graph.provenance import BY_HAND, DREW_ON, Version, version_id
 from workbench.graph.records import SUPERSEDES, Node, Synapse
 from workbench.ingest.entity_rules import held_by, names_in_rules
 from workbench.ingest.history import renamed_bond
-from workbench.store import dependents, versions
-from workbench.store.rows import (
+from workbench.store import erasure, versions
+from workbench.store.tables import (
     ATTENTION,
     BONDS,
     HYPEREDGES,
@@ -28,10 +28,8 @@ from workbench.store.rows import (
     TURNS,
     VERSIONS,
 )
-from workbench.store.writer import Writer, is_worded_alike
+from workbench.store.transactions import Writer, is_worded_alike
 from workbench.text.words import count_terms
-
-_HAS_MEMBER = "r.key IN (SELECT hyperedge FROM members WHERE node = ?)"
 
 
 def retire(
@@ -60,9 +58,8 @@ def retire(
 
 
 def is_linked_by_hand(writer: Writer, node_id: str) -> bool:
-    key = writer.node_key(node_id)
-    groups = writer.select(HYPEREDGES, _HAS_MEMBER, key).values()
-    links = (*dependents.at_node(writer, SYNAPSES, key), *groups)
+    groups = writer.groups_with(node_id).values()
+    links = (*writer.links_at(SYNAPSES, node_id).values(), *groups)
     return any(link.origin == "user" and not link.file for link in links)
 
 
@@ -102,7 +99,7 @@ class _Edit:
         return self._writer.node(self._successors[node.id]) if node.id in self._successors else None
 
     def _made_of(self, node: Node) -> list[Node]:
-        made = dependents.made_of(self._writer, self._writer.node_key(node.id))
+        made = set(self._writer.made_of(node.id))
         return list(map(self._writer.node, sorted(made)))
 
     def _is_outdated(self, made: Node, source: Node) -> bool:
@@ -132,7 +129,7 @@ class _Edit:
             source=node.source,
             ruled=tuple(sorted(held_by(node, self._ruled))) if self._ruled else (),
         )
-        links = dependents.at_node(writer, SYNAPSES, writer.node_key(node.id))
+        links = writer.links_at(SYNAPSES, node.id).values()
         evidence = [s.target for s in links if _is_evidence(s) and s.source == node.id and not new]
         withdrawn = [replace(version, kind="withdrawn", successor=other) for other in evidence]
         stored = []
@@ -165,19 +162,18 @@ class _Edit:
 
     def _hand_on(self, old: str, new: str) -> None:
         writer, renamed = self._writer, {old: new}
-        key = writer.node_key(old)
-        for synapse in dependents.at_node(writer, SYNAPSES, key):
+        for synapse in writer.links_at(SYNAPSES, old).values():
             # A causal link is made again with its memory, from the bond.
             if (synapse.kind, synapse.origin) != (CAUSAL, "learned"):
                 source, target = (renamed.get(end, end) for end in (synapse.source, synapse.target))
                 writer.delete(SYNAPSES, synapse.id)
                 self._link(replace(synapse, source=source, target=target))
-        for edge in writer.select(HYPEREDGES, _HAS_MEMBER, key).values():
+        for edge in writer.groups_with(old).values():
             members = tuple(sorted({renamed.get(member, member) for member in edge.members}))
             writer.delete(HYPEREDGES, edge.id)
             if len(members) > 1:
                 writer.put_hyperedge(replace(edge, members=members))
-        for bond in dependents.at_node(writer, BONDS, key):
+        for bond in writer.links_at(BONDS, old).values():
             moved = renamed_bond(bond, renamed)
             if moved.source != moved.target and not writer.find(BONDS, moved.id):
                 writer.put(BONDS, moved)
@@ -216,7 +212,7 @@ class _Edit:
         causes = filter(is_causal_memory, (self._old[node_id] for node_id in node_ids))
         pairs = ((str(c.metadata.get(end)) for end in ("cause_id", "effect_id")) for c in causes)
         bonds = [found[1] for pair in pairs if (found := writer.find(BONDS, bond_id(*pair)))]
-        writer.delete_nodes(node_ids)
+        erasure.delete_nodes(writer, node_ids)
         for bond in bonds:
             if writer.find(NODES, bond.source) and writer.find(NODES, bond.target):
                 writer.put(BONDS, bond)

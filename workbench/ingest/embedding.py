@@ -10,13 +10,11 @@ from workbench.errors import EmbedderError, InvalidInputError
 from workbench.graph.records import Node
 from workbench.ingest.encoding import Encoding
 from workbench.ingest.progress import Progress
-from workbench.store.reader import EmbedderInfo, Reader
-from workbench.store.rows import NODES
+from workbench.store.tables import NODES
+from workbench.store.transactions import EmbedderInfo, Packed, Reader
 from workbench.store.workspace import Workspace
 from workbench.text.embedder import Content, Embedder, EmbedderSpec, Vectors, pack, unpack
 
-# A content hash and packed vectors.
-Packed = tuple[bytes, bytes]
 Embedded = dict[Content, Packed]
 
 _OWN = b"own:"
@@ -63,7 +61,7 @@ class Embedding:
             self._stored = reader.embedder
             is_empty = reader.is_empty()
         wanted = self._stored if self._follows_store else info_of(self._embedder)
-        if wanted != self._stored and is_empty and not workspace.database.read_only:
+        if wanted != self._stored and is_empty and not workspace.read_only:
             with workspace.write() as writer:
                 if writer.is_empty():
                     writer.set_embedder(wanted)
@@ -152,7 +150,7 @@ class Embedding:
     def reembed(
         self, embedder: Embedder | None, progress: Progress, encoding: Encoding | None = None
     ) -> None:
-        self._workspace.database.require_writable()
+        self._workspace.require_writable()
         while True:
             with self._workspace.read() as reader:
                 revision, nodes = reader.revision, reader.select(NODES)

@@ -4,8 +4,8 @@ from collections import OrderedDict
 from collections.abc import Generator, Iterator
 
 from workbench.errors import ModelError
-from workbench.index.guards import SWITCHES
 from workbench.parallel.workers import Job, Workers
+from workbench.safety.controls import SWITCHES
 from workbench.store.workspace import Workspace
 from workbench.text.embedder import Embedder, Texts
 

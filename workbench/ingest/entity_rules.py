@@ -10,8 +10,8 @@ from workbench.graph.provenance import Version
 from workbench.graph.records import EntityRule, Node
 from workbench.index.index import Index
 from workbench.index.rules import BUILT_IN
-from workbench.store.rows import ENTITY_RULES, NODES
-from workbench.store.writer import Writer
+from workbench.store.tables import ENTITY_RULES, NODES
+from workbench.store.transactions import Writer
 from workbench.text.patterns import finder_for
 from workbench.text.words import count_terms, is_unspaced, key_of
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from workbench.errors import InvalidInputError
 from workbench.files import NOT_UTF8, is_nameable
-from workbench.store.recognition import is_store
-from workbench.store.snapshots import is_snapshot
+from workbench.store import is_store
+from workbench.store.index_file import is_snapshot
 
 # What editors, Python and operating systems leave beside a user's files.
 _CLUTTER_PREFIXES = (".", "~$")

@@ -15,11 +15,9 @@ from workbench.ingest.batch import Batch
 from workbench.ingest.entity_rules import drop_orphaned_rules
 from workbench.ingest.report import Written
 from workbench.ingest.tables.rows import without_copies
-from workbench.store.reader import Reader
-from workbench.store.rows import FILES, NODES, VERSIONS
-from workbench.store.writer import Writer
-
-_STARTS_WITH = "substr(r.source, 1, length(?)) = ?"
+from workbench.store.erasure import erase_nodes
+from workbench.store.tables import FILES, NODES, VERSIONS
+from workbench.store.transactions import Reader, Writer
 
 
 def forget_nodes(writer: Writer, node_ids: Sequence[str]) -> None:
@@ -35,8 +33,8 @@ def forget_source(writer: Writer, source: str) -> None:
     path = real_path(os.path.expanduser(source.replace("\0", "")))  # noqa: PTH111
     files = {file for file in _ever_read(writer) if Path(file).is_relative_to(path)}
     cited: list[Node | Version] = [
-        *writer.select(NODES, _STARTS_WITH, source, source).values(),
-        *writer.select(VERSIONS, _STARTS_WITH, source, source).values(),
+        *writer.citing(NODES, source),
+        *writer.citing(VERSIONS, source),
     ]
     # Where the path is a file that was read, another file of that name is not meant.
     cited = [held for held in cited if cites(held, source) and not (files and held.file)]
@@ -73,7 +71,7 @@ def forget_missing(writer: Writer, folders: Iterable[Path], added: Iterable[str]
     A passage that is among those just `added` has only moved, and hands on what was built on it.
     """
     gone = _gone_from(folders, _ever_read(writer))
-    old = [node for file in gone for node in writer.select(NODES, "r.file = ?", file).values()]
+    old = [node for file in gone for node in writer.select(NODES, file=file).values()]
     new = [found[1] for node_id in added if old and (found := writer.find(NODES, node_id))]
     counts = Counter(node.file for node in old)
     moved = pairing.copies(old, new)
@@ -107,11 +105,11 @@ def _gone_from(folders: Iterable[Path], files: Collection[str]) -> dict[str, str
 
 def _forget_file(writer: Writer, file: str) -> None:
     ownership.remove_stale_edges(writer, file, Batch(), Written(file))
-    nodes = list(writer.select(NODES, "r.file = ?", file).values())
+    nodes = list(writer.select(NODES, file=file).values())
     names = ownership.still_linked(writer, nodes)
     # What is only a name, and stays one, has nothing to erase.
     erased = [node for node in nodes if not (node.is_bare and node.id in names)]
-    _erase(writer, erased, writer.select(VERSIONS, "r.file = ?", file).values(), names)
+    _erase(writer, erased, writer.select(VERSIONS, file=file).values(), names)
     if writer.find(FILES, file):
         writer.delete(FILES, file)
 
@@ -125,7 +123,7 @@ def _erase(
     """The nodes in `names` stay as the bare names that those other files give them."""
     node_ids = [node.id for node in nodes]
     kept = [node_id for node_id in node_ids if node_id in (names or {})]
-    earlier = writer.erase_nodes(node_ids, versions, kept)
+    earlier = erase_nodes(writer, node_ids, versions, kept)
     ownership.leave_as_names(writer, names or {})
     _erase_copies(writer, nodes)
     writer.rewritten.clear()
@@ -139,7 +137,7 @@ def _erase_copies(writer: Writer, erased: Collection[Node]) -> None:
         if node.document and node.span:
             chunks.setdefault(node.document, []).append(node)
     for document, gone in chunks.items():
-        if kept := list(writer.select(NODES, "r.document = ?", document).values()):
+        if kept := list(writer.select(NODES, document=document).values()):
             for chunk in without_copies(kept, gone):
                 writer.put_node(chunk, writer.vectors_of(writer.node_key(chunk.id)))
 

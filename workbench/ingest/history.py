@@ -6,7 +6,7 @@ from typing import Any
 from workbench.graph.learned import Attention, Bond, bond_id
 from workbench.ingest.batch import Batch
 from workbench.store import audit
-from workbench.store.rows import (
+from workbench.store.tables import (
     ATTENTION,
     BONDS,
     FILES,
@@ -18,7 +18,7 @@ from workbench.store.rows import (
     VERSIONS,
     Table,
 )
-from workbench.store.writer import Writer
+from workbench.store.transactions import Writer
 
 
 def renamed(batch: Batch, new: dict[str, str]) -> Batch:

@@ -10,8 +10,9 @@ from workbench.ingest.batch import Batch
 from workbench.ingest.encoding import require_may_send
 from workbench.ingest.progress import Progress
 from workbench.ingest.records import names_from
-from workbench.ingest.screening import screen, stored_firewall
 from workbench.parallel.workers import Workers
+from workbench.safety.controls import stored_firewall
+from workbench.safety.quarantine import screen
 from workbench.store.workspace import Workspace
 
 _PASSAGES_PER_TASK = 32

@@ -13,7 +13,9 @@ from workbench.ingest.chunking import Chunker
 from workbench.ingest.embedding import Embedding
 from workbench.ingest.progress import Progress
 from workbench.parallel.workers import Workers
+from workbench.settings import Settings
 from workbench.store.workspace import Workspace
+from workbench.text.embedder import Embedder
 
 if TYPE_CHECKING:
     from workbench.ingest.file import File
@@ -84,3 +86,21 @@ class Options:
                 "dicts, such as {'.srt': read_subtitles}."
             )
         checks.flag("forget_missing", self.forget_missing)
+
+
+def options_for(
+    settings: Settings,
+    embedder: Embedder | None,
+    chunk_size: int | None,
+    columns: Mapping[str, str | None] | None,
+    **others: Any,
+) -> Options:
+    """From the arguments of `ingest`."""
+    chunker = Chunker(settings.replace(chunk_size=chunk_size).chunk_size, embedder)
+    given = {"chunk_size": chunk_size and chunker.size, "columns": columns}
+    given |= {name: others.get(name) for name in ("day_first", "decimal")}
+    given = {name: value for name, value in given.items() if value is not None}
+    roles: Any = {} if columns is None else columns
+    if isinstance(roles, Mapping):
+        roles = {column: role for column, role in roles.items() if role is not None}
+    return Options(chunker, roles, given=given, **others)

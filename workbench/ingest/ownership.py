@@ -11,9 +11,8 @@ from workbench.graph.records import Node, Record
 from workbench.ingest import history
 from workbench.ingest.batch import Batch, says_the_same
 from workbench.ingest.report import Written
-from workbench.store.reader import Reader
-from workbench.store.rows import HYPEREDGES, NODES, SYNAPSES
-from workbench.store.writer import Writer
+from workbench.store.tables import HYPEREDGES, NODES, SYNAPSES
+from workbench.store.transactions import Reader, Writer
 
 
 def is_of_another_file(held: Record, file: str | None) -> bool:
@@ -32,7 +31,7 @@ def without_clashes(reader: Reader, batch: Batch, pruned: Sequence[Path]) -> Bat
         return batch
     parts = PurePosixPath(batch.file).parts
     prefixes = [f"{'/'.join(parts[-depth:])}:" for depth in range(1, len(parts) + 1)]
-    held = [node.id for node in reader.select(NODES, "r.file = ?", batch.file).values()]
+    held = [node.id for node in reader.select(NODES, file=batch.file).values()]
     # Ids keep a prefix once they have it, or links to them would be lost.
     prefix = next((p for p in prefixes if any(i.startswith(p) for i in held)), "")
     clash = None if prefix else _clash(reader, given, "", pruned)
@@ -87,11 +86,11 @@ def remove_stale_edges(writer: Writer, file: str, kept: Batch, written: Written)
     """Remove the synapses and hyperedges that the file held and `kept` lacks."""
     synapse_ids = {synapse.id for synapse in kept.synapses}
     groups = {(edge.members, edge.label) for edge in kept.hyperedges}
-    for synapse in writer.select(SYNAPSES, "r.file = ?", file).values():
+    for synapse in writer.select(SYNAPSES, file=file).values():
         if synapse.id not in synapse_ids:
             writer.delete(SYNAPSES, synapse.id)
             written.synapses["removed"] += 1
-    for edge in writer.select(HYPEREDGES, "r.file = ?", file).values():
+    for edge in writer.select(HYPEREDGES, file=file).values():
         if (edge.members, edge.label) not in groups:
             writer.delete(HYPEREDGES, edge.id)
             written.hyperedges["removed"] += 1
@@ -100,9 +99,7 @@ def remove_stale_edges(writer: Writer, file: str, kept: Batch, written: Written)
 def still_linked(writer: Writer, nodes: Iterable[Node]) -> dict[str, str]:
     """Those at which another file's edges end, each with that file."""
     heirs = {
-        node.id: writer.file_linking(writer.node_key(node.id), other_than=node.file)
-        for node in nodes
-        if node.file
+        node.id: writer.file_linking(node.id, other_than=node.file) for node in nodes if node.file
     }
     return {node_id: heir for node_id, heir in heirs.items() if heir}
 

@@ -6,7 +6,7 @@ from itertools import chain
 
 from workbench.graph import ids
 from workbench.graph.records import Node
-from workbench.store.quotations import strings_in
+from workbench.text.quotations import strings_in
 from workbench.text.words import count_terms
 
 # A word that more passages have points to none of them, and following it would take quadratic time.

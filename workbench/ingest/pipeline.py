@@ -21,7 +21,7 @@ from workbench.ingest.tables.roles import check_roles
 from workbench.ingest.tables.table import plain_name
 from workbench.ingest.writing import to_embed, write_batches
 from workbench.parallel.workers import HERE, Workers
-from workbench.store.rows import FILES
+from workbench.store.tables import FILES
 from workbench.store.workspace import Workspace
 
 # Whole files are written as soon as they hold this many passages: an interrupt loses little, and
@@ -52,7 +52,7 @@ class Ingestion:
     _dimension: int | None = None
 
     def run(self, source: Any) -> IngestReport:
-        self.workspace.database.require_writable()
+        self.workspace.require_writable()
         check_roles(self.options.columns)
         reading = self._begin()
         is_path = isinstance(source, str | os.PathLike)
@@ -92,7 +92,7 @@ class Ingestion:
         # Files given by name are read first, so that a bad one raises before anything is written.
         named = {path.resolve(): self._read(path) for path in paths if not path.is_dir()}
         self._add_names(list(named.values()))
-        store, roots = self.workspace.database.path, list(filter(Path.is_dir, paths))
+        store, roots = self.workspace.path, list(filter(Path.is_dir, paths))
         self._pruned = [root.resolve() for root in roots if self.options.forget_missing]
         files: dict[str, Path] = {}
         for path in paths:
@@ -176,7 +176,7 @@ class Ingestion:
         ]
 
     def _read(self, path: Path) -> Batch:
-        if folders.is_a_store(path, self.workspace.database.path):
+        if folders.is_a_store(path, self.workspace.path):
             raise InvalidInputError(
                 f"{path} is a store. Open it with Memory(path); to copy it into another, export "
                 "it to a .jsonl file and ingest that."

@@ -16,7 +16,8 @@ from workbench.graph import ids
 from workbench.graph.records import MEMORY_TYPES, Name, Node, Origin
 from workbench.ingest.batch import Batch
 from workbench.ingest.chunking import Chunker, Section
-from workbench.ingest.embedding import Packed, own_vectors
+from workbench.ingest.embedding import own_vectors
+from workbench.store.transactions import Packed
 
 # Past this many characters, metadata and names are not copied to each chunk of a long record.
 _MOST_COPIED = 5_000

@@ -2,9 +2,16 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from workbench.ingest.batch import Batch
+from workbench.ingest.embedding import Embedding
+from workbench.ingest.options import Options
 from workbench.ingest.pipeline import Ingestion
+from workbench.ingest.progress import Progress
+from workbench.ingest.report import IngestReport
+from workbench.store.tables import ENTITY_RULES
+from workbench.store.workspace import Workspace
 
 _MOST_FILES = 30
 _MOST_PASSAGES = 300
@@ -47,3 +54,14 @@ def _shorten(batch: Batch) -> None:
     synapses = [s for s in batch.synapses if s.source in kept and s.target in kept]
     batch.synapses = synapses[:_MOST_SYNAPSES]
     batch.hyperedges = [edge for edge in batch.hyperedges if kept.issuperset(edge.members)]
+
+
+def ingest_sample(
+    scratch: Workspace, embedding: Embedding, like: Workspace, source: Any, options: Options
+) -> tuple[IngestReport, list[str]]:
+    """Read the start of a source into `scratch`, as `like` would. Also says what was left out."""
+    with like.read() as reader, scratch.write() as writer:
+        for rule in reader.select(ENTITY_RULES).values():
+            writer.put(ENTITY_RULES, rule)
+    sample = Sample(scratch, embedding, options, Progress(False), remembering=like)
+    return sample.run(source), sample.limits()

@@ -3,19 +3,22 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from workbench.graph import ids
 from workbench.graph.provenance import KnownFile
 from workbench.graph.records import Node, Record, Synapse
-from workbench.ingest import edits, history, ownership, pairing, screening
+from workbench.ingest import edits, history, ownership, pairing
 from workbench.ingest.batch import Batch
-from workbench.ingest.embedding import Embedded, Embedding, content_of
+from workbench.ingest.embedding import Embedded, Embedding, content_of, is_own
 from workbench.ingest.encoding import Encoding
 from workbench.ingest.progress import Progress
 from workbench.ingest.report import Written
-from workbench.store.rows import ENTITY_RULES, FILES, NODES, RETENTIONS, SCREENINGS, VERSIONS
+from workbench.safety import quarantine
+from workbench.safety.controls import stored_firewall
+from workbench.store.tables import ENTITY_RULES, FILES, NODES, RETENTIONS, SCREENINGS, VERSIONS
+from workbench.store.transactions import Change, Reader, Writer, is_worded_alike
 from workbench.store.workspace import Workspace
-from workbench.store.writer import Outcome, Writer, is_worded_alike
 
 
 def write_batches(
@@ -27,7 +30,7 @@ def write_batches(
     encoding: Encoding | None = None,
 ) -> list[Written]:
     """All of them, or none. Embedding comes first, so that it does not hold the write lock."""
-    workspace.database.require_writable()
+    workspace.require_writable()
     batches, verdicts = _screened(workspace, batches)
     embedder_name, embedded = embedding.embed(_without_vectors(batches), progress, encoding)
     vectors = [*embedded.values(), *(own for batch in batches for own in batch.vectors.values())]
@@ -48,10 +51,10 @@ def to_embed(workspace: Workspace, batches: Sequence[Batch]) -> Iterator[Node]:
 
 def _screened(
     workspace: Workspace, batches: Sequence[Batch]
-) -> tuple[list[Batch], list[list[screening.Screened]]]:
+) -> tuple[list[Batch], list[list[quarantine.Screened]]]:
     with workspace.read() as reader:
-        firewall = screening.stored_firewall(reader)
-    verdicts = [[screening.screen(node, firewall) for node in batch.nodes] for batch in batches]
+        firewall = stored_firewall(reader)
+    verdicts = [[quarantine.screen(node, firewall) for node in batch.nodes] for batch in batches]
     masked = [
         replace(b, nodes=[v.node for v in found])
         for b, found in zip(batches, verdicts, strict=True)
@@ -63,13 +66,13 @@ def _without_vectors(batches: Sequence[Batch]) -> Iterator[Node]:
     return (node for batch in batches for node in batch.nodes if node.id not in batch.vectors)
 
 
-def _note_verdicts(writer: Writer, written: Written, verdicts: list[screening.Screened]) -> None:
+def _note_verdicts(writer: Writer, written: Written, verdicts: list[quarantine.Screened]) -> None:
     for node_id, verdict in zip(written.ids, verdicts, strict=True):
         if verdict.rules or writer.find(SCREENINGS, node_id):
             stored = writer.node(node_id)
             # Where a fuller node was kept in its place, the verdict is not on that one.
             is_same = (stored.text, stored.title) == (verdict.node.text, verdict.node.title)
-            if is_same and screening.note(writer, stored, verdict) == "quarantined":
+            if is_same and quarantine.note(writer, stored, verdict) == "quarantined":
                 written.quarantined.append(node_id)
 
 
@@ -93,8 +96,7 @@ def _write(
         written.synapses[_put_synapse(writer, batch, synapse, written)] += 1
         advance(1)
     for edge in batch.hyperedges:
-        twin = writer.twin_of(edge)
-        is_kept = twin and _is_left(twin, written)
+        is_kept = any(_is_left(twin, written) for twin in writer.twins_of(edge)[:1])
         is_kept = is_kept or (edge.kind == "document" and _is_chunk(writer, batch, edge.members[0]))
         written.hyperedges["unchanged" if is_kept else writer.put_hyperedge(edge)[1]] += 1
     for rule in batch.entity_rules:
@@ -107,9 +109,9 @@ def _write(
 def _retire_stale(writer: Writer, batch: Batch, written: Written) -> None:
     """Take out what the file or the documents held before, and hold no longer."""
     kept = set(written.ids)
-    held = writer.select(NODES, "r.file = ?", batch.file) if batch.file else {}
+    held = writer.select(NODES, file=batch.file) if batch.file else {}
     for document in batch.documents:
-        held |= writer.select(NODES, "r.document = ?", document)
+        held |= writer.select(NODES, document=document)
     stale = [node for _, node in sorted(held.items()) if node.id not in kept]
     names = ownership.still_linked(writer, stale)
     ownership.leave_as_names(writer, names)
@@ -147,7 +149,7 @@ def _keep_quarantined(writer: Writer, stale: list[Node], added: list[Node]) -> N
 
 def _put_node(
     writer: Writer, batch: Batch, node: Node, embedded: Embedded, written: Written
-) -> Outcome:
+) -> Change:
     found = writer.find(NODES, node.id) if batch.file or node.is_bare else None
     if found and not batch.is_verbatim:
         held = found[1]
@@ -160,7 +162,7 @@ def _put_node(
     return writer.put_node(node, batch.vectors.get(node.id) or embedded.get(content_of(node)))
 
 
-def _put_synapse(writer: Writer, batch: Batch, synapse: Synapse, written: Written) -> Outcome:
+def _put_synapse(writer: Writer, batch: Batch, synapse: Synapse, written: Written) -> Change:
     """A file does not undo a link that the user set, nor one that another file gave.
 
     An edge that runs both ways does replace another file's directed one, whichever came first.
@@ -191,7 +193,7 @@ def _is_chunk(writer: Writer, batch: Batch, node_id: str) -> bool:
 
 def _replaced_by_hand(writer: Writer, batch: Batch) -> list[str]:
     """Notes on the passages that were written or edited here, and that this file overwrites."""
-    versions = writer.select(VERSIONS, "r.file = ? AND r.metadata != '{}'", batch.file).values()
+    versions = [v for v in writer.select(VERSIONS, file=batch.file).values() if v.metadata]
     edited = {version.node for version in versions if writer.last_version(version.node) == version}
     now = {node.id: node for node in batch.nodes if node.id in edited}
     mine = (found[1] for i in sorted(edited) if (found := writer.find(NODES, i)) and found[1].file)
@@ -215,3 +217,11 @@ def _as_first_cited(batch: Batch, node: Node, held: Node) -> Node:
     if held.file == node.file and path == batch.cited_as and ":" in (held.source or ""):
         return replace(node, source=f"{(held.source or '').rpartition(':')[0]}:{place}")
     return node
+
+
+def edited(reader: Reader, node_id: str, has_embedder: bool, changes: dict[str, Any]) -> Batch:
+    """A stored node with these fields changed."""
+    node, held = reader.node(node_id), reader.vectors_of(reader.node_key(node_id))
+    # With no embedder to make another, the user's own vector is better than none.
+    kept = {node_id: held} if held and is_own(held) and not has_embedder else {}
+    return Batch([replace(node, **changes)], vectors=kept, is_verbatim=True)

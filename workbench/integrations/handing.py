@@ -4,6 +4,7 @@ import os
 from dataclasses import replace
 from typing import Any
 
+from workbench.engine import engine_of
 from workbench.errors import BlockedError
 from workbench.graph.records import Node
 from workbench.recall.explanation import Explanation
@@ -23,7 +24,7 @@ class Handover:
         if trace.blocked is not None:
             raise BlockedError(trace.blocked)
         self._trace = trace
-        with trace._index.current(trace.time) as index:
+        with engine_of(trace.memory).index.current(trace.time) as index:
             is_guarded = trace.settings.use_firewall
             self._firewall = index.guards.firewall if is_guarded else None
             self._closed = shut_out(index) if is_guarded else set()

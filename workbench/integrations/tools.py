@@ -4,6 +4,7 @@ from typing import Any
 
 from workbench import checks
 from workbench.answer.grounds import with_limits
+from workbench.engine import engine_of, index_of
 from workbench.errors import BlockedError, InvalidInputError
 from workbench.graph import ids
 from workbench.graph.records import Node
@@ -11,7 +12,7 @@ from workbench.ingest.batch import Batch
 from workbench.integrations.handing import Handover
 from workbench.memory import Memory
 from workbench.settings import Settings
-from workbench.store.rows import NODES, SCREENINGS
+from workbench.store.tables import NODES, SCREENINGS
 
 SOURCE = "mcp:written"
 _MOST_PASSAGES = 50
@@ -42,14 +43,14 @@ class Tools:
         Write one fact that stands by itself, with names in full. Nothing stored is ever replaced.
         """
         note = _note(checks.text("text", text).strip(), checks.text("title", title or "").strip())
-        with self._memory._index.current() as index:
+        with index_of(self._memory) as index:
             if (reason := index.guards.halted) is not None:
                 raise BlockedError(f"The kill switch is on ({reason}). Nothing was stored.")
-        with self._memory._store.read() as reader:
+        with engine_of(self._memory).store.read() as reader:
             is_new = reader.find(NODES, note.id) is None
         if is_new:
-            self._memory._write(Batch([note]))
-        with self._memory._store.read() as reader:
+            engine_of(self._memory).write(Batch([note]))
+        with engine_of(self._memory).store.read() as reader:
             screened = reader.find(SCREENINGS, note.id)
         if screened and screened[1].state == "quarantined":
             cause = ", ".join(screened[1].rules) or "by the user"

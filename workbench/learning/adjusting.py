@@ -11,8 +11,8 @@ from workbench.graph.edges import synapse_from
 from workbench.graph.records import CONTRADICTION, SUPERSEDES
 from workbench.learning.ledger import Ledger
 from workbench.learning.sentiment import sentiment
-from workbench.store.rows import SYNAPSES
-from workbench.store.writer import Writer
+from workbench.store.tables import SYNAPSES
+from workbench.store.transactions import Writer
 
 _MOST_REWARD = 0.9
 _MOST_WORKING = 2.0
@@ -86,9 +86,8 @@ def downscale(ledger: Ledger, factor: float) -> int:
 def resolve_conflict(writer: Writer, winner: str, loser: str) -> None:
     """The winner supersedes the loser, in place of any conflict or verdict between them."""
     verdict = synapse_from(winner, loser, kind=SUPERSEDES, directed=True)
-    between = "r.source IN (?, ?) AND r.target IN (?, ?) AND r.kind IN (?, ?)"
-    keys = writer.node_key(winner), writer.node_key(loser)
-    found = writer.select(SYNAPSES, between, *keys, *keys, CONTRADICTION, SUPERSEDES).values()
+    between = writer.synapses_between(winner, loser).values()
+    found = [synapse for synapse in between if synapse.kind in (CONTRADICTION, SUPERSEDES)]
     if not found:
         raise InvalidInputError(
             f"{winner!r} and {loser!r} are in no conflict. Give a pair from trace.conflicts, or "

@@ -14,8 +14,8 @@ from workbench.ingest.embedding import Embedded, content_of
 from workbench.learning.ledger import Ledger
 from workbench.learning.sleep import settled
 from workbench.settings import Settings
-from workbench.store.rows import RETENTIONS, SYNAPSES
-from workbench.store.writer import Writer
+from workbench.store.tables import RETENTIONS
+from workbench.store.transactions import Writer
 
 _FULL_WEIGHT = 0.8
 
@@ -67,9 +67,8 @@ def _put(writer: Writer, memory: Node, embedded: Embedded) -> bool:
     for end in _ends(memory):
         writer.put_synapse(learned(memory.id, end, kind=EVIDENCE))
     link = learned(*_ends(memory), kind=CAUSAL, weight=0, metadata=memory.metadata)
-    given = "r.source IN (?, ?) AND r.target IN (?, ?) AND r.kind = ? AND r.origin != 'learned'"
-    keys = list(map(writer.node_key, _ends(memory)))
-    if not writer.select(SYNAPSES, given, *keys, *keys, CAUSAL):
+    between = writer.synapses_between(*_ends(memory)).values()
+    if not any(given.kind == CAUSAL and given.origin != "learned" for given in between):
         writer.put_synapse(
             replace(link, learned_weight=_FULL_WEIGHT * memory.metadata["confidence"])
         )

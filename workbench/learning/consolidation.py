@@ -40,7 +40,7 @@ class Consolidation:
 def consolidate(
     workspace: Workspace, live: LiveIndex, embedding: Embedding, settings: Settings, seed: int
 ) -> Consolidation:
-    workspace.database.require_writable()
+    workspace.require_writable()
     with live.current() as index:
         if not index.learned.attention.started:
             return Consolidation()

@@ -10,7 +10,7 @@ from workbench.graph.learned import Turn
 from workbench.graph.records import Hyperedge
 from workbench.learning.ledger import Ledger
 from workbench.learning.turn import TURNS_KEPT
-from workbench.store.rows import HYPEREDGES
+from workbench.store.tables import HYPEREDGES
 
 LABEL = "recalled together"
 _WEIGHT = 0.8
@@ -42,8 +42,7 @@ def regroup(ledger: Ledger) -> list[str]:
 
 def _is_given(ledger: Ledger, edge: Hyperedge) -> bool:
     """The user's own group of the same members and label must not be replaced by one that fades."""
-    twin = ledger.writer.twin_of(edge)
-    return twin is not None and twin.origin != "learned"
+    return any(twin.origin != "learned" for twin in ledger.writer.twins_of(edge))
 
 
 def _recency(edge: Hyperedge) -> tuple[object, ...]:

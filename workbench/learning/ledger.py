@@ -11,10 +11,9 @@ from workbench.index.index import Index
 from workbench.index.live import LiveIndex
 from workbench.settings import Settings
 from workbench.store.interrupts import contextmanager
-from workbench.store.reader import unknown_node
-from workbench.store.rows import ATTENTION, BONDS, RETENTIONS, TURNS
+from workbench.store.tables import ATTENTION, BONDS, RETENTIONS, TURNS
+from workbench.store.transactions import Writer, unknown_node
 from workbench.store.workspace import Workspace
-from workbench.store.writer import Writer
 
 
 @dataclass
@@ -84,8 +83,10 @@ class Ledger:
 
     def turns(self, count: int) -> list[Turn]:
         """The latest, newest first."""
-        found = self.writer.select(TURNS, "r.number > ?", self.attention.turns - count)
-        return sorted(found.values(), key=lambda turn: -turn.number)
+        found = (
+            t for t in self.writer.select(TURNS).values() if t.number > self.attention.turns - count
+        )
+        return sorted(found, key=lambda turn: -turn.number)
 
     def flush(self) -> None:
         """Write what was set. Do so before deleting a node, and set nothing after that."""
@@ -106,7 +107,7 @@ class Ledger:
 @contextmanager
 def open_ledger(workspace: Workspace, live: LiveIndex, settings: Settings) -> Iterator[Ledger]:
     """All of its changes are written, or none."""
-    workspace.database.require_writable()
+    workspace.require_writable()
     # The index is first brought up to date outside the write lock, as building it takes long.
     with live.current(), workspace.write() as writer:
         index = live.under(writer)

@@ -8,7 +8,7 @@ from workbench.graph.learned import Turn
 from workbench.learning import attention, hebbian, order
 from workbench.learning.ledger import Ledger
 from workbench.recall.outcome import Outcome
-from workbench.store.rows import TURNS
+from workbench.store.tables import TURNS
 from workbench.text.counts import counted
 
 TURNS_KEPT = 200
@@ -81,6 +81,7 @@ def _record(ledger: Ledger, used: tuple[str, ...], events: tuple[str, ...]) -> T
         id=str(number), origin="learned", number=number, at=ledger.now, used=used, events=events
     )
     writer.put(TURNS, turn)
-    for old in writer.select(TURNS, "r.number <= ?", number - TURNS_KEPT).values():
-        writer.delete(TURNS, old.id)
+    for old in writer.select(TURNS).values():
+        if old.number <= number - TURNS_KEPT:
+            writer.delete(TURNS, old.id)
     return turn

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 import polars as pl
 
+from workbench.engine import index_of
 from workbench.errors import InvalidInputError
 from workbench.index import catalogue
-from workbench.memory import index_of
 from workbench.plots.plot import checked_trace
 from workbench.recall.custom import ADOPT
 from workbench.recall.trace import Trace

@@ -6,7 +6,7 @@ import altair as alt
 import polars as pl
 
 from workbench.errors import InvalidInputError
-from workbench.evaluation.health import Health
+from workbench.health import Health
 from workbench.plots.plot import BLUE, INK, ORANGE, Plot, chart_of
 
 _MOST_BARS = 10

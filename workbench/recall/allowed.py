@@ -5,9 +5,9 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.graph.where import Where
 from workbench.index.slots import NodeTable
 from workbench.index.terms import Floats, Slots
-from workbench.recall.where import Where
 
 _UNTESTED, _OPEN, _SHUT = range(3)
 

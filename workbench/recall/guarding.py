@@ -4,10 +4,10 @@ import math
 from collections.abc import Callable
 
 from workbench.graph.learned import EVIDENCE
+from workbench.graph.where import Where
 from workbench.index.index import Index
 from workbench.recall.assemble import context_of
 from workbench.recall.run import Run
-from workbench.recall.where import Where
 from workbench.text.words import estimate_tokens
 
 

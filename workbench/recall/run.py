@@ -10,6 +10,7 @@ import numpy as np
 
 from workbench.dynamics.heat import heat_at
 from workbench.graph.records import Node
+from workbench.graph.where import Where
 from workbench.hiding import hides
 from workbench.index.index import Index
 from workbench.index.slots import distinct
@@ -19,7 +20,6 @@ from workbench.recall.lit import NOTHING_LIT, Lit
 from workbench.recall.matching import Match, Parts, looked_up
 from workbench.recall.ranking import NOTHING_RANKED, Ranking
 from workbench.recall.results import PassedOver, Spread
-from workbench.recall.where import Where
 from workbench.safety.rule import Finding
 from workbench.settings import Settings
 from workbench.text.embedder import Vectors

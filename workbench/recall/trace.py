@@ -1,19 +1,21 @@
 """The immutable result of a recall."""
 
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import polars as pl
 
 from workbench import checks
+from workbench.engine import HasEngine, engine_of
 from workbench.errors import StoreError
 from workbench.graph.records import Node
+from workbench.graph.where import Where, WhereSpec
 from workbench.hiding import hides
-from workbench.index.live import LiveIndex
+from workbench.index.index import Index
 from workbench.recall.custom import checked_stages
 from workbench.recall.explanation import Explanation, explain_activation, explain_entity
 from workbench.recall.outcome import Outcome
@@ -21,15 +23,11 @@ from workbench.recall.pipeline import run_stages
 from workbench.recall.remedy import nearest_setting
 from workbench.recall.results import Confidence
 from workbench.recall.run import Request, Run
-from workbench.recall.where import Where, WhereSpec
 from workbench.recall.why_not import lost_before_selection, lost_in_selection, with_missed_lift
 from workbench.safety.rule import Finding
 from workbench.settings import Settings, resolve
 from workbench.text.embedder import Vectors
 from workbench.text.words import estimate_tokens
-
-if TYPE_CHECKING:
-    from workbench.memory import Memory
 
 Stages = Mapping[str, Callable[[Run], Any]]
 Focus = str | Iterable[str]
@@ -83,15 +81,14 @@ class Trace:
     """
 
     outcome: Outcome
-    memory: "Memory"
-    _index: LiveIndex
+    memory: Any  # The `Memory` that made it.
 
     @classmethod
-    def of(cls, memory: "Memory", live_index: LiveIndex, request: Request) -> "Trace":
-        with live_index.current(request.time) as index:
+    def of(cls, memory: HasEngine, request: Request) -> "Trace":
+        with engine_of(memory).index.current(request.time) as index:
             if request.where and index.nodes:
                 request.where.check_keys(index.metadata_keys)
-            return cls(Outcome.of(*run_stages(index, request)), memory, live_index)
+            return cls(Outcome.of(*run_stages(index, request)), memory)
 
     @property
     def query(self) -> str | None:
@@ -209,11 +206,11 @@ class Trace:
         node_id = checks.label("id", id)
         if explanation := lost_in_selection(self.outcome, node_id):
             if explanation.cause == "outranked":
-                with suppress(StoreError), self._index.current(self.time) as index:
+                with suppress(StoreError), self._index() as index:
                     if index.revision == self.revision:
                         return with_missed_lift(self.outcome, index, explanation)
             return explanation
-        with self._index.current(self.time) as index:
+        with self._index() as index:
             explanation = lost_before_selection(self.outcome, index, node_id)
             if index.revision == self.revision:
                 return explanation
@@ -225,7 +222,7 @@ class Trace:
 
         `rerun(**changes)` applies it. Empty if the passage is in; `None` if no setting was found.
         """
-        with self._index.current(self.time) as index:
+        with self._index() as index:
             node = index.node(checks.label("id", id))
             return nearest_setting(index, self.outcome.request, node.id)
 
@@ -242,7 +239,7 @@ class Trace:
         request = replace(
             self.outcome.request, settings=resolve(self.settings, settings, overrides)
         )
-        return Trace.of(self.memory, self._index, refined(request, focus, where, stages))
+        return Trace.of(self.memory, refined(request, focus, where, stages))
 
     def to_dict(self) -> dict[str, Any]:
         """The selection and its reasons as JSON values."""
@@ -263,6 +260,9 @@ class Trace:
         }
         about["conflicts"] = list(map(list, self.conflicts))
         return {**about, "passages": passages, "settings": self.settings.to_dict()}
+
+    def _index(self) -> AbstractContextManager[Index]:
+        return engine_of(self.memory).index.current(self.time)
 
     def __repr__(self) -> str:
         subject = self.query if self.query is not None else list(self.outcome.request.starts)

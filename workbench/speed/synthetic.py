@@ -9,7 +9,10 @@ from typing import Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.speed.bulk import bulk_store
+from workbench import checks
+from workbench.ingest.embedding import own_vectors
+from workbench.store import bulk_store
+from workbench.store.transactions import Packed
 from workbench.text.embedder import Vectors
 
 Shape: TypeAlias = Literal["random", "hubs"]
@@ -107,8 +110,14 @@ def write_passages(
     path: Path, texts: list[str], titles: list[str] | None, vectors: Vectors | None
 ) -> None:
     """The vectors are stored as the user's own: ask with `recall(question, vector=...)`."""
+
+    def packed(number: int) -> Packed:
+        assert vectors is not None
+        return own_vectors(checks.unit_vectors("vector", vectors[number]))
+
     with bulk_store(path) as store:
-        store.add_nodes(list(map(node_id, range(len(texts)))), texts, titles, vectors)
+        ids = list(map(node_id, range(len(texts))))
+        store.add_nodes(ids, texts, titles, None if vectors is None else packed)
 
 
 def _ranks(

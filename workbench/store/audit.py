@@ -9,67 +9,54 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from datetime import UTC
+from typing import Any
+
+import polars as pl
 
 from workbench import checks
 from workbench.errors import StoreError
 from workbench.graph.safety import AuditEntry
-from workbench.store.reader import Reader
-from workbench.store.rows import AUDIT, NODES
-
-if TYPE_CHECKING:
-    from workbench.store.workspace import Workspace
-    from workbench.store.writer import Writer
+from workbench.store.tables import AUDIT, NODES
+from workbench.store.transactions import WORKSPACES, Reader, SaltedNode, Writer
 
 WRITE = "write"
-_SALTED = "SELECT id, salt, title, text FROM nodes WHERE"
-
-
-def record(
-    workspace: "Workspace", event: str, detail: Mapping[str, Any], node_ids: Iterable[str] = ()
-) -> None:
-    """A read-only memory keeps no log."""
-    if not workspace.database.read_only:
-        with workspace.write() as writer:
-            add(writer, event, detail, node_ids)
+_COLUMNS: dict[str, Any] = {
+    "at": pl.Datetime("us", "UTC"),
+    **dict.fromkeys(("event", "detail"), pl.String),
+    **dict.fromkeys(("ids", "hashes"), pl.List(pl.String)),
+    **dict.fromkeys(("previous", "hash"), pl.String),
+}
 
 
 def add(
-    writer: "Writer", event: str, detail: Mapping[str, Any], node_ids: Iterable[str] = ()
+    writer: Writer, event: str, detail: Mapping[str, Any], node_ids: Iterable[str] = ()
 ) -> None:
     """Inside the transaction that makes the change."""
-    query = f"{_SALTED} workspace = ? AND id = ?"
-    rows = (
-        row for i in node_ids for row in writer.db.execute(query, (writer.workspace, i)).fetchall()
-    )
-    _append(writer, event, detail, rows)
+    _append(writer, event, detail, filter(None, map(writer.key_of, node_ids)))
 
 
-def note_write(writer: "Writer") -> None:
+def note_write(writer: Writer) -> None:
     """Log what a transaction changed, unless an entry of its own says all of it."""
-    changed = Counter(table for table, _ in writer.touched if table != "workspaces")
+    changed = Counter(table for table, _ in writer.touched if table != WORKSPACES)
     has_entry = changed.pop(AUDIT.name, 0)
     if changed and not writer.has_adopted_log and (NODES.name in changed or not has_entry):
         keys = sorted(key for table, key in writer.touched if table == NODES.name)
-        rows = (
-            row for k in keys for row in writer.db.execute(f"{_SALTED} key = ?", (k,)).fetchall()
-        )
         detail = {"changed": dict(sorted(changed.items())), "removed": len(writer.removed)}
-        _append(writer, WRITE, detail, rows)
+        _append(writer, WRITE, detail, keys)
 
 
-def adopt(writer: "Writer", entries: list[AuditEntry], salts: Mapping[str, bytes]) -> None:
+def adopt(writer: Writer, entries: list[AuditEntry], salts: Mapping[str, bytes]) -> None:
     """Go on with a dump's log. Two chains cannot be joined, so a log of one's own is kept."""
-    if entries and not _head(writer):
-        query = "UPDATE nodes SET salt = ? WHERE workspace = ? AND id = ?"
-        writer.db.executemany(query, ((salt, writer.workspace, i) for i, salt in salts.items()))
+    if entries and not writer.audit_head():
+        writer.set_salts(salts)
         for entry in entries:
             _put(writer, entry)
         writer.has_adopted_log = True
 
 
 def entries(reader: Reader) -> list[AuditEntry]:
-    log = list(_stored(reader))
+    log = list(reader.audit_entries())
     if None in log:
         raise StoreError(
             f"Entry {log.index(None) + 1} of the audit log cannot be read. memory.verify_audit() "
@@ -78,17 +65,29 @@ def entries(reader: Reader) -> list[AuditEntry]:
     return [entry for entry in log if entry]
 
 
+def frame(reader: Reader) -> pl.DataFrame:
+    known = passages_by_mark(reader)
+    rows = [
+        (
+            *(e.at.astimezone(UTC), e.kind, json.dumps(e.metadata, ensure_ascii=False)),
+            [known[mark][0] if mark in known else None for mark, _ in e.passages],
+            *([digest for _, digest in e.passages], e.previous, e.id),
+        )
+        for e in entries(reader)
+    ]
+    return pl.DataFrame(rows, schema=_COLUMNS, orient="row")
+
+
 def passages_by_mark(reader: Reader) -> dict[str, tuple[str, str]]:
     """Under the hash of its id: each stored node's id, and the hash of its text as it is now."""
-    rows = reader.db.execute(f"{_SALTED} workspace = ?", (reader.workspace,)).fetchall()
-    return {mark: (row[0], digest) for row in rows for mark, digest in [_hashes(*row)]}
+    return {mark: (n.id, digest) for n in reader.salted() for mark, digest in [_hashes(n)]}
 
 
 def faults(reader: Reader, known_hash: str | None) -> Iterator[str]:
     previous: str | None = ""  # None after an entry that cannot be read.
     is_known = known_hash is None
     written: dict[str, str] = {}
-    for number, entry in enumerate(_stored(reader), 1):
+    for number, entry in enumerate(reader.audit_entries(), 1):
         if entry is None or entry.id != _sealed(entry).id:
             yield f"Entry {number} was altered."
         elif previous not in (entry.previous, None):
@@ -96,7 +95,7 @@ def faults(reader: Reader, known_hash: str | None) -> Iterator[str]:
         previous = entry.id if entry else None
         is_known = is_known or previous == known_hash
         written.update(entry.passages if entry and entry.kind == WRITE else ())
-    if previous not in (_head(reader), None):
+    if previous not in (reader.audit_head(), None):
         yield "The log does not end where it should: its last entries were removed or replaced."
     if not is_known:
         yield "No entry has the given hash: the log was rewritten, or is another one."
@@ -105,39 +104,21 @@ def faults(reader: Reader, known_hash: str | None) -> Iterator[str]:
             yield f"The passage {node_id!r} is not as the log last saw it."
 
 
-def _stored(reader: Reader) -> Iterator[AuditEntry | None]:
-    """Oldest first. An entry that is too damaged to be read is None."""
-    query = f"{AUDIT.select} WHERE r.workspace = ? ORDER BY r.key"
-    for row in reader.db.execute(query, (reader.workspace,)).fetchall():
-        try:
-            (entry,) = AUDIT.decode([row]).values()
-            is_sound = all(list(map(type, pair)) == [str, str] for pair in entry.passages)
-        except (TypeError, ValueError):
-            is_sound = False
-        yield entry if is_sound else None
-
-
-def _append(writer: "Writer", event: str, detail: Mapping[str, Any], rows: Iterable[Any]) -> None:
+def _append(writer: Writer, event: str, detail: Mapping[str, Any], keys: Iterable[int]) -> None:
     entry = AuditEntry(
         id="",
         kind=event,
         metadata=checks.json_object("detail", detail),
         at=writer.now,
-        previous=_head(writer),
-        passages=tuple(_hashes(*row) for row in rows),
+        previous=writer.audit_head(),
+        passages=tuple(map(_hashes, writer.salted(keys))),
     )
     _put(writer, _sealed(entry))
 
 
-def _put(writer: "Writer", entry: AuditEntry) -> None:
+def _put(writer: Writer, entry: AuditEntry) -> None:
     writer.put(AUDIT, entry)
-    query = "UPDATE workspaces SET audit_head = ? WHERE key = ?"
-    writer.db.execute(query, (entry.id, writer.workspace))
-
-
-def _head(reader: Reader) -> str:
-    query = "SELECT audit_head FROM workspaces WHERE key = ?"
-    return str(reader.db.execute(query, (reader.workspace,)).fetchall()[0][0])
+    writer.set_audit_head(entry.id)
 
 
 def _sealed(entry: AuditEntry) -> AuditEntry:
@@ -145,9 +126,9 @@ def _sealed(entry: AuditEntry) -> AuditEntry:
     return replace(entry, id=hashlib.sha256(json.dumps(said, sort_keys=True).encode()).hexdigest())
 
 
-def _hashes(node_id: str, salt: bytes, title: str | None, text: str) -> tuple[str, str]:
+def _hashes(node: SaltedNode) -> tuple[str, str]:
     mark, digest = (
-        hashlib.blake2b(json.dumps(part).encode(), key=salt, digest_size=16).hexdigest()
-        for part in (node_id, [title, text])
+        hashlib.blake2b(json.dumps(part).encode(), key=node.salt, digest_size=16).hexdigest()
+        for part in (node.id, [node.title, node.text])
     )
     return mark, digest

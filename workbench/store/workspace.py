@@ -1,79 +1,112 @@
 """One workspace of a store, and the one path by which it is written."""
 
-import secrets
-from collections.abc import Callable, Iterator
+import os
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager
 from datetime import datetime
+from pathlib import Path
+from typing import Any
 
-from workbench.errors import StoreError
+from workbench.errors import InvalidInputError
 from workbench.store import audit
-from workbench.store.database import Database
-from workbench.store.erasure import finish_erasure
 from workbench.store.interrupts import contextmanager
-from workbench.store.reader import EmbedderInfo, Reader
-from workbench.store.writer import Writer
+from workbench.store.transactions import Reader, Writer
+
+Clock = Callable[[], datetime]
 
 
-class Workspace:
-    def __init__(
-        self,
-        database: Database,
-        name: str,
-        now: Callable[[], datetime],
-        embedder_if_new: EmbedderInfo,
-        on_erased: Callable[[set[str], str, bool], None],
-    ) -> None:
-        """`on_erased` is given the ids that a committed write erased, `identity` and `is_fork`."""
-        self._on_erased = on_erased
-        # The same for each memory that opens this workspace, and for no other.
-        self.identity = f"{database.path or secrets.token_hex()}\0{name}"
-        self.database = database
-        self.name = name
-        self.now = now
-        self.key = self._find() or self._create(embedder_if_new)
-        self.is_erased = database.read_only or finish_erasure(database)
+def time_on(clock: Clock) -> datetime:
+    now = clock() if callable(clock) else None
+    if not isinstance(now, datetime) or now.utcoffset() is None:
+        raise InvalidInputError(
+            "clock must be a function that returns an aware datetime, such as "
+            "lambda: datetime.now(UTC)."
+        )
+    return now
 
-    @contextmanager
-    def read(self) -> Iterator[Reader]:
-        with self.database.transaction(write=False) as db:
-            yield Reader(db, self.key)
+
+class Workspace(ABC):
+    """Others may have it open too, in any process: what they write shows in the change log.
+
+    `identity` is the same for all of them, and for no other workspace. The threads that share this
+    object take turns under `lock`. `is_erased` says that no forgotten bytes wait to be wiped.
+    """
+
+    name: str
+    identity: str
+    clock: Clock
+    lock: threading.RLock
+    path: Path | None
+    read_only: bool
+    is_fork: bool
+    is_erased: bool
+
+    def __init__(self) -> None:
+        # Given the ids that a committed write erased.
+        self.on_erased: Callable[[set[str]], None] = lambda _: None
+
+    def now(self) -> datetime:
+        return time_on(self.clock)
+
+    @abstractmethod
+    def read(self) -> AbstractContextManager[Reader]: ...
 
     @contextmanager
     def write(self) -> Iterator[Writer]:
         """All or nothing. Raises the revision and logs what changed, if anything did."""
-        with self.database.lock:
-            with self.database.transaction(write=True) as db:
-                writer = Writer(db, self.key, self.now())
+        with self.lock:
+            with self._writing() as writer:
                 yield writer
                 audit.note_write(writer)
                 writer.log_changes()
             if writer.erased:
-                self._on_erased(writer.erased, self.identity, self.database.is_fork)
-            self.is_erased = finish_erasure(self.database)
+                self.on_erased(writer.erased)
+            self.is_erased = self._finish_erasure()
 
-    def _find(self) -> int | None:
-        with self.database.connection() as db:
-            keys: dict[str, int] = dict(db.execute("SELECT name, key FROM workspaces").fetchall())
-        if self.name not in keys and self.database.read_only:
-            raise StoreError(
-                f"{self.database.name} has no workspace {self.name!r}. "
-                f"Choose one of: {', '.join(sorted(keys))}."
-            )
-        return keys.get(self.name)
+    def log(self, event: str, detail: Mapping[str, Any], node_ids: Iterable[str] = ()) -> None:
+        """Add an entry to the audit log. A read-only memory keeps none."""
+        if not self.read_only:
+            with self.write() as writer:
+                audit.add(writer, event, detail, node_ids)
 
-    def _create(self, embedder: EmbedderInfo) -> int:
-        with self.database.transaction(write=True) as db:
-            db.execute(
-                "INSERT OR IGNORE INTO workspaces (name, embedder, embedder_is_custom) "
-                "VALUES (?, ?, ?)",
-                (self.name, *embedder),
-            )
-            query = "SELECT key FROM workspaces WHERE name = ?"
-            return int(db.execute(query, (self.name,)).fetchall()[0][0])
+    @abstractmethod
+    def require_writable(self) -> None: ...
 
+    @property
+    @abstractmethod
+    def index_path(self) -> Path | None:
+        """Where this machine may save an index of it. An erasure removes that file."""
 
-def first_embedder(database: Database) -> EmbedderInfo | None:
-    """The embedder of the file's oldest workspace, which a new workspace inherits."""
-    with database.connection() as db:
-        query = "SELECT embedder, embedder_is_custom FROM workspaces ORDER BY key LIMIT 1"
-        rows = db.execute(query).fetchall()
-    return EmbedderInfo(rows[0][0], bool(rows[0][1])) if rows else None
+    @property
+    @abstractmethod
+    def is_in_place(self) -> bool:
+        """Whether its address still leads to the store that was opened."""
+
+    @abstractmethod
+    def backup(self, path: str | os.PathLike[str], *, overwrite: bool) -> Path:
+        """Copy the whole store, as of one moment, to a file."""
+
+    @abstractmethod
+    def fork(self, path: str | os.PathLike[str] | None) -> "Workspace":
+        """This workspace in a writable copy of the store: in a new file, or else in RAM."""
+
+    @abstractmethod
+    def as_bytes(self) -> bytes:
+        """What a recall reads of this workspace alone, for `workspace_from_bytes`."""
+
+    @property
+    @abstractmethod
+    def closed(self) -> bool: ...
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    @abstractmethod
+    def _writing(self) -> AbstractContextManager[Writer]:
+        """Wait for any other writer of the workspace to finish, and then begin."""
+
+    @abstractmethod
+    def _finish_erasure(self) -> bool:
+        """Wipe what was asked to be. False if something blocks that; it then stays pending."""

@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 
 from workbench.errors import EmbedderError, InvalidInputError, WorkbenchError
 from workbench.hiding import hides
+from workbench.store import VectorCache, cache_file
 from workbench.text.models import CustomModel, Encoder, NamedModel
 from workbench.text.sentences import cut
-from workbench.text.vector_cache import VectorCache, cache_file
 
 Vectors: TypeAlias = NDArray[np.float32]
 EmbedderSpec: TypeAlias = str | os.PathLike[str] | Encoder | None
@@ -222,9 +222,3 @@ def _batched(contents: Mapping[bytes, Content], keys: set[bytes]) -> list[dict[b
 def _is_encoder(spec: object) -> bool:
     name = getattr(spec, "name", None)
     return isinstance(name, str) and bool(name) and callable(getattr(spec, "encode", None))
-
-
-def evict_cached(keys: Iterable[bytes]) -> bool:
-    """Erase vectors from the cache on disk, and say whether their bytes are gone."""
-    path = cache_file()
-    return path is None or VectorCache(path).evict(keys)

@@ -12,7 +12,7 @@ import xlsxwriter
 
 import workbench as wb
 from tests.store.helpers import bytes_of, pairs, stored_ids
-from workbench.store.migrations import APPLICATION_ID, MIGRATIONS
+from workbench.store.sqlite.migrations import APPLICATION_ID, MIGRATIONS
 
 FILES = {
     "orders.csv": "Ref,Supplier,Price,Notes\n"

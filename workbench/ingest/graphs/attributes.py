@@ -8,10 +8,10 @@ from typing import Any, get_args
 from workbench.errors import InvalidInputError
 from workbench.graph import ids
 from workbench.graph.records import Hyperedge, Name, Node, Origin, Synapse
-from workbench.ingest.embedding import Packed
 from workbench.ingest.graphs.dump_format import checked
 from workbench.ingest.graphs.values import plain, take_number, take_text
 from workbench.ingest.records import node_from
+from workbench.store.transactions import Packed
 
 
 def node_of(

@@ -11,7 +11,7 @@ from workbench import checks
 from workbench.errors import InvalidInputError
 from workbench.graph.records import Name
 from workbench.ingest import limits
-from workbench.store.rows import (
+from workbench.store.tables import (
     ATTENTION,
     AUDIT,
     BONDS,

@@ -1,7 +1,8 @@
-"""An agent's task and its steps, as they are stored."""
+"""An agent's task, its steps and its tickets, as they are stored."""
 
 from dataclasses import KW_ONLY, dataclass, field, replace
-from typing import Any, Self
+from datetime import datetime
+from typing import Any, NamedTuple, Self
 
 from workbench import checks
 from workbench.hiding import hides
@@ -102,3 +103,17 @@ class TaskRecord:
         bare = replace(self, steps=tuple(step.without_text() for step in self.steps))
         bare = replace(bare, goal=ERASED, basis="", evidence=(), drew_on=(), notes=())
         return replace(bare, is_erased=True)
+
+
+class TicketRow(NamedTuple):
+    """It holds no text: `seal` is a digest of all that the ticket is bound to.
+
+    `is_here` says that it is of the workspace that was asked.
+    """
+
+    id: str
+    is_here: bool
+    task: str
+    state: str
+    expires: datetime
+    seal: str

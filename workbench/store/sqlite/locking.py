@@ -1,4 +1,4 @@
-"""SQLite procedures of the store and the vector cache."""
+"""Waiting for SQLite's locks, and wiping free space: for the store and the vector cache."""
 
 import os
 import sqlite3

@@ -1,10 +1,14 @@
-"""What can be told about a store's files without opening them."""
+"""What can be told about a store's files without changing them."""
 
 import os
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 from workbench.errors import InvalidInputError, StoreError
 from workbench.files import NOT_UTF8
+from workbench.store.sqlite.locking import uri_of
+from workbench.store.sqlite.migrations import APPLICATION_ID
 
 Stamp = tuple[int, int, int]
 
@@ -57,6 +61,17 @@ def require_openable(file: Path | None, name: str, *, read_only: bool) -> None:
     # It would leave side files as protected as the store, which then block writing for good.
     if not read_only and not os.access(file, os.W_OK):
         raise StoreError(f"{name} is write-protected. {PROTECTED}")
+
+
+def is_store(path: Path) -> bool:
+    # Plain `mode=ro` would create or rewrite the side files of another program's database.
+    file = path.resolve()
+    address = f"{uri_of(file)}?{'mode=ro&readonly_shm=1' if is_in_use(file) else 'immutable=1'}"
+    try:
+        with closing(sqlite3.connect(address, uri=True)) as db:
+            return bool(db.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID)
+    except sqlite3.Error:
+        return False
 
 
 def side_files(file: Path) -> list[Path]:

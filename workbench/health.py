@@ -1,7 +1,7 @@
 """Whether a memory's graph is worth spreading over."""
 
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from html import escape
 
@@ -10,7 +10,10 @@ import polars as pl
 from workbench import checks
 from workbench.errors import InvalidInputError
 from workbench.evaluation import connections, probing
-from workbench.memory import Memory, index_of
+from workbench.index.live import LiveIndex
+from workbench.recall.trace import Trace
+from workbench.settings import Settings
+from workbench.text.embedder import Embedder
 
 # Rules of thumb, which decide only whether a remark is made.
 _MANY_ISOLATED = 0.25
@@ -123,20 +126,29 @@ class Health:
         return measure, _share(count, len(self.spreading)), " ".join(remarks)
 
 
-def health_of(memory: Memory, questions: str | Iterable[str] | None) -> Health:
+def health_of(
+    live: LiveIndex,
+    embedder: Embedder | None,
+    recall: Callable[[str, int], Trace],
+    settings: Settings,
+    seed: int,
+    questions: str | Iterable[str] | None,
+) -> Health:
     asked = None if questions is None else checks.labels("A question", questions)
     if asked == ():
         raise InvalidInputError("questions is empty. Give some, or leave it out to use probes.")
-    with index_of(memory) as index:
+    with live.current() as index:
         entities = connections.entities(index)
-        queries = asked or probing.probe_queries(index, memory.seed)
+        queries = asked or probing.probe_queries(index, seed)
+        if embedder:
+            embedder.queries(queries)  # In batches; each recall then finds its vector cached.
         return Health(
             passages=len(index.nodes),
             entities=entities,
             hubs=connections.hubs(index, entities),
-            isolated=connections.isolated(index, memory.settings),
+            isolated=connections.isolated(index, settings),
             repeated_titles=connections.repeated_titles(index),
-            spreading=probing.effect_of_spreading(memory, queries),
+            spreading=probing.effect_of_spreading(recall, queries),
             is_probed=asked is None,
         )
 

@@ -2,9 +2,8 @@
 
 import sqlite3
 
-from workbench.sqlite import code_of
-from workbench.store.paths import DAMAGED
-from workbench.store.reader import Reader
+from workbench.store.sqlite.files import DAMAGED
+from workbench.store.sqlite.locking import code_of
 
 # What `str.strip` removes: a text of only these gets no vector.
 _SPACES = "".join(filter(str.isspace, map(chr, range(0x3001))))
@@ -34,9 +33,8 @@ _FAULTS = {
 }
 
 
-def store_faults(reader: Reader) -> list[str]:
-    db = reader.db
-    values = {"here": reader.workspace, "embedder": reader.embedder.name, "spaces": _SPACES}
+def store_faults(db: sqlite3.Connection, workspace: int, embedder: str | None) -> list[str]:
+    values = {"here": workspace, "embedder": embedder, "spaces": _SPACES}
     if damage := _damage(db):
         return [*damage, DAMAGED]
     faults = []

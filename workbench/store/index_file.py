@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_128
 
-from workbench.store.paths import is_in_use
+from workbench.store.sqlite.files import is_in_use
 
 Arrays: TypeAlias = dict[str, NDArray[Any]]
 Header: TypeAlias = dict[str, Any]
@@ -40,9 +40,9 @@ def is_snapshot(path: Path) -> bool:
 
 
 def write(
-    store: Path, path: Path, header: Header, arrays: Arrays, is_wanted: Callable[[], bool]
+    path: Path, header: Header, arrays: Arrays, is_wanted: Callable[[], bool], like: Path | None
 ) -> None:
-    """All or nothing. Raises OSError.
+    """All or nothing, with the permissions of the file that it is `like`. Raises OSError.
 
     `is_wanted` is asked once the unfinished file exists. So an erasure either came early enough
     for it to say no, or will find that file and remove it.
@@ -51,7 +51,7 @@ def write(
         return
     _remove(path, _UNFINISHED)
     unfinished = Path(f"{path}-{secrets.token_hex(4)}.part")
-    mode = stat.S_IMODE(store.stat().st_mode)
+    mode = stat.S_IMODE(like.stat().st_mode) if like else 0o600
     listing = [(name, values.dtype.str, values.shape) for name, values in arrays.items()]
     opening = _MARK + json.dumps({**header, "arrays": listing}).encode() + b"\n"
     try:

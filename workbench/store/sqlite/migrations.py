@@ -2,8 +2,11 @@
 
 import re
 import sqlite3
+from functools import cache
+from typing import Any
 
 from workbench.errors import StoreError
+from workbench.store.tables import Table
 
 APPLICATION_ID = int.from_bytes(b"SCEW")
 
@@ -228,6 +231,18 @@ MIGRATIONS: tuple[str, ...] = (
 )
 # Formats that differ from the next only by tables that they lack. They can be read as they are.
 READABLE_AS_NEXT = frozenset({1})
+
+
+@cache
+def select_from(table: Table[Any]) -> str:
+    """The rows that `table.decode` takes. Nodes are stored as keys, and read as ids."""
+    joined = {end: f"(SELECT id FROM nodes WHERE key = r.{end})" for end in ("source", "target")}
+    joined["members"] = (
+        "(SELECT json_group_array(n.id) FROM members AS m "
+        "JOIN nodes AS n ON n.key = m.node WHERE m.hyperedge = r.key)"
+    )
+    columns = (joined[name] if name in table.joined else f"r.{name}" for name in table.fields)
+    return f"SELECT r.key, {', '.join(columns)} FROM {table.name} AS r"
 
 
 def format_version(db: sqlite3.Connection, name: str) -> int:

@@ -9,16 +9,16 @@ from pathlib import Path
 from typing import Self
 
 from workbench.errors import StoreError
-from workbench.sqlite import BUSY_SECONDS, begin_writing, code_of, uri_of, use_wal
-from workbench.store import migrations, paths
 from workbench.store.interrupts import contextmanager
+from workbench.store.sqlite import files, migrations
+from workbench.store.sqlite.locking import BUSY_SECONDS, begin_writing, code_of, uri_of, use_wal
 
 _ADVICE = {
     sqlite3.SQLITE_NOTADB: "It is not a workbench store. To read a document, open a Memory on a "
     "new path and pass the document to ingest().",
-    sqlite3.SQLITE_CORRUPT: paths.DAMAGED,
+    sqlite3.SQLITE_CORRUPT: files.DAMAGED,
     sqlite3.SQLITE_CANTOPEN: "Check that the path is a file in a folder that you may write to.",
-    sqlite3.SQLITE_READONLY: paths.PROTECTED,
+    sqlite3.SQLITE_READONLY: files.PROTECTED,
     sqlite3.SQLITE_BUSY: "Another program is holding it. Try again when that has finished.",
     sqlite3.SQLITE_FULL: "Free some disk space and try again.",
     sqlite3.SQLITE_IOERR: "The disk is full, over a quota or failing. Free some disk space and "
@@ -37,15 +37,14 @@ class Database:
         read_only: bool,
         copy_of: sqlite3.Connection | None = None,
     ) -> None:
-        self.path = paths.checked_path(path)
+        self.path = files.checked_path(path)
         self.name = str(path) if self.path else "The store in RAM"
-        paths.require_openable(self.path, self.name, read_only=read_only)
+        files.require_openable(self.path, self.name, read_only=read_only)
         self.read_only = read_only
-        self.is_fork = False
         self.lock = threading.RLock()
         self._db: sqlite3.Connection | None = None
         # Set while the file is read without SQLite's locks, which need the side files.
-        self._stamp: paths.Stamp | None = None
+        self._stamp: files.Stamp | None = None
         self._inode: int | None = None
         try:
             self._open(copy_of)
@@ -75,7 +74,7 @@ class Database:
     @property
     def is_in_place(self) -> bool:
         """Whether the path still leads to the file that was opened."""
-        return self._inode == paths.inode_of(self.path)
+        return self._inode == files.inode_of(self.path)
 
     @contextmanager
     def connection(self, doing: str | None = None) -> Iterator[sqlite3.Connection]:
@@ -124,7 +123,7 @@ class Database:
                 self._db = _connect(f"{uri_of(self.path)}?mode=rwc" if self.path else ":memory:")
         except sqlite3.Error as error:
             raise _explained(self.name, error) from error
-        self._inode = paths.inode_of(self.path)
+        self._inode = files.inode_of(self.path)
         with self.connection() as db:
             if copy_of:
                 copy_of.backup(db)
@@ -149,7 +148,7 @@ class Database:
         if self._db is None:
             raise StoreError("This memory is closed. Open it again with Memory(path).")
         file = self.path if self._stamp and not self._db.in_transaction else None
-        if file and (self._stamp != paths.stamp_of(file) or not paths.is_self_contained(file)):
+        if file and (self._stamp != files.stamp_of(file) or not files.is_self_contained(file)):
             self._require_in_place()
             stale, (self._db, self._stamp) = self._db, _reading(file)
             stale.close()
@@ -165,7 +164,7 @@ class Database:
             )
 
     def _require_unchanged(self) -> None:
-        if self.path and self._db and self._stamp != paths.stamp_of(self.path):
+        if self.path and self._db and self._stamp != files.stamp_of(self.path):
             self._require_in_place()
             raise StoreError(f"{self.name} was changed while it was read. Try again.")
 
@@ -175,8 +174,8 @@ class Database:
             return
         page_size = db.execute("PRAGMA page_size").fetchall()[0][0]
         # A checkpoint may be midway through a page, which the WAL then still holds.
-        if paths.is_self_contained(self.path) and self.path.stat().st_size % page_size:
-            raise StoreError(f"{self.name}: {paths.DAMAGED}")
+        if files.is_self_contained(self.path) and self.path.stat().st_size % page_size:
+            raise StoreError(f"{self.name}: {files.DAMAGED}")
 
 
 def _connect(address: str) -> sqlite3.Connection:
@@ -185,20 +184,20 @@ def _connect(address: str) -> sqlite3.Connection:
     )
 
 
-def _reading(file: Path) -> tuple[sqlite3.Connection, paths.Stamp | None]:
+def _reading(file: Path) -> tuple[sqlite3.Connection, files.Stamp | None]:
     """A connection, and the file's stamp if it is one that takes no locks.
 
     Who may not write the store must not make its side files: they would lock its owner out.
     """
-    stamp, is_whole = paths.stamp_of(file), paths.is_self_contained(file)
-    if paths.may_write(file) or paths.is_in_use(file) or not is_whole:
+    stamp, is_whole = files.stamp_of(file), files.is_self_contained(file)
+    if files.may_write(file) or files.is_in_use(file) or not is_whole:
         db = _connect(f"{uri_of(file)}?mode=ro")
         try:
             db.execute("PRAGMA schema_version").fetchall()
         except sqlite3.Error as error:
             db.close()
             lacks_side_files = code_of(error) in _NO_SIDE_FILES
-            if not (lacks_side_files and paths.is_self_contained(file)):
+            if not (lacks_side_files and files.is_self_contained(file)):
                 raise
         else:
             return db, None

@@ -7,13 +7,15 @@ from pathlib import Path
 
 from workbench.errors import InvalidInputError, StoreError
 from workbench.files import replacing
-from workbench.sqlite import code_of, uri_of
-from workbench.store import snapshots
-from workbench.store.database import Database
-from workbench.store.paths import checked_path, side_files
+from workbench.store import index_file
+from workbench.store.sqlite.database import Database
+from workbench.store.sqlite.files import checked_path, side_files
+from workbench.store.sqlite.locking import code_of, uri_of
 
 # The most that SQLite allocates at once.
 _MOST_BYTES = 2**31 - 257
+# An erasure, carried out on a worker, would reach for its vector cache.
+_LEFT_BEHIND = ("audit", "messages", "tasks", "tickets", "pending_erasures", "retired_vectors")
 
 
 def as_bytes(database: Database) -> bytes:
@@ -28,6 +30,41 @@ def as_bytes(database: Database) -> bytes:
                 "process. Use a ThreadPoolExecutor, or leave out executor=."
             )
         return db.serialize()
+
+
+def workspace_as_bytes(original: Database, workspace: str) -> bytes:
+    """Without the file's other workspaces, which may be `local_only`, or what no recall reads."""
+    with closing(copy_to_ram(original)) as database:
+        with database.connection() as db:
+            triggers = db.execute("SELECT name, sql FROM sqlite_master WHERE type = 'trigger'")
+            definitions = dict(triggers.fetchall())
+            for name in definitions:
+                db.execute(f"DROP TRIGGER {name}")
+            db.execute("PRAGMA foreign_keys = OFF")
+            for table in _LEFT_BEHIND:
+                db.execute(f"DELETE FROM {table}")
+            db.execute("UPDATE workspaces SET audit_head = ''")
+            if db.execute("DELETE FROM workspaces WHERE name != ?", (workspace,)).rowcount:
+                _delete_orphans(db)
+            for definition in definitions.values():
+                db.execute(definition)
+            # Deleted text lingers in the pages.
+            db.execute("VACUUM")
+        return as_bytes(database)
+
+
+def _delete_orphans(db: sqlite3.Connection) -> None:
+    """By the schema's foreign keys, so that no table can be overlooked."""
+    references = db.execute(
+        'SELECT t.name, f."from", f."table", coalesce(f."to", \'rowid\') '
+        "FROM sqlite_master t, pragma_foreign_key_list(t.name) f WHERE t.type = 'table'"
+    ).fetchall()
+    deletions = [
+        f"DELETE FROM {table} WHERE {column} NOT IN (SELECT {key} FROM {parent})"
+        for table, column, parent, key in references
+    ]
+    while sum(db.execute(deletion).rowcount for deletion in deletions):
+        pass
 
 
 def copy_to_ram(database: Database) -> Database:
@@ -83,4 +120,4 @@ def _clear_side_files(target: Path) -> None:
     for side in sides:
         side.unlink(missing_ok=True)
     # They hold words of the old file, which may since have been forgotten.
-    snapshots.remove_all(target)
+    index_file.remove_all(target)

@@ -1,6 +1,6 @@
 """Filling a new store by bulk SQL, with the rows that `add` and `link` would have written."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -9,18 +9,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench import checks
 from workbench.files import replacing
 from workbench.graph.edges import synapse_id
 from workbench.graph.records import Node, Synapse
-from workbench.ingest.embedding import own_vectors
-from workbench.sqlite import use_wal
-from workbench.store.database import Database
-from workbench.store.reader import EmbedderInfo
-from workbench.store.rows import NODES, SYNAPSES
-from workbench.store.workspace import Workspace
-from workbench.store.writer import Writer
-from workbench.text.embedder import Vectors
+from workbench.store.sqlite.database import Database
+from workbench.store.sqlite.locking import use_wal
+from workbench.store.sqlite.queries import SqliteWriter
+from workbench.store.sqlite.workspace import SqliteWorkspace
+from workbench.store.tables import NODES, SYNAPSES
+from workbench.store.transactions import Packed
 
 _BATCH = 50_000
 _CACHE_KB = 1_000_000
@@ -29,7 +26,7 @@ _CACHE_KB = 1_000_000
 class BulkStore:
     """Node number n gets the key n + 1, so the nodes are added once, and first."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: SqliteWorkspace) -> None:
         self._workspace = workspace
 
     def add_nodes(
@@ -37,18 +34,14 @@ class BulkStore:
         node_ids: Sequence[str],
         texts: Sequence[str],
         titles: Sequence[str] | None = None,
-        vectors: Vectors | None = None,
+        vectors: Callable[[int], Packed] | None = None,
     ) -> None:
         shared = NODES.encode(Node(id=""))
         for writer, numbers in self._batches(NODES.name, len(node_ids)):
             rows = ((n + 1, node_ids[n], texts[n], titles[n] if titles else None) for n in numbers)
             _insert(writer, NODES.name, shared, ("key", "id", "text", "title"), rows)
             if vectors is not None:
-                unit = checks.unit_vectors("vector", vectors[numbers.start : numbers.stop])
-                packed = (
-                    (n + 1, *own_vectors(row[np.newaxis]))
-                    for n, row in zip(numbers, unit, strict=True)
-                )
+                packed = ((n + 1, *vectors(n)) for n in numbers)
                 writer.db.executemany("INSERT INTO vectors VALUES (?, ?, ?)", packed)
 
     def add_synapses(
@@ -67,11 +60,12 @@ class BulkStore:
             rows = map(row, numbers, edges[part].tolist(), weights[part].tolist())
             _insert(writer, SYNAPSES.name, SYNAPSES.encode(model), columns, rows)
 
-    def _batches(self, table: str, count: int) -> Iterator[tuple[Writer, range]]:
+    def _batches(self, table: str, count: int) -> Iterator[tuple[SqliteWriter, range]]:
         """The usual write path keeps the revision, the change log and the audit log."""
         for start in range(0, count, _BATCH):
             numbers = range(start, min(start + _BATCH, count))
             with self._workspace.write() as writer:
+                assert isinstance(writer, SqliteWriter)
                 yield writer, numbers
                 writer.touched.update((table, number + 1) for number in numbers)
 
@@ -87,16 +81,14 @@ def bulk_store(path: Path) -> Iterator[BulkStore]:
                 for pragma in (*pragmas, f"cache_size = -{_CACHE_KB}"):
                     db.execute(f"PRAGMA {pragma}").fetchall()
                 now = datetime.now(UTC)
-                yield BulkStore(
-                    Workspace(database, "default", lambda: now, EmbedderInfo(None), lambda *_: None)
-                )
+                yield BulkStore(SqliteWorkspace(database, "default", lambda: now))
                 use_wal(db)
         finally:
             database.close()
 
 
 def _insert(
-    writer: Writer,
+    writer: SqliteWriter,
     table: str,
     shared: dict[str, Any],
     columns: tuple[str, ...],

@@ -10,7 +10,7 @@ from pathlib import Path
 import platformdirs
 
 from workbench.errors import WorkbenchWarning
-from workbench.sqlite import BUSY_SECONDS, use_wal, wipe_free_space
+from workbench.store.sqlite.locking import BUSY_SECONDS, use_wal, wipe_free_space
 
 
 def cache_folder() -> Path:
@@ -71,3 +71,9 @@ class VectorCache:
                 WorkbenchWarning,
                 stacklevel=1,
             )
+
+
+def evict_cached(keys: Iterable[bytes]) -> bool:
+    """Erase vectors from the cache on disk, and say whether their bytes are gone."""
+    path = cache_file()
+    return path is None or VectorCache(path).evict(keys)

@@ -1,20 +1,18 @@
 """The firewall at the ingest stage: masks, flags and the quarantine."""
 
 import hashlib
-import json
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import polars as pl
 
 from workbench.graph.records import Node
 from workbench.graph.safety import Screening, State
-from workbench.index.guards import FIREWALL, firewall_from
 from workbench.safety.firewall import Firewall
 from workbench.store import audit
-from workbench.store.reader import Reader
-from workbench.store.rows import NODES, SCREENINGS
-from workbench.store.writer import Writer
+from workbench.store.tables import NODES, SCREENINGS
+from workbench.store.transactions import Reader, Writer
 
 
 class Screened(NamedTuple):
@@ -23,16 +21,6 @@ class Screened(NamedTuple):
     node: Node
     rules: tuple[str, ...]
     is_blocked: bool
-
-
-def stored_firewall(reader: Reader) -> Firewall:
-    """Shared between writes, so only for inspecting."""
-    return _firewall_of(json.dumps(reader.preference(FIREWALL)))
-
-
-@lru_cache(maxsize=8)
-def _firewall_of(rules: str) -> Firewall:
-    return firewall_from(json.loads(rules))
 
 
 def screen(node: Node, firewall: Firewall) -> Screened:
@@ -87,3 +75,13 @@ def decide(writer: Writer, node_ids: Iterable[str], state: State) -> None:
 
 def _digest(node: Node) -> str:
     return hashlib.blake2b(f"{node.title}\0{node.text}".encode(), digest_size=16).hexdigest()
+
+
+def screened_frame(reader: Reader) -> pl.DataFrame:
+    rows = []
+    for held in sorted(reader.select(SCREENINGS).values(), key=lambda held: held.id):
+        node, by = reader.node(held.id), "user" if held.origin == "user" else "firewall"
+        rows.append((held.id, held.state, by, held.rules, node.source, node.text))
+    schema: dict[str, Any] = dict.fromkeys(("id", "state", "by"), pl.String)
+    schema |= {"rules": pl.List(pl.String), "source": pl.String, "text": pl.String}
+    return pl.DataFrame(rows, schema=schema, orient="row")

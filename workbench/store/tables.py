@@ -1,4 +1,4 @@
-"""Records as table rows, and back."""
+"""The tables of records, and a record as plain cells."""
 
 import json
 from collections.abc import Callable, Sequence
@@ -40,24 +40,19 @@ _CODECS: dict[str, _Codec] = {
 
 @dataclass(frozen=True)
 class Table(Generic[R]):
-    """A table of records. `joined` gives the SQL for fields that are stored as nodes' keys.
+    """A table of records. `joined` are the fields that refer to nodes.
 
     `since` is the first format that has it.
     """
 
     name: str
     record: type[R]
-    joined: dict[str, str]
+    joined: tuple[str, ...] = ()
     since: int = 1
 
     @cached_property
     def fields(self) -> list[str]:
         return [field.name for field in fields(self.record)]
-
-    @cached_property
-    def select(self) -> str:
-        columns = ", ".join(self.joined.get(name, f"r.{name}") for name in self.fields)
-        return f"SELECT r.key, {columns} FROM {self.name} AS r"
 
     def decode(self, rows: Sequence[Sequence[Any]]) -> dict[int, R]:
         names, usual = self.fields, self._usual_cells
@@ -111,25 +106,17 @@ class Table(Generic[R]):
         return [name for name in self.fields if name in _CODECS and name not in self.joined]
 
 
-NODES = Table("nodes", Node, {})
-_ENDS = {end: f"(SELECT id FROM nodes WHERE key = r.{end})" for end in ("source", "target")}
-SYNAPSES = Table("synapses", Synapse, _ENDS)
-HYPEREDGES = Table(
-    "hyperedges",
-    Hyperedge,
-    {
-        "members": "(SELECT json_group_array(n.id) FROM members AS m "
-        "JOIN nodes AS n ON n.key = m.node WHERE m.hyperedge = r.key)"
-    },
-)
-ENTITY_RULES = Table("entity_rules", EntityRule, {})
-RETENTIONS = Table("retentions", Retention, {})
-BONDS = Table("bonds", Bond, _ENDS)
-TURNS = Table("turns", Turn, {})
-ATTENTION = Table("attention", Attention, {})
-PREFERENCES = Table("preferences", Preference, {})
-SCREENINGS = Table("screenings", Screening, {})
-MESSAGES = Table("messages", Message, {})
-AUDIT = Table("audit", AuditEntry, {})
-VERSIONS = Table("versions", Version, {}, since=2)
-FILES = Table("files", KnownFile, {}, since=2)
+NODES = Table("nodes", Node)
+SYNAPSES = Table("synapses", Synapse, ("source", "target"))
+HYPEREDGES = Table("hyperedges", Hyperedge, ("members",))
+ENTITY_RULES = Table("entity_rules", EntityRule)
+RETENTIONS = Table("retentions", Retention)
+BONDS = Table("bonds", Bond, ("source", "target"))
+TURNS = Table("turns", Turn)
+ATTENTION = Table("attention", Attention)
+PREFERENCES = Table("preferences", Preference)
+SCREENINGS = Table("screenings", Screening)
+MESSAGES = Table("messages", Message)
+AUDIT = Table("audit", AuditEntry)
+VERSIONS = Table("versions", Version, since=2)
+FILES = Table("files", KnownFile, since=2)

@@ -1,0 +1,116 @@
+"""What a memory is made of: its store, its embedder and its index, kept in step."""
+
+import os
+import warnings
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from types import EllipsisType
+from typing import Protocol, Self
+
+from workbench.errors import EmbedderError, ErasurePendingWarning
+from workbench.index.index import Index
+from workbench.index.live import LiveIndex
+from workbench.ingest import forgetting
+from workbench.ingest.batch import Batch
+from workbench.ingest.embedding import Embedding, info_of
+from workbench.ingest.progress import Progress
+from workbench.ingest.writing import write_batches
+from workbench.llm.calls import blank_calls
+from workbench.store import open_workspace
+from workbench.store.transactions import EmbedderInfo
+from workbench.store.workspace import Clock, Workspace
+from workbench.text.embedder import Embedder
+from workbench.text.models import DEFAULT_MODEL
+from workbench.text.words import clear_word_caches
+
+
+class Engine:
+    """An `embedder` of `...` stands for the store's own."""
+
+    def __init__(self, store: Workspace, embedder: Embedder | EllipsisType | None) -> None:
+        self.store = store
+        store.on_erased = lambda node_ids: blank_calls(node_ids, store.identity, store.is_fork)
+        try:
+            self.embedding = Embedding(store, embedder)
+        except BaseException:
+            store.close()
+            raise
+        self.index = LiveIndex(store, self.embedding.check)
+
+    @classmethod
+    def open(
+        cls,
+        path: str | os.PathLike[str] | None,
+        workspace: str,
+        embedder: Embedder | EllipsisType | None,
+        clock: Clock,
+        *,
+        read_only: bool,
+    ) -> Self:
+        if_new = (
+            EmbedderInfo(DEFAULT_MODEL) if isinstance(embedder, EllipsisType) else info_of(embedder)
+        )
+        store = open_workspace(
+            path, workspace, clock, if_new, inherits_embedder=embedder is ..., read_only=read_only
+        )
+        return cls(store, embedder)
+
+    def fork(self, path: str | os.PathLike[str] | None) -> "Engine":
+        embedder: Embedder | EllipsisType | None
+        with self.store.lock:
+            with self.store.read() as reader:
+                self.embedding.check(reader.embedder)
+            try:
+                embedder = self.embedding.embedder
+            except EmbedderError:  # The store's is an object that this memory was not given.
+                embedder = ...
+            return Engine(self.store.fork(path), embedder)
+
+    def write(self, batch: Batch) -> None:
+        self.embedding.check_own(batch.vectors.values())
+        write_batches(self.store, self.embedding, [batch], Progress(False))
+
+    def forget(self, node_ids: Sequence[str], source: str | None) -> None:
+        """Follow it with `finish_forgetting`."""
+        self.index.take_up_snapshot()
+        with self.store.write() as writer:
+            if source is None:
+                forgetting.forget_nodes(writer, node_ids)
+            else:
+                forgetting.forget_source(writer, source)
+
+    def finish_forgetting(self) -> bool:
+        """Clear what was erased from RAM too. Says whether its bytes have left the disk."""
+        self.index.purge()
+        self.embedding.clear_queries()
+        clear_word_caches()
+        if not self.store.is_erased:
+            warnings.warn(
+                "The nodes are forgotten, but their bytes are still on disk: another reader is "
+                "holding the file, or there is no room to rewrite it. Erasure is pending, and "
+                "finishes at the next write or open.",
+                ErasurePendingWarning,
+                stacklevel=3,
+            )
+        return self.store.is_erased
+
+    def close(self) -> None:
+        try:
+            self.index.close()
+        finally:
+            self.store.close()
+
+
+class HasEngine(Protocol):
+    """A `Memory`, as the layers below it know it."""
+
+    def __engine__(self) -> Engine: ...
+
+
+def engine_of(memory: HasEngine) -> Engine:
+    """The one way behind a memory's public names. Not itself a public name."""
+    return memory.__engine__()
+
+
+def index_of(memory: HasEngine) -> AbstractContextManager[Index]:
+    return engine_of(memory).index.current()
