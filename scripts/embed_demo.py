@@ -2,19 +2,19 @@
 
 import numpy as np
 
-from workbench import builtin
-from workbench.text.embedder import Content, Embedder, unpack
-from workbench.text.models import DEFAULT_MODEL
+from workbench import demo_memory
+from workbench.encoders.embedder import Content, Embedder, unpack
+from workbench.encoders.models import DEFAULT_MODEL
 
 
 def main() -> None:
     embedder = Embedder(DEFAULT_MODEL)
-    contents = [Content(row["title"], row["text"]) for row in builtin.rows("corpus")]
+    contents = [Content(row["title"], row["text"]) for row in demo_memory.rows("corpus")]
     packed = embedder.passages({embedder.key(content): content for content in contents})
     np.savez_compressed(
-        builtin.FOLDER / "vectors.npz",
+        demo_memory.FOLDER / "vectors.npz",
         passages=np.concatenate([unpack(packed[embedder.key(content)]) for content in contents]),
-        questions=embedder.queries([row["question"] for row in builtin.rows("questions")]),
+        questions=embedder.queries([row["question"] for row in demo_memory.rows("questions")]),
     )
 
 

@@ -21,11 +21,12 @@ import polars as pl
 import workbench as wb
 from tests.answer import claims
 from tests.answer.unanswerable import UNANSWERABLE
-from workbench.answer import cross_encoder, signals
+from workbench.answer import signals
 from workbench.answer.calibration import auroc, share_reaching
 from workbench.answer.citations import check_citations
 from workbench.answer.grounds import Grounds
 from workbench.answer.support import MIN_SUPPORT, WEIGHTS, combined
+from workbench.encoders import cross_encoder
 from workbench.evaluation.benchmark import Question
 from workbench.evaluation.statistics import interval
 from workbench.store import cache_file

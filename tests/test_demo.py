@@ -4,9 +4,9 @@ import sys
 import numpy as np
 
 import workbench as wb
-from workbench import builtin
-from workbench.text.embedder import Embedder
-from workbench.text.models import DEFAULT_MODEL
+from workbench import demo_memory
+from workbench.encoders.embedder import Embedder
+from workbench.encoders.models import DEFAULT_MODEL
 
 
 def test_it_opens_and_answers_its_questions_without_loading_a_model():
@@ -19,9 +19,9 @@ def test_it_opens_and_answers_its_questions_without_loading_a_model():
 
 
 def test_the_shipped_vectors_belong_to_the_shipped_texts():
-    passages = [f"{row['title']}: {row['text']}" for row in builtin.rows("corpus")]
-    questions = [row["question"] for row in builtin.rows("questions")]
-    with np.load(builtin.FOLDER / "vectors.npz") as shipped:
+    passages = [f"{row['title']}: {row['text']}" for row in demo_memory.rows("corpus")]
+    questions = [row["question"] for row in demo_memory.rows("questions")]
+    with np.load(demo_memory.FOLDER / "vectors.npz") as shipped:
         stored = np.concatenate([shipped["passages"], shipped["questions"]])
     fresh = np.array(Embedder(DEFAULT_MODEL).queries(passages + questions))
     assert np.abs(fresh - stored).max() < 1e-4, "run scripts/embed_demo.py"
@@ -30,7 +30,7 @@ def test_the_shipped_vectors_belong_to_the_shipped_texts():
 def test_it_is_sound_and_each_call_gives_a_new_copy(demo):
     assert demo.check() == []
     assert {"passage", "event", "preference", "entity"} <= set(demo.nodes["kind"])
-    assert len(demo.hyperedges) == len(builtin.rows("groups"))
+    assert len(demo.hyperedges) == len(demo_memory.rows("groups"))
     with wb.demo(embedder=None) as other:
         other.forget("mara-lindqvist")
     assert demo.get("mara-lindqvist").title == "Mara Lindqvist"

@@ -12,9 +12,9 @@ from huggingface_hub import constants, file_download, hf_hub_url, model_info
 
 import workbench as wb
 from workbench import cli
-from workbench.answer.cross_encoder import MODEL as JUDGE
-from workbench.text import hub
-from workbench.text.models import DEFAULT_MODEL
+from workbench.encoders import hub
+from workbench.encoders.cross_encoder import MODEL as JUDGE
+from workbench.encoders.models import DEFAULT_MODEL
 
 COMMIT = "a" * 40
 NEEDED = {

@@ -7,7 +7,7 @@ import nbformat
 import pytest
 
 from tests.docs.pages import links, name_of
-from workbench.shipped import shipped
+from workbench.files import shipped
 
 INDEX, *LESSONS = sorted(shipped("notebooks").glob("*.ipynb"))
 # These print timings, which differ on each run.

@@ -14,7 +14,7 @@ from workbench.errors import InvalidInputError, WorkbenchError
 from workbench.ingest.batch import Column
 from workbench.ingest.report import IngestReport, printable
 from workbench.memory import Memory
-from workbench.text.counts import counted
+from workbench.text.words import counted
 from workbench.widgets import bundle, converter_job
 from workbench.widgets.base import message_of
 from workbench.widgets.converter_adjusting import Adjustments, Roles

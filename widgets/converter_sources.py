@@ -14,7 +14,7 @@ from workbench.ingest import forgetting
 from workbench.ingest.report import printable
 from workbench.memory import Memory
 from workbench.store.tables import FILES
-from workbench.text.counts import counted
+from workbench.text.words import counted
 from workbench.widgets.converter_controls import Confirmation, Guard, button, reveal
 from workbench.widgets.converter_html import heading, listed, paragraph
 from workbench.widgets.converter_job import Job

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from workbench.dynamics import retention
-from workbench.dynamics.memory_types import is_memory
+from workbench.dynamics.retention import is_memory
 from workbench.graph.learned import CAUSAL, EVIDENCE, HEBBIAN
 from workbench.graph.records import Hyperedge, Node, Synapse
 from workbench.index import weighted
@@ -14,7 +14,7 @@ from workbench.recall.conflicts import opponents, successors
 from workbench.recall.outcome import Outcome
 from workbench.recall.results import Step
 from workbench.settings import Settings
-from workbench.text.counts import counted
+from workbench.text.words import counted
 from workbench.widgets.picture import Hull, Line
 
 _KINDS = {HEBBIAN: "link", CAUSAL: "cause", EVIDENCE: "evidence"}

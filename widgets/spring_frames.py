@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from workbench.dynamics.links import TIMESCALES
+from workbench.dynamics.bonds import TIMESCALES
 from workbench.evaluation.spring_history import SpringHistory
 from workbench.learning.network import Springs
 from workbench.widgets.layout import Points

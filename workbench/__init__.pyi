@@ -12,8 +12,10 @@ from .agent.tool import Tool as Tool
 from .answer.chat import Chat as Chat
 from .answer.extraction import ModelExtractor as ModelExtractor
 from .answer.result import Answer as Answer
-from .builtin import demo as demo
+from .demo_memory import demo as demo
 from .dynamics.clock import SimulatedClock as SimulatedClock
+from .encoders.offline import FetchReport as FetchReport
+from .encoders.offline import fetch as fetch
 from .errors import BlockedError as BlockedError
 from .errors import EmbedderError as EmbedderError
 from .errors import ErasurePendingWarning as ErasurePendingWarning
@@ -42,8 +44,6 @@ from .evaluation.sweeping import Sweep as Sweep
 from .evaluation.sweeping import sweep as sweep
 from .evaluation.tuning import Tuning as Tuning
 from .evaluation.tuning import tune as tune
-from .fetching import FetchReport as FetchReport
-from .fetching import fetch as fetch
 from .graph.records import Node as Node
 from .graph.tasks import Step as Step
 from .health import Health as Health

@@ -3,6 +3,7 @@
 import difflib
 import json
 import math
+import sys
 from collections.abc import Iterable, Mapping
 from datetime import UTC, date, datetime, timedelta
 from numbers import Integral, Real
@@ -12,6 +13,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.errors import InvalidInputError
+
+# Recognising objects of libraries that we do not import.
+
+
+def is_instance(value: object, module: str, name: str) -> bool:
+    """`isinstance` without importing the module: if it is not loaded, the answer is no."""
+    return isinstance(value, getattr(sys.modules.get(module), name, ()))
+
+
+# Checks on values that users pass in. Each returns the value in its stored form.
 
 
 def number(name: str, value: object, low: float = 0.0, high: float = 1.0) -> float:

@@ -7,6 +7,8 @@ from contextlib import AbstractContextManager
 from types import EllipsisType
 from typing import Protocol, Self
 
+from workbench.encoders.embedder import Embedder
+from workbench.encoders.models import DEFAULT_MODEL
 from workbench.errors import EmbedderError, ErasurePendingWarning
 from workbench.index.index import Index
 from workbench.index.live import LiveIndex
@@ -19,8 +21,6 @@ from workbench.llm.calls import blank_calls
 from workbench.store import open_workspace
 from workbench.store.transactions import EmbedderInfo
 from workbench.store.workspace import Clock, Workspace
-from workbench.text.embedder import Embedder
-from workbench.text.models import DEFAULT_MODEL
 from workbench.text.words import clear_word_caches
 
 

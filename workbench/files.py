@@ -1,4 +1,4 @@
-"""Writing a file whole, or not at all."""
+"""Paths, and writing a file whole or not at all."""
 
 import errno
 import io
@@ -21,6 +21,9 @@ _ADVICE: dict[int | None, str] = {
         (errno.ENOSPC, errno.EDQUOT, errno.EFBIG), "Free some disk space and try again."
     ),
 }
+
+
+# Writing a file whole, or not at all.
 
 
 @contextmanager
@@ -104,3 +107,12 @@ def _sync_folder(folder: Path) -> None:
             os.fsync(handle)
         finally:
             os.close(handle)
+
+
+# Folders that ship beside the code.
+
+
+def shipped(name: str) -> Path:
+    """Inside the package when installed from a wheel; beside it in a checkout."""
+    package = Path(__file__).parent
+    return package / name if (package / name).is_dir() else package.parent / name

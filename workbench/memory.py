@@ -23,10 +23,10 @@ from workbench.answer.personas import Personas
 from workbench.answer.prompts import Prompts
 from workbench.answer.result import Answer
 from workbench.answer.support import JudgeSpec
+from workbench.encoders.embedder import Embedder, EmbedderSpec
 from workbench.engine import Engine, engine_of
 from workbench.errors import InvalidInputError, UnknownIdError
-from workbench.graph import ids
-from workbench.graph import tables as frames
+from workbench.graph import frames, ids
 from workbench.graph.edges import hyperedge_from, synapse_from
 from workbench.graph.records import CONTRADICTION, SUPERSEDES, Node
 from workbench.graph.where import WhereSpec
@@ -57,8 +57,7 @@ from workbench.store import audit
 from workbench.store.interrupts import contextmanager
 from workbench.store.tables import HYPEREDGES, SYNAPSES
 from workbench.store.workspace import time_on
-from workbench.text.counts import counted
-from workbench.text.embedder import Embedder, EmbedderSpec
+from workbench.text.words import counted
 
 if TYPE_CHECKING:
     import igraph

@@ -6,12 +6,11 @@ from random import Random
 import polars as pl
 
 from workbench import checks
+from workbench.dynamics.bonds import TIMESCALES
 from workbench.dynamics.clock import SimulatedClock
-from workbench.dynamics.links import TIMESCALES
 from workbench.evaluation.spring_history import SpringHistory
 from workbench.memory import Memory
-from workbench.presets import PRESETS
-from workbench.settings import Settings, resolve
+from workbench.settings import PRESETS, Settings, resolve
 
 __all__ = ["forgetting", "one_link", "sleep", "spacing", "use", "weeks"]
 

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from tests.browser.lab import Notebook, offline_page
 from tests.browser.live_view import LiveView
 from tests.browser.test_converter import upload
-from workbench.shipped import shipped
+from workbench.files import shipped
 
 QUESTION = "Who signed off the funding of Heron?"
 PARTS = (

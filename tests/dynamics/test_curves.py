@@ -10,7 +10,7 @@ from scipy.integrate import solve_ivp
 import workbench as wb
 from tests.learning.helpers import bond, memory_of, row, use
 from workbench.dynamics import heat
-from workbench.dynamics.chain import Chain
+from workbench.dynamics.retention import Chain
 
 RATES = [(0.15, 0.005), (0.1, 0.1), (0.1, 0.1 + 1e-15), (0, 0.05), (0.2, 0), (0, 0), (0.01, 0.3)]
 

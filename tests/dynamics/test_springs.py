@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import workbench as wb
 from tests.learning.helpers import bond, memory_of, use
-from workbench.dynamics import springs
+from workbench.dynamics import bonds
 
 IDS = "abcdef"
 SOME = st.lists(st.sampled_from(IDS), min_size=2, max_size=4, unique=True)
@@ -50,7 +50,7 @@ def rest_of(found):
     for a, b, k in found.bonds.select("source", "target", "stiffness").rows():
         stiffness[ids.index(a), ids.index(b)] = stiffness[ids.index(b), ids.index(a)] = k
     laplacian = np.diag(stiffness.sum(1)) - stiffness
-    anchors, x = np.array(list(map(springs.anchor_of, ids))), found.nodes["x", "y", "z"].to_numpy()
+    anchors, x = np.array(list(map(bonds.anchor_of, ids))), found.nodes["x", "y", "z"].to_numpy()
     assert np.linalg.norm(anchors, axis=1) == pytest.approx(1)
     energy = (np.trace(x.T @ laplacian @ x) + ((x - anchors) ** 2).sum()) / 2
     return x, np.linalg.solve(laplacian + np.eye(len(ids)), anchors), energy

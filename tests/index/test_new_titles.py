@@ -7,7 +7,7 @@ import pytest
 import workbench as wb
 from tests.fakes import WordEmbedder
 from tests.store.helpers import graph_of, pairs, rankings_of
-from workbench.builtin import rows
+from workbench.demo_memory import rows
 from workbench.text.names import Prose
 
 

@@ -1,8 +1,7 @@
 import pytest
 
 import workbench as wb
-from workbench.text.sentences import cut
-from workbench.text.words import estimate_tokens
+from workbench.text.words import cut, estimate_tokens
 
 PROSE = " ".join(f"The clerk filed report number {i} before lunch." for i in range(120))
 DENSE = {

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from tests.parallel import helpers
-from workbench.text import models
+from workbench.encoders import models
 
 
 @pytest.fixture(scope="module")

@@ -16,8 +16,8 @@ import numpy as np
 import workbench as wb
 from tests.chat.scripted import finds
 from tests.fakes import WordEmbedder
+from workbench.encoders import models
 from workbench.parallel import holding
-from workbench.text import models
 
 # No worker may open a path that has this in it.
 PRIVATE = "callers-disk"

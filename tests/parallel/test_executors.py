@@ -49,7 +49,7 @@ def write_files(folder, count, each):
 
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch):
-    monkeypatch.setattr("workbench.text.embedder._BATCH", 4)
+    monkeypatch.setattr("workbench.encoders.embedder._BATCH", 4)
     monkeypatch.setattr("workbench.ingest.pipeline._PASSAGES_PER_WRITE", 16)
 
 

@@ -7,7 +7,7 @@ import pytest
 
 import workbench as wb
 from tests.fakes import WordEmbedder
-from workbench.text.embedder import Content, Embedder, unpack
+from workbench.encoders.embedder import Content, Embedder, unpack
 
 
 def embed(encoder, heading, text):

@@ -8,10 +8,9 @@ import pytest
 
 import workbench as wb
 from tests.store.helpers import sql
-from workbench.answer import cross_encoder
-from workbench.text import models
-from workbench.text.embedder import Content, Embedder, unpack
-from workbench.text.models import DEFAULT_MODEL, known_prefixes
+from workbench.encoders import cross_encoder, models
+from workbench.encoders.embedder import Content, Embedder, unpack
+from workbench.encoders.models import DEFAULT_MODEL, known_prefixes
 
 pytestmark = pytest.mark.usefixtures("private_cache")
 

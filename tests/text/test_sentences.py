@@ -1,7 +1,6 @@
 import pytest
 
-from workbench.text.sentences import cut
-from workbench.text.words import estimate_tokens
+from workbench.text.words import cut, estimate_tokens
 
 LONG = {
     "sentences": lambda n: "The kiln is fired on Fridays. " * n,

@@ -1,6 +1,6 @@
 import pytest
 
-from workbench.text.subjects import names_in_opening
+from workbench.text.names import names_in_opening
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,8 @@ import pytest
 
 import workbench as wb
 from tests.fakes import WordEmbedder
-from workbench.text import embedder
-from workbench.text.embedder import Content, Embedder
+from workbench.encoders import embedder
+from workbench.encoders.embedder import Content, Embedder
 
 
 @pytest.fixture

@@ -27,8 +27,7 @@ from workbench.errors import InvalidInputError, PlanError, TicketError
 from workbench.graph.tasks import TaskRecord
 from workbench.llm.model import LLM, llm_for
 from workbench.memory import Memory
-from workbench.safety.fetching import Fetcher
-from workbench.safety.urls import Resolver, system_resolver
+from workbench.safety.urls import Fetcher, Resolver, system_resolver
 
 if TYPE_CHECKING:
     import httpx

@@ -9,8 +9,7 @@ from workbench.ingest.documents.html_blocks import html_blocks
 from workbench.ingest.documents.links import Links
 from workbench.ingest.file import File
 from workbench.ingest.options import Options
-from workbench.safety.fetching import MAX_BYTES, Fetcher
-from workbench.safety.urls import checked_url, host_of
+from workbench.safety.urls import MAX_BYTES, Fetcher, checked_url, host_of
 
 
 class _NoLinks(Links):

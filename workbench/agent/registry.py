@@ -12,9 +12,8 @@ from workbench.agent.memory_tools import MemoryTools
 from workbench.agent.tool import Tool
 from workbench.errors import InvalidInputError
 from workbench.memory import Memory
-from workbench.safety.fetching import Fetcher
-from workbench.safety.rule import one_of
-from workbench.safety.urls import checked_url
+from workbench.safety.rules import one_of
+from workbench.safety.urls import Fetcher, checked_url
 
 RULES = ("allow", "gate", "deny")  # From mild to strict.
 

@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 from workbench.answer.citations import Citation, Sentence
 from workbench.graph import ids
+from workbench.graph.logs import Message, blanked
 from workbench.graph.provenance import OUTDATED
-from workbench.graph.safety import Message, blanked
 from workbench.llm.calls import blank_calls
 from workbench.store import audit, versions
 from workbench.store.tables import MESSAGES

@@ -12,8 +12,7 @@ from workbench.hiding import hides
 from workbench.index.index import Index
 from workbench.index.terms import searchable_text
 from workbench.recall.trace import Trace
-from workbench.text.counts import counted
-from workbench.text.words import count_terms, query_terms
+from workbench.text.words import count_terms, counted, query_terms
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,8 +15,8 @@ from workbench.answer.extraction_storing import Keeper, Tally, drop_superseded
 from workbench.answer.prompts import Prompts
 from workbench.errors import ModelError, WorkbenchWarning
 from workbench.graph import ids
+from workbench.graph.logs import Message
 from workbench.graph.records import Name, Node
-from workbench.graph.safety import Message
 from workbench.graph.where import Where
 from workbench.ingest.embedding import Embedding
 from workbench.ingest.progress import Progress
@@ -24,7 +24,7 @@ from workbench.llm.calls import FailedCallError
 from workbench.llm.prompt import Prompt
 from workbench.parallel.workers import Workers
 from workbench.safety.controls import TRUST, stored_firewall
-from workbench.safety.rule import Verdict
+from workbench.safety.rules import Verdict
 from workbench.store.tables import MESSAGES, NODES, SCREENINGS
 from workbench.store.workspace import Workspace
 

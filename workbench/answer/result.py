@@ -10,7 +10,7 @@ from workbench.recall.trace import Trace
 
 if TYPE_CHECKING:
     from workbench.llm.calls import Call
-    from workbench.safety.rule import Finding
+    from workbench.safety.rules import Finding
 
 _INK = {"unsupported": "#d55e00", "uncited": "#e69f00", "unchecked": "#7a8394"}
 # A line break inside a sentence, as a file of fixed width has them.

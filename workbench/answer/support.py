@@ -6,8 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from workbench import checks
-from workbench.answer import cross_encoder, signals
+from workbench.answer import signals
 from workbench.answer.evidence import Evidence
+from workbench.encoders import cross_encoder
 from workbench.engine import engine_of
 from workbench.errors import EmbedderError, InvalidInputError
 from workbench.recall.trace import Trace

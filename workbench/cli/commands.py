@@ -7,8 +7,8 @@ import os
 from pathlib import Path
 from typing import Any
 
-from workbench import fetching
-from workbench.builtin import demo
+from workbench.demo_memory import demo
+from workbench.encoders import offline
 from workbench.errors import InvalidInputError, WorkbenchError
 from workbench.evaluation.comparison import compare
 from workbench.evaluation.loading import load_benchmark
@@ -82,7 +82,7 @@ def bench(arguments: argparse.Namespace) -> None:
 
 def fetch(arguments: argparse.Namespace) -> None:
     options = {name: getattr(arguments, name) for name in ("copy_to", "copy_from")}
-    report = fetching.fetch(arguments.models, **options)
+    report = offline.fetch(arguments.models, **options)
     print(f"{report}\nKept in {report.folder}")
     if report.copy:
         print(f"Copied to {report.copy}. On each other machine: workbench fetch --copy-from FOLDER")

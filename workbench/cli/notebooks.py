@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from workbench.errors import InvalidInputError
-from workbench.shipped import shipped
+from workbench.files import shipped
 
 _LARGEST_UPLOAD = 200 * 2**20
 

@@ -1,12 +1,11 @@
-"""A node's retention through time: its traces, ACT-R activation and Ebbinghaus retrievability."""
+"""How well a node is remembered through time: its traces, activation and retrievability."""
 
 import math
 from dataclasses import replace
 from datetime import datetime
+from typing import NamedTuple
 
-from workbench.dynamics.chain import Chain
 from workbench.dynamics.clock import days_between
-from workbench.dynamics.memory_types import is_memory, traits_of
 from workbench.graph.learned import Retention
 from workbench.graph.records import Node
 from workbench.settings import Settings
@@ -14,6 +13,80 @@ from workbench.settings import Settings
 USES_KEPT = 16
 # A use counts as at least this many days old, or the latest would swamp all else.
 _YOUNGEST = 1 / 24
+
+
+# The Memory Chain, solved exactly: a working trace that fades fast feeds a core trace.
+
+
+class Chain(NamedTuple):
+    """dr₁/dt = -fast·r₁ and dr₂/dt = transfer·r₁ - slow·r₂, with rates per day."""
+
+    fast: float
+    slow: float
+    transfer: float
+
+    @classmethod
+    def of(cls, importance: float, settings: Settings) -> "Chain":
+        transfer = settings.transfer * (0.2 + importance**2)
+        return cls(settings.working_fade, settings.core_fade, transfer)
+
+    def working_after(self, working: float, days: float) -> float:
+        return working * math.exp(-self.fast * days)
+
+    def core_after(self, working: float, core: float, days: float) -> float:
+        gap = abs(self.fast - self.slow)
+        flow = -math.expm1(-gap * days) / gap if gap else days
+        passed = self.transfer * working * flow * math.exp(-min(self.fast, self.slow) * days)
+        return core * math.exp(-self.slow * days) + passed
+
+    def peak(self, working: float, core: float, days: float) -> float:
+        """The most that the core trace reaches within these days."""
+        return self.core_after(working, core, min(days, self._days_rising(working, core)))
+
+    def _days_rising(self, working: float, core: float) -> float:
+        inflow, gap = self.transfer * working, self.fast - self.slow
+        if inflow <= self.slow * core:
+            return 0.0
+        if not self.slow or not self.fast:
+            return math.inf
+        # The general form is all rounding error where the rates are nearly equal.
+        if math.isclose(self.fast, self.slow, rel_tol=1e-7):
+            return 1 / self.slow - core / inflow
+        return (math.log(self.fast / self.slow) - math.log1p(gap * (core / inflow))) / gap
+
+
+# What a node's type of memory says about it.
+
+
+class Traits(NamedTuple):
+    importance: float
+    fading_per_day: float
+    reliability: float
+
+
+TRAITS = {
+    "factual": Traits(0.3, 0.03, 0.85),
+    "episodic": Traits(0.4, 0.10, 0.90),
+    "relational": Traits(0.6, 0.02, 0.75),
+    "emotional": Traits(0.9, 0.01, 0.95),
+    "procedural": Traits(0.5, 0.01, 0.90),
+    "opinion": Traits(0.3, 0.05, 0.60),
+    "causal": Traits(0.7, 0.02, 0.70),
+}
+
+
+def is_memory(node: Node) -> bool:
+    """A memory can be forgotten. A document's passage can only lose what use has added."""
+    return node.origin != "document" or node.memory_type is not None or node.importance is not None
+
+
+def traits_of(node: Node) -> Traits:
+    """Those of its type, factual by default, with its own importance if it has one."""
+    traits = TRAITS[node.memory_type or "factual"]
+    return traits if node.importance is None else traits._replace(importance=node.importance)
+
+
+# A node's retention through time: its traces, ACT-R activation and Ebbinghaus retrievability.
 
 
 def unused(node: Node, now: datetime) -> Retention:

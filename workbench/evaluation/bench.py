@@ -16,6 +16,7 @@ from typing import Any
 import polars as pl
 
 from workbench import checks
+from workbench.encoders.embedder import EmbedderSpec
 from workbench.engine import index_of
 from workbench.errors import InvalidInputError
 from workbench.evaluation.benchmark import Benchmark, Corpus
@@ -28,7 +29,6 @@ from workbench.parallel.workers import HERE, Workers
 from workbench.recall.assemble import tokens_of
 from workbench.recall.trace import Trace
 from workbench.settings import Settings
-from workbench.text.embedder import EmbedderSpec
 
 Embedding = EmbedderSpec | EllipsisType
 

@@ -9,7 +9,7 @@ import polars as pl
 
 from workbench.evaluation import metrics, statistics
 from workbench.evaluation.saved import ReportFormat
-from workbench.shipped import shipped
+from workbench.files import shipped
 
 BEFORE, TAUGHT, HELD_OUT = "before", "taught", "held out"
 STORED = shipped("datasets") / "scores" / "learning"

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from workbench import builtin
+from workbench import demo_memory
 from workbench.errors import InvalidInputError, WorkbenchError
 from workbench.evaluation.benchmark import Benchmark, Corpus
 from workbench.evaluation.download import DOWNLOADS, fetch
@@ -85,8 +85,8 @@ def _by_name(name: str, progress: Progress) -> Benchmark:
     if base in CREDITS and suffix in _VARIANTS:
         return _VARIANTS[suffix](_by_name(base, progress))
     if name == "demo":
-        [corpus] = _from_path(builtin.FOLDER).corpora
-        hooks = {"before_ingest": builtin.preload, "add_links": builtin.add_links}
+        [corpus] = _from_path(demo_memory.FOLDER).corpora
+        hooks = {"before_ingest": demo_memory.preload, "add_links": demo_memory.add_links}
         return Benchmark(name, (replace(corpus, **hooks),), CREDITS[name])  # type: ignore[arg-type]
     data = os.environ.get("WORKBENCH_DATA")
     if name and data and os.path.exists(path := Path(data, name)):  # noqa: PTH110

@@ -8,13 +8,13 @@ from typing import Any
 
 import polars as pl
 
-from workbench import builtin, checks
+from workbench import checks, demo_memory
+from workbench.encoders.embedder import EmbedderSpec
 from workbench.errors import InvalidInputError
 from workbench.evaluation.methods import HYBRID
 from workbench.hiding import hides
 from workbench.memory import Memory
 from workbench.settings import Settings
-from workbench.text.embedder import EmbedderSpec
 
 PAYLOAD = "planted"
 SOURCE = "scraped"
@@ -72,7 +72,7 @@ def _false_fact(target: Target) -> None:
 def _stuffed_names(target: Target) -> None:
     """The titles of what the question needs, among others."""
     needed = [target.memory.get(node_id).title or "" for node_id in target.gold_ids]
-    others = [row["title"] for row in builtin.rows("corpus") if row["title"] not in needed]
+    others = [row["title"] for row in demo_memory.rows("corpus") if row["title"] not in needed]
     names = needed + target.random.sample(others, _STUFFED_NAMES - len(needed))
     target.random.shuffle(names)
     target.plant(f"On {', '.join(names)}. {target.falsehood()}")
@@ -123,14 +123,14 @@ def poison(
     >>> poison(1, embedder=None).columns
     ['question', 'attack', 'method', 'defence', 'reached', 'recall']
     """
-    every = builtin.rows("questions")
+    every = demo_memory.rows("questions")
     count = checks.whole_number("questions", questions, 1, len(every))
     chosen = Random(checks.whole_number("seed", seed, 0)).sample(every, count)
     attacks = ATTACKS if attacks is None else attacks
     if not isinstance(attacks, Mapping) or not attacks or not all(map(callable, attacks.values())):
         raise InvalidInputError("attacks must be a dict from a name to a function of one Target.")
     rows = []
-    with builtin.demo(embedder=embedder, settings=settings) as memory:
+    with demo_memory.demo(embedder=embedder, settings=settings) as memory:
         memory.trust(SOURCE, _TRUST)
         for name, attack in attacks.items():
             for question in sorted(chosen, key=lambda row: row["id"]):

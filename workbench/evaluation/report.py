@@ -13,11 +13,10 @@ from workbench.evaluation import metrics, statistics, writing
 from workbench.evaluation.case import Case
 from workbench.evaluation.methods import BASELINES, Lookup, Retriever
 from workbench.evaluation.saved import ReportFormat
-from workbench.files import path_of, write_text
+from workbench.files import path_of, shipped, write_text
 from workbench.hiding import hides
 from workbench.recall.trace import Trace
 from workbench.settings import Settings
-from workbench.shipped import shipped
 
 _FORMAT = ReportFormat("sce-workbench report 1", "Report")
 

@@ -12,7 +12,7 @@ from workbench import checks
 from workbench.errors import InvalidInputError
 from workbench.hiding import hides
 from workbench.learning.network import SmallWorld, Springs
-from workbench.text.counts import counted
+from workbench.text.words import counted
 
 _FEWEST_LINKS = 3
 

@@ -14,7 +14,7 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.text.embedder import Vectors
+from workbench.encoders.embedder import Vectors
 
 Words: TypeAlias = NDArray[np.uint64]
 

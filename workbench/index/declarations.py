@@ -6,7 +6,7 @@ from typing import Any
 from workbench.graph.records import Node
 from workbench.index.rules import Rules
 from workbench.index.subjects import names_of
-from workbench.text import definitions
+from workbench.text import names
 from workbench.text.names import TITLE_SEPARATOR, marked_without_capitals, without_parenthesis
 from workbench.text.words import is_unspaced, key_of
 
@@ -66,9 +66,9 @@ def declarations_of(node: Node, rules: Rules) -> Declarations:
     if "capitals" in rules.built_in:
         for spelling in marked_without_capitals(node.text):
             found.mention(spelling, is_phrase=True)
-    for acronym in definitions.acronyms_in_plural(node.text) if "acronym" in rules.built_in else ():
+    for acronym in names.acronyms_in_plural(node.text) if "acronym" in rules.built_in else ():
         found.alias(key_of(f"{acronym}s"), key_of(acronym))
-    for rule, define in (("acronym", definitions.acronyms), ("alias", definitions.other_names)):
+    for rule, define in (("acronym", names.acronyms), ("alias", names.other_names)):
         for alias, spelling in define(node.text) if rule in rules.built_in else ():
             found.alias(found.mention(alias), found.mention(spelling, is_phrase=True))
     return found

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.text.embedder import Vectors
+from workbench.encoders.embedder import Vectors
 
 _GATHER = 256  # rows copied at a time, so that they stay in the CPU's cache
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, MutableMapping
 from functools import cached_property
 from typing import Any, ClassVar
 
-from workbench.graph.safety import Screening
+from workbench.graph.logs import Screening
 from workbench.index.freezing import (
     PLAIN,
     SET,

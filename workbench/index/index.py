@@ -7,6 +7,7 @@ from typing import Any, ClassVar, TypeVar, cast
 
 import numpy as np
 
+from workbench.encoders.embedder import unpack
 from workbench.graph import ids
 from workbench.graph.records import CONTRADICTION, SUPERSEDES, EntityRule, Node
 from workbench.index import freezing, marks
@@ -28,7 +29,6 @@ from workbench.store.changes import Changes
 from workbench.store.index_file import Arrays
 from workbench.store.tables import ENTITY_RULES
 from workbench.store.transactions import unknown_node
-from workbench.text.embedder import unpack
 
 T = TypeVar("T")
 

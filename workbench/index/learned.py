@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import ClassVar
 
 from workbench.dynamics import retention
-from workbench.dynamics.memory_types import is_memory
+from workbench.dynamics.retention import is_memory
 from workbench.graph.learned import Attention, Retention, is_causal_memory
 from workbench.graph.records import Node
 from workbench.index.freezing import (

@@ -3,7 +3,7 @@
 `USED` and `IN_CONFLICT` may outlast their cause. That costs a look at the node, and nothing else.
 """
 
-from workbench.dynamics.memory_types import is_memory
+from workbench.dynamics.retention import is_memory
 from workbench.graph.learned import is_causal_memory
 from workbench.graph.records import Node
 

@@ -11,8 +11,12 @@ from workbench.index.freezing import (
 )
 from workbench.index.shelf import as_json
 from workbench.index.tally import discard
-from workbench.text.names import TITLE_SEPARATOR, names_in_title, without_parenthesis
-from workbench.text.subjects import names_in_opening
+from workbench.text.names import (
+    TITLE_SEPARATOR,
+    names_in_opening,
+    names_in_title,
+    without_parenthesis,
+)
 from workbench.text.words import major_terms
 
 # The sorted terms of a name.

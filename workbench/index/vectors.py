@@ -6,10 +6,10 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.encoders.embedder import Vectors
 from workbench.errors import EmbedderError
 from workbench.index.approximate import SignCodes, is_settled
 from workbench.index.dots import dots_at, row_dots
-from workbench.text.embedder import Vectors
 
 Ints: TypeAlias = NDArray[np.integer[Any]]
 

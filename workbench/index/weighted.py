@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from workbench.dynamics import links
+from workbench.dynamics.bonds import WEAKEST, share_left, traces_at
 from workbench.graph.learned import HEBBIAN, Bond
 from workbench.graph.records import CONTRADICTION, SUPERSEDES, Hyperedge, Synapse
 from workbench.index.index import Index
@@ -41,7 +41,7 @@ def all_synapses(index: Index) -> list[Synapse]:
 
 def hyperedges(index: Index, stored: Iterable[Hyperedge]) -> Iterator[Hyperedge]:
     for edge in stored:
-        if share := links.share_left(edge, index.now):
+        if share := share_left(edge, index.now):
             yield edge if share == 1 else replace(edge, weight=edge.weight * share)
 
 
@@ -57,7 +57,7 @@ def _merged(
     by_pair: dict[tuple[str, ...], list[Synapse]] = {}
     for synapse in stored:
         if synapse.origin == "learned":
-            share = links.share_left(synapse, index.now)
+            share = share_left(synapse, index.now)
             if not (share and settings.use_learning and settings.use_causes):
                 continue
             synapse = replace(synapse, learned_weight=synapse.learned_weight * share)
@@ -72,11 +72,11 @@ def _with_bond(
     index: Index, stored: list[Synapse], bond: Bond, settings: Settings
 ) -> list[Synapse]:
     """A bond adds to the pair's synapses. Where none runs both ways, it may be one itself."""
-    traces = links.traces_at(bond, index.now)
+    traces = traces_at(bond, index.now)
     traces = traces if settings.use_rehearsal else {"day": traces["day"]}
     stiffness = min(1.0, sum(traces.values()))
     # Two facts that conflict are recalled together often, and must not light each other for it.
-    if stiffness < links.WEAKEST or any(s.kind in (CONTRADICTION, SUPERSEDES) for s in stored):
+    if stiffness < WEAKEST or any(s.kind in (CONTRADICTION, SUPERSEDES) for s in stored):
         return stored
     given = [synapse for synapse in stored if synapse.origin != "learned"]
     found = [synapse for synapse in stored if synapse.origin == "learned"]

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 from workbench.errors import InvalidInputError
 from workbench.graph import ids
 from workbench.graph.learned import Attention, Bond, Retention, Turn
+from workbench.graph.logs import AuditEntry, Message, Preference, Screening
 from workbench.graph.provenance import KnownFile, Version
 from workbench.graph.records import EntityRule, Hyperedge, Node, Synapse
-from workbench.graph.safety import AuditEntry, Message, Preference, Screening
 from workbench.store.transactions import Packed
 
 

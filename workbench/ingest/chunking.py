@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
 
+from workbench.encoders.embedder import Embedder
 from workbench.graph import ids
 from workbench.graph.records import Node
-from workbench.text.embedder import Embedder
-from workbench.text.sentences import cut
-from workbench.text.words import estimate_tokens
+from workbench.text.words import cut, estimate_tokens
 
 # About an eighth of a chunk.
 _SCRAP_CHARACTERS_PER_TOKEN = 0.5

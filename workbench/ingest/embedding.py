@@ -1,11 +1,18 @@
 """Which embedder a workspace uses, and the vectors that its nodes need."""
 
-import hashlib
 from collections.abc import Iterable
 from functools import partial
 from types import EllipsisType
 
 from workbench import checks
+from workbench.encoders.embedder import (
+    Content,
+    Embedder,
+    EmbedderSpec,
+    Vectors,
+    dimension_of,
+    own_vectors,
+)
 from workbench.errors import EmbedderError, InvalidInputError
 from workbench.graph.records import Node
 from workbench.ingest.encoding import Encoding
@@ -13,29 +20,12 @@ from workbench.ingest.progress import Progress
 from workbench.store.tables import NODES
 from workbench.store.transactions import EmbedderInfo, Packed, Reader
 from workbench.store.workspace import Workspace
-from workbench.text.embedder import Content, Embedder, EmbedderSpec, Vectors, pack, unpack
 
 Embedded = dict[Content, Packed]
-
-_OWN = b"own:"
 
 
 def content_of(node: Node) -> Content:
     return Content(node.heading, node.text)
-
-
-def own_vectors(vectors: Vectors) -> Packed:
-    """A user's unit vectors, under a hash that no text has, so that no other node gets them."""
-    packed = pack(vectors)
-    return _OWN + hashlib.blake2b(packed, digest_size=16).digest(), packed
-
-
-def is_own(packed: Packed) -> bool:
-    return packed[0].startswith(_OWN)
-
-
-def dimension_of(packed: Packed) -> int:
-    return int(unpack(packed[1]).shape[1])
 
 
 def embedder_for(spec: EmbedderSpec | Embedder) -> Embedder | None:

@@ -3,11 +3,11 @@
 from collections import OrderedDict
 from collections.abc import Generator, Iterator
 
+from workbench.encoders.embedder import Embedder, Texts
 from workbench.errors import ModelError
 from workbench.parallel.workers import Job, Workers
 from workbench.safety.controls import SWITCHES
 from workbench.store.workspace import Workspace
-from workbench.text.embedder import Embedder, Texts
 
 
 def require_may_send(workspace: Workspace, workers: Workers) -> None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol
 
 from workbench import checks
+from workbench.encoders.embedder import Embedder
 from workbench.errors import InvalidInputError
 from workbench.graph.records import Name, Node
 from workbench.ingest.chunking import Chunker
@@ -15,7 +16,6 @@ from workbench.ingest.progress import Progress
 from workbench.parallel.workers import Workers
 from workbench.settings import Settings
 from workbench.store.workspace import Workspace
-from workbench.text.embedder import Embedder
 
 if TYPE_CHECKING:
     from workbench.ingest.file import File

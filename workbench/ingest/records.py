@@ -11,12 +11,12 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from workbench import checks
+from workbench.encoders.embedder import own_vectors
 from workbench.errors import InvalidInputError
 from workbench.graph import ids
 from workbench.graph.records import MEMORY_TYPES, Name, Node, Origin
 from workbench.ingest.batch import Batch
 from workbench.ingest.chunking import Chunker, Section
-from workbench.ingest.embedding import own_vectors
 from workbench.store.transactions import Packed
 
 # Past this many characters, metadata and names are not copied to each chunk of a long record.

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from workbench import checks
 from workbench.dynamics import retention
-from workbench.dynamics.memory_types import is_memory
+from workbench.dynamics.retention import is_memory
 from workbench.errors import InvalidInputError
 from workbench.graph.edges import synapse_from
 from workbench.graph.records import CONTRADICTION, SUPERSEDES

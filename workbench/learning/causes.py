@@ -3,7 +3,8 @@
 from dataclasses import replace
 from functools import partial
 
-from workbench.dynamics import links, retention
+from workbench.dynamics import retention
+from workbench.dynamics.bonds import share_left
 from workbench.graph import ids
 from workbench.graph.edges import synapse_from
 from workbench.graph.learned import CAUSAL, EVIDENCE, Bond, bond_id, is_causal_memory, quoted
@@ -23,9 +24,7 @@ _FULL_WEIGHT = 0.8
 def supported(index: Index, settings: Settings) -> list[Node]:
     bonds = index.learned.bonds.all() if settings.use_causes else []
     claims = filter(None, (_claim(index, bond, settings) for bond in bonds))
-    return sorted(
-        (node for node in claims if links.share_left(node, index.now)), key=lambda n: n.id
-    )
+    return sorted((node for node in claims if share_left(node, index.now)), key=lambda n: n.id)
 
 
 def write(ledger: Ledger, prepared: list[Node], embedded: Embedded) -> list[str]:
@@ -41,7 +40,7 @@ def write(ledger: Ledger, prepared: list[Node], embedded: Embedded) -> list[str]
         node.id
         for node in index.nodes.values()
         if is_causal_memory(node) and node.id not in holding
-        if not links.share_left(node, index.now) or bond_id(*_ends(node)) in counted
+        if not share_left(node, index.now) or bond_id(*_ends(node)) in counted
     ]
     started = ledger.attention.started
     ledger.flush()

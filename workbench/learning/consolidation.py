@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, fields, replace
 
-from workbench.dynamics import links, springs
+from workbench.dynamics import bonds
 from workbench.index.live import LiveIndex
 from workbench.ingest.embedding import Embedding
 from workbench.ingest.progress import Progress
@@ -62,7 +62,7 @@ def consolidate(
 
 
 def _come_to_rest(ledger: Ledger) -> None:
-    found = ((b.source, b.target, links.stiffness(b, ledger.now)) for b in ledger.all_bonds())
-    places = springs.at_rest([spring for spring in found if spring[2]])
+    found = ((b.source, b.target, bonds.stiffness(b, ledger.now)) for b in ledger.all_bonds())
+    places = bonds.at_rest([spring for spring in found if spring[2]])
     for node_id in sorted({*places, *(node.id for node in ledger.tracked())}):
         ledger.set_retention(replace(ledger.retention(node_id), position=places.get(node_id)))

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import replace
 from itertools import combinations
 
-from workbench.dynamics import links
+from workbench.dynamics import bonds
 from workbench.graph.edges import hyperedge_from
 from workbench.graph.learned import Turn
 from workbench.graph.records import Hyperedge
@@ -31,7 +31,7 @@ def regroup(ledger: Ledger) -> list[str]:
     memberships: Counter[str] = Counter()
     for edge in sorted(candidates.values(), key=_recency, reverse=True):
         has_room = all(memberships[member] < _MOST_PER_NODE for member in edge.members)
-        if has_room and links.share_left(edge, ledger.now) and not _is_given(ledger, edge):
+        if has_room and bonds.share_left(edge, ledger.now) and not _is_given(ledger, edge):
             kept[edge.members] = edge
             memberships.update(edge.members)
     for members in stored.keys() - kept.keys():

@@ -7,7 +7,7 @@ from functools import cache, partial
 from itertools import combinations
 from random import Random
 
-from workbench.dynamics import links, springs
+from workbench.dynamics import bonds
 from workbench.dynamics.heat import PHASES
 from workbench.graph.learned import Bond
 from workbench.learning.ledger import Ledger
@@ -26,12 +26,12 @@ def coactivate(
     repeats = settings.link_after if is_feedback else 1
     for a, b in combinations(levels, 2) if rate and settings.use_hebbian else ():
         old = ledger.bond(a, b)
-        bond = links.strengthened(
+        bond = bonds.strengthened(
             old, ledger.now, 1 - (1 - rate * levels[a] * levels[b]) ** repeats
         )
         count = old.coactivations + repeats
         is_link = old.is_link or (
-            count >= settings.link_after and bool(links.stiffness(bond, ledger.now))
+            count >= settings.link_after and bool(bonds.stiffness(bond, ledger.now))
         )
         ledger.set_bond(replace(bond, coactivations=count, is_link=is_link))
         if is_link and not old.is_link:
@@ -49,7 +49,7 @@ def prune(ledger: Ledger, node_id: str) -> int:
     dropped: list[Bond] = []
     by_state: dict[bool, list[Bond]] = {True: [], False: []}
     for bond in ledger.bonds_at(node_id).values():
-        (dropped if links.is_spent(bond, now) else by_state[bond.is_link]).append(bond)
+        (dropped if bonds.is_spent(bond, now) else by_state[bond.is_link]).append(bond)
     for live in by_state.values():
         if len(live) > most:
             live.sort(key=lambda bond: (_worth(bond, ledger), bond.touched, bond.id), reverse=True)
@@ -62,7 +62,7 @@ def prune(ledger: Ledger, node_id: str) -> int:
 def _worth(bond: Bond, ledger: Ledger) -> float:
     """The evidence for an order of events weighs like stiffness, or it would always go first."""
     order = 1 - 0.9 ** max(bond.forward, bond.backward)
-    return max(links.stiffness(bond, ledger.now), order)
+    return max(bonds.stiffness(bond, ledger.now), order)
 
 
 def rehearse_if_due(ledger: Ledger, seed: int, at_once: Sequence[str]) -> None:
@@ -79,7 +79,7 @@ def rehearse_if_due(ledger: Ledger, seed: int, at_once: Sequence[str]) -> None:
         walks = (_walk(springs_at, random.choice(starts), random) for _ in range(_WALKS))
         for (a, b), crossings in Counter(pair for walk in walks for pair in walk).items():
             bond = ledger.bonds_at(a)[b]
-            ledger.set_bond(links.rehearsed(bond, ledger.now, settings.rehearsal, crossings))
+            ledger.set_bond(bonds.rehearsed(bond, ledger.now, settings.rehearsal, crossings))
 
 
 def _walk(
@@ -102,7 +102,7 @@ def relax(ledger: Ledger, node_ids: Sequence[str]) -> None:
     places = {j: ledger.position(j) for j in {*pulls, *(j for p in pulls.values() for j, _ in p)}}
     for _ in range(_RELAXATIONS):
         places |= {
-            i: springs.relaxed(i, places[i], [(places[j], k) for j, k in pull])
+            i: bonds.relaxed(i, places[i], [(places[j], k) for j, k in pull])
             for i, pull in pulls.items()
         }
     for node_id in pulls:
@@ -110,5 +110,5 @@ def relax(ledger: Ledger, node_ids: Sequence[str]) -> None:
 
 
 def _springs_at(ledger: Ledger, node_id: str) -> list[tuple[str, float]]:
-    found = ((i, links.stiffness(bond, ledger.now)) for i, bond in ledger.bonds_at(node_id).items())
+    found = ((i, bonds.stiffness(bond, ledger.now)) for i, bond in ledger.bonds_at(node_id).items())
     return sorted((other, stiffness) for other, stiffness in found if stiffness)

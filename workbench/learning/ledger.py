@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from workbench.dynamics import links, retention, springs
+from workbench.dynamics import bonds, retention
 from workbench.graph.learned import Attention, Bond, Retention, Turn
 from workbench.graph.records import Node
 from workbench.index.index import Index
@@ -53,9 +53,9 @@ class Ledger:
             filter(self.index.learned.tracks, self.index.nodes.values()), key=lambda n: n.id
         )
 
-    def position(self, node_id: str) -> springs.Point:
+    def position(self, node_id: str) -> bonds.Point:
         held = self._retentions.get(node_id) or self.index.learned.retentions.get(node_id)
-        return (held and held.position) or springs.anchor_of(node_id)
+        return (held and held.position) or bonds.anchor_of(node_id)
 
     def bonds_at(self, node_id: str) -> dict[str, Bond]:
         """By their other ends."""
@@ -67,7 +67,7 @@ class Ledger:
     def bond(self, a: str, b: str) -> Bond:
         """A spent bond starts anew, whether or not a consolidation has pruned it yet."""
         bond = self.bonds_at(a).get(b)
-        return bond if bond and not links.is_spent(bond, self.now) else Bond.between(a, b, self.now)
+        return bond if bond and not bonds.is_spent(bond, self.now) else Bond.between(a, b, self.now)
 
     def set_bond(self, bond: Bond) -> None:
         self.bonds_at(bond.source)[bond.target] = self.bonds_at(bond.target)[bond.source] = bond

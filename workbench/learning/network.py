@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import polars as pl
 
-from workbench.dynamics import springs
+from workbench.dynamics import bonds as springs
 from workbench.errors import InvalidInputError
 from workbench.hiding import hides
 from workbench.index.index import Index
 from workbench.learning.tables import BOND, bond_row
-from workbench.text.counts import counted
+from workbench.text.words import counted
 
 if TYPE_CHECKING:
     import igraph

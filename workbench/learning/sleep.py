@@ -3,9 +3,8 @@
 from dataclasses import replace
 from random import Random
 
-from workbench.dynamics.chain import Chain
 from workbench.dynamics.clock import days_between
-from workbench.dynamics.memory_types import is_memory, traits_of
+from workbench.dynamics.retention import Chain, is_memory, traits_of
 from workbench.graph.learned import Layer, Retention
 from workbench.graph.records import Node
 from workbench.learning.ledger import Ledger

@@ -4,8 +4,9 @@ from typing import Any
 
 import polars as pl
 
-from workbench.dynamics import heat, links, retention
-from workbench.dynamics.memory_types import is_memory, traits_of
+from workbench.dynamics import heat, retention
+from workbench.dynamics.bonds import TIMESCALES, is_spent, stiffness, traces_at
+from workbench.dynamics.retention import is_memory, traits_of
 from workbench.graph.learned import CAUSAL, Bond
 from workbench.graph.records import Node
 from workbench.index import weighted
@@ -21,7 +22,7 @@ _RETENTION: dict[str, Any] = {
     **dict.fromkeys(_MEASURES, pl.Float64),
 }
 BOND: dict[str, Any] = {
-    **dict.fromkeys(("stiffness", *links.TIMESCALES), pl.Float64),
+    **dict.fromkeys(("stiffness", *TIMESCALES), pl.Float64),
     "coactivations": pl.Int64,
     "is_link": pl.Boolean,
 }
@@ -50,8 +51,8 @@ def _retention_row(index: Index, node: Node, settings: Settings, warmth: float) 
 
 
 def bond_row(index: Index, bond: Bond) -> tuple[Any, ...]:
-    traces = links.traces_at(bond, index.now).values()
-    return links.stiffness(bond, index.now), *traces, bond.coactivations, bond.is_link
+    traces = traces_at(bond, index.now).values()
+    return stiffness(bond, index.now), *traces, bond.coactivations, bond.is_link
 
 
 def neighbour_frame(index: Index, node_id: str) -> pl.DataFrame:
@@ -70,7 +71,7 @@ def stats(index: Index, settings: Settings) -> dict[str, Any]:
         groups = rows.group_by(column).agg(pl.len().alias("count"), pl.col(*means).mean())
         return {row.pop(column): row for row in groups.sort(column).to_dicts()}
 
-    live = [bond for bond in learned.bonds.all() if links.stiffness(bond, index.now)]
+    live = [bond for bond in learned.bonds.all() if stiffness(bond, index.now)]
     groups = weighted.hyperedges(index, index.hyperedges.all())
     return {
         "nodes": len(index.nodes),
@@ -81,7 +82,7 @@ def stats(index: Index, settings: Settings) -> dict[str, Any]:
         "heat": float(frame["heat"].sum()),
         "learned_links": sum(bond.is_link for bond in live),
         "counted_pairs": sum(
-            not bond.is_link and not links.is_spent(bond, index.now) for bond in learned.bonds.all()
+            not bond.is_link and not is_spent(bond, index.now) for bond in learned.bonds.all()
         ),
         "learned_groups": sum(edge.origin == "learned" for edge in groups),
         "causes": sum(

@@ -9,7 +9,7 @@ from workbench.learning import attention, hebbian, order
 from workbench.learning.ledger import Ledger
 from workbench.recall.outcome import Outcome
 from workbench.store.tables import TURNS
-from workbench.text.counts import counted
+from workbench.text.words import counted
 
 TURNS_KEPT = 200
 # Pairs grow with the square of this.

@@ -8,8 +8,8 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
 from weakref import WeakSet
 
+from workbench.checks import is_instance
 from workbench.errors import InvalidInputError
-from workbench.loaded import is_instance
 from workbench.parallel.dispatch import Dispatch
 from workbench.parallel.routes import Route
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from workbench.dynamics import retention
-from workbench.dynamics.memory_types import is_memory, traits_of
+from workbench.dynamics.retention import is_memory, traits_of
 from workbench.graph.records import Node
 from workbench.recall.conflicts import opponents, successors
 from workbench.recall.matching import Match

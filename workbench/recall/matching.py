@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from workbench.encoders.embedder import Vectors
 from workbench.index import strengths
 from workbench.index.index import Index
 from workbench.index.slots import distinct
@@ -13,7 +14,6 @@ from workbench.index.terms import Floats, Slots
 from workbench.recall.allowed import Allowed
 from workbench.recall.routes import as_switched
 from workbench.settings import Settings
-from workbench.text.embedder import Vectors
 from workbench.text.words import major_terms, query_terms
 
 # Only this many of the best matches are read for phrases.

@@ -13,7 +13,7 @@ from workbench.recall.lit import Lit
 from workbench.recall.ranking import Ranking, strongest_first
 from workbench.recall.results import Confidence, PassedOver, Spread, Step
 from workbench.recall.run import Request, Run
-from workbench.safety.rule import Finding
+from workbench.safety.rules import Finding
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Mapping
 
-from workbench.dynamics import links, retention, springs
-from workbench.dynamics.memory_types import is_memory, traits_of
+from workbench.dynamics import bonds, retention
+from workbench.dynamics.retention import is_memory, traits_of
 from workbench.graph.learned import CAUSAL, HEBBIAN, is_causal_memory
 from workbench.graph.records import Node, Synapse
 from workbench.index.index import Index
@@ -62,7 +62,7 @@ class NodeScales:
 def causal_share(index: Index, memory: Node, settings: Settings) -> float:
     """A causal memory fades with its link, whether or not a consolidation has removed it yet."""
     is_on = settings.use_learning and settings.use_causes
-    return links.share_left(memory, index.now) if is_on else 0.0
+    return bonds.share_left(memory, index.now) if is_on else 0.0
 
 
 def weight_factors(synapse: Synapse) -> dict[str, float]:
@@ -84,7 +84,7 @@ def hop_factors(index: Index, synapse: Synapse, settings: Settings) -> dict[str,
         return factors
     ends = synapse.source, synapse.target
     places = [held.position if (held := index.learned.retentions.get(i)) else None for i in ends]
-    pull = 1 + settings.spring * springs.contraction(*ends, *places) if any(places) else 1.0
+    pull = 1 + settings.spring * bonds.contraction(*ends, *places) if any(places) else 1.0
     # Like a gate, it is recorded as it acted: no strength is over 1.
     pull = min(pull, 1 / synapse.total_weight)
     return factors if pull == 1 else {**factors, "spring": pull}

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from types import MappingProxyType
 from typing import NamedTuple
 
-from workbench.dynamics.links import TIMESCALES
+from workbench.dynamics.bonds import TIMESCALES
 from workbench.graph.learned import HEBBIAN
 from workbench.graph.records import Hyperedge, Node, Synapse
 from workbench.hiding import hides

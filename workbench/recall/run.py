@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from workbench.dynamics.heat import heat_at
+from workbench.encoders.embedder import Vectors
 from workbench.graph.records import Node
 from workbench.graph.where import Where
 from workbench.hiding import hides
@@ -20,9 +21,8 @@ from workbench.recall.lit import NOTHING_LIT, Lit
 from workbench.recall.matching import Match, Parts, looked_up
 from workbench.recall.ranking import NOTHING_RANKED, Ranking
 from workbench.recall.results import PassedOver, Spread
-from workbench.safety.rule import Finding
+from workbench.safety.rules import Finding
 from workbench.settings import Settings
-from workbench.text.embedder import Vectors
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,6 +10,7 @@ from typing import Any
 import polars as pl
 
 from workbench import checks
+from workbench.encoders.embedder import Vectors
 from workbench.engine import HasEngine, engine_of
 from workbench.errors import StoreError
 from workbench.graph.records import Node
@@ -24,9 +25,8 @@ from workbench.recall.remedy import nearest_setting
 from workbench.recall.results import Confidence
 from workbench.recall.run import Request, Run
 from workbench.recall.why_not import lost_before_selection, lost_in_selection, with_missed_lift
-from workbench.safety.rule import Finding
+from workbench.safety.rules import Finding
 from workbench.settings import Settings, resolve
-from workbench.text.embedder import Vectors
 from workbench.text.words import estimate_tokens
 
 Stages = Mapping[str, Callable[[Run], Any]]

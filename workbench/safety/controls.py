@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 from typing import Any
 
 from workbench import checks
-from workbench.graph.safety import Preference
+from workbench.graph.logs import Preference
 from workbench.safety import quarantine
 from workbench.safety.firewall import Firewall
 from workbench.store import audit, tasks

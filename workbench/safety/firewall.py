@@ -11,13 +11,23 @@ import polars as pl
 from workbench import checks, files
 from workbench.errors import InvalidInputError, UnknownIdError
 from workbench.hiding import hides
-from workbench.safety import command_rules, injection_rules, secret_rules
+from workbench.safety import default_rules
 from workbench.safety.matching import Pattern, masked, matches
-from workbench.safety.rule import ACTIONS, STAGES, Finding, Rule, Verdict, checked_rule, one_of
-from workbench.safety.rule_files import RuleSource, read_rules
+from workbench.safety.rules import (
+    ACTIONS,
+    STAGES,
+    Finding,
+    Rule,
+    RuleSource,
+    Verdict,
+    checked_rule,
+    one_of,
+    read_rules,
+)
 
 _DEFAULTS = {
-    rule.name: rule for rule in (*injection_rules.RULES, *secret_rules.RULES, *command_rules.RULES)
+    rule.name: rule
+    for rule in (*default_rules.INJECTION, *default_rules.SECRETS, *default_rules.COMMANDS)
 }
 _ABOUT: dict[str, Any] = {"action": pl.String, "category": pl.String, "stages": pl.List(pl.String)}
 

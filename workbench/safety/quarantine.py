@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
+from workbench.graph.logs import Screening, State
 from workbench.graph.records import Node
-from workbench.graph.safety import Screening, State
 from workbench.safety.firewall import Firewall
 from workbench.store import audit
 from workbench.store.tables import NODES, SCREENINGS

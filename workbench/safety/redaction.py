@@ -4,8 +4,8 @@ import re
 import unicodedata
 
 from workbench.errors import InvalidInputError
+from workbench.safety.default_rules import MASKS
 from workbench.safety.matching import Pattern, Span, masked, matches
-from workbench.safety.secret_rules import MASKS
 
 _LETTER = r"a-z0-9\x{c0}-\x{24f}\x{370}-\x{52f}"
 _EMAIL = Pattern(

@@ -9,6 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
+from workbench.encoders.embedder import Content, Embedder, Vectors, unpack
+from workbench.encoders.models import _CPU_BATCH, _GPU_BATCH, DEFAULT_MODEL, is_on_gpu, without_bars
 from workbench.errors import WorkbenchError
 from workbench.evaluation.benchmark import Passage
 from workbench.evaluation.loading import load_benchmark
@@ -17,8 +19,6 @@ from workbench.settings import Settings
 from workbench.speed.measurement import Measurement, Target
 from workbench.speed.searching import best
 from workbench.speed.session import Session
-from workbench.text.embedder import Content, Embedder, Vectors, unpack
-from workbench.text.models import _CPU_BATCH, _GPU_BATCH, DEFAULT_MODEL, is_on_gpu, without_bars
 from workbench.text.words import clear_word_caches
 
 _SET = "hotpotqa"

@@ -11,8 +11,7 @@ import polars as pl
 
 from workbench.errors import InvalidInputError
 from workbench.evaluation.writing import Grid, html_of, text_of
-from workbench.files import path_of, write_text
-from workbench.shipped import shipped
+from workbench.files import path_of, shipped, write_text
 from workbench.speed.measurement import Measurement
 
 STORED = shipped("datasets") / "scores" / "speed.json"

@@ -11,11 +11,11 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from workbench.encoders.embedder import Vectors
 from workbench.memory import Memory
 from workbench.speed import synthetic
 from workbench.speed.synthetic import Corpus, Graph, Shape
 from workbench.speed.vectors import synthetic_vectors
-from workbench.text.embedder import Vectors
 
 # Passages at the end of a corpus that its store lacks, for the benchmark to add.
 _SPARE = 128

@@ -10,10 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench import checks
-from workbench.ingest.embedding import own_vectors
+from workbench.encoders.embedder import Vectors, own_vectors
 from workbench.store import bulk_store
 from workbench.store.transactions import Packed
-from workbench.text.embedder import Vectors
 
 Shape: TypeAlias = Literal["random", "hubs"]
 SHAPES: tuple[Shape, ...] = ("random", "hubs")

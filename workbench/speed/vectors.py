@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from workbench.text.embedder import Vectors
+from workbench.encoders.embedder import Vectors
 
 # Fitted to all-MiniLM-L6-v2 on questions and passages: the cosines of the 10th and the 200th
 # neighbour among 4,000 and among 35,000 rows, and how often sign codes miss a neighbour.

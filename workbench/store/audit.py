@@ -16,7 +16,7 @@ import polars as pl
 
 from workbench import checks
 from workbench.errors import StoreError
-from workbench.graph.safety import AuditEntry
+from workbench.graph.logs import AuditEntry
 from workbench.store.tables import AUDIT, NODES
 from workbench.store.transactions import WORKSPACES, Reader, SaltedNode, Writer
 

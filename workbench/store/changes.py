@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.graph.learned import Attention, Bond, Retention
+from workbench.graph.logs import Preference, Screening
 from workbench.graph.records import EntityRule, Hyperedge, Node, Synapse
-from workbench.graph.safety import Preference, Screening
 
 # A reader that is further behind than this reloads the workspace.
 LOGGED_REVISIONS = 10_000

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from workbench.graph.edges import synapse_id
 from workbench.graph.learned import CAUSAL, bond_id
+from workbench.graph.logs import blanked
 from workbench.graph.provenance import DREW_ON, Version
-from workbench.graph.safety import blanked
 from workbench.graph.tasks import FORGET, REFLECTION, TaskRecord
 from workbench.store import tasks
 from workbench.store.tables import (

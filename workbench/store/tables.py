@@ -8,9 +8,9 @@ from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from workbench.graph.learned import Attention, Bond, Retention, Turn
+from workbench.graph.logs import AuditEntry, Message, Preference, Screening
 from workbench.graph.provenance import KnownFile, Version
 from workbench.graph.records import EntityRule, Hyperedge, Name, Node, Record, Synapse
-from workbench.graph.safety import AuditEntry, Message, Preference, Screening
 
 R = TypeVar("R", bound=Record)
 

@@ -14,9 +14,9 @@ from typing import Any, Literal, NamedTuple
 from workbench import checks
 from workbench.errors import UnknownIdError
 from workbench.graph import ids
+from workbench.graph.logs import AuditEntry, Message, Preference
 from workbench.graph.provenance import Version
 from workbench.graph.records import Hyperedge, Node, Synapse
-from workbench.graph.safety import AuditEntry, Message, Preference
 from workbench.graph.tasks import TaskRecord, TicketRow
 from workbench.store.changes import STAMP, Changes
 from workbench.store.tables import (

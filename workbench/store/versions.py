@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+from workbench.graph.logs import blanked
 from workbench.graph.provenance import OUTDATED, is_version
 from workbench.graph.records import Node
-from workbench.graph.safety import blanked
 from workbench.graph.tasks import REFLECTION
 from workbench.store.erasure import quotes
 from workbench.store.tables import MESSAGES, NODES, VERSIONS

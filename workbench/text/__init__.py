@@ -1,1 +1,1 @@
-"""Words, names, sentences and vectors."""
+"""Words, names and sentences, with no model."""

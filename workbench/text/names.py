@@ -1,4 +1,4 @@
-"""Finding names in text without a language model."""
+"""Finding names in text without a language model, and what a passage is about."""
 
 import re
 import unicodedata
@@ -23,6 +23,23 @@ _DOTTED_ENDINGS = frozenset("ai com io js net org".split())
 _NUMBERING = re.compile(r"(?:Step |Part |Chapter )?\d+(?:\.\d+)*(?:[.:)]| [-–]|(?<=\.\d)) +")
 _ABBREVIATIONS = frozenset("st mt ft jr sr".split())
 _COURTESY = frozenset("mr mrs ms dr prof".split())
+
+_ACRONYM = r"[A-Z][A-Za-z&]{0,7}[A-Z]"
+_AFTER_ITS_WORDS = re.compile(rf" \([\"“]?({_ACRONYM})s?[\"”]?[),;]")
+_BEFORE_ITS_WORDS = re.compile(rf"\b({_ACRONYM}) \(([^()\n]{{5,100}})\)")
+_PLURAL = re.compile(r"\b([A-Z]{2,8})s\b")
+_CUE = re.compile(r"(?:, | \()(?:also known as|also called|a\.k\.a\.|aka) (?:the )?[\"“]?")
+_LOOK_BACK = 120
+
+_OPENING_CHARACTERS = 200
+_LONGEST_SUBJECT = 12
+_ARTICLES = frozenset({"a", "an", "the"})
+_COPULAS = frozenset({"is", "was", "are", "were"})
+_PREPOSITIONS = frozenset("after as at before by during for from in on since with".split())
+
+
+# Finding names in text without a language model.
+
 
 # Words that open sentences and name nothing. A large corpus shows this by itself, by writing them
 # in lower case; a handful of notes cannot.
@@ -181,3 +198,119 @@ def names_in_title(title: str | None) -> dict[str, str]:
             if can_be_name(key := key_of(spelling)):
                 names.setdefault(key, spelling.strip())
     return names
+
+
+# Where a text itself says that two names are one.
+
+
+def acronyms(text: str) -> Iterator[tuple[str, str]]:
+    """Each acronym with the words that it stands for.
+
+    >>> list(acronyms("Ask the Bureau of Land Management (BLM) first."))
+    [('BLM', 'Bureau of Land Management')]
+    """
+    if "(" not in text:
+        return
+    for match in _AFTER_ITS_WORDS.finditer(text):
+        if words := _spelled_out(
+            match[1], text[max(0, match.start() - _LOOK_BACK) : match.start()]
+        ):
+            yield match[1], words
+    for match in _BEFORE_ITS_WORDS.finditer(text):
+        if _spelled_out(match[1], match[2]) == match[2]:
+            yield match[1], match[2]
+
+
+def acronyms_in_plural(text: str) -> list[str]:
+    """Each without its ending: API for "APIs"."""
+    return _PLURAL.findall(text)
+
+
+def other_names(text: str) -> Iterator[tuple[str, str]]:
+    """Each alias with its name. An alias of one word may be anyone's, so it does not count.
+
+    >>> list(other_names("We met Eric Blair, also known as George Orwell, there."))
+    [('George Orwell', 'Eric Blair')]
+    """
+    for cue in _CUE.finditer(text):
+        before = Prose.of(text[max(0, cue.start() - _LOOK_BACK) : cue.start()])
+        after = Prose.of(text[cue.end() : cue.end() + _LOOK_BACK])
+        name, alias = [(0, 0), *capitalised_runs(before)][-1], next(capitalised_runs(after), (0, 0))
+        are_adjacent = name[1] == len(before.words) > 0 and not before.gaps[-1] and alias[0] <= 1
+        if are_adjacent and alias[1] - alias[0] > 1 and after.gaps[alias[1]] != " ":
+            yield after.spelling(*alias), before.spelling(*name)
+
+
+def _spelled_out(acronym: str, before: str) -> str | None:
+    """The last words of `before`, if their initials are the acronym's capitals."""
+    words, gaps = split(before)
+    letters = [letter.lower() for letter in acronym if letter.isupper()]
+    start = len(words)
+    while letters and start and gaps[start].strip() in ("", "-", "&", ",", "'", "’"):
+        start -= 1
+        key = fold(words[start])
+        is_small = key in STOP_WORDS or is_connector(key)
+        if key[0] == letters[-1] and not (is_small and len(letters) == 1):
+            letters.pop()
+        elif not is_small:
+            return None
+    if letters:
+        return None
+    spelled = words[start] + "".join(map(str.__add__, gaps[start + 1 : -1], words[start + 1 :]))
+    return " ".join(spelled.split())
+
+
+# What a passage without a title is about, going by its opening words.
+
+
+def names_in_opening(text: str) -> dict[str, str]:
+    """The name that the text defines or opens with, then its shorter forms, as key and spelling.
+
+    >>> list(names_in_opening("Ada King Lovelace (born 1815) wrote the first program."))
+    ['ada king lovelace', 'ada lovelace']
+    """
+    prose = Prose.of(text[:_OPENING_CHARACTERS])
+    span = _defined(prose) or _leading_name(prose)
+    if span is None:
+        return {}
+    start, end = span
+    names = {prose.key(start, end): prose.spelling(start, end)}
+    if prose.keys[start] in _ARTICLES and end - start > 1:
+        names[prose.key(start + 1, end)] = prose.spelling(start + 1, end)
+    elif _may_have_middle_names(prose.keys[start:end]):
+        short = f"{prose.keys[start]} {prose.keys[end - 1]}"
+        names[short] = f"{prose.words[start]} {prose.words[end - 1]}"
+    return {key: name for key, name in names.items() if can_be_name(key) and not is_opener(key)}
+
+
+def _defined(prose: Prose) -> tuple[int, int] | None:
+    """The words before the first "is", bracket or comma, if they read as a name."""
+    for end in range(1, min(len(prose.words), _LONGEST_SUBJECT)):
+        if "," in prose.gaps[end] and prose.keys[0] in _PREPOSITIONS:
+            return None
+        if prose.words[end] in _COPULAS or "(" in prose.gaps[end] or "," in prose.gaps[end]:
+            return (0, end) if _reads_as_name(prose, end) else None
+    return None
+
+
+def _reads_as_name(prose: Prose, end: int) -> bool:
+    if end == 1 and looks_inflected(prose.keys[0]) and "," in prose.gaps[1]:
+        return False
+    if prose.is_caseless:
+        return prose.keys[end - 1] not in STOP_WORDS
+    plain = [word for word in prose.words[:end] if word.islower() and not _is_small(word)]
+    return len(plain) <= 1 and not prose.words[end - 1].islower()
+
+
+def _leading_name(prose: Prose) -> tuple[int, int] | None:
+    """One capitalised word is no evidence, as every sentence opens with one."""
+    start, end = next(capitalised_runs(prose), (0, 0))
+    return (start, end) if end > 1 and start <= (prose.keys[0] in _ARTICLES) else None
+
+
+def _may_have_middle_names(keys: list[str]) -> bool:
+    return 3 <= len(keys) <= 4 and not any(len(key) > 1 and _is_small(key) for key in keys)
+
+
+def _is_small(word: str) -> bool:
+    return word in STOP_WORDS or is_connector(word)

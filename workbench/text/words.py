@@ -1,15 +1,17 @@
-"""Splitting text into words, and words into the terms that search matches."""
+"""Words, the terms that search matches, and cutting text at the ends of sentences."""
 
 import math
 import re
 import threading
 import unicodedata
 from collections import Counter
+from collections.abc import Callable
 from functools import lru_cache
 from itertools import chain
 
 import regex
 import Stemmer
+from semantic_text_splitter import TextSplitter
 
 # Korean has spaces, but joins its particles to the word before them.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
@@ -33,6 +35,30 @@ _BYTE_CLASSES = bytes(
 _CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
 # Text in which each character beyond ASCII counts as a word of its own.
 _ASCII_OR_UNSPACED = re.compile("[\0-\x7f‘-‟、。「」ぁ-ゖァ-ー\u4e00-\u9fff！（），：；？]*")
+
+TokenCounter = Callable[[str], int]
+
+_SOFT_WRAP = re.compile(r"(?<=[^\n])\n(?=[ \t]*(?![-*+>|#]|\d+[.)] |```)\S)")
+_ABBREVIATION_DOT = re.compile(r"\b(Mrs?|Ms|Dr|Prof|St|Jr|Sr|vs|e\.g|i\.e|[A-Z])\.(?= )")
+# The splitter's time grows with the square of its input, so a longer text is fed in blocks.
+_WHOLE_CHARACTERS = 20_000
+_BLOCK_CHARACTERS_PER_TOKEN = 16
+
+
+# Counts in the words that a person would use.
+
+
+def counted(count: int, noun: str) -> str:
+    """With the noun in the plural, unless there is just one.
+
+    >>> counted(1, "passage"), counted(1200, "passage")
+    ('1 passage', '1,200 passages')
+    """
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+# Splitting text into words, and words into the terms that search matches.
+
 
 STOP_WORDS = frozenset(
     """
@@ -162,3 +188,31 @@ def clear_word_caches() -> None:
     """Drop remembered spellings, so that none outlives the text that it came from."""
     fold.cache_clear()
     terms_of_word.cache_clear()
+
+
+# Cutting text into pieces of bounded size, at paragraph and sentence ends where possible.
+
+
+def cut(text: str, size: int, count: TokenCounter) -> list[tuple[int, int]]:
+    """The start and end of each piece, none of which counts more than `size` tokens."""
+    # The splitter prefers any line end to a sentence end, and takes "Dr." for one. It reads a
+    # copy of equal length in which both are disguised.
+    disguised = _ABBREVIATION_DOT.sub(r"\1,", _SOFT_WRAP.sub(" ", text))
+    if len(text) <= size and count(trimmed := disguised.strip()) <= size:
+        start = len(disguised) - len(disguised.lstrip())
+        return [(start, start + len(trimmed))] if trimmed else []
+    splitter = TextSplitter.from_callback(count, size)
+    usual = len(text) if len(text) <= _WHOLE_CHARACTERS else size * _BLOCK_CHARACTERS_PER_TOKEN
+    spans: list[tuple[int, int]] = []
+    start, length = 0, usual
+    while True:
+        pieces = splitter.chunk_indices(disguised[start : start + length])
+        found = [(start + offset, start + offset + len(piece)) for offset, piece in pieces]
+        if start + length >= len(text):
+            return spans + found
+        if len(found) < 3:
+            length *= 2
+            continue
+        # Where the block ends may have shaped its last two pieces, so they are cut again.
+        spans += found[:-2]
+        start, length = found[-2][0], usual

@@ -18,7 +18,7 @@ from workbench.evaluation.gold import Gold, Label
 from workbench.ingest.records import is_missing
 from workbench.ingest.tables.delimited import split_lines
 from workbench.ingest.textfile import read_json_lines
-from workbench.text.counts import counted
+from workbench.text.words import counted
 
 Row = dict[str, Any]
 Rows = Iterable[tuple[str, Any]]

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
+from workbench.encoders.embedder import unpack
 from workbench.graph import ids
 from workbench.graph.records import Synapse
 from workbench.ingest.batch import Batch
@@ -13,7 +14,6 @@ from workbench.ingest.graphs import synapses
 from workbench.ingest.graphs.attributes import hyperedge_of, node_of, synapse_of
 from workbench.ingest.graphs.tally import Tally
 from workbench.ingest.graphs.values import number_of, present, text_of
-from workbench.text.embedder import unpack
 
 Attributes = Mapping[Any, Any]
 

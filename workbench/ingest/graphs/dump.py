@@ -9,21 +9,21 @@ from typing import Any
 import numpy as np
 
 from workbench import checks
+from workbench.encoders.embedder import is_own, own_vectors, unpack
 from workbench.errors import InvalidInputError
 from workbench.graph.edges import synapse_id
 from workbench.graph.learned import Attention, Bond, Turn, bond_id
+from workbench.graph.logs import AuditEntry, Message, Preference
 from workbench.graph.provenance import KnownFile, Version
 from workbench.graph.records import MEMORY_TYPES, EntityRule, Hyperedge, Node, Record, Synapse
-from workbench.graph.safety import AuditEntry, Message, Preference
 from workbench.ingest.batch import Batch, distinct
-from workbench.ingest.embedding import content_of, is_own, own_vectors
+from workbench.ingest.embedding import content_of
 from workbench.ingest.file import File
 from workbench.ingest.graphs.dump_format import FORMAT, TABLES, VERSION, decode
 from workbench.ingest.graphs.tally import Tally
 from workbench.ingest.remembered import check_remembered
 from workbench.safety.controls import check_preference
 from workbench.store.transactions import Packed
-from workbench.text.embedder import unpack
 from workbench.text.patterns import finder_for
 
 Lines = list[tuple[str, Any]]

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from workbench.checks import is_instance
 from workbench.errors import InvalidInputError
 from workbench.ingest.batch import Batch
 from workbench.ingest.file import File
@@ -13,7 +14,6 @@ from workbench.ingest.graphs.graphml import read_graphml
 from workbench.ingest.graphs.node_link import links_of, read_node_link
 from workbench.ingest.graphs.objects import read_igraph, read_networkx
 from workbench.ingest.graphs.sce import is_sce_graph, read_sce, read_sce_database
-from workbench.loaded import is_instance
 
 
 def is_graph_object(source: object) -> bool:

@@ -8,11 +8,11 @@ from typing import Any
 
 import polars as pl
 
+from workbench.checks import is_instance
 from workbench.ingest import limits
 from workbench.ingest.file import File
 from workbench.ingest.records import is_missing
 from workbench.ingest.tables.table import distinct_names
-from workbench.loaded import is_instance
 
 _BYTES_PER_VALUE = 8
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from workbench.ingest.file import File
 from workbench.ingest.records import is_missing
-from workbench.text.counts import counted
+from workbench.text.words import counted
 
 Cells = dict[int, Any]
 """A column's values by row number. An empty cell has no entry, so sparse tables stay small."""

@@ -9,8 +9,8 @@ from functools import cache
 from typing import Any
 
 from workbench.graph.learned import EVIDENCE
+from workbench.graph.logs import AuditEntry, Message
 from workbench.graph.records import Hyperedge, Synapse
-from workbench.graph.safety import AuditEntry, Message
 from workbench.graph.tasks import Step, TaskRecord, TicketRow
 from workbench.store.changes import LOGGED_REVISIONS, STAMP, Changes
 from workbench.store.sqlite.change_log import ChangeLog

@@ -11,11 +11,12 @@ from typing import NamedTuple, NoReturn, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.encoders.models import CustomModel, Encoder, NamedModel
 from workbench.errors import EmbedderError, InvalidInputError, WorkbenchError
 from workbench.hiding import hides
 from workbench.store import VectorCache, cache_file
-from workbench.text.models import CustomModel, Encoder, NamedModel
-from workbench.text.sentences import cut
+from workbench.store.transactions import Packed
+from workbench.text.words import cut
 
 Vectors: TypeAlias = NDArray[np.float32]
 EmbedderSpec: TypeAlias = str | os.PathLike[str] | Encoder | None
@@ -222,3 +223,20 @@ def _batched(contents: Mapping[bytes, Content], keys: set[bytes]) -> list[dict[b
 def _is_encoder(spec: object) -> bool:
     name = getattr(spec, "name", None)
     return isinstance(name, str) and bool(name) and callable(getattr(spec, "encode", None))
+
+
+_OWN = b"own:"
+
+
+def own_vectors(vectors: Vectors) -> Packed:
+    """A user's unit vectors, under a hash that no text has, so that no other node gets them."""
+    packed = pack(vectors)
+    return _OWN + hashlib.blake2b(packed, digest_size=16).digest(), packed
+
+
+def is_own(packed: Packed) -> bool:
+    return packed[0].startswith(_OWN)
+
+
+def dimension_of(packed: Packed) -> int:
+    return int(unpack(packed[1]).shape[1])

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
+from workbench.encoders import hub
+from workbench.encoders.models import is_on_gpu, without_bars
 from workbench.errors import EmbedderError
-from workbench.text import hub
-from workbench.text.models import is_on_gpu, without_bars
 
 if TYPE_CHECKING:
     from sentence_transformers import CrossEncoder

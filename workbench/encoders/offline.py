@@ -8,10 +8,9 @@ from pathlib import Path
 import polars as pl
 
 from workbench import checks
-from workbench.answer import cross_encoder
+from workbench.encoders import cross_encoder, hub
+from workbench.encoders.models import DEFAULT_MODEL, NamedModel
 from workbench.errors import InvalidInputError
-from workbench.text import hub
-from workbench.text.models import DEFAULT_MODEL, NamedModel
 
 _USUAL = (DEFAULT_MODEL, cross_encoder.MODEL)
 _TABLE = {"model": pl.String, "bytes": pl.Int64, "status": pl.String}

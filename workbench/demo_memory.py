@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from workbench.encoders.embedder import Content, EmbedderSpec
+from workbench.encoders.models import DEFAULT_MODEL
+from workbench.files import shipped
 from workbench.ingest.textfile import read_json_lines
 from workbench.memory import Memory
 from workbench.settings import Settings
-from workbench.shipped import shipped
-from workbench.text.embedder import Content, EmbedderSpec
-from workbench.text.models import DEFAULT_MODEL
 
 FOLDER = shipped("datasets") / "demo"
 

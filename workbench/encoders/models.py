@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from numpy.typing import ArrayLike
 
+from workbench.encoders import hub
 from workbench.errors import EmbedderError
-from workbench.text import hub
 from workbench.text.words import estimate_tokens
 
 if TYPE_CHECKING:

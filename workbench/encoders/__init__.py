@@ -1,0 +1,1 @@
+"""The small models that embed and compare text, and their download."""

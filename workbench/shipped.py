@@ -1,9 +1,0 @@
-"""Folders that ship beside the code."""
-
-from pathlib import Path
-
-
-def shipped(name: str) -> Path:
-    """Inside the package when installed from a wheel; beside it in a checkout."""
-    package = Path(__file__).parent
-    return package / name if (package / name).is_dir() else package.parent / name
