@@ -9,9 +9,9 @@ from workbench.answer.chat import Chat
 from workbench.answer.chat_history import ChatTurn
 from workbench.answer.chat_transcript import Note, label_of, notes_of, parts_of, sources_of
 from workbench.answer.citations import Citation
-from workbench.answer.prompts import DEFAULTS
 from workbench.engine import engine_of
 from workbench.llm.calls import Call
+from workbench.llm.templates import DEFAULTS
 from workbench.memory import Memory
 from workbench.store.tables import AUDIT
 from workbench.widgets import bundle

@@ -6,7 +6,7 @@ from typing import Any
 from workbench.engine import index_of
 from workbench.graph import ids
 from workbench.index.index import Index
-from workbench.index.slots import distinct
+from workbench.index.nodes import distinct
 from workbench.recall.explanation import Explanation
 from workbench.recall.matching import Match
 from workbench.recall.trace import Trace

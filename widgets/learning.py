@@ -8,7 +8,7 @@ from workbench.dynamics import retention
 from workbench.dynamics.retention import is_memory
 from workbench.graph.learned import CAUSAL, EVIDENCE, HEBBIAN
 from workbench.graph.records import Hyperedge, Node, Synapse
-from workbench.index import weighted
+from workbench.index import weights
 from workbench.index.index import Index
 from workbench.recall.conflicts import opponents, successors
 from workbench.recall.outcome import Outcome
@@ -50,8 +50,8 @@ def all_learned(index: Index) -> tuple[list[Line], list[Hyperedge]]:
     """Every line and group that use has made or strengthened, strongest first."""
     if not index.learned.attention.started:
         return [], []
-    lines = [line for line in map(line_of, weighted.all_synapses(index)) if line.learned]
-    edges = weighted.hyperedges(index, index.hyperedges.all())
+    lines = [line for line in map(line_of, weights.all_synapses(index)) if line.learned]
+    edges = weights.hyperedges(index, index.hyperedges.all())
     return (
         sorted(lines, key=lambda line: (-line.energy, line.source, line.target)),
         sorted((e for e in edges if e.origin == "learned"), key=lambda e: (-e.weight, e.id)),

@@ -2,8 +2,9 @@
 
 from collections.abc import Collection
 
-from workbench.index import catalogue, weighted
+from workbench.index import whole_graph
 from workbench.index.index import Index
+from workbench.index.weights import is_switched_on, synapses_at
 from workbench.settings import Settings
 from workbench.widgets.learning import hull_of, line_of
 from workbench.widgets.picture import Line, Mark, Picture
@@ -17,10 +18,10 @@ def expand(picture: Picture, index: Index, node_id: str, settings: Settings) -> 
     if not index.has(node_id):
         return
     weights: dict[str, float] = {}
-    for hyperedge in catalogue.hyperedges_at(index, node_id):
-        if weighted.is_switched_on(hyperedge, settings):
+    for hyperedge in whole_graph.hyperedges_at(index, node_id):
+        if is_switched_on(hyperedge, settings):
             weights |= dict.fromkeys(hyperedge.members, hyperedge.strength)
-    synapses = catalogue.synapses_at(index, node_id, settings)
+    synapses = whole_graph.synapses_at(index, node_id, settings)
     for synapse in synapses:
         other = synapse.other_end(node_id)
         entity = index.entity(other)
@@ -46,7 +47,7 @@ def add_own_links(
 ) -> None:
     """Stored synapses of these nodes. Those of all nodes would bury the paths."""
     for node_id in around:
-        synapses = weighted.synapses_at(index, node_id, settings)
+        synapses = synapses_at(index, node_id, settings)
         learned = [s for s in synapses if s.origin == "learned"]
         learned.sort(key=lambda s: (-s.total_weight, s.id))
         others = list(dict.fromkeys(s.other_end(node_id) for s in learned))
@@ -72,9 +73,9 @@ def add_hulls(
     found = {
         hyperedge.id: hyperedge
         for node_id in picture.marks
-        for hyperedge in catalogue.hyperedges_at(index, node_id)
+        for hyperedge in whole_graph.hyperedges_at(index, node_id)
         if hyperedge.id in conducted or node_id == selected
-        if weighted.is_switched_on(hyperedge, settings)
+        if is_switched_on(hyperedge, settings)
     }
     hulls = [
         hull_of(edge, (m for m in edge.members if m in picture.marks))

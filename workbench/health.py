@@ -14,10 +14,10 @@ from workbench import checks
 from workbench.encoders.embedder import Embedder
 from workbench.errors import InvalidInputError
 from workbench.graph.records import Node
-from workbench.index.entity_tables import entity_frame
 from workbench.index.index import Index
 from workbench.index.live import LiveIndex
-from workbench.index.strengths import HUB_MENTIONS
+from workbench.index.weights import HUB_MENTIONS
+from workbench.index.whole_graph import entity_frame
 from workbench.recall.routes import routes_from
 from workbench.recall.trace import Trace
 from workbench.settings import Settings

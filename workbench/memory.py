@@ -20,7 +20,6 @@ from workbench.answer.chat import Chat
 from workbench.answer.extraction import ModelExtractor
 from workbench.answer.grounds import with_limits
 from workbench.answer.personas import Personas
-from workbench.answer.prompts import Prompts
 from workbench.answer.result import Answer
 from workbench.answer.support import JudgeSpec
 from workbench.encoders.embedder import Embedder, EmbedderSpec
@@ -31,7 +30,7 @@ from workbench.graph.edges import hyperedge_from, synapse_from
 from workbench.graph.records import CONTRADICTION, SUPERSEDES, Node
 from workbench.graph.where import WhereSpec
 from workbench.health import Health, health_of
-from workbench.index import catalogue, entity_tables
+from workbench.index import whole_graph
 from workbench.index.index import Index
 from workbench.ingest.batch import Batch, distinct
 from workbench.ingest.embedding import embedder_for
@@ -46,6 +45,7 @@ from workbench.learning import adjusting, attention, tables, turn
 from workbench.learning.consolidation import Consolidation, consolidate
 from workbench.learning.ledger import Ledger, open_ledger
 from workbench.learning.network import Springs
+from workbench.llm.templates import Prompts
 from workbench.parallel.workers import ExecutorSpec, workers_of
 from workbench.recall import conflicts
 from workbench.recall.run import Request
@@ -597,26 +597,26 @@ class Memory:
     def nodes(self) -> pl.DataFrame:
         """The stored nodes, then the entities extracted from them."""
         with self._index() as index:
-            return frames.node_frame(catalogue.all_nodes(index))
+            return frames.node_frame(whole_graph.all_nodes(index))
 
     @property
     def synapses(self) -> pl.DataFrame:
         """The user's links, and those that follow from the passages."""
         with self._index() as index:
-            return frames.synapse_frame(catalogue.all_synapses(index))
+            return frames.synapse_frame(whole_graph.all_synapses(index))
 
     @property
     def hyperedges(self) -> pl.DataFrame:
         """The user's groups, documents, threads and rows."""
         with self._index() as index:
-            return frames.hyperedge_frame(catalogue.all_hyperedges(index))
+            return frames.hyperedge_frame(whole_graph.all_hyperedges(index))
 
     @property
     def graph(self) -> "igraph.Graph":
         """A copy of the whole graph. Vertex `name` is the id."""
         with self._index() as index:
-            nodes, synapses = catalogue.all_nodes(index), catalogue.all_synapses(index)
-            return frames.to_igraph(nodes, synapses, catalogue.all_hyperedges(index))
+            nodes, synapses = whole_graph.all_nodes(index), whole_graph.all_synapses(index)
+            return frames.to_igraph(nodes, synapses, whole_graph.all_hyperedges(index))
 
     # Entities
 
@@ -624,13 +624,13 @@ class Memory:
     def entities(self) -> pl.DataFrame:
         """Each entity with its types, its aliases and its count of passages, commonest first."""
         with self._index() as index:
-            return entity_tables.entity_frame(index)
+            return whole_graph.entity_frame(index)
 
     @property
     def entity_rules(self) -> pl.DataFrame:
         """The rules in force: built-in ones, patterns, merges and ignored names."""
         with self._index() as index:
-            return entity_tables.rule_frame(index)
+            return whole_graph.rule_frame(index)
 
     def merge(self, name: str, *aliases: str) -> str:
         """Make the aliases count as `name`, in all passages now and later. Returns its id.

@@ -8,7 +8,7 @@ import workbench as wb
 from tests.faults import work
 from tests.faults.killing import kills
 from tests.store.helpers import bytes_of, dump, sql, stored_ids
-from workbench.index import keeping
+from workbench.index import saving
 from workbench.store.sqlite import migrations
 
 LATER = """
@@ -37,7 +37,7 @@ def nowhere(fresh):
 
 def operate(step, path, operation):
     # As in a large store, each read after a write saves the index, and kills fall there too.
-    keeping.WORTH_SAVING = 1
+    saving.WORTH_SAVING = 1
     clock = work.Clock()
     memory = work.opened(path, clock)
     memory.recall("kiln")

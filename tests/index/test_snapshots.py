@@ -16,9 +16,8 @@ from tests.fakes import WordEmbedder, fixed_clock
 from tests.learning.helpers import in_order, learned_state, memory_of
 from tests.store.helpers import bytes_of, graph_of, rankings_of
 from tests.store.test_erasure import held_by
-from workbench.index import keeping, live
-from workbench.index.freezing import PLAIN
-from workbench.index.shelf import Shelf, shelved
+from workbench.index import live, saving
+from workbench.index.arrays import PLAIN, Shelf, shelved
 from workbench.store import index_file
 from workbench.store.sqlite import queries
 
@@ -29,7 +28,7 @@ QUERIES = ["Who leads Project Heron?", "kiln Friday", "What did Ann say?", "budg
 def small_stores_are_saved(monkeypatch, request):
     if request.param == "mapped":
         monkeypatch.setattr(index_file, "MAPPED_FROM", 0)
-    monkeypatch.setattr(keeping, "WORTH_SAVING", 150)
+    monkeypatch.setattr(saving, "WORTH_SAVING", 150)
 
 
 @pytest.fixture
@@ -163,7 +162,7 @@ def test_a_snapshot_beyond_the_log_or_by_other_code_is_rebuilt(store, builds, mo
         with opened(store) as memory:
             memory.recall("kiln")
         assert len(builds) == count
-        monkeypatch.setattr(keeping, "_code", lambda: "a later version")
+        monkeypatch.setattr(saving, "_code", lambda: "a later version")
 
 
 @pytest.mark.parametrize("has_read", [True, False])
@@ -243,7 +242,7 @@ def test_forgetting_lets_go_of_the_bytes_that_were_loaded(store, monkeypatch):
 
 
 def test_what_was_learned_is_the_same_from_a_snapshot(tmp_path, monkeypatch):
-    monkeypatch.setattr(keeping, "WORTH_SAVING", 1)
+    monkeypatch.setattr(saving, "WORTH_SAVING", 1)
     path = tmp_path / "team.db"
     memory, clock = memory_of("abcd", path)
     for step in (
@@ -325,8 +324,8 @@ def test_forget_finds_snapshots_where_the_file_system_ignores_case(store, monkey
 def test_a_snapshot_is_marked_with_the_code_that_runs_and_not_with_an_upgrade(
     store, builds, monkeypatch, tmp_path
 ):
-    keeping._code.cache_clear()
-    monkeypatch.setattr(keeping, "__file__", str(tmp_path / "upgraded" / "index" / "keeping.py"))
+    saving._code.cache_clear()
+    monkeypatch.setattr(saving, "__file__", str(tmp_path / "upgraded" / "index" / "keeping.py"))
     with opened(store) as memory:
         memory.recall("kiln")
     assert not builds

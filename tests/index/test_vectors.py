@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from workbench.errors import EmbedderError
-from workbench.index import dots, vectors
+from workbench.index import vectors
+from workbench.index import vectors as dots
 from workbench.index.vectors import VectorIndex
 from workbench.speed.vectors import synthetic_vectors
 

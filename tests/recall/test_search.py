@@ -7,7 +7,7 @@ import pytest
 import workbench as wb
 from tests.fakes import WordEmbedder
 from workbench.engine import index_of
-from workbench.index.terms import searchable_text
+from workbench.index.bm25 import searchable_text
 from workbench.text.words import count_terms, is_minor, query_terms
 
 TEXTS = {

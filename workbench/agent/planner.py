@@ -15,7 +15,7 @@ from workbench.errors import InvalidInputError, PlanError
 from workbench.graph.records import Node
 from workbench.graph.tasks import REFLECTION, Step
 from workbench.llm.calls import FailedCallError
-from workbench.llm.json_text import values_in
+from workbench.llm.json_replies import values_in
 from workbench.llm.model import LLM, llm_for
 from workbench.llm.prompt import Message, Prompt
 from workbench.memory import Memory

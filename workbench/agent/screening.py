@@ -5,7 +5,7 @@ import json
 from workbench.agent.tool import Output
 from workbench.engine import index_of
 from workbench.errors import InvalidInputError
-from workbench.llm.draft import encodable
+from workbench.llm.backend import encodable
 from workbench.memory import Memory
 from workbench.safety.firewall import Firewall
 from workbench.text.quotations import strings_in

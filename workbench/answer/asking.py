@@ -7,7 +7,6 @@ from dataclasses import replace
 from typing import Any
 
 from workbench import checks
-from workbench.answer import prompts
 from workbench.answer.calibration import threshold_for
 from workbench.answer.citations import check_citations
 from workbench.answer.evidence import Evidence
@@ -19,7 +18,8 @@ from workbench.answer.sentences import sentences_of
 from workbench.answer.streaming import GuardedStream
 from workbench.answer.support import JudgeSpec, judge_for
 from workbench.errors import InvalidInputError, ModelError
-from workbench.llm.function import ModelFunction
+from workbench.llm import templates
+from workbench.llm.backend import ModelFunction
 from workbench.llm.model import LLM, llm_for
 from workbench.llm.prompt import Prompt
 from workbench.recall.trace import Trace
@@ -27,9 +27,9 @@ from workbench.safety.controls import is_local_only
 
 Model = LLM | str | ModelFunction
 
-_NO_ANSWER = re.compile(rf"(?i)\W*{prompts.NO_ANSWER}\W*")
+_NO_ANSWER = re.compile(rf"(?i)\W*{templates.NO_ANSWER}\W*")
 _DECLINES = re.compile(
-    rf"(?i)\W{{0,5}}(?:(?:I'm |I am )?sorry,? (?:but )?|unfortunately,? )?(?:{prompts.NO_ANSWER}"
+    rf"(?i)\W{{0,5}}(?:(?:I'm |I am )?sorry,? (?:but )?|unfortunately,? )?(?:{templates.NO_ANSWER}"
     r"|I (?:do not|don['’]t|cannot|can['’]t) (?:know|answer|tell|find)"
     r"|the (?:\w+ )?(?:sources?|context|passages?) (?:do|does)(?: not|n['’]t) "
     r"(?:say|hold|contain|mention|provide|state|specify))"
@@ -58,7 +58,7 @@ def answer_from(
         raise InvalidInputError("An answer needs a question. Give what recall() returns.")
     checks.listener(on_text)
     store = store_of(trace)
-    template = prompts.template_for(prompt, prompts.Prompts(store))
+    template = templates.template_for(prompt, templates.Prompts(store))
     model = None if llm is None else llm_for(llm, local_only=is_local_only(store))
     grounds = Grounds.of(trace)
     judging = judge_for(judge, grounds.trace)
@@ -104,7 +104,9 @@ def _prompt(template: str, grounds: Grounds, values: Mapping[str, str], purpose:
         "dateTime": f"{trace.time:%Y-%m-%d %H:%M %Z}",
     }
     given = {**usual, **values, "context": trace.context, "query": grounds.evidence.question}
-    return Prompt(prompts.fill(template, given), purpose=purpose, temperature=0, node_ids=trace.ids)
+    return Prompt(
+        templates.fill(template, given), purpose=purpose, temperature=0, node_ids=trace.ids
+    )
 
 
 def _written(

@@ -13,7 +13,6 @@ from workbench.answer.chat_transcript import as_html, as_text
 from workbench.answer.chat_turn import PendingTurn
 from workbench.answer.extraction import ModelExtractor
 from workbench.answer.grounds import with_limits
-from workbench.answer.prompts import Prompts, template_for
 from workbench.answer.result import Answer
 from workbench.answer.support import JudgeSpec
 from workbench.engine import HasEngine, engine_of
@@ -22,6 +21,7 @@ from workbench.graph import ids
 from workbench.graph.where import Where, WhereSpec
 from workbench.hiding import hides
 from workbench.llm.model import llm_for
+from workbench.llm.templates import Prompts, template_for
 from workbench.recall.trace import Trace
 from workbench.safety.firewall import without_secrets
 from workbench.settings import Settings, resolve

@@ -16,11 +16,11 @@ from workbench.answer.extraction_ingest import require_allowed
 from workbench.answer.extraction_storing import Keeper, Tally
 from workbench.answer.grounds import store_of
 from workbench.answer.personas import Personas
-from workbench.answer.prompts import Prompts
 from workbench.answer.result import Answer
 from workbench.engine import engine_of
 from workbench.errors import ModelError, UnknownIdError, WorkbenchError
 from workbench.llm.calls import FailedCallError, blank_calls
+from workbench.llm.templates import Prompts
 from workbench.recall.trace import Trace
 from workbench.safety.controls import stored_firewall
 from workbench.safety.firewall import without_secrets

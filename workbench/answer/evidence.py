@@ -9,8 +9,8 @@ import numpy as np
 from workbench.answer.sentences import sentence_spans
 from workbench.graph.records import Node
 from workbench.hiding import hides
+from workbench.index.bm25 import searchable_text
 from workbench.index.index import Index
-from workbench.index.terms import searchable_text
 from workbench.recall.trace import Trace
 from workbench.text.words import count_terms, counted, query_terms
 

@@ -7,17 +7,16 @@ from workbench import checks
 from workbench.answer.extraction_finds import Finds, Limits, checked, schema_for
 from workbench.answer.extraction_ingest import IngestReading
 from workbench.answer.extraction_storing import Tally
-from workbench.answer.prompts import DEFAULTS, checked_template, fill
 from workbench.graph.records import Node
 from workbench.hiding import hides
 from workbench.ingest.embedding import Embedding
 from workbench.ingest.options import ResumingExtractor
-from workbench.llm.backend import AttemptError
+from workbench.llm.backend import AttemptError, ModelFunction
 from workbench.llm.calls import FailedCallError
-from workbench.llm.function import ModelFunction
+from workbench.llm.json_replies import read_data
 from workbench.llm.model import LLM, llm_for
 from workbench.llm.prompt import Message, Prompt
-from workbench.llm.structured import read_data
+from workbench.llm.templates import DEFAULTS, checked_template, fill
 from workbench.parallel.workers import Workers
 from workbench.store.workspace import Workspace
 

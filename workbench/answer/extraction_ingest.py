@@ -12,7 +12,6 @@ from workbench.answer.extraction_asking import Asking, Response
 from workbench.answer.extraction_asking import require_allowed as require_allowed
 from workbench.answer.extraction_finds import Finds, checked
 from workbench.answer.extraction_storing import Keeper, Tally, drop_superseded
-from workbench.answer.prompts import Prompts
 from workbench.errors import ModelError, WorkbenchWarning
 from workbench.graph import ids
 from workbench.graph.logs import Message
@@ -22,6 +21,7 @@ from workbench.ingest.embedding import Embedding
 from workbench.ingest.progress import Progress
 from workbench.llm.calls import FailedCallError
 from workbench.llm.prompt import Prompt
+from workbench.llm.templates import Prompts
 from workbench.parallel.workers import Workers
 from workbench.safety.controls import TRUST, stored_firewall
 from workbench.safety.rules import Verdict

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from workbench.answer.prompts import NO_ANSWER
+from workbench.llm.templates import NO_ANSWER
 from workbench.safety.firewall import Firewall
 
 # A rule may match once more has been written, so this many characters wait.

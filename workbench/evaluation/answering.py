@@ -11,7 +11,6 @@ from workbench import checks
 from workbench.answer.asking import answer_from
 from workbench.answer.calibration import threshold_for
 from workbench.answer.grounds import store_of
-from workbench.answer.prompts import template_for
 from workbench.answer.result import Answer
 from workbench.answer.support import JudgeSpec, judge_for
 from workbench.errors import InvalidInputError
@@ -24,6 +23,7 @@ from workbench.evaluation.questioning import Questioning, Trial
 from workbench.ingest.progress import Progress
 from workbench.llm.calls import FailedCallError
 from workbench.llm.model import LLM, llm_for
+from workbench.llm.templates import template_for
 from workbench.parallel.workers import Workers
 from workbench.recall.trace import Trace
 from workbench.settings import Settings

@@ -11,7 +11,7 @@ from workbench import checks
 from workbench.errors import InvalidInputError
 from workbench.index.communities import conducting_edges
 from workbench.index.index import Index
-from workbench.index.slots import distinct
+from workbench.index.nodes import distinct
 from workbench.memory import Memory
 from workbench.recall.matching import Match
 from workbench.recall.run import Run

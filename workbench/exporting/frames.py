@@ -8,14 +8,14 @@ import polars as pl
 
 from workbench.errors import InvalidInputError
 from workbench.graph import frames
-from workbench.index import catalogue
+from workbench.index import whole_graph
 from workbench.index.index import Index
 from workbench.index.live import LiveIndex
 
 _FRAMES: dict[str, Callable[[Index], pl.DataFrame]] = {
-    "nodes": lambda index: frames.node_frame(catalogue.all_nodes(index)),
-    "synapses": lambda index: frames.synapse_frame(catalogue.all_synapses(index)),
-    "hyperedges": lambda index: frames.hyperedge_frame(catalogue.all_hyperedges(index)),
+    "nodes": lambda index: frames.node_frame(whole_graph.all_nodes(index)),
+    "synapses": lambda index: frames.synapse_frame(whole_graph.all_synapses(index)),
+    "hyperedges": lambda index: frames.hyperedge_frame(whole_graph.all_hyperedges(index)),
 }
 # A spreadsheet may skip spaces and invisible characters before it looks for a formula. A cell that
 # has apostrophes there gets one more, so that taking one away always gives the text back.

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from workbench.graph import ids
-from workbench.index import catalogue, strengths, weighted
+from workbench.index import weights, whole_graph
 from workbench.index.index import Index
 
 # A name that more passages share says little about which of them belong together.
@@ -52,18 +52,18 @@ def find_communities(index: Index, seed: int) -> Communities:
     return Communities(groups, dict(ties), edges, isolated)
 
 
-def conducting_edges(index: Index, most_mentions: int = strengths.HUB_MENTIONS) -> list[Edge]:
+def conducting_edges(index: Index, most_mentions: int = weights.HUB_MENTIONS) -> list[Edge]:
     """The graph as weighted pairs, without names that lead nowhere or everywhere."""
     edges = [
-        (s.source, s.target, s.total_weight) for s in weighted.all_synapses(index) if s.total_weight
+        (s.source, s.target, s.total_weight) for s in weights.all_synapses(index) if s.total_weight
     ]
     for slot in index.nodes:
-        edges += [(s.source, s.target, s.weight) for s in catalogue.between_passages(index, slot)]
+        edges += [(s.source, s.target, s.weight) for s in whole_graph.between_passages(index, slot)]
     for entity in index.entities.all():
         if 1 < len(entity.mentions) <= most_mentions:
-            entity_id, weight = ids.entity_id(entity.key), strengths.specificity(entity)
+            entity_id, weight = ids.entity_id(entity.key), weights.specificity(entity)
             edges += [(index.nodes[slot].id, entity_id, weight) for slot in entity.mentions]
-    for hyperedge in catalogue.all_hyperedges(index):
+    for hyperedge in whole_graph.all_hyperedges(index):
         first, *others = hyperedge.members
         edges += [(first, other, hyperedge.strength) for other in others if hyperedge.weight]
     return edges

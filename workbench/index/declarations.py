@@ -1,14 +1,94 @@
-"""The names that a passage gives by itself, whatever other passages there are."""
+"""The names that a passage gives by itself, and what it is about."""
 
+from collections.abc import Iterable, MutableMapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, ClassVar
 
-from workbench.graph.records import Node
-from workbench.index.rules import Rules
-from workbench.index.subjects import names_of
-from workbench.text import names
-from workbench.text.names import TITLE_SEPARATOR, marked_without_capitals, without_parenthesis
-from workbench.text.words import is_unspaced, key_of
+from workbench.graph.records import EntityRule, Node
+from workbench.index.arrays import SET, TUPLE_SET, as_json, discard, on_shelf
+from workbench.text import names, patterns
+from workbench.text.names import (
+    TITLE_SEPARATOR,
+    marked_without_capitals,
+    names_in_opening,
+    names_in_title,
+    without_parenthesis,
+)
+from workbench.text.words import is_unspaced, key_of, major_terms
+
+BUILT_IN = {
+    "capitals": "Runs of capitalised words",
+    "acronym": "Words followed by their initials in brackets",
+    "alias": "A name followed by 'also known as' and another",
+    "email": "E-mail addresses",
+    "url": "Web addresses",
+    "date": "Dates with a named month, or in ISO 8601",
+    "ticket": "Ids such as ABC-123",
+}
+
+# The sorted terms of a name.
+Subject = tuple[str, ...]
+
+
+# A workspace's entity rules, ready for use.
+
+
+class Rules:
+    def __init__(self, records: Iterable[EntityRule] = ()) -> None:
+        self.records = sorted(records, key=lambda rule: (rule.kind, rule.name))
+
+        def of(kind: str) -> list[EntityRule]:
+            return [rule for rule in self.records if rule.kind == kind]
+
+        self.merged = {key_of(rule.name): key_of(rule.value) for rule in of("merge")}
+        self.spellings = {key_of(n): n for rule in of("merge") for n in (rule.name, rule.value)}
+        self.apart = {key_of(rule.name) for rule in of("apart")}
+        self.ignored = {key_of(rule.name) for rule in of("ignore")}
+        self.ignored_terms = {term for key in self.ignored for term in major_terms(key)}
+        self.built_in = BUILT_IN.keys() - {rule.name for rule in of("off")}
+        self.finders = {n: find for n, find in patterns.BUILT_IN.items() if n in self.built_in}
+        self.finders |= {rule.name: patterns.finder_for(rule.value) for rule in of("pattern")}
+
+
+# What each passage is about, and which subjects hold each term.
+
+
+def names_of(node: Node) -> dict[str, str]:
+    """From the title; failing that from the opening words, which in dialogue only greet."""
+    if node.title or node.speaker:
+        return names_in_title(node.title)
+    return names_in_opening(node.text)
+
+
+class SubjectIndex:
+    FROZEN: ClassVar = {
+        "of": on_shelf(as_json(restored=tuple)),
+        "passages": on_shelf(SET),
+        "holding": on_shelf(TUPLE_SET),
+    }
+
+    def __init__(self) -> None:
+        self.of: MutableMapping[int, Subject] = {}
+        self.passages: MutableMapping[Subject, set[int]] = {}
+        self.holding: MutableMapping[str, set[Subject]] = {}
+
+    def add(self, slot: int, node: Node) -> None:
+        heading = without_parenthesis((node.title or "").split(TITLE_SEPARATOR)[-1])
+        name = heading or next(iter(names_of(node).values()), "")
+        if subject := tuple(sorted(set(major_terms(name)))):
+            self.of[slot] = subject
+            self.passages.setdefault(subject, set()).add(slot)
+            for term in subject:
+                self.holding.setdefault(term, set()).add(subject)
+
+    def remove(self, slot: int) -> None:
+        if subject := self.of.pop(slot, None):
+            discard(self.passages, subject, slot)
+            for term in () if subject in self.passages else subject:
+                discard(self.holding, term, subject)
+
+
+# The names that a passage gives by itself, whatever other passages there are.
 
 
 @dataclass(slots=True)

@@ -5,12 +5,10 @@ from dataclasses import replace
 from typing import ClassVar
 
 from workbench.graph.records import Node
-from workbench.index.freezing import (
-    PART,
-)
+from workbench.index.arrays import PART
+from workbench.index.bm25 import TermIndex
+from workbench.index.declarations import Rules
 from workbench.index.mentions import Entity, MentionIndex
-from workbench.index.rules import Rules
-from workbench.index.terms import TermIndex
 from workbench.text.names import Prose
 from workbench.text.words import STOP_WORDS
 

@@ -5,13 +5,7 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 from workbench.graph.logs import Screening
-from workbench.index.freezing import (
-    PLAIN,
-    SET,
-    on_shelf,
-    records_of,
-    whole,
-)
+from workbench.index.arrays import PLAIN, SET, on_shelf, records_of, whole
 from workbench.safety.controls import FIREWALL, SWITCHES, TRUST, firewall_from
 from workbench.safety.firewall import Firewall
 from workbench.store.changes import Changes

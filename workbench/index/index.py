@@ -7,22 +7,31 @@ from typing import Any, ClassVar, TypeVar, cast
 
 import numpy as np
 
+from workbench.dynamics.retention import is_memory
 from workbench.encoders.embedder import unpack
 from workbench.graph import ids
+from workbench.graph.learned import is_causal_memory
 from workbench.graph.records import CONTRADICTION, SUPERSEDES, EntityRule, Node
-from workbench.index import freezing, marks
+from workbench.index.arrays import (
+    PART,
+    PLAIN,
+    Form,
+    count_down,
+    freeze,
+    on_shelf,
+    records_of,
+    thaw,
+    under,
+    whole,
+)
+from workbench.index.bm25 import TermIndex
+from workbench.index.declarations import Rules, SubjectIndex
 from workbench.index.documents import DocumentIndex
 from workbench.index.entities import Entity, EntityIndex
-from workbench.index.freezing import PART, PLAIN, Form, on_shelf, records_of, whole
 from workbench.index.guards import Guards
-from workbench.index.incidence import HyperedgeIncidence
 from workbench.index.learned import LearnedIndex
-from workbench.index.rules import Rules
-from workbench.index.slots import NodeTable
-from workbench.index.subjects import SubjectIndex
-from workbench.index.synapses import SynapseTable
-from workbench.index.tally import count_down
-from workbench.index.terms import TermIndex
+from workbench.index.nodes import NodeTable
+from workbench.index.synapses import HyperedgeIncidence, SynapseTable
 from workbench.index.threads import ThreadIndex
 from workbench.index.vectors import VectorIndex
 from workbench.store.changes import Changes
@@ -30,10 +39,24 @@ from workbench.store.index_file import Arrays
 from workbench.store.tables import ENTITY_RULES
 from workbench.store.transactions import unknown_node
 
+TURN, MEMORY, CAUSAL, USED, IN_CONFLICT = (1 << bit for bit in range(5))
+
 T = TypeVar("T")
 
 _VECTORS_AT_ONCE = 20_000
 _RULES = on_shelf(records_of(ENTITY_RULES))
+
+
+# Bits, by slot, that say which nodes may have factors of their own in a ranking.
+#
+# `USED` and `IN_CONFLICT` may outlast their cause. That costs a look at the node, and nothing else.
+
+
+def marks_of(node: Node) -> int:
+    return TURN * bool(node.speaker) | MEMORY * is_memory(node) | CAUSAL * is_causal_memory(node)
+
+
+# All derived structures of one workspace, at one revision.
 
 
 class Index:
@@ -72,14 +95,14 @@ class Index:
         """Its whole state, with nothing of what was removed."""
         self.nodes.sort()
         self.synapses.settle()
-        return freezing.freeze(self)
+        return freeze(self)
 
     @classmethod
     def thawed(cls, arrays: Arrays, now: datetime) -> "Index":
         index = cls(now)
-        rules = _RULES.thaw(freezing.under("_entity_rules", arrays), None)
+        rules = _RULES.thaw(under("_entity_rules", arrays), None)
         index.entities = EntityIndex(Rules(rules.values()))
-        freezing.thaw(arrays, index)
+        thaw(arrays, index)
         return index
 
     @property
@@ -160,8 +183,8 @@ class Index:
 
     def _add(self, key: int, node: Node) -> int:
         slot = self.nodes.put(key, node)
-        earlier = int(self.nodes.marks[slot]) & (marks.USED | marks.IN_CONFLICT)
-        self.nodes.marks[slot] = earlier | marks.marks_of(node)
+        earlier = int(self.nodes.marks[slot]) & (USED | IN_CONFLICT)
+        self.nodes.marks[slot] = earlier | marks_of(node)
         self.terms.add(slot, node)
         self.subjects.add(slot, node)
         self.documents.add(slot, node)
@@ -171,10 +194,10 @@ class Index:
         return slot
 
     def _mark(self, changes: Changes) -> None:
-        marked = [(held.id, marks.USED) for held in changes.retentions.values() if held]
+        marked = [(held.id, USED) for held in changes.retentions.values() if held]
         for synapse in changes.synapses.values():
             if synapse and synapse.kind in (CONTRADICTION, SUPERSEDES):
-                marked += [(end, marks.IN_CONFLICT) for end in (synapse.source, synapse.target)]
+                marked += [(end, IN_CONFLICT) for end in (synapse.source, synapse.target)]
         for node_id, mark in marked:
             if (slot := self.slots.get(node_id)) is not None:
                 self.nodes.marks[slot] |= mark

@@ -8,14 +8,8 @@ from workbench.dynamics import retention
 from workbench.dynamics.retention import is_memory
 from workbench.graph.learned import Attention, Retention, is_causal_memory
 from workbench.graph.records import Node
-from workbench.index.freezing import (
-    PART,
-    PLAIN,
-    on_shelf,
-    records_of,
-    whole,
-)
-from workbench.index.incidence import BondIncidence
+from workbench.index.arrays import PART, PLAIN, on_shelf, records_of, whole
+from workbench.index.synapses import BondIncidence
 from workbench.settings import Settings
 from workbench.store.changes import Changes
 from workbench.store.tables import ATTENTION, NODES, RETENTIONS

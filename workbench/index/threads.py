@@ -6,12 +6,7 @@ from collections.abc import MutableMapping
 from typing import ClassVar
 
 from workbench.graph.records import Node
-from workbench.index.freezing import (
-    SET,
-    on_shelf,
-)
-from workbench.index.shelf import as_json
-from workbench.index.tally import discard
+from workbench.index.arrays import SET, as_json, discard, on_shelf
 from workbench.text.words import key_of
 
 _DEFAULT_THREAD = "dialogue"

@@ -9,7 +9,7 @@ from workbench.dynamics.bonds import TIMESCALES, is_spent, stiffness, traces_at
 from workbench.dynamics.retention import is_memory, traits_of
 from workbench.graph.learned import CAUSAL, Bond
 from workbench.graph.records import Node
-from workbench.index import weighted
+from workbench.index import weights
 from workbench.index.index import Index
 from workbench.settings import Settings
 
@@ -72,7 +72,7 @@ def stats(index: Index, settings: Settings) -> dict[str, Any]:
         return {row.pop(column): row for row in groups.sort(column).to_dicts()}
 
     live = [bond for bond in learned.bonds.all() if stiffness(bond, index.now)]
-    groups = weighted.hyperedges(index, index.hyperedges.all())
+    groups = weights.hyperedges(index, index.hyperedges.all())
     return {
         "nodes": len(index.nodes),
         "memories": memories.height,
@@ -86,7 +86,7 @@ def stats(index: Index, settings: Settings) -> dict[str, Any]:
         ),
         "learned_groups": sum(edge.origin == "learned" for edge in groups),
         "causes": sum(
-            s.origin == "learned" and s.kind == CAUSAL for s in weighted.all_synapses(index)
+            s.origin == "learned" and s.kind == CAUSAL for s in weights.all_synapses(index)
         ),
         "by_type": by("memory_type", memories, "strength", "importance"),
         "by_layer": by("layer", frame, "working", "core"),

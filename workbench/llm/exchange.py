@@ -7,13 +7,18 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import Any
 
-from workbench.llm.backend import AttemptError, Backend
-from workbench.llm.budget import likely_tokens, require_fit
+from workbench.llm.backend import (
+    AttemptError,
+    Backend,
+    Draft,
+    encodable,
+    likely_tokens,
+    require_fit,
+)
 from workbench.llm.calls import Call, CallLog, FailedCallError, Reply
-from workbench.llm.draft import Draft, encodable
-from workbench.llm.keys import without_keys, without_traces_of_keys
+from workbench.llm.hosts import without_keys, without_traces_of_keys
+from workbench.llm.json_replies import MORE_ROOM, read_data, with_schema_in_words
 from workbench.llm.prompt import Message, Prompt
-from workbench.llm.structured import MORE_ROOM, read_data, with_schema_in_words
 from workbench.parallel.holding import place
 from workbench.safety.firewall import without_secrets
 from workbench.safety.redaction import redact

@@ -9,16 +9,14 @@ from typing import TYPE_CHECKING, Any
 
 from workbench import checks
 from workbench.errors import InvalidInputError, ModelError
-from workbench.llm.backend import Backend
+from workbench.llm.backend import Backend, FunctionBackend, ModelFunction
 from workbench.llm.calls import Call, CallLog, Reply
 from workbench.llm.exchange import NOT_LOCAL, Exchange, Policy
-from workbench.llm.function import FunctionBackend, ModelFunction
-from workbench.llm.hosts import PROVIDERS, address_of, is_loopback
-from workbench.llm.keys import variable_name, without_keys
+from workbench.llm.hosts import PROVIDERS, address_of, is_loopback, variable_name, without_keys
+from workbench.llm.http import Server
 from workbench.llm.ollama_api import OllamaBackend
 from workbench.llm.openai_api import OpenAIBackend
 from workbench.llm.prompt import Message, Prompt
-from workbench.llm.server import Server
 from workbench.parallel.holding import place
 from workbench.parallel.workers import Workers
 

@@ -10,11 +10,10 @@ from collections.abc import Generator, Mapping
 from dataclasses import asdict, replace
 from typing import Any
 
-from workbench.llm.backend import AttemptError, Piece
-from workbench.llm.budget import SHORTEN, most_tokens, require_fit
+from workbench.llm.backend import SHORTEN, AttemptError, Piece, most_tokens, require_fit
 from workbench.llm.hosts import OLLAMA_PORT, is_loopback
+from workbench.llm.http import Server, broken_off, request_fields, token_count
 from workbench.llm.prompt import Prompt
-from workbench.llm.server import Server, broken_off, request_fields, token_count
 
 _SMALLEST_WINDOW = 4096
 # A window costs RAM, so going beyond this is the user's choice.

@@ -6,8 +6,8 @@ from typing import Any
 
 from workbench.llm.backend import AttemptError, Piece
 from workbench.llm.hosts import PROVIDERS
+from workbench.llm.http import END_OF_STREAM, Server, broken_off, request_fields, token_count
 from workbench.llm.prompt import Prompt
-from workbench.llm.server import END_OF_STREAM, Server, broken_off, request_fields, token_count
 
 
 @dataclass

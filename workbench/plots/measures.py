@@ -7,7 +7,7 @@ import polars as pl
 
 from workbench.engine import index_of
 from workbench.errors import InvalidInputError
-from workbench.index import catalogue
+from workbench.index import whole_graph
 from workbench.plots.plot import checked_trace
 from workbench.recall.custom import ADOPT
 from workbench.recall.trace import Trace
@@ -61,8 +61,8 @@ def _density(trace: Trace) -> float:
         lit = {node_id for node_id in trace.outcome.energy if index.has(node_id)}
         stored = lit & index.slots.keys()
         synapses = {
-            s.id for i in stored for s in catalogue.synapses_at(index, i) if s.other_end(i) in lit
+            s.id for i in stored for s in whole_graph.synapses_at(index, i) if s.other_end(i) in lit
         }
-        hyperedges = {h.id: h for i in stored for h in catalogue.hyperedges_at(index, i)}
+        hyperedges = {h.id: h for i in stored for h in whole_graph.hyperedges_at(index, i)}
     pairs = sum(math.comb(len(lit.intersection(h.members)), 2) for h in hyperedges.values())
     return (len(synapses) + pairs) / max(math.comb(len(lit), 2), 1)

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.graph.where import Where
-from workbench.index.slots import NodeTable
-from workbench.index.terms import Floats, Slots
+from workbench.index.bm25 import Floats, Slots
+from workbench.index.nodes import NodeTable
 
 _UNTESTED, _OPEN, _SHUT = range(3)
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from workbench.errors import UnknownIdError
 from workbench.graph import ids
-from workbench.index import catalogue
+from workbench.index import whole_graph
 from workbench.index.index import Index
 from workbench.recall.routes import routes_from
 from workbench.recall.run import Run
@@ -55,7 +55,7 @@ def anchors_of(index: Index, given: str) -> tuple[str, ...]:
         return (given,)
     if entity := index.entities.get(key_of(given)):
         return index.ids_of(entity.about) or (ids.entity_id(entity.key),)
-    for hyperedge in catalogue.all_hyperedges(index):
+    for hyperedge in whole_graph.all_hyperedges(index):
         if given in (hyperedge.id, hyperedge.label):
             return hyperedge.members
     raise UnknownIdError(

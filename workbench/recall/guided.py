@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from workbench.index.terms import Slots
+from workbench.index.bm25 import Slots
 from workbench.recall.firing import first_of
 from workbench.recall.lit import Lit
 from workbench.recall.offers import Kept, Offers

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from workbench.index.terms import Floats, Slots
+from workbench.index.bm25 import Floats, Slots
 from workbench.recall.results import Spread, Step
 
 

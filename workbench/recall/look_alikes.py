@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from workbench.index import marks
-from workbench.index.terms import Floats, Slots
+from workbench.index import index
+from workbench.index.bm25 import Floats, Slots
 from workbench.recall.matching import Match
 from workbench.recall.ranking import Scores
 from workbench.recall.run import Run
@@ -48,6 +48,6 @@ def _novelties(match: Match, ranked: Slots) -> Floats:
 def _own_energies(run: Run, scores: Scores, sameness: Floats) -> Floats:
     """Turns of a dialogue keep theirs, as the same words on another day are another event."""
     at_stake = np.maximum(scores.direct - scores.focus - scores.carried, 0.0)
-    at_stake[(run.index.nodes.marks[scores.slots] & marks.TURN) > 0] = 0.0
+    at_stake[(run.index.nodes.marks[scores.slots] & index.TURN) > 0] = 0.0
     at_stake[scores.slots.searchsorted(run.slots_of(run.anchors))] = 0.0
     return scores.direct - (1 - run.settings.look_alike) * sameness * at_stake

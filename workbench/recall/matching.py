@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench.encoders.embedder import Vectors
-from workbench.index import strengths
+from workbench.index import weights
+from workbench.index.bm25 import Floats, Slots
 from workbench.index.index import Index
-from workbench.index.slots import distinct
-from workbench.index.terms import Floats, Slots
+from workbench.index.nodes import distinct
 from workbench.recall.allowed import Allowed
 from workbench.recall.routes import as_switched
 from workbench.settings import Settings
@@ -208,8 +208,8 @@ def _naming(index: Index, query: str, settings: Settings) -> dict[int, float]:
     for found in index.entities.titles_in_query(query):
         entity = as_switched(index, found, settings)
         if entity.about:
-            rarity = sum(map(index.terms.idf, query_terms(entity.key))) / strengths.DISTINCTIVE_IDF
-            sureness = min(1.0, rarity) * strengths.aboutness(entity)
+            rarity = sum(map(index.terms.idf, query_terms(entity.key))) / weights.DISTINCTIVE_IDF
+            sureness = min(1.0, rarity) * weights.aboutness(entity)
             naming |= {slot: max(naming.get(slot, 0.0), sureness) for slot in entity.about}
     return naming
 

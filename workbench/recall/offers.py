@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from workbench.errors import InvalidInputError
 from workbench.graph.records import Node
-from workbench.index.terms import Floats, Slots
+from workbench.index.bm25 import Floats, Slots
 from workbench.recall.guarding import trust_share
 from workbench.recall.results import Step, Via
 from workbench.recall.run import Run

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 
+from workbench.index.declarations import Subject
 from workbench.index.index import Index
-from workbench.index.strengths import DISTINCTIVE_IDF
-from workbench.index.subjects import Subject
+from workbench.index.weights import DISTINCTIVE_IDF
 from workbench.settings import Settings
 from workbench.text.words import has_no_capitals, is_unspaced
 

@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from workbench.graph.records import SUPERSEDES, Node
-from workbench.index import marks
-from workbench.index.slots import distinct
-from workbench.index.terms import Slots
+from workbench.index.bm25 import Slots
+from workbench.index.index import CAUSAL, IN_CONFLICT, MEMORY, TURN, USED
+from workbench.index.nodes import distinct
 from workbench.recall.conflicts import latest_successors
 from workbench.recall.guarding import trust_share
 from workbench.recall.look_alikes import discount_look_alikes
@@ -57,7 +57,7 @@ def _candidates(run: Run, count: int) -> Slots:
     nodes, wanted = run.index.nodes, count
     while run.match or run.added:
         best = run.best_matches(wanted)[0]
-        used = nodes.ids[best[(nodes.marks[best] & marks.USED) > 0]]
+        used = nodes.ids[best[(nodes.marks[best] & USED) > 0]]
         archived = sum(map(run.index.learned.is_archived, used))
         if not run.settings.use_learning or len(best) < wanted or wanted - archived >= count:
             return best
@@ -70,7 +70,7 @@ def _with_successors(run: Run, slots: Slots) -> Slots:
     nodes = run.index.nodes
 
     def superseded(among: Slots) -> dict[str, tuple[str, ...]]:
-        marked = among[(nodes.marks[among] & marks.IN_CONFLICT) > 0]
+        marked = among[(nodes.marks[among] & IN_CONFLICT) > 0]
         return latest_successors(run.index, nodes.ids[marked].tolist(), run.allows)
 
     run.successors = superseded(slots)
@@ -111,8 +111,8 @@ def _strongest_steps(run: Run, node_ids: list[str]) -> dict[str, Step]:
 def _scale(run: Run, scores: Scores) -> None:
     """Look at those nodes alone that may have a factor."""
     index, leads = run.index, run.lit.leads
-    wanted = marks.IN_CONFLICT | marks.CAUSAL | marks.USED | marks.TURN * (run.query is not None)
-    wanted |= marks.MEMORY * (index.learned.attention.started is not None)
+    wanted = IN_CONFLICT | CAUSAL | USED | TURN * (run.query is not None)
+    wanted |= MEMORY * (index.learned.attention.started is not None)
     is_marked = (index.nodes.marks[scores.slots] & wanted) > 0
     if others := run.slots_of((*run.heat, *leads)):
         rows = scores.slots.searchsorted(others)

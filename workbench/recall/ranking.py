@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from workbench.graph.records import Node
-from workbench.index.slots import NodeTable, Records
-from workbench.index.terms import Floats, Slots
+from workbench.index.bm25 import Floats, Slots
+from workbench.index.nodes import NodeTable, Records
 from workbench.recall.matching import Parts
 from workbench.recall.results import Activation, Step
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from workbench.graph import ids
 from workbench.graph.records import Synapse
-from workbench.index import catalogue, strengths, weighted
+from workbench.index import weights, whole_graph
 from workbench.index.entities import Entity
 from workbench.index.index import Index
 from workbench.index.synapses import NO_FAN, Fan
@@ -36,7 +36,7 @@ def exits_from(index: Index, node_id: str, settings: Settings) -> tuple[Fan, lis
         return fan, list(_from_entity(entity)) if entity and settings.use_entities else []
     routes: list[Route] = []
     if settings.use_synapses:
-        fan, synapses = weighted.split_at(index, node_id, settings)
+        fan, synapses = weights.split_at(index, node_id, settings)
         routes += _along_synapses(index, node_id, synapses, settings)
         routes += _along_links(index, slot)
     if settings.use_dialogue:
@@ -64,8 +64,8 @@ def as_switched(index: Index, entity: Entity, settings: Settings) -> Entity:
 
 def _from_entity(entity: Entity) -> Iterator[Route]:
     if entity.about:
-        yield Route(Via("synapse", "about"), strengths.aboutness(entity), entity.about)
-    yield Route(Via("synapse", "mentions"), strengths.specificity(entity), entity.mentions)
+        yield Route(Via("synapse", "about"), weights.aboutness(entity), entity.about)
+    yield Route(Via("synapse", "mentions"), weights.specificity(entity), entity.mentions)
 
 
 def _through_entities(index: Index, slot: int, settings: Settings) -> Iterator[Route]:
@@ -75,11 +75,11 @@ def _through_entities(index: Index, slot: int, settings: Settings) -> Iterator[R
             continue
         via = Via("entity", entity.mentions[slot], ids.entity_id(entity.key))
         if entity.about:
-            yield Route(via, strengths.mention_to_subject(entity), entity.about)
+            yield Route(via, weights.mention_to_subject(entity), entity.about)
         if slot in entity.about:
-            yield Route(via, strengths.subject_to_mention(entity), entity.mentions)
+            yield Route(via, weights.subject_to_mention(entity), entity.mentions)
         elif settings.use_shared_mentions:
-            yield Route(via, strengths.mention_to_mention(entity), entity.mentions)
+            yield Route(via, weights.mention_to_mention(entity), entity.mentions)
 
 
 def _along_synapses(
@@ -94,9 +94,9 @@ def _along_synapses(
 
 def _along_links(index: Index, slot: int) -> Iterator[Route]:
     for targets in index.documents.links_from(slot):
-        yield Route(Via("link", "link"), strengths.link(len(targets)), targets)
+        yield Route(Via("link", "link"), weights.link(len(targets)), targets)
     for sources, target_count in index.documents.links_to(slot):
-        strength = strengths.backlink(target_count, len(sources))
+        strength = weights.backlink(target_count, len(sources))
         yield Route(Via("link", "backlink"), strength, sources)
 
 
@@ -105,7 +105,7 @@ def _slots_of(index: Index, node_ids: tuple[str, ...]) -> list[int]:
 
 
 def _along_turns(index: Index, slot: int) -> Iterator[Route]:
-    for offset, strength in strengths.TURNS.items():
+    for offset, strength in weights.TURNS.items():
         if (turn := index.threads.neighbour(slot, offset)) is not None:
             yield Route(
                 Via("turn", "later turn" if offset > 0 else "earlier turn"), strength, (turn,)
@@ -113,8 +113,8 @@ def _along_turns(index: Index, slot: int) -> Iterator[Route]:
 
 
 def _through_hyperedges(index: Index, node_id: str, settings: Settings) -> Iterator[Route]:
-    for edge in catalogue.groups_of_passages_at(index, node_id):
-        if weighted.is_switched_on(edge, settings):
+    for edge in whole_graph.groups_of_passages_at(index, node_id):
+        if weights.is_switched_on(edge, settings):
             factors = {"learned_group": edge.strength} if edge.origin == "learned" else NO_FACTORS
             members = index.once(edge.id, partial(_slots_of, index, edge.members))
             yield Route(Via.through(edge), edge.strength, members, factors)

@@ -13,9 +13,9 @@ from workbench.encoders.embedder import Vectors
 from workbench.graph.records import Node
 from workbench.graph.where import Where
 from workbench.hiding import hides
+from workbench.index.bm25 import Floats, Slots
 from workbench.index.index import Index
-from workbench.index.slots import distinct
-from workbench.index.terms import Floats, Slots
+from workbench.index.nodes import distinct
 from workbench.recall.allowed import Allowed
 from workbench.recall.lit import NOTHING_LIT, Lit
 from workbench.recall.matching import Match, Parts, looked_up

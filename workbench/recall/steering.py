@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.index.bm25 import Floats, Slots
 from workbench.index.synapses import Blocks
-from workbench.index.terms import Floats, Slots
 from workbench.recall.matching import Match
 from workbench.recall.overlap import Overlap
 from workbench.recall.results import NO_FACTORS, Step, Via

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from types import MappingProxyType
 
 from workbench.graph.records import Hyperedge, Synapse
-from workbench.index import catalogue, weighted
+from workbench.index import weights, whole_graph
 from workbench.recall.firing import Lighting, by_energy
 from workbench.recall.guarding import trust_share
 from workbench.recall.remembering import weight_factors
@@ -104,7 +104,7 @@ def _paper_inputs(run: Run, state: dict[str, Step], hop: int) -> Iterator[Step]:
 
 
 def synapses_of(run: Run, node_id: str) -> Iterator[Synapse]:
-    for synapse in catalogue.synapses_at(run.index, node_id, run.settings):
+    for synapse in whole_graph.synapses_at(run.index, node_id, run.settings):
         switch = _SWITCH_OF_KIND.get(synapse.kind) if synapse.origin == "document" else None
         entity = run.index.entity(synapse.other_end(node_id))
         leads_nowhere = entity is not None and len(entity.mentions) == 1
@@ -113,8 +113,8 @@ def synapses_of(run: Run, node_id: str) -> Iterator[Synapse]:
 
 
 def hyperedges_of(run: Run, node_id: str) -> list[Hyperedge]:
-    found = catalogue.hyperedges_at(run.index, node_id) if run.settings.use_hyperedges else []
-    return [edge for edge in found if weighted.is_switched_on(edge, run.settings)]
+    found = whole_graph.hyperedges_at(run.index, node_id) if run.settings.use_hyperedges else []
+    return [edge for edge in found if weights.is_switched_on(edge, run.settings)]
 
 
 def _along(run: Run, sender: Step, synapse: Synapse, hop: int) -> Step:

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from workbench.files import real_path
 from workbench.graph.records import Name
-from workbench.index.note_names import WIKILINK
+from workbench.index.documents import WIKILINK
 from workbench.ingest.file import File
 
 _HAS_SCHEME = re.compile(r"[A-Za-z][\w+.-]*:|//")

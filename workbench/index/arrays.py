@@ -1,23 +1,29 @@
-"""A dict that lies in arrays, and decodes an entry when it is first asked for."""
+"""The parts of an index as arrays, which is how it is saved, and back."""
 
 import json
 import operator
+from array import array
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, MutableMapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
 from workbench.store.index_file import Arrays
+from workbench.store.tables import Table
 
 K = TypeVar("K")
 V = TypeVar("V")
 
 _to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 _from_json = json.JSONDecoder().raw_decode
+
+
+# A dict that lies in arrays, and decodes an entry when it is first asked for.
 
 
 @dataclass(frozen=True)
@@ -161,3 +167,95 @@ def shelved(mapping: Mapping[K, V], codec: Codec[V]) -> Arrays:
 
 def _written(key: Any) -> bytes:
     return _to_json(key).encode() if isinstance(key, str | tuple) else b"%d" % operator.index(key)
+
+
+# The parts of an index as arrays, and back.
+#
+# A part lists in `FROZEN` the attributes that make up its state, each with the form that it takes.
+
+
+class Form(NamedTuple):
+    """`thaw` also gets the attribute as a new part has it."""
+
+    freeze: Callable[[Any], Arrays]
+    thaw: Callable[[Arrays, Any], Any]
+
+
+def freeze(part: Any) -> Arrays:
+    return {
+        f"{attribute}/{name}": values
+        for attribute, form in part.FROZEN.items()
+        for name, values in form.freeze(getattr(part, attribute)).items()
+    }
+
+
+def thaw(arrays: Arrays, part: Any) -> Any:
+    """Fill a new part."""
+    for attribute, form in part.FROZEN.items():
+        setattr(part, attribute, form.thaw(under(attribute, arrays), getattr(part, attribute)))
+    return part
+
+
+def under(prefix: str, arrays: Arrays) -> Arrays:
+    start = f"{prefix}/"
+    return {name[len(start) :]: v for name, v in arrays.items() if name.startswith(start)}
+
+
+def on_shelf(codec: Codec[Any]) -> Form:
+    return Form(lambda mapping: shelved(mapping, codec), lambda arrays, _: Shelf(arrays, codec))
+
+
+def whole(codec: Codec[Any]) -> Form:
+    return Form(
+        lambda value: {"": np.frombuffer(codec.encode(value), np.uint8)},
+        lambda arrays, _: codec.decode(arrays[""].tobytes()),
+    )
+
+
+def records_of(table: Table[Any]) -> Codec[Any]:
+    return as_json(table.condensed, table.expanded)
+
+
+PLAIN = as_json()
+SET = as_json(list, set)
+TUPLE_SET = as_json(list, lambda items: set(map(tuple, items)))
+COUNTER = as_json(lambda counts: list(counts.items()), lambda items: Counter(dict(items)))
+
+PART = Form(freeze, thaw)
+ARRAY = Form(lambda values: {"": values}, lambda arrays, _: arrays[""])
+INTS = whole(Codec(bytes, lambda data: array("i", data)))
+
+
+# Counters, multimaps and sets. No empty entry stays, to keep a forgotten word alive.
+
+
+def count_down(counts: MutableMapping[K, int], key: K) -> None:
+    counts[key] -= 1
+    if not counts[key]:
+        del counts[key]
+
+
+def discard(groups: MutableMapping[K, set[V]], key: K, value: V) -> None:
+    groups[key].discard(value)
+    if not groups[key]:
+        del groups[key]
+
+
+class SlotSet:
+    """A byte per slot."""
+
+    FROZEN: ClassVar = {"_holds": whole(Codec[bytearray](bytes, bytearray))}
+
+    def __init__(self) -> None:
+        self._holds = bytearray()
+
+    def __contains__(self, slot: int) -> bool:
+        return slot < len(self._holds) and bool(self._holds[slot])
+
+    def add(self, slot: int) -> None:
+        self._holds.extend(bytes(max(0, slot + 1 - len(self._holds))))
+        self._holds[slot] = True
+
+    def discard(self, slot: int) -> None:
+        if slot in self:
+            self._holds[slot] = False

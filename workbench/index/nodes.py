@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from workbench.graph.records import Node
-from workbench.index.freezing import ARRAY, PLAIN, Form, on_shelf, records_of, whole
-from workbench.index.shelf import Blobs, Codec
-from workbench.index.terms import Floats, Slots
+from workbench.index.arrays import ARRAY, PLAIN, Blobs, Codec, Form, on_shelf, records_of, whole
+from workbench.index.bm25 import Floats, Slots
 from workbench.store.index_file import Arrays
 from workbench.store.tables import NODES
 

@@ -1,17 +1,34 @@
-"""The whole graph as records: those that are stored, and those that follow from the passages."""
+"""The whole graph as records and frames: what is stored, and what follows from it."""
 
 from collections.abc import Iterable, Iterator
 from functools import partial
 
+import polars as pl
+
 from workbench.graph import ids
 from workbench.graph.records import Hyperedge, Node, Synapse
-from workbench.index import strengths, weighted
+from workbench.index import weights as weighted
+from workbench.index.declarations import BUILT_IN
 from workbench.index.entities import Entity
 from workbench.index.index import Index
 from workbench.index.threads import thread_of
+from workbench.index.weights import TURNS, aboutness, link, specificity
 from workbench.settings import Settings
 from workbench.text.names import TITLE_SEPARATOR
 from workbench.text.words import key_of
+
+_NAMES = pl.List(pl.String)
+_ENTITY = {
+    "id": pl.String,
+    "name": pl.String,
+    "types": _NAMES,
+    "passages": pl.Int64,
+    "about": pl.Int64,
+    "aliases": _NAMES,
+}
+
+
+# The whole graph as records: those that are stored, and those that follow from the passages.
 
 
 def all_nodes(index: Index) -> list[Node]:
@@ -116,8 +133,8 @@ def between_passages(index: Index, slot: int) -> list[Synapse]:
 def _mention(index: Index, slot: int, entity: Entity) -> Synapse:
     ends = index.nodes[slot].id, ids.entity_id(entity.key)
     if slot in entity.about:
-        return _derived_synapse("about", *ends, strengths.aboutness(entity))
-    return _derived_synapse("mentions", *ends, strengths.specificity(entity))
+        return _derived_synapse("about", *ends, aboutness(entity))
+    return _derived_synapse("mentions", *ends, specificity(entity))
 
 
 def _links(index: Index, slot: int) -> Iterable[Synapse]:
@@ -125,7 +142,7 @@ def _links(index: Index, slot: int) -> Iterable[Synapse]:
     weights: dict[str, float] = {}
     for targets in index.documents.links_from(slot):
         for target in index.ids_of(targets - {slot}):
-            weights[target] = max(weights.get(target, 0), strengths.link(len(targets)))
+            weights[target] = max(weights.get(target, 0), link(len(targets)))
     return [_derived_synapse("links_to", node.id, *item) for item in weights.items()]
 
 
@@ -134,7 +151,7 @@ def _next_turn(index: Index, slot: int) -> list[Synapse]:
     if following is None:
         return []
     ends = index.nodes[slot].id, index.nodes[following].id
-    return [_derived_synapse("next_turn", *ends, strengths.TURNS[1])]
+    return [_derived_synapse("next_turn", *ends, TURNS[1])]
 
 
 def _derived_synapse(kind: str, source: str, target: str, weight: float) -> Synapse:
@@ -147,3 +164,29 @@ def _derived_synapse(kind: str, source: str, target: str, weight: float) -> Syna
         weight=weight,
         origin="document",
     )
+
+
+# The entities and their rules as frames.
+
+
+def entity_frame(index: Index) -> pl.DataFrame:
+    rows = [
+        (
+            ids.entity_id(entity.key),
+            entity.label,
+            index.entities.types_of(entity),
+            len(entity.mentions),
+            len(entity.about),
+            [alias.label for alias in entity.aliases],
+        )
+        for entity in index.entities.all()
+    ]
+    frame = pl.DataFrame(rows, schema=_ENTITY, orient="row")  # type: ignore[arg-type]
+    return frame.sort("passages", "id", descending=[True, False])
+
+
+def rule_frame(index: Index) -> pl.DataFrame:
+    rules = index.entities.rules
+    rows = [("built-in", name, text) for name, text in BUILT_IN.items() if name in rules.built_in]
+    rows += [(rule.kind, rule.name, rule.value) for rule in rules.records]
+    return pl.DataFrame(rows, schema=["kind", "name", "value"], orient="row")

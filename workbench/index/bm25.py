@@ -10,13 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.graph.records import Node
-from workbench.index.freezing import (
-    INTS,
-    PLAIN,
-    on_shelf,
-    whole,
-)
-from workbench.index.shelf import Codec
+from workbench.index.arrays import INTS, PLAIN, Codec, on_shelf, whole
 from workbench.text.words import MONTHS, count_terms, counted_and_in_order, is_minor
 
 Floats: TypeAlias = NDArray[np.float64]
