@@ -11,7 +11,7 @@ import ipywidgets
 
 from workbench.engine import index_of
 from workbench.errors import InvalidInputError, WorkbenchError
-from workbench.ingest.batch import Column
+from workbench.formats.batch import Column
 from workbench.ingest.report import IngestReport, printable
 from workbench.memory import Memory
 from workbench.text.words import counted

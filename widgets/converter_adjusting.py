@@ -5,11 +5,10 @@ from typing import Any
 
 import ipywidgets
 
-from workbench.ingest.batch import Column
+from workbench.formats.batch import Column
+from workbench.formats.tables.column_roles import CHOSEN
+from workbench.formats.tables.table import ROLES, plain_name, role_named
 from workbench.ingest.report import printable
-from workbench.ingest.tables.casting import CHOSEN
-from workbench.ingest.tables.roles import ROLES, role_named
-from workbench.ingest.tables.table import plain_name
 from workbench.widgets.converter_html import paragraph, safe
 from workbench.widgets.converter_job import Job
 from workbench.widgets.lifetime import close_whole

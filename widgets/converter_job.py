@@ -7,11 +7,11 @@ from typing import Any
 
 from workbench.engine import engine_of
 from workbench.errors import InvalidInputError
-from workbench.ingest.chunking import Chunker
-from workbench.ingest.options import Options, options_for
+from workbench.formats.chunking import Chunker
+from workbench.formats.file import Options, options_for
+from workbench.formats.tables.table import check_roles
 from workbench.ingest.report import IngestReport
 from workbench.ingest.sample import ingest_sample
-from workbench.ingest.tables.roles import check_roles
 from workbench.memory import Memory
 from workbench.settings import Settings
 

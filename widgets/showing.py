@@ -11,7 +11,7 @@ from workbench.evaluation.report import Report
 from workbench.evaluation.spring_history import SpringHistory
 from workbench.evaluation.sweeping import Sweep
 from workbench.files import path_of, write_text
-from workbench.ingest.graphs.readers import is_graph_object
+from workbench.formats.readers import is_graph_object
 from workbench.learning.network import Springs
 from workbench.memory import Memory
 from workbench.recall.trace import Trace

@@ -44,10 +44,10 @@ from .evaluation.sweeping import Sweep as Sweep
 from .evaluation.sweeping import sweep as sweep
 from .evaluation.tuning import Tuning as Tuning
 from .evaluation.tuning import tune as tune
+from .formats.file import File as File
 from .graph.records import Node as Node
 from .graph.tasks import Step as Step
 from .health import Health as Health
-from .ingest.file import File as File
 from .ingest.report import IngestReport as IngestReport
 from .llm.model import LLM as LLM
 from .llm.prompt import Prompt as Prompt

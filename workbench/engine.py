@@ -10,10 +10,10 @@ from typing import Protocol, Self
 from workbench.encoders.embedder import Embedder
 from workbench.encoders.models import DEFAULT_MODEL
 from workbench.errors import EmbedderError, ErasurePendingWarning
+from workbench.formats.batch import Batch
 from workbench.index.index import Index
 from workbench.index.live import LiveIndex
 from workbench.ingest import forgetting
-from workbench.ingest.batch import Batch
 from workbench.ingest.embedding import Embedding, info_of
 from workbench.ingest.progress import Progress
 from workbench.ingest.writing import write_batches

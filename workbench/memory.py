@@ -25,6 +25,9 @@ from workbench.answer.support import JudgeSpec
 from workbench.encoders.embedder import Embedder, EmbedderSpec
 from workbench.engine import Engine, engine_of
 from workbench.errors import InvalidInputError, UnknownIdError
+from workbench.formats.batch import Batch, distinct
+from workbench.formats.file import Extractor, Reader, options_for
+from workbench.formats.records import node_from
 from workbench.graph import frames, ids
 from workbench.graph.edges import hyperedge_from, synapse_from
 from workbench.graph.records import CONTRADICTION, SUPERSEDES, Node
@@ -32,13 +35,10 @@ from workbench.graph.where import WhereSpec
 from workbench.health import Health, health_of
 from workbench.index import whole_graph
 from workbench.index.index import Index
-from workbench.ingest.batch import Batch, distinct
 from workbench.ingest.embedding import embedder_for
 from workbench.ingest.encoding import Encoding, require_may_send
 from workbench.ingest.entity_rules import RuleEditor, add_pattern, remove_pattern
-from workbench.ingest.options import Extractor, Reader, options_for
 from workbench.ingest.progress import Progress
-from workbench.ingest.records import node_from
 from workbench.ingest.report import IngestReport
 from workbench.ingest.writing import edited
 from workbench.learning import adjusting, attention, tables, turn
@@ -1118,7 +1118,7 @@ class Memory:
         ...     Memory(embedder=None).ingest(f"{folder}/all.jsonl").ids
         ('kiln',)
         """
-        from workbench.exporting import export
+        from workbench.formats.export import export
 
         export(self._store, self._engine.index, path, table=table)
 

@@ -18,7 +18,7 @@ from tests.llm.conftest import made_up_keys, server  # noqa: F401
 from tests.llm.fake_server import KEY, Script, hosted_says, ollama_says
 from workbench.cli import main
 from workbench.cli.arguments import parser_of_commands
-from workbench.ingest.sources import READERS
+from workbench.formats.readers import READERS
 from workbench.llm.hosts import PROVIDERS
 
 # Where the manual puts a reader's own OpenAI-compatible server.

@@ -10,7 +10,7 @@ import pytest
 import workbench as wb
 from tests.docs.pages import PAGES, ROOT, code_spans, name_of, rows
 from workbench.cli.arguments import parser_of_commands
-from workbench.ingest.sources import READERS
+from workbench.formats.readers import READERS
 from workbench.llm.hosts import PROVIDERS
 
 DOCS = ROOT / "docs"

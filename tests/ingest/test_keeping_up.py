@@ -8,7 +8,8 @@ import pytest
 import workbench as wb
 from tests.fakes import WordEmbedder
 from tests.store.helpers import graph_of, stored_ids
-from workbench.ingest import limits, pipeline
+from workbench.formats import limits
+from workbench.ingest import pipeline
 
 pytestmark = pytest.mark.usefixtures("in_a_folder")
 

@@ -4,11 +4,10 @@ from pathlib import Path
 
 from workbench.agent.tool import Tool
 from workbench.agent.worker import scope
-from workbench.ingest.chunking import Chunker
-from workbench.ingest.documents.html_blocks import html_blocks
-from workbench.ingest.documents.links import Links
-from workbench.ingest.file import File
-from workbench.ingest.options import Options
+from workbench.formats.chunking import Chunker
+from workbench.formats.documents.blocks import Links
+from workbench.formats.documents.html import html_blocks
+from workbench.formats.file import File, Options
 from workbench.safety.urls import MAX_BYTES, Fetcher, checked_url, host_of
 
 

@@ -9,11 +9,11 @@ from collections.abc import Callable
 from workbench.agent.memory_tools import evidence_links, shortened, with_versions
 from workbench.engine import engine_of
 from workbench.errors import UnknownIdError
+from workbench.formats.batch import Batch
 from workbench.graph import ids
 from workbench.graph.edges import synapse_from
 from workbench.graph.records import Node
 from workbench.graph.tasks import REFLECTION, Step, TaskRecord
-from workbench.ingest.batch import Batch
 from workbench.memory import Memory
 
 _IMPORTANCE, _WIDTH = 0.75, 200

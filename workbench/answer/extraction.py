@@ -10,7 +10,7 @@ from workbench.answer.extraction_storing import Tally
 from workbench.graph.records import Node
 from workbench.hiding import hides
 from workbench.ingest.embedding import Embedding
-from workbench.ingest.options import ResumingExtractor
+from workbench.ingest.naming import ResumingExtractor
 from workbench.llm.backend import AttemptError, ModelFunction
 from workbench.llm.calls import FailedCallError
 from workbench.llm.json_replies import read_data

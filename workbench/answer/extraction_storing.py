@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 
 from workbench.answer.extraction_finds import Finds, holds
 from workbench.answer.extraction_repeats import Wordings, repeats, wording
+from workbench.formats.batch import Batch
 from workbench.graph import ids
 from workbench.graph.edges import synapse_from
 from workbench.graph.learned import EVIDENCE, is_as_extracted, wording_digest
 from workbench.graph.records import Name, Node
 from workbench.hiding import hides
-from workbench.ingest.batch import Batch
 from workbench.ingest.edits import retire
 from workbench.ingest.embedding import Embedding
 from workbench.ingest.progress import Progress

@@ -16,9 +16,9 @@ from workbench.evaluation.formats.locomo import read_locomo
 from workbench.evaluation.formats.multihop import read_multihop
 from workbench.evaluation.formats.squad import read_squad
 from workbench.evaluation.formats.table import numbered, read_questions, rows_of
+from workbench.formats.decoding import read_json_lines, read_text
+from workbench.formats.tables.frames import dicts_of, is_frame
 from workbench.ingest.progress import Progress
-from workbench.ingest.tables.frames import dicts_of, is_frame
-from workbench.ingest.textfile import read_json_lines, read_text
 
 _HOTPOTQA = "Yang et al. 2018, CC BY-SA 4.0"
 _2WIKI = "Ho et al. 2020, Apache-2.0; Wikipedia text CC BY-SA"

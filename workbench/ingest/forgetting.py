@@ -8,13 +8,13 @@ from pathlib import Path
 
 from workbench.errors import InvalidInputError, UnknownIdError
 from workbench.files import real_path
+from workbench.formats.batch import Batch
+from workbench.formats.tables.passages import without_copies
 from workbench.graph.provenance import Version, cites, cites_file
 from workbench.graph.records import Node
 from workbench.ingest import edits, ownership, pairing
-from workbench.ingest.batch import Batch
 from workbench.ingest.entity_rules import drop_orphaned_rules
 from workbench.ingest.report import Written
-from workbench.ingest.tables.rows import without_copies
 from workbench.store.erasure import erase_nodes
 from workbench.store.tables import FILES, NODES, VERSIONS
 from workbench.store.transactions import Reader, Writer

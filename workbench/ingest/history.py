@@ -3,8 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
+from workbench.formats.batch import Batch
 from workbench.graph.learned import Attention, Bond, bond_id
-from workbench.ingest.batch import Batch
 from workbench.store import audit
 from workbench.store.tables import (
     ATTENTION,

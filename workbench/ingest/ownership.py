@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
+from workbench.formats.batch import Batch, says_the_same
 from workbench.graph import ids
 from workbench.graph.edges import synapse_id
 from workbench.graph.records import Node, Record
 from workbench.ingest import history
-from workbench.ingest.batch import Batch, says_the_same
 from workbench.ingest.report import Written
 from workbench.store.tables import HYPEREDGES, NODES, SYNAPSES
 from workbench.store.transactions import Reader, Writer

@@ -7,18 +7,18 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from workbench.errors import InvalidInputError
-from workbench.ingest import folders, forgetting, remembered
-from workbench.ingest.batch import Batch, distinct
+from workbench.formats import remembered_options
+from workbench.formats.batch import Batch, distinct
+from workbench.formats.file import Options
+from workbench.formats.readers import read_file, read_object, reader_for
+from workbench.formats.tables.readers import read_dicts
+from workbench.formats.tables.table import check_roles, plain_name
+from workbench.ingest import folders, forgetting
 from workbench.ingest.embedding import Embedding
 from workbench.ingest.encoding import Encoding, require_may_send
-from workbench.ingest.naming import Naming
-from workbench.ingest.options import Options, Reading, ResumingExtractor
+from workbench.ingest.naming import Naming, Reading, ResumingExtractor
 from workbench.ingest.progress import Progress
 from workbench.ingest.report import UNKNOWN_TYPE, IngestReport, Written, printable
-from workbench.ingest.sources import read_file, read_object, reader_for
-from workbench.ingest.tables.readers import read_dicts
-from workbench.ingest.tables.roles import check_roles
-from workbench.ingest.tables.table import plain_name
 from workbench.ingest.writing import to_embed, write_batches
 from workbench.parallel.workers import HERE, Workers
 from workbench.store.tables import FILES
@@ -183,10 +183,10 @@ class Ingestion:
             )
         with (self.remembering or self.workspace).read() as reader:
             known = reader.find(FILES, printable(Path(os.path.realpath(path)).as_posix()))
-        chosen = remembered.combined(known[1].metadata if known else {}, self.options.given)
-        batch = self._prepared(read_file(path, remembered.applied(self.options, chosen)))
-        batch.read_with = remembered.worth_keeping(chosen, batch.columns)
-        if batch.read_with != remembered.worth_keeping(self.options.given, batch.columns):
+        chosen = remembered_options.combined(known[1].metadata if known else {}, self.options.given)
+        batch = self._prepared(read_file(path, remembered_options.applied(self.options, chosen)))
+        batch.read_with = remembered_options.worth_keeping(chosen, batch.columns)
+        if batch.read_with != remembered_options.worth_keeping(self.options.given, batch.columns):
             self._as_before[path.as_posix()] = batch.read_with
         if not batch.nodes and not batch.is_verbatim:
             self._skipped[path.as_posix()] = "holds no text."

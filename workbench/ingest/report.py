@@ -9,7 +9,7 @@ from typing import Literal
 
 import polars as pl
 
-from workbench.ingest.batch import Column
+from workbench.formats.batch import Column
 
 UNKNOWN_TYPE = "is of no known type."
 _STAYS = "what it held stays in the memory until you forget it."

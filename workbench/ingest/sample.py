@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from workbench.ingest.batch import Batch
+from workbench.formats.batch import Batch
+from workbench.formats.file import Options
 from workbench.ingest.embedding import Embedding
-from workbench.ingest.options import Options
 from workbench.ingest.pipeline import Ingestion
 from workbench.ingest.progress import Progress
 from workbench.ingest.report import IngestReport

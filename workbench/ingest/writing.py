@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from workbench.encoders.embedder import is_own
+from workbench.formats.batch import Batch
 from workbench.graph import ids
 from workbench.graph.provenance import KnownFile
 from workbench.graph.records import Node, Record, Synapse
 from workbench.ingest import edits, history, ownership, pairing
-from workbench.ingest.batch import Batch
 from workbench.ingest.embedding import Embedded, Embedding, content_of
 from workbench.ingest.encoding import Encoding
 from workbench.ingest.progress import Progress

@@ -6,9 +6,9 @@ from workbench import checks
 from workbench.answer.grounds import with_limits
 from workbench.engine import engine_of, index_of
 from workbench.errors import BlockedError, InvalidInputError
+from workbench.formats.batch import Batch
 from workbench.graph import ids
 from workbench.graph.records import Node
-from workbench.ingest.batch import Batch
 from workbench.integrations.handing import Handover
 from workbench.memory import Memory
 from workbench.settings import Settings

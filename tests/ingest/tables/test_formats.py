@@ -10,7 +10,7 @@ import pytest
 import xlsxwriter
 
 import workbench as wb
-from workbench.ingest import limits
+from workbench.formats import limits
 
 ROWS = [{"id": "a", "name": "Mara", "age": 41}, {"id": "b", "name": "Bo", "age": 7}]
 FRAME = pd.DataFrame(ROWS)

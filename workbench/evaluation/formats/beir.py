@@ -5,7 +5,7 @@ from pathlib import Path
 from workbench.errors import InvalidInputError
 from workbench.evaluation.benchmark import Corpus, Question
 from workbench.evaluation.gold import Gold, Label
-from workbench.ingest.textfile import read_json_lines, read_text
+from workbench.formats.decoding import read_json_lines, read_text
 
 _SPLITS = ("test", "dev", "train")
 

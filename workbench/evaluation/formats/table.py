@@ -15,9 +15,9 @@ from workbench import checks
 from workbench.errors import InvalidInputError, WorkbenchWarning
 from workbench.evaluation.benchmark import Question, gold_of
 from workbench.evaluation.gold import Gold, Label
-from workbench.ingest.records import is_missing
-from workbench.ingest.tables.delimited import split_lines
-from workbench.ingest.textfile import read_json_lines
+from workbench.formats.decoding import read_json_lines
+from workbench.formats.records import is_missing
+from workbench.formats.tables.csv import split_lines
 from workbench.text.words import counted
 
 Row = dict[str, Any]

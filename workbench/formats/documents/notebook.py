@@ -1,0 +1,79 @@
+"""Jupyter notebooks."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from workbench.errors import InvalidInputError
+from workbench.formats.batch import Batch
+from workbench.formats.decoding import read_json
+from workbench.formats.documents.blocks import Block, Links, declared_title, passages
+from workbench.formats.documents.markdown import markdown_blocks
+from workbench.formats.file import File
+
+_LONGEST_OUTPUT = 1000
+_BASE64 = re.compile(r"(?<![A-Za-z0-9+/])(?:[A-Za-z0-9+/]{60,}+={0,2}(?:\\?n|\n)?)++")
+_SHORTEST_BASE64 = 200
+_TERMINAL_CODE = re.compile(r"\x1b\[[\d;?]*[A-Za-z]|^[^\n]*\r(?!$)|[\0\b\r]", re.MULTILINE)
+# What stands for a figure, a widget or an object without a text of its own.
+_PLACEHOLDER = re.compile(r"\[?<[^\n]*>\]?")
+
+
+def read_notebook(file: File) -> Batch:
+    notebook = read_json(file.path)
+    if not isinstance(notebook, dict) or not isinstance(notebook.get("cells"), list):
+        raise InvalidInputError(
+            f"{file.path} has no list of cells, so it is no notebook of format 4. Open it in "
+            "Jupyter and save it again."
+        )
+    metadata, links = notebook.get("metadata") or {}, Links(file)
+    language = str((metadata.get("language_info") or {}).get("name", ""))[:20]
+    blocks: list[Block] = []
+    shortened = 0
+    for place, cell in enumerate(notebook["cells"], 1):
+        source = _joined(cell.get("source")).replace("\r\n", "\n")
+        if cell.get("cell_type") == "markdown":
+            found = markdown_blocks(file, source + "\n", links)
+            blocks += [replace(b, place=place, last=place, counts_lines=False) for b in found]
+            continue
+        output = _without_base64("\n".join(_outputs(cell)))
+        if len(output) > _LONGEST_OUTPUT:
+            output = output[:_LONGEST_OUTPUT].rsplit("\n", 1)[0] + "\n…"
+            shortened += 1
+        code = _fenced(_without_base64(source), language if cell.get("cell_type") == "code" else "")
+        blocks.append(Block(code + _fenced(output, "output"), place))
+    title = declared_title(_joined(metadata.get("title")))
+    batch = Batch(nodes=passages(file, blocks, title, "cell"))
+    if shortened:
+        batch.notes.append(f"Outputs cut to {_LONGEST_OUTPUT:,} characters: {shortened}.")
+    return batch
+
+
+def _joined(text: Any) -> str:
+    """JSON may hold half of a surrogate pair, which cannot be stored."""
+    whole = "".join(text) if isinstance(text, list) else str(text or "")
+    return whole.encode(errors="replace").decode()
+
+
+def _outputs(cell: dict[str, Any]) -> Iterator[str]:
+    for output in cell.get("outputs") or ():
+        data = output.get("data") or {}
+        if output.get("output_type") == "error":
+            text = _joined(f"{output.get('ename')}: {output.get('evalue')}")
+        elif output.get("name") == "stderr" or any("widget" in k or "image/" in k for k in data):
+            continue
+        else:
+            text = _joined(output.get("text") or data.get("text/markdown", data.get("text/plain")))
+        text = _TERMINAL_CODE.sub("", text).rstrip()
+        if text and not _PLACEHOLDER.fullmatch(text):
+            yield text
+
+
+def _without_base64(text: str) -> str:
+    return _BASE64.sub(lambda run: "…" if len(run[0]) >= _SHORTEST_BASE64 else run[0], text)
+
+
+def _fenced(text: str, language: str) -> str:
+    fence = "~~~" if "```" in text else "```"
+    return f"{fence}{language}\n{text.rstrip()}\n{fence}\n\n" if text.strip() else ""

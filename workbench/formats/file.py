@@ -1,0 +1,120 @@
+"""What a reader is given: a file, and how to read it."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from workbench import checks
+from workbench.encoders.embedder import Embedder
+from workbench.errors import InvalidInputError
+from workbench.formats.chunking import Chunker
+from workbench.graph.records import Node
+from workbench.hiding import hides
+from workbench.settings import Settings
+
+Extractor = Callable[[Node], Iterable[str | tuple[str, str]]]
+Reader = Callable[["File"], Iterable[Mapping[str, Any]]]
+
+_SUFFIX = re.compile(r"\.[^./\\\s]+")
+
+
+# How one ingest reads its source.
+
+
+@dataclass(frozen=True)
+class Options:
+    """`columns` maps a column's name to its role. The next two settle ambiguous values.
+
+    Options that are for many files may name columns that one of them lacks. `given` holds those
+    that the user chose in this call, and that a file is read with from then on.
+    """
+
+    chunker: Chunker
+    columns: Mapping[str, str] = field(default_factory=dict)
+    day_first: bool | None = None
+    decimal: str | None = None
+    extractor: Extractor | None = None
+    readers: Mapping[str, Reader] = field(default_factory=dict)
+    forget_missing: bool = False
+    is_for_many: bool = False
+    given: Mapping[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.columns, Mapping):
+            raise InvalidInputError(
+                "columns must map a column's name to its role, such as {'Notes': 'text'}; "
+                f"got {type(self.columns).__name__}."
+            )
+        if self.day_first is not None:
+            checks.flag("day_first", self.day_first)
+        if self.decimal not in (None, ".", ","):
+            raise InvalidInputError(f"decimal must be '.' or ','; got {self.decimal!r}.")
+        if self.extractor is not None and not callable(self.extractor):
+            raise InvalidInputError(
+                "extractor must be a function that takes a passage and returns names; "
+                f"got {type(self.extractor).__name__}."
+            )
+        if not isinstance(self.readers, Mapping) or not all(
+            _SUFFIX.fullmatch(str(suffix)) and callable(read)
+            for suffix, read in self.readers.items()
+        ):
+            raise InvalidInputError(
+                "readers must map a file's last suffix to a function that takes a File and gives "
+                "dicts, such as {'.srt': read_subtitles}."
+            )
+        checks.flag("forget_missing", self.forget_missing)
+
+
+def options_for(
+    settings: Settings,
+    embedder: Embedder | None,
+    chunk_size: int | None,
+    columns: Mapping[str, str | None] | None,
+    **others: Any,
+) -> Options:
+    """From the arguments of `ingest`."""
+    chunker = Chunker(settings.replace(chunk_size=chunk_size).chunk_size, embedder)
+    given = {"chunk_size": chunk_size and chunker.size, "columns": columns}
+    given |= {name: others.get(name) for name in ("day_first", "decimal")}
+    given = {name: value for name, value in given.items() if value is not None}
+    roles: Any = {} if columns is None else columns
+    if isinstance(roles, Mapping):
+        roles = {column: role for column, role in roles.items() if role is not None}
+    return Options(chunker, roles, given=given, **others)
+
+
+# What a reader is given.
+
+
+@hides("document options")
+@dataclass(frozen=True, repr=False)
+class File:
+    """The one argument of a reader of your own, which gives dicts as `ingest` takes them.
+
+    >>> import tempfile, workbench as wb
+    >>> def read_log(file):
+    ...     for number, line in enumerate(file.path.read_text("utf-8").splitlines(), 1):
+    ...         yield {"text": line, "source": file.source(number)}
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     _ = Path(folder, "kiln.log").write_text("Lit at six.\\nCold by noon.", "utf-8")
+    ...     wb.Memory(embedder=None).ingest(folder, readers={".log": read_log}).added
+    2
+    """
+
+    path: Path
+    options: Options
+
+    @cached_property
+    def document(self) -> str:
+        """The file's identity, however its path was spelled."""
+        return self.path.resolve().as_posix()
+
+    def source(self, place: str | int) -> str:
+        """A citation, such as "a.txt:12-18" or "a.pdf:page 3". The place has no colon."""
+        return f"{self.path.as_posix()}:{place}"
+
+    def __repr__(self) -> str:
+        return f"File({self.path.name!r})"

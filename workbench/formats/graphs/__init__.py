@@ -1,0 +1,1 @@
+"""Graphs and memories: those of other tools, and our own dump."""

@@ -1,0 +1,267 @@
+"""Reading and writing the datasets of the Synapse Context Engine."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
+from typing import Any
+
+from workbench import checks
+from workbench.errors import InvalidInputError
+from workbench.formats.batch import Batch
+from workbench.formats.file import File
+from workbench.formats.graphs.attributes import number_of, text_of
+from workbench.formats.graphs.builder import GraphBuilder
+from workbench.formats.graphs.snapshot import Snapshot
+from workbench.formats.graphs.sqlite_files import Tables
+from workbench.graph import ids
+from workbench.graph.records import Hyperedge, Node, Record, Synapse
+
+Json = dict[str, Any]
+
+# Where a record's metadata keeps SCE's other keys, and where our export keeps our other fields.
+SCE_KEYS = "sce"
+MESSAGE_KEYS = "sce_message"
+OWN_FIELDS = "workbench"
+
+_IMPORTED = ("id", "name", "graph", "chatHistory", "created", "lastActive", "storageType")
+_GRAPH_PARTS = ("nodes", "synapses", "hyperedges")
+
+# The first of each is the default.
+_NODE_TYPES = "concept entity event constraint preference goal".split()
+_SYNAPSE_TYPES = (
+    "association contradiction inference causal compositional temporal preference".split()
+)
+_HYPEREDGE_TYPES = "group context causal temporal cluster".split()
+_NODE_FIELDS = "title source speaker thread at memory_type importance names".split()
+
+
+# The datasets of the Synapse Context Engine: its JSON exports and its desktop database.
+
+
+def is_sce_graph(graph: Json) -> bool:
+    nodes = graph.get("nodes")
+    if "synapses" in graph or "hyperedges" in graph:
+        has_synapses = isinstance(graph.get("synapses"), list)
+        return isinstance(nodes, dict | list) or ("nodes" in graph and has_synapses)
+    return isinstance(nodes, dict) and all(
+        isinstance(node, dict) and node.keys() & {"label", "content"} for node in nodes.values()
+    )
+
+
+def read_sce(file: File, datasets: list[Json]) -> Batch:
+    # SCE adds parallel synapses up past 1, which one synapse could not hold.
+    builder = GraphBuilder(file, keep_parallel=True)
+    if len(datasets) > 1:
+        builder.tally.remark("There are several datasets, so each id starts with its dataset's.")
+    for number, dataset in enumerate(datasets, 1):
+        prefix = f"{text_of(dataset.get('id') or number)}/" if len(datasets) > 1 else ""
+        _Dataset(file, builder, prefix).add(dataset)
+    return builder.batch()
+
+
+def read_sce_database(file: File, tables: Tables) -> Batch:
+    graphs = {row["dataset_id"]: row["graph_json"] for row in tables.rows("dataset_graphs")}
+    datasets = [
+        {
+            "id": row["id"],
+            "name": row.get("name"),
+            "graph": json.loads(graphs.get(row["id"]) or "{}"),
+            "chatHistory": json.loads(row.get("chat_history_json") or "[]"),
+            "auditLogs": json.loads(row.get("audit_logs_json") or "[]"),
+        }
+        for row in tables.rows("datasets")
+    ]
+    return read_sce(file, datasets)
+
+
+class _Dataset:
+    def __init__(self, file: File, builder: GraphBuilder, prefix: str) -> None:
+        self._file, self._builder, self._prefix = file, builder, prefix
+
+    def add(self, dataset: Json) -> None:
+        graph = dataset["graph"]
+        for key, node in self._items(graph, "nodes"):
+            self._add_node(key if isinstance(key, str) else node.get("id", key), node)
+        for _, synapse in self._items(graph, "synapses"):
+            ends = self._key(synapse.pop("source", None)), self._key(synapse.pop("target", None))
+            self._builder.edge(*ends, _synapse_fields(synapse), directed=False)
+        for _, edge in self._items(graph, "hyperedges"):
+            members = edge.pop("nodes", None)
+            keys = map(self._key, members if isinstance(members, list) else [])
+            self._builder.group(keys, _hyperedge_fields(edge))
+        self._add_chat(dataset)
+        left_out = [key for key, value in dataset.items() if value and key not in _IMPORTED]
+        left_out += [key for key, value in graph.items() if value and key not in _GRAPH_PARTS]
+        if left_out:
+            self._builder.tally.remark(f"Not imported: {', '.join(map(text_of, left_out))}.")
+
+    def _items(self, holder: Json, part: str) -> Iterator[tuple[str | int, Json]]:
+        items = holder.get(part) or []
+        if not isinstance(items, dict | list):
+            raise InvalidInputError(
+                f"{self._file.path} has {items!r:.40} where SCE has its {part}. Export it again."
+            )
+        for key, item in items.items() if isinstance(items, dict) else enumerate(items):
+            if isinstance(item, dict):
+                yield key, dict(item)
+            else:
+                self._builder.tally.add(f"Entries of {part} left out because they are no object")
+
+    def _key(self, end: object) -> str:
+        """SCE's view puts the node itself in place of its id."""
+        return self._prefix + text_of(end.get("id") if isinstance(end, dict) else end)
+
+    def _add_node(self, key: object, node: Json) -> None:
+        fields: Json = {"text": _take_string(node, "content")}
+        fields["title"] = _take_string(node, "label")
+        if isinstance(own := node.get(OWN_FIELDS), dict):
+            # Our export makes up a label for a passage that has no title.
+            fields |= own | {"title": fields["title"] if "title" in own else None}
+        else:
+            if node.get("id") == key:
+                del node["id"]
+            fields |= {"kind": node.get("type") or "concept", "metadata": {SCE_KEYS: node}}
+            if milliseconds := number_of(node.get("created")):
+                with suppress(InvalidInputError):
+                    fields["at"] = checks.moment("created", milliseconds / 1000).isoformat()
+        self._builder.node(self._key(key), fields)
+
+    def _add_chat(self, dataset: Json) -> None:
+        """Its timestamps have no date, so only the order of arrival tells the order of turns."""
+        thread = text_of(dataset.get("name") or dataset.get("id") or self._file.path.stem)[:200]
+        turn_id = self._file.document + self._prefix
+        for number, (_, message) in enumerate(self._items(dataset, "chatHistory"), 1):
+            text, role = _take_string(message, "content"), _take_string(message, "role")
+            if not text or not text.strip():
+                self._builder.tally.add("Chat messages with no text left out", number)
+                continue
+            # With an id that follows from the turn before, those after an edit arrive again.
+            turn_id = ids.generated("turn", turn_id, role, text)
+            fields = {"text": text, "speaker": role, "thread": self._prefix + thread}
+            source = self._file.source(f"message {number}")
+            self._builder.node(
+                turn_id, fields | {"source": source, "metadata": {MESSAGE_KEYS: message}}
+            )
+
+
+def _synapse_fields(synapse: Json) -> Json:
+    weight = synapse.pop("weight", None)
+    if not isinstance(own := synapse.get(OWN_FIELDS), dict):
+        return {"weight": weight, "kind": synapse.get("type"), "metadata": {SCE_KEYS: synapse}}
+    # Our export gives SCE the sum of the two weights, which SCE may have changed since.
+    total = sum(number_of(own.get(part)) or 0.0 for part in ("weight", "learned_weight"))
+    return own if min(1.0, total) == weight else own | {"weight": weight, "learned_weight": None}
+
+
+def _hyperedge_fields(edge: Json) -> Json:
+    fields = {name: edge.pop(name, None) for name in ("id", "label", "weight")}
+    fields["salience"] = edge.get("salience")
+    if isinstance(own := edge.get(OWN_FIELDS), dict):
+        return own | fields
+    return fields | {"kind": edge.get("type"), "metadata": {SCE_KEYS: edge}}
+
+
+def _take_string(record: Json, key: str) -> str | None:
+    value = record.pop(key, None)
+    is_text = value is None or isinstance(value, str)
+    return value if is_text else json.dumps(value, ensure_ascii=False)
+
+
+# The graph as a dataset of the Synapse Context Engine.
+#
+# A record that came from SCE goes back with its own keys. Any other gets one of SCE's types, and
+# carries the fields that SCE lacks under one key, from which they are read back.
+
+
+def sce_text(graph: Snapshot, name: str) -> str:
+    messages = _messages(graph)
+    left_out = {node.id for node in messages}
+    left_out |= _idle_entities(graph, left_out)
+    groups = ((edge, [m for m in edge.members if m not in left_out]) for edge in graph.hyperedges)
+    times = [time for node in graph.nodes for time in (node.created, node.updated) if time]
+    dataset = {
+        "id": text_of(name),
+        "name": text_of(name),
+        "created": min(map(_milliseconds, times), default=0),
+        "lastActive": max(map(_milliseconds, times), default=0),
+        "graph": {
+            "nodes": {node.id: _node(node) for node in graph.nodes if node.id not in left_out},
+            "synapses": [
+                _synapse(s) for s in graph.synapses if left_out.isdisjoint((s.source, s.target))
+            ],
+            "hyperedges": [_hyperedge(edge, nodes) for edge, nodes in groups if len(nodes) > 1],
+        },
+        "chatHistory": [
+            {**node.metadata[MESSAGE_KEYS], "role": node.speaker, "content": node.text}
+            for node in messages
+        ],
+        "auditLogs": [],
+        "debugLogs": [],
+        "telemetry": [],
+    }
+    return json.dumps(dataset, ensure_ascii=False, default=datetime.isoformat) + "\n"
+
+
+def _messages(graph: Snapshot) -> list[Node]:
+    """The turns that came from SCE's chat. One that has been linked since stays a node."""
+    linked = {end for s in graph.synapses if s.created for end in (s.source, s.target)}
+    linked.update(member for edge in graph.hyperedges if edge.created for member in edge.members)
+    turns = (node for node in graph.nodes if isinstance(node.metadata.get(MESSAGE_KEYS), dict))
+    return [node for node in turns if node.id not in linked]
+
+
+def _idle_entities(graph: Snapshot, messages: set[str]) -> set[str]:
+    """Extracted entities that join nothing, or only nodes that SCE has its own synapses for."""
+    others = {node.id for node in graph.nodes if _keys_of(node) is None}
+    links = [s for s in graph.synapses if s.source not in messages]
+    mentions = Counter(synapse.target for synapse in links)
+    needed = {s.target for s in links if s.source in others and mentions[s.target] > 1}
+    return {node.id for node in graph.nodes if ids.entity_key(node.id) is not None} - needed
+
+
+def _node(node: Node) -> Json:
+    core = {"id": node.id, "label": node.label, "content": node.text}
+    if (keys := _keys_of(node)) is not None:
+        return core | keys | core
+    time = node.at or node.created
+    return {
+        **core,
+        "activation": 0,
+        "salience": 0.5 if node.importance is None else node.importance,
+        **({"created": _milliseconds(time)} if time else {}),
+        **_type_and_fields(node, _NODE_TYPES, *_NODE_FIELDS),
+    }
+
+
+def _synapse(synapse: Synapse) -> Json:
+    core = {"source": synapse.source, "target": synapse.target, "weight": synapse.total_weight}
+    if (keys := _keys_of(synapse)) is not None:
+        return core | keys | core
+    own = _type_and_fields(synapse, _SYNAPSE_TYPES, "id", "weight", "learned_weight", "directed")
+    return core | {"coActivations": 0} | own
+
+
+def _hyperedge(edge: Hyperedge, members: list[str]) -> Json:
+    core = {"id": edge.id, "nodes": members, "weight": edge.weight, "label": edge.label}
+    if (keys := _keys_of(edge)) is not None:
+        return core | keys | core
+    return core | {"salience": edge.salience} | _type_and_fields(edge, _HYPEREDGE_TYPES)
+
+
+def _keys_of(record: Record) -> Json | None:
+    keys = record.metadata.get(SCE_KEYS)
+    return keys if isinstance(keys, dict) else None
+
+
+def _type_and_fields(record: Record, types: list[str], *names: str) -> Json:
+    fields: dict[str, Any] = {n: getattr(record, n) for n in ("kind", *names, "origin", "metadata")}
+    return {
+        "type": record.kind if record.kind in types else types[0],
+        OWN_FIELDS: {name: value for name, value in fields.items() if value not in (None, (), {})},
+    }
+
+
+def _milliseconds(time: datetime) -> int:
+    return round(time.timestamp() * 1000)

@@ -1,0 +1,1 @@
+"""Rows: records, spreadsheets, edge lists and conversations."""

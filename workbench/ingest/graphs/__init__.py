@@ -1,1 +1,0 @@
-"""Readers of graphs and memories that other tools made."""

@@ -1,1 +1,0 @@
-"""Readers of rows: records, spreadsheets, edge lists and conversations."""
