@@ -10,8 +10,8 @@ from workbench.errors import InvalidInputError
 from workbench.formats.chunking import Chunker
 from workbench.formats.file import Options, options_for
 from workbench.formats.tables.table import check_roles
+from workbench.ingest.pipeline import ingest_sample
 from workbench.ingest.report import IngestReport
-from workbench.ingest.sample import ingest_sample
 from workbench.memory import Memory
 from workbench.settings import Settings
 

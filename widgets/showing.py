@@ -8,11 +8,11 @@ from workbench.agent.agent import Agent
 from workbench.agent.task import Task
 from workbench.errors import InvalidInputError, StoreError
 from workbench.evaluation.report import Report
-from workbench.evaluation.spring_history import SpringHistory
 from workbench.evaluation.sweeping import Sweep
 from workbench.files import path_of, write_text
 from workbench.formats.readers import is_graph_object
-from workbench.learning.network import Springs
+from workbench.learning.spring_history import SpringHistory
+from workbench.learning.springs import Springs
 from workbench.memory import Memory
 from workbench.recall.trace import Trace
 from workbench.widgets import sharing

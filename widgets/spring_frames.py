@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 
 from workbench.dynamics.bonds import TIMESCALES
-from workbench.evaluation.spring_history import SpringHistory
-from workbench.learning.network import Springs
+from workbench.learning.spring_history import SpringHistory
+from workbench.learning.springs import Springs
 from workbench.widgets.layout import Points
 
 Film = dict[str, Any]

@@ -5,9 +5,9 @@ from typing import Any
 import traitlets
 
 from workbench import checks
-from workbench.evaluation.spring_history import SpringHistory
 from workbench.hiding import hides
-from workbench.learning.network import Springs
+from workbench.learning.spring_history import SpringHistory
+from workbench.learning.springs import Springs
 from workbench.widgets import bundle
 from workbench.widgets.base import Widget
 from workbench.widgets.lifetime import close_on_rerun

@@ -10,7 +10,6 @@ from .agent.task import Task as Task
 from .agent.ticket import Ticket as Ticket
 from .agent.tool import Tool as Tool
 from .answer.chat import Chat as Chat
-from .answer.extraction import ModelExtractor as ModelExtractor
 from .answer.result import Answer as Answer
 from .demo_memory import demo as demo
 from .dynamics.clock import SimulatedClock as SimulatedClock
@@ -39,7 +38,6 @@ from .evaluation.loading import load_benchmark as load_benchmark
 from .evaluation.methods import Lookup as Lookup
 from .evaluation.poisoning import poison as poison
 from .evaluation.report import Report as Report
-from .evaluation.spring_history import SpringHistory as SpringHistory
 from .evaluation.sweeping import Sweep as Sweep
 from .evaluation.sweeping import sweep as sweep
 from .evaluation.tuning import Tuning as Tuning
@@ -48,7 +46,9 @@ from .formats.file import File as File
 from .graph.records import Node as Node
 from .graph.tasks import Step as Step
 from .health import Health as Health
+from .ingest.model_extractor import ModelExtractor as ModelExtractor
 from .ingest.report import IngestReport as IngestReport
+from .learning.spring_history import SpringHistory as SpringHistory
 from .llm.model import LLM as LLM
 from .llm.prompt import Prompt as Prompt
 from .memory import Memory as Memory

@@ -17,7 +17,6 @@ from workbench import checks
 from workbench.answer import calibration
 from workbench.answer.asking import Model, answer_from
 from workbench.answer.chat import Chat
-from workbench.answer.extraction import ModelExtractor
 from workbench.answer.grounds import with_limits
 from workbench.answer.personas import Personas
 from workbench.answer.result import Answer
@@ -38,13 +37,15 @@ from workbench.index.index import Index
 from workbench.ingest.embedding import embedder_for
 from workbench.ingest.encoding import Encoding, require_may_send
 from workbench.ingest.entity_rules import RuleEditor, add_pattern, remove_pattern
+from workbench.ingest.model_extractor import ModelExtractor
 from workbench.ingest.progress import Progress
 from workbench.ingest.report import IngestReport
 from workbench.ingest.writing import edited
-from workbench.learning import adjusting, attention, tables, turn
+from workbench.learning import attention, stats, turn
 from workbench.learning.consolidation import Consolidation, consolidate
+from workbench.learning.feedback import archive, downscale, pin, resolve_conflict, restore, reward
 from workbench.learning.ledger import Ledger, open_ledger
-from workbench.learning.network import Springs
+from workbench.learning.springs import Springs
 from workbench.llm.templates import Prompts
 from workbench.parallel.workers import ExecutorSpec, workers_of
 from workbench.recall import conflicts
@@ -771,7 +772,7 @@ class Memory:
         """
         count = checks.whole_number("turns", turns, 1, turn.TURNS_KEPT)
         with self._ledger() as ledger:
-            return adjusting.reward(ledger, feedback, _optional(ids), count)
+            return reward(ledger, feedback, _optional(ids), count)
 
     def pin(self, id: Ids) -> None:
         """Keep a node from fading, and rank it higher.
@@ -784,7 +785,7 @@ class Memory:
         1.5
         """
         with self._ledger() as ledger:
-            adjusting.pin(ledger, checks.labels("An id", id), pinned=True)
+            pin(ledger, checks.labels("An id", id), pinned=True)
 
     def unpin(self, id: Ids) -> None:
         """Let it fade again, from now on.
@@ -798,7 +799,7 @@ class Memory:
         False
         """
         with self._ledger() as ledger:
-            adjusting.pin(ledger, checks.labels("An id", id), pinned=False)
+            pin(ledger, checks.labels("An id", id), pinned=False)
 
     def archive(self, ids: Ids | None = None, *, below: float | None = None) -> list[str]:
         """Move these nodes, or else the memories weaker than `below`, to the archive.
@@ -814,9 +815,7 @@ class Memory:
             raise InvalidInputError("Give either ids or below=, not both.")
         least = self.settings.archive_below if below is None else below
         with self._ledger() as ledger:
-            return adjusting.archive(
-                ledger, _optional(ids), checks.number("below", least, high=100)
-            )
+            return archive(ledger, _optional(ids), checks.number("below", least, high=100))
 
     def restore(self, ids: Ids) -> None:
         """Bring nodes back from the archive, with a fresh working trace.
@@ -829,7 +828,7 @@ class Memory:
         ['working']
         """
         with self._ledger() as ledger:
-            adjusting.restore(ledger, checks.labels("An id", ids))
+            restore(ledger, checks.labels("An id", ids))
 
     def downscale(self, factor: float | None = None) -> int:
         """Scale the traces of all that is not pinned, so later use stands out. Returns how many.
@@ -845,7 +844,7 @@ class Memory:
             "factor", self.settings.downscale_factor if factor is None else factor
         )
         with self._ledger() as ledger:
-            return adjusting.downscale(ledger, share)
+            return downscale(ledger, share)
 
     def resolve(self, winner: str, loser: str) -> None:
         """Settle a contradiction: the winner supersedes the loser, which stays as history.
@@ -861,7 +860,7 @@ class Memory:
         """
         ends = checks.label("winner", winner), checks.label("loser", loser)
         with self._store.write() as writer:
-            adjusting.resolve_conflict(writer, *ends)
+            resolve_conflict(writer, *ends)
 
     def history(self, id: str) -> list[Node]:
         """A fact with all that it superseded or was superseded by, oldest first.
@@ -923,7 +922,7 @@ class Memory:
     def retention(self) -> pl.DataFrame:
         """How well each memory, and each passage that was used, is remembered now."""
         with self._index() as index:
-            return tables.retention_frame(index, self.settings)
+            return stats.retention_frame(index, self.settings)
 
     @property
     def springs(self) -> Springs:
@@ -943,7 +942,7 @@ class Memory:
         ['glaze']
         """
         with self._index() as index:
-            return tables.neighbour_frame(index, checks.label("id", id))
+            return stats.neighbour_frame(index, checks.label("id", id))
 
     def stats(self) -> dict[str, Any]:
         """Counts of what is stored and learned, and means by memory type and by layer.
@@ -955,7 +954,7 @@ class Memory:
         1
         """
         with self._index() as index:
-            return tables.stats(index, self.settings)
+            return stats.stats(index, self.settings)
 
     # Safety
 

@@ -20,7 +20,7 @@ MODULES = (
 )
 # Users get these too, but no annotation of an exported name says so.
 ALSO_REACHED = """
-    answer.evidence.Evidence answer.extraction_storing.Tally evaluation.poisoning.Target
+    answer.evidence.Evidence ingest.extracted_memories.Tally evaluation.poisoning.Target
     llm.calls.CallLog widgets.agent.AgentPanel widgets.chat.ChatPanel widgets.converter.Converter
     widgets.dashboard.Dashboard widgets.explorers.ReportExplorer widgets.explorers.SweepExplorer
 """.split()

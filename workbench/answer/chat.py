@@ -11,7 +11,6 @@ from workbench.answer.asking import Model
 from workbench.answer.chat_history import ChatTurn, Conversation
 from workbench.answer.chat_transcript import as_html, as_text
 from workbench.answer.chat_turn import PendingTurn
-from workbench.answer.extraction import ModelExtractor
 from workbench.answer.grounds import with_limits
 from workbench.answer.result import Answer
 from workbench.answer.support import JudgeSpec
@@ -20,6 +19,7 @@ from workbench.errors import InvalidInputError, UnknownIdError, WorkbenchError
 from workbench.graph import ids
 from workbench.graph.where import Where, WhereSpec
 from workbench.hiding import hides
+from workbench.ingest.model_extractor import ModelExtractor
 from workbench.llm.model import llm_for
 from workbench.llm.templates import Prompts, template_for
 from workbench.recall.trace import Trace

@@ -10,15 +10,14 @@ from workbench.answer import chat_context
 from workbench.answer.asking import answer_from
 from workbench.answer.chat_history import ChatTurn, Conversation, Status
 from workbench.answer.citations import check_citations
-from workbench.answer.extraction import ModelExtractor
-from workbench.answer.extraction_finds import checked, holds
-from workbench.answer.extraction_ingest import require_allowed
-from workbench.answer.extraction_storing import Keeper, Tally
 from workbench.answer.grounds import store_of
 from workbench.answer.personas import Personas
 from workbench.answer.result import Answer
 from workbench.engine import engine_of
 from workbench.errors import ModelError, UnknownIdError, WorkbenchError
+from workbench.ingest.extracted_memories import Keeper, Tally
+from workbench.ingest.extraction_checks import checked, holds
+from workbench.ingest.model_extractor import ModelExtractor, require_allowed
 from workbench.llm.calls import FailedCallError, blank_calls
 from workbench.llm.templates import Prompts
 from workbench.recall.trace import Trace

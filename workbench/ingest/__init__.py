@@ -1,1 +1,1 @@
-"""From files and records to nodes."""
+"""From what was read to the store: names, vectors, edits and forgetting."""

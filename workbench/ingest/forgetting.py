@@ -12,7 +12,7 @@ from workbench.formats.batch import Batch
 from workbench.formats.tables.passages import without_copies
 from workbench.graph.provenance import Version, cites, cites_file
 from workbench.graph.records import Node
-from workbench.ingest import edits, ownership, pairing
+from workbench.ingest import edits, ownership
 from workbench.ingest.entity_rules import drop_orphaned_rules
 from workbench.ingest.report import Written
 from workbench.store.erasure import erase_nodes
@@ -74,7 +74,7 @@ def forget_missing(writer: Writer, folders: Iterable[Path], added: Iterable[str]
     old = [node for file in gone for node in writer.select(NODES, file=file).values()]
     new = [found[1] for node_id in added if old and (found := writer.find(NODES, node_id))]
     counts = Counter(node.file for node in old)
-    moved = pairing.copies(old, new)
+    moved = edits.copies(old, new)
     # Their versions belong to no file, or they would be erased with it.
     unowned = [replace(node, file=None, source=None) for node in old if node.id in moved]
     forgotten = [

@@ -10,9 +10,10 @@ from workbench.formats.batch import Batch
 from workbench.graph import ids
 from workbench.graph.provenance import KnownFile
 from workbench.graph.records import Node, Record, Synapse
-from workbench.ingest import edits, history, ownership, pairing
+from workbench.ingest import edits, ownership
 from workbench.ingest.embedding import Embedded, Embedding, content_of
 from workbench.ingest.encoding import Encoding
+from workbench.ingest.ownership import write_history, write_logs
 from workbench.ingest.progress import Progress
 from workbench.ingest.report import Written
 from workbench.safety import quarantine
@@ -102,8 +103,8 @@ def _write(
         written.hyperedges["unchanged" if is_kept else writer.put_hyperedge(edge)[1]] += 1
     for rule in batch.entity_rules:
         writer.put(ENTITY_RULES, rule)
-    history.write_history(writer, batch)
-    history.write_logs(writer, batch)
+    write_history(writer, batch)
+    write_logs(writer, batch)
     return written
 
 
@@ -120,7 +121,7 @@ def _retire_stale(writer: Writer, batch: Batch, written: Written) -> None:
     added = [
         n for n, outcome in zip(batch.nodes, written.outcomes, strict=True) if outcome == "added"
     ]
-    successors = pairing.successors(stale, added, batch.nodes)
+    successors = edits.successors(stale, added, batch.nodes)
     linked = [n for n in stale if n.id not in successors and edits.is_linked_by_hand(writer, n.id)]
     # A bare name says nothing that could be out of date, so it stays for the user's links and pins.
     pins = (writer.find(RETENTIONS, node.id) for node in stale if node.is_bare)
@@ -143,7 +144,7 @@ def _keep_quarantined(writer: Writer, stale: list[Node], added: list[Node]) -> N
     """A passage that the user quarantined may have been cut in two, and has only one successor."""
     held = {n.id: found[1] for n in stale if (found := writer.find(SCREENINGS, n.id))}
     closed = {i for i, s in held.items() if (s.origin, s.state) == ("user", "quarantined")}
-    for new, old in pairing.successors(added, stale, stale).items() if closed else ():
+    for new, old in edits.successors(added, stale, stale).items() if closed else ():
         if old in closed:
             writer.put(SCREENINGS, replace(held[old], id=new))
 

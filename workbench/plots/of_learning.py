@@ -7,7 +7,7 @@ import altair as alt
 import polars as pl
 
 from workbench.errors import InvalidInputError
-from workbench.evaluation.spring_history import SpringHistory
+from workbench.learning.spring_history import SpringHistory
 from workbench.memory import Memory
 from workbench.plots.plot import (
     BLUE,

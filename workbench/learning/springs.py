@@ -12,7 +12,7 @@ from workbench.dynamics import bonds as springs
 from workbench.errors import InvalidInputError
 from workbench.hiding import hides
 from workbench.index.index import Index
-from workbench.learning.tables import BOND, bond_row
+from workbench.learning.stats import BOND, bond_row
 from workbench.text.words import counted
 
 if TYPE_CHECKING:

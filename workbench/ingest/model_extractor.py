@@ -1,41 +1,131 @@
-"""The model extractor in an ingest. It reads passages once they are stored and screened."""
+"""Entities, relations and memories from a text, by a language model."""
 
+import copy
 import json
 import warnings
 from collections import Counter, deque
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import Any, NamedTuple
 
-from workbench.answer.extraction_asking import Asking, Response
-from workbench.answer.extraction_asking import require_allowed as require_allowed
-from workbench.answer.extraction_finds import Finds, checked
-from workbench.answer.extraction_storing import Keeper, Tally, drop_superseded
+from workbench import checks
 from workbench.errors import ModelError, WorkbenchWarning
 from workbench.graph import ids
-from workbench.graph.logs import Message
+from workbench.graph.logs import Message as StoredReply
 from workbench.graph.records import Name, Node
 from workbench.graph.where import Where
+from workbench.hiding import hides
 from workbench.ingest.embedding import Embedding
+from workbench.ingest.encoding import require_may_send
+from workbench.ingest.extracted_memories import Keeper, Tally, drop_superseded
+from workbench.ingest.extraction_checks import Finds, Limits, checked, schema_for
+from workbench.ingest.extractors import ResumingExtractor
 from workbench.ingest.progress import Progress
-from workbench.llm.calls import FailedCallError
-from workbench.llm.prompt import Prompt
-from workbench.llm.templates import Prompts
+from workbench.llm.backend import AttemptError, ModelFunction
+from workbench.llm.calls import Call, FailedCallError
+from workbench.llm.json_replies import read_data
+from workbench.llm.model import LLM, for_one_task, llm_for, require_allowed_on, without_our_keys
+from workbench.llm.prompt import Message, Prompt
+from workbench.llm.templates import DEFAULTS, Prompts, checked_template, fill
 from workbench.parallel.workers import Workers
-from workbench.safety.controls import TRUST, stored_firewall
+from workbench.safety.controls import SWITCHES, TRUST, halted_because, stored_firewall
 from workbench.safety.rules import Verdict
 from workbench.store.tables import MESSAGES, NODES, SCREENINGS
 from workbench.store.workspace import Workspace
-
-if TYPE_CHECKING:
-    from workbench.answer.extraction import ModelExtractor
 
 # Replies are kept as messages that drew on their passage, so whatever removes it blanks them.
 _CACHE = f"{ids.PREFIX}extraction"
 # These say something of one passage. Any other failure will probably meet the next one too.
 _BAD_REPLIES = ("not_json", "wrong_shape", "cut_off", "empty", "only_thinking", "too_long")
 _MOST_ERRORS_IN_A_ROW = 3
+
+_GUIDE = """\
+Give at most {} entities, {} relations and {} memories. Spell each name as the text does. A
+relation reads as source, verb, target. An entity's kind is a word such as "person".
+Call whoever says "I" "the user". A question states nothing.
+Confidence is 0.6 for what is vague, 0.75 for what is implied, and 0.9 for what is said outright."""
+_TOKENS_PER_ITEM = 50
+_MOST_ITEMS = 100
+_ANY_OF_THE_LISTS = {
+    "type": "object",
+    "anyOf": [
+        {"required": [part], "properties": {part: {"type": "array"}}} for part in Limits._fields
+    ],
+}
+
+
+# The model extractor's calls during an ingest: here, or on the workers of an executor.
+
+
+def require_allowed(workspace: Workspace, llm: LLM) -> bool:
+    """Raises if the model may not be called now. Gives `local_only`."""
+    with workspace.read() as reader:
+        switches = reader.preference(SWITCHES)
+    if (reason := switches.get("halted")) is not None:
+        raise ModelError(halted_because(reason))
+    llm_for(llm, local_only=bool(switches.get("local_only")))
+    return bool(switches.get("local_only"))
+
+
+class Request(NamedTuple):
+    prompt: Prompt
+    local_only: bool
+    owner: str
+
+
+class Response(NamedTuple):
+    """`calls` are those that the caller's log lacks."""
+
+    data: dict[str, Any] | FailedCallError
+    calls: list[Call]
+
+
+class Asking:
+    """A task is one call, so the switches are looked at before each."""
+
+    def __init__(self, extractor: "ModelExtractor", workspace: Workspace, workers: Workers) -> None:
+        self._llm, self._workspace, self._workers = extractor.llm, workspace, workers
+        self._guard()
+        sent = copy.copy(extractor)
+        sent.tally = Tally()
+        self._job = workers.job(partial(_respond, sent), {"The extractor's model": self._llm})
+
+    def responses(self, prompts: Iterable[Prompt | None]) -> Generator[Response, None, None]:
+        requests = (prompt and self._request(prompt) for prompt in prompts)
+        return self._job.map(requests, self._guard, self._log, is_costly=True)
+
+    def _request(self, prompt: Prompt) -> Request:
+        sent = without_our_keys(self._llm, prompt) if self._workers.copies else prompt
+        return Request(sent, self._guard(), self._workspace.identity)
+
+    def _guard(self) -> bool:
+        require_may_send(self._workspace, self._workers)
+        require_allowed_on(self._llm, self._workers)
+        return require_allowed(self._workspace, self._llm)
+
+    def _log(self, response: Response) -> None:
+        self._llm.calls.adopt(response.calls)
+        with self._workspace.read() as reader:
+            gone = [
+                i for call in response.calls for i in call.node_ids if not reader.find(NODES, i)
+            ]
+        if gone:
+            self._llm.calls.blank(gone, [self._workspace.identity])
+
+
+def _respond(shared: "ModelExtractor", request: Request) -> Response:
+    extractor = copy.copy(shared)
+    extractor.llm, calls = for_one_task(shared.llm)
+    try:
+        data = extractor.ask(request.prompt, local_only=request.local_only, owner=request.owner)
+        return Response(data, list(calls))
+    except FailedCallError as error:
+        return Response(error, list(calls))
+
+
+# The model extractor in an ingest. It reads passages once they are stored and screened.
 
 
 class IngestReading:
@@ -172,7 +262,7 @@ class IngestReading:
             if found is None or found[1] != passage:
                 return False
             writer.put_node(named, writer.vectors_of(found[0]))
-            reply = reply or Message(
+            reply = reply or StoredReply(
                 id=ids.generated("extraction", writer.now, writer.last_key(MESSAGES)),
                 kind="extraction",
                 origin="model",
@@ -187,7 +277,7 @@ class IngestReading:
         self._replies[asked] = reply.id
         return True
 
-    def _cached(self, prompt: Prompt) -> Message | None:
+    def _cached(self, prompt: Prompt) -> StoredReply | None:
         with self._workspace.read() as reader:
             found = reader.find(MESSAGES, self._replies.get(self._hash(prompt), ""))
         return found[1] if found and found[1].drew_on else None
@@ -213,3 +303,87 @@ def _names(finds: Finds) -> list[Name]:
     known = {entity.name: entity.kind for entity in finds.entities}
     ends = {end: "" for relation in finds.relations for end in (relation.source, relation.target)}
     return sorted(Name(*name) for name in (ends | known).items())
+
+
+# Entities, relations and memories from a text, by a language model.
+
+
+@hides("ask begin_ingest limits prompt_for")
+class ModelExtractor(ResumingExtractor):
+    """An `extractor` for `ingest`, and the `extract` of a chat. The limits are per text.
+
+    `prompt` is a template; by default it is the memory's own "extraction". After an ingest,
+    `tally` has its counts.
+
+    >>> reply = '{"entities": [{"name": "Mara", "kind": "person", "confidence": 0.9}]}'
+    >>> ModelExtractor(lambda prompt: reply).extract("Mara leads it.").entities
+    [Entity(name='Mara', kind='person', confidence=0.9)]
+    """
+
+    def __init__(
+        self,
+        llm: LLM | str | ModelFunction,
+        *,
+        prompt: str | None = None,
+        max_entities: int = 8,
+        max_relations: int = 6,
+        max_memories: int = 3,
+    ) -> None:
+        self.llm = llm_for(llm)
+        self.prompt = None if prompt is None else checked_template("extraction", prompt)
+        self.limits = Limits(
+            checks.whole_number("max_entities", max_entities, 0, _MOST_ITEMS),
+            checks.whole_number("max_relations", max_relations, 0, _MOST_ITEMS),
+            checks.whole_number("max_memories", max_memories, 0, _MOST_ITEMS),
+        )
+        self.tally = Tally()
+
+    def extract(self, text: str) -> Finds:
+        """What the model finds in a text and the checks let through. Nothing is stored."""
+        prompt = self.prompt_for(checks.label("text", text), DEFAULTS["extraction"])
+        return checked(self.ask(prompt), text, self.limits)
+
+    def prompt_for(self, text: str, stored: str, node_ids: Iterable[str] = ()) -> Prompt:
+        filled = fill(self.prompt or stored, {"context": text})
+        return Prompt(
+            [Message("system", _GUIDE.format(*self.limits)), Message("user", filled)],
+            schema=schema_for(self.limits),
+            purpose="extraction",
+            max_tokens=_TOKENS_PER_ITEM * (sum(self.limits) + 1),
+            temperature=0,
+            node_ids=node_ids,
+        )
+
+    def ask(
+        self,
+        prompt: Prompt,
+        *,
+        local_only: bool = False,
+        owner: str | None = None,
+        on_text: Callable[[str], object] | None = None,
+    ) -> dict[str, Any]:
+        """The reply's JSON. One item too many, or one that is malformed, does not cost the rest."""
+        try:
+            model = llm_for(self.llm, local_only=local_only, owner=owner)
+            return dict(model.complete(prompt, on_text).data)
+        except FailedCallError as error:
+            if error.call.status != "wrong_shape":
+                raise
+            try:
+                return dict(read_data(error.call.reply, _ANY_OF_THE_LISTS, is_cut_off=False).value)
+            except AttemptError:
+                raise error from None
+
+    def begin_ingest(
+        self, workspace: Workspace, embedding: Embedding, workers: Workers
+    ) -> IngestReading:
+        reading = IngestReading(self, workspace, embedding, workers)
+        self.tally = reading.tally
+        return reading
+
+    def __call__(self, passage: Node) -> list[tuple[str, str]]:
+        """Only the names, with no cache and no guards: for use inside an extractor of your own."""
+        return [(entity.name, entity.kind) for entity in self.extract(passage.text).entities]
+
+    def __repr__(self) -> str:
+        return f"ModelExtractor({self.llm.name!r})"

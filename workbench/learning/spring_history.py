@@ -11,7 +11,7 @@ import polars as pl
 from workbench import checks
 from workbench.errors import InvalidInputError
 from workbench.hiding import hides
-from workbench.learning.network import SmallWorld, Springs
+from workbench.learning.springs import SmallWorld, Springs
 from workbench.text.words import counted
 
 _FEWEST_LINKS = 3
