@@ -21,10 +21,10 @@ import polars as pl
 import workbench as wb
 from tests.answer import claims
 from tests.answer.unanswerable import UNANSWERABLE
-from workbench.answer import signals
+from workbench.answer import support
 from workbench.answer.calibration import auroc, share_reaching
 from workbench.answer.citations import check_citations
-from workbench.answer.grounds import Grounds
+from workbench.answer.evidence import Grounds
 from workbench.answer.support import MIN_SUPPORT, WEIGHTS, combined
 from workbench.encoders import cross_encoder
 from workbench.evaluation.benchmark import Question
@@ -102,9 +102,9 @@ def measure(embedder: Any) -> pl.DataFrame:
     for kind, is_first, question, memory, gone in _cases(embedder):
         where = (lambda node, gone=gone: node.id not in gone) if gone else None
         evidence = Grounds.of(memory.recall(question, where=where)).evidence
-        found = signals.by_words(evidence) if evidence.passages else {}
+        found = support.by_words(evidence) if evidence.passages else {}
         if embedder is not None and found:
-            found |= signals.by_model(evidence, _logits)[0]
+            found |= support.by_model(evidence, _logits)[0]
         rows.append(
             {"set": kind, "first": is_first, "question": question, "any": bool(found), **found}
         )

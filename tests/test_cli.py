@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from workbench import cli
-from workbench.cli import notebooks
+from workbench.cli import commands
 from workbench.errors import WorkbenchError
 from workbench.settings import Settings
 from workbench.speed.session import Session
@@ -213,16 +213,16 @@ def folder(tmp_path, monkeypatch):
         (tmp_path / name).mkdir()
     for name in ("02-more.ipynb", "01-start.ipynb", "00-index.ipynb"):
         (tmp_path / "shipped" / name).write_text("original")
-    monkeypatch.setattr(notebooks, "shipped", lambda _: tmp_path / "shipped")
+    monkeypatch.setattr(commands, "shipped", lambda _: tmp_path / "shipped")
     return tmp_path / "mine"
 
 
 def test_notebooks_are_copied_and_an_edited_one_is_kept(folder, capsys):
-    first = notebooks.copy_notebooks(folder)
+    first = commands.copy_notebooks(folder)
     assert (first, first.read_text()) == (folder / "01-start.ipynb", "original")
     first.write_text("edited")
     (folder / "02-more.ipynb").unlink()
-    notebooks.copy_notebooks(folder)
+    commands.copy_notebooks(folder)
     assert [path.read_text() for path in sorted(folder.iterdir())] == [
         "original",
         "edited",
@@ -233,7 +233,7 @@ def test_notebooks_are_copied_and_an_edited_one_is_kept(folder, capsys):
 
 def test_a_folder_that_cannot_be_written_gives_advice(folder):
     with pytest.raises(WorkbenchError, match="folder of your own"):
-        notebooks.copy_notebooks(folder / "absent")
+        commands.copy_notebooks(folder / "absent")
 
 
 def test_ask_quotes_abstains_and_refuses_bad_input(run, store):

@@ -8,9 +8,8 @@ from typing import Any
 import traitlets
 
 from workbench.agent import display
-from workbench.agent.agent import Agent
-from workbench.agent.screening import explained
-from workbench.agent.task import Task
+from workbench.agent.agent import Agent, Task
+from workbench.agent.tool import explained
 from workbench.engine import engine_of
 from workbench.errors import StoreError
 from workbench.hiding import hides

@@ -6,11 +6,10 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from typing import Any
 
-from workbench.answer.chat import TURNS_SHOWN, Chat
+from workbench.answer.ask import Answer
+from workbench.answer.chat import TURNS_SHOWN, Chat, PendingTurn, StoppedError
 from workbench.answer.chat_history import ChatTurn
-from workbench.answer.chat_turn import PendingTurn, StoppedError
 from workbench.answer.personas import SIDES
-from workbench.answer.result import Answer
 from workbench.errors import InvalidInputError, UnknownIdError, WorkbenchError
 from workbench.llm.calls import FailedCallError
 from workbench.memory import Memory

@@ -4,8 +4,7 @@ import os
 from contextlib import closing
 from typing import Any
 
-from workbench.agent.agent import Agent
-from workbench.agent.task import Task
+from workbench.agent.agent import Agent, Task
 from workbench.errors import InvalidInputError, StoreError
 from workbench.evaluation.report import Report
 from workbench.evaluation.sweeping import Sweep

@@ -5,12 +5,12 @@ from . import plots as plots
 from . import simulation as simulation
 from . import widgets as widgets
 from .agent.agent import Agent as Agent
+from .agent.agent import Task as Task
 from .agent.plan import Plan as Plan
-from .agent.task import Task as Task
 from .agent.ticket import Ticket as Ticket
 from .agent.tool import Tool as Tool
+from .answer.ask import Answer as Answer
 from .answer.chat import Chat as Chat
-from .answer.result import Answer as Answer
 from .demo_memory import demo as demo
 from .dynamics.clock import SimulatedClock as SimulatedClock
 from .encoders.offline import FetchReport as FetchReport

@@ -15,11 +15,10 @@ from numpy.typing import ArrayLike
 
 from workbench import checks
 from workbench.answer import calibration
-from workbench.answer.asking import Model, answer_from
+from workbench.answer.ask import Answer, Model, answer_from
 from workbench.answer.chat import Chat
-from workbench.answer.grounds import with_limits
+from workbench.answer.evidence import with_limits
 from workbench.answer.personas import Personas
-from workbench.answer.result import Answer
 from workbench.answer.support import JudgeSpec
 from workbench.encoders.embedder import Embedder, EmbedderSpec
 from workbench.engine import Engine, engine_of

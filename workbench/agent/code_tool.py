@@ -9,9 +9,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from workbench.agent.screening import MARGIN
-from workbench.agent.tool import Tool
-from workbench.agent.worker import Scope, scope
+from workbench.agent.tool import MARGIN, Scope, Tool, scope
 from workbench.errors import WorkbenchError
 
 MAX_MEMORY, MAX_FILE = 2 * 2**30, 16 * 2**20

@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from workbench.agent.tool import Tool
-from workbench.agent.worker import scope
+from workbench.agent.tool import Tool, scope
 from workbench.formats.chunking import Chunker
 from workbench.formats.documents.blocks import Links
 from workbench.formats.documents.html import html_blocks

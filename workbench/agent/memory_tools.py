@@ -5,10 +5,8 @@ from dataclasses import replace
 from typing import Literal
 
 from workbench import checks
-from workbench.agent.screening import firewall_of
-from workbench.agent.tool import Impact, Output, Tool
-from workbench.agent.worker import scope
-from workbench.answer.grounds import with_limits
+from workbench.agent.tool import Impact, Output, Tool, firewall_of, scope
+from workbench.answer.evidence import with_limits
 from workbench.engine import engine_of, index_of
 from workbench.errors import InvalidInputError
 from workbench.formats.batch import Batch

@@ -5,11 +5,10 @@ from contextlib import suppress
 from typing import Any
 
 from workbench import checks
-from workbench.agent.checking import Checker
 from workbench.agent.memory_tools import listed, recalled
+from workbench.agent.permissions import Checker
 from workbench.agent.plan import Plan
-from workbench.agent.screening import firewall_of
-from workbench.agent.tool import Tool
+from workbench.agent.tool import Tool, firewall_of
 from workbench.engine import engine_of
 from workbench.errors import InvalidInputError, PlanError
 from workbench.graph.records import Node

@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from workbench.answer.ask import Answer
 from workbench.answer.chat_history import ChatTurn
-from workbench.answer.marks import without_marks
-from workbench.answer.result import Answer
-from workbench.answer.sentences import sentences_of
+from workbench.answer.citations import sentences_of, without_marks
 from workbench.index.index import Index
 from workbench.recall.conflicts import successors
 from workbench.recall.guarding import shut_out

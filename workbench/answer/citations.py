@@ -1,17 +1,83 @@
 """Checking each sentence of an answer against the passages that it cites."""
 
+import re
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from workbench.answer.clauses import Clause, clauses_of, lower_case_words
-from workbench.answer.faults import Statement, faults_of
-from workbench.answer.marks import cited_in, without_marks
-from workbench.answer.sentences import sentence_spans, sentences_of
+from workbench.answer.claims import Clause, Statement, clauses_of, faults_of, lower_case_words
 from workbench.graph.records import Node
 from workbench.recall.outcome import Outcome
 
+_NUMBER = r"(?:[Ss]ources? ?|\^)?\d{1,9}"
+MARK = re.compile(rf"[\[【] ?{_NUMBER}(?:(?: ?[,;–-] ?|,? and ){_NUMBER}){{0,50}} ?[\]】]")
+_MARK_OR_CODE = re.compile(rf"`[^`\n]{{1,200}}`|(?P<mark>{MARK.pattern})")
+_RANGE = re.compile(r"(\d+)(?: ?[–-] ?(\d+))?")
+_LONGEST_RANGE = 100
+
+
+# Citation marks after a full stop belong to the sentence that they follow.
+_END = re.compile(
+    r"""(?:[.!?…]["'”’)*_]{0,3}(?=\s|$|[\[【])|[。！？])"""
+    rf"(?:(?:[ \t]?{MARK.pattern})+\.?)?"
+    r"|\n(?=[ \t]{0,8}(?:\n|[-*+•>|#]|\d{1,3}[.)] ))|(?<=\d\])\n"
+)
+_SHORT_FORM = re.compile(
+    r"(?:\b(?:Mrs?|Ms|Dr|Prof|St|Jr|Sr|Mt|vs|e\.g|i\.e|[A-Z])|(?:^|\n)[ \t]*\d{1,3})\.$"
+)
+_RUNS_ON = re.compile(r" {1,3}[a-z]")
+_BEFORE_NUMBER = re.compile(r"\b(?:No|Fig|approx|ca?|pp?)\. \d")
+_LONGEST_SHORT_FORM = 8
+
 Status = Literal["supported", "unsupported", "uncited", "unchecked"]
+
+
+# Citation marks: [1], [1, 2], [1][2], [1-3] and [Source 1].
+
+
+def cited_in(text: str) -> tuple[int, ...]:
+    """The numbers in their order, each once. Of an absurd range, only its ends."""
+    numbers: list[int] = []
+    for found in _MARK_OR_CODE.finditer(text):
+        for first, last in _RANGE.findall(found["mark"] or ""):
+            low, high = int(first), int(last or first)
+            numbers += range(low, high + 1) if 0 <= high - low < _LONGEST_RANGE else (low, high)
+    return tuple(dict.fromkeys(numbers))
+
+
+def without_marks(text: str) -> str:
+    return _MARK_OR_CODE.sub(lambda found: "" if found["mark"] else found[0], text)
+
+
+# Where the sentences of a passage or an answer start and end.
+
+
+def sentence_spans(text: str) -> list[tuple[int, int]]:
+    spans, start = [], 0
+    for end in [*(found.end() for found in _END.finditer(text) if _ends(text, found)), len(text)]:
+        piece = text[start:end]
+        if piece.strip():
+            spans.append((end - len(piece.lstrip()), start + len(piece.rstrip())))
+        start = end
+    return spans
+
+
+def sentences_of(text: str) -> list[str]:
+    return [text[start:end] for start, end in sentence_spans(text)]
+
+
+def _ends(text: str, found: re.Match[str]) -> bool:
+    if found[0] != ".":
+        return True
+    near, end = max(0, found.start() - _LONGEST_SHORT_FORM), found.end()
+    # A text that is all in lower case still has sentences.
+    runs_on = _RUNS_ON.match(text, end) and not text[near:end].split()[-1][:-1].islower()
+    return not (
+        runs_on or _SHORT_FORM.search(text, near, end) or _BEFORE_NUMBER.search(text, near, end + 2)
+    )
+
+
+# Checking each sentence of an answer against the passages that it cites.
 
 
 @dataclass(frozen=True)

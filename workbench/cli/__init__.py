@@ -8,7 +8,7 @@ from contextlib import nullcontext
 
 from workbench.cli import console
 from workbench.cli.arguments import parser_of_commands
-from workbench.cli.notebooks import lab
+from workbench.cli.commands import lab
 from workbench.errors import WorkbenchError
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from workbench.answer.support import WEIGHTS
 from workbench.cli import commands
-from workbench.cli.notebooks import lab
+from workbench.cli.commands import lab
 from workbench.evaluation.loading import CREDITS
 from workbench.evaluation.methods import METHODS
 from workbench.evaluation.writing import FORMATS

@@ -4,6 +4,8 @@ import argparse
 import glob
 import json
 import os
+import shutil
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +15,52 @@ from workbench.errors import InvalidInputError, WorkbenchError
 from workbench.evaluation.comparison import compare
 from workbench.evaluation.loading import load_benchmark
 from workbench.evaluation.writing import FORMATS, as_text
-from workbench.files import path_of
+from workbench.files import path_of, shipped
 from workbench.memory import Memory
 from workbench.recall.trace import Trace
 from workbench.settings import Settings
 from workbench.speed import running
 
+_LARGEST_UPLOAD = 200 * 2**20
+
 KNOBS = {"decay": float, "threshold": float, "depth": int, "budget": int}
+
+
+# `workbench lab`.
+
+
+def copy_notebooks(folder: Path) -> Path:
+    """Copy the notebooks that the folder lacks, and return the quick start."""
+    originals = sorted(shipped("notebooks").glob("*.ipynb"))
+    for original in originals:
+        copy = folder / original.name
+        try:
+            if not os.path.lexists(copy):
+                shutil.copyfile(original, copy)
+            elif copy.read_bytes() != original.read_bytes():
+                print(f"Kept your {copy.name}. For a fresh one, rename yours.", flush=True)
+        except OSError as error:
+            raise InvalidInputError(
+                f"{copy} cannot be written ({error.strerror}). Run this in a folder of your own."
+            ) from None
+    return folder / next(path.name for path in originals if path.name.startswith("01-"))
+
+
+def lab(arguments: argparse.Namespace) -> None:
+    from jupyterlab.labapp import LabApp
+
+    first = copy_notebooks(Path.cwd())
+    as_root = ["--allow-root"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
+    sys.argv = ["jupyter-lab", first.name, *as_root, *arguments.rest]
+    # An upload is one message, and the server drops those over 10 MB.
+    LabApp.serverapp_config = {
+        **LabApp.serverapp_config,
+        "tornado_settings": {"websocket_max_message_size": _LARGEST_UPLOAD},
+    }
+    LabApp.launch_instance()  # type: ignore[no-untyped-call]
+
+
+# What each command does.
 
 
 def ingest(arguments: argparse.Namespace) -> None:

@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
-from workbench.answer.marks import without_marks
+from workbench.answer.citations import without_marks
 
 NAMES = ("exact_match", "f1", "contains")
 _ARTICLES = frozenset({"a", "an", "the"})

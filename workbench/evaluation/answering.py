@@ -8,10 +8,9 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from workbench import checks
-from workbench.answer.asking import answer_from
+from workbench.answer.ask import Answer, answer_from
 from workbench.answer.calibration import threshold_for
-from workbench.answer.grounds import store_of
-from workbench.answer.result import Answer
+from workbench.answer.evidence import store_of
 from workbench.answer.support import JudgeSpec, judge_for
 from workbench.errors import InvalidInputError
 from workbench.evaluation import answer_metrics

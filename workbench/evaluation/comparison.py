@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, overload
 
 from workbench import checks
-from workbench.answer.asking import Model
+from workbench.answer.ask import Model
 from workbench.errors import InvalidInputError
 from workbench.evaluation import metrics
 from workbench.evaluation.answer_report import AnswerReport

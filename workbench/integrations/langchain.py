@@ -6,8 +6,7 @@ from typing import Any
 from workbench import checks
 from workbench.errors import InvalidInputError
 from workbench.graph.where import Where, WhereSpec
-from workbench.integrations.extras import needing
-from workbench.integrations.handing import Handover, SettingsSpec, settings_of
+from workbench.integrations.handover import Handover, SettingsSpec, needing, settings_of
 from workbench.memory import Memory
 from workbench.recall.trace import Focus
 from workbench.settings import resolve

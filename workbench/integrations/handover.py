@@ -1,11 +1,13 @@
-"""A recall as another program is handed it: masked like a context, and never blocked in silence."""
+"""What the integrations share: a recall as another program is handed it."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
 from workbench.engine import engine_of
-from workbench.errors import BlockedError
+from workbench.errors import BlockedError, MissingExtraError
 from workbench.graph.records import Node
 from workbench.recall.explanation import Explanation
 from workbench.recall.guarding import shut_out
@@ -13,6 +15,22 @@ from workbench.recall.trace import Trace
 from workbench.settings import Settings
 
 SettingsSpec = Settings | str | os.PathLike[str] | None
+
+
+# The error for an optional package that is missing.
+
+
+@contextmanager
+def needing(extra: str) -> Iterator[None]:
+    try:
+        yield
+    except ImportError as error:
+        raise MissingExtraError(
+            f'This needs the extra {extra!r} ({error}). Run: pip install "sce-workbench[{extra}]"'
+        ) from error
+
+
+# A recall as another program is handed it: masked like a context, and never blocked in silence.
 
 
 def settings_of(given: SettingsSpec) -> Settings | None:

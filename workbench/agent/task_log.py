@@ -8,9 +8,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, timedelta
 
-from workbench.agent.checking import Limits, Ready
-from workbench.agent.receipts import has_receipt, leave_receipt
-from workbench.agent.ticket import Ticket, refusal, seal_of, ticket_for
+from workbench.agent.permissions import Limits, Ready
+from workbench.agent.ticket import Ticket, has_receipt, leave_receipt, refusal, seal_of, ticket_for
 from workbench.engine import engine_of
 from workbench.errors import TicketError, UnknownIdError
 from workbench.graph.tasks import HALTED, TaskRecord, TicketRow
