@@ -15,7 +15,7 @@ from typing import Any
 import polars as pl
 
 import workbench as wb
-from workbench.evaluation.learning_report import LONG_USE
+from workbench.evaluation.learning import LONG_USE
 
 _WORDS = ["".join(parts) for parts in product("bdfgklmnprtvz", "aiou", repeat=2)]
 _PASSAGES_PER_TOPIC = 10

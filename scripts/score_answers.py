@@ -28,7 +28,7 @@ from workbench.answer.evidence import Grounds
 from workbench.answer.support import MIN_SUPPORT, WEIGHTS, combined
 from workbench.encoders import cross_encoder
 from workbench.evaluation.benchmark import Question
-from workbench.evaluation.statistics import interval
+from workbench.evaluation.metrics import interval
 from workbench.store import cache_file
 
 SQUAD, HOTPOT = 300, 200

@@ -12,7 +12,7 @@ from typing import Any
 import polars as pl
 
 import workbench as wb
-from workbench.evaluation.learning_report import BEFORE, LONG_USE, STORED
+from workbench.evaluation.learning import BEFORE, LONG_USE, STORED
 
 SETS = ("hotpotqa", "musique")
 PAGE = Path(__file__).parent.parent / "docs" / "learning-evaluation.md"

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from workbench.speed.report import SpeedReport
+from workbench.evaluation.speed.report import SpeedReport
 
 PAGE = Path(__file__).parent.parent / "docs" / "speed.md"
 _START, _END = "<!-- table: speed -->\n", "<!-- end -->"

@@ -10,8 +10,8 @@ import pytest
 from workbench import cli
 from workbench.cli import commands
 from workbench.errors import WorkbenchError
+from workbench.evaluation.speed.stopwatch import Session
 from workbench.settings import Settings
-from workbench.speed.session import Session
 
 COMMAND = [sys.executable, "-m", "workbench"]
 

@@ -8,8 +8,7 @@ import polars as pl
 
 from workbench import checks, plots
 from workbench.hiding import hides
-from workbench.plots.measures import frame_of, measure
-from workbench.plots.of_run import run_chart
+from workbench.plots.of_trace import frame_of, measure, run_chart
 from workbench.plots.plot import INK, checked_trace
 from workbench.recall.trace import Trace
 from workbench.widgets.clickable_chart import ClickableChart

@@ -7,7 +7,7 @@ import ipywidgets
 from workbench import checks
 from workbench.evaluation.metrics import heading, parse
 from workbench.evaluation.report import Report
-from workbench.evaluation.sweeping import Sweep
+from workbench.evaluation.sweep import Sweep
 from workbench.hiding import hides
 from workbench.widgets.panel import Panel
 from workbench.widgets.view import View

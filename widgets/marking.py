@@ -13,9 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from workbench.errors import InvalidInputError
-from workbench.evaluation.benchmark import Question
-from workbench.evaluation.formats.table import id_for, read_for_marking, rows_of, with_question
-from workbench.evaluation.gold import Gold, Label
+from workbench.evaluation.benchmark import Gold, Label, Question
+from workbench.evaluation.own_questions import id_for, read_for_marking, rows_of, with_question
 from workbench.files import path_of, real_path, write_text
 from workbench.index.index import Index
 from workbench.ingest.report import printable

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from workbench.engine import index_of
-from workbench.evaluation.methods import HYBRID
+from workbench.evaluation.baselines import HYBRID
 from workbench.graph import ids
 from workbench.index.communities import Communities, find_communities
 from workbench.index.index import Index

@@ -7,7 +7,7 @@ from typing import Any
 from workbench.agent.agent import Agent, Task
 from workbench.errors import InvalidInputError, StoreError
 from workbench.evaluation.report import Report
-from workbench.evaluation.sweeping import Sweep
+from workbench.evaluation.sweep import Sweep
 from workbench.files import path_of, write_text
 from workbench.formats.readers import is_graph_object
 from workbench.learning.spring_history import SpringHistory

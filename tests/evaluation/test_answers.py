@@ -4,7 +4,7 @@ import pytest
 import workbench as wb
 from workbench import plots
 from workbench.errors import InvalidInputError, ModelError, UnknownIdError
-from workbench.evaluation.answer_metrics import scores
+from workbench.evaluation.metrics import answer_scores
 
 PASSAGES = {
     "kiln": "The kiln is fired by Ilse Brandt.",
@@ -66,7 +66,7 @@ def first_row(report, *names):
     ],
 )
 def test_scores_of_one_answer(text, golds, expected):
-    assert scores(text, golds) == pytest.approx(expected)
+    assert answer_scores(text, golds) == pytest.approx(expected)
 
 
 def test_the_table_has_the_values_worked_out_by_hand(studio):

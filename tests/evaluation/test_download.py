@@ -7,7 +7,7 @@ import pytest
 
 import workbench as wb
 from tests.evaluation.test_formats import ROW
-from workbench.evaluation import download
+from workbench.evaluation import public_sets
 
 FILES = {
     "hotpotqa.json": json.dumps([ROW]).encode(),
@@ -28,14 +28,14 @@ def served(tmp_path, monkeypatch, private_cache):
         monkeypatch.delenv("WORKBENCH_DATA", raising=False)
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setenv("WORKBENCH_MIRROR", f"http://127.0.0.1:{server.server_port}")
-        checksums = {name: download.blob_id(data) for name, data in FILES.items()}
-        monkeypatch.setitem(download.DOWNLOADS, "hipporag-hotpotqa", checksums)
+        checksums = {name: public_sets.blob_id(data) for name, data in FILES.items()}
+        monkeypatch.setitem(public_sets.DOWNLOADS, "hipporag-hotpotqa", checksums)
         yield folder
         server.shutdown()
 
 
 def test_the_checksum_is_gits_blob_id():
-    assert download.blob_id(b"") == "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391"
+    assert public_sets.blob_id(b"") == "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391"
 
 
 def test_a_set_is_downloaded_once_with_its_licence_and_a_bar(served, capsys):

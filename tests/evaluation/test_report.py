@@ -8,7 +8,7 @@ from scipy import stats
 import workbench as wb
 from tests.fakes import WordEmbedder
 from workbench.cli import main
-from workbench.evaluation import metrics, statistics
+from workbench.evaluation import metrics
 
 METHODS = ["bm25", "dense", "rrf", "hybrid", "ppr", "sce-classic", "sce-paper", "sce"]
 
@@ -45,10 +45,10 @@ def test_all_found_needs_every_passage():
 def test_statistics_agree_with_scipy():
     gaps = np.random.default_rng(1).normal(0.3, 1, 60)
     theirs = stats.bootstrap([gaps], np.mean, method="percentile", rng=0).confidence_interval
-    assert statistics.interval(gaps) == pytest.approx(tuple(theirs), abs=0.02)
+    assert metrics.interval(gaps) == pytest.approx(tuple(theirs), abs=0.02)
     exact = stats.permutation_test([gaps[:12]], np.mean, permutation_type="samples").pvalue
-    assert statistics.paired_p(gaps[:12]) == pytest.approx(exact, abs=0.02)
-    assert statistics.paired_p([0, 0]) == 1
+    assert metrics.paired_p(gaps[:12]) == pytest.approx(exact, abs=0.02)
+    assert metrics.paired_p([0, 0]) == 1
 
 
 def test_methods_are_tested_against_the_strongest_baseline(report):

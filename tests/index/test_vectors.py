@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from workbench.errors import EmbedderError
+from workbench.evaluation.speed.synthetic import synthetic_vectors
 from workbench.index import vectors
 from workbench.index import vectors as dots
 from workbench.index.vectors import VectorIndex
-from workbench.speed.vectors import synthetic_vectors
 
 
 @pytest.fixture(autouse=True)

@@ -3,7 +3,7 @@
 import pytest
 
 import workbench as wb
-from workbench.evaluation.methods import HYBRID
+from workbench.evaluation.baselines import HYBRID
 
 
 @pytest.fixture

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import workbench as wb
+from workbench.evaluation.speed.synthetic import synthetic_vectors
 from workbench.index import synapses, vectors
 from workbench.recall import guided
-from workbench.speed.vectors import synthetic_vectors
 
 
 def reference_spread(links, start, *, depth, width, max_lit, decay=0.8, threshold=0.1):

@@ -10,12 +10,10 @@ import pytest
 
 import workbench as wb
 from workbench import plots
-from workbench.speed import running, starting, synthetic
-from workbench.speed.measurement import Target
-from workbench.speed.processes import run_and_kill
-from workbench.speed.report import SpeedReport
-from workbench.speed.running import bench
-from workbench.speed.session import Session
+from workbench.evaluation.speed import cases, synthetic
+from workbench.evaluation.speed.bench import ROWS, bench
+from workbench.evaluation.speed.report import SpeedReport
+from workbench.evaluation.speed.stopwatch import Session, Target, run_and_kill
 
 TINY = {"scale": 0.001, "progress": False}
 
@@ -138,7 +136,7 @@ def test_rows_are_saved_as_they_end_and_replace_only_themselves(report, saved, s
     def interrupt(_):
         raise KeyboardInterrupt
 
-    monkeypatch.setitem(running.ROWS, "import", interrupt)
+    monkeypatch.setitem(ROWS, "import", interrupt)
     with pytest.raises(KeyboardInterrupt):
         bench(["add", "import"], stores=stores, save=saved, **TINY)
     table = SpeedReport.load(saved).table
@@ -164,7 +162,7 @@ def test_seeding_by_the_exact_scan_finds_all_that_the_baseline_finds():
 
 
 def test_reopening_is_measured_and_profiled_in_fresh_processes(report, stores, monkeypatch):
-    monkeypatch.setattr(starting, "SHAPES", ["random"])
+    monkeypatch.setattr(cases, "SHAPES", ["random"])
     reopened = bench("reopen", stores=stores, profile=True, **TINY)
     timed = reopened.table.filter(against="igraph.Graph")["measure"].to_list()
     assert timed == ["reopen", "reopen after 30 writes and a kill"]
@@ -177,7 +175,7 @@ def test_reopening_is_measured_and_profiled_in_fresh_processes(report, stores, m
 def test_the_writer_is_killed_with_its_store_open(tmp_path):
     synthetic.write_graph(path := tmp_path / "graph.db", 20, "random")
     writes = f"memory = write_mixed({str(path)!r}, ['n1', 'n2', 'n3'] * 2)"
-    run_and_kill("from workbench.speed.starting import write_mixed", writes)
+    run_and_kill("from workbench.evaluation.speed.cases import write_mixed", writes)
     assert (tmp_path / "graph.db-wal").stat().st_size
     with wb.Memory(path) as memory:
         assert memory.revision == 2 + 6
@@ -250,5 +248,5 @@ def test_the_chart_has_a_point_for_each_side(report):
 
 def test_a_run_beyond_the_full_size_adds_no_more_passages_than_its_corpus_has(monkeypatch):
     monkeypatch.setattr(Session, "repeats", lambda *_: 5)
-    monkeypatch.setattr("workbench.speed.stores._SPARE", 3)
+    monkeypatch.setattr("workbench.evaluation.speed.synthetic._SPARE", 3)
     assert bench("add", **TINY).table["repeats"].to_list() == [2, 2]

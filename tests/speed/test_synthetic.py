@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 import workbench as wb
-from workbench.speed import synthetic
-from workbench.speed.synthetic import SHAPES, node_id
+from workbench.evaluation.speed import synthetic
+from workbench.evaluation.speed.synthetic import SHAPES, node_id
 from workbench.store.sqlite import bulk
 
 VARYING = {"created", "updated", "salt"}

@@ -6,11 +6,11 @@ from typing import Any
 from workbench.answer.support import WEIGHTS
 from workbench.cli import commands
 from workbench.cli.commands import lab
+from workbench.evaluation.baselines import METHODS
 from workbench.evaluation.loading import CREDITS
-from workbench.evaluation.methods import METHODS
-from workbench.evaluation.writing import FORMATS
+from workbench.evaluation.report import FORMATS
+from workbench.evaluation.speed.bench import QUICK, ROWS
 from workbench.settings import RULES
-from workbench.speed.running import QUICK, ROWS
 
 
 def parser_of_commands() -> argparse.ArgumentParser:

@@ -12,14 +12,14 @@ from typing import Any
 from workbench.demo_memory import demo
 from workbench.encoders import offline
 from workbench.errors import InvalidInputError, WorkbenchError
-from workbench.evaluation.comparison import compare
+from workbench.evaluation.compare import compare
 from workbench.evaluation.loading import load_benchmark
-from workbench.evaluation.writing import FORMATS, as_text
+from workbench.evaluation.report import FORMATS, as_text
+from workbench.evaluation.speed import bench as running
 from workbench.files import path_of, shipped
 from workbench.memory import Memory
 from workbench.recall.trace import Trace
 from workbench.settings import Settings
-from workbench.speed import running
 
 _LARGEST_UPLOAD = 200 * 2**20
 

@@ -10,12 +10,15 @@ from typing import Any
 from workbench import demo_memory
 from workbench.errors import InvalidInputError, WorkbenchError
 from workbench.evaluation.benchmark import Benchmark, Corpus
-from workbench.evaluation.download import DOWNLOADS, fetch
-from workbench.evaluation.formats.beir import read_beir
-from workbench.evaluation.formats.locomo import read_locomo
-from workbench.evaluation.formats.multihop import read_multihop
-from workbench.evaluation.formats.squad import read_squad
-from workbench.evaluation.formats.table import numbered, read_questions, rows_of
+from workbench.evaluation.own_questions import numbered, read_questions, rows_of
+from workbench.evaluation.public_sets import (
+    DOWNLOADS,
+    fetch,
+    read_beir,
+    read_locomo,
+    read_multihop,
+    read_squad,
+)
 from workbench.formats.decoding import read_json_lines, read_text
 from workbench.formats.tables.frames import dicts_of, is_frame
 from workbench.ingest.progress import Progress

@@ -11,7 +11,7 @@ import polars as pl
 from workbench import checks, demo_memory
 from workbench.encoders.embedder import EmbedderSpec
 from workbench.errors import InvalidInputError
-from workbench.evaluation.methods import HYBRID
+from workbench.evaluation.baselines import HYBRID
 from workbench.hiding import hides
 from workbench.memory import Memory
 from workbench.settings import Settings

@@ -1,22 +1,202 @@
-"""The result of a comparison."""
+"""The result of a comparison, and the files that it is written as."""
 
+import json
 import os
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
+from html import escape
+from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import polars as pl
 
 from workbench.errors import InvalidInputError, UnknownIdError
-from workbench.evaluation import metrics, statistics, writing
-from workbench.evaluation.case import Case
-from workbench.evaluation.methods import BASELINES, Lookup, Retriever
-from workbench.evaluation.saved import ReportFormat
-from workbench.files import path_of, shipped, write_text
+from workbench.evaluation import metrics
+from workbench.evaluation.baselines import BASELINES, Lookup, Retriever
+from workbench.evaluation.benchmark import Case
+from workbench.evaluation.metrics import heading
+from workbench.files import bytes_from, path_of, replacing, shipped, write_text
 from workbench.hiding import hides
 from workbench.recall.trace import Trace
 from workbench.settings import Settings
+
+Grid = list[list[str]]
+
+_LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+
+
+# A report's results and record in one Parquet file.
+
+
+@dataclass(frozen=True)
+class ReportFormat:
+    """`key` marks the record among the file's metadata, and `name` is for messages."""
+
+    key: str
+    name: str
+
+    def write(self, path: str | os.PathLike[str], results: pl.DataFrame, record: object) -> None:
+        write = partial(results.write_parquet, metadata={self.key: json.dumps(record)})
+        with replacing(path_of(path, ".parquet")) as draft:
+            draft.write_bytes(bytes_from(write))
+
+    def read(
+        self, name_or_path: str | os.PathLike[str], shipped: Iterable[Path]
+    ) -> tuple[pl.DataFrame, dict[str, Any]]:
+        stored = {file.stem: file for file in shipped}
+        path = stored.get(str(name_or_path), str(name_or_path))
+        try:
+            record = json.loads(pl.read_parquet_metadata(path)[self.key])
+            return pl.read_parquet(path), record
+        except (OSError, KeyError, pl.exceptions.PolarsError):
+            names = f", or one of: {', '.join(sorted(stored))}" if stored else ""
+            raise InvalidInputError(
+                f"{str(name_or_path)!r} is no saved {self.name}. Give what its save() wrote{names}."
+            ) from None
+
+
+# A report as text, HTML, CSV, Markdown, LaTeX and TREC files.
+
+_LATEX |= {"<": "$<$", ">": "$>$", "|": "$|$", **{sign: f"\\{sign}" for sign in "&%$#_{}"}}
+
+
+def _grid(report: "Report", *, timings: bool) -> Grid:
+    grid = [["Method", *map(heading, report.metrics), "Tokens", "95% CI", "Gain", "p"]]
+    grid[0] += ["ms"] * timings
+    for row in report.table.iter_rows(named=True):
+        cells = [row["method"], *(f"{row[metric]:.1f}" for metric in report.metrics)]
+        cells += [f"{row['tokens']:.0f}", f"{row['low']:.1f}-{row['high']:.1f}", *tested(row)]
+        grid.append(cells + [f"{row['latency_ms']:.1f}"] * timings)
+    return grid
+
+
+def tested(row: dict[str, Any]) -> tuple[str, str]:
+    if row["p"] is None:
+        return "", ""
+    return f"{row['gain']:+.1f}", "<0.001" if row["p"] < 0.001 else f"{row['p']:.3f}"
+
+
+def _caption(report: "Report") -> str:
+    return f"{report.record['benchmark']}. Embedder: {report.record['embedder'] or 'none'}."
+
+
+def _notes(report: "Report", *, timings: bool) -> list[str]:
+    notes = [f"CI, gain and p are of {heading(report.metric)}, against {report.reference}."]
+    notes += [f"Building took {report.record['build_seconds']:.1f} s."] * timings
+    return notes + [f"Warning: {warning}" for warning in report.warnings]
+
+
+def _parts(report: "Report", *, timings: bool) -> tuple[str, Grid, list[str]]:
+    return _caption(report), _grid(report, timings=timings), _notes(report, timings=timings)
+
+
+def as_text(report: "Report", *, timings: bool) -> str:
+    return text_of(*_parts(report, timings=timings))
+
+
+def text_of(caption: str, grid: Grid, notes: list[str]) -> str:
+    first, *widths = (max(map(len, column)) for column in zip(*grid, strict=True))
+    rows = ("  ".join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in grid)
+    return "\n".join([caption, "", *map(str.rstrip, rows), "", *notes])
+
+
+def as_html(report: "Report") -> str:
+    return html_of(*_parts(report, timings=False))
+
+
+def html_of(caption: str, grid: Grid, notes: list[str]) -> str:
+    header, *rows = ([escape(cell) for cell in row] for row in grid)
+    body = "".join(
+        f"<tr><th>{name}</th><td>{'</td><td>'.join(cells)}</td></tr>" for name, *cells in rows
+    )
+    return (
+        f"<p>{escape(caption)}</p><table style='margin-left: 0'>"
+        f"<thead><tr><th>{'</th><th>'.join(header)}</th></tr></thead><tbody>{body}</tbody></table>"
+        f"<p>{'<br>'.join(map(escape, notes))}</p>"
+    )
+
+
+def _markdown_of(caption: str, grid: Grid, notes: list[str]) -> str:
+    def safe(text: str) -> str:
+        return re.sub(r"([\\|<*_`\[])", r"\\\1", " ".join(text.split()))
+
+    header, *rows = (map(safe, row) for row in grid)
+    names = list(header)
+    table = [names, ["---", *["--:"] * (len(names) - 1)], *rows]
+    lines = [safe(caption), "", *(f"| {' | '.join(row)} |" for row in table), ""]
+    return "\n".join([*lines, safe(" ".join(notes)), ""])
+
+
+def _latex_of(caption: str, grid: Grid, notes: list[str]) -> str:
+    def safe(text: str) -> str:
+        return "".join(_LATEX.get(letter, letter) for letter in text)
+
+    def line(name: str, *figures: str) -> str:
+        cells = (re.sub(r"(?<=\d)-", "--", re.sub("^-", "$-$", safe(cell))) for cell in figures)
+        return " & ".join([safe(name), *cells]) + r" \\"
+
+    header, *rows = (line(*row) for row in grid)
+    caption = safe(" ".join([caption, *notes]))
+    opening = [
+        r"% Needs \usepackage{booktabs,graphicx}",
+        r"\begin{table*}",
+        r"\centering\small\setlength{\tabcolsep}{3pt}",
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+        rf"\begin{{tabular}}{{l{'r' * (len(grid[0]) - 1)}}}",
+        r"\toprule",
+        header,
+        r"\midrule",
+    ]
+    closing = [r"\bottomrule", r"\end{tabular}}", rf"\caption{{{caption}}}", r"\end{table*}", ""]
+    return "\n".join([*opening, *rows, *closing])
+
+
+def csv_of(table: pl.DataFrame) -> str:
+    # A spreadsheet would take a name that starts like this for a formula.
+    return table.with_columns(pl.col(pl.String).str.replace(r"^([=+\-@])", "'$1")).write_csv()
+
+
+def _token(name: str) -> str:
+    """TREC files are split at white space."""
+    return re.sub(r"[\s%]", lambda match: quote(match[0]), name)
+
+
+def _as_run(report: "Report", method: str) -> str:
+    if "ids" not in report.results.columns:
+        raise InvalidInputError("This report has scores but no rankings. Run compare() for a run.")
+    rows = report.results.filter(method=method).select("question", "ids").iter_rows()
+    return "".join(
+        f"{_token(question)} Q0 {_token(node_id)} {rank} {len(ids) + 1 - rank} {_token(method)}\n"
+        for question, ids in rows
+        for rank, node_id in enumerate(ids, 1)
+    )
+
+
+def _as_qrels(report: "Report", _: str) -> str:
+    lines = []
+    for question in report.results["question"].unique(maintain_order=True):
+        case = report.case(question)
+        for n, (needed, found) in enumerate(zip(case.question.gold, case.gold, strict=True)):
+            for node_id in sorted(found) or [needed.labels[0].id or f"unmatched-{n}"]:
+                lines.append(f"{_token(question)} 0 {_token(node_id)} {needed.gain:g}\n")
+    return "".join(dict.fromkeys(lines))
+
+
+LAYOUTS = {".md": _markdown_of, ".tex": _latex_of}
+FORMATS: dict[str, Callable[["Report", str], str]] = {
+    ".csv": lambda report, _: csv_of(report.table),
+    ".md": lambda report, _: _markdown_of(*_parts(report, timings=True)),
+    ".tex": lambda report, _: _latex_of(*_parts(report, timings=True)),
+    ".trec": _as_run,
+    ".qrels": _as_qrels,
+}
+
+
+# The result of a comparison.
+
 
 _FORMAT = ReportFormat("sce-workbench report 1", "Report")
 
@@ -80,7 +260,7 @@ class Report:
     @property
     def warnings(self) -> list[str]:
         """Reasons to doubt the scores, such as too few questions."""
-        return [*statistics.too_few(self.results["question"].n_unique()), *self.record["warnings"]]
+        return [*metrics.too_few(self.results["question"].n_unique()), *self.record["warnings"]]
 
     @cached_property
     def per_question(self) -> pl.DataFrame:
@@ -101,8 +281,8 @@ class Report:
         means = self.per_question.group_by("method", maintain_order=True).agg(pl.mean(*averaged))
         rows = []
         for method in means["method"]:
-            tested = statistics.difference(self._scores(method) - self._scores(self.reference))
-            bounds = statistics.interval(self._scores(method))
+            tested = metrics.difference(self._scores(method) - self._scores(self.reference))
+            bounds = metrics.interval(self._scores(method))
             rows.append((*bounds, *((None,) * 4 if method == self.reference else tested)))
         names = ("low", "high", "gain", "gain_low", "gain_high", "p")
         tests = pl.DataFrame(rows, schema=dict.fromkeys(names, pl.Float64), orient="row")
@@ -181,8 +361,8 @@ class Report:
 
     def export(self, path: str | os.PathLike[str], *, method: str | None = None) -> None:
         """Write the table as .csv, .md or .tex; one method's run as .trec; the gold as .qrels."""
-        file = path_of(path, *writing.FORMATS)
-        write_text(file, writing.FORMATS[file.suffix.lower()](self, self.method_named(method)))
+        file = path_of(path, *FORMATS)
+        write_text(file, FORMATS[file.suffix.lower()](self, self.method_named(method)))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a .parquet file for `load`. It holds ids and scores, and no text."""
@@ -201,7 +381,7 @@ class Report:
         return self.per_question.filter(method=self.method_named(method))[self.metric]
 
     def __repr__(self) -> str:
-        return writing.as_text(self, timings=False)
+        return as_text(self, timings=False)
 
     def _repr_html_(self) -> str:
-        return writing.as_html(self)
+        return as_html(self)

@@ -1,21 +1,26 @@
 """Charts. Each function returns a `Plot`: a polars `frame` and an Altair `chart`."""
 
-from workbench.plots.of_answers import abstention
-from workbench.plots.of_evaluation import by_type, gains, heat_map, scores
-from workbench.plots.of_feedback import learning_gains, long_use
-from workbench.plots.of_health import health
+from workbench.plots.of_evaluation import (
+    abstention,
+    by_type,
+    gains,
+    health,
+    heat_map,
+    scores,
+    speed,
+)
 from workbench.plots.of_learning import (
     energies,
     forgetting_curves,
     heat,
+    learning_gains,
     link_traces,
+    long_use,
     sleep,
     small_world,
 )
 from workbench.plots.of_poisoning import poisoning
-from workbench.plots.of_run import latency, telemetry
-from workbench.plots.of_speed import speed
-from workbench.plots.of_trace import energy_by_hop, funnel, sensitivity
+from workbench.plots.of_trace import energy_by_hop, funnel, latency, sensitivity, telemetry
 from workbench.plots.plot import Plot
 
 __all__ = [

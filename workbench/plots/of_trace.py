@@ -1,18 +1,49 @@
-"""Charts of one trace."""
+"""Charts of one trace, and of a run of queries."""
 
+import math
 from collections import Counter
+from collections.abc import Iterable
 from typing import Any
 
 import altair as alt
 import polars as pl
 
-from workbench.plots.plot import BLUE, INK, ORANGE, Plot, chart_of, checked_trace
+from workbench.engine import index_of
+from workbench.errors import InvalidInputError
+from workbench.index import whole_graph
+from workbench.plots.plot import (
+    BLUE,
+    GREEN,
+    INK,
+    ORANGE,
+    PICK,
+    PINK,
+    SKY,
+    VERMILION,
+    Plot,
+    chart_of,
+    checked_trace,
+)
+from workbench.recall.custom import ADOPT
 from workbench.recall.trace import Trace
 
 _TENTHS = [tenth / 10 for tenth in range(11)]
 _SWEEPS: dict[str, list[Any]] = {"decay": _TENTHS, "threshold": _TENTHS, "depth": list(range(6))}
 _FOUND = alt.Scale(domain=["directly", "through the graph"], range=[BLUE, ORANGE])
 _MOST_ROWS = 14
+
+MEASURES = ("energy", "entropy", "focus", "density", "pruning_rate")
+STAGES = tuple(ADOPT)
+
+_FEWEST_TO_JUDGE = 5
+# Iglewicz and Hoaglin's limit for the modified z-score, in median absolute deviations.
+_UNUSUAL = 3.5 / 0.6745
+
+_TIMES = [f"{stage}_ms" for stage in STAGES]
+_WIDTH, _HEIGHT = 200, 80
+
+
+# Charts of one trace.
 
 
 def energy_by_hop(trace: Trace) -> Plot:
@@ -138,3 +169,154 @@ def _strip(frame: pl.DataFrame, slider: str, labels: list[str]) -> alt.LayerChar
     ranks = cells.mark_text(fontSize=10).encode(text="rank:Q", color=ink)
     chart: alt.LayerChart = (fills + ranks).properties(width=alt.Step(16), height=alt.Step(16))
     return chart
+
+
+# SCE's telemetry of a run of queries, as a frame. docs/view.md defines each measure.
+
+
+def measure(trace: Trace) -> dict[str, float | str | None]:
+    outcome = checked_trace(trace).outcome
+    energies = [e for node_id, e in outcome.energy.items() if node_id in outcome.activations]
+    total = math.fsum(energies)
+    entropy = -math.fsum(e / total * math.log(e / total) for e in energies) + 0.0
+    return {
+        "query": trace.query,
+        "lit": len(energies),
+        "energy": total,
+        "entropy": entropy,
+        "focus": max(0.0, 1 - entropy / math.log(max(outcome.passage_count, 2))) if total else 0.0,
+        "density": _density(trace),
+        "pruning_rate": 1 - len(outcome.ids) / len(energies) if energies else 0.0,
+        **{f"{stage}_ms": 1000 * outcome.seconds.get(stage, 0.0) for stage in STAGES},
+    }
+
+
+def frame_of(rows: Iterable[dict[str, float | str | None]]) -> pl.DataFrame:
+    """The measures, numbered from 1, with `unusual` naming those that stand out."""
+    frame = pl.DataFrame(list(rows), schema_overrides={"query": pl.String})
+    if frame.is_empty():
+        raise InvalidInputError(
+            "Give at least one trace, as in [memory.recall(q) for q in questions]."
+        )
+    flags = []
+    for name in MEASURES:
+        gap = (pl.col(name) - pl.col(name).median()).abs()
+        # Where most values are equal the median gap is 0, and the mean gap stands in.
+        usual = pl.when(gap.median() > 0).then(gap.median()).otherwise(gap.mean())
+        stands_out = (gap > _UNUSUAL * usual + 1e-9) & (pl.len() >= _FEWEST_TO_JUDGE)
+        flags.append(pl.when(stands_out).then(pl.lit(name)))
+    unusual = pl.concat_str(flags, separator=", ", ignore_nulls=True).replace("", None)
+    return frame.with_row_index("number", offset=1).with_columns(unusual=unusual)
+
+
+def _density(trace: Trace) -> float:
+    """Of the part that lit. That of the whole graph would be the same for every query."""
+    with index_of(trace.memory) as index:
+        lit = {node_id for node_id in trace.outcome.energy if index.has(node_id)}
+        stored = lit & index.slots.keys()
+        synapses = {
+            s.id for i in stored for s in whole_graph.synapses_at(index, i) if s.other_end(i) in lit
+        }
+        hyperedges = {h.id: h for i in stored for h in whole_graph.hyperedges_at(index, i)}
+    pairs = sum(math.comb(len(lit.intersection(h.members)), 2) for h in hyperedges.values())
+    return (len(synapses) + pairs) / max(math.comb(len(lit), 2), 1)
+
+
+# Charts of a run of queries.
+
+
+def telemetry(traces: Iterable[Trace]) -> Plot:
+    """Energy, entropy, focus, density and pruning rate per query. Triangles are unusual.
+
+    >>> import workbench as wb
+    >>> memory = wb.demo(embedder=None)
+    >>> telemetry(map(memory.recall, ["Who is Teo?", "Who is Mara?"]))
+    Plot of number, query, lit, energy, entropy, focus, density, pruning_rate, unusual
+    """
+    frame = frame_of(map(measure, _as_run(traces))).drop(_TIMES)
+    return Plot(frame, alt.concat(*measure_panels(frame), columns=3, title="Each query of the run"))
+
+
+def latency(traces: Iterable[Trace]) -> Plot:
+    """Milliseconds in each stage, per query.
+
+    >>> import workbench as wb
+    >>> memory = wb.demo(embedder=None)
+    >>> latency(map(memory.recall, ["Who is Teo?", "Who is Mara?"]))
+    Plot of number, query, screen_ms, seed_ms, focus_ms, spread_ms, select_ms, assemble_ms
+    """
+    frame = frame_of(map(measure, _as_run(traces))).select("number", "query", *_TIMES)
+    return Plot(frame, latency_panel(frame).properties(width=3 * _WIDTH, height=2 * _HEIGHT))
+
+
+def run_chart(frame: pl.DataFrame, current: int | None) -> Any:
+    """All panels, with the open query ringed. A click sets the selection named `pick`."""
+    pick = alt.selection_point(name=PICK, fields=["number"], toggle=False)
+    panels = [*measure_panels(frame, current), latency_panel(frame)]
+    title = "Each query of the run (click one to open it; triangles are unusual)"
+    return (
+        alt.concat(*panels, columns=3, title=title)
+        .add_params(pick)
+        .resolve_scale(color="independent")
+    )
+
+
+def measure_panels(frame: pl.DataFrame, current: int | None = None) -> list[alt.Chart]:
+    return [_panel(frame, name, current) for name in MEASURES]
+
+
+def latency_panel(frame: pl.DataFrame) -> Any:
+    times = frame.select("number", "query", *_TIMES).rename(dict(zip(_TIMES, STAGES, strict=True)))
+    long = times.unpivot(STAGES, index=["number", "query"], variable_name="stage", value_name="ms")
+    colours = alt.Scale(domain=list(STAGES), range=[INK, BLUE, PINK, ORANGE, GREEN, SKY])
+    return (
+        chart_of(long)
+        .mark_bar(width=max(1, min(12, _WIDTH // len(frame) - 2)))
+        .encode(
+            x=_by_number(frame),
+            y=alt.Y("ms:Q", title="Latency (ms)", axis=alt.Axis(tickCount=3)),
+            color=alt.Color("stage:N", scale=colours, title=None),
+            tooltip=["query:N", "stage:N", alt.Tooltip("ms:Q", format=".1f")],
+        )
+        .properties(width=_WIDTH, height=_HEIGHT)
+    )
+
+
+def _as_run(traces: Any) -> Iterable[Trace]:
+    return traces if isinstance(traces, Iterable) else [traces]
+
+
+def _by_number(frame: pl.DataFrame) -> alt.X:
+    scale = alt.Scale(domain=[0.5, len(frame) + 0.5], nice=False, zero=False)
+    axis = alt.Axis(tickMinStep=1, format="d", grid=False)
+    return alt.X("number:Q", title="Query", scale=scale, axis=axis)
+
+
+def _panel(frame: pl.DataFrame, name: str, current: int | None) -> Any:
+    stands_out = pl.col("unusual").str.contains(name).fill_null(False)
+    is_open = pl.col("number") == (current or 0)
+    rows = frame.select("number", "query", name, stands_out=stands_out, is_open=is_open)
+
+    def either(column: str, if_so: object, if_not: object) -> Any:
+        return alt.when(f"datum.{column}").then(alt.value(if_so)).otherwise(alt.value(if_not))
+
+    title = name.replace("_", " ").capitalize()
+    return (
+        chart_of(rows)
+        .mark_point(filled=True, opacity=1, strokeWidth=3, cursor="pointer")
+        .encode(
+            x=_by_number(frame),
+            y=alt.Y(
+                f"{name}:Q",
+                title=title,
+                scale=alt.Scale(zero=False, padding=6),
+                axis=alt.Axis(tickCount=3),
+            ),
+            color=either("stands_out", VERMILION, BLUE),
+            shape=either("stands_out", "triangle", "circle"),
+            size=either("stands_out || datum.is_open", 90, 36),
+            stroke=either("is_open", ORANGE, "transparent"),
+            tooltip=["number:Q", "query:N", alt.Tooltip(f"{name}:Q", format=".3f")],
+        )
+        .properties(width=_WIDTH, height=_HEIGHT)
+    )

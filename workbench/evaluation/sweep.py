@@ -1,5 +1,6 @@
-"""Scoring a grid of settings."""
+"""Scoring a grid of settings, and choosing from it by cross-validation."""
 
+import hashlib
 import itertools
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -9,20 +10,25 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from workbench import checks
 from workbench.errors import InvalidInputError
-from workbench.evaluation import metrics, statistics
-from workbench.evaluation.bench import Bench, Embedding
-from workbench.evaluation.benchmark import Benchmark
-from workbench.evaluation.case import Case
-from workbench.evaluation.comparison import settings_for
+from workbench.evaluation import metrics
+from workbench.evaluation.baselines import with_settings
+from workbench.evaluation.benchmark import Benchmark, Case
+from workbench.evaluation.compare import settings_for
+from workbench.evaluation.harness import Bench, Embedding
 from workbench.evaluation.loading import load_benchmark
-from workbench.evaluation.methods import with_settings
 from workbench.hiding import hides
 from workbench.ingest.progress import Progress
 from workbench.parallel.workers import ExecutorSpec, Workers, workers_of
 from workbench.settings import Settings
 
 _SWEPT = {"decay": (0.2, 0.4, 0.6, 0.8, 1.0), "threshold": (0.0, 0.1, 0.2, 0.4, 0.6)}
+
+_TUNED = {"decay": (0.6, 0.8, 1.0), "threshold": (0.05, 0.1, 0.2), "depth": (1, 2, 3)}
+
+
+# Scoring a grid of settings.
 
 
 @hides("best_for cases")
@@ -144,10 +150,94 @@ def score_grid(
         }
         for (cell,), rows in bench.run(retrievers, base, k, progress, workers).group_by("method"):
             scores[cell] = metrics.scores(rows, f"{name}@{k}").to_numpy()
-    warnings = [*statistics.too_few(len(bench.cases)), *bench.warnings]
+    warnings = [*metrics.too_few(len(bench.cases)), *bench.warnings]
     if "chunk_size" in axes and len(cuts) == 1:
         warnings.append("chunk_size changed no passage: those with an id are never cut.")
     matrix = np.array([scores[f"cell {i}"] for i in range(len(cells))])
     return Sweep(
         tuple(axes), tuple(cells), matrix, f"{name}@{k}", base, bench.cases, tuple(warnings)
+    )
+
+
+# Choosing settings by cross-validation.
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Tuning:
+    """`settings` are chosen on all questions; `held_out` scores that choosing on unseen ones.
+
+    >>> import workbench as wb
+    >>> few = wb.load_benchmark("demo").slice(10, passages=30)
+    >>> tuning = tune(few, depth=[0, 1], settings=Settings(depth=0), embedder=None)
+    >>> tuning.settings, tuning.held_out > tuning.untuned
+    (Settings(depth=1), True)
+    """
+
+    settings: Settings
+    held_out: float
+    untuned: float
+    gain_interval: tuple[float, float]
+    p: float
+    folds: pl.DataFrame
+    sweep: Sweep
+
+    def __repr__(self) -> str:
+        low, high = self.gain_interval
+        verdict = "Use them" if low > 0 and self.p < 0.05 else "That is no clear gain"
+        lines = [
+            f"Tuned: {self.settings!r}",
+            f"Held-out {metrics.heading(self.sweep.metric)} over {len(self.folds)} folds: "
+            f"{self.held_out:.1f}, against {self.untuned:.1f} untuned "
+            f"(gain {low:+.1f} to {high:+.1f}, p = {self.p:.3f}). {verdict}.",
+        ]
+        return "\n".join([*lines, *(f"Warning: {warning}" for warning in self.sweep.warnings)])
+
+
+def tune(
+    benchmark: Any,
+    *,
+    corpus: Any = None,
+    folds: int = 5,
+    embedder: Embedding = ...,
+    settings: Settings | None = None,
+    metric: str | None = None,
+    progress: bool | None = None,
+    executor: ExecutorSpec = None,
+    **knobs: Any,
+) -> Tuning:
+    """Choose among the settings given as lists (by default, the three sliders) by cross-validation.
+
+    `executor` is as for `compare`.
+
+    >>> tune("demo", depth=[0, 1], settings=Settings(depth=0)).settings
+    Settings(depth=1)
+    """
+    loaded = load_benchmark(benchmark, corpus=corpus, progress=progress)
+    if len(loaded.questions) < checks.whole_number("folds", folds, 2):
+        raise InvalidInputError(f"{folds} folds need as many questions. Add some, or lower folds.")
+    with workers_of(executor) as workers:
+        bars = Progress(progress)
+        swept = score_grid(
+            loaded, embedder, settings, metric, bars, workers, knobs, _TUNED, with_base=True
+        )
+    hashes = [hashlib.sha256(question.encode()).hexdigest() for question in swept.cases]
+    fold_of = np.argsort(np.argsort(hashes)) % folds
+    untuned, held_out, rows = swept.scores[0], np.zeros(len(fold_of)), []
+    for fold in range(folds):
+        unseen = fold_of == fold
+        choice = swept.best_for(~unseen)
+        held_out[unseen] = swept.scores[choice, unseen]
+        chosen = {axis: swept.cells[choice].to_dict()[axis] for axis in swept.axes}
+        rows.append(
+            {**chosen, "held_out": held_out[unseen].mean(), "untuned": untuned[unseen].mean()}
+        )
+    gaps = held_out - untuned
+    return Tuning(
+        settings=swept.best,
+        held_out=float(held_out.mean()),
+        untuned=float(untuned.mean()),
+        gain_interval=metrics.interval(gaps),
+        p=metrics.paired_p(gaps),
+        folds=pl.DataFrame(rows),
+        sweep=swept,
     )

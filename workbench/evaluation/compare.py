@@ -7,12 +7,11 @@ from workbench import checks
 from workbench.answer.ask import Model
 from workbench.errors import InvalidInputError
 from workbench.evaluation import metrics
-from workbench.evaluation.answer_report import AnswerReport
-from workbench.evaluation.answering import Answering, left_out
-from workbench.evaluation.bench import Bench, Embedding
+from workbench.evaluation.answers import Answering, AnswerReport, left_out
+from workbench.evaluation.baselines import Retriever, choose
 from workbench.evaluation.benchmark import Benchmark
+from workbench.evaluation.harness import Bench, Embedding
 from workbench.evaluation.loading import load_benchmark
-from workbench.evaluation.methods import Retriever, choose
 from workbench.evaluation.report import Live, Report
 from workbench.ingest.progress import Progress
 from workbench.memory import Memory

@@ -12,24 +12,22 @@ import polars as pl
 
 from workbench import checks
 from workbench.errors import InvalidInputError
+from workbench.evaluation.speed import cases
+from workbench.evaluation.speed.report import SpeedReport, hardware, table_of, versions
+from workbench.evaluation.speed.stopwatch import Measurement, Profiles, Session
+from workbench.evaluation.speed.synthetic import Stores
 from workbench.files import path_of
 from workbench.ingest.progress import Progress
-from workbench.speed import machine, real_text, searching, spreading, starting
-from workbench.speed.measurement import Measurement
-from workbench.speed.report import SpeedReport, table_of
-from workbench.speed.session import Session
-from workbench.speed.stopwatch import Profiles
-from workbench.speed.stores import Stores
 
 ROWS: dict[str, Callable[[Session], Iterator[Measurement]]] = {
-    "spread": spreading.spread_row,
-    "turn": spreading.turn_row,
-    "add": searching.add_row,
-    "recall": real_text.recall_row,
-    "ingest": real_text.ingest_row,
-    "seeding": searching.seeding_row,
-    "reopen": starting.reopen_row,
-    "import": starting.import_row,
+    "spread": cases.spread_row,
+    "turn": cases.turn_row,
+    "add": cases.add_row,
+    "recall": cases.recall_row,
+    "ingest": cases.ingest_row,
+    "seeding": cases.seeding_row,
+    "reopen": cases.reopen_row,
+    "import": cases.import_row,
 }
 QUICK = 0.01
 _NEED_DATA = ("recall", "ingest")
@@ -60,12 +58,12 @@ def bench(
     if profiles and save is not None:
         raise InvalidInputError("A profiled run is slower than a real one. Leave out save.")
     file = None if save is None else path_of(save, ".json")
-    why = real_text.missing_data()
+    why = cases.missing_data()
     left_out = {row: why for row in chosen if why and row in _NEED_DATA}
     measured = [row for row in chosen if row not in left_out]
     if "recall" in measured:
-        real_text.require_bm25s()
-    record = {"scale": scale, "hardware": machine.hardware(), "versions": machine.versions()}
+        cases.require_bm25s()
+    record = {"scale": scale, "hardware": hardware(), "versions": versions()}
     table, earlier = _continued(file, record)
 
     def report() -> SpeedReport:

@@ -1,9 +1,15 @@
-"""Seeded graphs and corpora of any size, and the stores that hold them."""
+"""Seeded graphs, corpora and vectors of any size, and the stores that hold them."""
 
+import glob
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
-from itertools import product
+from itertools import cycle, product
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -11,6 +17,7 @@ from numpy.typing import NDArray
 
 from workbench import checks
 from workbench.encoders.embedder import Vectors, own_vectors
+from workbench.memory import Memory
 from workbench.store import bulk_store
 from workbench.store.transactions import Packed
 
@@ -24,6 +31,21 @@ _VOCABULARY = 50_000
 _SYLLABLES = ["".join(pair) for pair in product("bdfgklmnprtvz", "aiou")]
 _COMMONEST = "the of and in to a for on as by with that at from".split()
 _SENTENCES, _SENTENCE_WORDS = 4, 13
+
+# Fitted to all-MiniLM-L6-v2 on questions and passages: the cosines of the 10th and the 200th
+# neighbour among 4,000 and among 35,000 rows, and how often sign codes miss a neighbour.
+_MEANINGS = 16
+_CURVATURE = 1.7
+_NOISE_SHARE = 0.15
+_SPREAD_DECAY = 2.0
+_CHUNK = 2048
+
+
+# Passages at the end of a corpus that its store lacks, for the benchmark to add.
+_SPARE = 128
+
+
+# Seeded graphs and corpora of any size, and the stores that hold them.
 
 
 def node_id(number: int) -> str:
@@ -156,3 +178,104 @@ def _word(number: int) -> str:
 def _name(number: int) -> str:
     """One of 1,000 first names, and a surname of its own. The endings keep them from the words."""
     return f"{_word(number % 1000)}n {_word(number)}x".title()
+
+
+# Vectors for sizes that would take hours to embed.
+
+
+def synthetic_vectors(count: int, seed: int, dimension: int = 384) -> Vectors:
+    """Unit rows whose neighbours are about as hard to find as those of real text.
+
+    They lie near a curved surface of few dimensions. There are no clusters, which would make the
+    search easy once they fill up. Every seed draws from the same distribution, so a second seed
+    gives queries.
+
+    >>> synthetic_vectors(3, seed=0).shape
+    (3, 384)
+    """
+    world, rng = np.random.default_rng([0, 0]), np.random.default_rng([seed, 1])
+    waves = world.standard_normal((_MEANINGS, dimension), np.float32) * _CURVATURE / _MEANINGS**0.5
+    phases = world.random(dimension, np.float32) * (2 * np.pi)
+    spread = np.exp(np.linspace(0, -_SPREAD_DECAY, dimension, dtype=np.float32))
+    noise = (_NOISE_SHARE / (1 - _NOISE_SHARE) / 2) ** 0.5  # a wave's variance is 1/2
+
+    vectors = np.empty((count, dimension), np.float32)
+    for start in range(0, count, _CHUNK):
+        rows = vectors[start : start + _CHUNK]
+        np.cos(rng.standard_normal((len(rows), _MEANINGS), np.float32) @ waves + phases, out=rows)
+        rows += rng.standard_normal(rows.shape, np.float32) * noise
+        rows *= spread
+        rows /= np.sqrt(np.vecdot(rows, rows))[:, np.newaxis]
+    return vectors
+
+
+# The folder of synthetic stores. They are built when first needed, and never written to again.
+
+
+class Stores:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._graphs: dict[tuple[int, Shape], Graph] = {}
+        self._indexed: set[Path] = set()
+
+    def graph(self, count: int, shape: Shape) -> tuple[Path, Graph]:
+        path = self._kept(f"graph-{shape}-{count}", lambda new: write_graph(new, count, shape))
+        if (count, shape) not in self._graphs:
+            self._graphs[count, shape] = synthetic_graph(count, shape)
+        return path, self._graphs[count, shape]
+
+    def corpus(self, count: int, shape: Shape) -> tuple[Path, Corpus, Vectors]:
+        """The store holds the first `count` passages of the corpus, and their vectors."""
+        corpus = synthetic_corpus(count + _SPARE, shape)
+        vectors = synthetic_vectors(count + _SPARE, seed=0)
+
+        def write(new: Path) -> None:
+            write_passages(new, corpus.texts[:count], corpus.titles, vectors[:count])
+
+        return self._kept(f"corpus-{shape}-{count}", write, vectors[-1]), corpus, vectors
+
+    def vectors(self, count: int) -> tuple[Path, Vectors]:
+        vectors = synthetic_vectors(count, seed=0)
+
+        def write(new: Path) -> None:
+            write_passages(new, short_texts(count), None, vectors)
+
+        return self._kept(f"vectors-{count}", write, vectors[-1]), vectors
+
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        """On the disk of the stores, since the system's temporary folder may be in RAM."""
+        with TemporaryDirectory(prefix="scratch-", dir=self._folder) as folder:
+            yield Path(folder)
+
+    @contextmanager
+    def copy_of(self, path: Path) -> Iterator[Path]:
+        """A copy to write to, with the store's index files."""
+        with self.scratch() as folder:
+            for file in self._folder.glob(f"{glob.escape(path.name)}*"):
+                # Flushed now, or the first commits would wait for the copy to reach the disk.
+                with shutil.copyfile(file, folder / file.name).open("r+b") as copy:
+                    os.fsync(copy.fileno())
+            yield folder / path.name
+
+    def _kept(
+        self, name: str, write: Callable[[Path], object], vector: Vectors | None = None
+    ) -> Path:
+        path = self._folder / f"{name}.db"
+        if not path.exists():
+            write(path)
+        if path not in self._indexed:
+            # The first use builds the index and leaves its files, where they are missing or stale.
+            with Memory(path) as memory:
+                memory.spread(node_id(0))
+                if vector is not None:
+                    memory.recall("first", vector=vector)
+            self._indexed.add(path)
+        return path
+
+
+def start_nodes(graph: Graph, seed: int) -> Iterator[str]:
+    """Nodes with enough synapses to light many others. None comes again until all have come."""
+    degrees = np.bincount(graph.edges.ravel(), minlength=graph.count)
+    numbers = np.flatnonzero(degrees >= SYNAPSES_PER_NODE)
+    return map(node_id, cycle(np.random.default_rng(seed).permutation(numbers)))

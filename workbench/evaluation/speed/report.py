@@ -1,18 +1,26 @@
-"""The result of `bench`."""
+"""The result of `bench`, and the machine that it was measured on."""
 
 import json
 import os
+import platform
+import re
+import sqlite3
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from html import escape
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from workbench.errors import InvalidInputError
-from workbench.evaluation.writing import Grid, html_of, text_of
+from workbench.evaluation.report import Grid, html_of, text_of
+from workbench.evaluation.speed.stopwatch import Measurement
 from workbench.files import path_of, shipped, write_text
-from workbench.speed.measurement import Measurement
+
+_PACKAGES = "sce-workbench numpy polars igraph bm25s sentence-transformers torch".split()
 
 STORED = shipped("datasets") / "scores" / "speed.json"
 
@@ -30,6 +38,35 @@ _TABLE: dict[str, Any] = {
 }
 _RECORD = ("scale", "hardware", "versions", "left_out")
 _HEADINGS = ["Measure", "Size", "Lit", "Ours", "Baseline", "Ratio", "Target", "Met"]
+
+
+# The hardware and the versions that a measurement was made with.
+
+
+def hardware() -> str:
+    processor = platform.processor() or platform.machine()
+    with suppress(OSError):
+        described = Path("/proc/cpuinfo").read_text("utf-8", errors="replace")
+        processor = next(iter(re.findall(r"model name\s*: (.+)", described)), processor)
+    parts = [processor, f"{os.cpu_count()} cores"]
+    with suppress(AttributeError, OSError, ValueError):
+        ram = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+        parts.append(f"{ram / 1e9:.0f} GB of RAM")
+    parts.append(platform.system())
+    if threads := os.environ.get("OMP_NUM_THREADS"):
+        parts.append(f"OMP_NUM_THREADS={threads}")
+    return ", ".join(parts)
+
+
+def versions() -> dict[str, str]:
+    found = {"Python": platform.python_version(), "SQLite": sqlite3.sqlite_version}
+    for package in _PACKAGES:
+        with suppress(PackageNotFoundError):
+            found[package] = version(package)
+    return found
+
+
+# The result of `bench`.
 
 
 def table_of(row: str, measurements: Iterable[Measurement]) -> pl.DataFrame:
