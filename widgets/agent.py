@@ -7,7 +7,7 @@ from typing import Any
 
 import traitlets
 
-from workbench.agent import display
+from workbench.agent import plan
 from workbench.agent.agent import Agent, Task
 from workbench.agent.tool import explained
 from workbench.engine import engine_of
@@ -62,7 +62,7 @@ class AgentPanel(Widget):
             try:
                 self.markup, self.halted = self._html(has_buttons=True), self.agent.memory.halted
             except StoreError as error:
-                self.markup = display.card(display.remark(str(error)))
+                self.markup = plan.card(plan.remark(str(error)))
 
     def wait(self, timeout: float | None = None) -> None:
         """Until the steps that were approved by a click have run."""
@@ -86,7 +86,7 @@ class AgentPanel(Widget):
         if isinstance(self._subject, Agent):
             waiting = (Task(self.agent, task.id) for task in self.agent._ledger.waiting())
             self._shown = list(dict.fromkeys((*self._shown, *waiting)))
-        nothing = display.card(display.remark(f"No step waits for {self.agent.user}."))
+        nothing = plan.card(plan.remark(f"No step waits for {self.agent.user}."))
         return "".join(task._html(has_buttons=has_buttons) for task in self._shown) or nothing
 
     def _obey(self, _: object, message: Any, __: object) -> None:
@@ -113,7 +113,7 @@ class AgentPanel(Widget):
         try:
             commands[message["command"]](message.get("ticket"))
         except Exception as error:
-            self.error = display.visible(explained(error))
+            self.error = plan.visible(explained(error))
         self.refresh()
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import ipywidgets
 
-from workbench.ingest.progress import Progress
+from workbench.ingest.report import Progress
 from workbench.widgets import bundle
 from workbench.widgets.base import Widget
 from workbench.widgets.converter_html import paragraph

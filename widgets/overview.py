@@ -5,8 +5,8 @@ from collections.abc import Collection
 from itertools import islice
 
 from workbench.graph import ids
-from workbench.index.communities import Communities
 from workbench.index.index import Index
+from workbench.index.whole_graph import Communities
 from workbench.text.names import TITLE_SEPARATOR
 from workbench.widgets import learning
 from workbench.widgets.picture import Hull, Line, Mark, Picture

@@ -7,8 +7,8 @@ from typing import Any
 from workbench.engine import index_of
 from workbench.evaluation.baselines import HYBRID
 from workbench.graph import ids
-from workbench.index.communities import Communities, find_communities
 from workbench.index.index import Index
+from workbench.index.whole_graph import Communities, find_communities
 from workbench.memory import Memory
 from workbench.recall.assemble import context_of
 from workbench.recall.remedy import SLIDERS

@@ -10,8 +10,7 @@ from workbench.evaluation.report import Report
 from workbench.evaluation.sweep import Sweep
 from workbench.files import path_of, write_text
 from workbench.formats.readers import is_graph_object
-from workbench.learning.spring_history import SpringHistory
-from workbench.learning.springs import Springs
+from workbench.learning.springs import SpringHistory, Springs
 from workbench.memory import Memory
 from workbench.recall.trace import Trace
 from workbench.widgets import sharing

@@ -7,8 +7,7 @@ import numpy as np
 import polars as pl
 
 from workbench.dynamics.bonds import TIMESCALES
-from workbench.learning.spring_history import SpringHistory
-from workbench.learning.springs import Springs
+from workbench.learning.springs import SpringHistory, Springs
 from workbench.widgets.layout import Points
 
 Film = dict[str, Any]

@@ -6,8 +6,7 @@ import traitlets
 
 from workbench import checks
 from workbench.hiding import hides
-from workbench.learning.spring_history import SpringHistory
-from workbench.learning.springs import Springs
+from workbench.learning.springs import SpringHistory, Springs
 from workbench.widgets import bundle
 from workbench.widgets.base import Widget
 from workbench.widgets.lifetime import close_on_rerun

@@ -8,8 +8,7 @@ from typing import Any
 import traitlets
 
 from workbench.engine import index_of
-from workbench.evaluation.benchmark import Benchmark, Corpus
-from workbench.evaluation.harness import Case
+from workbench.evaluation.benchmark import Benchmark, Case, Corpus
 from workbench.hiding import hides
 from workbench.memory import Memory
 from workbench.recall.focus import anchors_of

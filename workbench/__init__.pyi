@@ -50,7 +50,7 @@ from .graph.tasks import Step as Step
 from .health import Health as Health
 from .ingest.model_extractor import ModelExtractor as ModelExtractor
 from .ingest.report import IngestReport as IngestReport
-from .learning.spring_history import SpringHistory as SpringHistory
+from .learning.springs import SpringHistory as SpringHistory
 from .llm.model import LLM as LLM
 from .llm.prompt import Prompt as Prompt
 from .memory import Memory as Memory

@@ -15,7 +15,7 @@ from workbench.index.index import Index
 from workbench.index.live import LiveIndex
 from workbench.ingest import forgetting
 from workbench.ingest.embedding import Embedding, info_of
-from workbench.ingest.progress import Progress
+from workbench.ingest.report import Progress
 from workbench.ingest.writing import write_batches
 from workbench.llm.calls import blank_calls
 from workbench.store import open_workspace

@@ -27,8 +27,7 @@ from workbench.formats.batch import Batch, distinct
 from workbench.formats.file import Extractor, Reader, options_for
 from workbench.formats.records import node_from
 from workbench.graph import frames, ids
-from workbench.graph.edges import hyperedge_from, synapse_from
-from workbench.graph.records import CONTRADICTION, SUPERSEDES, Node
+from workbench.graph.records import CONTRADICTION, SUPERSEDES, Node, hyperedge_from, synapse_from
 from workbench.graph.where import WhereSpec
 from workbench.health import Health, health_of
 from workbench.index import whole_graph
@@ -37,8 +36,7 @@ from workbench.ingest.embedding import embedder_for
 from workbench.ingest.encoding import Encoding, require_may_send
 from workbench.ingest.entity_rules import RuleEditor, add_pattern, remove_pattern
 from workbench.ingest.model_extractor import ModelExtractor
-from workbench.ingest.progress import Progress
-from workbench.ingest.report import IngestReport
+from workbench.ingest.report import IngestReport, Progress
 from workbench.ingest.writing import edited
 from workbench.learning import attention, stats, turn
 from workbench.learning.consolidation import Consolidation, consolidate

@@ -8,7 +8,7 @@ import polars as pl
 from workbench import checks
 from workbench.dynamics.bonds import TIMESCALES
 from workbench.dynamics.clock import SimulatedClock
-from workbench.learning.spring_history import SpringHistory
+from workbench.learning.springs import SpringHistory
 from workbench.memory import Memory
 from workbench.settings import PRESETS, Settings, resolve
 

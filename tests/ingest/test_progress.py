@@ -2,7 +2,7 @@ import pytest
 
 import workbench as wb
 from tests.fakes import WordEmbedder
-from workbench.ingest import progress
+from workbench.ingest import report
 
 
 @pytest.mark.parametrize(
@@ -12,7 +12,7 @@ from workbench.ingest import progress
 def test_bars_show_when_asked_or_slow(
     tmp_path, capsys, monkeypatch, shown, quiet_seconds, expected
 ):
-    monkeypatch.setattr(progress, "_QUIET_SECONDS", quiet_seconds)
+    monkeypatch.setattr(report, "_QUIET_SECONDS", quiet_seconds)
     for name in "abc":
         (tmp_path / f"{name}.txt").write_text(name)
     with wb.Memory(embedder=WordEmbedder()) as memory:

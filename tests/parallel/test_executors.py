@@ -21,7 +21,7 @@ from tests.parallel import helpers
 from tests.parallel.helpers import NOTES, QUESTIONS, Sociable, eventually, passages, reading
 from tests.store.helpers import sql
 from workbench.engine import engine_of
-from workbench.ingest.progress import Progress
+from workbench.ingest.report import Progress
 from workbench.parallel import holding
 from workbench.store.sqlite.copying import as_bytes
 

@@ -12,9 +12,18 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from workbench import checks
-from workbench.agent import display, planner
+from workbench.agent import planner
 from workbench.agent.permissions import Checker, Limits, Registry
-from workbench.agent.plan import Plan
+from workbench.agent.plan import (
+    Plan,
+    as_text,
+    card,
+    decision,
+    evidence_list,
+    heading,
+    remark,
+    step_list,
+)
 from workbench.agent.runner import Runner, as_interrupted, note_ids, observation_id
 from workbench.agent.task_log import Ledger
 from workbench.agent.ticket import Ticket
@@ -98,7 +107,7 @@ class Task:
             return "Task(its memory is closed)"
         record = self._record()
         title = f"Task {record.goal!r}: {self._status(record, self.ticket)}. {record.reason or ''}"
-        return display.as_text(f"{title.strip()} {_caution(record)}".strip(), record.steps)
+        return as_text(f"{title.strip()} {_caution(record)}".strip(), record.steps)
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         from workbench.widgets.agent import display_of
@@ -121,17 +130,17 @@ class Task:
         asking = ""
         if ticket is not None and has_buttons:
             obstacle = str(self.agent._ledger.copy_refusal(record) or "")
-            asking = display.decision(
+            asking = decision(
                 ticket.id, ticket.expires, is_expired=status == "expired", obstacle=obstacle
             )
         if status == "expired":
             record = record.with_step(replace(record.step, status=status))
-        return display.card(
-            display.heading(record.goal, status),
-            display.remark(f"{author}, for {record.user}. {record.reason or ''} {erased}"),
-            display.remark(_caution(record)),
-            display.evidence_list(evidence),
-            display.step_list(record.steps, asking=asking),
+        return card(
+            heading(record.goal, status),
+            remark(f"{author}, for {record.user}. {record.reason or ''} {erased}"),
+            remark(_caution(record)),
+            evidence_list(evidence),
+            step_list(record.steps, asking=asking),
         )
 
     def _record(self) -> TaskRecord:

@@ -11,10 +11,9 @@ from workbench.engine import engine_of, index_of
 from workbench.errors import InvalidInputError
 from workbench.formats.batch import Batch
 from workbench.graph import ids
-from workbench.graph.edges import hyperedge_from, synapse_from
 from workbench.graph.learned import EVIDENCE
 from workbench.graph.provenance import DREW_ON, is_version
-from workbench.graph.records import Node, Synapse
+from workbench.graph.records import Node, Synapse, hyperedge_from, synapse_from
 from workbench.graph.tasks import REFLECTION
 from workbench.memory import Memory
 from workbench.recall.conflicts import successors

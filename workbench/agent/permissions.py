@@ -8,10 +8,8 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from workbench import checks
-from workbench.agent.code_tool import code_tool
-from workbench.agent.fetch_tool import fetch_tool
-from workbench.agent.file_tool import FileTool
 from workbench.agent.memory_tools import MemoryTools
+from workbench.agent.system_tools import FileTool, code_tool, fetch_tool
 from workbench.agent.tool import (
     Tool,
     explained,

@@ -21,8 +21,7 @@ from workbench.errors import (
 )
 from workbench.formats.batch import Batch
 from workbench.graph import ids
-from workbench.graph.edges import synapse_from
-from workbench.graph.records import Node
+from workbench.graph.records import Node, synapse_from
 from workbench.graph.tasks import HALTED, REFLECTION, Step, TaskRecord
 from workbench.memory import Memory
 

@@ -9,7 +9,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from workbench.agent import display
+from workbench.agent import plan
 from workbench.errors import TicketError, WorkbenchWarning
 from workbench.graph.tasks import Step, TaskRecord
 from workbench.store import cache_folder
@@ -61,18 +61,18 @@ class Ticket:
     expires: datetime
 
     def __repr__(self) -> str:
-        call = display.call(self.tool, self.arguments)
-        return display.visible(f"Ticket(step {self.step}, {call}, for {self.user})")
+        call = plan.call(self.tool, self.arguments)
+        return plan.visible(f"Ticket(step {self.step}, {call}, for {self.user})")
 
     def __str__(self) -> str:
         lines = [f"Step {self.step}, {self.tool}, for {self.user}: {self.impact}"]
         lines += [f"  {name} = {value!r}" for name, value in self.arguments.items()]
-        return display.visible("\n".join(filter(None, [*lines, self.diff])))
+        return plan.visible("\n".join(filter(None, [*lines, self.diff])))
 
     def _repr_html_(self) -> str:
         step = Step(self.tool, self.arguments, impact=self.impact, diff=self.diff, status="waiting")
-        title = display.heading(f"Step {self.step}, for {self.user}", "ticket")
-        return display.card(title, display.step_list([step], start=self.step))
+        title = plan.heading(f"Step {self.step}, for {self.user}", "ticket")
+        return plan.card(title, plan.step_list([step], start=self.step))
 
 
 def ticket_for(task: TaskRecord, ticket_id: str, workspace: str, expires: datetime) -> Ticket:

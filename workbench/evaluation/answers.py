@@ -20,7 +20,7 @@ from workbench.evaluation.benchmark import Case, Question
 from workbench.evaluation.harness import Bench, Questioning, Trial, ids_of
 from workbench.evaluation.report import ReportFormat
 from workbench.files import path_of, write_text
-from workbench.ingest.progress import Progress
+from workbench.ingest.report import Progress
 from workbench.llm.calls import FailedCallError
 from workbench.llm.model import LLM, llm_for
 from workbench.llm.templates import template_for

@@ -9,9 +9,9 @@ import numpy as np
 
 from workbench import checks
 from workbench.errors import InvalidInputError
-from workbench.index.communities import conducting_edges
 from workbench.index.index import Index
 from workbench.index.nodes import distinct
+from workbench.index.whole_graph import conducting_edges
 from workbench.memory import Memory
 from workbench.recall.matching import Match
 from workbench.recall.run import Run

@@ -13,7 +13,7 @@ from workbench.evaluation.benchmark import Benchmark
 from workbench.evaluation.harness import Bench, Embedding
 from workbench.evaluation.loading import load_benchmark
 from workbench.evaluation.report import Live, Report
-from workbench.ingest.progress import Progress
+from workbench.ingest.report import Progress
 from workbench.memory import Memory
 from workbench.parallel.workers import ExecutorSpec, workers_of
 from workbench.settings import Settings, resolve

@@ -25,7 +25,7 @@ from workbench.errors import ExecutorError, InvalidInputError, ModelError
 from workbench.evaluation.baselines import Lookup, Retriever, is_built_in
 from workbench.evaluation.benchmark import Benchmark, Case, Corpus, Question
 from workbench.ingest.encoding import require_may_send
-from workbench.ingest.progress import Progress
+from workbench.ingest.report import Progress
 from workbench.llm.calls import Call
 from workbench.llm.model import LLM, for_one_task, require_allowed_on
 from workbench.memory import Memory, memory_on

@@ -22,7 +22,7 @@ from workbench.evaluation.harness import Bench, Embedding
 from workbench.evaluation.loading import load_benchmark
 from workbench.evaluation.report import ReportFormat
 from workbench.files import shipped
-from workbench.ingest.progress import Progress
+from workbench.ingest.report import Progress
 from workbench.memory import Memory
 from workbench.settings import Settings
 

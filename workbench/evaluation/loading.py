@@ -21,7 +21,7 @@ from workbench.evaluation.public_sets import (
 )
 from workbench.formats.decoding import read_json_lines, read_text
 from workbench.formats.tables.frames import dicts_of, is_frame
-from workbench.ingest.progress import Progress
+from workbench.ingest.report import Progress
 
 _HOTPOTQA = "Yang et al. 2018, CC BY-SA 4.0"
 _2WIKI = "Ho et al. 2020, Apache-2.0; Wikipedia text CC BY-SA"

@@ -19,7 +19,7 @@ from workbench.evaluation.compare import settings_for
 from workbench.evaluation.harness import Bench, Embedding
 from workbench.evaluation.loading import load_benchmark
 from workbench.hiding import hides
-from workbench.ingest.progress import Progress
+from workbench.ingest.report import Progress
 from workbench.parallel.workers import ExecutorSpec, Workers, workers_of
 from workbench.settings import Settings
 

@@ -9,9 +9,9 @@ from workbench.errors import InvalidInputError
 from workbench.formats.graphs.dump import dump_lines
 from workbench.formats.graphs.graphml import graphml_lines
 from workbench.formats.graphs.sce import sce_text
-from workbench.formats.graphs.snapshot import snapshot_of
 from workbench.formats.tables import frames
 from workbench.index.live import LiveIndex
+from workbench.index.whole_graph import snapshot_of
 from workbench.store import is_store
 from workbench.store.workspace import Workspace
 

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 from workbench.graph.records import EntityRule, Node
 from workbench.index.arrays import SET, TUPLE_SET, as_json, discard, on_shelf
-from workbench.text import names, patterns
+from workbench.text import names
 from workbench.text.names import (
     TITLE_SEPARATOR,
     marked_without_capitals,
@@ -46,8 +46,8 @@ class Rules:
         self.ignored = {key_of(rule.name) for rule in of("ignore")}
         self.ignored_terms = {term for key in self.ignored for term in major_terms(key)}
         self.built_in = BUILT_IN.keys() - {rule.name for rule in of("off")}
-        self.finders = {n: find for n, find in patterns.BUILT_IN.items() if n in self.built_in}
-        self.finders |= {rule.name: patterns.finder_for(rule.value) for rule in of("pattern")}
+        self.finders = {n: find for n, find in names.BUILT_IN.items() if n in self.built_in}
+        self.finders |= {rule.name: names.finder_for(rule.value) for rule in of("pattern")}
 
 
 # What each passage is about, and which subjects hold each term.

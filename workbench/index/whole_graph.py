@@ -1,19 +1,28 @@
-"""The whole graph as records and frames: what is stored, and what follows from it."""
+"""The whole graph: as records and frames, as communities, and for export."""
 
+import math
+import random
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import polars as pl
 
 from workbench.graph import ids
 from workbench.graph.records import Hyperedge, Node, Synapse
+from workbench.index import weights
 from workbench.index import weights as weighted
 from workbench.index.declarations import BUILT_IN
 from workbench.index.entities import Entity
 from workbench.index.index import Index
+from workbench.index.live import LiveIndex
 from workbench.index.threads import thread_of
 from workbench.index.weights import TURNS, aboutness, link, specificity
 from workbench.settings import Settings
+from workbench.store.tables import NODES
+from workbench.store.workspace import Workspace
 from workbench.text.names import TITLE_SEPARATOR
 from workbench.text.words import key_of
 
@@ -26,6 +35,14 @@ _ENTITY = {
     "about": pl.Int64,
     "aliases": _NAMES,
 }
+
+# A name that more passages share says little about which of them belong together.
+_MOST_MENTIONS = 60
+
+Edge = tuple[str, str, float]
+
+
+# The whole graph as records and frames: what is stored, and what follows from it.
 
 
 # The whole graph as records: those that are stored, and those that follow from the passages.
@@ -190,3 +207,78 @@ def rule_frame(index: Index) -> pl.DataFrame:
     rows = [("built-in", name, text) for name, text in BUILT_IN.items() if name in rules.built_in]
     rows += [(rule.kind, rule.name, rule.value) for rule in rules.records]
     return pl.DataFrame(rows, schema=["kind", "name", "value"], orient="row")
+
+
+# Communities of the graph, for an overview.
+
+
+@dataclass(frozen=True)
+class Communities:
+    """`groups` are largest first, and list their best-connected members first."""
+
+    groups: list[list[str]]
+    ties: dict[tuple[int, int], float]
+    edges: list[Edge]
+    isolated: list[str]
+
+
+def find_communities(index: Index, seed: int) -> Communities:
+    import igraph
+
+    edges = sorted(conducting_edges(index, _MOST_MENTIONS))
+    graph = igraph.Graph.TupleList(edges, weights=True)
+    names: list[str] = graph.vs["name"] if edges else []
+    isolated = sorted(index.slots.keys() - set(names))
+    if not edges:
+        return Communities([], {}, [], isolated)
+    igraph.set_random_number_generator(random.Random(seed))
+    try:
+        clusters = graph.community_multilevel(weights="weight")
+    finally:
+        igraph.set_random_number_generator(random)
+    weight_of = dict(zip(names, graph.strength(weights="weight"), strict=True))
+    groups = [
+        sorted((names[v] for v in cluster), key=lambda name: (-weight_of[name], name))
+        for cluster in clusters
+    ]
+    groups.sort(key=lambda group: (-sum(name in index.slots for name in group), group[0]))
+    group_of = {name: number for number, group in enumerate(groups) for name in group}
+    ties: defaultdict[tuple[int, int], float] = defaultdict(float)
+    for a, b, weight in edges:
+        if group_of[a] != group_of[b]:
+            ties[min(group_of[a], group_of[b]), max(group_of[a], group_of[b])] += weight
+    return Communities(groups, dict(ties), edges, isolated)
+
+
+def conducting_edges(index: Index, most_mentions: int = weights.HUB_MENTIONS) -> list[Edge]:
+    """The graph as weighted pairs, without names that lead nowhere or everywhere."""
+    edges = [
+        (s.source, s.target, s.total_weight) for s in weights.all_synapses(index) if s.total_weight
+    ]
+    for slot in index.nodes:
+        edges += [(s.source, s.target, s.weight) for s in between_passages(index, slot)]
+    for entity in index.entities.all():
+        if 1 < len(entity.mentions) <= most_mentions:
+            entity_id, weight = ids.entity_id(entity.key), weights.specificity(entity)
+            edges += [(index.nodes[slot].id, entity_id, weight) for slot in entity.mentions]
+    for hyperedge in all_hyperedges(index):
+        first, *others = hyperedge.members
+        edges += [(first, other, hyperedge.strength) for other in others if hyperedge.weight]
+    return edges
+
+
+# The whole graph, for formats that other tools draw.
+
+
+class Snapshot(NamedTuple):
+    nodes: list[Node]
+    synapses: list[Synapse]
+    hyperedges: list[Hyperedge]
+
+
+def snapshot_of(workspace: Workspace, live: LiveIndex) -> Snapshot:
+    """Stored and derived records. Nodes come in order of arrival, which orders a dialogue."""
+    with live.current() as index, workspace.read() as reader:
+        arrival = {node.id: key for key, node in reader.select(NODES).items()}
+        nodes = sorted(all_nodes(index), key=lambda node: arrival.get(node.id, math.inf))
+        return Snapshot(nodes, all_synapses(index), all_hyperedges(index))

@@ -6,7 +6,6 @@ from dataclasses import replace
 from itertools import chain
 
 from workbench.graph import ids
-from workbench.graph.edges import synapse_id
 from workbench.graph.learned import (
     CAUSAL,
     EVIDENCE,
@@ -16,7 +15,7 @@ from workbench.graph.learned import (
     quoted,
 )
 from workbench.graph.provenance import BY_HAND, DREW_ON, Version, version_id
-from workbench.graph.records import SUPERSEDES, Node, Synapse
+from workbench.graph.records import SUPERSEDES, Node, Synapse, synapse_id
 from workbench.ingest.entity_rules import held_by, names_in_rules
 from workbench.ingest.ownership import renamed_bond
 from workbench.store import erasure, versions

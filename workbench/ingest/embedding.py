@@ -16,7 +16,7 @@ from workbench.encoders.embedder import (
 from workbench.errors import EmbedderError, InvalidInputError
 from workbench.graph.records import Node
 from workbench.ingest.encoding import Encoding
-from workbench.ingest.progress import Progress
+from workbench.ingest.report import Progress
 from workbench.store.tables import NODES
 from workbench.store.transactions import EmbedderInfo, Packed, Reader
 from workbench.store.workspace import Workspace

@@ -12,7 +12,7 @@ from workbench.index.declarations import BUILT_IN
 from workbench.index.index import Index
 from workbench.store.tables import ENTITY_RULES, NODES
 from workbench.store.transactions import Writer
-from workbench.text.patterns import finder_for
+from workbench.text.names import finder_for
 from workbench.text.words import count_terms, is_unspaced, key_of
 
 

@@ -8,14 +8,13 @@ import regex
 
 from workbench.formats.batch import Batch
 from workbench.graph import ids
-from workbench.graph.edges import synapse_from
 from workbench.graph.learned import EVIDENCE, is_as_extracted, wording_digest
-from workbench.graph.records import Name, Node
+from workbench.graph.records import Name, Node, synapse_from
 from workbench.hiding import hides
 from workbench.ingest.edits import retire
 from workbench.ingest.embedding import Embedding
 from workbench.ingest.extraction_checks import Finds, holds, particulars
-from workbench.ingest.progress import Progress
+from workbench.ingest.report import Progress
 from workbench.ingest.writing import write_batches
 from workbench.store.tables import NODES
 from workbench.store.transactions import Reader

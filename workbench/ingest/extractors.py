@@ -12,7 +12,7 @@ from workbench.formats.records import names_from
 from workbench.graph.records import Name, Node
 from workbench.ingest.embedding import Embedding
 from workbench.ingest.encoding import require_may_send
-from workbench.ingest.progress import Progress
+from workbench.ingest.report import Progress
 from workbench.parallel.workers import Workers
 from workbench.safety.controls import stored_firewall
 from workbench.safety.quarantine import screen

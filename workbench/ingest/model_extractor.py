@@ -22,7 +22,7 @@ from workbench.ingest.encoding import require_may_send
 from workbench.ingest.extracted_memories import Keeper, Tally, drop_superseded
 from workbench.ingest.extraction_checks import Finds, Limits, checked, schema_for
 from workbench.ingest.extractors import ResumingExtractor
-from workbench.ingest.progress import Progress
+from workbench.ingest.report import Progress
 from workbench.llm.backend import AttemptError, ModelFunction
 from workbench.llm.calls import Call, FailedCallError
 from workbench.llm.json_replies import read_data

@@ -8,9 +8,8 @@ from typing import Any
 
 from workbench.formats.batch import Batch, says_the_same
 from workbench.graph import ids
-from workbench.graph.edges import synapse_id
 from workbench.graph.learned import Attention, Bond, bond_id
-from workbench.graph.records import Node, Record
+from workbench.graph.records import Node, Record, synapse_id
 from workbench.ingest.report import Written
 from workbench.store import audit
 from workbench.store.tables import (

@@ -1,4 +1,4 @@
-"""One ingest, from its source to its report; or only its start, for a preview."""
+"""One ingest, from its paths to its report; or only its start, for a preview."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -7,22 +7,30 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from workbench.errors import InvalidInputError
+from workbench.files import NOT_UTF8, is_nameable
 from workbench.formats import remembered_options
 from workbench.formats.batch import Batch, distinct
 from workbench.formats.file import Options
 from workbench.formats.readers import read_file, read_object, reader_for
 from workbench.formats.tables.readers import read_dicts
 from workbench.formats.tables.table import check_roles, plain_name
-from workbench.ingest import folders, forgetting
+from workbench.ingest import forgetting
 from workbench.ingest.embedding import Embedding
 from workbench.ingest.encoding import Encoding, require_may_send
 from workbench.ingest.extractors import Naming, Reading, ResumingExtractor
-from workbench.ingest.progress import Progress
-from workbench.ingest.report import UNKNOWN_TYPE, IngestReport, Written, printable
+from workbench.ingest.report import UNKNOWN_TYPE, IngestReport, Progress, Written, printable
 from workbench.ingest.writing import to_embed, write_batches
 from workbench.parallel.workers import HERE, Workers
+from workbench.store import is_store
+from workbench.store.index_file import is_snapshot
 from workbench.store.tables import ENTITY_RULES, FILES
 from workbench.store.workspace import Workspace
+
+# What editors, Python and operating systems leave beside a user's files.
+_CLUTTER_PREFIXES = (".", "~$")
+_CLUTTER_SUFFIXES = ("-wal", "-shm", "-journal", "-checkpoint.ipynb", "~")
+_CLUTTER = frozenset({"__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini"})
+_DATABASES = (".db", ".sqlite", ".sqlite3")
 
 # Whole files are written as soon as they hold this many passages: an interrupt loses little, and
 # the embedder still gets full batches.
@@ -36,6 +44,65 @@ T = TypeVar("T")
 _MOST_FILES = 30
 _MOST_PASSAGES = 300
 _MOST_SYNAPSES = 2000
+
+
+# Finding the files that a path stands for.
+
+
+def existing_path(given: str | os.PathLike[str]) -> Path:
+    path = Path(os.path.expanduser(given))  # noqa: PTH111 - Path's raises for an unknown user
+    if not is_nameable(path):
+        raise InvalidInputError(f"{os.fspath(given)[:200]!r} cannot be read. {NOT_UTF8}")
+    if not os.fspath(given) or not os.path.exists(path):  # noqa: PTH110 - nor for a long name
+        raise InvalidInputError(
+            f"There is no file or folder {os.fspath(given)[:200]!r}. Check the path; "
+            "to store a piece of text, use add(text)."
+        )
+    return path
+
+
+def files_under(folder: Path, store: Path | None, skipped: dict[str, str]) -> Iterator[Path]:
+    """Every file but clutter and stores, in a fixed order."""
+    # Before Python 3.12, os.walk calls itself once for each level.
+    unvisited = [folder]
+    while unvisited:
+        parent, folders = unvisited.pop(), []
+        try:
+            paths = sorted(parent.iterdir(), key=lambda path: path.name)
+        except OSError as error:
+            skipped[parent.as_posix()] = f"cannot be read ({error.strerror})."
+            continue
+        for path in (path for path in paths if not _is_clutter(path.name)):
+            try:
+                is_folder, is_link = path.is_dir(), path.is_symlink()
+            except OSError as error:
+                skipped[path.as_posix()] = f"cannot be read ({error.strerror})."
+                continue
+            if is_folder and is_link:
+                skipped[path.as_posix()] = "is a link to a folder. Ingest it by its own path."
+            elif is_folder:
+                folders.append(path)
+            elif not is_a_store(path, store):
+                yield path
+        unvisited += reversed(folders)
+
+
+def is_a_store(path: Path, own: Path | None) -> bool:
+    """Closing a file drops this process's locks on it, so a reader must never open a store."""
+    if not path.is_file():
+        return False
+    if is_snapshot(path) or (own and own.exists() and path.samefile(own)):
+        return True
+    return path.suffix.lower() in _DATABASES and is_store(path)
+
+
+def _is_clutter(name: str) -> bool:
+    return (
+        name in _CLUTTER or name.startswith(_CLUTTER_PREFIXES) or name.endswith(_CLUTTER_SUFFIXES)
+    )
+
+
+# One ingest, from its source to its report; or only its start, for a preview.
 
 
 # One ingest, from its source to its report.
@@ -65,7 +132,7 @@ class Ingestion:
         is_path = isinstance(source, str | os.PathLike)
         given = [source] if is_path else read_object(source, self.options)
         if isinstance(given, list) and all(isinstance(item, str | os.PathLike) for item in given):
-            self._ingest_paths(list(map(folders.existing_path, given)))
+            self._ingest_paths(list(map(existing_path, given)))
         elif self.options.forget_missing:
             raise InvalidInputError("forget_missing applies to folders. Give one, or leave it out.")
         else:
@@ -103,9 +170,7 @@ class Ingestion:
         self._pruned = [root.resolve() for root in roots if self.options.forget_missing]
         files: dict[str, Path] = {}
         for path in paths:
-            for file in (
-                folders.files_under(path, store, self._skipped) if path.is_dir() else [path]
-            ):
+            for file in files_under(path, store, self._skipped) if path.is_dir() else [path]:
                 files.setdefault(os.path.realpath(file), file)
         with self.progress("Ingesting", len(files) if len(files) > 1 else 0, "file") as advance:
             found = self._found([path for real, path in files.items() if Path(real) not in named])
@@ -183,7 +248,7 @@ class Ingestion:
         ]
 
     def _read(self, path: Path) -> Batch:
-        if folders.is_a_store(path, self.workspace.path):
+        if is_a_store(path, self.workspace.path):
             raise InvalidInputError(
                 f"{path} is a store. Open it with Memory(path); to copy it into another, export "
                 "it to a .jsonl file and ingest that."

@@ -14,8 +14,7 @@ from workbench.ingest import edits, ownership
 from workbench.ingest.embedding import Embedded, Embedding, content_of
 from workbench.ingest.encoding import Encoding
 from workbench.ingest.ownership import write_history, write_logs
-from workbench.ingest.progress import Progress
-from workbench.ingest.report import Written
+from workbench.ingest.report import Progress, Written
 from workbench.safety import quarantine
 from workbench.safety.controls import stored_firewall
 from workbench.store.tables import ENTITY_RULES, FILES, NODES, RETENTIONS, SCREENINGS, VERSIONS

@@ -11,7 +11,6 @@ from workbench.dynamics.bonds import share_left
 from workbench.dynamics.clock import days_between
 from workbench.dynamics.retention import Chain, is_memory, traits_of
 from workbench.graph import ids
-from workbench.graph.edges import hyperedge_from, synapse_from
 from workbench.graph.learned import (
     CAUSAL,
     EVIDENCE,
@@ -23,12 +22,12 @@ from workbench.graph.learned import (
     is_causal_memory,
     quoted,
 )
-from workbench.graph.records import Hyperedge, Node
+from workbench.graph.records import Hyperedge, Node, hyperedge_from, synapse_from
 from workbench.index.index import Index
 from workbench.index.live import LiveIndex
 from workbench.ingest.edits import retire
 from workbench.ingest.embedding import Embedded, Embedding, content_of
-from workbench.ingest.progress import Progress
+from workbench.ingest.report import Progress
 from workbench.learning import hebbian
 from workbench.learning.ledger import Ledger, open_ledger
 from workbench.learning.turn import TURNS_KEPT

@@ -8,8 +8,7 @@ from workbench import checks
 from workbench.dynamics import retention
 from workbench.dynamics.retention import is_memory
 from workbench.errors import InvalidInputError
-from workbench.graph.edges import synapse_from
-from workbench.graph.records import CONTRADICTION, SUPERSEDES
+from workbench.graph.records import CONTRADICTION, SUPERSEDES, synapse_from
 from workbench.learning.ledger import Ledger
 from workbench.store.tables import SYNAPSES
 from workbench.store.transactions import Writer

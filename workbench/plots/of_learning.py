@@ -9,7 +9,7 @@ import polars as pl
 from workbench.errors import InvalidInputError
 from workbench.evaluation.learning import BEFORE, LONG_USE, LearningReport
 from workbench.evaluation.metrics import heading
-from workbench.learning.spring_history import SpringHistory
+from workbench.learning.springs import SpringHistory
 from workbench.memory import Memory
 from workbench.plots.plot import (
     BLUE,

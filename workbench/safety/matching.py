@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.errors import InvalidInputError
-from workbench.text.patterns import finder_for
+from workbench.text.names import finder_for
 
 # Each pair is a character that NFKC leaves alone, and the Latin one that it passes for.
 _PAIRS = (

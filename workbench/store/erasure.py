@@ -4,10 +4,10 @@ import secrets
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
-from workbench.graph.edges import synapse_id
 from workbench.graph.learned import CAUSAL, bond_id
 from workbench.graph.logs import blanked
 from workbench.graph.provenance import DREW_ON, Version
+from workbench.graph.records import synapse_id
 from workbench.graph.tasks import FORGET, REFLECTION, TaskRecord
 from workbench.store import tasks
 from workbench.store.tables import (

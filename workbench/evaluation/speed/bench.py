@@ -17,7 +17,7 @@ from workbench.evaluation.speed.report import SpeedReport, hardware, table_of, v
 from workbench.evaluation.speed.stopwatch import Measurement, Profiles, Session
 from workbench.evaluation.speed.synthetic import Stores
 from workbench.files import path_of
-from workbench.ingest.progress import Progress
+from workbench.ingest.report import Progress
 
 ROWS: dict[str, Callable[[Session], Iterator[Measurement]]] = {
     "spread": cases.spread_row,

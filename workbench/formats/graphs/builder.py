@@ -18,8 +18,7 @@ from workbench.formats.graphs.attributes import (
 )
 from workbench.formats.records import is_missing
 from workbench.graph import ids
-from workbench.graph.edges import synapse_id
-from workbench.graph.records import CONTRADICTION, SUPERSEDES, Hyperedge, Synapse
+from workbench.graph.records import CONTRADICTION, SUPERSEDES, Hyperedge, Synapse, synapse_id
 
 Attributes = Mapping[Any, Any]
 

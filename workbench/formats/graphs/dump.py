@@ -19,11 +19,19 @@ from workbench.formats import limits
 from workbench.formats.batch import Batch, Tally, distinct
 from workbench.formats.file import File
 from workbench.formats.remembered_options import check_remembered
-from workbench.graph.edges import synapse_id
 from workbench.graph.learned import Attention, Bond, Turn, bond_id
 from workbench.graph.logs import AuditEntry, Message, Preference
 from workbench.graph.provenance import KnownFile, Version
-from workbench.graph.records import MEMORY_TYPES, EntityRule, Hyperedge, Name, Node, Record, Synapse
+from workbench.graph.records import (
+    MEMORY_TYPES,
+    EntityRule,
+    Hyperedge,
+    Name,
+    Node,
+    Record,
+    Synapse,
+    synapse_id,
+)
 from workbench.ingest.embedding import content_of
 from workbench.safety.controls import check_preference
 from workbench.store.tables import (
@@ -45,7 +53,7 @@ from workbench.store.tables import (
     Table,
 )
 from workbench.store.transactions import Packed, Reader
-from workbench.text.patterns import finder_for
+from workbench.text.names import finder_for
 
 FORMAT = "sce-workbench-dump"
 VERSION = 2

@@ -17,9 +17,9 @@ from workbench.formats.batch import Batch
 from workbench.formats.decoding import read_text
 from workbench.formats.file import File
 from workbench.formats.graphs.builder import HYPEREDGE_MARK, GraphBuilder, take_names
-from workbench.formats.graphs.snapshot import Snapshot
 from workbench.graph import ids
 from workbench.graph.records import Record
+from workbench.index.whole_graph import Snapshot
 
 # The id of a graph that we wrote. Only there does _x0000_ stand for a character.
 OWN_GRAPH = "sce-workbench"

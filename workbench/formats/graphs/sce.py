@@ -13,10 +13,10 @@ from workbench.formats.batch import Batch
 from workbench.formats.file import File
 from workbench.formats.graphs.attributes import number_of, text_of
 from workbench.formats.graphs.builder import GraphBuilder
-from workbench.formats.graphs.snapshot import Snapshot
 from workbench.formats.graphs.sqlite_files import Tables
 from workbench.graph import ids
 from workbench.graph.records import Hyperedge, Node, Record, Synapse
+from workbench.index.whole_graph import Snapshot
 
 Json = dict[str, Any]
 

@@ -18,8 +18,7 @@ from workbench.formats.tables.passages import (
     written,
 )
 from workbench.formats.tables.table import EDGE_ROLES, UNDIRECTED_ENDS, plain_name, words_of
-from workbench.graph.edges import synapse_from
-from workbench.graph.records import CONTRADICTION, Name, Node, Synapse
+from workbench.graph.records import CONTRADICTION, Name, Node, Synapse, synapse_from
 
 
 @dataclass(slots=True)

@@ -10,10 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.files import replacing
-from workbench.graph.edges import synapse_id
-from workbench.graph.records import Node, Synapse
+from workbench.graph.records import Node, Synapse, synapse_id
 from workbench.store.sqlite.database import Database
-from workbench.store.sqlite.locking import use_wal
+from workbench.store.sqlite.files import use_wal
 from workbench.store.sqlite.queries import SqliteWriter
 from workbench.store.sqlite.workspace import SqliteWorkspace
 from workbench.store.tables import NODES, SYNAPSES

@@ -9,8 +9,7 @@ from workbench.errors import InvalidInputError, StoreError
 from workbench.files import replacing
 from workbench.store import index_file
 from workbench.store.sqlite.database import Database
-from workbench.store.sqlite.files import checked_path, side_files
-from workbench.store.sqlite.locking import code_of, uri_of
+from workbench.store.sqlite.files import checked_path, code_of, side_files, uri_of
 
 # The most that SQLite allocates at once.
 _MOST_BYTES = 2**31 - 257

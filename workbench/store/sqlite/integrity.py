@@ -2,8 +2,7 @@
 
 import sqlite3
 
-from workbench.store.sqlite.files import DAMAGED
-from workbench.store.sqlite.locking import code_of
+from workbench.store.sqlite.files import DAMAGED, code_of
 
 # What `str.strip` removes: a text of only these gets no vector.
 _SPACES = "".join(filter(str.isspace, map(chr, range(0x3001))))

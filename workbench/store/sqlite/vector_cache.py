@@ -10,7 +10,7 @@ from pathlib import Path
 import platformdirs
 
 from workbench.errors import WorkbenchWarning
-from workbench.store.sqlite.locking import BUSY_SECONDS, use_wal, wipe_free_space
+from workbench.store.sqlite.files import BUSY_SECONDS, use_wal, wipe_free_space
 
 
 def cache_folder() -> Path:

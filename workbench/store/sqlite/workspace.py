@@ -10,7 +10,7 @@ from workbench.store import index_file
 from workbench.store.interrupts import contextmanager
 from workbench.store.sqlite import copying
 from workbench.store.sqlite.database import Database
-from workbench.store.sqlite.locking import wipe_free_space
+from workbench.store.sqlite.files import wipe_free_space
 from workbench.store.sqlite.queries import SqliteReader, SqliteWriter
 from workbench.store.sqlite.vector_cache import evict_cached
 from workbench.store.transactions import EmbedderInfo
