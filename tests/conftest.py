@@ -14,7 +14,7 @@ from tests.llm.real_server import ollama  # noqa: F401
 from workbench.index.live import LiveIndex
 
 # The tests of what a memory gives back. Those that take `memory` run in both of its storages.
-REOPENED = ("recall", "answer", "chat", "learning", "evaluation", "exporting", "test_memory.py")
+REOPENED = ("recall", "answer", "learning", "evaluation", "export", "test_memory.py")
 
 
 def pytest_addoption(parser):
@@ -23,7 +23,7 @@ def pytest_addoption(parser):
 
 def pytest_generate_tests(metafunc):
     parts = metafunc.definition.path.relative_to(Path(__file__).parent).parts
-    is_chosen = parts[0] in REOPENED and "memory" in metafunc.fixturenames
+    is_chosen = not set(parts).isdisjoint(REOPENED) and "memory" in metafunc.fixturenames
     if is_chosen and not metafunc.config.getoption("reopened"):
         metafunc.parametrize("is_reopened", [False, True], ids=["ram", "reopened"], indirect=True)
 

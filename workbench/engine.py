@@ -38,7 +38,7 @@ class Engine:
         self.index = LiveIndex(store, self.embedding.check)
 
     @classmethod
-    def open(
+    def at(
         cls,
         path: str | os.PathLike[str] | None,
         workspace: str,

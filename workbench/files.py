@@ -5,8 +5,9 @@ import io
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import BinaryIO
+from urllib.parse import quote_from_bytes
 
 from workbench.errors import InvalidInputError
 
@@ -116,3 +117,11 @@ def shipped(name: str) -> Path:
     """Inside the package when installed from a wheel; beside it in a checkout."""
     package = Path(__file__).parent
     return package / name if (package / name).is_dir() else package.parent / name
+
+
+def uri_of(file: PurePath) -> str:
+    """Of an absolute path. `as_uri` gives a Windows share a host, which SQLite refuses."""
+    path = file.as_posix()
+    return (
+        f"file://{'' if path.startswith('/') else '/'}{quote_from_bytes(os.fsencode(path), '/:')}"
+    )

@@ -92,7 +92,7 @@ class Memory:
         seed = checks.whole_number("seed", seed, low=0)
         clock = clock or (lambda: datetime.now(UTC))
         time_on(clock)
-        engine = Engine.open(
+        engine = Engine.at(
             path,
             checks.label("workspace", workspace),
             embedder if isinstance(embedder, EllipsisType) else embedder_for(embedder),

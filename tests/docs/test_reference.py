@@ -42,7 +42,7 @@ def test_every_command_is_listed_with_its_flags():
 
 def test_the_architecture_is_that_which_import_linter_checks():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
-    (contract,) = project["tool"]["importlinter"]["contracts"]
+    contract, *_ = project["tool"]["importlinter"]["contracts"]
     listed = [names for names, _ in rows(DOCS / "architecture.md", "Layer")]
     assert listed == [layer.split(" | ") for layer in contract["layers"]]
 

@@ -4,7 +4,6 @@ import pytest
 from workbench.errors import EmbedderError
 from workbench.evaluation.speed.synthetic import synthetic_vectors
 from workbench.index import vectors
-from workbench.index import vectors as dots
 from workbench.index.vectors import VectorIndex
 
 
@@ -61,7 +60,7 @@ def test_any_history_agrees_with_plain_products(dimension):
 @pytest.mark.parametrize("uneven_blas", [False, True])
 def test_equal_rows_score_alike_wherever_they_lie(dimension, uneven_blas, monkeypatch):
     if uneven_blas:
-        monkeypatch.setattr(dots, "_vecdot_ignores_alignment", lambda _: False)
+        monkeypatch.setattr("workbench.index.vectors._vecdot_ignores_alignment", lambda _: False)
     row, other = synthetic_vectors(2, 0, dimension)
     index, query = index_of(np.tile(row, (601, 1))), unit(2 * row + other)
     scores = {*index.cosines(query, 601), *index.cosines_at(query, np.arange(1, 601, 2))}

@@ -14,7 +14,7 @@ from types import SimpleNamespace
 import numpy as np
 
 import workbench as wb
-from tests.chat.scripted import finds
+from tests.answer.chat.scripted import finds
 from tests.fakes import WordEmbedder
 from workbench.encoders import models
 from workbench.parallel import holding

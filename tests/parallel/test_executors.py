@@ -13,7 +13,7 @@ import pytest
 from jupyter_client.manager import start_new_kernel
 
 import workbench as wb
-from tests.chat.scripted import model_made
+from tests.answer.chat.scripted import model_made
 from tests.fakes import WordEmbedder, fixed_clock
 from tests.llm.conftest import server  # noqa: F401
 from tests.llm.fake_server import KEY, hosted_says

@@ -130,9 +130,6 @@ def _readable(html: str) -> str:
     return "".join(block.text for block in html_blocks(file, html, _NoLinks(file)).blocks).strip()
 
 
-# Writing a text file inside one chosen folder.
-
-
 # A unified diff of two texts, in bounded time.
 
 

@@ -105,7 +105,7 @@ def refusal(reason: str, more: str = "") -> TicketError:
 
 # A mark outside the store for each approved step.
 #
-# An older copy of the store, put back at the same path, has forgotten the approval. The mark has not.
+# An older copy of the store, put back at its path, has forgotten the approval. The mark has not.
 
 
 def leave_receipt(task: TaskRecord) -> None:

@@ -15,7 +15,7 @@ from workbench.errors import InvalidInputError, WorkbenchError
 from workbench.evaluation.compare import compare
 from workbench.evaluation.loading import load_benchmark
 from workbench.evaluation.report import FORMATS, as_text
-from workbench.evaluation.speed import bench as running
+from workbench.evaluation.speed import bench as speed
 from workbench.files import path_of, shipped
 from workbench.memory import Memory
 from workbench.recall.trace import Trace
@@ -116,7 +116,7 @@ def bench(arguments: argparse.Namespace) -> None:
     if is_profiled and arguments.format != "text":
         raise InvalidInputError("A profile is printed as text. Leave out --format.")
     rows = arguments.profile if is_profiled else arguments.rows or None
-    report = running.bench(rows, profile=is_profiled, **options)
+    report = speed.bench(rows, profile=is_profiled, **options)
     shown = {"text": report.__repr__, "markdown": report.to_markdown, "json": report.to_json}
     print(shown[arguments.format]())
 

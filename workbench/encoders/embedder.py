@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from workbench.encoders.models import CustomModel, Encoder, NamedModel
 from workbench.errors import EmbedderError, InvalidInputError, WorkbenchError
+from workbench.graph.records import Node
 from workbench.hiding import hides
 from workbench.store import VectorCache, cache_file
 from workbench.store.transactions import Packed
@@ -240,3 +241,7 @@ def is_own(packed: Packed) -> bool:
 
 def dimension_of(packed: Packed) -> int:
     return int(unpack(packed[1]).shape[1])
+
+
+def content_of(node: Node) -> Content:
+    return Content(node.heading, node.text)

@@ -63,10 +63,10 @@ def _vecdot_ignores_alignment(dimension: int) -> bool:
 
 # Sign codes: a shortlist of the rows that may be near a query, at a fraction of a scan's cost.
 #
-# Each row has a bit for each of some 500 random planes through the centre of the data, which says on
-# which side it lies. A query takes the planes that it is farthest from, and a row gets a vote for
-# each one where it is on the query's side. The bits are stored plane by plane, so a query reads only
-# its own planes, and counts the votes of 64 rows at a time.
+# Each row has a bit for each of some 500 random planes through the centre of the data, which says
+# on which side it lies. A query takes the planes that it is farthest from, and a row gets a vote
+# for each one where it is on the query's side. The bits are stored plane by plane, so a query reads
+# only its own planes, and counts the votes of 64 rows at a time.
 # docs/speed.md says why this is not left to a library.
 
 

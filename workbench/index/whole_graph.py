@@ -13,7 +13,6 @@ import polars as pl
 from workbench.graph import ids
 from workbench.graph.records import Hyperedge, Node, Synapse
 from workbench.index import weights
-from workbench.index import weights as weighted
 from workbench.index.declarations import BUILT_IN
 from workbench.index.entities import Entity
 from workbench.index.index import Index
@@ -42,9 +41,6 @@ _MOST_MENTIONS = 60
 Edge = tuple[str, str, float]
 
 
-# The whole graph as records and frames: what is stored, and what follows from it.
-
-
 # The whole graph as records: those that are stored, and those that follow from the passages.
 
 
@@ -56,7 +52,7 @@ def all_nodes(index: Index) -> list[Node]:
 def all_synapses(index: Index) -> list[Synapse]:
     derived = (synapse for slot in index.nodes for synapse in _made_by(index, slot))
     return sorted(
-        (*weighted.all_synapses(index), *derived), key=lambda s: (s.source, s.target, s.id)
+        (*weights.all_synapses(index), *derived), key=lambda s: (s.source, s.target, s.id)
     )
 
 
@@ -65,7 +61,7 @@ def all_hyperedges(index: Index) -> list[Hyperedge]:
     threads = (thread_hyperedge(index, thread) for thread in index.threads.names())
     rows = (_row_hyperedge(index, slot) for slot in index.nodes)
     found = filter(
-        None, (*weighted.hyperedges(index, index.hyperedges.all()), *documents, *threads, *rows)
+        None, (*weights.hyperedges(index, index.hyperedges.all()), *documents, *threads, *rows)
     )
     return sorted(found, key=lambda hyperedge: (hyperedge.label, hyperedge.id))
 
@@ -80,7 +76,7 @@ def synapses_at(index: Index, node_id: str, settings: Settings | None = None) ->
         incoming = [s for other in linkers for s in _links(index, other) if s.target == node_id]
         if (previous := index.threads.neighbour(slot, -1)) is not None:
             incoming += _next_turn(index, previous)
-        found = [*weighted.synapses_at(index, node_id, settings), *_made_by(index, slot), *incoming]
+        found = [*weights.synapses_at(index, node_id, settings), *_made_by(index, slot), *incoming]
     return sorted(found, key=lambda synapse: synapse.id)
 
 
@@ -100,7 +96,7 @@ def groups_of_passages_at(index: Index, node_id: str) -> list[Hyperedge]:
     node = index.node(node_id)
     wholes = ((document_hyperedge, node.document), (thread_hyperedge, thread_of(node)))
     derived = (index.once((make, of), partial(make, index, of)) for make, of in wholes if of)
-    return [*weighted.hyperedges(index, index.hyperedges.at(node_id)), *filter(None, derived)]
+    return [*weights.hyperedges(index, index.hyperedges.at(node_id)), *filter(None, derived)]
 
 
 def document_hyperedge(index: Index, document: str) -> Hyperedge | None:

@@ -10,6 +10,7 @@ from workbench.encoders.embedder import (
     Embedder,
     EmbedderSpec,
     Vectors,
+    content_of,
     dimension_of,
     own_vectors,
 )
@@ -22,10 +23,6 @@ from workbench.store.transactions import EmbedderInfo, Packed, Reader
 from workbench.store.workspace import Workspace
 
 Embedded = dict[Content, Packed]
-
-
-def content_of(node: Node) -> Content:
-    return Content(node.heading, node.text)
 
 
 def embedder_for(spec: EmbedderSpec | Embedder) -> Embedder | None:

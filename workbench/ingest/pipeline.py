@@ -102,9 +102,6 @@ def _is_clutter(name: str) -> bool:
     )
 
 
-# One ingest, from its source to its report; or only its start, for a preview.
-
-
 # One ingest, from its source to its report.
 
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from workbench.encoders.embedder import is_own
+from workbench.encoders.embedder import content_of, is_own
 from workbench.formats.batch import Batch
 from workbench.graph import ids
 from workbench.graph.provenance import KnownFile
 from workbench.graph.records import Node, Record, Synapse
 from workbench.ingest import edits, ownership
-from workbench.ingest.embedding import Embedded, Embedding, content_of
+from workbench.ingest.embedding import Embedded, Embedding
 from workbench.ingest.encoding import Encoding
 from workbench.ingest.ownership import write_history, write_logs
 from workbench.ingest.report import Progress, Written

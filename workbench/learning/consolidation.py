@@ -10,6 +10,7 @@ from workbench.dynamics import bonds, retention
 from workbench.dynamics.bonds import share_left
 from workbench.dynamics.clock import days_between
 from workbench.dynamics.retention import Chain, is_memory, traits_of
+from workbench.encoders.embedder import content_of
 from workbench.graph import ids
 from workbench.graph.learned import (
     CAUSAL,
@@ -26,7 +27,7 @@ from workbench.graph.records import Hyperedge, Node, hyperedge_from, synapse_fro
 from workbench.index.index import Index
 from workbench.index.live import LiveIndex
 from workbench.ingest.edits import retire
-from workbench.ingest.embedding import Embedded, Embedding, content_of
+from workbench.ingest.embedding import Embedded, Embedding
 from workbench.ingest.report import Progress
 from workbench.learning import hebbian
 from workbench.learning.ledger import Ledger, open_ledger

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import polars as pl
 
 from workbench import checks
-from workbench.dynamics import bonds as springs
+from workbench.dynamics.bonds import anchor_of, energy
 from workbench.errors import InvalidInputError
 from workbench.hiding import hides
 from workbench.index.index import Index
@@ -76,9 +76,7 @@ class Springs:
         found = sorted((b.source, b.target, *bond_row(index, b)) for b in index.learned.bonds.all())
         rows = [row for row in found if row[2]]
         node_ids = {*held, *(end for row in rows for end in row[:2])}
-        places = {
-            i: (i in held and held[i].position) or springs.anchor_of(i) for i in sorted(node_ids)
-        }
+        places = {i: (i in held and held[i].position) or anchor_of(i) for i in sorted(node_ids)}
         nodes = pl.DataFrame(
             [(i, index.node(i).label, *place) for i, place in places.items()],
             schema={"id": pl.String, "label": pl.String, **dict.fromkeys("xyz", pl.Float64)},
@@ -92,7 +90,7 @@ class Springs:
         return cls(
             nodes,
             bonds,
-            springs.energy(places, bonds.select("source", "target", "stiffness").rows()),
+            energy(places, bonds.select("source", "target", "stiffness").rows()),
         )
 
     def small_world(self, seed: int = 0) -> SmallWorld:

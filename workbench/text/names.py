@@ -59,9 +59,6 @@ _PICTURE = re.compile(r"\.(?:svg|png|jpe?g|gif)\b|shields\.io|/badge", re.IGNORE
 _TICKET = re.compile(r"(?<![\w-])(?!(?:UTF|SHA|ISO|UCS|GMT|UTC)-)[A-Z]{2,10}-\d{1,7}(?![\w-]|\.\d)")
 
 
-# Finding names in text without a language model, and what a passage is about.
-
-
 # Finding names in text without a language model.
 
 

@@ -13,7 +13,7 @@ from typing import Any, Literal, get_args, get_origin, get_type_hints
 import numpy as np
 
 from workbench import checks
-from workbench.encoders.embedder import is_own, own_vectors, unpack
+from workbench.encoders.embedder import content_of, is_own, own_vectors, unpack
 from workbench.errors import InvalidInputError
 from workbench.formats import limits
 from workbench.formats.batch import Batch, Tally, distinct
@@ -32,7 +32,6 @@ from workbench.graph.records import (
     Synapse,
     synapse_id,
 )
-from workbench.ingest.embedding import content_of
 from workbench.safety.controls import check_preference
 from workbench.store.tables import (
     ATTENTION,

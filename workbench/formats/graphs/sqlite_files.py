@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from workbench.errors import InvalidInputError
-from workbench.store.sqlite.files import uri_of
+from workbench.files import uri_of
 
 
 class Tables:

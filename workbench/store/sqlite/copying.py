@@ -6,10 +6,10 @@ from contextlib import closing
 from pathlib import Path
 
 from workbench.errors import InvalidInputError, StoreError
-from workbench.files import replacing
+from workbench.files import replacing, uri_of
 from workbench.store import index_file
 from workbench.store.sqlite.database import Database
-from workbench.store.sqlite.files import checked_path, code_of, side_files, uri_of
+from workbench.store.sqlite.files import checked_path, code_of, side_files
 
 # The most that SQLite allocates at once.
 _MOST_BYTES = 2**31 - 257

@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Self
 
 from workbench.errors import StoreError
+from workbench.files import uri_of
 from workbench.store.interrupts import contextmanager
 from workbench.store.sqlite import files, migrations
-from workbench.store.sqlite.files import BUSY_SECONDS, begin_writing, code_of, uri_of, use_wal
+from workbench.store.sqlite.files import BUSY_SECONDS, begin_writing, code_of, use_wal
 
 _ADVICE = {
     sqlite3.SQLITE_NOTADB: "It is not a workbench store. To read a document, open a Memory on a "

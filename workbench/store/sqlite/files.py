@@ -4,11 +4,10 @@ import os
 import sqlite3
 import time
 from contextlib import closing
-from pathlib import Path, PurePath
-from urllib.parse import quote_from_bytes
+from pathlib import Path
 
 from workbench.errors import InvalidInputError, StoreError
-from workbench.files import NOT_UTF8
+from workbench.files import NOT_UTF8, uri_of
 from workbench.store.sqlite.migrations import APPLICATION_ID
 
 BUSY_SECONDS = 60.0
@@ -28,14 +27,6 @@ PROTECTED = "Make the file, its side files and its folder writable, or pass read
 def code_of(error: BaseException | None) -> int:
     """SQLite's primary result code, or 0."""
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
-
-
-def uri_of(file: PurePath) -> str:
-    """For an absolute path. `as_uri` gives a Windows share a host, which SQLite refuses."""
-    path = file.as_posix()
-    return (
-        f"file://{'' if path.startswith('/') else '/'}{quote_from_bytes(os.fsencode(path), '/:')}"
-    )
 
 
 def use_wal(db: sqlite3.Connection) -> None:

@@ -2,7 +2,7 @@ from functools import cache
 
 import pytest
 
-from tests.faults import work
+from tests.store.faults import work
 
 
 @pytest.fixture(scope="session")

@@ -6,8 +6,8 @@ import warnings
 import pytest
 
 import workbench as wb
-from tests.faults import work
-from tests.faults.children import ROUNDS, child, heard, limit_files_to
+from tests.store.faults import work
+from tests.store.faults.children import ROUNDS, child, heard, limit_files_to
 from tests.store.helpers import bytes_of, stored_ids
 from workbench.engine import engine_of
 

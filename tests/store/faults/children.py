@@ -14,11 +14,11 @@ PATIENCE = 120
 ROUNDS = int(os.environ.get("WORKBENCH_FAULT_ROUNDS", "1"))
 
 # pytest imports `tests` without a path to it, and the children need one.
-sys.path.append(str(Path(__file__).parents[2]))
+sys.path.append(str(Path(__file__).parents[3]))
 CONTEXT = multiprocessing.get_context("forkserver")
 # The package imports these at first use, which every child would otherwise pay for.
 _LAZY = ["workbench.memory", "workbench.ingest.pipeline", "igraph", "re2", "scipy.sparse.csgraph"]
-CONTEXT.set_forkserver_preload(["pytest", "tests.faults.work", *_LAZY])
+CONTEXT.set_forkserver_preload(["pytest", "tests.store.faults.work", *_LAZY])
 
 
 @contextmanager

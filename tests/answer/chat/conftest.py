@@ -1,7 +1,7 @@
 import pytest
 
 import workbench as wb
-from tests.chat.scripted import OFFICE
+from tests.answer.chat.scripted import OFFICE
 from tests.fakes import fixed_clock
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 import workbench as wb
-from tests.chat.scripted import Scripted, finds, model_made, on_disk
+from tests.answer.chat.scripted import Scripted, finds, model_made, on_disk
 
 TEXT = "On Monday at 10:30 in 2024, Ilse Varga met Tarn Mill about 40 floats. It was a meeting."
 TEA = "The user prefers smoked tea."

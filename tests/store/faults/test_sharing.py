@@ -9,8 +9,8 @@ from contextlib import ExitStack
 import pytest
 
 import workbench as wb
-from tests.faults import work
-from tests.faults.children import PATIENCE, ROUNDS, child, heard
+from tests.store.faults import work
+from tests.store.faults.children import PATIENCE, ROUNDS, child, heard
 from tests.store.helpers import bytes_of, stored_ids
 from workbench.engine import engine_of
 

@@ -5,8 +5,8 @@ from functools import partial
 import pytest
 
 import workbench as wb
-from tests.faults import work
-from tests.faults.killing import kills
+from tests.store.faults import work
+from tests.store.faults.killing import kills
 from tests.store.helpers import bytes_of, dump, sql, stored_ids
 from workbench.index import saving
 from workbench.store.sqlite import migrations

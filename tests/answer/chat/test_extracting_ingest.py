@@ -3,7 +3,7 @@ import re
 import pytest
 
 import workbench as wb
-from tests.chat.scripted import Scripted, finds, model_made, on_disk
+from tests.answer.chat.scripted import Scripted, finds, model_made, on_disk
 from tests.fakes import WordEmbedder
 
 PEOPLE = ("ilse", "owen", "rafiq", "zephyrine", "hana")

@@ -13,7 +13,7 @@ import time
 from collections import Counter, defaultdict
 from contextlib import contextmanager
 
-from tests.faults.children import CONTEXT, PATIENCE, ROUNDS, child, heard, limit_files_to
+from tests.store.faults.children import CONTEXT, PATIENCE, ROUNDS, child, heard, limit_files_to
 
 _CHANGES = {"INSERT", "UPDATE", "DELETE", "CREATE", "ALTER", "COMMIT", "VACUUM", "checkpoint"}
 

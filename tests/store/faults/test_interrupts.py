@@ -13,8 +13,8 @@ import pytest
 from jupyter_client.manager import start_new_kernel
 
 import workbench as wb
-from tests.faults import work
-from tests.faults.children import PATIENCE, ROUNDS
+from tests.store.faults import work
+from tests.store.faults.children import PATIENCE, ROUNDS
 from tests.store.helpers import stored_ids
 from workbench.engine import engine_of
 from workbench.store.sqlite.database import Database
@@ -164,7 +164,7 @@ def test_a_callback_that_uses_the_memory_does_not_split_its_write(path):
 
 STALLING = """
 import sys, time
-from tests.faults import work
+from tests.store.faults import work
 memory = work.opened({path!r})
 memory.add("Acknowledged.", id="before")
 
@@ -184,7 +184,7 @@ def stall_in_mid_write():
 
 def test_a_real_kernel_is_interrupted_in_a_write_and_in_the_queue_for_one(path, monkeypatch):
     monkeypatch.setenv("IPYTHONDIR", str(path.parent / "ipython"))
-    manager, client = start_new_kernel(startup_timeout=PATIENCE, cwd=Path(__file__).parents[2])
+    manager, client = start_new_kernel(startup_timeout=PATIENCE, cwd=Path(__file__).parents[3])
 
     def stop_when_told(message):
         if message["content"].get("text", "").startswith("now"):

@@ -4,7 +4,7 @@ import ipywidgets
 import pytest
 
 import workbench as wb
-from tests.chat.scripted import KILN, Scripted
+from tests.answer.chat.scripted import KILN, Scripted
 
 
 @pytest.fixture

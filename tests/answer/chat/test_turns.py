@@ -1,7 +1,7 @@
 import pytest
 
 import workbench as wb
-from tests.chat.scripted import KILN, Scripted, on_disk
+from tests.answer.chat.scripted import KILN, Scripted, on_disk
 
 KEY = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
 LONG = "The kiln is fired on Fridays [1]. " * 6

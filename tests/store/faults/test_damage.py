@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 import workbench as wb
-from tests.faults import work
-from tests.faults.children import ROUNDS
+from tests.store.faults import work
+from tests.store.faults.children import ROUNDS
 from tests.store.helpers import bytes_of, stored_ids
 
 

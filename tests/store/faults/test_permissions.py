@@ -6,8 +6,8 @@ from contextlib import contextmanager
 import pytest
 
 import workbench as wb
-from tests.faults import work
-from tests.faults.children import child, drop_privileges, heard
+from tests.store.faults import work
+from tests.store.faults.children import child, drop_privileges, heard
 from tests.store.helpers import stored_ids
 
 PROTECTIONS = {"file": (0o444, 0o755), "folder": (0o644, 0o555), "both": (0o444, 0o555)}

@@ -126,7 +126,7 @@ def test_a_report_prints_displays_and_loads_back(report, saved, tmp_path):
 
 
 def test_the_script_replaces_the_table_in_the_docs(report):
-    script = runpy.run_path(str(Path(__file__).parents[2] / "scripts" / "speed_table.py"))
+    script = runpy.run_path(str(Path(__file__).parents[3] / "scripts" / "speed_table.py"))
     page = script["with_table"](script["PAGE"].read_text("utf-8"), report)
     assert report.to_markdown() in page
     assert script["with_table"](page, report) == page

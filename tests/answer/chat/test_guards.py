@@ -3,7 +3,7 @@
 import pytest
 
 import workbench as wb
-from tests.chat.scripted import KILN, Scripted, finds
+from tests.answer.chat.scripted import KILN, Scripted, finds
 
 VAN = "Where is the van parked?"
 
