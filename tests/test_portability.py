@@ -22,7 +22,7 @@ STRICT += ["-W", "ignore::EncodingWarning:lazy_loader", "-W", "ignore:UTF-8 Mode
 
 
 def sources():
-    for file in [*ROOT.glob("workbench/**/*.py"), *ROOT.glob("widgets/*.py")]:
+    for file in [*ROOT.glob("workbench/**/*.py"), *ROOT.glob("widgets/**/*.py")]:
         yield file.name, file.read_text("utf-8")
     for file in ROOT.glob("notebooks/*.ipynb"):
         cells = json.loads(file.read_bytes())["cells"]

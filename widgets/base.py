@@ -1,11 +1,13 @@
-"""What the widgets with a page of their own have in common."""
+"""What all widgets have in common: their link to the page, and their closing."""
 
 import secrets
-from typing import Any
+from collections.abc import Callable
+from typing import Any, Protocol
 from weakref import WeakKeyDictionary
 
 import anywidget
 import traitlets
+from IPython.core.getipython import get_ipython
 
 from workbench.errors import WorkbenchError
 from workbench.hiding import hides
@@ -57,3 +59,48 @@ def place_of(memory: Memory) -> str:
 def message_of(error: Exception) -> str:
     """An error as a page shows it, since no cell is running to raise it in."""
     return str(error) if isinstance(error, WorkbenchError) else f"{type(error).__name__}: {error}"
+
+
+# Closing widgets, such as those of a cell that runs again. Jupyter would keep them for good.
+
+
+class Closable(Protocol):
+    def close(self) -> None: ...
+
+
+_made_by_cell: dict[str, tuple[str, list[Closable]]] = {}
+
+
+def close_on_rerun(widget: Closable) -> None:
+    shell: Any = get_ipython()
+    kernel = getattr(shell, "kernel", None)
+    request = kernel.get_parent() if kernel else {}
+    cell = request.get("metadata", {}).get("cellId")
+    if cell is None:
+        return
+    run = request["header"]["msg_id"]
+    earlier_run, widgets = _made_by_cell.get(cell, (run, []))
+    while earlier_run != run and widgets:
+        widgets.pop().close()
+    _made_by_cell[cell] = (run, [*widgets, widget])
+
+
+def after_each_cell(action: Callable[[], None]) -> Callable[[], None]:
+    """Returns what stops it."""
+    shell: Any = get_ipython()
+    if shell is None:
+        return lambda: None
+
+    def listener(_: object) -> None:
+        action()
+
+    shell.events.register("post_run_cell", listener)
+    return lambda: shell.events.unregister("post_run_cell", listener)
+
+
+def close_whole(widget: Any) -> None:
+    """Closing a widget leaves its children, its layout and its style open."""
+    for child in getattr(widget, "children", ()):
+        close_whole(child)
+    for part in (widget.layout, getattr(widget, "style", widget), widget):
+        part.close()

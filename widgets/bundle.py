@@ -1,43 +1,31 @@
-"""A widget's ES modules as one, which is what anywidget loads. No build step is needed."""
+"""A widget's ES modules as one, which is what anywidget loads. No build step is needed.
+
+The modules are joined into one scope, so their top-level names must differ.
+"""
 
 import json
 import re
 from pathlib import Path
 
-from workbench.recall.remedy import SLIDERS
-from workbench.widgets.layout import HEIGHT, WIDTH
-from workbench.widgets.picture import LEARNED, LEARNED_INKS, QUESTION, RAMPS, SHAPES
-from workbench.widgets.spring_frames import SPRING_INKS, SPRING_NAMES
-
 _HERE = Path(__file__).parent
-_IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w-]+\.js)";\n', re.MULTILINE)
-_SHARED = {
-    "WORLD": [WIDTH, HEIGHT],
-    "QUESTION": QUESTION,
-    "RAMPS": RAMPS,
-    "SHAPES": SHAPES,
-    "SLIDERS": SLIDERS,
-    "LEARNED": LEARNED,
-    "LEARNED_INKS": LEARNED_INKS,
-    "SPRING_INKS": SPRING_INKS,
-    "SPRING_NAMES": SPRING_NAMES,
-}
+_IMPORT = re.compile(r'^import \{[^}]*\} from "([^"]+)";\n', re.MULTILINE)
 
 
-def script(entry: str) -> str:
-    """A module after all that it imports. shared.js is made here, from Python's values."""
-    constants = (f"const {name} = {json.dumps(value)};\n" for name, value in _SHARED.items())
-    modules = {"shared.js": "".join(constants)}
+def script(entry: str, **constants: object) -> str:
+    """A module after all that it imports. What they import from "python" are the `constants`."""
+    modules: dict[Path, str] = {}
 
-    def include(name: str) -> None:
-        if name not in modules:
-            source = (_HERE / "js" / name).read_text(encoding="utf-8")
+    def include(file: Path) -> None:
+        if file not in modules:
+            source = file.read_text(encoding="utf-8")
             for imported in _IMPORT.findall(source):
-                include(imported)
-            modules[name] = _IMPORT.sub("", source)
+                if imported != "python":
+                    include((file.parent / imported).resolve())
+            modules[file] = _IMPORT.sub("", source)
 
-    include(entry)
-    return "\n".join(modules.values())
+    include(_HERE / entry)
+    given = "".join(f"const {name} = {json.dumps(value)};\n" for name, value in constants.items())
+    return "\n".join([given, *modules.values()])
 
 
 def style(*names: str) -> str:

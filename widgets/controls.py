@@ -9,8 +9,8 @@ from workbench.errors import InvalidInputError
 from workbench.hiding import hides
 from workbench.settings import Settings
 from workbench.widgets.base import Widget
-from workbench.widgets.layout import HEIGHT, WIDTH
-from workbench.widgets.scene import MAX_NODES
+from workbench.widgets.view.layout import HEIGHT, WIDTH
+from workbench.widgets.view.scene import MAX_NODES
 
 KNOBS = ("decay", "threshold", "depth", "k", "mmr_lambda", "rule", "confine")
 NODE_CHOICES = ("selected", "picked", "expanded")

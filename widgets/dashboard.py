@@ -1,6 +1,6 @@
-"""The view with its telemetry."""
+"""The view with its telemetry. Importing this takes seconds, since it loads Altair."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import altair as alt
@@ -9,13 +9,38 @@ import polars as pl
 from workbench import checks, plots
 from workbench.hiding import hides
 from workbench.plots.of_trace import frame_of, measure, run_chart
-from workbench.plots.plot import INK, checked_trace
+from workbench.plots.plot import INK, PICK, checked_trace, themed
 from workbench.recall.trace import Trace
-from workbench.widgets.clickable_chart import ClickableChart
 from workbench.widgets.freshness import without_forgotten
 from workbench.widgets.panel import Panel
-from workbench.widgets.scene import subject_of
-from workbench.widgets.view import View
+from workbench.widgets.view.scene import subject_of
+from workbench.widgets.view.view import View
+
+
+class ClickableChart(alt.JupyterChart):
+    """A chart that carries Vega along, and reports clicks on its selection named `pick`."""
+
+    def __init__(self, chart: Any, on_pick: Callable[[dict[str, Any]], None]) -> None:
+        super().__init__(themed(chart), embed_options={"actions": False, "renderer": "svg"})
+        self.layout.overflow, self.layout.margin = "auto", "10px 0"
+        self._on_pick = on_pick
+        self._listen()
+
+    def show(self, chart: Any) -> None:
+        self.chart = themed(chart)
+        self._listen()
+
+    def _listen(self) -> None:
+        if self.selections.has_trait(PICK):
+            self.selections.observe(self._picked, PICK)
+
+    def _picked(self, change: Any) -> None:
+        for picked in change.new.value[:1]:
+            self._on_pick(picked)
+
+
+# On the subclass, so that the user's own charts do not change.
+ClickableChart.enable_offline()
 
 
 @hides("charts")

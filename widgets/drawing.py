@@ -13,12 +13,12 @@ from workbench.memory import Memory
 from workbench.recall.explanation import Explanation
 from workbench.recall.trace import Trace
 from workbench.store.transactions import unknown_node
-from workbench.widgets import inspector, overview
 from workbench.widgets.base import place_of
 from workbench.widgets.controls import NODE_CHOICES, Controls
 from workbench.widgets.freshness import current_id, known_focus, without_forgotten
-from workbench.widgets.marking import Marks
-from workbench.widgets.scene import Opened, SceneMaker
+from workbench.widgets.view import inspector, overview
+from workbench.widgets.view.marking import Marks
+from workbench.widgets.view.scene import Opened, SceneMaker
 
 
 @hides("settled scene detail hits place")

@@ -10,7 +10,7 @@ from workbench.evaluation.report import Report
 from workbench.evaluation.sweep import Sweep
 from workbench.hiding import hides
 from workbench.widgets.panel import Panel
-from workbench.widgets.view import View
+from workbench.widgets.view.view import View
 
 
 @hides("picker")
@@ -79,7 +79,7 @@ class SweepExplorer(Panel):
     def __init__(self, sweep: Sweep, view: View | None) -> None:
         # Here, so that a report's explorer need not wait for Altair.
         from workbench.plots import heat_map
-        from workbench.widgets.clickable_chart import ClickableChart
+        from workbench.widgets.dashboard import ClickableChart
 
         self.sweep = sweep
         if view is None:

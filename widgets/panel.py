@@ -4,8 +4,8 @@ from typing import Any
 
 import ipywidgets
 
-from workbench.widgets.lifetime import close_on_rerun, close_whole
-from workbench.widgets.view import View
+from workbench.widgets.base import close_on_rerun, close_whole
+from workbench.widgets.view.view import View
 
 
 class Panel(ipywidgets.VBox):  # type: ignore[misc]

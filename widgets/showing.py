@@ -13,16 +13,16 @@ from workbench.formats.readers import is_graph_object
 from workbench.learning.springs import SpringHistory, Springs
 from workbench.memory import Memory
 from workbench.recall.trace import Trace
-from workbench.widgets import sharing
 from workbench.widgets.freshness import without_forgotten
-from workbench.widgets.scene import Opened, SceneMaker
-from workbench.widgets.springs import SpringView
-from workbench.widgets.view import View
+from workbench.widgets.springs.view import SpringView
+from workbench.widgets.view.export import write
+from workbench.widgets.view.scene import Opened, SceneMaker
+from workbench.widgets.view.view import View
 
 
 def show(x: object, view: View | None = None) -> Any:
     if isinstance(x, Agent | Task):
-        from workbench.widgets.agent import AgentPanel
+        from workbench.widgets.agent.panel import AgentPanel
 
         return AgentPanel(x)
     if isinstance(x, Report | Sweep):
@@ -56,7 +56,7 @@ def export(x: object, path: str | os.PathLike[str]) -> None:
         return
     subject = _subject(x)
     memory, trace = (subject.memory, subject) if isinstance(subject, Trace) else (subject, None)
-    sharing.write(SceneMaker(memory).make(without_forgotten(trace), Opened()), path)
+    write(SceneMaker(memory).make(without_forgotten(trace), Opened()), path)
 
 
 def _history(x: object) -> SpringHistory | None:

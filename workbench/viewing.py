@@ -10,9 +10,9 @@ from workbench.recall.trace import Trace
 
 if TYPE_CHECKING:
     from workbench.widgets import View
-    from workbench.widgets.chat import ChatPanel
-    from workbench.widgets.converter import Converter
-    from workbench.widgets.converter_job import Source
+    from workbench.widgets.chat.panel import ChatPanel
+    from workbench.widgets.converter.options import Source
+    from workbench.widgets.converter.panel import Converter
     from workbench.widgets.dashboard import Dashboard
 
 
@@ -40,7 +40,7 @@ def chat(x: Memory | Chat, llm: Any = None, **options: Any) -> "ChatPanel":
     >>> chat(Memory(embedder=None), conversation="diary").chat.conversation
     'diary'
     """
-    from workbench.widgets.chat import panel_for
+    from workbench.widgets.chat.panel import panel_for
 
     return panel_for(x, llm, options)
 
@@ -51,7 +51,7 @@ def converter(memory: Memory | None = None, source: "Source" = None) -> "Convert
     >>> converter(Memory(embedder=None))
     Converter into Memory(in RAM, 0 passages, embedder=None)
     """
-    from workbench.widgets.converter import Converter
+    from workbench.widgets.converter.panel import Converter
 
     return Converter(Memory() if memory is None else memory, source)
 

@@ -114,7 +114,7 @@ def offline_page(browser, width=1400, height=1200, **options):
         page.escaped, page.errors = [], []
 
         def note(error):
-            # A busy machine brings this about, and widgets/js/page.js recovers from it.
+            # A busy machine brings this about, and widgets/page/page.js recovers from it.
             if "[anywidget] Failed to initialize model" not in str(error):
                 page.errors.append(error.stack or str(error))
 

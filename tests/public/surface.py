@@ -21,7 +21,8 @@ MODULES = (
 # Users get these too, but no annotation of an exported name says so.
 ALSO_REACHED = """
     answer.evidence.Evidence ingest.extracted_memories.Tally evaluation.poisoning.Target
-    llm.calls.CallLog widgets.agent.AgentPanel widgets.chat.ChatPanel widgets.converter.Converter
+    llm.calls.CallLog widgets.agent.panel.AgentPanel widgets.chat.panel.ChatPanel
+    widgets.converter.panel.Converter
     widgets.dashboard.Dashboard widgets.explorers.ReportExplorer widgets.explorers.SweepExplorer
 """.split()
 # Any other class is only handed to users, so its constructor is free to change.

@@ -3,7 +3,7 @@
 import pytest
 
 import workbench as wb
-from workbench.widgets import editing
+from workbench.widgets.view import inspector
 
 
 @pytest.fixture
@@ -108,8 +108,8 @@ def test_a_correction_outlasts_an_ingest_and_passes_the_filters_of_its_passage(m
     file = tmp_path / "door.md"
     file.write_text("---\nuser: ida\ndate: 2026-01-05\n---\nThe door code is 4411.")
     [door] = memory.ingest(file).ids
-    editing.update(memory, door, text="The door code is 1234.")
-    note = editing.correct(memory, door, text="The door code is 9020.")
+    inspector.update(memory, door, text="The door code is 1234.")
+    note = inspector.correct(memory, door, text="The door code is 9020.")
     memory.ingest(file)
     assert memory.get(door).text == "The door code is 4411."
     assert memory.recall("door code", where={"user": "ida"}).ids[0] == note

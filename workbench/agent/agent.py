@@ -110,7 +110,7 @@ class Task:
         return as_text(f"{title.strip()} {_caution(record)}".strip(), record.steps)
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
-        from workbench.widgets.agent import display_of
+        from workbench.widgets.agent.panel import display_of
 
         return display_of(self, **options)
 
@@ -368,7 +368,7 @@ class Agent:
         return f"Agent(user={self._user!r}, {self.llm.name if self.llm else 'no model'}, {state})"
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
-        from workbench.widgets.agent import display_of
+        from workbench.widgets.agent.panel import display_of
 
         return display_of(self, **options)
 

@@ -383,7 +383,7 @@ class Chat:
         return as_html(self.title, self.latest(TURNS_SHOWN))
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
-        from workbench.widgets.chat import ChatPanel
+        from workbench.widgets.chat.panel import ChatPanel
 
         return ChatPanel(self)._repr_mimebundle_(**options)
 

@@ -1,0 +1,1 @@
+"""The panel in which an agent's steps are approved."""

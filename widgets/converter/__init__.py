@@ -1,0 +1,1 @@
+"""The panel that previews and ingests files."""

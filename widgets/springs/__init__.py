@@ -1,0 +1,1 @@
+"""The time slider over a history of springs."""

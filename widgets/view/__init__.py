@@ -1,0 +1,1 @@
+"""The live graph of a recall or a memory, and its export to files."""

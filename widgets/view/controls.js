@@ -1,0 +1,162 @@
+// The question, the rule, the focus and the sliders.
+import { button, el, fill, toggled } from "../page/dom.js";
+import { SLIDERS } from "python";
+
+export const SLIDER_NAMES = {
+  decay: "Decay",
+  threshold: "Threshold",
+  depth: "Depth",
+  k: "Passages (k)",
+  mmr_lambda: "MMR balance",
+};
+const SLIDER_HINTS = {
+  decay: "The share of energy kept per hop",
+  threshold: "The energy that a node needs to light",
+  depth: "The most hops. At 0 this is search without spreading",
+  k: "How many passages go into the context",
+  mmr_lambda: "1 takes the highest scores; lower values favour variety",
+};
+
+export function makeControls(link) {
+  return el(
+    "div",
+    { class: "sce-controls" },
+    el(
+      "div",
+      { class: "sce-row" },
+      queryBox(link),
+      rulePicker(link),
+      button("overview", "Overview", () => link.command("overview"), {
+        title: "Show the memory's communities",
+      }),
+    ),
+    el(
+      "div",
+      { class: "sce-sliders" },
+      Object.keys(SLIDERS).map((name) => slider(link, name)),
+    ),
+    focusRow(link),
+  );
+}
+
+export function checkbox(link, name, label, hint) {
+  const input = el("input", {
+    type: "checkbox",
+    "data-name": name,
+    onchange: () => link.set({ [name]: input.checked }),
+  });
+  link.watch([name], () => (input.checked = link.get(name)));
+  return el("label", { class: "sce-check", title: `${name}: ${hint}` }, input, label);
+}
+
+export function onEnter(action) {
+  return (event) => {
+    if (event.key !== "Enter" || event.isComposing) return;
+    event.preventDefault();
+    event.stopPropagation();
+    action(event.target);
+  };
+}
+
+function queryBox(link) {
+  const ask = () =>
+    input.value === link.get("query") ? link.command("refresh") : link.set({ query: input.value });
+  const input = el("input", {
+    type: "text",
+    "data-name": "query",
+    "aria-label": "Question",
+    onkeydown: onEnter(ask),
+  });
+  link.watch(["query"], () => (input.value = link.get("query")));
+  link.watch(["scene"], () => {
+    const { context, plain, title } = link.get("scene");
+    input.placeholder = context && !plain ? `${title}. Ask a question…` : "Ask a question…";
+  });
+  return el(
+    "div",
+    { class: "sce-query" },
+    input,
+    button("recall", "Recall", ask, { class: "sce-primary" }),
+  );
+}
+
+function rulePicker(link) {
+  const select = el("select", {
+    "data-name": "rule",
+    onchange: () => link.set({ rule: select.value }),
+  });
+  link.watch(["rule", "scene"], () => {
+    const rules = [...new Set(["guided", "classic", "paper", ...link.get("scene").rules])];
+    if (select.length !== rules.length)
+      fill(
+        select,
+        rules.map((rule) => el("option", {}, rule)),
+      );
+    select.value = link.get("rule");
+  });
+  return el("label", { class: "sce-check" }, "Rule", select);
+}
+
+function slider(link, name) {
+  const [min, max, step] = SLIDERS[name];
+  const input = el("input", {
+    type: "range",
+    min,
+    max,
+    step,
+    "data-name": name,
+    "aria-label": SLIDER_NAMES[name],
+    oninput: () => link.set({ [name]: Number(input.value) }),
+  });
+  const shown = el("output");
+  link.watch([name], () => {
+    const value = link.get(name);
+    input.max = Math.max(input.max, value);
+    input.value = value;
+    shown.textContent = step < 1 ? value.toFixed(2) : value;
+  });
+  return el(
+    "label",
+    { class: "sce-slider", title: `${name}: ${SLIDER_HINTS[name]}` },
+    el("span", {}, SLIDER_NAMES[name]),
+    shown,
+    input,
+  );
+}
+
+function focusRow(link) {
+  const chips = el("span", { class: "sce-chips" });
+  const add = (input) => {
+    if (input.value.trim()) link.set({ focus: [...link.get("focus"), input.value.trim()] });
+    input.value = "";
+  };
+  link.watch(["scene"], () =>
+    fill(
+      chips,
+      link
+        .get("scene")
+        .focus.map(({ id, label }) =>
+          button(
+            `unfocus:${id}`,
+            `${label} ×`,
+            () => link.set({ focus: toggled(link.get("focus"), id) }),
+            { class: "sce-chip", "aria-label": `Remove ${label} from the focus` },
+          ),
+        ),
+    ),
+  );
+  return el(
+    "div",
+    { class: "sce-row sce-focus" },
+    el("span", { class: "sce-soft" }, "Focus"),
+    chips,
+    el("input", {
+      type: "text",
+      "data-name": "add-focus",
+      placeholder: "Add a name or id…",
+      "aria-label": "Add to the focus",
+      onkeydown: onEnter(add),
+    }),
+    checkbox(link, "confine", "Stay near the focus", "Return only what is near the focus"),
+  );
+}

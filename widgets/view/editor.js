@@ -1,0 +1,128 @@
+// The part of the inspector that changes the memory.
+import { button, el, fill } from "../page/dom.js";
+import { confirmation, makeForm } from "../page/forms.js";
+
+function textBox(name, label) {
+  return el("input", { type: "text", "data-name": name, "aria-label": label, placeholder: label });
+}
+
+export function makeEditor(link) {
+  const node = () => link.get("detail");
+  const title = textBox("title", "Title");
+  const text = el("textarea", { rows: 3, "data-name": "text", "aria-label": "Text" });
+  const store = (changes, seen) => link.command("update", { id: node().id, ...changes, seen });
+  const goTo = (id) => link.set({ selected: id });
+  const form = makeForm(link, "node", { title, text }, { store, goTo });
+  const forget = confirmation(
+    "forget",
+    "Forget…",
+    () => {
+      const { id, label, ingested } = node();
+      const question = `Erase “${label}”, its links, and what drew on it in chats and tasks?`;
+      const erase = async () =>
+        (await form.report(link.command("forget", { id }), "")) && form.discard(id);
+      if (!ingested) return [question, "Erase it for good", erase];
+      return [`${question} Ingesting its source again brings the passage back.`, "Erase it", erase];
+    },
+    { class: "sce-danger" },
+  );
+  const details = el(
+    "details",
+    {},
+    el(
+      "summary",
+      { "data-name": "editor" },
+      "Edit, link, group or forget. ",
+      el("span", { class: "sce-warning" }, "This changes the memory."),
+    ),
+    whatIngestUndoes(link),
+    title,
+    text,
+    el(
+      "div",
+      { class: "sce-row" },
+      button("save", "Save", () => form.save()),
+      whatLasts(link, form),
+      form.status,
+      forget.opener,
+    ),
+    form.conflict,
+    forget.box,
+    joining(link, form),
+  );
+  let shownId;
+  link.watch(["detail"], () => {
+    const { id, label, editable, earlierIds = [] } = node();
+    details.hidden = !editable;
+    for (const earlier of earlierIds) form.rename(earlier, id);
+    form.show(editable ? id : null, label, editable ? node() : {});
+    if (id === shownId) return;
+    shownId = id;
+    forget.close();
+    details.open ||= form.hasDraft();
+  });
+  return el("div", { class: "sce-editing" }, form.others, details);
+}
+
+function whatIngestUndoes(link) {
+  const note = el("p", { class: "sce-ingested" });
+  link.watch(["detail"], () => {
+    const { ingested, file } = link.get("detail");
+    note.hidden = !ingested;
+    fill(
+      note,
+      ingested && [
+        el("b", {}, `${file ? "Reading its file" : "Ingesting it"} again undoes Save and Forget. `),
+        "Two things last: a correction, which is your own note and supersedes this passage; ",
+        "and Archive, which ranks it far lower. ",
+        ...(file ? ["Or edit the file itself: ", el("code", {}, file)] : []),
+      ],
+    );
+  });
+  return note;
+}
+
+function whatLasts(link, form) {
+  const node = () => link.get("detail");
+  const correct = (changes) => link.command("correct", { id: node().id, ...changes });
+  const correction = button(
+    "correct",
+    "Save as a correction",
+    () => form.save(correct, "Saved as your own note, which is shown here."),
+    { class: "sce-primary" },
+  );
+  const archive = button("archive", "", () => {
+    const { id, isArchived } = node();
+    const [command, done] = isArchived ? ["restore", "Restored."] : ["archive", "Archived."];
+    form.report(link.command(command, { id }), done);
+  });
+  link.watch(["detail"], () => {
+    correction.hidden = !node().ingested;
+    archive.textContent = node().isArchived ? "Restore" : "Archive";
+  });
+  return [correction, archive];
+}
+
+function joining(link, form) {
+  const id = () => link.get("detail").id;
+  const others = () => link.get("picked").filter((other) => other !== id());
+  const labelOf = (other) =>
+    link.get("scene").marks.find((mark) => mark.id === other)?.label ?? other;
+  const words = el("span", { class: "sce-soft" });
+  const name = textBox("group-label", "Name of the group");
+  const pair = button("link", "Link", () =>
+    form.report(link.command("link", { a: id(), b: others()[0] }), "Linked."),
+  );
+  const group = button("group", "Group", () =>
+    form.report(link.command("group", { ids: [id(), ...others()], label: name.value }), "Grouped."),
+  );
+  link.watch(["detail", "picked"], () => {
+    const count = others().length;
+    words.textContent = count
+      ? `With ${others().map(labelOf).join(", ")}:`
+      : "Shift-click other nodes, or press Space on them, to link or group.";
+    pair.disabled = count !== 1;
+    group.disabled = name.hidden = !count;
+  });
+  return el("div", { class: "sce-row" }, words, pair, name, group);
+}

@@ -1,0 +1,195 @@
+"""A trace or a memory, and what the user opened in it, as plain data to draw."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from workbench.engine import index_of
+from workbench.evaluation.baselines import HYBRID
+from workbench.graph import ids
+from workbench.index.index import Index
+from workbench.index.whole_graph import Communities, find_communities
+from workbench.memory import Memory
+from workbench.recall.assemble import context_of
+from workbench.recall.remedy import SLIDERS
+from workbench.recall.results import Step
+from workbench.recall.trace import Trace
+from workbench.settings import Settings
+from workbench.text.words import estimate_tokens
+from workbench.widgets.view import overview, trace_picture
+from workbench.widgets.view.layout import Layout
+from workbench.widgets.view.picture import SHAPES, Mark, Picture, flags_of
+from workbench.widgets.view.trace_picture import add_hulls, add_own_links, expand
+
+MAX_NODES = 24
+_EXCERPT = 600
+
+Scene = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Opened:
+    """What the user asked to see besides the trace. `path` leads to the selected node."""
+
+    max_nodes: int = MAX_NODES
+    selected: str | None = None
+    path: Step | None = None
+    picked: Sequence[str] = ()
+    expanded: Sequence[str] = ()
+    pinned: Mapping[str, Sequence[float]] = field(default_factory=dict)
+    gold: Sequence[frozenset[str]] = ()
+
+
+class SceneMaker:
+    """Keeps a layout for as long as the question, or the start of the pulse, stays the same."""
+
+    def __init__(self, memory: Memory) -> None:
+        self.memory = memory
+        self._subject: object = None
+        self._layout: Layout | None = None
+        self._communities: tuple[object, Communities] | None = None
+        self._plain: tuple[object, Trace] | None = None
+
+    def let_go(self) -> None:
+        """Drop what was computed from an earlier revision, which may hold forgotten text."""
+        self._plain = None
+        if self._layout:
+            with index_of(self.memory) as index:
+                places = self._layout.places.items()
+                is_gone = {i for i, _ in places if ids.entity_key(i) and not index.has(i)}
+            self._layout.places = {i: place for i, place in places if i not in is_gone}
+
+    def communities(self, index: Index) -> Communities:
+        # What was learned fades without a write.
+        hour = index.now.timestamp() // 3600 if index.learned.attention.started else None
+        if self._communities is None or self._communities[0] != (index.revision, hour):
+            self._communities = (index.revision, hour), find_communities(index, self.memory.seed)
+        return self._communities[1]
+
+    def plain_search(self, trace: Trace) -> Trace | None:
+        """What hybrid search finds."""
+        if trace.query is None:
+            return None
+        budget, where = trace.settings.budget, trace.outcome.request.where
+        # Selection is greedy, so the longest list serves every position of the k slider.
+        settings = HYBRID.replace(k=max(trace.settings.k, int(SLIDERS["k"].high)), budget=budget)
+        key = (trace.query, trace.revision, settings, where)
+        if self._plain is None or self._plain[0] != key:
+            self._plain = key, trace.rerun(settings=settings, focus=(), stages={})
+        return self._plain[1]
+
+    def make(self, trace: Trace | None, opened: Opened) -> Scene:
+        with index_of(self.memory) as index:
+            picture = self._picture(trace, opened, index)
+            if self._layout is None or subject_of(trace) != self._subject:
+                self._subject = subject_of(trace)
+                looser = [self._picture(_loosened(trace), opened, index)] if trace else []
+                self._layout = Layout([*looser, picture])
+            gold = [_need(passages, trace, index) for passages in opened.gold if passages]
+            if trace and trace.revision != index.revision:
+                picture.notes.append("The memory has changed since this ran.")
+            plain = self.plain_search(trace) if trace else None
+            # A select stage of the user's may take more than k.
+            k = max(trace.settings.k, len(trace.outcome.ids)) if trace else 0
+            context = _context(index, trace, plain, k) if trace else None
+            plain_context = _context(index, plain, trace, k) if plain else None
+        self._layout.place(picture)
+        places = {**self._layout.places, **opened.pinned}
+        number = {mark_id: i for i, mark_id in enumerate(picture.marks)}
+        return {
+            "marks": [_mark(mark, *places[mark.id]) for mark in picture.marks.values()],
+            "lines": [
+                {**vars(line), "source": number[line.source], "target": number[line.target]}
+                for line in picture.lines.values()
+            ],
+            "hulls": [
+                {**vars(hull), "members": [number[member] for member in hull.members]}
+                for hull in picture.hulls
+            ],
+            "gold": gold,
+            "notes": picture.notes,
+            "lastHop": picture.last_hop,
+            "title": title_of(trace, picture),
+            "context": context,
+            "plain": plain_context,
+            "stages": [[name, 1000 * s] for name, s in trace.timings.items()] if trace else [],
+        }
+
+    def _picture(self, trace: Trace | None, opened: Opened, index: Index) -> Picture:
+        crossed: set[str | None] = set()
+        gold = sorted(frozenset().union(*opened.gold))
+        if trace is None:
+            picture = overview.picture_of(self.communities(index), index, opened.expanded)
+        else:
+            outcome = trace.outcome
+            picture = trace_picture.picture_of(outcome, index, opened.max_nodes)
+            for node_id in (opened.selected, *opened.picked, *opened.expanded, *gold):
+                if node_id is not None and node_id in outcome.energy:
+                    trace_picture.add_lit(picture, outcome, index, node_id)
+            if opened.path:
+                trace_picture.add_path(picture, outcome, index, opened.path)
+            arrivals = (outcome.spread.arrivals.get(mark_id) for mark_id in picture.marks)
+            crossed = {step.via.id for step in arrivals if step and step.via}
+        chosen = [i for i in (opened.selected, *opened.picked) if i is not None and index.has(i)]
+        for node_id in (*chosen, *gold):
+            picture.add(Mark.of(index.node(node_id), "idle"))
+            picture.marks[node_id].is_gold = node_id in gold
+        settings = trace.settings if trace is not None else self.memory.settings
+        for node_id in opened.expanded:
+            expand(picture, index, node_id, settings)
+        add_own_links(picture, index, chosen, settings)
+        add_hulls(picture, index, crossed, opened.selected, settings)
+        return picture
+
+
+def subject_of(trace: Trace | None) -> object:
+    return (trace.query, trace.outcome.request.starts) if trace else "overview"
+
+
+def title_of(trace: Trace | None, picture: Picture) -> str:
+    if trace is None:
+        return "Overview"
+    if trace.query is not None:
+        return trace.query
+    starts = [picture.marks[i].label for i in trace.outcome.request.starts if i in picture.marks]
+    return f"Pulse from {', '.join(starts[:3])}{'…' if len(starts) > 3 else ''}"
+
+
+def _loosened(trace: Trace) -> Trace:
+    """The trace that a user is likely to drag to."""
+    now, usual = trace.settings, Settings()
+    decay, threshold = max(now.decay, usual.decay), min(now.threshold, usual.threshold / 2)
+    return trace.rerun(depth=max(now.depth, 3), decay=decay, threshold=threshold)
+
+
+def _mark(mark: Mark, x: float, y: float) -> dict[str, Any]:
+    shape = mark.kind if mark.kind in SHAPES else "other"
+    drawn = {"x": x, "y": y, "shape": shape, "radius": mark.radius, "priority": mark.priority}
+    return {**vars(mark), **drawn, "label": mark.label[:200]}
+
+
+def _need(passages: frozenset[str], trace: Trace | None, index: Index) -> dict[str, Any]:
+    return {
+        "passages": [{"id": i, "label": index.node(i).label} for i in sorted(passages)],
+        "isFound": trace is not None and not passages.isdisjoint(trace.outcome.ids),
+    }
+
+
+def _context(index: Index, trace: Trace, other: Trace | None, k: int) -> dict[str, Any]:
+    nodes = [trace.outcome.nodes[node_id] for node_id in trace.outcome.ids[:k]]
+    passages = [
+        {
+            "id": node.id,
+            "label": node.label,
+            "source": node.source,
+            "text": node.text[:_EXCERPT],
+            "score": trace.outcome.activations[node.id].score,
+            "hop": trace.outcome.activations[node.id].hop,
+            "found": trace.outcome.activations[node.id].found,
+            "confidence": trace.outcome.confidence[node.id].label,
+            "flags": flags_of(index, trace.outcome, node.id, k),
+            "onlyHere": other is not None and node.id not in other.outcome.ids[:k],
+        }
+        for node in nodes
+    ]
+    return {"passages": passages, "tokens": estimate_tokens(context_of(nodes))}
