@@ -1,15 +1,16 @@
-"""Paths, and writing a file whole or not at all."""
+"""Paths, reading a file as text, and writing one whole or not at all."""
 
 import errno
 import io
 import os
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePath
 from typing import BinaryIO
 from urllib.parse import quote_from_bytes
 
-from workbench.errors import InvalidInputError
+from workbench.errors import InvalidInputError, WorkbenchWarning
 
 NOT_UTF8 = "Its name does not fit this locale. Rename it, or set PYTHONUTF8=1."
 
@@ -22,6 +23,62 @@ _ADVICE: dict[int | None, str] = {
         (errno.ENOSPC, errno.EDQUOT, errno.EFBIG), "Free some disk space and try again."
     ),
 }
+
+
+# Reading a user's bytes as text.
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise InvalidInputError(
+            f"{path} cannot be read ({error.strerror}). Check the path and its permissions."
+        ) from None
+
+
+def read_text(path: Path, *, is_markup: bool = False, keeps_nul: bool = False) -> str:
+    """The text, with every line end as a line feed.
+
+    A NUL is a sign of binary data. With `keeps_nul`, it is text in a file that is marked as UTF-8.
+    """
+    data = read_bytes(path)
+    encoding, is_sure = encoding_of(data, is_markup=is_markup)
+    try:
+        text = data.decode(encoding)
+    except UnicodeError:
+        text = None
+    if text is None or ("\0" in text and not (keeps_nul and encoding == "utf-8-sig")):
+        raise InvalidInputError(
+            f"{path} holds NUL bytes, is damaged, or is not text. Save it as UTF-8 text."
+        )
+    # Western text from Excel or Notepad is too common to warn of.
+    if not is_sure and text != data.decode("cp1252", "replace"):
+        warnings.warn(
+            f"{path} is not in UTF-8, and was read as {encoding}, which is a guess. If its letters "
+            "look wrong, save it as UTF-8.",
+            WorkbenchWarning,
+            stacklevel=2,
+        )
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def encoding_of(data: bytes, *, is_markup: bool = False) -> tuple[str, bool]:
+    """The codec's name, and whether chardet is sure of it. HTML and XML may declare their own."""
+    import chardet
+
+    # The rarer code pages are left out, since they win wrong guesses.
+    era = chardet.EncodingEra.MODERN_WEB
+    found = chardet.detect(
+        data,
+        encoding_era=era | chardet.EncodingEra.LEGACY_ISO if is_markup else era,
+        max_bytes=len(data) + 1,
+        prefer_superset=True,
+        compat_names=False,
+        no_match_encoding="utf-8",
+    )
+    # It names none for ASCII with many control characters, such as a log in colour.
+    return found["encoding"] or "utf-8", found["confidence"] > chardet.MINIMUM_THRESHOLD
 
 
 # Writing a file whole, or not at all.

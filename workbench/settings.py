@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from workbench import checks
 from workbench.errors import InvalidInputError
-from workbench.files import path_of, write_text
+from workbench.files import path_of, read_text, write_text
 
 _NAMES = ("chatbot", "task_agent", "personal_assistant", "researcher")
 
@@ -284,10 +284,9 @@ class Settings:
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """The settings in a .json file; see `save`. Those that it leaves out take their default."""
         file = path_of(path, ".json")
+        text = read_text(file)
         try:
-            return cls(**checks.json_object("The settings", json.loads(file.read_bytes())))
-        except OSError as error:
-            reason = f"{error.strerror}. Check the path."
+            return cls(**checks.json_object("The settings", json.loads(text)))
         except InvalidInputError as error:
             reason = str(error)
         except (ValueError, RecursionError) as error:

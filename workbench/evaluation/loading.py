@@ -19,7 +19,8 @@ from workbench.evaluation.public_sets import (
     read_multihop,
     read_squad,
 )
-from workbench.formats.decoding import read_json_lines, read_text
+from workbench.files import read_text
+from workbench.formats.decoding import read_json_lines
 from workbench.formats.tables.frames import dicts_of, is_frame
 from workbench.ingest.report import Progress
 

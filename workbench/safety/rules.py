@@ -12,7 +12,7 @@ import polars as pl
 
 from workbench import checks
 from workbench.errors import InvalidInputError, WorkbenchWarning
-from workbench.files import path_of
+from workbench.files import path_of, read_text
 from workbench.safety.matching import check_pattern
 
 STAGES = ("query", "ingest", "context", "answer")
@@ -131,14 +131,11 @@ def read_rules(source: RuleSource) -> list[Rule]:
     if not isinstance(source, str | os.PathLike):
         return _rules_in(source.to_dicts() if isinstance(source, pl.DataFrame) else source)
     path = path_of(source, ".json")
+    text = read_text(path)
     try:
-        return _rules_in(json.loads(path.read_bytes()))
+        return _rules_in(json.loads(text))
     except InvalidInputError as error:
         raise InvalidInputError(f"{path}: {error}") from None
-    except OSError as error:
-        raise InvalidInputError(
-            f"{path} cannot be read ({error.strerror}). Check the path."
-        ) from None
     except (ValueError, RecursionError) as error:
         raise InvalidInputError(f"{path} is not JSON ({error}). Export it again.") from None
 

@@ -9,6 +9,7 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from typing import TYPE_CHECKING, NamedTuple
 
 from workbench.errors import FetchError
+from workbench.files import encoding_of
 
 if TYPE_CHECKING:
     import httpx
@@ -203,10 +204,12 @@ def _page(host: str, response: "httpx.Response", is_stopped: Callable[[], bool])
         data += piece
         if len(data) > MAX_BYTES:
             break
+    body = bytes(data[:MAX_BYTES])
+    encoding, _ = encoding_of(body, is_markup=True)
     try:
-        text = data[:MAX_BYTES].decode(response.charset_encoding or "utf-8-sig", "replace")
+        text = body.decode(response.charset_encoding or encoding, "replace")
     except (LookupError, ValueError):
-        text = data[:MAX_BYTES].decode("utf-8-sig", "replace")
+        text = body.decode(encoding, "replace")
     return Page(text, "html" in kind, len(data) > MAX_BYTES)
 
 

@@ -1,33 +1,85 @@
+import json
+import random
+import warnings
+
 import pytest
 
 import workbench as wb
+from workbench.files import read_text
 
-WESTERN = ["é", "Zoë", "café", "€5", "Größe", "“Hi”", "Año 1\nnaïve – ok"]
+WESTERN = ["Zoë", "€5", "Größe", "“Hi”", "Año 1\nnaïve – ok", "name;ort\nMüller;Köln\nWeiß;Gießen"]
+ENGLISH = "The studio opens at nine, and the kiln is loaded by noon.\n"
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(data):
+        (tmp_path / "a.json").write_bytes(data)
+        return tmp_path / "a.json"
+
+    return save
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
+def test_very_short_files_read_alike(read, encoding):
+    files = [text.replace("\n", "\r\n").encode(encoding) for text in WESTERN]
+    assert [read("a.text", data)[0].text for data in files] == WESTERN
+
+
+@pytest.mark.parametrize("is_markup", [False, True])
+def test_valid_utf_8_is_never_misread(saved, is_markup):
+    like_others = ["+AGE-", "~{<:Ky2;S{#,~}", "GIF89a is a format", "%PDF-1.4 opens it", "end\x1a"]
+    declaring = [
+        '<meta charset="windows-1251">Zoë',
+        '<meta charset="utf-16">',
+        "#coding:cp437\né",
+    ]
+    late = [ENGLISH * 20_000 + end for end in ("é", "😀", "\x0c")]
+    chance = random.Random(0)
+    mixed = ["".join(chance.choices("ab +-~{\\\n\t\x1béЖ東😀", k=n % 12)) for n in range(500)]
+    for text in ["", "é", "\x1b[31mred\x1b[0m", *like_others, *declaring, *late, *mixed]:
+        assert read_text(saved(text.encode()), is_markup=is_markup) == text
 
 
 @pytest.mark.parametrize(
-    "encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+    ("text", "encoding"),
+    [
+        (ENGLISH * 20_000 + "It’s ½ of €5.", "cp1252"),
+        ("imię;miasto\nŁukasz;Łódź\nMałgorzata;Kraków\n", "cp1250"),
+        ("имя;город\nИван;Москва\nОльга;Казань\n", "cp1251"),
+        ("Ayşe İstanbul'da yaşıyor ve öğretmen.", "cp1254"),
+        ("名前,都市\n田中,東京\n鈴木,大阪\n", "cp932"),
+        ("姓名,城市\n张三,北京\n李四,上海\n", "gbk"),
+        ("Привет, как твои дела", "utf-16-le"),
+        ("Zoë runs the café.", "utf-16-be"),
+    ],
+    ids=lambda value: value[:9],
 )
-def test_very_short_files_read_alike(read, encoding):
-    texts = [text for text in WESTERN if text != "é" or encoding[-1] != "e"]
-    found = [read("a.text", text.replace("\n", "\r\n").encode(encoding))[0].text for text in texts]
-    assert found == texts
+def test_code_pages_and_utf_16_without_a_mark(saved, text, encoding):
+    with warnings.catch_warnings(action="ignore", category=wb.WorkbenchWarning):
+        assert read_text(saved(text.encode(encoding))) == text
 
 
-@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
-@pytest.mark.parametrize("text", ["Привет, как твои дела", "北京是中国的首都\n也是文化中心一"])
-def test_utf_16_without_a_mark_in_other_scripts(read, text, encoding):
-    assert read("a.rst", text.encode(encoding))[0].text == text
+def test_an_unsure_guess_is_named(ingest):
+    with pytest.warns(wb.WorkbenchWarning, match=r"a.txt is not in UTF-8, and was read as cp1250"):
+        ingest("a.txt", "Zażółć gęślą jaźń".encode("cp1250"))
 
 
 @pytest.mark.parametrize(
     "data",
-    ["Привет, как дела".encode("cp1251"), "Zoë, café".encode() + b"\xff", b"A stray NUL here\n\0"],
-    ids=["cyrillic", "damaged", "nul"],
+    [random.Random(0).randbytes(500), "Zoë, café".encode()[:-1], b"A stray NUL here\n\0"],
+    ids=["binary", "cut", "nul"],
 )
-def test_what_would_be_misread_is_refused(ingest, data):
+def test_what_is_no_text_is_refused(ingest, data):
     with pytest.raises(wb.InvalidInputError, match="Save it as UTF-8"):
         ingest("a.txt", data)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_file_of_rules_is_read_like_any_other(memory, saved, encoding):
+    rule = {"name": "café", "pattern": "Zoë’s key", "action": "mask"}
+    memory.firewall.import_rules(saved(json.dumps([rule], ensure_ascii=False).encode(encoding)))
+    assert "Zoë" not in memory.firewall.inspect("Take Zoë’s key.", "ingest").text
 
 
 @pytest.mark.parametrize(

@@ -43,7 +43,8 @@ def test_relative_links_become_synapses(read, links):
         ('<?xml version="1.0" encoding="Shift_JIS"?>', "東京", "shift_jis"),
         ('<meta content="text/html; charset=ISO-8859-1">', "“€5”", "cp1252"),
         ('<meta charset="ISO-8859-1">', "Zoë", "utf-8"),
-        ('<meta charset="no-such">', "Zoë", "cp1252"),
+        ('<meta charset="ISO-8859-2">', "šťastný", "iso8859-2"),
+        ('<meta charset="no-such">', "Zoë runs the café", "cp1252"),
     ],
 )
 def test_the_declared_charset_counts(cited, head, text, encoding):

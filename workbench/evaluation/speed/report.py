@@ -18,7 +18,7 @@ import polars as pl
 from workbench.errors import InvalidInputError
 from workbench.evaluation.report import Grid, html_of, text_of
 from workbench.evaluation.speed.stopwatch import Measurement
-from workbench.files import path_of, shipped, write_text
+from workbench.files import path_of, read_text, shipped, write_text
 
 _PACKAGES = "sce-workbench numpy polars igraph bm25s sentence-transformers torch".split()
 
@@ -112,10 +112,10 @@ class SpeedReport:
         """A saved report; or, with no path, the one that ships with the package."""
         file = STORED if path is None else path_of(path, ".json")
         try:
-            saved = json.loads(file.read_bytes())[_FORMAT]
+            saved = json.loads(read_text(file))[_FORMAT]
             table = pl.DataFrame(saved["table"], schema=_TABLE)
             return cls(table, {name: saved[name] for name in _RECORD})
-        except (OSError, ValueError, LookupError, TypeError, pl.exceptions.PolarsError):
+        except (ValueError, LookupError, TypeError, pl.exceptions.PolarsError):
             raise InvalidInputError(
                 f"{file} is no saved report of speed. Give a file that bench() or save() wrote."
             ) from None

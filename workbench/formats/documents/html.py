@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 
+from workbench.files import read_text
 from workbench.formats import limits
 from workbench.formats.batch import Batch
-from workbench.formats.decoding import decoded, read_bytes
 from workbench.formats.documents.blocks import (
     Block,
     Links,
@@ -37,11 +37,6 @@ _CONTENT = ("main", "article", "blockquote", "section")
 _LONGEST_ROW = 500
 _PAGER = re.compile(r"\s*(Next|Previous): [^\n]{1,200}, Up: ")
 _PERMALINK = re.compile(r"\s*[#¶§🔗]\s*")
-
-_CHARSET = re.compile(
-    rb"""<(?:meta\b[^<>]*?charset|\?xml[^<>]*?encoding)\s*=\s*["']?\s*([\w-]+)""", re.IGNORECASE
-)
-_HEAD_BYTES = 8192
 
 
 # HTML as blocks, without what surrounds a page's content.
@@ -193,9 +188,7 @@ def html_blocks(file: File, text: str, links: Links, first_line: int = 1) -> Pag
 
 
 def read_html(file: File) -> Batch:
-    data = read_bytes(file.path)
-    declared = _CHARSET.search(data, 0, _HEAD_BYTES)
-    text = decoded(file.path, data, declared[1].decode() if declared else None)
+    text = read_text(file.path, is_markup=True)
     page = html_blocks(file, text, Links(file))
     batch = Batch(nodes=passages(file, page.blocks, declared_title(page.title)))
     if text.rfind("<!--") > text.rfind("-->"):

@@ -15,9 +15,9 @@ from markdown_it.token import Token
 
 from workbench import checks
 from workbench.errors import InvalidInputError
+from workbench.files import read_text
 from workbench.formats import limits
 from workbench.formats.batch import Batch
-from workbench.formats.decoding import read_text
 from workbench.formats.documents.blocks import (
     LONGEST_HEADING,
     Block,

@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from workbench.errors import InvalidInputError
+from workbench.files import read_bytes
 from workbench.formats import limits
 from workbench.formats.batch import Batch
-from workbench.formats.decoding import read_bytes
 from workbench.formats.documents.blocks import LONGEST_HEADING, Block, declared_title, passages
 from workbench.formats.file import File
 

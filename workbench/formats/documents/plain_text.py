@@ -5,9 +5,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from workbench.files import real_path
+from workbench.files import read_text, real_path
 from workbench.formats.batch import Batch
-from workbench.formats.decoding import read_text
 from workbench.formats.documents.blocks import Block, Links, Reference, passages
 from workbench.formats.file import File
 

@@ -12,9 +12,9 @@ from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 from workbench.errors import InvalidInputError
+from workbench.files import read_text
 from workbench.formats import limits
 from workbench.formats.batch import Batch
-from workbench.formats.decoding import read_text
 from workbench.formats.file import File
 from workbench.formats.graphs.builder import HYPEREDGE_MARK, GraphBuilder, take_names
 from workbench.graph import ids
@@ -58,18 +58,15 @@ _REFERENCES = {ord(character): f"&#{ord(character)};" for character in '&<>"\t\n
 
 def read_xml(path: Path) -> Element:
     """Tags come without their namespace prefix."""
-    with suppress(expat.ExpatError, LookupError):
-        return _parsed(path, path.read_bytes())
-    # An editor may save in another encoding than the one that the file declares.
     try:
-        return _parsed(path, read_text(path).lstrip())
+        return _parsed(path, read_text(path, is_markup=True).lstrip())
     except expat.ExpatError as error:
         raise InvalidInputError(
             f"{path} is not valid XML ({error}). Export it again from its own program."
         ) from None
 
 
-def _parsed(path: Path, data: bytes | str) -> Element:
+def _parsed(path: Path, text: str) -> Element:
     tree, parser, depth = TreeBuilder(), expat.ParserCreate(), 0
 
     def start(tag: str, attributes: dict[str, str]) -> None:
@@ -96,7 +93,7 @@ def _parsed(path: Path, data: bytes | str) -> Element:
     parser.StartElementHandler, parser.EndElementHandler = start, end
     parser.CharacterDataHandler = tree.data
     parser.EntityDeclHandler = parser.SkippedEntityHandler = refuse
-    parser.Parse(data, True)
+    parser.Parse(text, True)
     return tree.close()
 
 

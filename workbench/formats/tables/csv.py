@@ -1,6 +1,5 @@
 """CSV and TSV files."""
 
-import codecs
 import csv
 import io
 import re
@@ -10,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from workbench.errors import InvalidInputError
+from workbench.files import read_text
 from workbench.formats import limits
-from workbench.formats.decoding import decoded, read_bytes
 from workbench.formats.file import File
 from workbench.formats.tables.headers import Line, table_in
 from workbench.formats.tables.table import NAMES, Table, plain_name
@@ -30,7 +29,8 @@ def read_delimited(file: File) -> list[Table]:
 
 def split_lines(path: Path) -> tuple[str, list[Line]]:
     """The separator, and each row with the line on which it starts."""
-    text = _text_of(path).lstrip("\ufeff")
+    # Our exports keep a NUL that a passage holds.
+    text = read_text(path, keeps_nul=True).lstrip("\ufeff")
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_FILE_BYTES))
     if declared := _DECLARED.match(text):
         separator, text = declared[1], text[declared.end() - 1 :]
@@ -42,15 +42,6 @@ def split_lines(path: Path) -> tuple[str, list[Line]]:
         # Quotes stand inside a cell. Tab-separated files mostly mean them as plain characters.
         quoting = csv.QUOTE_NONE if separator in ("\t", _NO_SEPARATOR) else csv.QUOTE_MINIMAL
         return separator, _lines(path, text, separator, quoting=quoting)
-
-
-def _text_of(path: Path) -> str:
-    """A NUL is a sign of binary data, unless the file is marked as UTF-8, as our exports are."""
-    data, mark = read_bytes(path), codecs.BOM_UTF8
-    if not data.startswith(mark):
-        return decoded(path, data)
-    parts = data.removeprefix(mark).split(b"\0")
-    return "\0".join(decoded(path, mark + part) for part in parts)
 
 
 def _lines(path: Path, text: str, separator: str, **dialect: Any) -> list[Line]:
