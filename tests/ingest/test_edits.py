@@ -226,3 +226,79 @@ def test_memories_that_share_a_model_and_an_id_do_not_blank_each_others_calls(me
     assert [bool(call.sent) for call in llm.calls] == [False, True, True]
     for other in others:
         other.close()
+
+
+@pytest.mark.parametrize(("name", "is_same"), [("Sara Holm", False), ("Olle Dahll", True)])
+def test_a_row_is_not_another_persons_for_a_few_cells_in_common(memory, name, is_same):
+    rows = "Name,Dept,City\nIda Berg,Sales,Lund\n{},Design,Malmo\n"
+    _, olle = memory.ingest(write("staff.csv", rows.format("Olle Dahl"))).ids
+    memory.link(memory.add("Dismissed.", id="mine"), olle, kind="needs")
+    memory.quarantine(olle)
+    _, new = memory.ingest(write("staff.csv", rows.format(name))).ids
+    assert pairs(memory, "needs") == ({("mine", new)} if is_same else set())
+    assert (new in memory.recall(name).ids) != is_same
+
+
+@pytest.mark.parametrize("store", [in_its_file, in_a_row])
+def test_the_report_tells_when_an_edited_passage_is_still_superseded(memory, store):
+    memory.add("It is fired on Mondays now.", supersedes=store(memory, OLD))
+    file = next(Path("notes").iterdir())
+    report = memory.ingest(write(file, file.read_text("utf-8").replace("Fridays", "Sundays")))
+    assert "still superseded" in repr(report)
+
+
+@pytest.mark.parametrize(("source", "target"), ["ab", "ba"])
+@pytest.mark.parametrize("is_linked", [True, False])
+def test_a_section_that_moves_to_another_note_keeps_its_links_and_can_be_wiped(
+    memory, llm, source, target, is_linked
+):
+    section = f"## Kiln\n{OLD}\n"
+    write(f"notes/{target}.md", "## Clay\nIn bags.\n")
+    old, _ = memory.ingest(write(f"notes/{source}.md", f"{section}## Glaze\nIt dries.\n")).ids
+    if is_linked:
+        memory.link(memory.add("Ask Mara first.", id="mine"), old, kind="needs")
+    memory.chat(llm, min_support=0, k=1).send(QUESTION)
+    write(f"notes/{source}.md", "## Glaze\nIt dries.\n")
+    write(f"notes/{target}.md", f"## Clay\nIn bags.\n{section}")
+    memory.ingest("notes")
+    (new,) = memory.recall("zanzibar", depth=0).ids
+    assert pairs(memory, "needs") == ({("mine", new)} if is_linked else set())
+    memory.forget(new)
+    assert b"zanzibar" not in bytes_of(memory.path)
+
+
+def test_a_turn_outlasts_an_edit_and_then_a_move_of_its_file(memory, llm):
+    in_its_file(memory, f"# Kiln\n{OLD}")
+    memory.chat(llm, min_support=0).send(QUESTION)
+    in_its_file(memory, f"# Kiln\n{NEW}")
+    Path("notes/kiln.md").rename("notes/firing.md")
+    memory.ingest("notes", forget_missing=True)
+    assert [(t.question, t.outdated) for t in memory.chat().history] == [(QUESTION, True)]
+    memory.forget(source="notes/firing.md")
+    assert b"zanzibar" not in bytes_of(memory.path)
+
+
+def test_an_agents_copy_of_a_passage_that_was_cut_goes_to_the_archive(memory):
+    in_its_file(memory, OLD)
+    agent = wb.Agent(memory)
+    copy = agent.approve(agent.run(wb.Plan("Copy", COPY)).ticket).steps[1].output
+    in_its_file(memory, "")
+    assert memory.retention.filter(layer="archive")["id"].to_list() == [copy]
+
+
+@pytest.mark.parametrize(
+    "names", [("http://localhost", "http://localhost:8080"), ("Standup at 10", "Standup at 10:30")]
+)
+def test_a_port_or_a_time_is_no_line_of_a_source(memory, names):
+    for name in names:
+        memory.add("Tea", id=name, source=name)
+    memory.forget(source=names[0])
+    assert stored_ids(memory) == [names[1]]
+
+
+def test_forgetting_a_line_spares_the_row_that_once_stood_there(memory, llm):
+    memory.ingest(write("staff.csv", "Name,Town\nIda,zanzibar\nOlle,Lund\n"))
+    memory.chat(llm, min_support=0, k=1).send("Where does Ida live?")
+    memory.ingest(write("staff.csv", "Name,Town\nSara,Oslo\nIda,timbuktu\nOlle,Lund\n"))
+    memory.forget(source="staff.csv:2")
+    assert [turn.status for turn in memory.chat().history] == ["answered"]

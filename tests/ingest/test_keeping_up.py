@@ -101,6 +101,7 @@ def test_a_source_is_erased_whether_or_not_its_file_remains(source, tmp_path):
 def test_a_source_is_what_cites_it_or_its_lines_and_pages_and_no_longer_name(memory, in_a_file):
     own = ["", ":12", ":12-18", ":page 3", ": p. 3", ":L4-L9"]
     others = [" 2", ": The Clone Wars", ":Rebels", ": 1313", ": Episode 4", ":Rebels:12"]
+    others += [": Section 9", ":2405.14831"]
     records = [
         {"id": f"x{end}", "text": "Tea", "source": f"Star Wars{end}"} for end in own + others
     ]

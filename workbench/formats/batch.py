@@ -57,6 +57,7 @@ class Batch:
     cited_as: str | None = None
     read_with: dict[str, Any] = field(default_factory=dict)
     is_verbatim: bool = False
+    is_one_of_many: bool = False
 
     def add(self, node: Node, vector: Packed | None = None) -> None:
         self.nodes.append(node)

@@ -1,5 +1,6 @@
 """Where passages came from, and what they were before an edit."""
 
+import hashlib
 import re
 from dataclasses import dataclass
 from pathlib import PurePosixPath
@@ -14,11 +15,17 @@ OUTDATED = "outdated"
 DREW_ON = "drew_on"
 # In the metadata of a version: the user replaced it here, and not in its file.
 BY_HAND = "by_hand"
+# In the metadata of a version: a hash of its text, by which that is known if it turns up elsewhere.
+DIGEST = "digest"
 
 _VERSION = f"{ids.PREFIX}version:"
-_UNIT = r"(?:pages?|pp?\.?|lines?|l|rows?|cells?|items?|paragraphs?|slides?|sections?|§)"
+_UNIT = r"(?:pages?|pp?\.?|lines?|l|rows?|cells?)"
 # A space makes a bare number part of the name, as in "Blade Runner: 2049".
-_PLACE = re.compile(rf"(?i)(?: ?{_UNIT} ?)?\d+(?:[-–:,.] ?l?\d+)*")
+_PLACE = re.compile(
+    rf"(?i)(?: ?{_UNIT} ?|(?:item|paragraph|slide|section) ?)?\d+(?:[-–:,] ?l?\d+)*"
+)
+# Here the colon is a port's or a clock's.
+_OTHER_COLON = re.compile(r"\w+://[^/]+:\d+|.*\b\d\d?:\d\d(?::\d\d)?")
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -49,6 +56,10 @@ def version_id(*identity: object) -> str:
     return ids.generated("version", *identity)
 
 
+def digest_of(node: Node) -> str:
+    return hashlib.blake2b(node.text.encode(), digest_size=16).hexdigest()
+
+
 def is_version(record_id: str) -> bool:
     return record_id.startswith(_VERSION)
 
@@ -60,9 +71,10 @@ def cites(record: Node | Version, source: str) -> bool:
         return cited == source
     # What models and agents wrote cites "model:ollama:llama3.2" or "agent:written".
     is_by_model = record.origin == "model" and source.count(":") < 2
-    return (
-        is_by_model or cites_file(record, source) or bool(_PLACE.fullmatch(cited, len(source) + 1))
-    )
+    if is_by_model or cites_file(record, source):
+        return True
+    has_place = _PLACE.fullmatch(cited, len(source) + 1)
+    return bool(has_place) and not _OTHER_COLON.fullmatch(cited)
 
 
 def cites_file(record: Node | Version, source: str) -> bool:

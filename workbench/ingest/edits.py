@@ -3,8 +3,10 @@
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from difflib import SequenceMatcher
 from itertools import chain
 
+from workbench.dynamics import retention
 from workbench.graph import ids
 from workbench.graph.learned import (
     CAUSAL,
@@ -14,7 +16,7 @@ from workbench.graph.learned import (
     is_causal_memory,
     quoted,
 )
-from workbench.graph.provenance import BY_HAND, DREW_ON, Version, version_id
+from workbench.graph.provenance import BY_HAND, DIGEST, DREW_ON, Version, digest_of, version_id
 from workbench.graph.records import SUPERSEDES, Node, Synapse, synapse_id
 from workbench.ingest.entity_rules import held_by, names_in_rules
 from workbench.ingest.ownership import renamed_bond
@@ -30,7 +32,7 @@ from workbench.store.tables import (
     TURNS,
     VERSIONS,
 )
-from workbench.store.transactions import Writer, is_worded_alike
+from workbench.store.transactions import Reader, Writer, is_worded_alike
 from workbench.text.quotations import strings_in
 from workbench.text.words import count_terms
 
@@ -38,6 +40,7 @@ from workbench.text.words import count_terms
 _MOST_HOLDERS = 30
 _SHARED_WEIGHT = 0.5
 _SHARED_IN_PLACE = 0.6
+_ALIKE_TITLES = 0.75
 
 
 # Which of a file's new passages is the edited form of an old one.
@@ -108,7 +111,8 @@ class _Candidates:
             shared, is_in_place = self._weight(words & theirs), new.source == old.source
             overlap = len(words & theirs) / len(words | theirs)
             is_like = shared and shared >= _SHARED_WEIGHT * min(weight, self._weight(theirs))
-            if _may_become(old, new) and (is_like or (is_in_place and overlap >= _SHARED_IN_PLACE)):
+            is_like = is_like or (is_in_place and overlap >= _SHARED_IN_PLACE)
+            if is_like and _may_become(old, new) and not _is_titled_apart(old, new):
                 yield round(shared / weight, 1), is_in_place, overlap, node_id
 
     def _weight(self, words: frozenset[str]) -> float:
@@ -118,6 +122,16 @@ class _Candidates:
 def _words_with_cells(node: Node) -> frozenset[str]:
     cells = strings_in(list(node.metadata.values()))
     return frozenset(count_terms("\n".join([node.heading, node.text, *cells])))
+
+
+def _is_titled_apart(old: Node, new: Node) -> bool:
+    """A chunk's title is a heading, which may be reworded. A row's is what the row is about."""
+    if old.span or not (old.title and new.title):
+        return False
+    ours, theirs = old.title.casefold(), new.title.casefold()
+    if ours in theirs or theirs in ours:
+        return False
+    return SequenceMatcher(None, ours[:200], theirs[:200]).ratio() < _ALIKE_TITLES
 
 
 def _may_become(old: Node, new: Node) -> bool:
@@ -151,6 +165,23 @@ def retire(
     if old or rewritten:
         in_place = {node_id: node_id for node_id in rewritten if node_id not in old}
         _Edit(writer, old | rewritten, {**in_place, **(successors or {})}, is_by_hand).run()
+
+
+def is_superseded(reader: Reader, node_id: str) -> bool:
+    links = reader.links_at(SYNAPSES, node_id).values()
+    return any((link.kind, link.target) == (SUPERSEDES, node_id) for link in links)
+
+
+def is_valued(writer: Writer, node_id: str) -> bool:
+    """Whether the user has linked, grouped, pinned, quarantined or released it."""
+    verdict = writer.find(SCREENINGS, node_id)
+    is_judged = verdict is not None and verdict[1].origin == "user"
+    return is_judged or _is_pinned(writer, node_id) or is_linked_by_hand(writer, node_id)
+
+
+def _is_pinned(reader: Reader, node_id: str) -> bool:
+    held = reader.find(RETENTIONS, node_id)
+    return held is not None and held[1].pinned
 
 
 def is_linked_by_hand(writer: Writer, node_id: str) -> bool:
@@ -208,17 +239,18 @@ class _Edit:
         return not (new and is_worded_alike(source, new)) and self._is_only_derived(made)
 
     def _is_only_derived(self, node: Node) -> bool:
-        held = self._writer.find(RETENTIONS, node.id)
-        is_valued = (held and held[1].pinned) or is_linked_by_hand(self._writer, node.id)
-        return is_as_extracted(node) and node.metadata.get("times") == 1 and not is_valued
+        is_kept = _is_pinned(self._writer, node.id) or is_linked_by_hand(self._writer, node.id)
+        return is_as_extracted(node) and node.metadata.get("times") == 1 and not is_kept
 
     def _leave_version(self, node: Node) -> None:
         writer, new = self._writer, self._successor(node)
+        about: dict[str, object] = {DIGEST: digest_of(node)} if node.text else {}
+        about |= {BY_HAND: True} if self._is_by_hand else {}
         version = Version(
             id="",
             kind="edited" if new else "removed",
             origin=node.origin,
-            metadata={BY_HAND: True} if self._is_by_hand else {},
+            metadata=about,
             file=node.file,
             node=node.id,
             successor=new.id if new else None,
@@ -245,7 +277,11 @@ class _Edit:
         held = writer.find(SCREENINGS, source.id)
         if new is None and held and held[1].state == "quarantined":
             writer.put(SCREENINGS, replace(held[1], id=made.id, origin="user"))
-        if new and made.kind != "observation" and _words(made) & (_words(source) - _words(new)):
+        if made.kind == "observation":
+            return
+        if new is None:
+            self._archive(made)
+        elif _words(made) & (_words(source) - _words(new)):
             link = Synapse(
                 id="",
                 kind=SUPERSEDES,
@@ -255,6 +291,13 @@ class _Edit:
                 directed=True,
             )
             self._link(link)
+
+    def _archive(self, node: Node) -> None:
+        """Nothing is left to supersede it, and it must not stand in for what was cut."""
+        found = self._writer.find(RETENTIONS, node.id)
+        held = found[1] if found else retention.unused(node, self._writer.now)
+        if not held.pinned:
+            self._writer.put(RETENTIONS, replace(held, layer="archive"))
 
     def _hand_on(self, old: str, new: str) -> None:
         writer, renamed = self._writer, {old: new}

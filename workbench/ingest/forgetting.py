@@ -15,7 +15,7 @@ from workbench.graph.records import Node
 from workbench.ingest import edits, ownership
 from workbench.ingest.entity_rules import drop_orphaned_rules
 from workbench.ingest.report import Written
-from workbench.store.erasure import erase_nodes
+from workbench.store.erasure import earlier_versions, erase_nodes
 from workbench.store.tables import FILES, NODES, VERSIONS
 from workbench.store.transactions import Reader, Writer
 
@@ -38,6 +38,9 @@ def forget_source(writer: Writer, source: str) -> None:
     ]
     # Where the path is a file that was read, another file of that name is not meant.
     cited = [held for held in cited if cites(held, source) and not (files and held.file)]
+    # A line may hold another row by now, and the one that it held may have moved.
+    is_held = any(isinstance(held, Node) for held in cited)
+    cited = [held for held in cited if not (is_held and _was_at(held, source))]
     if not files:
         files = {held.file for held in cited if held.file and cites_file(held, source)}
         if len(files) > 1:
@@ -75,17 +78,27 @@ def forget_missing(writer: Writer, folders: Iterable[Path], added: Iterable[str]
     new = [found[1] for node_id in added if old and (found := writer.find(NODES, node_id))]
     counts = Counter(node.file for node in old)
     moved = edits.copies(old, new)
-    # Their versions belong to no file, or they would be erased with it.
-    unowned = [replace(node, file=None, source=None) for node in old if node.id in moved]
     forgotten = [
         Written(gone[file], file=file, removed=counts[file], fate="removed") for file in gone
     ]
     for written in forgotten:
         ownership.remove_stale_edges(writer, written.file or "", Batch(), written)
-    edits.retire(writer, unowned, moved)
+    edits.retire(writer, [node for node in old if node.id in moved], moved)
+    # Their versions now belong to no file, or they would be erased with it.
+    for version in earlier_versions(writer, moved.values()):
+        if version.file in gone:
+            writer.put(VERSIONS, replace(version, file=None, source=None))
     for file in gone:
         _forget_file(writer, file)
     return forgotten
+
+
+def _was_at(held: Node | Version, place: str) -> bool:
+    return (
+        isinstance(held, Version)
+        and held.source == place
+        and cites_file(held, place.rpartition(":")[0])
+    )
 
 
 def _ever_read(reader: Reader) -> set[str]:

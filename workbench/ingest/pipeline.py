@@ -19,7 +19,7 @@ from workbench.ingest.embedding import Embedding
 from workbench.ingest.encoding import Encoding, require_may_send
 from workbench.ingest.extractors import Naming, Reading, ResumingExtractor
 from workbench.ingest.report import UNKNOWN_TYPE, IngestReport, Progress, Written, printable
-from workbench.ingest.writing import to_embed, write_batches
+from workbench.ingest.writing import settle_cut, to_embed, write_batches
 from workbench.parallel.workers import HERE, Workers
 from workbench.store import is_store
 from workbench.store.index_file import is_snapshot
@@ -176,6 +176,9 @@ class Ingestion:
                 is_long = len(files) == 1 or _size(*group) > 4 * _PASSAGES_PER_WRITE
                 self._write(list(filter(None, group)), self.progress if is_long else _QUIET)
                 advance(len(group))
+        if any(part.cut for part in self._written):
+            with self.workspace.write() as writer:
+                settle_cut(writer, self._written)
         if self.options.forget_missing:
             added = [node_id for part in self._written for node_id in part.added]
             with self.workspace.write() as writer:
@@ -291,6 +294,8 @@ class Ingestion:
             raise faults[min(faults)]
 
     def _write(self, batches: list[Batch], progress: Progress) -> None:
+        for batch in batches:
+            batch.is_one_of_many = self.options.is_for_many
         self._written += write_batches(
             self.workspace, self.embedding, batches, progress, self._pruned, self._encoding
         )

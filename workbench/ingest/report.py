@@ -85,6 +85,8 @@ class Written:
     notes: list[str] = field(default_factory=list)
     file: str | None = None
     left_to: set[str] = field(default_factory=set)
+    # Passages that left the file, and wait to see whether another file now has them.
+    cut: list[str] = field(default_factory=list)
     fate: Literal["missing", "removed"] | None = None
 
     @property

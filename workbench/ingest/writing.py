@@ -8,7 +8,7 @@ from typing import Any
 from workbench.encoders.embedder import content_of, is_own
 from workbench.formats.batch import Batch
 from workbench.graph import ids
-from workbench.graph.provenance import KnownFile
+from workbench.graph.provenance import BY_HAND, KnownFile
 from workbench.graph.records import Node, Record, Synapse
 from workbench.ingest import edits, ownership
 from workbench.ingest.embedding import Embedded, Embedding
@@ -17,9 +17,14 @@ from workbench.ingest.ownership import write_history, write_logs
 from workbench.ingest.report import Progress, Written
 from workbench.safety import quarantine
 from workbench.safety.controls import stored_firewall
-from workbench.store.tables import ENTITY_RULES, FILES, NODES, RETENTIONS, SCREENINGS, VERSIONS
+from workbench.store.tables import ENTITY_RULES, FILES, NODES, SCREENINGS, VERSIONS
 from workbench.store.transactions import Change, Reader, Writer, is_worded_alike
 from workbench.store.workspace import Workspace
+
+_LINKS_LOST = "Passages that are no longer there took your links and groups with them"
+_STILL_SUPERSEDED = (
+    "Edited passages are still superseded. If the new text is the current fact, unlink() them"
+)
 
 
 def write_batches(
@@ -121,22 +126,52 @@ def _retire_stale(writer: Writer, batch: Batch, written: Written) -> None:
         n for n, outcome in zip(batch.nodes, written.outcomes, strict=True) if outcome == "added"
     ]
     successors = edits.successors(stale, added, batch.nodes)
-    linked = [n for n in stale if n.id not in successors and edits.is_linked_by_hand(writer, n.id)]
-    # A bare name says nothing that could be out of date, so it stays for the user's links and pins.
-    pins = (writer.find(RETENTIONS, node.id) for node in stale if node.is_bare)
-    staying = {n.id for n in linked if n.is_bare} | {p[1].id for p in pins if p and p[1].pinned}
-    stale = [node for node in stale if node.id not in staying]
-    if lost := [node for node in linked if not node.is_bare]:
-        what = "Passages that are no longer there took your links and groups with them"
-        written.notes = [*written.notes, f"{what} ({len(lost):,}, first {lost[0].label!r})."]
     _keep_quarantined(writer, stale, added)
+    _note(written, _STILL_SUPERSEDED, _still_superseded(writer, batch, stale, successors))
+    valued = [n for n in stale if n.id not in successors and edits.is_valued(writer, n.id)]
+    # A bare name says nothing that could be out of date, so it stays for what the user built on it.
+    staying = {node.id for node in valued if node.is_bare}
+    written.removed += len(names) + len(stale) - len(successors) - len(staying)
+    if batch.is_one_of_many:
+        written.cut = [n.id for n in valued if n.id.startswith(ids.PREFIX) and not n.is_bare]
+        staying.update(written.cut)
+    _note_lost_links(writer, written, [node for node in valued if node.id not in staying])
+    stale = [node for node in stale if node.id not in staying]
     edits.retire(writer, stale, successors, is_by_hand=not batch.file)
     edited = set(successors.values())
     written.outcomes = [
         "updated" if node_id in edited else outcome
         for node_id, outcome in zip(written.ids, written.outcomes, strict=True)
     ]
-    written.removed += len(names) + len(stale) - len(successors)
+
+
+def settle_cut(writer: Writer, parts: Sequence[Written]) -> None:
+    """Once all files are written: what was cut from one may have been pasted into another."""
+    cut = {i: found[1] for part in parts for i in part.cut if (found := writer.find(NODES, i))}
+    added = [found[1] for part in parts for i in part.added if (found := writer.find(NODES, i))]
+    moved = edits.copies(list(cut.values()), added)
+    for part in parts:
+        _note_lost_links(writer, part, [cut[i] for i in part.cut if i in cut and i not in moved])
+    edits.retire(writer, cut.values(), moved)
+
+
+def _still_superseded(
+    writer: Writer, batch: Batch, stale: list[Node], successors: dict[str, str]
+) -> list[Node]:
+    """Those whose words a file has changed. Only the user knows if they are now the newest."""
+    pairs = [(old, successors[old.id]) for old in stale if old.id in successors]
+    pairs += [(old, old.id) for old in writer.rewritten.values() if batch.file]
+    edited = ((old, writer.node(new)) for old, new in pairs if edits.is_superseded(writer, old.id))
+    return [new for old, new in edited if new.text not in ("", old.text)]
+
+
+def _note_lost_links(writer: Writer, written: Written, gone: list[Node]) -> None:
+    _note(written, _LINKS_LOST, [n for n in gone if edits.is_linked_by_hand(writer, n.id)])
+
+
+def _note(written: Written, what: str, nodes: list[Node]) -> None:
+    if nodes:
+        written.notes = [*written.notes, f"{what} ({len(nodes):,}, first {nodes[0].label!r})."]
 
 
 def _keep_quarantined(writer: Writer, stale: list[Node], added: list[Node]) -> None:
@@ -194,7 +229,9 @@ def _is_chunk(writer: Writer, batch: Batch, node_id: str) -> bool:
 
 def _replaced_by_hand(writer: Writer, batch: Batch) -> list[str]:
     """Notes on the passages that were written or edited here, and that this file overwrites."""
-    versions = [v for v in writer.select(VERSIONS, file=batch.file).values() if v.metadata]
+    versions = [
+        v for v in writer.select(VERSIONS, file=batch.file).values() if BY_HAND in v.metadata
+    ]
     edited = {version.node for version in versions if writer.last_version(version.node) == version}
     now = {node.id: node for node in batch.nodes if node.id in edited}
     mine = (found[1] for i in sorted(edited) if (found := writer.find(NODES, i)) and found[1].file)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from workbench.graph.learned import CAUSAL, bond_id
 from workbench.graph.logs import blanked
-from workbench.graph.provenance import DREW_ON, Version
+from workbench.graph.provenance import DIGEST, DREW_ON, Version, digest_of
 from workbench.graph.records import synapse_id
 from workbench.graph.tasks import FORGET, REFLECTION, TaskRecord
 from workbench.store import tasks
@@ -48,7 +48,7 @@ def erase_nodes(
     reached = list(node_ids)
     while True:
         reached = with_what_was_made(writer, reached)
-        earlier = earlier_versions(writer, reached, given)
+        earlier = _with_moved(writer, reached, earlier_versions(writer, reached, given))
         if not (more := _drawing_on(writer, earlier).difference(reached)):
             break
         reached += sorted(more)
@@ -85,6 +85,19 @@ def earlier_versions(
         unvisited += [(version.node, key) for key, version in new.items()]
         found |= new
     return list(found.values())
+
+
+def _with_moved(reader: Reader, node_ids: list[str], versions: list[Version]) -> list[Version]:
+    """A text may have left one file and come to another, where it has another id."""
+    removed = reader.select(VERSIONS, kind="removed").values()
+    digests = {digest_of(node) for node in map(reader.node, node_ids) if removed and node.text}
+    while True:
+        digests.update(version.metadata.get(DIGEST, "") for version in versions)
+        known = {version.id for version in versions}
+        more = [v for v in removed if v.metadata.get(DIGEST) in digests and v.id not in known]
+        if not more:
+            return versions
+        versions = earlier_versions(reader, node_ids, [*versions, *more])
 
 
 def with_what_was_made(reader: Reader, node_ids: Iterable[str]) -> list[str]:
