@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -10,11 +11,11 @@ from workbench.answer.citations import sentence_spans
 from workbench.engine import engine_of, index_of
 from workbench.graph.records import Node
 from workbench.graph.tasks import REFLECTION
-from workbench.hiding import hides
 from workbench.index.bm25 import searchable_text
 from workbench.index.index import Index
 from workbench.recall.guarding import shut_out
-from workbench.recall.trace import Trace
+from workbench.recall.results import steps_to
+from workbench.recall.trace import Trace, snapshot_of
 from workbench.safety.controls import halted_because
 from workbench.safety.firewall import Firewall
 from workbench.settings import Settings
@@ -23,9 +24,6 @@ from workbench.text.words import count_terms, counted, query_terms
 
 # Far beyond any ordinary recall: these only stop one that has run away.
 MAX_ENERGY, MAX_CONTEXT = 1000.0, 32_000
-
-
-# What a trace offers for its question: passages, the paths between them, and their words.
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,19 +40,11 @@ class Excerpt:
         return self.node.text[slice(*self.span)]
 
 
-@hides(
-    "best_excerpt best_path cosine excerpts followed of predecessors share successors terms "
-    "weights with_predecessors"
-)
 @dataclass(frozen=True, eq=False, repr=False)
 class Evidence:
     """What a judge is given. The question and the passages are as the firewall left them.
 
-    `paths` has the source numbers of passages that the graph led through, in that order. `weights`
-    has each term's share of the question, by idf. `cosine` is that of the closest passage.
-    `followed` is the most energy that a name carried to the one passage that is about it.
-    By source number, `successors` has the sources that replace a superseded one, and
-    `predecessors` the superseded passage by which one was found.
+    `paths` has the source numbers of passages that the graph led through, in that order.
 
     >>> import workbench as wb
     >>> memory = wb.Memory(embedder=None)
@@ -68,6 +58,21 @@ class Evidence:
     question: str
     passages: Sequence[Node]
     paths: Sequence[tuple[int, ...]]
+
+    def __repr__(self) -> str:
+        return f"Evidence of {counted(len(self.passages), 'passage')} for {self.question!r}"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class MatchedEvidence(Evidence):
+    """Evidence with how it meets the question, for the built-in judges and for quoting.
+
+    `weights` has each term's share of the question, by idf. `cosine` is that of the closest
+    passage. `followed` is the most energy that a name carried to the one passage that is about it.
+    By source number, `successors` has the sources that replace a superseded one, and
+    `predecessors` the superseded passage by which one was found.
+    """
+
     weights: Mapping[str, float]
     cosine: float | None
     followed: float = 0.0
@@ -75,17 +80,17 @@ class Evidence:
     predecessors: Mapping[int, Node] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, trace: Trace, index: Index, question: str, passages: Sequence[Node]) -> "Evidence":
+    def of(cls, trace: Trace, index: Index, question: str, passages: Sequence[Node]) -> Self:
         rarity = {term: index.terms.idf(term) for term in query_terms(question)}
         numbers = {node_id: number for number, node_id in enumerate(trace.ids, 1)}
-        arrivals = filter(None, (trace.outcome.activations[i].arrival for i in trace.ids))
-        paths = [tuple(numbers[s.node] for s in a.chain() if s.node in numbers) for a in arrivals]
+        arrivals = filter(None, (snapshot_of(trace).activations[i].arrival for i in trace.ids))
+        paths = [tuple(numbers[s.node] for s in steps_to(a) if s.node in numbers) for a in arrivals]
         successors = {
             numbers[old]: [numbers[new] for new in latest if new in numbers]
-            for old, latest in trace.outcome.successors.items()
+            for old, latest in snapshot_of(trace).successors.items()
             if old in numbers
         }
-        predecessors = {numbers[new]: old for new, old in trace.outcome.predecessors.items()}
+        predecessors = {numbers[new]: old for new, old in snapshot_of(trace).predecessors.items()}
         cosine = None
         if passages and trace.query_vector is not None and index.vectors:
             slots = np.array([index.slots[node.id] for node in (*passages, *predecessors.values())])
@@ -96,7 +101,7 @@ class Evidence:
         followed = _followed(trace, index)
         return cls(question, passages, longer, weights, cosine, followed, successors, predecessors)
 
-    def with_predecessors(self) -> "Evidence":
+    def with_predecessors(self) -> Self:
         """A correction such as "We changed it to 9020." is weighed after what it replaced."""
         passages = list(self.passages)
         for number, old in self.predecessors.items():
@@ -113,16 +118,16 @@ class Evidence:
     @cached_property
     def terms(self) -> dict[int, frozenset[str]]:
         """By source number: the question's terms that the passage has."""
-        return {n: self._asked(searchable_text(node)) for n, node in enumerate(self.passages, 1)}
+        return {n: self.asked_in(searchable_text(node)) for n, node in enumerate(self.passages, 1)}
 
     @cached_property
     def excerpts(self) -> dict[int, list[Excerpt]]:
         """By source number: the passage's sentences."""
         found = {}
         for number, node in enumerate(self.passages, 1):
-            heading = self._asked(node.heading)
+            heading = self.asked_in(node.heading)
             found[number] = [
-                Excerpt(number, node, (start, end), heading | self._asked(node.text[start:end]))
+                Excerpt(number, node, (start, end), heading | self.asked_in(node.text[start:end]))
                 for start, end in sentence_spans(node.text) or [(0, 0)]
             ]
         return found
@@ -136,23 +141,18 @@ class Evidence:
         paths = ([self.best_excerpt(number) for number in path] for path in self.paths)
         return max(paths, key=lambda p: self.share(t for e in p for t in e.terms), default=[])
 
-    def _asked(self, text: str) -> frozenset[str]:
+    def asked_in(self, text: str) -> frozenset[str]:
+        """The question's terms that this text has."""
         return frozenset(self.weights.keys() & count_terms(text).keys())
-
-    def __repr__(self) -> str:
-        return f"Evidence of {counted(len(self.passages), 'passage')} for {self.question!r}"
 
 
 def _followed(trace: Trace, index: Index) -> float:
     energies = [0.0]
-    for step in filter(None, (trace.outcome.activations[i].arrival for i in trace.ids)):
+    for step in filter(None, (snapshot_of(trace).activations[i].arrival for i in trace.ids)):
         entity = index.entity(step.via.id or "") if step.via else None
         if entity and list(entity.about) == [index.slots[step.node]]:
             energies.append(min(1.0, step.energy))
     return max(energies)
-
-
-# A trace's evidence as a model may see it, and whether it still may.
 
 
 def with_limits(settings: Settings) -> Settings:
@@ -173,11 +173,11 @@ class Grounds:
     """`firewall` is `None` where the settings switch it off."""
 
     trace: Trace
-    evidence: Evidence
+    evidence: MatchedEvidence
     firewall: Firewall | None
 
     @classmethod
-    def of(cls, trace: Trace) -> "Grounds":
+    def of(cls, trace: Trace) -> Self:
         """The trace is run again if it has no limits, or if the memory has changed since."""
         with engine_of(trace.memory).index.current(trace.time) as index:
             settings = with_limits(trace.settings)
@@ -194,11 +194,12 @@ class Grounds:
                     node,
                     text=_masked(firewall, node.text, "context"),
                     title=node.title and _masked(firewall, node.title, "context"),
+                    speaker=node.speaker and _masked(firewall, node.speaker, "context"),
                     source=node.source and _masked(firewall, node.source, "context"),
                 )
                 for node in trace.passages
             ]
-            return cls(trace, Evidence.of(trace, index, question, passages), firewall)
+            return cls(trace, MatchedEvidence.of(trace, index, question, passages), firewall)
 
     @property
     def blocked(self) -> str | None:
@@ -229,7 +230,9 @@ class Grounds:
 
 def _without_notes(trace: Trace) -> Trace:
     """An agent's notes repeat its goals, so a like question would be answered with itself."""
-    if trace.outcome.request.where or all(node.source != REFLECTION for node in trace.passages):
+    if snapshot_of(trace).request.where or all(
+        node.source != REFLECTION for node in trace.passages
+    ):
         return trace
     return trace.rerun(where=lambda node: node.source != REFLECTION)
 

@@ -2,25 +2,27 @@
 
 from collections.abc import Callable, Iterable
 
-from workbench.answer.citations import Citation, Sentence
-from workbench.answer.evidence import Evidence, Excerpt
+from workbench.answer.citations import Citation, Sentence, sentences_of
+from workbench.answer.evidence import Excerpt, MatchedEvidence
+from workbench.text.words import major_terms
 
-LABEL = "Quoted from the sources, with no model:"
+_LABEL = "Quoted from the sources, with no model:"
 _HISTORY = "Superseded: "
 _MOST_SOURCES = 4
-_WHOLE = 0.8
+_WHOLE, _ALIKE = 0.8, 0.5
 _ROOM, _LONGEST = 320, 1200
 
 
 def quote(
-    evidence: Evidence, best: int, screen: Callable[[str], str]
+    evidence: MatchedEvidence, best: int, screen: Callable[[str], str]
 ) -> tuple[str, list[Sentence]]:
     """The text and its quotations. `best` is the source that fits the question best by itself."""
-    text, sentences = LABEL, []
+    text, sentences = _LABEL, []
     for excerpt in _excerpts(evidence, best):
-        node, words = excerpt.node, screen(_with_neighbours(evidence, excerpt))
+        node, words = excerpt.node, screen(_words(evidence, excerpt))
         mark = _HISTORY if excerpt.number in evidence.successors else ""
-        line = f"{mark}“{words}” [{excerpt.number}]"
+        speaker = f"{screen(node.speaker)}: " if node.speaker else ""
+        line = f"{mark}{speaker}“{words}” [{excerpt.number}]"
         citation = Citation(excerpt.number, node.id, node.title, node.source, words, supported=True)
         span = (len(text) + 1, len(text) + 1 + len(line))
         sentences.append(Sentence(line, span, "supported", citations=(citation,)))
@@ -28,9 +30,10 @@ def quote(
     return text, sentences
 
 
-def _excerpts(evidence: Evidence, best: int) -> list[Excerpt]:
+def _excerpts(evidence: MatchedEvidence, best: int) -> list[Excerpt]:
     """The path that covers most of the question, if it beats the best source; then that source."""
-    terms = evidence.with_predecessors().terms
+    weighed = evidence.with_predecessors()
+    terms = weighed.terms
 
     def share(numbers: Iterable[int]) -> float:
         return evidence.share(term for number in numbers for term in terms[number])
@@ -42,9 +45,11 @@ def _excerpts(evidence: Evidence, best: int) -> list[Excerpt]:
         numbers += next((onward for onward in evidence.paths if onward[0] == best), ())
     # A question about two things is answered by two sources that no path joins.
     numbers += [n for n in list(evidence.terms)[:2] if share([*numbers, n]) > share(numbers)]
+    rivals = [number for number in _rivals(weighed, best) if number not in numbers]
     chosen: list[Excerpt] = []
-    for number in _history_last(evidence, numbers)[:_MOST_SOURCES]:
-        covered = {term for excerpt in chosen for term in excerpt.terms}
+    for number in _history_last(evidence, numbers + rivals)[:_MOST_SOURCES]:
+        # A rival answers the same part of the question, and any other source the rest.
+        covered = {term for excerpt in chosen for term in excerpt.terms if number not in rivals}
         excerpts = evidence.excerpts[number]
         chosen.append(
             max(excerpts, key=lambda e: (evidence.share(e.terms - covered), len(e.terms)))
@@ -52,7 +57,31 @@ def _excerpts(evidence: Evidence, best: int) -> list[Excerpt]:
     return chosen
 
 
-def _history_last(evidence: Evidence, numbers: list[int]) -> list[int]:
+def _rivals(evidence: MatchedEvidence, best: int) -> list[int]:
+    """The current sources that fit the question as well as the best one, and say something else.
+
+    Many passages share a part of a question, so a partial fit counts only in like words.
+    """
+
+    def fit(excerpt: Excerpt) -> tuple[frozenset[str], ...]:
+        return excerpt.terms, evidence.asked_in(excerpt.node.heading)
+
+    first = evidence.best_excerpt(best)
+    is_whole = evidence.share(first.terms) >= _WHOLE
+    said = {(first.node.heading, _words(evidence, first)): best}
+    for other in map(evidence.best_excerpt, evidence.terms):
+        is_equal = fit(other) == fit(first) and (is_whole or _are_alike(first.text, other.text))
+        if is_equal and other.number not in evidence.successors:
+            said.setdefault((other.node.heading, _words(evidence, other)), other.number)
+    return list(said.values())[1:]
+
+
+def _are_alike(a: str, b: str) -> bool:
+    ours, theirs = set(major_terms(a)), set(major_terms(b))
+    return len(ours & theirs) >= _ALIKE * len(ours | theirs)
+
+
+def _history_last(evidence: MatchedEvidence, numbers: list[int]) -> list[int]:
     """A superseded source brings its successor, and a successor the source that it was found by."""
     numbers = [n for number in numbers for n in (*evidence.successors.get(number, ()), number)]
     replaced = {old.id for number, old in evidence.predecessors.items() if number in numbers}
@@ -60,7 +89,23 @@ def _history_last(evidence: Evidence, numbers: list[int]) -> list[int]:
     return sorted(dict.fromkeys(numbers), key=evidence.successors.__contains__)
 
 
-def _with_neighbours(evidence: Evidence, excerpt: Excerpt) -> str:
+def _words(evidence: MatchedEvidence, excerpt: Excerpt) -> str:
+    """A correction is quoted whole, since its news may be in a sentence with no word of the
+    question. Only a long one is not, if this sentence fits as well as any that it replaces.
+    """
+    replaced = [
+        evidence.passages[n - 1] for n, new in evidence.successors.items() if excerpt.number in new
+    ]
+    replaced += filter(None, [evidence.predecessors.get(excerpt.number)])
+    if replaced and (text := excerpt.node.text.strip()):
+        before = (sentence for node in replaced for sentence in sentences_of(node.text))
+        own, *others = (evidence.share(evidence.asked_in(s)) for s in (excerpt.text, *before))
+        if len(text) <= _LONGEST or not own or own < max(others, default=0):
+            return text
+    return _with_neighbours(evidence, excerpt)
+
+
+def _with_neighbours(evidence: MatchedEvidence, excerpt: Excerpt) -> str:
     """A short sentence seldom stands alone, so it brings those around it, as far as they fit."""
     spans = [other.span for other in evidence.excerpts[excerpt.number]]
     (start, end), place = excerpt.span, spans.index(excerpt.span)

@@ -8,7 +8,7 @@ from itertools import pairwise
 from statistics import fmean
 
 from workbench import checks
-from workbench.answer.evidence import Evidence, Excerpt
+from workbench.answer.evidence import Evidence, Excerpt, MatchedEvidence
 from workbench.encoders import cross_encoder
 from workbench.engine import engine_of
 from workbench.errors import EmbedderError, InvalidInputError
@@ -31,7 +31,7 @@ MIN_SUPPORT = 0.5
 # Signs that the evidence holds the answer. Each is one number.
 
 
-def by_words(evidence: Evidence) -> dict[str, float]:
+def by_words(evidence: MatchedEvidence) -> dict[str, float]:
     """The question's share in one passage or path, in one sentence, and as pairs of words.
 
     `stranger` is 1 if the question has a name that the evidence lacks, wholly or in part.
@@ -52,7 +52,7 @@ def by_words(evidence: Evidence) -> dict[str, float]:
     }
 
 
-def by_model(evidence: Evidence, scorer: Scorer) -> tuple[dict[str, float], int]:
+def by_model(evidence: MatchedEvidence, scorer: Scorer) -> tuple[dict[str, float], int]:
     """`fit` is the best logit of a passage, a sentence or a path, and `lead` how far the best
     passage is ahead of the mean. Also gives that passage's number.
     """
@@ -68,11 +68,11 @@ def by_model(evidence: Evidence, scorer: Scorer) -> tuple[dict[str, float], int]
     return signals, numbers[whole.index(max(whole))]
 
 
-def _best_sentence(evidence: Evidence) -> Excerpt:
+def _best_sentence(evidence: MatchedEvidence) -> Excerpt:
     return max(map(evidence.best_excerpt, evidence.terms), key=lambda e: evidence.share(e.terms))
 
 
-def _has_stranger(evidence: Evidence) -> bool:
+def _has_stranger(evidence: MatchedEvidence) -> bool:
     prose, held = Prose.of(evidence.question), set().union(*evidence.terms.values())
     for start, end in capitalised_runs(prose):
         # The capital of a first word marks no name, as in "Describe the kiln".
@@ -132,13 +132,14 @@ class Judge:
     name: str
     function: Callable[[Evidence], float] | None = None
 
-    def weigh(self, evidence: Evidence) -> tuple[float, int]:
+    def weigh(self, evidence: MatchedEvidence) -> tuple[float, int]:
         """The support, and the number of the source that fits best by itself."""
         if not evidence.passages:
             return 0.0, 0
         best = 1
         if self.function:
-            return checks.number("What the judge returns", self.function(evidence)), best
+            given = Evidence(evidence.question, evidence.passages, evidence.paths)
+            return checks.number("What the judge returns", self.function(given)), best
         evidence = evidence.with_predecessors()
         found = by_words(evidence)
         if self.name == "cross-encoder":
