@@ -1,6 +1,7 @@
 """Fixtures for every test, and the rule that in CI a skip is a failure."""
 
 import os
+import signal
 import threading
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,6 +20,11 @@ REOPENED = ("recall", "answer", "learning", "evaluation", "export", "test_memory
 
 def pytest_addoption(parser):
     parser.addoption("--reopened", action="store_true", help="every test, on saved indexes only")
+
+
+def pytest_configure():
+    # A shell starts a background job with SIGINT ignored, and its children would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_generate_tests(metafunc):
