@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from workbench.recall.trace import Trace
+from workbench.recall.trace import Trace, snapshot_of
 from workbench.settings import Settings
 
 
@@ -21,7 +21,7 @@ def code_for(
         lines = ["view = wb.show(memory)"]
         state = {"settings": settings, **state} if changed else state
     else:
-        request = trace.outcome.request
+        request = snapshot_of(trace).request
         given = {"focus": list(request.focus), "where": request.where and request.where.spec}
         arguments |= {k: v for k, v in {**given, "stages": request.stages}.items() if v}
         call, first = (

@@ -7,7 +7,7 @@ from workbench.errors import UnknownIdError
 from workbench.index.index import Index
 from workbench.memory import Memory
 from workbench.recall.focus import anchors_of
-from workbench.recall.trace import Trace
+from workbench.recall.trace import Trace, snapshot_of
 from workbench.store.erasure import earlier_versions
 
 
@@ -15,14 +15,14 @@ def without_forgotten(trace: Trace | None) -> Trace | None:
     """The trace itself if its nodes still exist; else a re-run, or none if its start is gone."""
     if trace is None:
         return None
-    request = trace.outcome.request
+    request = snapshot_of(trace).request
     with index_of(trace.memory) as index:
         if index.revision == trace.revision:
             return trace
         if not all(map(index.has, request.starts)):
             return None
         focus = known_focus(index, request.focus)
-        is_whole = focus == request.focus and all(map(index.has, trace.outcome.nodes))
+        is_whole = focus == request.focus and all(map(index.has, snapshot_of(trace).nodes))
     return trace if is_whole else trace.rerun(focus=focus)
 
 

@@ -24,7 +24,9 @@ from workbench.encoders.embedder import Embedder, EmbedderSpec
 from workbench.engine import Engine, engine_of
 from workbench.errors import InvalidInputError, UnknownIdError
 from workbench.formats.batch import Batch, distinct
-from workbench.formats.file import Extractor, Reader, options_for
+from workbench.formats.file import Extractor
+from workbench.formats.file import Reader
+from workbench.formats.file import options_for
 from workbench.formats.records import node_from
 from workbench.graph import frames, ids
 from workbench.graph.records import CONTRADICTION, SUPERSEDES, Node, hyperedge_from, synapse_from
@@ -47,7 +49,7 @@ from workbench.llm.templates import Prompts
 from workbench.parallel.workers import ExecutorSpec, workers_of
 from workbench.recall import conflicts
 from workbench.recall.run import Request
-from workbench.recall.trace import Focus, Stages, Trace, refined
+from workbench.recall.trace import Focus, Stages, Trace, refined, snapshot_of, trace_of
 from workbench.safety import controls, quarantine
 from workbench.safety.firewall import Firewall
 from workbench.settings import Rule, Settings, resolve
@@ -149,7 +151,7 @@ class Memory:
         request = Request(
             chosen, self._store.now(), query, query_vector, exact=checks.flag("exact", exact)
         )
-        return Trace.of(self, refined(request, focus, where, stages))
+        return trace_of(self, refined(request, focus, where, stages))
 
     def spread(
         self,
@@ -177,7 +179,7 @@ class Memory:
         overrides |= {"decay": decay, "threshold": threshold, "depth": depth, "rule": rule}
         chosen = resolve(self.settings, settings, overrides)
         request = Request(chosen, self._store.now(), starts=checks.labels("An id", ids))
-        return Trace.of(self, refined(request, focus, where, stages))
+        return trace_of(self, refined(request, focus, where, stages))
 
     # Answering
 
@@ -738,7 +740,7 @@ class Memory:
         if engine_of(trace.memory).store.identity != self._store.identity:
             raise InvalidInputError("This trace is of another memory. Recall from this one first.")
         with self._ledger() as ledger:
-            return turn.learn(ledger, trace.outcome, _optional(useful), self.seed)
+            return turn.learn(ledger, snapshot_of(trace), _optional(useful), self.seed)
 
     def consolidate(self) -> Consolidation:
         """Sleep: settle traces and layers, find groups and causes, prune links, relax springs.

@@ -14,7 +14,7 @@ from workbench.memory import Memory
 from workbench.recall.conflicts import successors
 from workbench.recall.explanation import Explanation
 from workbench.recall.matching import Match
-from workbench.recall.trace import Trace
+from workbench.recall.trace import Trace, snapshot_of
 from workbench.settings import Settings
 from workbench.text.words import key_of
 from workbench.widgets.freshness import current_id, earlier_ids
@@ -29,7 +29,7 @@ _KEPT_BY_A_CORRECTION = ("kind", "memory_type", "importance", "at", "speaker", "
 
 def explain(trace: Trace, node_id: str) -> Explanation:
     """`why` for what is in the context or conducted to it, and `why_not` for the rest."""
-    is_in = node_id in trace.outcome.ids or node_id in trace.outcome.conduits
+    is_in = node_id in snapshot_of(trace).ids or node_id in snapshot_of(trace).conduits
     return trace.why(node_id) if is_in else trace.why_not(node_id)
 
 
@@ -58,7 +58,7 @@ def detail_of(
         "editable": is_stored and not maker.memory.read_only,
     }
     if trace and why:
-        is_missing = is_stored and node_id not in trace.outcome.ids
+        is_missing = is_stored and node_id not in snapshot_of(trace).ids
         detail |= {
             "heading": "Why not" if is_missing else "Why",
             "reason": why.reason,

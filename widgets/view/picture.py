@@ -14,8 +14,8 @@ from workbench.graph.records import Hyperedge, Node, Synapse
 from workbench.index import weights
 from workbench.index.index import Index
 from workbench.recall.conflicts import opponents, successors
-from workbench.recall.outcome import Outcome
-from workbench.recall.results import Step
+from workbench.recall.results import Step, traces_of
+from workbench.recall.snapshot import Snapshot
 from workbench.settings import Settings
 from workbench.text.words import counted
 
@@ -163,7 +163,7 @@ def kind_crossed(index: Index, step: Step) -> str:
     via = step.via
     if via is None or via.kind != "synapse" or not index.learned.attention.started:
         return ""
-    if via.traces:
+    if traces_of(via):
         return "link"
     if via.label in (CAUSAL, EVIDENCE) and any(
         s.id == via.id and s.origin == "learned" for s in index.synapses.special.at(step.node)
@@ -191,7 +191,7 @@ def summary(lines: list[Line], groups: list[Hyperedge]) -> list[str]:
     return [f"Learned from use: {', '.join(parts)}."] if parts else []
 
 
-def flags_of(index: Index, outcome: Outcome, node_id: str, shown: int) -> list[str]:
+def flags_of(index: Index, outcome: Snapshot, node_id: str, shown: int) -> list[str]:
     """What a reader must know of a passage among the first `shown` of a context."""
     if successors(index, node_id):
         return ["superseded"]

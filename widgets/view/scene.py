@@ -13,7 +13,7 @@ from workbench.memory import Memory
 from workbench.recall.assemble import context_of
 from workbench.recall.remedy import SLIDERS
 from workbench.recall.results import Step
-from workbench.recall.trace import Trace
+from workbench.recall.trace import Trace, snapshot_of
 from workbench.settings import Settings
 from workbench.text.words import estimate_tokens
 from workbench.widgets.view import overview, trace_picture
@@ -70,7 +70,7 @@ class SceneMaker:
         """What hybrid search finds."""
         if trace.query is None:
             return None
-        budget, where = trace.settings.budget, trace.outcome.request.where
+        budget, where = trace.settings.budget, snapshot_of(trace).request.where
         # Selection is greedy, so the longest list serves every position of the k slider.
         settings = HYBRID.replace(k=max(trace.settings.k, int(SLIDERS["k"].high)), budget=budget)
         key = (trace.query, trace.revision, settings, where)
@@ -90,7 +90,7 @@ class SceneMaker:
                 picture.notes.append("The memory has changed since this ran.")
             plain = self.plain_search(trace) if trace else None
             # A select stage of the user's may take more than k.
-            k = max(trace.settings.k, len(trace.outcome.ids)) if trace else 0
+            k = max(trace.settings.k, len(snapshot_of(trace).ids)) if trace else 0
             context = _context(index, trace, plain, k) if trace else None
             plain_context = _context(index, plain, trace, k) if plain else None
         self._layout.place(picture)
@@ -121,7 +121,7 @@ class SceneMaker:
         if trace is None:
             picture = overview.picture_of(self.communities(index), index, opened.expanded)
         else:
-            outcome = trace.outcome
+            outcome = snapshot_of(trace)
             picture = trace_picture.picture_of(outcome, index, opened.max_nodes)
             for node_id in (opened.selected, *opened.picked, *opened.expanded, *gold):
                 if node_id is not None and node_id in outcome.energy:
@@ -143,7 +143,7 @@ class SceneMaker:
 
 
 def subject_of(trace: Trace | None) -> object:
-    return (trace.query, trace.outcome.request.starts) if trace else "overview"
+    return (trace.query, snapshot_of(trace).request.starts) if trace else "overview"
 
 
 def title_of(trace: Trace | None, picture: Picture) -> str:
@@ -151,7 +151,9 @@ def title_of(trace: Trace | None, picture: Picture) -> str:
         return "Overview"
     if trace.query is not None:
         return trace.query
-    starts = [picture.marks[i].label for i in trace.outcome.request.starts if i in picture.marks]
+    starts = [
+        picture.marks[i].label for i in snapshot_of(trace).request.starts if i in picture.marks
+    ]
     return f"Pulse from {', '.join(starts[:3])}{'…' if len(starts) > 3 else ''}"
 
 
@@ -171,24 +173,24 @@ def _mark(mark: Mark, x: float, y: float) -> dict[str, Any]:
 def _need(passages: frozenset[str], trace: Trace | None, index: Index) -> dict[str, Any]:
     return {
         "passages": [{"id": i, "label": index.node(i).label} for i in sorted(passages)],
-        "isFound": trace is not None and not passages.isdisjoint(trace.outcome.ids),
+        "isFound": trace is not None and not passages.isdisjoint(snapshot_of(trace).ids),
     }
 
 
 def _context(index: Index, trace: Trace, other: Trace | None, k: int) -> dict[str, Any]:
-    nodes = [trace.outcome.nodes[node_id] for node_id in trace.outcome.ids[:k]]
+    nodes = [snapshot_of(trace).nodes[node_id] for node_id in snapshot_of(trace).ids[:k]]
     passages = [
         {
             "id": node.id,
             "label": node.label,
             "source": node.source,
             "text": node.text[:_EXCERPT],
-            "score": trace.outcome.activations[node.id].score,
-            "hop": trace.outcome.activations[node.id].hop,
-            "found": trace.outcome.activations[node.id].found,
-            "confidence": trace.outcome.confidence[node.id].label,
-            "flags": flags_of(index, trace.outcome, node.id, k),
-            "onlyHere": other is not None and node.id not in other.outcome.ids[:k],
+            "score": snapshot_of(trace).activations[node.id].score,
+            "hop": snapshot_of(trace).activations[node.id].hop,
+            "found": snapshot_of(trace).activations[node.id].found,
+            "confidence": snapshot_of(trace).confidence[node.id].label,
+            "flags": flags_of(index, snapshot_of(trace), node.id, k),
+            "onlyHere": other is not None and node.id not in snapshot_of(other).ids[:k],
         }
         for node in nodes
     ]

@@ -7,8 +7,8 @@ from workbench.index import whole_graph
 from workbench.index.index import Index
 from workbench.index.weights import is_switched_on, synapses_at
 from workbench.recall.firing import by_energy
-from workbench.recall.outcome import Outcome
-from workbench.recall.results import Step
+from workbench.recall.results import Step, path_to, steps_to
+from workbench.recall.snapshot import Snapshot
 from workbench.settings import Settings
 from workbench.widgets.view.picture import (
     QUESTION,
@@ -28,7 +28,7 @@ _LEARNED_SHOWN = 6
 _MOST_HULLS = 4
 
 
-def picture_of(outcome: Outcome, index: Index, max_nodes: int) -> Picture:
+def picture_of(outcome: Snapshot, index: Index, max_nodes: int) -> Picture:
     """At most about `max_nodes` lit passages, though the context and its paths always show."""
     arrivals = outcome.spread.arrivals
     picture = Picture(last_hop=max((step.hop for step in arrivals.values()), default=0))
@@ -52,7 +52,7 @@ def picture_of(outcome: Outcome, index: Index, max_nodes: int) -> Picture:
     return picture
 
 
-def add_lit(picture: Picture, outcome: Outcome, index: Index, node_id: str) -> None:
+def add_lit(picture: Picture, outcome: Snapshot, index: Index, node_id: str) -> None:
     """A node that lit, with the path by which most of its energy came."""
     activation = outcome.activations.get(node_id)
     arrival = activation.arrival if activation else outcome.conduits.get(node_id)
@@ -64,11 +64,11 @@ def add_lit(picture: Picture, outcome: Outcome, index: Index, node_id: str) -> N
         add_path(picture, outcome, index, arrival)
 
 
-def add_path(picture: Picture, outcome: Outcome, index: Index, last: Step) -> None:
-    chain = last.chain()
-    if not all(index.has(node_id) or node_id in outcome.nodes for node_id in last.path()):
+def add_path(picture: Picture, outcome: Snapshot, index: Index, last: Step) -> None:
+    chain = steps_to(last)
+    if not all(index.has(node_id) or node_id in outcome.nodes for node_id in path_to(last)):
         return
-    for node_id in last.path():
+    for node_id in path_to(last):
         if node_id not in picture.marks:
             picture.add(_mark(outcome, index, node_id, picture.last_hop))
     start = picture.marks[chain[0].node]
@@ -83,7 +83,7 @@ def add_path(picture: Picture, outcome: Outcome, index: Index, last: Step) -> No
             )
 
 
-def _mark(outcome: Outcome, index: Index, node_id: str, last_hop: int) -> Mark:
+def _mark(outcome: Snapshot, index: Index, node_id: str, last_hop: int) -> Mark:
     node = outcome.nodes.get(node_id) or index.node(node_id)
     if node_id not in outcome.energy:
         return Mark.of(node, "frontier")
@@ -101,7 +101,7 @@ def _mark(outcome: Outcome, index: Index, node_id: str, last_hop: int) -> Mark:
     return mark
 
 
-def _notes(outcome: Outcome, picture: Picture, shown: int, lit: int) -> list[str]:
+def _notes(outcome: Snapshot, picture: Picture, shown: int, lit: int) -> list[str]:
     settings, notes = outcome.request.settings, []
     if outcome.blocked is not None:
         return [f"Blocked at the {outcome.blocked_at} stage: {outcome.blocked}"]

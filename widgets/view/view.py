@@ -13,7 +13,7 @@ from workbench.hiding import hides
 from workbench.memory import Memory
 from workbench.recall.focus import anchors_of
 from workbench.recall.remedy import SLIDERS
-from workbench.recall.trace import Trace
+from workbench.recall.trace import Trace, snapshot_of
 from workbench.settings import Settings, resolve
 from workbench.widgets import bundle
 from workbench.widgets.base import close_on_rerun, message_of
@@ -70,7 +70,7 @@ class View(Drawing):
         trace = without_forgotten(subject) if isinstance(subject, Trace) else None
         memory = subject.memory if isinstance(subject, Trace) else subject
         self._settings = subject.settings
-        self._focus = trace.outcome.request.focus if trace else ()
+        self._focus = snapshot_of(trace).request.focus if trace else ()
         super().__init__(memory, **self._controls_of(trace), trace=trace)
         self.on_msg(self._obey)
         close_on_rerun(self)
@@ -199,7 +199,7 @@ class View(Drawing):
             return
         trace: Trace | None = change.new
         if trace:
-            self._settings, self._focus = trace.settings, trace.outcome.request.focus
+            self._settings, self._focus = trace.settings, snapshot_of(trace).request.focus
             if trace.memory is not self.memory:
                 self._use(trace.memory)
         state = self._controls_of(trace)
@@ -215,7 +215,7 @@ class View(Drawing):
         return {**knobs, "query": (trace and trace.query) or "", "focus": self._focus}
 
     def _carried_over(self) -> dict[str, Any]:
-        request = self.trace.outcome.request if self.trace else None
+        request = snapshot_of(self.trace).request if self.trace else None
         where = request.where.spec if request and request.where else None
         return {"focus": self.focus, "where": where, "stages": request and request.stages}
 

@@ -26,7 +26,7 @@ from workbench.llm.backend import ModelFunction
 from workbench.llm.model import LLM, llm_for
 from workbench.llm.prompt import Prompt
 from workbench.llm.templates import NO_ANSWER
-from workbench.recall.trace import Trace
+from workbench.recall.trace import Trace, snapshot_of
 from workbench.safety.controls import is_local_only
 from workbench.safety.firewall import Firewall
 
@@ -151,7 +151,7 @@ class Answer:
         cited = {citation.number: citation for citation in self.citations if citation.id}
         lines = []
         for number, c in sorted(cited.items()):
-            remarks = (c.source, "superseded" * (c.id in self.trace.outcome.successors))
+            remarks = (c.source, "superseded" * (c.id in snapshot_of(self.trace).successors))
             about = ", ".join(filter(None, remarks))
             lines.append(f"[{number}] {c.title or c.id}" + (f" ({about})" if about else ""))
         for stage, rule in dict.fromkeys((stage, found.rule) for stage, found in self.findings):
@@ -321,7 +321,9 @@ def _written(
         return _abstained(answer, declined)
     if not cited_in(text) and all(map(_DECLINES.match, sentences_of(text))):
         return replace(answer, abstained=True, reason=declined)
-    sentences = check_citations(text, evidence.passages, evidence.question, grounds.trace.outcome)
+    sentences = check_citations(
+        text, evidence.passages, evidence.question, snapshot_of(grounds.trace)
+    )
     reason = "The model was stopped before it had finished." if reply.cut_off else None
     return replace(answer, sentences=tuple(sentences), reason=reason)
 

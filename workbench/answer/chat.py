@@ -27,7 +27,7 @@ from workbench.ingest.model_extractor import ModelExtractor, require_allowed
 from workbench.llm.calls import FailedCallError, blank_calls
 from workbench.llm.model import llm_for
 from workbench.llm.templates import Prompts, template_for
-from workbench.recall.trace import Trace
+from workbench.recall.trace import Trace, snapshot_of
 from workbench.safety.controls import stored_firewall
 from workbench.safety.firewall import without_secrets
 from workbench.settings import Settings, resolve
@@ -144,7 +144,7 @@ class PendingTurn:
         text, trace = without_secrets(answer.text), answer.trace
         sentences = answer.sentences
         if text != answer.text:
-            sentences = tuple(check_citations(text, trace.passages, self._text, trace.outcome))
+            sentences = tuple(check_citations(text, trace.passages, self._text, snapshot_of(trace)))
         about: dict[str, Any] = {
             "status": answer.status,
             "reason": answer.reason,

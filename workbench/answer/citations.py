@@ -7,7 +7,7 @@ from typing import Literal
 
 from workbench.answer.claims import Clause, Statement, clauses_of, faults_of, lower_case_words
 from workbench.graph.records import Node
-from workbench.recall.outcome import Outcome
+from workbench.recall.snapshot import Snapshot
 
 _NUMBER = r"(?:[Ss]ources? ?|\^)?\d{1,9}"
 MARK = re.compile(rf"[\[【] ?{_NUMBER}(?:(?: ?[,;–-] ?|,? and ){_NUMBER}){{0,50}} ?[\]】]")
@@ -127,9 +127,9 @@ class Sentence:
 
 
 def check_citations(
-    text: str, passages: Sequence[Node], question: str = "", outcome: Outcome | None = None
+    text: str, passages: Sequence[Node], question: str = "", snapshot: Snapshot | None = None
 ) -> list[Sentence]:
-    """The first passage is the source [1]. `outcome` knows which of them supersede others.
+    """The first passage is the source [1]. `snapshot` knows which of them supersede others.
 
     >>> kiln = Node(id="kiln", text="The kiln is fired on Fridays.")
     >>> text = "It is fired on Fridays [1]. Ilse fires it [1]."
@@ -139,7 +139,9 @@ def check_citations(
     common = lower_case_words(" ".join([text, question, *(node.text for node in passages)]))
     sources = {n: (node, list(_statements(n, node, common))) for n, node in enumerate(passages, 1)}
     asked = _keys(clauses_of(question))
-    successors, predecessors = (outcome.successors, outcome.predecessors) if outcome else ({}, {})
+    successors, predecessors = (
+        (snapshot.successors, snapshot.predecessors) if snapshot else ({}, {})
+    )
     superseded = {n for n, node in enumerate(passages, 1) if node.id in successors}
     checked = []
     for start, end in _spans(text):

@@ -11,7 +11,7 @@ from workbench.errors import BlockedError, MissingExtraError
 from workbench.graph.records import Node
 from workbench.recall.explanation import Explanation
 from workbench.recall.guarding import shut_out
-from workbench.recall.trace import Trace
+from workbench.recall.trace import Trace, snapshot_of
 from workbench.settings import Settings
 
 SettingsSpec = Settings | str | os.PathLike[str] | None
@@ -70,13 +70,13 @@ class Handover:
             "score": float(why.factors["score"]),
             "confidence": float(trace.confidence[node.id].value),
             "why": self._sentence(why),
-            "superseded": node.id in trace.outcome.successors,
+            "superseded": node.id in snapshot_of(trace).successors,
             "conflicts": [other for pair in pairs for other in pair if other != node.id],
         }
 
     def _sentence(self, why: Explanation) -> str:
         """A label may end in the middle of a secret, so it is made again from the masked text."""
-        reason, known = why.reason, self._trace.outcome.nodes
+        reason, known = why.reason, snapshot_of(self._trace).nodes
         for node_id in dict.fromkeys((why.id, *why.path, *self._trace.ids)):
             node = known.get(node_id) or self._trace.memory.get(node_id)
             reason = reason.replace(f"“{node.label}”", f"“{self._masked_node(node).label}”")

@@ -9,7 +9,7 @@ from workbench.dynamics.heat import PHASES
 from workbench.graph.learned import Turn
 from workbench.learning import attention, hebbian
 from workbench.learning.ledger import Ledger
-from workbench.recall.outcome import Outcome
+from workbench.recall.snapshot import Snapshot
 from workbench.store.tables import TURNS
 from workbench.text.words import counted
 
@@ -82,10 +82,10 @@ class Learned:
         )
 
 
-def learn(ledger: Ledger, outcome: Outcome, useful: Sequence[str] | None, seed: int) -> Learned:
-    selected = [node_id for node_id in outcome.ids if node_id in ledger.index.slots]
+def learn(ledger: Ledger, snapshot: Snapshot, useful: Sequence[str] | None, seed: int) -> Learned:
+    selected = [node_id for node_id in snapshot.ids if node_id in ledger.index.slots]
     if useful is None:
-        scores = {node_id: outcome.activations[node_id].score for node_id in selected}
+        scores = {node_id: snapshot.activations[node_id].score for node_id in selected}
         used = {node_id: score / max(scores.values()) for node_id, score in scores.items()}
     else:
         used = {ledger.node(node_id).id: 1.0 for node_id in useful}
@@ -99,7 +99,7 @@ def learn(ledger: Ledger, outcome: Outcome, useful: Sequence[str] | None, seed: 
     turn = _record(ledger, tuple(paired), _events(ledger, paired, is_feedback=useful is not None))
     if useful is not None:
         # The question will find the same best match again, so a way must lead on from there.
-        paired = dict.fromkeys(_best_match(outcome, selected), 1.0) | paired
+        paired = dict.fromkeys(_best_match(snapshot, selected), 1.0) | paired
     new_links = hebbian.coactivate(ledger, paired, is_feedback=useful is not None)
     earlier = count_order(ledger, turn)
     for node_id in (*paired, *earlier):
@@ -110,8 +110,8 @@ def learn(ledger: Ledger, outcome: Outcome, useful: Sequence[str] | None, seed: 
     return Learned(list(used), [(a, b) for a, b in new_links if b in ledger.bonds_at(a)])
 
 
-def _best_match(outcome: Outcome, selected: list[str]) -> list[str]:
-    return sorted(selected, key=lambda node_id: -outcome.activations[node_id].direct)[:1]
+def _best_match(snapshot: Snapshot, selected: list[str]) -> list[str]:
+    return sorted(selected, key=lambda node_id: -snapshot.activations[node_id].direct)[:1]
 
 
 def _events(ledger: Ledger, used: dict[str, float], *, is_feedback: bool) -> tuple[str, ...]:

@@ -22,7 +22,7 @@ from workbench.plots.plot import (
     Plot,
     chart_of,
 )
-from workbench.recall.trace import Trace
+from workbench.recall.trace import Trace, snapshot_of
 
 _COLOURS = [BLUE, ORANGE, GREEN, PINK, SKY, VERMILION, INK]
 _LAYERS = {"working": ORANGE, "core": BLUE, "archive": INK}
@@ -54,7 +54,7 @@ def energies(traces: Mapping[str, Trace]) -> Plot:
     Plot of name, id, label, energy
     """
     rows = [
-        (name, node_id, trace.outcome.nodes[node_id].label, energy)
+        (name, node_id, snapshot_of(trace).nodes[node_id].label, energy)
         for name, trace in _named(traces, Trace).items()
         for node_id, energy in trace.energy.items()
     ]

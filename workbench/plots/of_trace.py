@@ -25,7 +25,8 @@ from workbench.plots.plot import (
     checked_trace,
 )
 from workbench.recall.custom import ADOPT
-from workbench.recall.trace import Trace
+from workbench.recall.results import steps_to
+from workbench.recall.trace import Trace, snapshot_of
 
 _TENTHS = [tenth / 10 for tenth in range(11)]
 _SWEEPS: dict[str, list[Any]] = {"decay": _TENTHS, "threshold": _TENTHS, "depth": list(range(6))}
@@ -76,15 +77,15 @@ def funnel(trace: Trace) -> Plot:
     >>> funnel(wb.demo(embedder=None).recall("Who is Teo?"))
     Plot of stage, found, passages
     """
-    outcome = checked_trace(trace).outcome
-    lit = [a for node_id, a in outcome.activations.items() if node_id in outcome.energy]
-    starts = {step.chain()[0].node for step in outcome.spread.arrivals.values()}
-    fired = outcome.spread.fired | starts
+    snapshot = snapshot_of(checked_trace(trace))
+    lit = [a for node_id, a in snapshot.activations.items() if node_id in snapshot.energy]
+    starts = {steps_to(step)[0].node for step in snapshot.spread.arrivals.values()}
+    fired = snapshot.spread.fired | starts
     counts = {
         "Seeds": (sum(not a.hop for a in lit), 0),
         "Lit": (sum(not a.hop for a in lit), sum(a.hop > 0 for a in lit)),
     }
-    for stage, members in (("Fired", fired), ("Context", outcome.ids)):
+    for stage, members in (("Fired", fired), ("Context", snapshot.ids)):
         hops = [a.hop for a in lit if a.node.id in members]
         counts[stage] = hops.count(0), len(hops) - hops.count(0)
     frame = pl.DataFrame(
@@ -119,9 +120,9 @@ def sensitivity(trace: Trace) -> Plot:
     for slider, usual in _SWEEPS.items():
         now = getattr(checked_trace(trace).settings, slider)
         for value in sorted({*usual, now}):
-            outcome = trace.rerun(**{slider: value}).outcome
-            for rank, node_id in enumerate(outcome.ids, 1):
-                activation = outcome.activations[node_id]
+            snapshot = snapshot_of(trace.rerun(**{slider: value}))
+            for rank, node_id in enumerate(snapshot.ids, 1):
+                activation = snapshot.activations[node_id]
                 found = "through the graph" if activation.hop else "directly"
                 rows.append(
                     (slider, value, value == now, node_id, activation.node.label, rank, found)
@@ -175,8 +176,8 @@ def _strip(frame: pl.DataFrame, slider: str, labels: list[str]) -> alt.LayerChar
 
 
 def measure(trace: Trace) -> dict[str, float | str | None]:
-    outcome = checked_trace(trace).outcome
-    energies = [e for node_id, e in outcome.energy.items() if node_id in outcome.activations]
+    snapshot = snapshot_of(checked_trace(trace))
+    energies = [e for node_id, e in snapshot.energy.items() if node_id in snapshot.activations]
     total = math.fsum(energies)
     entropy = -math.fsum(e / total * math.log(e / total) for e in energies) + 0.0
     return {
@@ -184,10 +185,10 @@ def measure(trace: Trace) -> dict[str, float | str | None]:
         "lit": len(energies),
         "energy": total,
         "entropy": entropy,
-        "focus": max(0.0, 1 - entropy / math.log(max(outcome.passage_count, 2))) if total else 0.0,
+        "focus": max(0.0, 1 - entropy / math.log(max(snapshot.passage_count, 2))) if total else 0.0,
         "density": _density(trace),
-        "pruning_rate": 1 - len(outcome.ids) / len(energies) if energies else 0.0,
-        **{f"{stage}_ms": 1000 * outcome.seconds.get(stage, 0.0) for stage in STAGES},
+        "pruning_rate": 1 - len(snapshot.ids) / len(energies) if energies else 0.0,
+        **{f"{stage}_ms": 1000 * snapshot.seconds.get(stage, 0.0) for stage in STAGES},
     }
 
 
@@ -212,7 +213,7 @@ def frame_of(rows: Iterable[dict[str, float | str | None]]) -> pl.DataFrame:
 def _density(trace: Trace) -> float:
     """Of the part that lit. That of the whole graph would be the same for every query."""
     with index_of(trace.memory) as index:
-        lit = {node_id for node_id in trace.outcome.energy if index.has(node_id)}
+        lit = {node_id for node_id in snapshot_of(trace).energy if index.has(node_id)}
         stored = lit & index.slots.keys()
         synapses = {
             s.id for i in stored for s in whole_graph.synapses_at(index, i) if s.other_end(i) in lit

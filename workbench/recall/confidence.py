@@ -9,7 +9,7 @@ from workbench.dynamics.retention import is_memory, traits_of
 from workbench.graph.records import Node
 from workbench.recall.conflicts import opponents, successors
 from workbench.recall.matching import Match
-from workbench.recall.results import Activation, Confidence
+from workbench.recall.results import Activation, Confidence, steps_to
 from workbench.recall.run import Run
 
 _PINNED_RELIABILITY = 0.95
@@ -27,7 +27,7 @@ def _match(run: Run, match: Match, activation: Activation) -> float:
     own = match.absolute(np.array([slots[activation.node.id]]))
     if not activation.arrival or not activation.arrival.previous:
         return own
-    chain = activation.arrival.chain()
+    chain = steps_to(activation.arrival)
     path = np.array([slots[step.node] for step in chain if step.node in slots])
     return max(
         own, match.absolute(path) * math.sqrt(min(1.0, activation.carried / chain[0].energy))

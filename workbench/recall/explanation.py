@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from html import escape
 
-from workbench.recall.results import Activation, Step, Via
+from workbench.recall.results import Activation, Step, Via, path_to, steps_to, traces_of
 
 Labeller = Callable[[str], str]
 
@@ -59,8 +59,8 @@ def explain_activation(activation: Activation, label: Labeller) -> Explanation:
     if arrival and activation.hop:
         own = f" Its own match is {activation.direct:.2f}." if activation.direct >= _FAINT else ""
         reason = f"{describe_arrival(arrival, label)}{own}{ending}"
-        path = list(arrival.path())
-        return Explanation(node_id, reason, "graph", "spread", path, factors, arrival.chain())
+        path = list(path_to(arrival))
+        return Explanation(node_id, reason, "graph", "spread", path, factors, steps_to(arrival))
     if arrival and not activation.direct:
         reason = (
             f"{label(node_id)} was lit without a hop, with energy {arrival.energy:.2f}.{ending}"
@@ -76,19 +76,19 @@ def explain_activation(activation: Activation, label: Labeller) -> Explanation:
 
 
 def explain_entity(step: Step, entity_id: str, label: Labeller) -> Explanation:
-    path = list(step.path())
+    path = list(path_to(step))
     reason = (
         f"{label(entity_id)} is an entity, which only conducts: energy {step.energy:.2f} "
         f"took the path {route(step, label)}."
     )
     path = path[: len(path) - path[::-1].index(entity_id)]
     factors = path_factors(step)
-    return Explanation(entity_id, reason, "entity", "spread", path, factors, step.chain())
+    return Explanation(entity_id, reason, "entity", "spread", path, factors, steps_to(step))
 
 
 def path_factors(step: Step) -> dict[str, float]:
     """Numbers whose product is the energy that the step carries."""
-    start, *hops = step.chain()
+    start, *hops = steps_to(step)
     factors = {"start": start.energy}
     for number, hop in enumerate(hops, 1):
         factors |= {f"hop {number} {name}": value for name, value in hop.factors.items()}
@@ -97,18 +97,18 @@ def path_factors(step: Step) -> dict[str, float]:
 
 def _link_traces(step: Step) -> dict[str, float]:
     """Not factors, but the parts of one: what each timescale adds to a Hebbian link."""
-    hops = enumerate(step.chain()[1:], 1)
-    return {f"link {n} {name}": v for n, hop in hops if hop.via for name, v in hop.via.traces}
+    hops = enumerate(steps_to(step)[1:], 1)
+    return {f"link {n} {name}": v for n, hop in hops if hop.via for name, v in traces_of(hop.via)}
 
 
 def route(step: Step, label: Labeller) -> str:
-    start, *hops = step.chain()
+    start, *hops = steps_to(step)
     legs = (f" → {_crossing(hop.via)}{label(hop.node)}" for hop in hops)
     return label(start.node) + "".join(legs)
 
 
 def describe_arrival(step: Step, label: Labeller) -> str:
-    start, *hops = step.chain()
+    start, *hops = steps_to(step)
     products = (
         " × ".join(f"{name.replace('_', ' ')} {value:.2f}" for name, value in hop.factors.items())
         for hop in hops

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from workbench.index.bm25 import Floats, Slots
-from workbench.recall.results import Spread, Step
+from workbench.recall.results import Spread, Step, path_to
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +32,7 @@ class Lit:
     @classmethod
     def of(cls, spread: Spread, slots: Mapping[str, int]) -> "Lit":
         steps = [step for step in spread.arrivals.values() if step.node in slots]
-        passed = {node_id for step in spread.arrivals.values() for node_id in step.path()}
+        passed = {node_id for step in spread.arrivals.values() for node_id in path_to(step)}
         return cls(
             slots=np.array([slots[step.node] for step in steps], np.intp),
             energies=np.array([step.energy for step in steps]),

@@ -8,17 +8,13 @@ from typing import NamedTuple
 from workbench.dynamics.bonds import TIMESCALES
 from workbench.graph.learned import HEBBIAN
 from workbench.graph.records import Hyperedge, Node, Synapse
-from workbench.hiding import hides
 
 NO_FACTORS: Mapping[str, float] = MappingProxyType({})
 _LABELS = {"certain": 0.8, "likely": 0.6, "uncertain": 0.4, "vague": 0.0}
 
 
-@hides("along through traces")
 class Via(NamedTuple):
     """What energy crossed: an `entity`, a `hyperedge`, a `synapse`, a `link` or a `turn`.
-
-    A Hebbian link has `traces`, which add up to its strength.
 
     >>> import workbench as wb
     >>> memory = wb.Memory(embedder=None)
@@ -32,20 +28,32 @@ class Via(NamedTuple):
     kind: str
     label: str
     id: str | None = None
-    traces: tuple[tuple[str, float], ...] = ()
-
-    @classmethod
-    def along(cls, synapse: Synapse) -> "Via":
-        names = TIMESCALES if synapse.kind == HEBBIAN and synapse.origin == "learned" else ()
-        traces = tuple((name, synapse.metadata[name]) for name in names if name in synapse.metadata)
-        return cls("synapse", synapse.kind, synapse.id, traces)
-
-    @classmethod
-    def through(cls, hyperedge: Hyperedge) -> "Via":
-        return cls("hyperedge", hyperedge.label or hyperedge.kind, hyperedge.id)
 
 
-@hides("chain path")
+class _HebbianVia(Via):
+    _traces: tuple[tuple[str, float], ...] = ()
+
+    def __repr__(self) -> str:
+        return repr(Via(*self))
+
+
+def via_synapse(synapse: Synapse) -> Via:
+    if synapse.kind != HEBBIAN or synapse.origin != "learned":
+        return Via("synapse", synapse.kind, synapse.id)
+    via = _HebbianVia("synapse", synapse.kind, synapse.id)
+    via._traces = tuple((n, synapse.metadata[n]) for n in TIMESCALES if n in synapse.metadata)
+    return via
+
+
+def via_hyperedge(hyperedge: Hyperedge) -> Via:
+    return Via("hyperedge", hyperedge.label or hyperedge.kind, hyperedge.id)
+
+
+def traces_of(via: Via | None) -> tuple[tuple[str, float], ...]:
+    """What each timescale adds to the strength of a Hebbian link."""
+    return via._traces if isinstance(via, _HebbianVia) else ()
+
+
 class Step(NamedTuple):
     """Energy arriving at a node: the energy of the step before, times each of `factors`.
 
@@ -66,23 +74,25 @@ class Step(NamedTuple):
     via: Via | None = None
     factors: Mapping[str, float] = NO_FACTORS
 
-    def chain(self) -> list["Step"]:
-        """The steps from the start of the path to this one."""
-        steps = [self]
-        while (previous := steps[-1].previous) is not None:
-            steps.append(previous)
-        return steps[::-1]
-
-    def path(self) -> Iterator[str]:
-        """The nodes passed, entities included."""
-        for step in self.chain():
-            if step.via and step.via.kind == "entity" and step.via.id:
-                yield step.via.id
-            yield step.node
-
     def __repr__(self) -> str:
         way = f", by the {self.via.kind} {self.via.label!r}" if self.via else ""
         return f"Step({self.node!r}, hop {self.hop}, energy {self.energy:.2f}{way})"
+
+
+def steps_to(last: Step) -> list[Step]:
+    """The steps from the start of the path to this one."""
+    steps = [last]
+    while (previous := steps[-1].previous) is not None:
+        steps.append(previous)
+    return steps[::-1]
+
+
+def path_to(last: Step) -> Iterator[str]:
+    """The nodes passed, entities included."""
+    for step in steps_to(last):
+        if step.via and step.via.kind == "entity" and step.via.id:
+            yield step.via.id
+        yield step.node
 
 
 @dataclass

@@ -12,7 +12,7 @@ from workbench.index.entities import Entity
 from workbench.index.index import Index
 from workbench.index.synapses import NO_FAN, Fan
 from workbench.recall.remembering import hop_factors
-from workbench.recall.results import NO_FACTORS, Via
+from workbench.recall.results import NO_FACTORS, Via, via_hyperedge, via_synapse
 from workbench.settings import Settings
 
 
@@ -89,7 +89,7 @@ def _along_synapses(
         if synapse.conducts_from(node_id):
             target = index.slots[synapse.other_end(node_id)]
             factors = hop_factors(index, synapse, settings)
-            yield Route(Via.along(synapse), math.prod(factors.values()), (target,), factors)
+            yield Route(via_synapse(synapse), math.prod(factors.values()), (target,), factors)
 
 
 def _along_links(index: Index, slot: int) -> Iterator[Route]:
@@ -117,4 +117,4 @@ def _through_hyperedges(index: Index, node_id: str, settings: Settings) -> Itera
         if weights.is_switched_on(edge, settings):
             factors = {"learned_group": edge.strength} if edge.origin == "learned" else NO_FACTORS
             members = index.once(edge.id, partial(_slots_of, index, edge.members))
-            yield Route(Via.through(edge), edge.strength, members, factors)
+            yield Route(via_hyperedge(edge), edge.strength, members, factors)

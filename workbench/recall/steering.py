@@ -13,7 +13,7 @@ from workbench.index.bm25 import Floats, Slots
 from workbench.index.synapses import Blocks
 from workbench.recall.matching import Match
 from workbench.recall.overlap import Overlap
-from workbench.recall.results import NO_FACTORS, Step, Via
+from workbench.recall.results import NO_FACTORS, Step, Via, steps_to
 from workbench.recall.routes import exits_from
 from workbench.recall.run import Run
 from workbench.text.words import major_terms
@@ -115,7 +115,7 @@ class Steering:
         """The senders of one hop have paths of one length."""
         run, found, counts = self._run, _Gathered(), []
         slot_of = run.index.slots.get
-        paths = np.array([[slot_of(s.node, -1) for s in sender.chain()] for sender in senders])
+        paths = np.array([[slot_of(s.node, -1) for s in steps_to(sender)] for sender in senders])
         for number, (sender, path) in enumerate(zip(senders, paths.tolist(), strict=True)):
             before = found.size
             self._gather(found, number, sender.node, self._shared_words(path))

@@ -12,7 +12,7 @@ from workbench.index import weights, whole_graph
 from workbench.recall.firing import Lighting, by_energy
 from workbench.recall.guarding import trust_share
 from workbench.recall.remembering import weight_factors
-from workbench.recall.results import Step, Via
+from workbench.recall.results import Step, Via, steps_to, via_hyperedge, via_synapse
 from workbench.recall.run import Run
 
 _CLASSIC_MIN_SENDER = 0.01
@@ -61,7 +61,7 @@ def _fire_classic_hyperedge(
     weight = _named(hyperedge, hyperedge.weight)
     for member in hyperedge.members:
         sender = next(step for step in active if step.node != member)
-        offer = _offer(run, sender, member, hop, Via.through(hyperedge), weight)
+        offer = _offer(run, sender, member, hop, via_hyperedge(hyperedge), weight)
         offer = _scaled(offer, "salience", offer.energy * salience)
         yield _scaled(offer, "other inputs", offer.energy * mean / sender.energy)
 
@@ -97,7 +97,7 @@ def _paper_inputs(run: Run, state: dict[str, Step], hop: int) -> Iterator[Step]:
     # The paper has no equation for a hyperedge. It counts as one input, from its strongest member.
     for hyperedge in touched.values():
         active = by_energy(state[member] for member in hyperedge.members if member in state)
-        via, strength = Via.through(hyperedge), _named(hyperedge, hyperedge.strength)
+        via, strength = via_hyperedge(hyperedge), _named(hyperedge, hyperedge.strength)
         for member in hyperedge.members:
             if source := next((step for step in active if step.node != member), None):
                 yield _offer(run, source, member, hop, via, strength)
@@ -118,7 +118,7 @@ def hyperedges_of(run: Run, node_id: str) -> list[Hyperedge]:
 
 
 def _along(run: Run, sender: Step, synapse: Synapse, hop: int) -> Step:
-    via = Via.along(synapse)
+    via = via_synapse(synapse)
     return _offer(run, sender, synapse.other_end(sender.node), hop, via, weight_factors(synapse))
 
 
@@ -140,7 +140,7 @@ def _summed(parts: list[Step]) -> Step:
     """All inputs as one step, along the strongest that is no echo of the receiver's own energy."""
 
     def rank(part: Step) -> tuple[bool, float]:
-        return all(step.node != part.node for step in part.chain()[:-1]), part.energy
+        return all(step.node != part.node for step in steps_to(part)[:-1]), part.energy
 
     if len(parts) == 1:
         return parts[0]

@@ -15,15 +15,14 @@ from workbench.engine import HasEngine, engine_of
 from workbench.errors import StoreError
 from workbench.graph.records import Node
 from workbench.graph.where import Where, WhereSpec
-from workbench.hiding import hides
 from workbench.index.index import Index
 from workbench.recall.custom import checked_stages
 from workbench.recall.explanation import Explanation, explain_activation, explain_entity
-from workbench.recall.outcome import Outcome
 from workbench.recall.pipeline import run_stages
 from workbench.recall.remedy import nearest_setting
 from workbench.recall.results import Confidence
 from workbench.recall.run import Request, Run
+from workbench.recall.snapshot import Snapshot
 from workbench.recall.why_not import lost_before_selection, lost_in_selection, with_missed_lift
 from workbench.safety.rules import Finding
 from workbench.settings import Settings, resolve
@@ -59,7 +58,6 @@ def refined(
     )
 
 
-@hides("of outcome")
 @dataclass(frozen=True, eq=False, repr=False)
 class Trace:
     """What a recall found and how. In a notebook it displays as a live graph.
@@ -80,95 +78,88 @@ class Trace:
     ['mara', 'heron']
     """
 
-    outcome: Outcome
+    _snapshot: Snapshot
     memory: Any  # The `Memory` that made it.
-
-    @classmethod
-    def of(cls, memory: HasEngine, request: Request) -> "Trace":
-        with engine_of(memory).index.current(request.time) as index:
-            if request.where and index.nodes:
-                request.where.check_keys(index.metadata_keys)
-            return cls(Outcome.of(*run_stages(index, request)), memory)
 
     @property
     def query(self) -> str | None:
         """The question, or `None` for a `spread`."""
-        return self.outcome.request.query
+        return self._snapshot.request.query
 
     @property
     def query_vector(self) -> Vectors | None:
         """The question's vector, which `rerun` uses again; `None` for words only."""
-        return self.outcome.request.query_vector
+        return self._snapshot.request.query_vector
 
     @property
     def settings(self) -> Settings:
         """Those that it ran with, the call's keywords included."""
-        return self.outcome.request.settings
+        return self._snapshot.request.settings
 
     @property
     def time(self) -> datetime:
         """When it ran, by the memory's clock."""
-        return self.outcome.request.time
+        return self._snapshot.request.time
 
     @property
     def revision(self) -> int:
         """The store's revision when this ran."""
-        return self.outcome.revision
+        return self._snapshot.revision
 
     @property
     def approximate(self) -> bool:
         """Whether seeding used the approximate index, and so may have missed a close vector."""
-        return self.outcome.is_approximate
+        return self._snapshot.is_approximate
 
     @property
     def blocked(self) -> str | None:
         """Why the recall was stopped, or `None`."""
-        return self.outcome.blocked
+        return self._snapshot.blocked
 
     @property
     def blocked_at(self) -> str | None:
         """The stage at which it was stopped: "screen", "spread" or "assemble"."""
-        return self.outcome.blocked_at
+        return self._snapshot.blocked_at
 
     @property
     def findings(self) -> list[tuple[str, Finding]]:
         """What the firewall's rules matched, each with its stage: "query" or "context"."""
-        return list(self.outcome.findings)
+        return list(self._snapshot.findings)
 
     @property
     def ids(self) -> list[str]:
         """The selected passages, best first."""
-        return list(self.outcome.ids)
+        return list(self._snapshot.ids)
 
     @property
     def passages(self) -> list[Node]:
         """The nodes of `ids`, as they were when this ran."""
-        return [deepcopy(self.outcome.nodes[node_id]) for node_id in self.outcome.ids]
+        return [deepcopy(self._snapshot.nodes[node_id]) for node_id in self._snapshot.ids]
 
     @property
     def ranking(self) -> list[str]:
         """The order before selection: all that lit, and the best direct matches."""
-        return list(self.outcome.activations)
+        return list(self._snapshot.activations)
 
     @property
     def energy(self) -> dict[str, float]:
         """The energy of all that lit, with the entities that conducted it. Strongest first."""
-        return dict(self.outcome.energy)
+        return dict(self._snapshot.energy)
 
     @property
     def context(self) -> str:
         """The text that a model would get, with numbered sources."""
-        return self.outcome.context
+        return self._snapshot.context
 
     @property
     def confidence(self) -> dict[str, Confidence]:
         """For each selected passage: a `value` from 0 to 1, and a `label` from vague to certain."""
-        return dict(self.outcome.confidence)
+        return dict(self._snapshot.confidence)
 
     @property
     def conflicts(self) -> list[tuple[str, str]]:
         """The pairs of selected passages that contradict each other; see `memory.resolve`."""
-        return list(self.outcome.conflicts)
+        return list(self._snapshot.conflicts)
 
     @property
     def tokens(self) -> int:
@@ -178,40 +169,40 @@ class Trace:
     @property
     def timings(self) -> dict[str, float]:
         """Seconds per stage, without embedding the query."""
-        return dict(self.outcome.seconds)
+        return dict(self._snapshot.seconds)
 
     @property
     def table(self) -> pl.DataFrame:
         """The ranking, a row per passage."""
         rows = [
             (
-                *(rank, i, a.node.title, i in self.outcome.ids, a.score, a.direct, a.carried),
+                *(rank, i, a.node.title, i in self._snapshot.ids, a.score, a.direct, a.carried),
                 *(a.hop, a.node.kind, a.node.source, a.node.text),
             )
-            for rank, (i, a) in enumerate(self.outcome.activations.items(), 1)
+            for rank, (i, a) in enumerate(self._snapshot.activations.items(), 1)
         ]
         return pl.DataFrame(rows, schema=_TABLE, orient="row")
 
     def why(self, id: str) -> Explanation:
         """The path that brought a node in, and each factor on it. Failing that, `why_not`."""
-        node_id, outcome = checks.label("id", id), self.outcome
-        if node_id in outcome.activations:
-            return explain_activation(outcome.activations[node_id], outcome.label)
-        if node_id in outcome.conduits:
-            return explain_entity(outcome.conduits[node_id], node_id, outcome.label)
+        node_id, snapshot = checks.label("id", id), self._snapshot
+        if node_id in snapshot.activations:
+            return explain_activation(snapshot.activations[node_id], snapshot.label)
+        if node_id in snapshot.conduits:
+            return explain_entity(snapshot.conduits[node_id], node_id, snapshot.label)
         return self.why_not(node_id)
 
     def why_not(self, id: str) -> Explanation:
         """The stage that lost a passage. For one that did not light, it reads the memory."""
         node_id = checks.label("id", id)
-        if explanation := lost_in_selection(self.outcome, node_id):
+        if explanation := lost_in_selection(self._snapshot, node_id):
             if explanation.cause == "outranked":
                 with suppress(StoreError), self._index() as index:
                     if index.revision == self.revision:
-                        return with_missed_lift(self.outcome, index, explanation)
+                        return with_missed_lift(self._snapshot, index, explanation)
             return explanation
         with self._index() as index:
-            explanation = lost_before_selection(self.outcome, index, node_id)
+            explanation = lost_before_selection(self._snapshot, index, node_id)
             if index.revision == self.revision:
                 return explanation
         caveat = "The memory has changed since this trace; rerun() gives a current one."
@@ -224,7 +215,7 @@ class Trace:
         """
         with self._index() as index:
             node = index.node(checks.label("id", id))
-            return nearest_setting(index, self.outcome.request, node.id)
+            return nearest_setting(index, self._snapshot.request, node.id)
 
     def rerun(
         self,
@@ -237,9 +228,9 @@ class Trace:
     ) -> "Trace":
         """A new trace with the same time and query vector, on the memory as it is now."""
         request = replace(
-            self.outcome.request, settings=resolve(self.settings, settings, overrides)
+            self._snapshot.request, settings=resolve(self.settings, settings, overrides)
         )
-        return Trace.of(self.memory, refined(request, focus, where, stages))
+        return trace_of(self.memory, refined(request, focus, where, stages))
 
     def to_dict(self) -> dict[str, Any]:
         """The selection and its reasons as JSON values."""
@@ -247,7 +238,7 @@ class Trace:
             {
                 **{name: getattr(node, name) for name in ("id", "kind", "title", "source", "text")},
                 "score": why.factors["score"],
-                "confidence": self.outcome.confidence[node.id].value,
+                "confidence": self._snapshot.confidence[node.id].value,
                 "why": why.reason,
                 "path": why.path,
                 "factors": why.factors,
@@ -265,10 +256,10 @@ class Trace:
         return engine_of(self.memory).index.current(self.time)
 
     def __repr__(self) -> str:
-        subject = self.query if self.query is not None else list(self.outcome.request.starts)
+        subject = self.query if self.query is not None else list(self._snapshot.request.starts)
         lines = [f"Trace of {subject!r}"]
-        for number, node_id in enumerate(self.outcome.ids, 1):
-            activation = self.outcome.activations[node_id]
+        for number, node_id in enumerate(self._snapshot.ids, 1):
+            activation = self._snapshot.activations[node_id]
             label, found = activation.node.label, activation.found
             lines.append(f"  [{number}] {activation.score:.2f} {label} ({found})")
         for pair in self.conflicts:
@@ -276,7 +267,7 @@ class Trace:
             lines.append(f"  [{first}] and [{second}] conflict.")
         if self.approximate:
             lines.append("  Seeding was approximate; recall(..., exact=True) scans every vector.")
-        if not self.outcome.ids:
+        if not self._snapshot.ids:
             lines.append(
                 "  Nothing found." if self.blocked is None else f"  Blocked: {self.blocked}"
             )
@@ -286,3 +277,16 @@ class Trace:
         from workbench.widgets import display_of
 
         return display_of(self, **options)
+
+
+def trace_of(memory: HasEngine, request: Request) -> Trace:
+    """Run the stages on the memory as it is now."""
+    with engine_of(memory).index.current(request.time) as index:
+        if request.where and index.nodes:
+            request.where.check_keys(index.metadata_keys)
+        return Trace(Snapshot.of(*run_stages(index, request)), memory)
+
+
+def snapshot_of(trace: Trace) -> Snapshot:
+    """The one way behind a trace, for the rest of the package."""
+    return trace._snapshot

@@ -17,10 +17,10 @@ from workbench.recall.explanation import (
     route,
 )
 from workbench.recall.guarding import shut_out
-from workbench.recall.outcome import Outcome
 from workbench.recall.pipeline import run_stages
 from workbench.recall.remembering import node_scales
-from workbench.recall.results import Step
+from workbench.recall.results import Step, path_to, steps_to
+from workbench.recall.snapshot import Snapshot
 from workbench.settings import MAX_DEPTH, Settings
 
 _FURTHER = 8
@@ -28,19 +28,19 @@ _WIDE = 100
 _ROOM = 10_000
 
 
-def lost_in_selection(outcome: Outcome, node_id: str) -> Explanation | None:
+def lost_in_selection(snapshot: Snapshot, node_id: str) -> Explanation | None:
     """For a node in the ranking. Needs nothing but the trace."""
-    activation, label = outcome.activations.get(node_id), outcome.label
-    skip = outcome.passed_over.get(node_id)
+    activation, label = snapshot.activations.get(node_id), snapshot.label
+    skip = snapshot.passed_over.get(node_id)
     if activation is None:
         return None
-    why, settings = explain_activation(activation, label), outcome.request.settings
+    why, settings = explain_activation(activation, label), snapshot.request.settings
     extra: dict[str, float] = {}
-    if node_id in outcome.ids:
-        cause, text = "selected", f"is in the context, as [{outcome.ids.index(node_id) + 1}]"
-    elif outcome.blocked is not None:
-        reason = f"{label(node_id)} was ranked, but the run was stopped. {outcome.blocked}"
-        return replace(why, reason=reason, cause="blocked", stage=outcome.blocked_at or "screen")
+    if node_id in snapshot.ids:
+        cause, text = "selected", f"is in the context, as [{snapshot.ids.index(node_id) + 1}]"
+    elif snapshot.blocked is not None:
+        reason = f"{label(node_id)} was ranked, but the run was stopped. {snapshot.blocked}"
+        return replace(why, reason=reason, cause="blocked", stage=snapshot.blocked_at or "screen")
     elif skip and skip.other:
         cause, extra = "redundant", {"likeness": skip.amount}
         text = f"is redundant with {label(skip.other)} (likeness {skip.amount:.2f})"
@@ -52,11 +52,11 @@ def lost_in_selection(outcome: Outcome, node_id: str) -> Explanation | None:
         text = (
             f"would take the context {skip.amount:.0f} tokens over the budget of {settings.budget}"
         )
-    elif "select" in outcome.request.stages or not outcome.ids:
+    elif "select" in snapshot.request.stages or not snapshot.ids:
         cause, text = "unselected", f"was ranked, but the select stage (k={settings.k}) left it out"
     else:
-        last = outcome.activations[outcome.ids[-1]]
-        place = list(outcome.activations).index(node_id) + 1
+        last = snapshot.activations[snapshot.ids[-1]]
+        place = list(snapshot.activations).index(node_id) + 1
         cause, extra = "outranked", {"behind_by": last.score - activation.score}
         text = (
             f"was outranked: it is number {place} with score {activation.score:.2f}, and the last "
@@ -67,34 +67,34 @@ def lost_in_selection(outcome: Outcome, node_id: str) -> Explanation | None:
     return replace(why, reason=reason, cause=cause, stage="select", factors=why.factors | extra)
 
 
-def lost_before_selection(outcome: Outcome, index: Index, node_id: str) -> Explanation:
+def lost_before_selection(snapshot: Snapshot, index: Index, node_id: str) -> Explanation:
     """For a node that did not light. Looser spreads are run to see which bound held it back."""
 
-    label = _labeller(outcome, index)
-    if found := _ruled_out(outcome, index, node_id):
+    label = _labeller(snapshot, index)
+    if found := _ruled_out(snapshot, index, node_id):
         cause, stage, text = found
-    elif index.revision != outcome.revision and _runs_differently(outcome, index):
+    elif index.revision != snapshot.revision and _runs_differently(snapshot, index):
         cause, stage, text = "changed", "spread", "did not light"
-    elif outcome.is_approximate and _is_in_exact_run(outcome, index, node_id):
+    elif snapshot.is_approximate and _is_in_exact_run(snapshot, index, node_id):
         cause, stage = "approximate", "seed"
         text = "was missed by approximate seeding. recall(..., exact=True) ranks it"
-    elif step := _nearest_miss(outcome, index, node_id):
-        return _held_back(outcome, step, label, f"{label(node_id)} did not light")
+    elif step := _nearest_miss(snapshot, index, node_id):
+        return _held_back(snapshot, step, label, f"{label(node_id)} did not light")
     else:
         cause, stage = "unreached", "spread"
         text = "was never reached: no conducting path from the start nodes was found"
-        if outcome.request.query is not None:
+        if snapshot.request.query is not None:
             text += ", and it matches the question too weakly to light by itself"
-        text += _closed_ways(outcome, index, node_id)
+        text += _closed_ways(snapshot, index, node_id)
     return Explanation(node_id, f"{label(node_id)} {text.rstrip('.')}.", cause, stage)
 
 
-def _ruled_out(outcome: Outcome, index: Index, node_id: str) -> tuple[str, str, str] | None:
+def _ruled_out(snapshot: Snapshot, index: Index, node_id: str) -> tuple[str, str, str] | None:
     """The cause, stage and words for a node that no amount of energy would have brought in."""
-    node, request, settings = index.node(node_id), outcome.request, outcome.request.settings
-    if outcome.blocked is not None:
-        text = f"was never searched for: {outcome.blocked}"
-        return "blocked", outcome.blocked_at or "screen", text
+    node, request, settings = index.node(node_id), snapshot.request, snapshot.request.settings
+    if snapshot.blocked is not None:
+        text = f"was never searched for: {snapshot.blocked}"
+        return "blocked", snapshot.blocked_at or "screen", text
     if settings.use_firewall and node_id in shut_out(index):
         text = "is quarantined. memory.quarantined says why, and unquarantine(id) lets it in"
         return "quarantined", "screen", text
@@ -102,7 +102,7 @@ def _ruled_out(outcome: Outcome, index: Index, node_id: str) -> tuple[str, str, 
         return "entity", "select", "is an entity, which only conducts"
     if request.where and not request.where(node):
         return "filtered", "screen", "was left out by the `where` filter"
-    if settings.confine and outcome.neighbourhood and node_id not in outcome.neighbourhood:
+    if settings.confine and snapshot.neighbourhood and node_id not in snapshot.neighbourhood:
         text = f"is outside the focus: over {settings.focus_radius} hops from its anchors"
         return "focus", "focus", text
     if zero := _scaled_to_nothing(index, node, settings):
@@ -118,24 +118,24 @@ def _scaled_to_nothing(index: Index, node: Node, settings: Settings) -> str | No
     )
 
 
-def _is_in_exact_run(outcome: Outcome, index: Index, node_id: str) -> bool:
-    return node_id in run_stages(index, replace(outcome.request, exact=True))[0].activations
+def _is_in_exact_run(snapshot: Snapshot, index: Index, node_id: str) -> bool:
+    return node_id in run_stages(index, replace(snapshot.request, exact=True))[0].activations
 
 
-def _runs_differently(outcome: Outcome, index: Index) -> bool:
+def _runs_differently(snapshot: Snapshot, index: Index) -> bool:
     """Whether a write has changed the spread, so that the graph of today cannot explain it."""
     try:
         return (
-            run_stages(index, outcome.request)[0].spread.arrivals.keys()
-            != outcome.spread.arrivals.keys()
+            run_stages(index, snapshot.request)[0].spread.arrivals.keys()
+            != snapshot.spread.arrivals.keys()
         )
     except UnknownIdError:
         return True
 
 
-def _closed_ways(outcome: Outcome, index: Index, node_id: str) -> str:
+def _closed_ways(snapshot: Snapshot, index: Index, node_id: str) -> str:
     """What may have shut a path that the user can see in the graph."""
-    request = outcome.request
+    request = snapshot.request
     off = [
         name
         for name, value in vars(request.settings).items()
@@ -155,43 +155,43 @@ def _closed_ways(outcome: Outcome, index: Index, node_id: str) -> str:
     return "".join(f". {hint}" for hint, applies in hints.items() if applies)
 
 
-def with_missed_lift(outcome: Outcome, index: Index, outranked: Explanation) -> Explanation:
+def with_missed_lift(snapshot: Snapshot, index: Index, outranked: Explanation) -> Explanation:
     """For a weak match that was outranked: the bound that kept the graph from lifting it."""
-    activation = outcome.activations[outranked.id]
+    activation = snapshot.activations[outranked.id]
     if activation.arrival:
-        return _with_deeper_path(outcome, index, outranked, activation.carried)
-    step = _nearest_miss(outcome, index, outranked.id)
-    if step is None and not activation.hop and outranked.id not in outcome.spread.fired:
+        return _with_deeper_path(snapshot, index, outranked, activation.carried)
+    step = _nearest_miss(snapshot, index, outranked.id)
+    if step is None and not activation.hop and outranked.id not in snapshot.spread.fired:
         return replace(outranked, reason=f"{outranked.reason} The spread never reached it.")
-    if step is None or step.energy < min(activation.direct, outcome.request.settings.threshold):
+    if step is None or step.energy < min(activation.direct, snapshot.request.settings.threshold):
         return outranked
-    held = _held_back(outcome, step, _labeller(outcome, index), "It got nothing from the graph")
+    held = _held_back(snapshot, step, _labeller(snapshot, index), "It got nothing from the graph")
     reason = f"{outranked.reason} {held.reason}"
     return replace(outranked, reason=reason, path=held.path, steps=held.steps)
 
 
 def _with_deeper_path(
-    outcome: Outcome, index: Index, outranked: Explanation, carried: float
+    snapshot: Snapshot, index: Index, outranked: Explanation, carried: float
 ) -> Explanation:
-    settings = outcome.request.settings
-    deeper = replace(outcome.request, settings=settings.replace(**next(_loosenings(settings))))
+    settings = snapshot.request.settings
+    deeper = replace(snapshot.request, settings=settings.replace(**next(_loosenings(settings))))
     step = run_stages(index, deeper)[0].spread.arrivals.get(outranked.id)
     if step is None or step.energy <= carried or step.hop <= settings.depth:
         return outranked
     note = (
         f"A stronger path, with energy {step.energy:.2f}, is beyond the depth of {settings.depth}: "
-        f"{route(step, _labeller(outcome, index))}."
+        f"{route(step, _labeller(snapshot, index))}."
     )
     return replace(outranked, reason=f"{outranked.reason} {note}")
 
 
-def _labeller(outcome: Outcome, index: Index) -> Labeller:
-    return lambda i: f"“{index.node(i).label}”" if index.has(i) else outcome.label(i)
+def _labeller(snapshot: Snapshot, index: Index) -> Labeller:
+    return lambda i: f"“{index.node(i).label}”" if index.has(i) else snapshot.label(i)
 
 
-def _nearest_miss(outcome: Outcome, index: Index, node_id: str) -> Step | None:
+def _nearest_miss(snapshot: Snapshot, index: Index, node_id: str) -> Step | None:
     """The offer that fell short, or else the path that a looser spread takes."""
-    request = replace(outcome.request, watched=node_id)
+    request = replace(snapshot.request, watched=node_id)
     spread = run_stages(index, request)[0].spread
     if offered := spread.capped.get(node_id) or spread.faint.get(node_id):
         return offered
@@ -218,9 +218,9 @@ def _loosenings(settings: Settings) -> Iterator[dict[str, Any]]:
     }
 
 
-def _held_back(outcome: Outcome, step: Step, label: Labeller, opening: str) -> Explanation:
+def _held_back(snapshot: Snapshot, step: Step, label: Labeller, opening: str) -> Explanation:
     """Names the first bound that the path runs into."""
-    settings, spread, chain = outcome.request.settings, outcome.spread, step.chain()
+    settings, spread, chain = snapshot.request.settings, snapshot.spread, steps_to(step)
     last = next((s for s in chain if s.node not in spread.fired), step)
     hops = max(step.hop, len(chain) - 1)
     who = "it" if last is step else label(last.node)
@@ -248,4 +248,4 @@ def _held_back(outcome: Outcome, step: Step, label: Labeller, opening: str) -> E
         text = f"it is beyond the width, as {sender} was not among the {settings.width} to fire"
     reason = f"{opening}: {text}. Its path is {route(step, label)}."
     factors = path_factors(step) | extra
-    return Explanation(step.node, reason, cause, "spread", list(step.path()), factors, chain)
+    return Explanation(step.node, reason, cause, "spread", list(path_to(step)), factors, chain)

@@ -11,13 +11,13 @@ from workbench.recall.confidence import confidence_of
 from workbench.recall.conflicts import conflicts_among
 from workbench.recall.lit import Lit
 from workbench.recall.ranking import Ranking, strongest_first
-from workbench.recall.results import Confidence, PassedOver, Spread, Step
+from workbench.recall.results import Confidence, PassedOver, Spread, Step, steps_to
 from workbench.recall.run import Request, Run
 from workbench.safety.rules import Finding
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class Snapshot:
     request: Request
     revision: int
     passage_count: int
@@ -38,7 +38,7 @@ class Outcome:
     seconds: Mapping[str, float]
 
     @classmethod
-    def of(cls, run: Run, seconds: Mapping[str, float]) -> "Outcome":
+    def of(cls, run: Run, seconds: Mapping[str, float]) -> "Snapshot":
         return cls(
             request=run.request,
             revision=run.index.revision,
@@ -73,7 +73,7 @@ class Outcome:
         """For each entity that conducted, the strongest step that reached or crossed it."""
         conduits: dict[str, Step] = {}
         for node_id in sorted(self.spread.arrivals) if self.entities else ():
-            for step in self.spread.arrivals[node_id].chain():
+            for step in steps_to(self.spread.arrivals[node_id]):
                 crossed = step.via.id if step.via and step.via.kind == "entity" else None
                 entity = step.node if step.node in self.entities else crossed
                 if entity and (entity not in conduits or step.energy > conduits[entity].energy):
