@@ -8,7 +8,7 @@ import numpy as np
 from workbench.encoders.embedder import Content, EmbedderSpec
 from workbench.encoders.models import DEFAULT_MODEL
 from workbench.files import shipped
-from workbench.formats.decoding import read_json_lines
+from workbench.formats.file import read_json_lines
 from workbench.memory import Memory
 from workbench.settings import Settings
 

@@ -8,7 +8,7 @@ import pytest
 import workbench as wb
 from tests.fakes import WordEmbedder
 from tests.store.helpers import graph_of, stored_ids
-from workbench.formats import limits
+from workbench.formats.file import MAX_FILE_BYTES
 from workbench.ingest import pipeline
 
 pytestmark = pytest.mark.usefixtures("in_a_folder")
@@ -217,7 +217,7 @@ def test_files_past_the_limits_are_refused(memory):
     write("notes/deep.json", '{"text": "a", "x": ' + "[" * 300 + "]" * 300 + "}")
     write("notes/deeper.jsonl", "[" * 100_000)
     with Path("notes/huge.txt").open("wb") as sparse:
-        sparse.truncate(limits.MAX_FILE_BYTES + 1)
+        sparse.truncate(MAX_FILE_BYTES + 1)
     reasons = memory.ingest("notes").skipped
     assert ["limit" in reason for reason in reasons.values()] == [True] * 3
 

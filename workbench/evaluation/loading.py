@@ -20,7 +20,7 @@ from workbench.evaluation.public_sets import (
     read_squad,
 )
 from workbench.files import read_text
-from workbench.formats.decoding import read_json_lines
+from workbench.formats.file import read_json_lines
 from workbench.formats.tables.frames import dicts_of, is_frame
 from workbench.ingest.report import Progress
 

@@ -14,7 +14,7 @@ import polars as pl
 from workbench import checks
 from workbench.errors import InvalidInputError, WorkbenchWarning
 from workbench.evaluation.benchmark import Gold, Label, Question, gold_of
-from workbench.formats.decoding import read_json_lines
+from workbench.formats.file import read_json_lines
 from workbench.formats.records import is_missing
 from workbench.formats.tables.csv import split_lines
 from workbench.text.words import counted

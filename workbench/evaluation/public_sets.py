@@ -14,7 +14,7 @@ from typing import Any
 from workbench.errors import InvalidInputError, WorkbenchError
 from workbench.evaluation.benchmark import Corpus, Gold, Label, Passage, Question, gold_of
 from workbench.files import read_text, replacing
-from workbench.formats.decoding import read_json_lines
+from workbench.formats.file import read_json_lines
 from workbench.ingest.report import Progress
 from workbench.store import cache_folder
 from workbench.text.words import MONTHS

@@ -1,7 +1,9 @@
-"""What a reader is given: a file, and how to read it."""
+"""What every reader works with: the file and its options, limits on what it may hold, and JSON."""
 
+import json
 import re
-from collections.abc import Callable, Iterable, Mapping
+import zipfile
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +12,7 @@ from typing import Any
 from workbench import checks
 from workbench.encoders.embedder import Embedder
 from workbench.errors import InvalidInputError
+from workbench.files import read_text
 from workbench.formats.chunking import Chunker
 from workbench.graph.records import Node
 from workbench.hiding import hides
@@ -19,6 +22,11 @@ Extractor = Callable[[Node], Iterable[str | tuple[str, str]]]
 Reader = Callable[["File"], Iterable[Mapping[str, Any]]]
 
 _SUFFIX = re.compile(r"\.[^./\\\s]+")
+
+MEGABYTE = 1_000_000
+MAX_FILE_BYTES = 1_000 * MEGABYTE
+MAX_UNPACKED_BYTES = 2_000 * MEGABYTE
+MAX_NESTING = 200
 
 
 # How one ingest reads its source.
@@ -118,3 +126,81 @@ class File:
 
     def __repr__(self) -> str:
         return f"File({self.path.name!r})"
+
+
+# Bounds on what a file may hold, checked before the work that they guard.
+
+
+def check_size(path: Path) -> None:
+    if (size := path.stat().st_size) > MAX_FILE_BYTES:
+        raise InvalidInputError(
+            f"{path} holds {size // MEGABYTE:,} MB, over the limit of "
+            f"{MAX_FILE_BYTES // MEGABYTE:,} MB. Split it into smaller files."
+        )
+
+
+def check_unpacked(path: Path, size: int) -> None:
+    if size > MAX_UNPACKED_BYTES:
+        raise InvalidInputError(
+            f"{path} unpacks to {size // MEGABYTE:,} MB, over the limit of "
+            f"{MAX_UNPACKED_BYTES // MEGABYTE:,} MB. Split it into smaller files."
+        )
+
+
+def check_office_file(path: Path) -> None:
+    """Office files are zip archives, unless they are encrypted or of the format before 2007."""
+    with path.open("rb") as stream:
+        if stream.read(4) == b"\xd0\xcf\x11\xe0":
+            raise InvalidInputError(
+                f"{path} is encrypted, or in an old Office format. Save a copy as "
+                f"{path.suffix}, without a password."
+            )
+    with zipfile.ZipFile(path) as archive:
+        check_unpacked(path, sum(entry.file_size for entry in archive.infolist()))
+
+
+def too_deep(place: object) -> InvalidInputError:
+    return InvalidInputError(
+        f"{place} is nested more than {MAX_NESTING} levels deep, which is the limit. Flatten it."
+    )
+
+
+def is_too_deep(value: object) -> bool:
+    """Whether lists and dicts are nested past the limit."""
+    level = [value]
+    for _ in range(MAX_NESTING + 1):
+        holders = [
+            v.values() if isinstance(v, dict) else v for v in level if isinstance(v, dict | list)
+        ]
+        if not holders:
+            return False
+        level = [item for holder in holders for item in holder]
+    return True
+
+
+# Reading JSON files.
+
+
+def read_json(path: Path) -> Any:
+    return _parsed(read_text(path), path.as_posix(), "Mend it, or name it .jsonl if it is lines.")
+
+
+def read_json_lines(path: Path) -> Iterator[tuple[str, Any]]:
+    """Each value, with its place as "file:line"."""
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        place = f"{path.as_posix()}:{number}"
+        if line := line.strip().lstrip("\ufeff"):
+            yield place, _parsed(line, place, "Each line must hold one whole object.")
+
+
+def _parsed(text: str, place: str, advice: str) -> Any:
+    try:
+        value = json.loads(text, strict=False)
+    except RecursionError:
+        raise too_deep(place) from None
+    except ValueError as error:
+        detail = error if "\n" in text else getattr(error, "msg", error)
+        raise InvalidInputError(f"{place} is not valid JSON ({detail}). {advice}") from None
+    if text.count("[") + text.count("{") > MAX_NESTING and is_too_deep(value):
+        raise too_deep(place)
+    return value

@@ -11,16 +11,14 @@ import polars as pl
 from workbench.checks import is_instance
 from workbench.errors import InvalidInputError, WorkbenchError
 from workbench.files import NOT_UTF8
-from workbench.formats import limits
 from workbench.formats.batch import Batch
-from workbench.formats.decoding import read_json, read_json_lines
 from workbench.formats.documents.html import read_html
 from workbench.formats.documents.markdown import read_markdown
 from workbench.formats.documents.notebook import read_notebook
 from workbench.formats.documents.pdf import read_pdf
 from workbench.formats.documents.plain_text import read_plain, read_restructured
 from workbench.formats.documents.word import read_docx
-from workbench.formats.file import File, Options, Reader
+from workbench.formats.file import File, Options, Reader, check_size, read_json, read_json_lines
 from workbench.formats.graphs.builder import read_igraph, read_networkx
 from workbench.formats.graphs.dump import is_dump, read_dump
 from workbench.formats.graphs.engram import read_engram
@@ -149,7 +147,7 @@ def read_file(path: Path, options: Options) -> Batch:
         raise InvalidInputError(f"{path} is not an ordinary file. Check where it points.")
     file = File(path, options)
     try:
-        limits.check_size(path)
+        check_size(path)
         batch = read(file)
     except (WorkbenchError, MemoryError):
         raise

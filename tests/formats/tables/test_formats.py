@@ -10,7 +10,6 @@ import pytest
 import xlsxwriter
 
 import workbench as wb
-from workbench.formats import limits
 
 ROWS = [{"id": "a", "name": "Mara", "age": 41}, {"id": "b", "name": "Bo", "age": 7}]
 FRAME = pd.DataFrame(ROWS)
@@ -52,7 +51,7 @@ def test_parquet_is_measured_before_it_is_loaded(read, tmp_path, monkeypatch):
     path = tmp_path / "a[1].parquet"
     pl.DataFrame([{"name": "Bo", "more": {"tags": ["x" * 500] * 4}}]).write_parquet(path)
     assert read(path)[0].source == f"{path}:row 1"
-    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 1_000)
+    monkeypatch.setattr("workbench.formats.file.MAX_UNPACKED_BYTES", 1_000)
     with pytest.raises(wb.InvalidInputError, match="unpacks to"):
         read(path)
 

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from workbench.files import read_text
-from workbench.formats import limits
 from workbench.formats.batch import Batch
 from workbench.formats.documents.blocks import (
     Block,
@@ -15,7 +14,7 @@ from workbench.formats.documents.blocks import (
     passages,
     row_of,
 )
-from workbench.formats.file import File
+from workbench.formats.file import MAX_NESTING, File, too_deep
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _PARAGRAPHS = frozenset(
@@ -60,8 +59,8 @@ class Page:
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         self._line = self.line_fed
-        if len(self._open) > limits.MAX_NESTING + 1:
-            raise limits.too_deep(self._file.path)
+        if len(self._open) > MAX_NESTING + 1:
+            raise too_deep(self._file.path)
         # A <main> ends a menu that was never closed.
         if tag == "main" or (self._hidden_from is None and self._is_hidden(tag, attributes)):
             self._hidden_from = None if tag == "main" else len(self._open)

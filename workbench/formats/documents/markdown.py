@@ -16,7 +16,6 @@ from markdown_it.token import Token
 from workbench import checks
 from workbench.errors import InvalidInputError
 from workbench.files import read_text
-from workbench.formats import limits
 from workbench.formats.batch import Batch
 from workbench.formats.documents.blocks import (
     LONGEST_HEADING,
@@ -27,7 +26,7 @@ from workbench.formats.documents.blocks import (
     passages,
 )
 from workbench.formats.documents.html import html_blocks
-from workbench.formats.file import File
+from workbench.formats.file import MAX_NESTING, File, too_deep
 from workbench.formats.tables import dates
 from workbench.graph.records import Name, Node
 from workbench.text.names import TITLE_SEPARATOR
@@ -41,7 +40,7 @@ _DESTINATION = (
 )
 
 _INLINE = MarkdownIt("commonmark")
-_DEEPEST = limits.MAX_NESTING
+_DEEPEST = MAX_NESTING
 _BLOCKS = MarkdownIt("commonmark", {"inline_definitions": True, "maxNesting": _DEEPEST + 2})
 
 # Before a blank line or a heading, the dashes are a rule, unless a key follows.
@@ -145,7 +144,7 @@ def markdown_blocks(file: File, text: str, links: Links, first_line: int = 1) ->
     reached = 0
     for i, token in enumerate(tokens):
         if token.level > _DEEPEST:
-            raise limits.too_deep(file.path)
+            raise too_deep(file.path)
         if not token.map or not (token.type == "inline" or _is_unspoken(token)):
             continue
         opening = tokens[i - 1] if token.type == "inline" else token
@@ -257,7 +256,7 @@ class _Expansion:
         self.room -= 1 + len(node.value)
         if self.room < 0:
             raise _UnusableError("repeats itself too often through aliases")
-        if depth > limits.MAX_NESTING:
+        if depth > MAX_NESTING:
             raise _UnusableError("is nested too deeply")
         if node.id == "scalar":
             return _text(node) if node.style else _typed(node.value)

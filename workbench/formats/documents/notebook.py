@@ -7,10 +7,9 @@ from typing import Any
 
 from workbench.errors import InvalidInputError
 from workbench.formats.batch import Batch
-from workbench.formats.decoding import read_json
 from workbench.formats.documents.blocks import Block, Links, declared_title, passages
 from workbench.formats.documents.markdown import markdown_blocks
-from workbench.formats.file import File
+from workbench.formats.file import File, read_json
 
 _LONGEST_OUTPUT = 1000
 _BASE64 = re.compile(r"(?<![A-Za-z0-9+/])(?:[A-Za-z0-9+/]{60,}+={0,2}(?:\\?n|\n)?)++")

@@ -13,10 +13,9 @@ from typing import Any, NamedTuple
 
 from workbench.errors import InvalidInputError
 from workbench.files import read_bytes
-from workbench.formats import limits
 from workbench.formats.batch import Batch
 from workbench.formats.documents.blocks import LONGEST_HEADING, Block, declared_title, passages
-from workbench.formats.file import File
+from workbench.formats.file import File, check_unpacked
 
 # pdfium is not thread-safe, not even between documents. Its objects are closed under the lock too.
 _PDFIUM = threading.Lock()
@@ -116,7 +115,7 @@ def _pages(path: Path, pdf: Any) -> Iterator[Page]:
             height = (top - bottom) or 1
             lines = list(_lines(text, top, height))
             length = sum(len(line.text) for line in lines)
-            limits.check_unpacked(path, size := size + length)
+            check_unpacked(path, size := size + length)
             pictures = page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])
             is_picture = length < _FEW_CHARACTERS and next(pictures, None) is not None
             bookmarks = [

@@ -8,10 +8,9 @@ from dataclasses import replace
 from typing import Any
 
 from workbench.errors import InvalidInputError
-from workbench.formats import limits
 from workbench.formats.batch import Batch
 from workbench.formats.documents.blocks import Block, declared_title, passages, row_of
-from workbench.formats.file import File
+from workbench.formats.file import MAX_NESTING, File, check_office_file, too_deep
 
 # Word stores its own styles' names in English; other programs translate them.
 _HEADING = re.compile(
@@ -25,7 +24,7 @@ _NOT_TEXT = frozenset({"del", "moveFrom", "Fallback", "pPr", "rPr", "rt", "txbxC
 
 
 def read_docx(file: File) -> Batch:
-    limits.check_office_file(file.path)
+    check_office_file(file.path)
     with zipfile.ZipFile(file.path) as archive:
         package = _related(file, archive, "")
         if not package.get("officeDocument"):
@@ -51,8 +50,8 @@ def _xml(file: File, archive: zipfile.ZipFile, name: str) -> Any:
         events = etree.iterparse(stream, ("start", "end"), huge_tree=True, resolve_entities=False)
         for event, _ in events:
             depth += 1 if event == "start" else -1
-            if depth > limits.MAX_NESTING:
-                raise limits.too_deep(file.path)
+            if depth > MAX_NESTING:
+                raise too_deep(file.path)
     return events.root
 
 

@@ -9,7 +9,7 @@ from datetime import date
 from typing import Any, get_args
 
 from workbench.errors import InvalidInputError
-from workbench.formats import limits
+from workbench.formats.file import MAX_NESTING
 from workbench.formats.graphs.dump import checked
 from workbench.formats.records import is_missing, node_from
 from workbench.graph import ids
@@ -29,7 +29,7 @@ def plain(value: Any, within: tuple[int, ...] = ()) -> Any:
         return value
     if isinstance(value, date):
         return value.isoformat()
-    if id(value) in within or len(within) >= limits.MAX_NESTING:
+    if id(value) in within or len(within) >= MAX_NESTING:
         return "…"
     within = (*within, id(value))
     if isinstance(value, Mapping):

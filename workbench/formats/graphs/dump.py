@@ -15,9 +15,8 @@ import numpy as np
 from workbench import checks
 from workbench.encoders.embedder import content_of, is_own, own_vectors, unpack
 from workbench.errors import InvalidInputError
-from workbench.formats import limits
 from workbench.formats.batch import Batch, Tally, distinct
-from workbench.formats.file import File
+from workbench.formats.file import File, is_too_deep
 from workbench.formats.remembered_options import check_remembered
 from workbench.graph.learned import Attention, Bond, Turn, bond_id
 from workbench.graph.logs import AuditEntry, Message, Preference
@@ -85,7 +84,7 @@ _RULE_KINDS = ("merge", "apart", "ignore", "pattern", "off")
 def encode(table: Table[R], record: R) -> dict[str, Any]:
     values = {name: getattr(record, name) for name in table.fields}
     # The store takes deeper metadata than a file may nest.
-    if record.metadata and limits.is_too_deep([record.metadata]):
+    if record.metadata and is_too_deep([record.metadata]):
         values["metadata"] = json.dumps(record.metadata, ensure_ascii=False)
     return {name: _written(value) for name, value in values.items()}
 

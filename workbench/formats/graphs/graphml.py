@@ -13,9 +13,8 @@ from xml.parsers import expat
 
 from workbench.errors import InvalidInputError
 from workbench.files import read_text
-from workbench.formats import limits
 from workbench.formats.batch import Batch
-from workbench.formats.file import File
+from workbench.formats.file import MAX_NESTING, File, check_unpacked, too_deep
 from workbench.formats.graphs.builder import HYPEREDGE_MARK, GraphBuilder, take_names
 from workbench.graph import ids
 from workbench.graph.records import Record
@@ -72,8 +71,8 @@ def _parsed(path: Path, text: str) -> Element:
     def start(tag: str, attributes: dict[str, str]) -> None:
         nonlocal depth
         depth += 1
-        if depth > limits.MAX_NESTING:
-            raise limits.too_deep(path)
+        if depth > MAX_NESTING:
+            raise too_deep(path)
         tree.start(tag.rpartition(":")[2], attributes)
 
     def end(tag: str) -> None:
@@ -107,7 +106,7 @@ def read_graphml(file: File) -> Batch:
             f"{file.path} is XML, but has no <graph> inside <graphml>. Export it as GraphML."
         )
     document, builder = _Document(root), GraphBuilder(file)
-    limits.check_unpacked(file.path, document.size_of_defaults(root))
+    check_unpacked(file.path, document.size_of_defaults(root))
     elements = [element for graph in root.findall("graph") for element in graph.iter("node")]
     keys = [document.reference(element, "id") for element in elements]
     nodes = [document.attributes(element) for element in elements]

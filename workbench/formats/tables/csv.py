@@ -10,8 +10,7 @@ from typing import Any
 
 from workbench.errors import InvalidInputError
 from workbench.files import read_text
-from workbench.formats import limits
-from workbench.formats.file import File
+from workbench.formats.file import MAX_FILE_BYTES, File
 from workbench.formats.tables.headers import Line, table_in
 from workbench.formats.tables.table import NAMES, Table, plain_name
 
@@ -31,7 +30,7 @@ def split_lines(path: Path) -> tuple[str, list[Line]]:
     """The separator, and each row with the line on which it starts."""
     # Our exports keep a NUL that a passage holds.
     text = read_text(path, keeps_nul=True).lstrip("\ufeff")
-    csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_FILE_BYTES))
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))
     if declared := _DECLARED.match(text):
         separator, text = declared[1], text[declared.end() - 1 :]
     else:

@@ -5,8 +5,7 @@ import zipfile
 from functools import partial
 from pathlib import Path
 
-from workbench.formats import limits
-from workbench.formats.file import File
+from workbench.formats.file import File, check_office_file, check_unpacked
 from workbench.formats.tables.headers import table_in
 from workbench.formats.tables.table import Table
 
@@ -20,7 +19,7 @@ _DAY_ZERO = re.compile(r"^1899-12-3[01] (?=\d\d:\d\d:\d\d)")
 def read_workbook(file: File) -> list[Table]:
     import fastexcel
 
-    limits.check_office_file(file.path)
+    check_office_file(file.path)
     _check_extent(file.path)
     book = fastexcel.read_excel(file.path)
     tables = []
@@ -53,4 +52,4 @@ def _check_extent(path: Path) -> None:
             if extent:
                 letters = enumerate(reversed(extent[1]))
                 width = sum((letter - ord("A") + 1) * 26**power for power, letter in letters)
-                limits.check_unpacked(path, width * int(extent[2]) * _BYTES_PER_CELL)
+                check_unpacked(path, width * int(extent[2]) * _BYTES_PER_CELL)

@@ -11,8 +11,7 @@ import polars as pl
 
 from workbench.checks import is_instance
 from workbench.errors import InvalidInputError
-from workbench.formats import limits
-from workbench.formats.file import File
+from workbench.formats.file import File, check_unpacked
 from workbench.formats.records import is_missing
 from workbench.formats.tables.table import distinct_names
 from workbench.graph import frames
@@ -88,10 +87,10 @@ def parquet_rows(file: File) -> list[tuple[str, Any]]:
     schema = scan.collect_schema()
     # The count of rows is in the footer. What they hold is then measured a piece at a time.
     height = scan.select(pl.len()).collect().item()
-    limits.check_unpacked(file.path, height * len(schema) * _BYTES_PER_VALUE)
+    check_unpacked(file.path, height * len(schema) * _BYTES_PER_VALUE)
     sizes = [size for i, kind in enumerate(schema.dtypes()) for size in _sizes(pl.nth(i), kind)]
     totals = scan.select(size.alias(str(i)) for i, size in enumerate(sizes))
-    limits.check_unpacked(file.path, sum(map(sum, totals.collect(engine="streaming").rows())))
+    check_unpacked(file.path, sum(map(sum, totals.collect(engine="streaming").rows())))
     rows = enumerate(dicts_of(scan.select(pl.exclude(r"^__index_level_\d+__$"))), 1)
     return [(file.source(f"row {number}"), row) for number, row in rows]
 

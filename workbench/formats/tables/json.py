@@ -4,8 +4,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from workbench.formats import limits
-from workbench.formats.file import File
+from workbench.formats.file import File, is_too_deep, too_deep
 from workbench.formats.records import FIELDS, is_missing
 from workbench.formats.tables.frames import plain
 from workbench.formats.tables.headers import table_in
@@ -114,8 +113,8 @@ def _table(items: Placed, file: File | None, part: str, conversations: list[str]
         if is_chat:
             row, has_other_parts = as_turn(row)
             partial += [number] if has_other_parts else []
-        if not file and limits.is_too_deep(row):
-            raise limits.too_deep(place)
+        if not file and is_too_deep(row):
+            raise too_deep(place)
         rows.append((place, dict(_flattened(plain(row)))))
     table = Table.of_rows(rows, file=file, part=part, conversations=conversations)
     table.has_fields = not conversations and {"text"} <= table.columns.keys() <= FIELDS.keys()
