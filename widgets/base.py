@@ -10,13 +10,11 @@ import traitlets
 from IPython.core.getipython import get_ipython
 
 from workbench.errors import WorkbenchError
-from workbench.hiding import hides
 from workbench.memory import Memory
 
 _IN_RAM: WeakKeyDictionary[Memory, str] = WeakKeyDictionary()
 
 
-@hides("still")
 class Widget(anywidget.AnyWidget):
     _own_id = traitlets.Unicode().tag(sync=True)
 
@@ -25,7 +23,7 @@ class Widget(anywidget.AnyWidget):
         own_id = secrets.token_hex(16)
         super().__init__(model_id=own_id, _own_id=own_id, **state)
 
-    def still(self) -> dict[str, str]:
+    def _still(self) -> dict[str, str]:
         """By media type, what shows where widgets do not run, such as on GitHub."""
         return {}
 
@@ -46,7 +44,7 @@ class Widget(anywidget.AnyWidget):
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         data, metadata = super()._repr_mimebundle_(**options) or ({}, {})
-        return {**data, **self.still(), "text/plain": repr(self)}, metadata
+        return {**data, **self._still(), "text/plain": repr(self)}, metadata
 
 
 def place_of(memory: Memory) -> str:

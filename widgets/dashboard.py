@@ -7,14 +7,12 @@ import altair as alt
 import polars as pl
 
 from workbench import checks, plots
-from workbench.hiding import hides
 from workbench.plots.of_trace import frame_of, measure, run_chart
 from workbench.plots.plot import INK, PICK, checked_trace, themed
 from workbench.recall.trace import Trace
-from workbench.widgets.freshness import without_forgotten
-from workbench.widgets.panel import Panel
 from workbench.widgets.view.scene import subject_of
-from workbench.widgets.view.view import View
+from workbench.widgets.view.state import without_forgotten
+from workbench.widgets.view.view import Panel, View
 
 
 class ClickableChart(alt.JupyterChart):
@@ -43,7 +41,6 @@ class ClickableChart(alt.JupyterChart):
 ClickableChart.enable_offline()
 
 
-@hides("charts")
 class Dashboard(Panel):
     """A view, the charts of its trace, and those of `traces`: the queries given or asked in it.
 
@@ -70,9 +67,8 @@ class Dashboard(Panel):
         self._charted: tuple[Trace | None, int] = (None, -1)
         if view.trace is None and self.traces:
             view.trace = self.traces[0]
-        self.charts = ClickableChart(self._chart(), lambda picked: self.pick(picked["number"]))
-        super().__init__(view, [view, self.charts])
-        view.observe(self._update, "settled")
+        self._charts = ClickableChart(self._chart(), lambda picked: self.pick(picked["number"]))
+        super().__init__(view, [view, self._charts])
 
     @property
     def frame(self) -> pl.DataFrame:
@@ -85,11 +81,6 @@ class Dashboard(Panel):
         self.view.trace = self.traces[
             checks.whole_number("number", number, 1, len(self.traces)) - 1
         ]
-
-    def close(self) -> None:
-        if self.comm is not None:
-            self.view.unobserve(self._update, "settled")
-        super().close()
 
     def __repr__(self) -> str:
         return f"Dashboard of {len(self.traces)} queries, with the {self.view!r}"
@@ -118,6 +109,6 @@ class Dashboard(Panel):
             parts.append(empty.encode(text=alt.value("Ask a question to see its telemetry.")))
         return alt.vconcat(*parts, spacing=24).resolve_scale(color="independent")
 
-    def _update(self, _: object) -> None:
+    def _follow_view(self, _: object) -> None:
         if self._charted != (self.view.trace, self.view.memory.revision):
-            self.charts.show(self._chart())
+            self._charts.show(self._chart())

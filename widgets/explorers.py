@@ -8,12 +8,9 @@ from workbench import checks
 from workbench.evaluation.metrics import heading, parse
 from workbench.evaluation.report import Report
 from workbench.evaluation.sweep import Sweep
-from workbench.hiding import hides
-from workbench.widgets.panel import Panel
-from workbench.widgets.view.view import View
+from workbench.widgets.view.view import Panel, View, show_case
 
 
-@hides("picker")
 class ReportExplorer(Panel):
     """A report's questions, losses first, over the trace of the chosen one with its gold marked.
 
@@ -32,7 +29,7 @@ class ReportExplorer(Panel):
             key=lambda row: (row["gain"] == 0, row["gain"] > 0, -abs(row["gain"]), row["score"])
         )
         view = View(report.trace(rows[0]["question"]))
-        self.picker = ipywidgets.Select(
+        self._picker = ipywidgets.Select(
             options=[(self._line(row), row["question"]) for row in rows],
             rows=6,
             layout={"width": "100%", "margin": "0 0 8px"},
@@ -41,24 +38,24 @@ class ReportExplorer(Panel):
             f"Pick a question. Each has the {heading(report.metric)} of "
             f"{report.method_named(None)} against {report.reference}, and losses come first."
         )
-        super().__init__(view, [ipywidgets.Label(caption), self.picker, view])
-        self.picker.observe(self._open, "value")
+        super().__init__(view, [ipywidgets.Label(caption), self._picker, view])
+        self._picker.observe(self._open, "value")
         self._open()
 
     @property
     def question(self) -> str:
         """The id of the question on show."""
-        return str(self.picker.value)
+        return str(self._picker.value)
 
     @question.setter
     def question(self, question: str) -> None:
-        self.picker.value = self.report.case(question).question.id
+        self._picker.value = self.report.case(question).question.id
 
     def __repr__(self) -> str:
         return f"Question {self.question}, in the {self.view!r}"
 
     def _open(self, _: object = None) -> None:
-        self.view.show_case(self.report.case(self.question), self.report.trace(self.question))
+        show_case(self.view, self.report.case(self.question), self.report.trace(self.question))
 
     @staticmethod
     def _line(row: dict[str, Any]) -> str:
@@ -89,7 +86,7 @@ class SweepExplorer(Panel):
                 case.question.text, parse(sweep.metric)[1], settings=sweep.base
             )
             view = View(trace)
-            view.show_case(case, trace)
+            show_case(view, case, trace)
         chart = heat_map(sweep).chart
         super().__init__(
             view, [ClickableChart(chart, lambda picked: self.pick(picked["cell"])), view]

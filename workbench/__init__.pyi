@@ -61,10 +61,10 @@ from .recall.trace import Trace as Trace
 from .safety.firewall import Firewall as Firewall
 from .safety.redaction import redact as redact
 from .settings import Settings as Settings
-from .viewing import chat as chat
-from .viewing import converter as converter
-from .viewing import dashboard as dashboard
-from .viewing import export as export
-from .viewing import show as show
+from .widgets.showing import chat as chat
+from .widgets.showing import converter as converter
+from .widgets.showing import dashboard as dashboard
+from .widgets.showing import export as export
+from .widgets.showing import show as show
 
 __version__: str

@@ -15,7 +15,7 @@ def click(panel, command, ticket=None):
 
 
 def buttons(panel):
-    found = lxml.html.fromstring(panel.markup).iter("button")
+    found = lxml.html.fromstring(panel._markup).iter("button")
     return {button.text: button.get("data-ticket") for button in found}
 
 
@@ -26,11 +26,11 @@ def panel(agent):
 
 
 def test_the_page_has_no_say_in_the_rule(agent, panel, opened, shop):
-    assert "No step waits for mara" in panel.markup
+    assert "No step waits for mara" in panel._markup
     task = agent.run(ordering("clay", "glaze"))
     first = buttons(panel)["Approve"]
     owens = wb.Agent(opened(), user="owen", tools=[shop.order]).run(ordering("gold")).ticket
-    panel.set_state({"markup": "Approved."})
+    panel.set_state({"_markup": "Approved."})
     for ticket, error in ((owens.id, "another user"), ("forged", "no such"), (7, "Give a")):
         click(panel, "approve", ticket)
         assert error in panel.error
@@ -40,7 +40,7 @@ def test_the_page_has_no_say_in_the_rule(agent, panel, opened, shop):
     assert "has been used" in panel.error
     click(panel, "reject", buttons(panel)["Reject"])
     assert (task.status, buttons(panel), panel.error) == ("rejected", {}, "")
-    assert "Not run: Order an item." in panel.markup
+    assert "Not run: Order an item." in panel._markup
 
 
 def test_an_expired_ticket_offers_renewal(agent, panel, clock, shop):
@@ -58,7 +58,7 @@ def test_a_copy_of_the_store_offers_only_to_reject(agent):
     agent.run(ordering("clay"))
     with agent.memory.fork() as copy, closing(wb.show(wb.Agent(copy, user="mara"))) as panel:
         assert list(buttons(panel)) == ["Reject"]
-        assert "a backup, a fork" in panel.markup
+        assert "a backup, a fork" in panel._markup
 
 
 def test_no_text_becomes_markup(agent, panel):
@@ -70,7 +70,7 @@ def test_no_text_becomes_markup(agent, panel):
     made = agent.plan(wb.Plan(MARKUP, steps, model=MARKUP))
     task = agent.run(made)
     still = panel._repr_mimebundle_()[0]["text/html"]
-    for markup in (panel.markup, still, made._repr_html_(), task.ticket._repr_html_()):
+    for markup in (panel._markup, still, made._repr_html_(), task.ticket._repr_html_()):
         page = lxml.html.fromstring(markup)
         assert list(page.iter("img")) == []
         assert MARKUP in page.text_content()
@@ -82,5 +82,5 @@ def test_a_closed_memory_still_displays(agent, panel):
     task = agent.run(plan(("search_memory", {"query": "kiln"})))
     agent.memory.close()
     panel.refresh()
-    assert "closed" in panel.markup
+    assert "closed" in panel._markup
     assert task._repr_mimebundle_() == {"text/plain": "Task(its memory is closed)"}

@@ -89,7 +89,7 @@ def test_a_button_of_ipywidgets_is_guarded_in_a_panel_and_nowhere_else(notebook)
     notebook.run(
         source=f"""{SETUP}
 import ipywidgets
-from workbench.widgets.panel import Panel
+from workbench.widgets.view.view import Panel
 
 clicks, view = [], wb.show(memory)
 ours, theirs = (ipywidgets.Button(description=name) for name in ("Ours", "Theirs"))

@@ -39,7 +39,7 @@ def test_any_of_these_counts_once(view):
     first, second = view.trace.ids[:2]
     view.mark(second)
     view.mark(first, instead_of=second)
-    assert len(view.scene["gold"]) == 1
+    assert len(view._scene["gold"]) == 1
     assert wb.compare(view.benchmark(), methods=["sce"]).table["recall@1"].item() == 100
     view.mark(first)
     assert wb.compare(view.benchmark(), methods=["sce"]).table["recall@1"].item() == 50
@@ -78,7 +78,7 @@ def test_a_bad_mark_is_an_error(view, options):
 def test_a_report_opens_a_question_with_its_gold_marked(report):
     explorer = wb.show(report)
     explorer.question = "q01"
-    marked = {mark["id"] for mark in explorer.view.scene["marks"] if mark["is_gold"]}
+    marked = {mark["id"] for mark in explorer.view._scene["marks"] if mark["is_gold"]}
     assert marked == report.case("q01").question.gold_ids
     assert explorer.view.trace.ids == report.trace("q01").ids
 
@@ -109,7 +109,7 @@ def test_a_second_view_adds_to_the_labels_and_keeps_other_columns(view, tmp_path
 
 
 def needs(view):
-    shown = view.scene["marking"]["needs"]
+    shown = view._scene["marking"]["needs"]
     return [[option["ids"] for option in need["options"]] for need in shown]
 
 
@@ -150,7 +150,7 @@ def test_a_stale_mark_stays_in_the_file_and_shows_no_quote(view, tmp_path):
     view.save_benchmark(file)
     assert needs(view) == [[[]], [[second]]]
     assert QUOTE in file.read_text("utf-8")
-    assert QUOTE not in json.dumps(view.scene["marking"])
+    assert QUOTE not in json.dumps(view._scene["marking"])
 
 
 def test_a_damaged_file_is_named_and_not_overwritten(view, tmp_path):
@@ -161,7 +161,7 @@ def test_a_damaged_file_is_named_and_not_overwritten(view, tmp_path):
     view.save_benchmark(file)
     file.write_text("{oops", encoding="utf-8")
     view.mark(view.trace.ids[1])
-    assert "q.jsonl" in view.scene["marking"]["problem"]
+    assert "q.jsonl" in view._scene["marking"]["problem"]
     with pytest.raises(wb.InvalidInputError):
         view.save_benchmark(file)
     assert file.read_text("utf-8") == "{oops"

@@ -136,7 +136,7 @@ def test_a_limit_stops_the_run_and_names_its_stage(studio, limit, stage):
     trace = studio.recall("kiln", **limit)
     assert (trace.ids, trace.context, trace.blocked_at) == ([], "", stage)
     assert next(iter(limit)) in trace.blocked
-    assert stage in json.dumps(wb.show(trace).scene)
+    assert stage in json.dumps(wb.show(trace)._scene)
 
 
 def test_a_quarantine_is_logged_and_goes_with_its_passage(memory):

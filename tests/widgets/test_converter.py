@@ -276,7 +276,7 @@ def test_a_folder_a_deleted_file_and_an_emptied_one_can_be_erased(memory):
     assert [line for line, _ in parts(panel, ipywidgets.Select)[0].options] == ["orders.csv"]
     assert (panel.error, panel.source, memory.recall("Mara owls").ids) == ("", (), [])
     assert len(memory.recall("Tarn Mill").ids) == 2
-    assert panel.view.scene["marking"]["unsaved"] == 0
+    assert panel.view._scene["marking"]["unsaved"] == 0
     assert Path("notes/mara.md").exists()
 
 

@@ -4,6 +4,7 @@ import pytest
 
 import workbench as wb
 from workbench.widgets.view import inspector
+from workbench.widgets.view.state import LOOKS
 
 
 @pytest.fixture
@@ -35,7 +36,9 @@ def test_the_next_action_lets_go_of_what_was_forgotten(view, before, after):
     before(view)
     view.memory.forget("b")
     after(view)
-    assert "secret" not in repr([view.scene, view.detail, view.hits, view, vars(view._marks)])
+    assert "secret" not in repr(
+        [view._scene, view._detail, view._hits, view, vars(view._state.marks)]
+    )
     view.depth = 1
     assert view.settings.depth == 1
 
@@ -52,7 +55,7 @@ def test_an_old_trace_shows_as_it_was_and_says_so(view):
     view.memory.link("a", view.memory.add("cherry", id="c"))
     again = wb.show(view.trace)
     assert again.trace is view.trace
-    assert "has changed since" in " ".join(again.scene["notes"])
+    assert "has changed since" in " ".join(again._scene["notes"])
 
 
 def test_a_dashboard_keeps_given_traces_apart_and_picks_nothing_forgotten(view):
@@ -63,7 +66,7 @@ def test_a_dashboard_keeps_given_traces_apart_and_picks_nothing_forgotten(view):
     assert view.trace.ids == ["a"]
 
 
-@pytest.mark.parametrize("name", ["query", "focus", "decay", "rule", *wb.widgets.controls.LOOKS])
+@pytest.mark.parametrize("name", ["query", "focus", "decay", "rule", *LOOKS])
 def test_none_resets_an_attribute(view, name):
     setattr(view, name, None)
     view.refresh()
@@ -73,7 +76,7 @@ def test_none_resets_an_attribute(view, name):
 def test_an_overview_checks_and_keeps_its_controls(view):
     view.overview()
     view.decay, view.focus = 0.3, "b"
-    assert view.scene["focus"] == [{"id": "b", "label": "banana secret"}]
+    assert view._scene["focus"] == [{"id": "b", "label": "banana secret"}]
     with pytest.raises(wb.WorkbenchError):
         view.focus = "nope"
     view.query = "apple"

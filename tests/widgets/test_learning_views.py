@@ -14,8 +14,8 @@ def words(*names):
 
 
 def learned_lines(view):
-    ids = [mark["id"] for mark in view.scene["marks"]]
-    lines = view.scene["lines"]
+    ids = [mark["id"] for mark in view._scene["marks"]]
+    lines = view._scene["lines"]
     return {(ids[n["source"]], ids[n["target"]]): n["learned"] for n in lines if n["learned"]}
 
 
@@ -36,8 +36,8 @@ def test_the_overview_tells_what_was_learned(office, tmp_path):
     lines = learned_lines(view)
     assert (lines["a", "b"], lines["x", "y"]) == ("link", "strengthened")
     assert lines["alarm", "fuse"] == "cause"
-    assert sum(hull["learned"] for hull in view.scene["hulls"]) == 1
-    assert "Learned from use: 3 links, 1 group, 1 causal link." in view.scene["notes"]
+    assert sum(hull["learned"] for hull in view._scene["hulls"]) == 1
+    assert "Learned from use: 3 links, 1 group, 1 causal link." in view._scene["notes"]
     for name in ("view.svg", "view.html"):
         view.export(tmp_path / name)
         assert "causal link" in (tmp_path / name).read_text(encoding="utf-8")
@@ -48,9 +48,9 @@ def test_a_selected_node_shows_its_learned_neighbours_unless_learning_is_off(off
     assert learned_lines(view) == {}
     view.selected = "a"
     assert learned_lines(view) == {("a", "b"): "link", ("a", "c"): "link"}
-    assert dict(view.detail["facts"])["layer"] == "working"
+    assert dict(view._detail["facts"])["layer"] == "working"
     view.settings = view.settings.replace(use_learning=False)
-    assert (learned_lines(view), view.scene["hulls"]) == ({}, [])
+    assert (learned_lines(view), view._scene["hulls"]) == ({}, [])
 
 
 def test_a_crossed_cause_is_marked_only_if_it_was_learned(office):
@@ -70,14 +70,14 @@ def test_a_learned_tie_between_communities_shows_until_it_fades():
     assert list(learned_lines(view).values()) == ["link"]
     clock.advance(days=400)
     view.refresh()
-    assert view.scene["lines"] == []
+    assert view._scene["lines"] == []
 
 
 def test_a_memory_that_never_learned_shows_none_of_it(demo):
     view = wb.show(demo.recall("Who signed off the budget of the project that Mara leads?"))
     view.selected = view.trace.ids[0]
-    assert (learned_lines(view), view.detail["facts"]) == ({}, [])
-    assert not any(passage["flags"] for passage in view.scene["context"]["passages"])
+    assert (learned_lines(view), view._detail["facts"]) == ({}, [])
+    assert not any(passage["flags"] for passage in view._scene["context"]["passages"])
 
 
 def test_the_context_flags_conflicts_and_old_facts():
@@ -86,12 +86,12 @@ def test_the_context_flags_conflicts_and_old_facts():
     memory.add("The launch has moved to May.", id="may", supersedes="april")
     memory.add("Sales says the launch is in June.", id="june", contradicts="may")
     view = wb.show(memory.recall("When is the launch?"))
-    cards = {passage["id"]: passage for passage in view.scene["context"]["passages"]}
+    cards = {passage["id"]: passage for passage in view._scene["context"]["passages"]}
     assert cards["april"]["flags"] == ["superseded"]
     assert cards["june"]["flags"] == [f"conflicts with {view.trace.ids.index('may') + 1}"]
     assert cards["may"]["confidence"] == view.trace.confidence["may"].label
     view.k = 1
-    assert view.scene["context"]["passages"][0]["flags"] == ["contradicted"]
+    assert view._scene["context"]["passages"][0]["flags"] == ["contradicted"]
 
 
 def test_springs_of_a_users_memory_tighten_and_slacken(tmp_path):
@@ -102,7 +102,7 @@ def test_springs_of_a_users_memory_tighten_and_slacken(tmp_path):
         snapshots.append(memory.springs)
     clock.advance(days=1)
     view = wb.show([*snapshots, memory.springs])
-    stiffness = [sum(spring[2] for spring in frame["springs"]) for frame in view.film["frames"]]
+    stiffness = [sum(spring[2] for spring in frame["springs"]) for frame in view._film["frames"]]
     assert stiffness[:5] == sorted(set(stiffness[:5]))
     assert stiffness[5] < stiffness[4]
     view.day = 1.2
@@ -110,7 +110,7 @@ def test_springs_of_a_users_memory_tighten_and_slacken(tmp_path):
     wb.export(view, tmp_path / "day.svg")
     assert "<a>&" in "".join(ElementTree.parse(tmp_path / "day.svg").getroot().itertext())
     view.max_nodes = 1
-    assert "1 most tightly bound of 2" in view.film["note"]
+    assert "1 most tightly bound of 2" in view._film["note"]
     with pytest.raises(wb.InvalidInputError, match="frame"):
         view.frame = 6
 

@@ -14,7 +14,7 @@ QUESTION = "Who signed off the budget of the project that Mara leads?"
 
 
 def states(view):
-    return {mark["id"]: mark["state"] for mark in view.scene["marks"]}
+    return {mark["id"]: mark["state"] for mark in view._scene["marks"]}
 
 
 def halve(hop):
@@ -27,7 +27,7 @@ def view(demo):
 
 
 def test_the_scene_is_read_from_the_trace(view):
-    drawn = {mark["id"]: mark["energies"][-1] for mark in view.scene["marks"] if mark["energies"]}
+    drawn = {mark["id"]: mark["energies"][-1] for mark in view._scene["marks"] if mark["energies"]}
     assert drawn == {node_id: view.trace.energy[node_id] for node_id in drawn}
     assert {i for i, state in states(view).items() if state == "context"} == set(view.trace.ids)
     frontier = {i for i, state in states(view).items() if state == "frontier"}
@@ -37,14 +37,14 @@ def test_the_scene_is_read_from_the_trace(view):
 
 def test_it_says_when_it_shows_a_part_and_when_depth_adds_nothing(view):
     view.max_nodes = 6
-    assert "Showing the strongest" in " ".join(view.scene["notes"])
+    assert "Showing the strongest" in " ".join(view._scene["notes"])
     view.threshold, view.depth = 0.5, 6
-    assert "More depth reaches nothing new" in " ".join(view.scene["notes"])
+    assert "More depth reaches nothing new" in " ".join(view._scene["notes"])
 
 
 def test_a_hyperedge_that_conducts_is_a_hull(memory):
     memory.group([memory.add(name, id=name) for name in ("tide", "moon", "sun")], label="Sky")
-    [hull] = wb.show(memory.recall("tide")).scene["hulls"]
+    [hull] = wb.show(memory.recall("tide"))._scene["hulls"]
     assert (hull["label"], len(hull["members"])) == ("Sky", 3)
 
 
@@ -126,7 +126,7 @@ def test_a_memory_opens_on_its_communities(demo):
     assert view.trace is None
     assert set(states(view).values()) == {"community"}
     view.selected = "wb:community:0"
-    assert view.detail["members"]
+    assert view._detail["members"]
     view.depth = 1
     view.query = QUESTION
     assert (view.trace.settings.depth, view.selected) == (1, None)

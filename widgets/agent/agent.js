@@ -17,8 +17,8 @@ function build(link) {
   const refresh = button("refresh", "Refresh", null, { "data-command": "refresh" });
   const halt = button("halt", "", null, { class: "sce-a-halt" });
   let expiry;
-  link.watch(["markup"], () => {
-    tasks.innerHTML = link.get("markup");
+  link.watch(["_markup"], () => {
+    tasks.innerHTML = link.get("_markup");
     tasks.querySelectorAll('[data-command="approve"]').forEach(notAtOnce);
     clearTimeout(expiry);
     const ends = [...tasks.querySelectorAll("time")].map(showLocally);
@@ -27,12 +27,12 @@ function build(link) {
     if (left < 2 ** 30) expiry = setTimeout(() => link.send({ command: "refresh" }), left + 1000);
   });
   link.watch(["error"], () => (alert.textContent = link.get("error")));
-  link.watch(["halted"], () => {
-    halt.textContent = link.get("halted") ? "Halted: resume" : "Kill switch";
-    halt.title = link.get("halted")
+  link.watch(["_halted"], () => {
+    halt.textContent = link.get("_halted") ? "Halted: resume" : "Kill switch";
+    halt.title = link.get("_halted")
       ? "Let recalls, model calls and new tasks run again"
       : "Stop every task, recall and model call in this workspace";
-    halt.dataset.command = link.get("halted") ? "resume" : "halt";
+    halt.dataset.command = link.get("_halted") ? "resume" : "halt";
   });
   link.onClose(() => clearTimeout(expiry));
   const onclick = (event) => {

@@ -8,16 +8,14 @@ from typing import Any
 import traitlets
 
 from workbench.agent import plan
-from workbench.agent.agent import Agent, Task
+from workbench.agent.agent import Agent, Task, html_of, ledger_of
 from workbench.agent.tool import explained
 from workbench.engine import engine_of
 from workbench.errors import StoreError
-from workbench.hiding import hides
 from workbench.widgets import bundle
 from workbench.widgets.base import Widget, after_each_cell, close_on_rerun
 
 
-@hides("markup halted")
 class AgentPanel(Widget):
     """A task, or all that waits for an agent's user, with buttons to approve or reject a step.
 
@@ -36,9 +34,9 @@ class AgentPanel(Widget):
     _esm = bundle.script("agent/agent.js")
     _css = bundle.style("page/page.css", "agent/agent.css")
 
-    markup = traitlets.Unicode().tag(sync=True)
+    _markup = traitlets.Unicode().tag(sync=True)
     error = traitlets.Unicode().tag(sync=True)
-    halted = traitlets.Bool(False).tag(sync=True)
+    _halted = traitlets.Bool(False).tag(sync=True)
 
     def __init__(self, subject: Agent | Task) -> None:
         self._subject = subject
@@ -46,9 +44,9 @@ class AgentPanel(Widget):
         self._shown = [subject] if isinstance(subject, Task) else []
         self._workers: list[threading.Thread] = []
         self._lock = threading.RLock()
-        super().__init__(markup=self._html(has_buttons=True), halted=self.agent.memory.halted)
+        super().__init__(_markup=self._html(has_buttons=True), _halted=self.agent.memory.halted)
         self.on_msg(self._obey)
-        self.agent._ledger.watchers.append(self.refresh)
+        ledger_of(self.agent).watchers.append(self.refresh)
         # A cell may forget a passage that is on show, or decide a ticket through another agent.
         self._stop_following = after_each_cell(self.refresh)
         close_on_rerun(self)
@@ -59,9 +57,9 @@ class AgentPanel(Widget):
             if self.comm is None:
                 return
             try:
-                self.markup, self.halted = self._html(has_buttons=True), self.agent.memory.halted
+                self._markup, self._halted = self._html(has_buttons=True), self.agent.memory.halted
             except StoreError as error:
-                self.markup = plan.card(plan.remark(str(error)))
+                self._markup = plan.card(plan.remark(str(error)))
 
     def wait(self, timeout: float | None = None) -> None:
         """Until the steps that were approved by a click have run."""
@@ -70,7 +68,7 @@ class AgentPanel(Widget):
 
     def close(self) -> None:
         with suppress(AttributeError, ValueError):  # It was never opened, or is closed already.
-            self.agent._ledger.watchers.remove(self.refresh)
+            ledger_of(self.agent).watchers.remove(self.refresh)
             self._stop_following()
         with self._lock:
             super().close()
@@ -78,15 +76,15 @@ class AgentPanel(Widget):
     def __repr__(self) -> str:
         return repr(self._subject)
 
-    def still(self) -> dict[str, str]:
+    def _still(self) -> dict[str, str]:
         return {"text/html": self._html(has_buttons=False)}
 
     def _html(self, *, has_buttons: bool) -> str:
         if isinstance(self._subject, Agent):
-            waiting = (Task(self.agent, task.id) for task in self.agent._ledger.waiting())
+            waiting = (Task(self.agent, task.id) for task in ledger_of(self.agent).waiting())
             self._shown = list(dict.fromkeys((*self._shown, *waiting)))
         nothing = plan.card(plan.remark(f"No step waits for {self.agent.user}."))
-        return "".join(task._html(has_buttons=has_buttons) for task in self._shown) or nothing
+        return "".join(html_of(task, has_buttons=has_buttons) for task in self._shown) or nothing
 
     def _obey(self, _: object, message: Any, __: object) -> None:
         self.error = ""

@@ -10,13 +10,13 @@ from workbench.answer.chat_history import ChatTurn
 from workbench.answer.chat_transcript import Note, label_of, notes_of, parts_of, sources_of
 from workbench.answer.citations import Citation
 from workbench.engine import engine_of
-from workbench.llm.calls import Call
+from workbench.llm.calls import Call, is_blanked
 from workbench.llm.templates import DEFAULTS
 from workbench.memory import Memory
 from workbench.store.tables import AUDIT
 from workbench.widgets import bundle
 from workbench.widgets.base import Widget
-from workbench.widgets.freshness import current_id
+from workbench.widgets.view.state import current_id
 
 _ROWS_SHOWN, _CALLS_SHOWN = 100, 25
 _ABOUT_PROMPTS = {
@@ -33,7 +33,7 @@ class ChatBox(Widget):
     _css = bundle.style("page/page.css", "chat/chat.css")
 
     model = traitlets.Unicode().tag(sync=True)
-    place = traitlets.Unicode().tag(sync=True)
+    _place = traitlets.Unicode().tag(sync=True)
     tab = traitlets.Unicode("Chat").tag(sync=True)
     selected = traitlets.Unicode(None, allow_none=True).tag(sync=True)
     draft = traitlets.Unicode().tag(sync=True)
@@ -132,7 +132,7 @@ def _plain(value: object) -> str:
 
 
 def _folded(call: Call) -> dict[str, str] | str:
-    if call.is_blanked:
+    if is_blanked(call):
         return "Erased"
     summary = call.error or textwrap.shorten(call.reply[:200], 52, placeholder="…")
     return {"summary": summary, "more": f"{call.sent}\n\n→ {call.reply}"}

@@ -7,20 +7,24 @@ from dataclasses import asdict
 from typing import Any
 
 from workbench.answer.ask import Answer
-from workbench.answer.chat import TURNS_SHOWN, Chat, PendingTurn, StoppedError
+from workbench.answer.chat import (
+    TURNS_SHOWN,
+    Chat,
+    PendingTurn,
+    StoppedError,
+    has_trace,
+    watchers_of,
+)
 from workbench.answer.chat_history import ChatTurn
 from workbench.answer.personas import SIDES
 from workbench.errors import InvalidInputError, UnknownIdError, WorkbenchError
 from workbench.llm.calls import FailedCallError
-from workbench.memory import Memory
 from workbench.recall.trace import Trace
 from workbench.widgets.base import after_each_cell, message_of, place_of
 from workbench.widgets.chat.box import ChatBox, audit_rows, call_rows, prompt_forms, turn_row
-from workbench.widgets.controls import KNOBS
-from workbench.widgets.freshness import current_id
-from workbench.widgets.panel import Panel
 from workbench.widgets.view.inspector import require_unchanged
-from workbench.widgets.view.view import View
+from workbench.widgets.view.state import KNOBS, current_id
+from workbench.widgets.view.view import Panel, View
 
 
 class ChatPanel(Panel):
@@ -55,14 +59,13 @@ class ChatPanel(Panel):
             view.settings = chat.settings
         self._box = ChatBox(
             model=chat.llm.name if chat.llm else "No model: it quotes",
-            place=place_of(chat.memory),
+            _place=place_of(chat.memory),
             selected=last[0].id if last else None,
         )
         self._box.on_msg(self._obey)
         super().__init__(view, [self._box, view])
         self._tuned_from, self._selected_query = view.settings, view.query
-        view.observe(self._follow_view, "settled")
-        chat.watchers.append(self._refresh_safely)
+        watchers_of(chat).append(self._refresh_safely)
         # A cell may edit or forget a passage that a turn cites.
         self._stop_following = after_each_cell(self._refresh_safely)
         self.refresh()
@@ -142,7 +145,7 @@ class ChatPanel(Panel):
             if self._turn:
                 with suppress(WorkbenchError):  # The cell may have closed the memory first.
                     self._turn.stop()
-            self.chat.watchers.remove(self._refresh_safely)
+            watchers_of(self.chat).remove(self._refresh_safely)
             self._stop_following()
             with self._lock:
                 self.view.close()
@@ -161,7 +164,7 @@ class ChatPanel(Panel):
 
     def _is_rerun(self, turn: ChatTurn) -> bool:
         """The view runs a question again if a passage of its trace has been replaced."""
-        if not self.chat.has_trace(turn):
+        if not has_trace(self.chat, turn):
             return True
         shown = self.view.trace
         return turn.outdated and bool(shown and shown.revision != self.chat.trace_of(turn).revision)
@@ -276,13 +279,3 @@ class ChatPanel(Panel):
 
     def _fail(self, error: Exception) -> None:
         self._box.error = message_of(error)
-
-
-def panel_for(x: object, llm: Any, options: dict[str, Any]) -> ChatPanel:
-    if isinstance(x, Memory):
-        return ChatPanel(x.chat(llm, **options))
-    if isinstance(x, Chat) and llm is None and not options:
-        return ChatPanel(x)
-    raise InvalidInputError(
-        f"Give a memory and the arguments of memory.chat, or a Chat alone; got {type(x).__name__}."
-    )

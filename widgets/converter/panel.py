@@ -9,7 +9,6 @@ from typing import Any
 
 import ipywidgets
 
-from workbench.engine import index_of
 from workbench.errors import InvalidInputError, WorkbenchError
 from workbench.formats.batch import Column
 from workbench.ingest.report import IngestReport, printable
@@ -30,30 +29,9 @@ from workbench.widgets.converter.controls import (
 )
 from workbench.widgets.converter.files import UPLOADS, Chooser, Sources, file_of
 from workbench.widgets.converter.options import Adjustments, Job, Preview, Roles, Source, paths_of
-from workbench.widgets.panel import Panel
-from workbench.widgets.view.view import View
+from workbench.widgets.view.view import Panel, View, drop_unmatched_marks, move_to
 
 _STYLE = bundle.style("converter/converter.css")
-
-
-class _MovingView(View):
-    """One view for every preview and for the result, so its question, sliders and marks stay."""
-
-    def move_to(self, memory: Memory) -> None:
-        self._catch_up()
-        query, marks = self.query, self._marks
-        self._set_quietly({"trace": None, "query": "", "focus": (), "expanded": (), "pinned": {}})
-        self._focus = ()
-        self._use(memory)
-        self._marks = marks
-        self._search()
-        self._draw()
-        self.query = query
-
-    def drop_unmatched_marks(self) -> None:
-        with index_of(self.memory) as index:
-            self._marks.drop_unmatched(index)
-        self._draw()
 
 
 def _argument(name: str) -> Any:
@@ -101,7 +79,7 @@ class Converter(Panel):
         self.preview: IngestReport | None = None
         self.report: IngestReport | None = None
         self._summary = ""
-        view = _MovingView(self._preview.memory)
+        view = View(self._preview.memory)
         super().__init__(view, [*self._steps(), view])
         self.add_class("sce-converter")
         self._stop_following = after_each_cell(self._follow_cell)
@@ -211,7 +189,7 @@ class Converter(Panel):
         self.preview = None
         with self._for_the_page():
             self._preview = options.preview(job, self.memory)
-            self.view.move_to(self._preview.memory)
+            move_to(self.view, self._preview.memory)
             earlier.memory.close()
             self.preview = self._preview.report if job.source else None
         self._show(self._preview)
@@ -253,7 +231,7 @@ class Converter(Panel):
             self._status.value = paragraph(self._summary, "plain") + "".join(lines)
 
     def _show_memory(self) -> None:
-        self.view.move_to(self.memory)
+        move_to(self.view, self.memory)
         self._caption.value = heading("Your memory", repr(self.memory))
         for widget in (self._caption, self.view):
             reveal(widget, True)
@@ -262,7 +240,7 @@ class Converter(Panel):
         """It is no longer chosen either, or the preview would show it and Ingest bring it back."""
         self.source = [other for other in self.source if not file_of(other).is_relative_to(path)]
         self._show_memory()
-        self.view.drop_unmatched_marks()
+        drop_unmatched_marks(self.view)
 
     def _changed_by_hand(self, name: str, value: Any) -> None:
         with self._for_the_page():

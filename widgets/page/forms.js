@@ -34,7 +34,7 @@ export function confirmation(name, label, ask, attributes = {}) {
 // while others are shown. `store(changes, seen)` sends the changed fields, with what each held when
 // the typing began, so that the kernel can refuse to overwrite newer text. `goTo(key)` shows a thing.
 export function makeForm(link, kind, fields, { store, goTo }) {
-  const shelf = () => JSON.stringify([kind, link.get("place")]);
+  const shelf = () => JSON.stringify([kind, link.get("_place")]);
   const drafts = leftBehind.get(shelf()) ?? new Map();
   leftBehind.delete(shelf());
   const status = el("span", { class: "sce-status", "aria-live": "polite" });

@@ -16,7 +16,7 @@ export function makeSpringCanvas(link, root) {
     request = 0;
     const size = { width: canvas.clientWidth, height: canvas.clientHeight };
     if (!size.width) return;
-    const { nodes, frames } = link.get("film");
+    const { nodes, frames } = link.get("_film");
     const { places, springs } = frames[link.get("frame")];
     const share = Math.min(1, (performance.now() - since) / GLIDE_MS);
     shown = places.map((to, i) => to?.map((v, a) => v + (1 - share) * ((from[i]?.[a] ?? v) - v)));
@@ -51,8 +51,8 @@ export function makeSpringCanvas(link, root) {
   }
 
   canvas.addEventListener("pointermove", hover);
-  link.watch(["film"], () => (shown = []));
-  link.watch(["film", "frame"], () => {
+  link.watch(["_film"], () => (shown = []));
+  link.watch(["_film", "frame"], () => {
     [from, since] = [shown, performance.now()];
     redraw();
   });

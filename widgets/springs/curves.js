@@ -3,8 +3,8 @@ import { el, fill } from "../page/dom.js";
 
 export function makeCurves(link) {
   const element = el("div", { class: "sce-curves" });
-  link.watch(["film", "frame"], () => {
-    const film = link.get("film");
+  link.watch(["_film", "frame"], () => {
+    const film = link.get("_film");
     fill(
       element,
       film.series.map((series) => curveOf(film, series, link.get("frame"))),

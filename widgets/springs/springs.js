@@ -8,7 +8,7 @@ import { makeSpringCanvas } from "./canvas.js";
 const MS_PER_FRAME = 280;
 
 function timeControls(link) {
-  const last = () => link.get("film").days.length - 1;
+  const last = () => link.get("_film").days.length - 1;
   const slider = el("input", {
     type: "range",
     min: 0,
@@ -29,8 +29,8 @@ function timeControls(link) {
     timer = setInterval(() => goTo(link.get("frame") + 1), MS_PER_FRAME);
     if (link.get("frame") === last()) goTo(0);
   });
-  link.watch(["film", "frame"], () => {
-    const { days, unit } = link.get("film");
+  link.watch(["_film", "frame"], () => {
+    const { days, unit } = link.get("_film");
     Object.assign(slider, { max: last(), value: link.get("frame") });
     output.textContent = `${unit} ${+days[link.get("frame")].toFixed(2)}`;
     slider.setAttribute("aria-valuetext", output.textContent);
@@ -43,8 +43,8 @@ function springLegend(link) {
   const element = el("div", { class: "sce-under" });
   const key = (name, colour, kind) =>
     el("span", {}, el("i", { class: kind, style: `background: ${colour}` }), name);
-  link.watch(["film"], () => {
-    const { topics, note } = link.get("film");
+  link.watch(["_film"], () => {
+    const { topics, note } = link.get("_film");
     fill(
       element,
       el(

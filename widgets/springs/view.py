@@ -10,8 +10,7 @@ import traitlets
 
 from workbench import checks
 from workbench.dynamics.bonds import TIMESCALES
-from workbench.hiding import hides
-from workbench.learning.springs import SpringHistory, Springs
+from workbench.learning.springs import SpringHistory, Springs, charted, unit_of
 from workbench.widgets import bundle
 from workbench.widgets.base import Widget, close_on_rerun
 from workbench.widgets.view.export import GREY, labels_of, points_of, text_at
@@ -72,9 +71,9 @@ def film_of(history: SpringHistory, max_nodes: int) -> Film:
         ],
         "topics": list(colours.items()),
         "days": list(history.days),
-        "unit": history.unit,
+        "unit": unit_of(history),
         "frames": [_frame(snapshot, number, plane) for snapshot in history.snapshots],
-        "series": [_series(history.charted[name], *style) for name, style in _SERIES.items()],
+        "series": [_series(charted(history)[name], *style) for name, style in _SERIES.items()],
         "note": " ".join(notes),
     }
 
@@ -181,7 +180,6 @@ def _chart(film: Film, series: dict[str, Any], number: int, top: float) -> Itera
         yield f'<polyline points="{points_of(points)}" fill="none" stroke="{colour}"/>'
 
 
-@hides("film")
 class SpringView(Widget):
     """Snapshots of springs under a time slider, which `frame` or `day` moves.
 
@@ -201,14 +199,14 @@ class SpringView(Widget):
     )
     _css = bundle.style("page/page.css", "view/view.css", "springs/springs.css")
 
-    film: Any = traitlets.Dict().tag(sync=True)
+    _film: Any = traitlets.Dict().tag(sync=True)
     frame: Any = traitlets.Any(0).tag(sync=True)
     playing = traitlets.Bool(False).tag(sync=True)
     max_nodes: Any = traitlets.Any(MOST_NODES)
 
     def __init__(self, history: SpringHistory) -> None:
         self.history = history
-        super().__init__(film=film_of(history, MOST_NODES), frame=history.table["links"].arg_max())
+        super().__init__(_film=film_of(history, MOST_NODES), frame=history.table["links"].arg_max())
         close_on_rerun(self)
 
     @property
@@ -236,13 +234,13 @@ class SpringView(Widget):
 
     @traitlets.observe("max_nodes")
     def _refilm(self, _: object) -> None:
-        self.film = film_of(self.history, self.max_nodes)
+        self._film = film_of(self.history, self.max_nodes)
 
     def svg(self) -> str:
         """The frame that is shown, as a picture."""
-        return svg_of_frame(self.film, self.frame)
+        return svg_of_frame(self._film, self.frame)
 
-    def still(self) -> dict[str, str]:
+    def _still(self) -> dict[str, str]:
         return {"image/svg+xml": self.svg()}
 
     def __repr__(self) -> str:

@@ -11,8 +11,8 @@ export function makeContext(link, root) {
   const lists = el("div", { class: "sce-lists" }, ours, theirs);
   const stages = el("div", { class: "sce-stages" });
   const comparison = checkbox(link, "beside_rag", "Beside plain RAG", RAG_HINT);
-  link.watch(["scene", "selected", "beside_rag", "hop"], () => {
-    const { context, plain, stages: times } = link.get("scene");
+  link.watch(["_scene", "selected", "beside_rag", "hop"], () => {
+    const { context, plain, stages: times } = link.get("_scene");
     const isBeside = Boolean(plain && link.get("beside_rag"));
     root.classList.toggle("sce-beside", isBeside);
     root.classList.toggle("sce-no-context", !context);
@@ -50,7 +50,7 @@ function passageCard(link, method, passage, number) {
   const isSelected = link.get("selected") === passage.id;
   const isAhead = passage.hop > (link.get("hop") ?? Infinity);
   const isGold = link
-    .get("scene")
+    .get("_scene")
     .gold.some((need) => need.passages.some(({ id }) => id === passage.id));
   const parts = [
     el(

@@ -68,8 +68,8 @@ function queryBox(link) {
     onkeydown: onEnter(ask),
   });
   link.watch(["query"], () => (input.value = link.get("query")));
-  link.watch(["scene"], () => {
-    const { context, plain, title } = link.get("scene");
+  link.watch(["_scene"], () => {
+    const { context, plain, title } = link.get("_scene");
     input.placeholder = context && !plain ? `${title}. Ask a question…` : "Ask a question…";
   });
   return el(
@@ -85,8 +85,8 @@ function rulePicker(link) {
     "data-name": "rule",
     onchange: () => link.set({ rule: select.value }),
   });
-  link.watch(["rule", "scene"], () => {
-    const rules = [...new Set(["guided", "classic", "paper", ...link.get("scene").rules])];
+  link.watch(["rule", "_scene"], () => {
+    const rules = [...new Set(["guided", "classic", "paper", ...link.get("_scene").rules])];
     if (select.length !== rules.length)
       fill(
         select,
@@ -130,11 +130,11 @@ function focusRow(link) {
     if (input.value.trim()) link.set({ focus: [...link.get("focus"), input.value.trim()] });
     input.value = "";
   };
-  link.watch(["scene"], () =>
+  link.watch(["_scene"], () =>
     fill(
       chips,
       link
-        .get("scene")
+        .get("_scene")
         .focus.map(({ id, label }) =>
           button(
             `unfocus:${id}`,

@@ -7,7 +7,7 @@ function textBox(name, label) {
 }
 
 export function makeEditor(link) {
-  const node = () => link.get("detail");
+  const node = () => link.get("_detail");
   const title = textBox("title", "Title");
   const text = el("textarea", { rows: 3, "data-name": "text", "aria-label": "Text" });
   const store = (changes, seen) => link.command("update", { id: node().id, ...changes, seen });
@@ -51,7 +51,7 @@ export function makeEditor(link) {
     joining(link, form),
   );
   let shownId;
-  link.watch(["detail"], () => {
+  link.watch(["_detail"], () => {
     const { id, label, editable, earlierIds = [] } = node();
     details.hidden = !editable;
     for (const earlier of earlierIds) form.rename(earlier, id);
@@ -66,8 +66,8 @@ export function makeEditor(link) {
 
 function whatIngestUndoes(link) {
   const note = el("p", { class: "sce-ingested" });
-  link.watch(["detail"], () => {
-    const { ingested, file } = link.get("detail");
+  link.watch(["_detail"], () => {
+    const { ingested, file } = link.get("_detail");
     note.hidden = !ingested;
     fill(
       note,
@@ -83,7 +83,7 @@ function whatIngestUndoes(link) {
 }
 
 function whatLasts(link, form) {
-  const node = () => link.get("detail");
+  const node = () => link.get("_detail");
   const correct = (changes) => link.command("correct", { id: node().id, ...changes });
   const correction = button(
     "correct",
@@ -96,7 +96,7 @@ function whatLasts(link, form) {
     const [command, done] = isArchived ? ["restore", "Restored."] : ["archive", "Archived."];
     form.report(link.command(command, { id }), done);
   });
-  link.watch(["detail"], () => {
+  link.watch(["_detail"], () => {
     correction.hidden = !node().ingested;
     archive.textContent = node().isArchived ? "Restore" : "Archive";
   });
@@ -104,10 +104,10 @@ function whatLasts(link, form) {
 }
 
 function joining(link, form) {
-  const id = () => link.get("detail").id;
+  const id = () => link.get("_detail").id;
   const others = () => link.get("picked").filter((other) => other !== id());
   const labelOf = (other) =>
-    link.get("scene").marks.find((mark) => mark.id === other)?.label ?? other;
+    link.get("_scene").marks.find((mark) => mark.id === other)?.label ?? other;
   const words = el("span", { class: "sce-soft" });
   const name = textBox("group-label", "Name of the group");
   const pair = button("link", "Link", () =>
@@ -116,7 +116,7 @@ function joining(link, form) {
   const group = button("group", "Group", () =>
     form.report(link.command("group", { ids: [id(), ...others()], label: name.value }), "Grouped."),
   );
-  link.watch(["detail", "picked"], () => {
+  link.watch(["_detail", "picked"], () => {
     const count = others().length;
     words.textContent = count
       ? `With ${others().map(labelOf).join(", ")}:`

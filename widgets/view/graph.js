@@ -19,14 +19,14 @@ export function makeGraph(link, root) {
 
   const hopShown = () => link.get("hop") ?? Infinity;
   const spots = () =>
-    link.get("scene").marks.map((mark) => {
+    link.get("_scene").marks.map((mark) => {
       const place = dragged[mark.id] ?? link.get("pinned")[mark.id] ?? [mark.x, mark.y];
       return { mark, r: mark.radius, ...camera.toCanvas(...place) };
     });
 
   function pathShown() {
-    const detail = link.get("detail");
-    const isCurrent = detail.id === link.get("selected") && link.get("scene").isSettled;
+    const detail = link.get("_detail");
+    const isCurrent = detail.id === link.get("selected") && link.get("_scene").isSettled;
     return isCurrent && detail.path?.length ? [QUESTION, ...detail.path] : [];
   }
 
@@ -41,8 +41,8 @@ export function makeGraph(link, root) {
       Object.assign(canvas, { width, height });
     const pen = canvas.getContext("2d");
     pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
-    const [scene, selected, theme] = [link.get("scene"), link.get("selected"), themeOf(root)];
-    const ringed = [selected, ...link.get("picked"), ...link.get("hits").map((hit) => hit.id)];
+    const [scene, selected, theme] = [link.get("_scene"), link.get("selected"), themeOf(root)];
+    const ringed = [selected, ...link.get("picked"), ...link.get("_hits").map((hit) => hit.id)];
     labels = paint(pen, {
       scene,
       size,
@@ -96,7 +96,7 @@ export function makeGraph(link, root) {
   bindKeys(canvas, graph, link);
   link.watch(["camera"], () => camera.moveTo(link.get("camera")));
   link.watch(
-    ["scene", "detail", "selected", "picked", "hits", "hop", "camera", "pinned"],
+    ["_scene", "_detail", "selected", "picked", "_hits", "hop", "camera", "pinned"],
     graph.redraw,
   );
   const resizes = new ResizeObserver(graph.redraw);

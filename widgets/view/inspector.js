@@ -8,15 +8,15 @@ export function makeInspector(link) {
   const reading = el("div", { class: "sce-reading", "aria-live": "polite" });
   const element = el("div", { class: "sce-inspector" }, reading, makeEditor(link));
   let shown = null;
-  link.watch(["scene"], () => element.classList.toggle("sce-stale", !link.get("scene").isSettled));
-  link.watch(["detail", "expanded", "focus", "scene"], () => {
-    const detail = link.get("detail");
+  link.watch(["_scene"], () => element.classList.toggle("sce-stale", !link.get("_scene").isSettled));
+  link.watch(["_detail", "expanded", "focus", "_scene"], () => {
+    const detail = link.get("_detail");
     const state = JSON.stringify([
       detail,
       link.get("expanded"),
       link.get("focus"),
-      !link.get("scene").context,
-      link.get("scene").gold,
+      !link.get("_scene").context,
+      link.get("_scene").gold,
     ]);
     if (state !== shown) fill(reading, detail.id ? account(link, detail) : hint(link));
     shown = state;
@@ -25,7 +25,7 @@ export function makeInspector(link) {
 }
 
 function hint(link) {
-  const text = link.get("scene").context
+  const text = link.get("_scene").context
     ? "Click a passage to light its path and read why. Click any other node, or find one, to read why not."
     : "Click a node to inspect it.";
   return el("span", { class: "sce-soft" }, text);

@@ -17,9 +17,9 @@ from workbench.recall.matching import Match
 from workbench.recall.trace import Trace, snapshot_of
 from workbench.settings import Settings
 from workbench.text.words import key_of
-from workbench.widgets.freshness import current_id, earlier_ids
 from workbench.widgets.view import overview, picture
 from workbench.widgets.view.scene import SceneMaker
+from workbench.widgets.view.state import current_id, earlier_ids
 
 _HITS = 8
 _MEMBERS_LISTED = 16

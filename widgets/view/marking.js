@@ -58,15 +58,15 @@ export function makeGoldList(link) {
     },
   };
   // A one-line box drops the line breaks of a question that came from Python.
-  const asked = () => link.get("scene").marking.question.replace(/\s/g, "");
+  const asked = () => link.get("_scene").marking.question.replace(/\s/g, "");
   markingOf.set(link, marking);
   queueMicrotask(() => {
     queryInput()?.addEventListener("input", () => marking.redraw());
     marking.redraw();
   });
   let [drawn, listed, file] = [];
-  link.watch(["scene"], () => {
-    const shown = link.get("scene").marking;
+  link.watch(["_scene"], () => {
+    const shown = link.get("_scene").marking;
     element.hidden = !shown.total && !shown.isChosen && !marking.isWanted;
     if (file !== (file = shown.file)) path.value = file;
     path.title = shown.path;
@@ -141,7 +141,7 @@ export function markButtons(link, id) {
   const element = el("span", { class: "sce-row sce-marking" });
   let drawn;
   marking.redraw = () => {
-    const { question, needs } = link.get("scene").marking;
+    const { question, needs } = link.get("_scene").marking;
     const state = [question, needs, marking.isUnasked(), marking.isHidden()];
     if (drawn === (drawn = JSON.stringify(state))) return;
     element.hidden = !question;

@@ -28,7 +28,7 @@ export function makeToolbar(link, graph) {
 }
 
 function playback(link) {
-  const last = () => link.get("scene").lastHop;
+  const last = () => link.get("_scene").lastHop;
   const now = () => Math.min(link.get("hop") ?? last(), last());
   const goTo = (hop, playing = false) =>
     link.set({ hop: hop >= last() ? null : Math.max(hop, 0), playing: playing && hop < last() });
@@ -52,8 +52,8 @@ function playback(link) {
     timer = setInterval(() => goTo(now() + 1, true), MS_PER_HOP);
     if (now() === last()) goTo(0, true);
   });
-  link.watch(["hop", "scene"], () => {
-    element.style.visibility = link.get("scene").context ? "" : "hidden";
+  link.watch(["hop", "_scene"], () => {
+    element.style.visibility = link.get("_scene").context ? "" : "hidden";
     place.textContent = `Hop ${now()} of ${last()}`;
   });
   link.onClose(() => clearInterval(timer));
@@ -62,7 +62,7 @@ function playback(link) {
 
 function searchBox(link) {
   const choose = (id) => link.set({ selected: id, search: "" });
-  const chooseFirst = () => link.get("hits").length && choose(link.get("hits")[0].id);
+  const chooseFirst = () => link.get("_hits").length && choose(link.get("_hits")[0].id);
   const input = el("input", {
     type: "search",
     "data-name": "search",
@@ -76,9 +76,9 @@ function searchBox(link) {
     ["search"],
     () => input.value !== link.get("search") && (input.value = link.get("search")),
   );
-  link.watch(["hits", "search"], () => {
+  link.watch(["_hits", "search"], () => {
     const hits = link
-      .get("hits")
+      .get("_hits")
       .map((hit) =>
         button(`hit:${hit.id}`, [hit.label, el("small", {}, hit.kind)], () => choose(hit.id)),
       );
@@ -92,8 +92,8 @@ export function makeLegend(link) {
   const keys = el("div", { class: "sce-legend" });
   const notes = el("div", { class: "sce-notes", "aria-live": "polite" });
   let drawn;
-  link.watch(["scene"], () => {
-    const { marks, lines, hulls, context, notes: sentences } = link.get("scene");
+  link.watch(["_scene"], () => {
+    const { marks, lines, hulls, context, notes: sentences } = link.get("_scene");
     notes.textContent = sentences.join(" ");
     const shapes = [
       ...new Set(marks.filter((mark) => mark.state !== "community").map((mark) => mark.shape)),

@@ -21,9 +21,9 @@ function errorBanner(link) {
 // Explanations and charts are slower than a recall, so they wait until the sliders rest.
 function settleWhenIdle(link) {
   let timer;
-  link.watch(["scene"], () => {
+  link.watch(["_scene"], () => {
     clearTimeout(timer);
-    if (!link.get("scene").isSettled) timer = setTimeout(() => link.command("settle"), SETTLE_MS);
+    if (!link.get("_scene").isSettled) timer = setTimeout(() => link.command("settle"), SETTLE_MS);
   });
   link.onClose(() => clearTimeout(timer));
 }

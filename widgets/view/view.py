@@ -1,37 +1,57 @@
-"""The live view. The kernel runs every recall; the page only draws and sends back what was done."""
+"""The live view. The kernel runs every recall; the page only draws and sends back what was done.
+
+Every change, from Python or from the page, makes a new `State` and hands it to `View._update`.
+"""
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
+import ipywidgets
 import traitlets
+from ipywidgets.widgets.widget import JUPYTER_WIDGETS_ECHO
 
 from workbench.engine import index_of
 from workbench.evaluation.benchmark import Benchmark, Case, Corpus
-from workbench.hiding import hides
 from workbench.memory import Memory
-from workbench.recall.focus import anchors_of
+from workbench.recall.explanation import Explanation
 from workbench.recall.remedy import SLIDERS
 from workbench.recall.trace import Trace, snapshot_of
 from workbench.settings import Settings, resolve
 from workbench.widgets import bundle
-from workbench.widgets.base import close_on_rerun, message_of
-from workbench.widgets.code import code_for
-from workbench.widgets.controls import HOME, KNOBS, LOOKS
-from workbench.widgets.drawing import Drawing
-from workbench.widgets.freshness import without_forgotten
-from workbench.widgets.view import export, inspector
-from workbench.widgets.view.export import svg_of
+from workbench.widgets.base import Widget, close_on_rerun, close_whole, message_of, place_of
+from workbench.widgets.view import inspector
+from workbench.widgets.view.export import svg_of, write
 from workbench.widgets.view.layout import HEIGHT, WIDTH
 from workbench.widgets.view.picture import LEARNED, QUESTION, THEME
-from workbench.widgets.view.scene import subject_of
+from workbench.widgets.view.scene import Opened
+from workbench.widgets.view.state import CONTROLS, State, code_for, without_forgotten
 
 _OWN_COMMANDS = ("pulse", "overview", "refresh", "save_benchmark", "load_benchmark")
 
 
-@hides("show_case")
-class View(Drawing):
+class _Control(traitlets.Any):
+    """A trait that is read from the view's state, and is set by asking for a new state."""
+
+    name: str
+
+    def get(self, view: Any, cls: Any = None) -> Any:
+        return view._state.value(self.name)
+
+    def set(self, view: Any, value: Any) -> None:
+        view._update(view._state.changed({self.name: value}))
+
+    def announce(self, view: "View") -> None:
+        """Tell the page and the observers, if it differs from what they were last told."""
+        super().set(view, self.get(view))
+
+
+def _synced(**conversions: Any) -> Any:
+    return _Control().tag(sync=True, **conversions)
+
+
+class View(Widget):
     """A recall as a live graph. Whatever is done by hand can be read and set here.
 
     >>> import workbench as wb
@@ -66,42 +86,80 @@ class View(Drawing):
     )
     _css = bundle.style("page/page.css", "view/view.css")
 
+    trace: Any = _Control()
+    query = _synced()
+    focus = _synced()
+    decay = _synced()
+    threshold = _synced()
+    depth = _synced()
+    k = _synced()
+    mmr_lambda = _synced()
+    rule = _synced(to_json=lambda rule, _: Settings(rule=rule).rule_name)
+    confine = _synced()
+    max_nodes = _synced()
+    selected = _synced()
+    picked = _synced()
+    expanded = _synced()
+    pinned = _synced()
+    camera = _synced()
+    hop = _synced()
+    playing = _synced()
+    search = _synced()
+    beside_rag = _synced()
+
+    # What `_update` makes of the state, for the page to draw.
+    error = traitlets.Unicode("").tag(sync=True)
+    _scene: Any = traitlets.Dict().tag(sync=True)
+    _detail: Any = traitlets.Dict().tag(sync=True)
+    _hits: Any = traitlets.List().tag(sync=True)
+    _place = traitlets.Unicode().tag(sync=True)
+    # Rises with each scene, apart from those that are drawn while a slider is dragged.
+    _settled = traitlets.Int(0)
+
     def __init__(self, subject: Trace | Memory) -> None:
         trace = without_forgotten(subject) if isinstance(subject, Trace) else None
         memory = subject.memory if isinstance(subject, Trace) else subject
-        self._settings = subject.settings
-        self._focus = snapshot_of(trace).request.focus if trace else ()
-        super().__init__(memory, **self._controls_of(trace), trace=trace)
+        self._state = State.of(memory, subject.settings)
+        super().__init__(_place=place_of(memory))
         self.on_msg(self._obey)
         close_on_rerun(self)
-        self._draw()
+        self._update(self._state.showing(trace))
+
+    @property
+    def memory(self) -> Memory:
+        """The memory that is shown."""
+        return self._state.memory
 
     @property
     def settings(self) -> Settings:
         """The settings with the sliders as they stand. Setting them runs the recall again."""
-        return self._settings.replace(**{name: getattr(self, name) for name in KNOBS})
+        return self._state.settings
 
     @settings.setter
     def settings(self, settings: Settings) -> None:
-        self._run(resolve(self.settings, settings, {}))
+        self._update(self._state.rerun(resolve(self.settings, settings, {})))
+
+    @property
+    def explanation(self) -> Explanation | None:
+        """Why the selected node is in the context, or why not."""
+        return _explanation(self._state)
 
     @property
     def positions(self) -> dict[str, tuple[float, float]]:
         """Where each drawn node is, on a page of 1000 by 700."""
-        return {mark["id"]: (mark["x"], mark["y"]) for mark in self.scene["marks"]}
+        return {mark["id"]: (mark["x"], mark["y"]) for mark in self._scene["marks"]}
 
     def pulse(self, id: str) -> None:
         """Spread from a node, with no query, under the same sliders."""
-        self._catch_up()
-        self.trace = self.memory.spread(id, settings=self.settings, **self._carried_over())
+        self._update(self._state.pulsed(id))
 
     def overview(self) -> None:
         """Show the memory's communities."""
-        self.trace = None
+        self._update(self._state.showing(None))
 
     def refresh(self) -> None:
         """Run again, on the memory as it is now."""
-        self._run(self.settings)
+        self._update(self._state.rerun(self.settings))
 
     def mark(self, id: str, *, quote: str | None = None, instead_of: str | None = None) -> None:
         """Note that the question needs this passage; or that it would do `instead_of` another.
@@ -109,151 +167,207 @@ class View(Drawing):
         `quote` is the part that matters, by default all of it.
         """
         with index_of(self.memory) as index:
-            self._marks.mark(index, self.query, id, quote, instead_of)
-        self._draw()
+            self._state.marks.mark(index, self.query, id, quote, instead_of)
+        self._redraw()
 
     def unmark(self, id: str) -> None:
         """Undo `mark` for the question that is shown."""
         with index_of(self.memory) as index:
-            self._marks.unmark(index, self.query, id)
-        self._draw()
+            self._state.marks.unmark(index, self.query, id)
+        self._redraw()
 
     def benchmark(self) -> Benchmark:
         """The marked questions, asked of this memory."""
-        self._catch_up()
+        self._redraw()
         with index_of(self.memory) as index:
-            questions = self._marks.questions(index)
+            questions = self._state.marks.questions(index)
         return Benchmark("Marked questions", (Corpus((), questions, self.memory),))
 
     def load_benchmark(self, path: str | os.PathLike[str]) -> None:
         """Show the marks that a .jsonl file holds, so that they can be changed and saved."""
-        self._marks.load(path)
-        self._draw()
+        self._state.marks.load(path)
+        self._redraw()
 
     def save_benchmark(self, path: str | os.PathLike[str]) -> None:
         """Write the marked questions to a .jsonl file, beside those that it already holds."""
-        self._catch_up()
+        state = self._state.redrawn()
         with index_of(self.memory) as index:
-            self._marks.save(index, path)
-        self._draw()
-
-    def show_case(self, case: Case, trace: Trace) -> None:
-        """Show a benchmark's question, with its gold marked."""
-        self.trace = trace
-        self._marks.adopt(case.question)
-        self._draw()
+            state.marks.save(index, path)
+        self._update(state)
 
     def code(self) -> str:
         """Source that reproduces this state, given `wb` and `memory`."""
-        state = {name: getattr(self, name) for name in LOOKS if getattr(self, name) != LOOKS[name]}
-        if self.trace is None and self.focus:
-            state["focus"] = self.focus
-        return code_for(self.trace, self.settings, self.memory.settings, state)
+        return code_for(self._state)
 
     def export(self, path: str | os.PathLike[str]) -> None:
         """Write what is shown to an .html or .svg file that needs no network."""
-        self._draw()
-        export.write(self.scene, path)
+        self._redraw()
+        write(self._scene, path)
 
     def set_state(self, sync_data: dict[str, Any]) -> None:
-        with self._for_the_page():
-            super().set_state(sync_data)
+        """The page's changes are one change. ipywidgets would set them one after another."""
+        sent = {name: value for name, value in sync_data.items() if name in CONTROLS}
+        super().set_state({name: value for name, value in sync_data.items() if name not in sent})
+        if sent and JUPYTER_WIDGETS_ECHO:
+            self._send({"method": "echo_update", "state": sent, "buffer_paths": []})
+        # The lock keeps a value from being sent back to a slider that has moved on.
+        with self._lock_property(**sent):
+            with self._errors_shown():
+                if "rule" in sent:
+                    sent = {**sent, "rule": self._state.rules.get(sent["rule"], sent["rule"])}
+                state = self._state.changed(sent)
+                # While a slider is dragged, explaining waits for the page to say that it rests.
+                self._update(state, settle=state.looks["selected"] != self.selected)
+            refused = [n for n in sent if self._should_send_property(n, getattr(self, n))]
+            self.send_state(refused)
 
     def __repr__(self) -> str:
         return f"View of {self.trace or self.memory!r}"
 
-    def still(self) -> dict[str, str]:
-        return {"image/svg+xml": svg_of(self.scene)}
+    def _still(self) -> dict[str, str]:
+        return {"image/svg+xml": svg_of(self._scene)}
 
-    @traitlets.observe("query", "focus", *KNOBS)
-    def _rerun(self, _: object) -> None:
-        shown = self._controls_of(self.trace)
-        if not self._is_busy and any(getattr(self, name) != shown[name] for name in shown):
-            self.refresh()
+    def _update(self, state: State, *, settle: bool = True) -> None:
+        """Draw a state, take it, and then tell of it, so that observers find all in agreement."""
+        drawn = _drawn(state, self._state, settle)
+        self._state = state
+        # The page gets one message, and gets it whole even if an observer raises.
+        with self.hold_sync(), ExitStack() as announcements:
+            for name in (*CONTROLS, "trace"):
+                announcements.callback(getattr(View, name).announce, self)
+            for name, value in drawn.items():
+                setattr(self, name, value)
+        if settle and "_scene" in drawn:
+            self._settled += 1
 
-    def _run(self, settings: Settings) -> None:
-        """Bring the trace into line with the controls. If that fails, the controls go back."""
-        try:
-            with index_of(self.memory) as index:
-                for name in set(self.focus) - set(self._focus):
-                    anchors_of(index, name)
-            self._catch_up()
-            if self.trace and self.query == (self.trace.query or ""):
-                trace = self.trace.rerun(settings=settings, focus=self.focus)
-            elif self.query.strip():
-                trace = self.memory.recall(self.query, settings=settings, **self._carried_over())
-            else:
-                trace = None
-        except Exception:
-            self._set_quietly(self._controls_of(self.trace))
-            raise
-        self._settings, self._focus = settings, self.focus
-        if trace is None and self.trace is None:
-            self._set_quietly(self._controls_of(None))
-            self._draw()
-        self.trace = trace
-
-    @traitlets.observe("trace")
-    def _adopt(self, change: Any) -> None:
-        if self._is_busy:
-            return
-        trace: Trace | None = change.new
-        if trace:
-            self._settings, self._focus = trace.settings, snapshot_of(trace).request.focus
-            if trace.memory is not self.memory:
-                self._use(trace.memory)
-        state = self._controls_of(trace)
-        if subject_of(trace) != subject_of(change.old):
-            state |= {"expanded": (), "pinned": {}, "camera": HOME, "hop": None, "playing": False}
-        self._set_quietly(state)
-        # While a slider is dragged, explaining waits for the page to say that it has stopped.
-        self._draw(explain=not self._is_from_page)
-
-    def _controls_of(self, trace: Trace | None) -> dict[str, Any]:
-        """The controls as they were at the last run that worked."""
-        knobs = {name: getattr(self._settings, name) for name in KNOBS}
-        return {**knobs, "query": (trace and trace.query) or "", "focus": self._focus}
-
-    def _carried_over(self) -> dict[str, Any]:
-        request = snapshot_of(self.trace).request if self.trace else None
-        where = request.where.spec if request and request.where else None
-        return {"focus": self.focus, "where": where, "stages": request and request.stages}
+    def _redraw(self) -> None:
+        self._update(self._state.redrawn())
 
     def _obey(self, _: object, message: dict[str, Any], __: object) -> None:
         self.error = ""
-        with self._for_the_page():
+        with self._errors_shown():
             command, arguments = message["command"], message["arguments"]
             if command in _OWN_COMMANDS:
                 getattr(self, command)(**arguments)
             elif command in ("mark", "unmark"):
                 # The page names the question that it showed, which `query` may have left behind.
                 with index_of(self.memory) as index:
-                    getattr(self._marks, command)(index, **arguments)
-                self._draw()
+                    getattr(self._state.marks, command)(index, **arguments)
+                self._redraw()
             elif command in inspector.COMMANDS:
                 self._edit(command, arguments)
             elif command == "settle":
-                self._draw()
+                self._redraw()
 
     def _edit(self, command: str, arguments: dict[str, Any]) -> None:
         """The page gets the node as it is stored now, even if the edit was refused."""
+        state = self._state
         try:
             inspector.require_current(self.memory, arguments.get("id"))
             made = inspector.COMMANDS[command](self.memory, **arguments)
             if command == "correct":
-                self._set_quietly({"selected": made})
-            self.refresh()
+                state = state.changed({"selected": made})
+            state = state.rerun(state.settings)
         finally:
-            self._draw()
+            self._update(state.redrawn())
 
     @contextmanager
-    def _for_the_page(self) -> Iterator[None]:
+    def _errors_shown(self) -> Iterator[None]:
         """Errors go to the view, since no cell is running to show them."""
-        self._is_from_page = True
         try:
             yield
         except Exception as error:
             self.error = message_of(error)
-            self.send_state([*KNOBS, "query", "focus", "selected"])
-        finally:
-            self._is_from_page = False
+
+
+def _explanation(state: State) -> Explanation | None:
+    selected = state.looks["selected"]
+    return inspector.explain(state.trace, selected) if state.trace and selected else None
+
+
+def _drawn(state: State, before: State, explain: bool) -> dict[str, Any]:
+    """By trait, what the page needs anew."""
+    drawn: dict[str, Any] = {}
+    looks, trace = state.looks, state.trace
+    is_other_memory = (state.maker, state.revision) != (before.maker, before.revision)
+    if is_other_memory or looks["search"] != before.looks["search"]:
+        with index_of(state.memory) as index:
+            drawn["_hits"] = inspector.search(index, looks["search"])
+    if state.frame == before.frame:
+        return drawn
+    selected, why = looks["selected"], _explanation(state) if explain else None
+    if explain:
+        drawn["_detail"] = (
+            inspector.detail_of(state.maker, trace, selected, why) if selected else {}
+        )
+    with index_of(state.memory) as index:
+        gold = state.marks.gold(index, state.query)
+        marking = state.marks.shown(index, state.query, snapshot_of(trace).ids if trace else ())
+        chips = [
+            {"id": i, "label": index.node(i).label if index.has(i) else i} for i in state.focus
+        ]
+    chosen = {n: looks[n] for n in ("max_nodes", "selected", "picked", "expanded", "pinned")}
+    opened = Opened(**chosen, path=why.steps[-1] if why and why.steps else None, gold=gold)
+    scene = {
+        **state.maker.make(trace, opened),
+        "frame": state.frame,
+        "isSettled": explain,
+        "rules": list(state.rules),
+        "focus": chips,
+        "marking": marking,
+    }
+    return {**drawn, "_scene": scene, "_place": place_of(state.memory), "error": ""}
+
+
+# For the panels that hold a view.
+
+
+class Panel(ipywidgets.VBox):  # type: ignore[misc]
+    """A view with other widgets above or below it. Closing it closes those, and not the view."""
+
+    def __init__(self, view: View, children: list[Any]) -> None:
+        self.view = view
+        super().__init__(children)
+        # By this the view's page finds the panel, to guard its buttons and to retire it whole.
+        self.add_class("sce-panel")
+        close_on_rerun(self)
+        view.observe(self._follow_view, "_settled")
+
+    def close(self) -> None:
+        if self.comm is not None:
+            self.view.unobserve(self._follow_view, "_settled")
+            for child in self.children:
+                if child is not self.view:
+                    close_whole(child)
+            self.layout.close()
+        super().close()
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        return {**super()._repr_mimebundle_(**options), **self._still(), "text/plain": repr(self)}
+
+    def _still(self) -> dict[str, str]:
+        """What shows besides the text where widgets do not run."""
+        return self.view._still()
+
+    def _follow_view(self, _: object) -> None:
+        """Called when the view has been drawn, though not while a slider is dragged."""
+
+
+def show_case(view: View, case: Case, trace: Trace) -> None:
+    """Show a benchmark's question, with its gold marked."""
+    state = view._state.changed({"trace": trace})
+    state.marks.adopt(case.question)
+    view._update(state.redrawn())
+
+
+def move_to(view: View, memory: Memory) -> None:
+    """Show another memory. The question, the sliders and the marks stay."""
+    state = view._state.redrawn()
+    view._update(state.moved_to(memory))
+    view.query = state.query
+
+
+def drop_unmatched_marks(view: View) -> None:
+    with index_of(view.memory) as index:
+        view._state.marks.drop_unmatched(index)
+    view._redraw()
