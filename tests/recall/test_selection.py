@@ -8,11 +8,55 @@ NOTE = "The spare key to the boat shed hangs behind the blue door of the office 
 
 @pytest.mark.parametrize("copies", [5, 200])
 def test_copies_take_one_slot(memory, copies):
-    memory.ingest({"id": f"copy{n}", "source": f"file {n}", "text": NOTE} for n in range(copies))
+    text = f"{NOTE} " * 3
+    memory.ingest({"id": f"copy{n}", "source": f"file {n}", "text": text} for n in range(copies))
     memory.ingest({"id": f"other{n}", "text": f"Key number {n} is lost."} for n in range(6))
     trace = memory.recall("spare key to the boat shed")
     assert [i[:4] for i in trace.ids] == ["copy", "othe", "othe", "othe", "othe"]
     assert all(i.startswith("copy") for i in trace.rerun(drop_duplicates=False).ids)
+
+
+@pytest.mark.parametrize(
+    ("names", "text", "places"),
+    [
+        (["jan.csv", "feb.csv"], "Item,Cost\nRent,900\nFood,1\n", 2),
+        (["jan.csv", "feb.csv"], f"Item,Cost,Terms\nRent,900,{NOTE * 3}\nFood,1,\n", 2),
+        (["ida/home.md", "olle/home.md"], "My rent is 900.", 2),
+        (["notes/home.md", "backup/home.md"], f"My rent is 900. {NOTE} {NOTE} {NOTE}", 1),
+    ],
+    ids=["row", "long row", "sentence", "document"],
+)
+def test_only_a_long_passage_is_a_copy_of_one_in_another_file(
+    memory, tmp_path, names, text, places
+):
+    for name in names:
+        path = tmp_path / "files" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+    memory.ingest(tmp_path / "files")
+    assert memory.recall("rent").context.count("900") == places
+
+
+@pytest.mark.parametrize("k", [1, 2, 5])
+@pytest.mark.parametrize("correction", ["We changed it to 9020.", "The code is now 9020."])
+@pytest.mark.parametrize(("old", "copy"), ["ab", "ba"])
+def test_a_copy_of_a_superseded_passage_follows_the_current_fact(memory, old, copy, correction, k):
+    for node_id in (old, copy):
+        memory.add("The door code is 4411.", id=node_id, source=node_id)
+    memory.add(correction, id="new", supersedes=old)
+    assert memory.recall("What is the door code?", k).ids == ["new", copy, old][:k]
+    assert memory.ask("What is the door code?", k=k, min_support=0).citations[0].id == "new"
+
+
+@pytest.mark.parametrize("supersedes", ["new", None])
+def test_a_fact_that_changes_back_stays_first(supersedes):
+    clock = wb.SimulatedClock()
+    with wb.Memory(embedder=None, clock=clock) as memory:
+        memory.add("The door code is 4411.", id="old")
+        memory.add("We changed it to 9020.", id="new", supersedes="old")
+        clock.advance(days=1)
+        memory.add("The door code is 4411.", id="back", supersedes=supersedes)
+        assert memory.recall("What is the door code?").ids[0] == "back"
 
 
 def test_copies_do_not_crowd_out_other_senders(memory):

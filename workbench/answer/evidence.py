@@ -78,6 +78,8 @@ class MatchedEvidence(Evidence):
     followed: float = 0.0
     successors: Mapping[int, Sequence[int]] = field(default_factory=dict)
     predecessors: Mapping[int, Node] = field(default_factory=dict)
+    # Like `successors`, for a source that only repeats a superseded passage.
+    corrections: Mapping[int, Sequence[int]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, trace: Trace, index: Index, question: str, passages: Sequence[Node]) -> Self:
@@ -85,11 +87,14 @@ class MatchedEvidence(Evidence):
         numbers = {node_id: number for number, node_id in enumerate(trace.ids, 1)}
         arrivals = filter(None, (snapshot_of(trace).activations[i].arrival for i in trace.ids))
         paths = [tuple(numbers[s.node] for s in steps_to(a) if s.node in numbers) for a in arrivals]
-        successors = {
-            numbers[old]: [numbers[new] for new in latest if new in numbers]
-            for old, latest in snapshot_of(trace).successors.items()
-            if old in numbers
-        }
+        successors, corrections = (
+            {
+                numbers[old]: [numbers[new] for new in latest if new in numbers]
+                for old, latest in newer.items()
+                if old in numbers
+            }
+            for newer in (snapshot_of(trace).successors, snapshot_of(trace).corrections)
+        )
         predecessors = {numbers[new]: old for new, old in snapshot_of(trace).predecessors.items()}
         cosine = None
         if passages and trace.query_vector is not None and index.vectors:
@@ -99,7 +104,8 @@ class MatchedEvidence(Evidence):
         weights = {term: idf / total for term, idf in rarity.items()}
         longer = [path for path in paths if len(path) > 1]
         followed = _followed(trace, index)
-        return cls(question, passages, longer, weights, cosine, followed, successors, predecessors)
+        history = successors, predecessors, corrections
+        return cls(question, passages, longer, weights, cosine, followed, *history)
 
     def with_predecessors(self) -> Self:
         """A correction such as "We changed it to 9020." is weighed after what it replaced."""

@@ -83,7 +83,8 @@ def _are_alike(a: str, b: str) -> bool:
 
 def _history_last(evidence: MatchedEvidence, numbers: list[int]) -> list[int]:
     """A superseded source brings its successor, and a successor the source that it was found by."""
-    numbers = [n for number in numbers for n in (*evidence.successors.get(number, ()), number)]
+    newer = {**evidence.corrections, **evidence.successors}
+    numbers = [n for number in numbers for n in (*newer.get(number, ()), number)]
     replaced = {old.id for number, old in evidence.predecessors.items() if number in numbers}
     numbers += [n for n, node in enumerate(evidence.passages, 1) if node.id in replaced]
     return sorted(dict.fromkeys(numbers), key=evidence.successors.__contains__)

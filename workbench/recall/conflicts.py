@@ -1,11 +1,15 @@
-"""Facts that contradict or replace each other."""
+"""Facts that repeat, contradict or replace each other."""
 
 import heapq
+import re
+import unicodedata
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
 
-from workbench.graph.records import CONTRADICTION, SUPERSEDES
+from workbench.graph.records import CONTRADICTION, SUPERSEDES, Node
 from workbench.index.index import Index
+
+_INDENTED = re.compile(r"\n[ \t]+\S")
 
 
 def opponents(index: Index, node_id: str) -> list[str]:
@@ -40,6 +44,42 @@ def latest_successors(
             ends = (latest[o] or filter(allows, [o]) for o in newer[node_id] if o in latest)
             latest[node_id] = tuple(sorted(set().union(*ends)))
     return {node_id: latest[node_id] for node_id in wanted}
+
+
+def statement_of(node: Node) -> Hashable:
+    """What is said, by whom and when. Any sign or capital may matter, and so may an indent."""
+    text = unicodedata.normalize("NFC", node.text).strip()
+    said = (*text.split(), *_INDENTED.findall(text)) or node.id
+    return said, node.title, node.speaker, node.thread, node.at
+
+
+def corrections_of_copies(
+    index: Index, nodes: Iterable[Node], latest: Mapping[str, tuple[str, ...]]
+) -> dict[str, tuple[str, ...]]:
+    """For those that repeat a superseded node of `latest`: what has replaced that since."""
+    replaced: dict[Hashable, list[str]] = {}
+    for old in latest:
+        replaced.setdefault(statement_of(index.node(old)), []).append(old)
+    corrections = {}
+    for node in nodes:
+        olds = () if node.id in latest else replaced.get(statement_of(node), ())
+        if not olds:
+            continue
+        news = {
+            new for old in olds if index.node(old).metadata == node.metadata for new in latest[old]
+        }
+        # A fact may change back, and then the copy is the newer statement.
+        later = sorted(new for new in news if not _is_newer(index, node, index.node(new)))
+        if later and node.id not in news:
+            corrections[node.id] = tuple(later)
+    return corrections
+
+
+def _is_newer(index: Index, node: Node, other: Node) -> bool:
+    """By when they happened if both say so, and else by when they were written."""
+    if node.at and other.at:
+        return node.at > other.at
+    return (node.created or index.now) > (other.created or index.now)
 
 
 def conflicts_among(index: Index, node_ids: Collection[str]) -> Iterator[tuple[str, str]]:

@@ -8,7 +8,7 @@ from workbench.graph.records import SUPERSEDES, Node
 from workbench.index.bm25 import Slots
 from workbench.index.index import CAUSAL, IN_CONFLICT, MEMORY, TURN, USED
 from workbench.index.nodes import distinct
-from workbench.recall.conflicts import latest_successors
+from workbench.recall.conflicts import corrections_of_copies, latest_successors
 from workbench.recall.guarding import trust_share
 from workbench.recall.look_alikes import discount_look_alikes
 from workbench.recall.matching import looked_up
@@ -76,6 +76,8 @@ def _with_successors(run: Run, slots: Slots) -> Slots:
     run.successors = superseded(slots)
     if not run.successors or run.query is None or run.settings.superseded == 1:
         return slots
+    found = map(nodes.__getitem__, slots.tolist())
+    run.corrections = corrections_of_copies(run.index, found, run.successors)
     if steps := _handed_on(run):
         heirs = np.array(run.slots_of(steps), np.intp)
         run.lit = run.lit.raised_by(list(steps.values()), heirs)

@@ -44,7 +44,7 @@ class Request:
 
 @hides(
     "activations added allowed anchors best_matches blocked blocked_at direct findings focus_gain "
-    "heat index lit match neighbourhood passed_over request slots_of spread successors"
+    "corrections heat index lit match neighbourhood passed_over request slots_of spread successors"
 )
 @dataclass(eq=False)
 class Run:
@@ -82,6 +82,8 @@ class Run:
     lit: Lit = NOTHING_LIT
     # For each superseded node that matched or lit: its latest successors that may take part.
     successors: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    # The same for each true copy of such a node. It is not marked, as it may still hold.
+    corrections: dict[str, tuple[str, ...]] = field(default_factory=dict)
     activations: Ranking = field(default_factory=lambda: NOTHING_RANKED)
     ids: list[str] = field(default_factory=list)
     passed_over: dict[str, PassedOver] = field(default_factory=dict)

@@ -1,19 +1,18 @@
 """The select stage: maximal marginal relevance, within `k` and the token budget."""
 
-import re
-import unicodedata
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from functools import cache
 
 from workbench.graph.records import Node
 from workbench.recall.assemble import cautions, tokens_of
 from workbench.recall.confidence import confidence_of
-from workbench.recall.conflicts import opponents
+from workbench.recall.conflicts import opponents, statement_of
 from workbench.recall.results import PassedOver
 from workbench.recall.run import Run
 from workbench.text.words import key_of
 
-_INDENTED = re.compile(r"\n[ \t]+\S")
+# Under this many characters, the same words in another file are about something else.
+_SHORT = 200
 
 
 def select(run: Run) -> None:
@@ -25,7 +24,7 @@ class _Selection:
         self._run, self._settings = run, run.settings
         self._is_diverse = run.settings.mmr_lambda < 1
         self._scores = run.scores if self._is_diverse else {}
-        self._statement = cache(lambda i: _statement(run.node(i)))
+        self._statement = cache(lambda i: statement_of(run.node(i)))
         self._words = cache(lambda i: frozenset(key_of(run.node(i).text).split(" ")))
         self._tokens_used = 0
         # For each candidate left, in rank order: the pick that it is most like.
@@ -56,7 +55,8 @@ class _Selection:
         """Whatever else scales the two, history takes no place before the current fact."""
         seen = set()
         for pick in picks:
-            for node_id in (*self._run.successors.get(pick, ()), pick):
+            current = self._run.successors.get(pick) or self._run.corrections.get(pick, ())
+            for node_id in (*current, pick):
                 if node_id not in seen and node_id in self._run.activations:
                     seen.add(node_id)
                     self._nearest.pop(node_id, None)
@@ -77,7 +77,7 @@ class _Selection:
         for kept in run.ids if self._settings.drop_duplicates else ():
             if (
                 self._statement(pick) == self._statement(kept)
-                and run.node(pick).metadata == run.node(kept).metadata
+                and _is_one_fact(run.node(pick), run.node(kept))
                 and (pick in run.successors) == (kept in run.successors)
                 and kept not in opponents(run.index, pick)
             ):
@@ -106,8 +106,8 @@ class _Selection:
                 self._nearest[other] = PassedOver("redundant", pick, likeness)
 
 
-def _statement(node: Node) -> Hashable:
-    """What is said, by whom and when. Any sign or capital may matter, and so may an indent."""
-    text = unicodedata.normalize("NFC", node.text).strip()
-    said = (*text.split(), *_INDENTED.findall(text)) or node.id
-    return said, node.title, node.speaker, node.thread, node.at
+def _is_one_fact(node: Node, copy: Node) -> bool:
+    """January's "Rent, 900" is not February's, but a long passage in two files was copied."""
+    is_same_place = (node.file or node.source) == (copy.file or copy.source)
+    is_copied = len(node.text) >= _SHORT and all(name.role != "cell" for name in node.names)
+    return node.metadata == copy.metadata and (is_same_place or is_copied)

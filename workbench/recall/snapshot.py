@@ -31,6 +31,7 @@ class Snapshot:
     confidence: Mapping[str, Confidence]
     conflicts: tuple[tuple[str, str], ...]
     successors: Mapping[str, tuple[str, ...]]
+    corrections: Mapping[str, tuple[str, ...]]
     lit: Lit
     neighbourhood: frozenset[str]
     entities: dict[str, Node]
@@ -53,6 +54,7 @@ class Snapshot:
             confidence={i: confidence_of(run, run.activations[i]) for i in run.ids},
             conflicts=tuple(conflicts_among(run.index, run.ids)),
             successors=run.successors,
+            corrections=run.corrections,
             lit=run.lit,
             neighbourhood=run.neighbourhood,
             entities={entity: run.node(entity) for entity in run.lit.entities},
