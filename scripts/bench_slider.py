@@ -21,7 +21,7 @@ _SETUP = """
 import workbench as wb
 benchmark = wb.load_benchmark({name!r})
 memory = wb.Memory()
-memory.ingest(benchmark.corpora[0].passages, progress=False)
+memory.ingest(corpora_of(benchmark)[0].passages, progress=False)
 view = wb.show(memory.recall(benchmark.questions[-1].text))
 view
 """

@@ -27,7 +27,7 @@ from workbench.answer.citations import check_citations
 from workbench.answer.evidence import Grounds
 from workbench.answer.support import MIN_SUPPORT, WEIGHTS, combined
 from workbench.encoders import cross_encoder
-from workbench.evaluation.benchmark import Question
+from workbench.evaluation.benchmark import Question, corpora_of
 from workbench.evaluation.metrics import interval
 from workbench.store import cache_file
 
@@ -77,7 +77,7 @@ def _cases(embedder: Any) -> Iterator[Case]:
     for kind, questions in (("demo", texts), ("demo, unanswerable", UNANSWERABLE)):
         yield from ((kind, n % 2 == 0, text, demo, set()) for n, text in enumerate(questions))
 
-    [squad] = wb.load_benchmark("squad2").corpora
+    [squad] = corpora_of(wb.load_benchmark("squad2"))
     kept = [passage for passage in squad.passages if int(passage["id"].split(":")[-1]) % 2 == 0]
     memory, stored = _memory(kept, embedder), {passage["id"] for passage in kept}
     first_half = sorted({passage["id"].split(":")[0] for passage in kept})[::2]
@@ -86,7 +86,7 @@ def _cases(embedder: Any) -> Iterator[Case]:
         for q in sorted(pool, key=_hash)[:SQUAD]:
             yield kind, min(q.gold_ids).split(":")[0] in first_half, q.text, memory, set()
 
-    [hotpot] = wb.load_benchmark("hotpotqa").corpora
+    [hotpot] = corpora_of(wb.load_benchmark("hotpotqa"))
     memory = _memory(hotpot.passages, embedder)
     text_of = {p["id"]: f"{p['title']} {p['text']}".lower() for p in hotpot.passages}
     for q in sorted(hotpot.questions, key=_hash)[:HOTPOT]:

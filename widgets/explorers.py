@@ -6,8 +6,8 @@ import ipywidgets
 
 from workbench import checks
 from workbench.evaluation.metrics import heading, parse
-from workbench.evaluation.report import Report
-from workbench.evaluation.sweep import Sweep
+from workbench.evaluation.report import Report, case_of, method_named
+from workbench.evaluation.sweep import Sweep, most_affected_case
 from workbench.widgets.view.view import Panel, View, show_case
 
 
@@ -36,7 +36,7 @@ class ReportExplorer(Panel):
         )
         caption = (
             f"Pick a question. Each has the {heading(report.metric)} of "
-            f"{report.method_named(None)} against {report.reference}, and losses come first."
+            f"{method_named(report, None)} against {report.reference}, and losses come first."
         )
         super().__init__(view, [ipywidgets.Label(caption), self._picker, view])
         self._picker.observe(self._open, "value")
@@ -49,13 +49,13 @@ class ReportExplorer(Panel):
 
     @question.setter
     def question(self, question: str) -> None:
-        self._picker.value = self.report.case(question).question.id
+        self._picker.value = case_of(self.report, question).question.id
 
     def __repr__(self) -> str:
         return f"Question {self.question}, in the {self.view!r}"
 
     def _open(self, _: object = None) -> None:
-        show_case(self.view, self.report.case(self.question), self.report.trace(self.question))
+        show_case(self.view, case_of(self.report, self.question), self.report.trace(self.question))
 
     @staticmethod
     def _line(row: dict[str, Any]) -> str:
@@ -80,8 +80,7 @@ class SweepExplorer(Panel):
 
         self.sweep = sweep
         if view is None:
-            # The question that the settings matter most for.
-            case = list(sweep.cases.values())[int(sweep.scores.std(axis=0).argmax())]
+            case = most_affected_case(sweep)
             trace = case.memory.recall(
                 case.question.text, parse(sweep.metric)[1], settings=sweep.base
             )

@@ -24,9 +24,7 @@ from workbench.encoders.embedder import Embedder, EmbedderSpec
 from workbench.engine import Engine, engine_of
 from workbench.errors import InvalidInputError, UnknownIdError
 from workbench.formats.batch import Batch, distinct
-from workbench.formats.file import Extractor
-from workbench.formats.file import Reader
-from workbench.formats.file import options_for
+from workbench.formats.file import Extractor, Reader, options_for
 from workbench.formats.records import node_from
 from workbench.graph import frames, ids
 from workbench.graph.records import CONTRADICTION, SUPERSEDES, Node, hyperedge_from, synapse_from
@@ -44,7 +42,7 @@ from workbench.learning import attention, stats, turn
 from workbench.learning.consolidation import Consolidation, consolidate
 from workbench.learning.feedback import archive, downscale, pin, resolve_conflict, restore, reward
 from workbench.learning.ledger import Ledger, open_ledger
-from workbench.learning.springs import Springs
+from workbench.learning.springs import Springs, springs_of
 from workbench.llm.templates import Prompts
 from workbench.parallel.workers import ExecutorSpec, workers_of
 from workbench.recall import conflicts
@@ -927,7 +925,7 @@ class Memory:
     def springs(self) -> Springs:
         """The learned bonds as they are now, with positions, energy and `small_world()`."""
         with self._index() as index:
-            return Springs.of(index)
+            return springs_of(index)
 
     def learned_neighbours(self, id: str) -> pl.DataFrame:
         """The nodes that use has linked to this one, stiffest first.

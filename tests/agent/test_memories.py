@@ -4,6 +4,7 @@ import pytest
 
 import workbench as wb
 from tests.agent.helpers import logged, ordering, plan, planning, statuses
+from workbench.llm.calls import is_blanked
 
 PRIVATE = "The quokka sleeps behind the big kiln in the north workshop."
 RETRIEVE = ("retrieve_context", {"query": "big kiln"})
@@ -99,7 +100,7 @@ def test_forget_leaves_nothing_in_tasks_tickets_or_notes(agent, memory):
 
     memory.forget("private")
     assert b"quokka" not in on_disk(memory)
-    assert modelled.llm.calls[-1].is_blanked
+    assert is_blanked(modelled.llm.calls[-1])
     for task in (waiting, quoting, pasted, by_goal, paraphrased):
         assert (task.goal, task.observation, task.ticket) == ("(erased)", None, None)
     assert (waiting.status, statuses(waiting), quoting.status) == (

@@ -2,11 +2,12 @@ import random
 
 import workbench as wb
 from workbench.answer.calibration import auroc
+from workbench.evaluation.benchmark import corpora_of
 
 
 def test_the_default_judge_tells_stored_from_missing_paragraphs(data_folder):
     """Two articles keep it quick, so the floors lie well under the figures in the docs."""
-    [squad] = wb.load_benchmark("squad2").corpora
+    [squad] = corpora_of(wb.load_benchmark("squad2"))
     rng = random.Random(0)
     articles = rng.sample(sorted({p["id"].split(":")[0] for p in squad.passages}), 2)
     passages = [p for p in squad.passages if p["id"].split(":")[0] in articles]

@@ -22,7 +22,7 @@ def test_marking_passages_and_saving_them(notebook):
     view.control("save-benchmark").click()
     expect(view.root.locator(".sce-gold")).to_contain_text("Saved to questions.jsonl")
     saved = (
-        "wb.load_benchmark('questions.jsonl', corpus=memory).questions[0].gold[0].labels[0].quote"
+        "wb.load_benchmark('questions.jsonl', corpus=memory).questions[0]._needs[0].labels[0].quote"
     )
     assert notebook.python(saved) == "Odile Ferrant signed off"
     view.slide("depth", 0)

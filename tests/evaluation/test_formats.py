@@ -4,6 +4,8 @@ import polars as pl
 import pytest
 
 import workbench as wb
+from workbench.evaluation.benchmark import corpora_of, needs_of
+from workbench.evaluation.report import case_of
 
 ROW = {
     "_id": "q1",
@@ -23,7 +25,7 @@ def write(path, value):
 
 
 def gold_texts(benchmark):
-    texts = {p["id"]: p["text"] for corpus in benchmark.corpora for p in corpus.passages}
+    texts = {p["id"]: p["text"] for corpus in corpora_of(benchmark) for p in corpus.passages}
     return [sorted(texts[i] for i in question.gold_ids) for question in benchmark.questions]
 
 
@@ -47,25 +49,27 @@ def test_the_authors_formats_give_the_same_gold_as_the_prepared_sets(data_folder
     assert shared
     # 2Wiki spaces one passage differently from question to question.
     assert all("".join(a).replace(" ", "") == "".join(b).replace(" ", "") for a, b in shared)
-    assert all(set(passage) == {"id", "title", "text"} for passage in native.corpora[0].passages)
+    assert all(
+        set(passage) == {"id", "title", "text"} for passage in corpora_of(native)[0].passages
+    )
 
 
 @pytest.mark.usefixtures("data_folder")
 def test_locomo_and_squad():
     locomo, squad = wb.load_benchmark("locomo"), wb.load_benchmark("squad")
-    assert (len(locomo.corpora), len(locomo.questions), locomo.metric) == (5, 760, "recall@10")
+    assert (len(corpora_of(locomo)), len(locomo.questions), locomo.metric) == (5, 760, "recall@10")
     assert "CC BY-NC 4.0" in repr(locomo)
-    assert (len(squad.corpora[0].passages), len(squad.questions)) == (294, 1278)
+    assert (len(corpora_of(squad)[0].passages), len(squad.questions)) == (294, 1278)
 
 
 def test_hipporags_corpus_is_used_where_it_lies_beside_the_questions(tmp_path):
     file = write(tmp_path / "set.json", [ROW])
-    assert len(wb.load_benchmark(file).corpora[0].passages) == 2
+    assert len(corpora_of(wb.load_benchmark(file))[0].passages) == 2
     corpus = [{"title": "Kiln", "text": text} for text in ("Another.", "In the shed.  It is hot.")]
     write(tmp_path / "set_corpus.json", [*corpus, {"title": "Clay", "text": "Damp."}])
     for path in (file, tmp_path):
         benchmark = wb.load_benchmark(path)
-        assert len(benchmark.corpora[0].passages) == 3
+        assert len(corpora_of(benchmark)[0].passages) == 3
         assert gold_texts(benchmark) == [["In the shed.  It is hot."]]
 
 
@@ -76,7 +80,7 @@ def test_beir_with_graded_relevance(tmp_path):
     qrels = "query-id\tcorpus-id\tscore\n1\ta\t1\n1\tb\t2\n1\tc\t0\n"
     (tmp_path / "qrels" / "test.tsv").write_text(qrels, encoding="utf-8")
     [question] = wb.load_benchmark(tmp_path).questions
-    assert [(gold.labels[0].id, gold.gain) for gold in question.gold] == [("a", 1), ("b", 2)]
+    assert [(gold.labels[0].id, gold.gain) for gold in needs_of(question)] == [("a", 1), ("b", 2)]
 
 
 @pytest.mark.parametrize(
@@ -94,7 +98,10 @@ def test_a_users_table(tmp_path, memory, name, content):
     (tmp_path / name).write_bytes(content)
     [question] = wb.load_benchmark(tmp_path / name, corpus=memory).questions
     assert question.text == "Where?"
-    assert [[label.id for label in gold.labels] for gold in question.gold] == [["007"], ["b", "c"]]
+    assert [[label.id for label in gold.labels] for gold in needs_of(question)] == [
+        ["007"],
+        ["b", "c"],
+    ]
 
 
 def test_frames_dicts_and_parquet(tmp_path, memory):
@@ -130,11 +137,11 @@ def test_an_unknown_name_lists_the_known_ones():
 
 def test_variants_and_slices(demo_benchmark):
     untitled, lower = wb.load_benchmark("demo-untitled"), wb.load_benchmark("demo-lowercase")
-    assert {passage["title"] for passage in untitled.corpora[0].passages} == {None}
-    first = lower.corpora[0].passages[0]
+    assert {passage["title"] for passage in corpora_of(untitled)[0].passages} == {None}
+    first = corpora_of(lower)[0].passages[0]
     assert (first["title"] + first["text"] + lower.questions[0].text).islower()
     part = demo_benchmark.slice(5, passages=30)
-    assert (len(part.questions), len(part.corpora[0].passages)) == (5, 30)
+    assert (len(part.questions), len(corpora_of(part)[0].passages)) == (5, 30)
     assert all(gold_texts(part))
 
 
@@ -142,5 +149,5 @@ def test_gold_outside_a_questions_own_context_still_counts(tmp_path):
     row = {**ROW, "supporting_facts": [["Kiln", 0], ["Clay", 0], ["Absent", 0]]}
     other = {**ROW, "_id": "q2", "context": [*ROW["context"], ["Clay", ["Damp."]]]}
     report = wb.compare(write(tmp_path / "set.json", [row, other]), embedder=None, methods="bm25")
-    assert [len(passages) for passages in report.case("q1").gold] == [1, 0, 1]
+    assert [len(passages) for passages in case_of(report, "q1").gold] == [1, 0, 1]
     assert "counts as missed: q1" in repr(report)

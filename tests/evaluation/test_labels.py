@@ -3,6 +3,7 @@ import json
 import pytest
 
 import workbench as wb
+from workbench.evaluation.report import case_of
 
 QUESTION = "When is the kiln fired?"
 QUOTE = "The kiln is fired on Fridays by Ilse."
@@ -16,7 +17,7 @@ def view(memory, manual):
 
 def gold_texts(path, corpus, **options):
     report = wb.compare(path, corpus=corpus, embedder=None, methods=["sce"], **options)
-    case = report.case(report.results["question"][0])
+    case = case_of(report, report.results["question"][0])
     return [sorted(case.memory.get(i).text for i in passages) for passages in case.gold]
 
 
@@ -79,7 +80,7 @@ def test_a_report_opens_a_question_with_its_gold_marked(report):
     explorer = wb.show(report)
     explorer.question = "q01"
     marked = {mark["id"] for mark in explorer.view._scene["marks"] if mark["is_gold"]}
-    assert marked == report.case("q01").question.gold_ids
+    assert marked == case_of(report, "q01").question.gold_ids
     assert explorer.view.trace.ids == report.trace("q01").ids
 
 
@@ -93,7 +94,7 @@ def test_a_quote_does_not_match_a_different_fact(memory, quote):
 def test_the_quote_outranks_an_id_that_has_moved(memory):
     memory.ingest([{"id": "1", "text": "Owls hunt."}, {"id": "2", "text": QUOTE}])
     questions = [{"question": QUESTION, "gold": [{"id": "1", "quote": QUOTE}]}]
-    assert wb.compare(questions, corpus=memory).case("q1").gold == ({"2"},)
+    assert case_of(wb.compare(questions, corpus=memory), "q1").gold == ({"2"},)
 
 
 def test_a_second_view_adds_to_the_labels_and_keeps_other_columns(view, tmp_path):

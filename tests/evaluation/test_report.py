@@ -9,6 +9,8 @@ import workbench as wb
 from tests.fakes import WordEmbedder
 from workbench.cli import main
 from workbench.evaluation import metrics
+from workbench.evaluation.benchmark import corpora_of
+from workbench.evaluation.report import case_of
 
 METHODS = ["bm25", "dense", "rrf", "hybrid", "ppr", "sce-classic", "sce-paper", "sce"]
 
@@ -67,7 +69,7 @@ def test_the_baselines_are_what_they_say(report, demo_benchmark):
     traces = {name: report.trace(question.id, name).rerun(k=100) for name in METHODS[:4]}
     memory = traces["dense"].memory
     vectors = np.load(wb.builtin.FOLDER / "vectors.npz")["passages"]
-    ids = [passage["id"] for passage in demo_benchmark.corpora[0].passages]
+    ids = [passage["id"] for passage in corpora_of(demo_benchmark)[0].passages]
     by_cosine = [ids[i] for i in np.argsort(-vectors @ memory.embedder.query(question.text))]
     assert traces["dense"].ids[:10] == by_cosine[:10]
     fused = dict.fromkeys(ids, 0.0)
@@ -89,7 +91,7 @@ def test_the_breakdown_adds_up(report):
 
 def test_a_win_opens_as_a_trace_and_failures_are_explained(report):
     win = report.wins.row(0, named=True)
-    gold = report.case(win["question"]).question.gold_ids
+    gold = case_of(report, win["question"]).question.gold_ids
     found = [
         len(gold & set(report.trace(win["question"], m).ids)) for m in ("sce", report.reference)
     ]

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import workbench as wb
+from workbench.safety.firewall import differences_of, firewall_from
 
 
 def masking(pattern, **options):
@@ -58,8 +59,8 @@ def test_a_pattern_that_makes_other_engines_hang_finishes():
 
 
 def test_rules_are_added_changed_and_removed():
-    firewall, seen = wb.Firewall(), []
-    firewall.on_change = lambda changed: seen.append(changed.to_dict())
+    seen = []
+    firewall = firewall_from({}, lambda changed: seen.append(differences_of(changed)))
     firewall.add("bird", "heron", "block", stages="answer")
     assert [firewall.inspect("heron", s).action for s in ("query", "answer")] == ["allow", "block"]
     assert wb.Firewall().inspect("heron", "answer").action == "allow"
@@ -77,11 +78,10 @@ def test_a_change_that_cannot_be_stored_is_taken_back():
     def refuse(_):
         raise wb.StoreError("read-only")
 
-    firewall = wb.Firewall()
-    firewall.on_change = refuse
+    firewall = firewall_from({}, refuse)
     with pytest.raises(wb.StoreError):
         firewall.remove("override")
-    assert firewall.to_dict() == {}
+    assert differences_of(firewall) == {}
 
 
 def test_rules_survive_a_dict_a_frame_and_a_file(tmp_path):
@@ -90,7 +90,7 @@ def test_rules_survive_a_dict_a_frame_and_a_file(tmp_path):
     firewall.update("override", action="flag")
     firewall.remove("role-play")
     firewall.export_rules(tmp_path / "rules.json")
-    stored = wb.Firewall.from_dict(json.loads(json.dumps(firewall.to_dict())))
+    stored = firewall_from(json.loads(json.dumps(differences_of(firewall))))
     for copy in (stored, wb.Firewall(firewall.rules), wb.Firewall(tmp_path / "rules.json")):
         assert copy.rules.equals(firewall.rules)
 
@@ -135,7 +135,7 @@ def test_a_broken_file_changes_nothing(tmp_path, content, message):
     with pytest.raises(wb.InvalidInputError, match=message) as raised:
         firewall.import_rules(path)
     assert str(raised.value).startswith(str(path))
-    assert firewall.to_dict() == {}
+    assert differences_of(firewall) == {}
 
 
 @pytest.mark.parametrize(

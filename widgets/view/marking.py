@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from workbench.errors import InvalidInputError
-from workbench.evaluation.benchmark import Gold, Label, Question
+from workbench.evaluation.benchmark import Gold, Label, Question, needs_of, with_needs
 from workbench.evaluation.own_questions import id_for, read_for_marking, rows_of, with_question
 from workbench.files import path_of, real_path, write_text
 from workbench.index.index import Index
@@ -63,8 +63,8 @@ class _File:
         questions: dict[str, Question] = {}
         for question in read_for_marking(rows):
             first = questions.get(question.text.strip(), question)
-            gold = tuple(dict.fromkeys((*first.gold, *question.gold)))
-            questions[question.text.strip()] = replace(first, gold=gold)
+            gold = tuple(dict.fromkeys((*needs_of(first), *needs_of(question))))
+            questions[question.text.strip()] = with_needs(first, gold)
         self.questions, self.rows, self.problem = questions, [row for _, row in rows], ""
 
 
@@ -81,7 +81,7 @@ class Marks:
     def questions(self, index: Index) -> tuple[Question, ...]:
         self._file.look()
         now = (self._question(index, text) for text in self._own(index))
-        if marked := [question for question in now if question.gold]:
+        if marked := [question for question in now if needs_of(question)]:
             # Those from a report and those from the file may have the same ids.
             is_clash = len({question.id for question in marked}) < len(marked)
             return tuple(replace(q, id=id_for(q.text)) if is_clash else q for q in marked)
@@ -164,13 +164,15 @@ class Marks:
 
     def drop_unmatched(self, index: Index) -> None:
         """A quote that no file holds may not outlive its passage."""
-        saved = {label for q in self._file.questions.values() for n in q.gold for label in n.labels}
+        saved = {
+            label for q in self._file.questions.values() for n in needs_of(q) for label in n.labels
+        }
 
         def stays(label: Label) -> bool:
             return label in saved or bool(self._passages(index, label))
 
         for text, question in self._given.items():
-            self._given[text] = replace(question, gold=_keeping(question.gold, stays))
+            self._given[text] = with_needs(question, _keeping(needs_of(question), stays))
         for text, changes in list(self._changes.items()):
             kept = [change for change in changes if stays(change.label)]
             self._changes[text] = [replace(c, beside=tuple(filter(stays, c.beside))) for c in kept]
@@ -198,10 +200,10 @@ class Marks:
         rows = file.rows
         for text in texts:
             start = self._start(text)
-            held = file.questions.get(text, replace(start, gold=()))
-            brought = start.gold if text in self._given or not is_open else ()
-            needs = self._changed(index, self._merged(index, held.gold, brought), text)
-            rows = with_question(rows, replace(held, gold=needs))
+            held = file.questions.get(text, with_needs(start, ()))
+            brought = needs_of(start) if text in self._given or not is_open else ()
+            needs = self._changed(index, self._merged(index, needs_of(held), brought), text)
+            rows = with_question(rows, with_needs(held, needs))
         if rows != file.rows:
             lines = (json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
             write_text(file.path, "".join(lines))
@@ -213,7 +215,8 @@ class Marks:
         saved = (
             text
             for text, question in self._file.questions.items()
-            if self._is_chosen or any(self._supply(index, need.labels) for need in question.gold)
+            if self._is_chosen
+            or any(self._supply(index, need.labels) for need in needs_of(question))
         )
         return list(dict.fromkeys((*saved, *self._given, *self._changes)))
 
@@ -223,10 +226,10 @@ class Marks:
 
     def _question(self, index: Index, text: str) -> Question:
         start = self._start(text)
-        return replace(start, gold=self._changed(index, start.gold, text))
+        return with_needs(start, self._changed(index, needs_of(start), text))
 
     def _needs(self, index: Index, question: str) -> Needs:
-        return self._question(index, question.strip()).gold
+        return needs_of(self._question(index, question.strip()))
 
     def _withdraw(self, question: str, is_meant: Callable[[Label], bool]) -> None:
         """Take back unsaved marks."""

@@ -84,7 +84,7 @@ class Task:
     @property
     def ticket(self) -> Ticket | None:
         """The one that it waits on, even if that has expired."""
-        return self.agent._ledger.ticket(self.id)
+        return ledger_of(self.agent).ticket(self.id)
 
     @property
     def evidence(self) -> list[Node]:
@@ -129,7 +129,7 @@ class Task:
         ]
         asking = ""
         if ticket is not None and has_buttons:
-            obstacle = str(self.agent._ledger.copy_refusal(record) or "")
+            obstacle = str(ledger_of(self.agent).copy_refusal(record) or "")
             asking = decision(
                 ticket.id, ticket.expires, is_expired=status == "expired", obstacle=obstacle
             )
@@ -144,7 +144,7 @@ class Task:
         )
 
     def _record(self) -> TaskRecord:
-        record = self.agent._ledger.task(self.id)
+        record = ledger_of(self.agent).task(self.id)
         is_silent = "running" in (record.status, record.step.status)
         return as_interrupted(record) if is_silent and self._now() > record.due else record
 
@@ -157,7 +157,11 @@ class Task:
             return list(map(reader.node, current))
 
     def _now(self) -> float:
-        return self.agent._ledger.now()
+        return ledger_of(self.agent).now()
+
+
+def html_of(task: Task, *, has_buttons: bool) -> str:
+    return task._html(has_buttons=has_buttons)
 
 
 def _caution(record: TaskRecord) -> str:
@@ -397,6 +401,10 @@ class Agent:
         except TicketError as error:
             self._ledger.log_refused_ticket(ticket_id, error.reason)
             raise
+
+
+def ledger_of(agent: Agent) -> Ledger:
+    return agent._ledger
 
 
 def _id_of(ticket: object) -> str:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Literal
 
 from workbench import checks
-from workbench.agent.tool import Impact, Output, Tool, firewall_of, scope
+from workbench.agent.tool import Output, Prediction, Tool, firewall_of, scope
 from workbench.answer.evidence import with_limits
 from workbench.engine import engine_of, index_of
 from workbench.errors import InvalidInputError
@@ -124,7 +124,7 @@ class MemoryTools:
         """Erase the memory with this id, for good."""
         return "Forgotten." if self._memory.forget(id) else "Forgotten, but not yet wiped."
 
-    def _creating(self, name: str, description: str, members: Sequence[str]) -> Impact:
+    def _creating(self, name: str, description: str, members: Sequence[str]) -> Prediction:
         if not name.strip():
             raise InvalidInputError("The name is empty. Give the project one.")
         self._node(_project_id(name), "goal", description, name)
@@ -133,18 +133,18 @@ class MemoryTools:
                 raise InvalidInputError(f"The project {name!r} exists. Choose another name.")
             labels = {member: reader.node(member).label for member in members}
         grouped = f", grouping {'; '.join(labels.values())}" if labels else ""
-        return Impact(f"Creates the project {name!r}{grouped}.", drew_on=tuple(labels))
+        return Prediction(f"Creates the project {name!r}{grouped}.", drew_on=tuple(labels))
 
-    def _writing(self, text: str, title: str | None, memory_type: str) -> Impact:
+    def _writing(self, text: str, title: str | None, memory_type: str) -> Prediction:
         self._memory_node(text, title, memory_type)
-        return Impact(f"Stores one {memory_type} memory, which any later recall may find.")
+        return Prediction(f"Stores one {memory_type} memory, which any later recall may find.")
 
-    def _forgetting(self, id: str) -> Impact:
+    def _forgetting(self, id: str) -> Prediction:
         with engine_of(self._memory).store.read() as reader:
             node, made = reader.node(id), len(with_what_was_made(reader, [id])) - 1
         others = f", and {made} made from it" if made else ""
         text = firewall_of(self._memory).inspect(node.text, "context").text
-        return Impact(
+        return Prediction(
             f"Erases the memory {node.label!r} for good{others}.",
             "\n".join(f"-{line}" for line in text.split("\n")),
             basis=f"{node.title}\0{node.text}",

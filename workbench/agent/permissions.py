@@ -16,6 +16,8 @@ from workbench.agent.tool import (
     filled_in,
     firewall_of,
     masked,
+    parameters_of,
+    predict,
     referred_to,
     secret_rules_in,
 )
@@ -93,7 +95,7 @@ class Registry:
             checked_url(known["url"])
         elif name in self._built_in and is_whole:
             tool = self.tools[name]
-            tool._predict(tool._parameters.with_defaults(known))
+            predict(tool, parameters_of(tool).with_defaults(known))
 
     def _chosen(self, name: str) -> str:
         return self.policy.get(name, "allow" if self.tools[name].safe else "gate")
@@ -183,7 +185,7 @@ class Checker:
         if len(json.dumps(step.arguments, ensure_ascii=False)) > MAX_ARGUMENTS:
             raise InvalidInputError(f"Its arguments are over {MAX_ARGUMENTS:,} characters.")
         self._refuse_secrets(step.arguments)
-        if faults := list(tool._parameters.faults(step.arguments, is_final=is_final)):
+        if faults := list(parameters_of(tool).faults(step.arguments, is_final=is_final)):
             raise InvalidInputError(" ".join(faults))
         return tool
 
@@ -196,10 +198,10 @@ class Checker:
             )
 
     def _predicted(self, tool: Tool, step: Step) -> Ready:
-        arguments = tool._parameters.with_defaults(step.arguments)
+        arguments = parameters_of(tool).with_defaults(step.arguments)
         if arguments != step.arguments:
             self._refuse_secrets(arguments)
-        impact = tool._predict(arguments)
+        impact = predict(tool, arguments)
         basis = hashlib.sha256(json.dumps([tool.schema, impact.basis]).encode()).hexdigest()
         step = replace(
             step, arguments=arguments, impact=self.said(impact.summary), diff=impact.diff

@@ -10,7 +10,7 @@ from workbench.agent.memory_tools import evidence_links, shortened, with_version
 from workbench.agent.permissions import Checker, Ready
 from workbench.agent.task_log import Ledger
 from workbench.agent.ticket import Ticket, refusal
-from workbench.agent.tool import Scope, Worker, explained, firewall_of, screened
+from workbench.agent.tool import Scope, Worker, call, explained, firewall_of, screened
 from workbench.engine import engine_of
 from workbench.errors import (
     InvalidInputError,
@@ -174,7 +174,7 @@ class Runner:
         memory, started = self.checker.memory, time.monotonic()
         tool = self.checker.registry.named(task.step.tool)
         scope = Scope(task.seconds_left, self.checker.limits.output, task.drew_on)
-        worker = Worker(partial(tool._call, task.step.arguments), scope)
+        worker = Worker(partial(call, tool, task.step.arguments), scope)
         worker.run(lambda: not memory.halted and self.ledger.task(task.id).is_open)
         seconds = time.monotonic() - started
         result = self._result_of(worker, is_late=seconds >= task.seconds_left)

@@ -16,7 +16,7 @@ from difflib import Match, SequenceMatcher
 from itertools import accumulate
 from pathlib import Path
 
-from workbench.agent.tool import MARGIN, Impact, Scope, Tool, firewall_of, scope
+from workbench.agent.tool import MARGIN, Prediction, Scope, Tool, firewall_of, scope
 from workbench.errors import InvalidInputError, WorkbenchError
 from workbench.formats.chunking import Chunker
 from workbench.formats.documents.blocks import Links
@@ -233,12 +233,12 @@ class FileTool:
             raise _refused(path, "is write-protected")  # A rename would replace it all the same.
         return target
 
-    def _writing(self, path: str, text: str) -> Impact:
+    def _writing(self, path: str, text: str) -> Prediction:
         target = self.target_of(path)
         assert self.folder is not None
         name = target.relative_to(self.folder.parent).as_posix()
         if not target.exists():
-            return Impact(f"Creates {name}.", diff_of("", text), basis=str(target))
+            return Prediction(f"Creates {name}.", diff_of("", text), basis=str(target))
         with target.open("rb") as file:
             basis = f"{target}\0{hashlib.file_digest(file, 'sha256').hexdigest()}"
             size = file.tell()
@@ -246,11 +246,11 @@ class FileTool:
             old = _text_of(file.read(_LARGEST_COMPARED + 1))
         if old is None:
             summary = f"Replaces {name}, whose {size:,} bytes are too many to show, or are no text."
-            return Impact(summary, diff_of("", text), basis)
+            return Prediction(summary, diff_of("", text), basis)
         if old == text:
-            return Impact(f"Leaves {name} as it is.", basis=basis)
+            return Prediction(f"Leaves {name} as it is.", basis=basis)
         old = firewall_of(self._memory).inspect(old, "context").text
-        return Impact(f"Replaces {name}.", diff_of(old, text), basis)
+        return Prediction(f"Replaces {name}.", diff_of(old, text), basis)
 
 
 def _checked_folder(given: object) -> Path:

@@ -16,7 +16,6 @@ from workbench import checks
 from workbench.engine import index_of
 from workbench.errors import InvalidInputError
 from workbench.graph.tasks import Step
-from workbench.hiding import hides
 from workbench.llm.backend import encodable
 from workbench.memory import Memory
 from workbench.safety.firewall import Firewall
@@ -137,9 +136,9 @@ def _annotation(parameter: inspect.Parameter) -> Any:
 # A typed function that an agent may call.
 
 
-@hides("basis drew_on")
-class Impact(NamedTuple):
-    """What a step would do. A ticket is also bound to `basis`: the state that it would replace.
+@dataclass(frozen=True)
+class Impact:
+    """What a step would do.
 
     >>> def rename(name: str) -> None:
     ...     "Rename the studio."
@@ -150,6 +149,15 @@ class Impact(NamedTuple):
 
     summary: str
     diff: str = ""
+
+
+@dataclass(frozen=True)
+class Prediction(Impact):
+    """A ticket is also bound to `basis`: the state that the step would replace.
+
+    `drew_on` are the nodes whose text the prediction may hold.
+    """
+
     basis: str = ""
     drew_on: tuple[str, ...] = ()
 
@@ -211,19 +219,25 @@ class Tool:
         """The JSON schema of its arguments."""
         return deepcopy(self._parameters.schema)
 
-    def _predict(self, arguments: Mapping[str, Any]) -> Impact:
-        if self.impact is None:
-            return Impact(self.description)
-        impact = self.impact(**self._parameters.values(arguments))
-        return impact if isinstance(impact, Impact) else Impact(str(impact))
-
-    def _call(self, arguments: Mapping[str, Any]) -> Output:
-        value = self.function(**self._parameters.values(arguments))
-        return value if isinstance(value, Output) else Output(_as_text(value))
-
     def __repr__(self) -> str:
         names = ", ".join(self._parameters.schema["properties"])
         return f"Tool({self.name}({names}), {'safe' if self.safe else 'consequential'})"
+
+
+def parameters_of(tool: Tool) -> Parameters:
+    return tool._parameters
+
+
+def predict(tool: Tool, arguments: Mapping[str, Any]) -> Prediction:
+    if tool.impact is None:
+        return Prediction(tool.description)
+    impact = tool.impact(**tool._parameters.values(arguments))
+    return Prediction(**vars(impact)) if isinstance(impact, Impact) else Prediction(str(impact))
+
+
+def call(tool: Tool, arguments: Mapping[str, Any]) -> Output:
+    value = tool.function(**tool._parameters.values(arguments))
+    return value if isinstance(value, Output) else Output(_as_text(value))
 
 
 def _as_text(value: object) -> str:

@@ -23,6 +23,7 @@ from workbench.answer.support import JudgeSpec, judge_for
 from workbench.errors import InvalidInputError, ModelError
 from workbench.llm import templates
 from workbench.llm.backend import ModelFunction
+from workbench.llm.calls import is_blanked
 from workbench.llm.model import LLM, llm_for
 from workbench.llm.prompt import Prompt
 from workbench.llm.templates import NO_ANSWER
@@ -310,7 +311,7 @@ def _written(
     answer = _screened(replace(answer, text=reply.text.strip(), calls=(reply.call,)), grounds)
     if stopped := grounds.stopped():
         answer = _blocked(answer, stopped)
-    if answer.text != reply.text.strip() and not reply.call.is_blanked:
+    if answer.text != reply.text.strip() and not is_blanked(reply.call):
         # A view shows the log too.
         reply.call.reply = answer.text
     if answer.blocked is not None:

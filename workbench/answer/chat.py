@@ -13,17 +13,16 @@ from workbench.answer.ask import Answer, Model, answer_from
 from workbench.answer.chat_history import ChatTurn, Conversation, Status
 from workbench.answer.chat_transcript import as_html, as_text
 from workbench.answer.citations import check_citations
-from workbench.answer.evidence import store_of, with_limits
+from workbench.answer.evidence import with_limits
 from workbench.answer.personas import Personas
 from workbench.answer.support import JudgeSpec
 from workbench.engine import HasEngine, engine_of
 from workbench.errors import InvalidInputError, ModelError, UnknownIdError, WorkbenchError
 from workbench.graph import ids
 from workbench.graph.where import Where, WhereSpec
-from workbench.hiding import hides
-from workbench.ingest.extracted_memories import Keeper, Tally
-from workbench.ingest.extraction_checks import checked, holds
-from workbench.ingest.model_extractor import ModelExtractor, require_allowed
+from workbench.ingest.extracted_memories import Keeper, Tally, count_failure, notes_on
+from workbench.ingest.extraction_checks import holds
+from workbench.ingest.model_extractor import ModelExtractor, finds_in
 from workbench.llm.calls import FailedCallError, blank_calls
 from workbench.llm.model import llm_for
 from workbench.llm.templates import Prompts, template_for
@@ -37,7 +36,14 @@ TURNS_SHOWN = 50
 _LONGEST_MESSAGE = 20_000
 
 
-# One turn, from the moment that its question is stored.
+class Recalling(HasEngine, Protocol):
+    """What a chat needs of a `Memory`."""
+
+    settings: Settings
+
+    def recall(self, query: str, *, where: WhereSpec | None, settings: Settings) -> Trace: ...
+
+    def learn(self, trace: Trace, *, useful: list[str] | None) -> object: ...
 
 
 class StoppedError(ModelError):
@@ -59,6 +65,7 @@ class PendingTurn:
     def __init__(
         self,
         chat: "Chat",
+        memory: Recalling,
         conversation: Conversation,
         turn_id: str,
         text: str,
@@ -67,7 +74,7 @@ class PendingTurn:
     ) -> None:
         self.id, self.trace, self.is_over = turn_id, trace, False
         self._chat, self._conversation, self._text, self._window = chat, conversation, text, window
-        self._memory, self._store = trace.memory, store_of(trace)
+        self._memory, self._store = memory, engine_of(memory).store
         self._pieces: list[str] = []
         self._lock = threading.RLock()
         self._has_reply = False
@@ -190,15 +197,7 @@ class PendingTurn:
             # Masked only as it is stored, a word would live on among the names and the metadata.
             said = stored_firewall(reader).inspect(said, "ingest").text
         try:
-            local_only = require_allowed(self._store, extractor.llm)
-            prompt = extractor.prompt_for(said, Prompts(self._store)["extraction"], [self.id])
-            data = extractor.ask(
-                prompt,
-                local_only=local_only,
-                owner=self._store.identity,
-                on_text=self._require_running,
-            )
-            finds = checked(data, said, extractor.limits)
+            finds = finds_in(extractor, self._store, said, [self.id], self._require_running)
             with self._lock:
                 self._require_running()
                 keeper = Keeper(
@@ -211,31 +210,19 @@ class PendingTurn:
             finds.dropped["a name with nothing said of it"] = len(finds.entities) - tally.entities
             tally.dropped += finds.dropped
         except StoppedError as error:
-            tally.fail("stopped", error)
+            count_failure(tally, "stopped", error)
         except WorkbenchError as error:
-            tally.fail(error.call.status if isinstance(error, FailedCallError) else "error", error)
+            count_failure(
+                tally, error.call.status if isinstance(error, FailedCallError) else "error", error
+            )
         for call in extractor.llm.calls:
             if self.id in call.node_ids:
                 call.node_ids += tuple(made)
-        self._conversation.note_extraction(self.id, made, tally.lines())
+        self._conversation.note_extraction(self.id, made, notes_on(tally))
         counts = {"added": len(tally.added), "updated": len(tally.updated), "failed": tally.failed}
         self._store.log("extract", {"model": extractor.llm.name, **counts}, made)
 
 
-# A conversation with a memory.
-
-
-class Recalling(HasEngine, Protocol):
-    """What a chat needs of a `Memory`."""
-
-    settings: Settings
-
-    def recall(self, query: str, *, where: WhereSpec | None, settings: Settings) -> Trace: ...
-
-    def learn(self, trace: Trace, *, useful: list[str] | None) -> object: ...
-
-
-@hides("has_trace title watchers")
 class Chat:
     """Made by `memory.chat()`; docs/answers.md explains the arguments. It displays as a panel.
 
@@ -272,7 +259,7 @@ class Chat:
         settings: Settings | None = None,
         **overrides: Any,
     ) -> None:
-        self.memory: Any = memory
+        self.memory: Any = memory  # To users it is a whole `Memory`.
         self._memory, self._engine = memory, engine_of(memory)
         self.llm = None if llm is None else llm_for(llm)
         self.conversation = checks.label("conversation", conversation)
@@ -294,7 +281,7 @@ class Chat:
         self._stored = Conversation(self._engine.store, self.conversation)
         self._recent: OrderedDict[str, PendingTurn] = OrderedDict()
         self._lock = threading.Lock()
-        self.watchers: list[Callable[[], object]] = []
+        self._watchers: list[Callable[[], object]] = []
 
     @property
     def history(self) -> list[ChatTurn]:
@@ -341,7 +328,7 @@ class Chat:
                 self._stored.reply(turn_id, "", about, ())
                 raise
             window = chat_context.within(turns, self.window_tokens) if self.window else []
-            turn = PendingTurn(self, self._stored, turn_id, safe, trace, window)
+            turn = PendingTurn(self, self._memory, self._stored, turn_id, safe, trace, window)
             self._recent[turn_id] = turn
             while len(self._recent) > TURNS_SHOWN:
                 self._recent.popitem(last=False)
@@ -364,10 +351,6 @@ class Chat:
         recent = self._recent.get(turn.id)
         return recent.trace if recent else self._recall(turn.question, turn.subject)
 
-    def has_trace(self, turn: ChatTurn) -> bool:
-        """Whether `trace_of` gives the trace as it ran."""
-        return turn.id in self._recent
-
     def clear(self) -> bool:
         """Erase the conversation as `forget` would, and with its result. Memories stay."""
         self.stop()
@@ -377,10 +360,10 @@ class Chat:
         return self._engine.finish_forgetting()
 
     def __repr__(self) -> str:
-        return as_text(self.title, self.latest(TURNS_SHOWN))
+        return as_text(self._title, self.latest(TURNS_SHOWN))
 
     def _repr_html_(self) -> str:
-        return as_html(self.title, self.latest(TURNS_SHOWN))
+        return as_html(self._title, self.latest(TURNS_SHOWN))
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         from workbench.widgets.chat.panel import ChatPanel
@@ -388,12 +371,12 @@ class Chat:
         return ChatPanel(self)._repr_mimebundle_(**options)
 
     @property
-    def title(self) -> str:
+    def _title(self) -> str:
         return f"Chat {self.conversation!r}, with {self.llm.name if self.llm else 'no model'}"
 
     def _tell_watchers(self) -> None:
         """Panels listen, so that they show what is done from Python."""
-        for watcher in list(self.watchers):
+        for watcher in list(self._watchers):
             watcher()
 
     def _recall(self, text: str, subject: tuple[str, ...]) -> Trace:
@@ -410,3 +393,13 @@ class Chat:
         if extract and self.llm is None:
             raise InvalidInputError("extract=True needs a model. Give llm=, or a ModelExtractor.")
         return ModelExtractor(self.llm) if extract and self.llm else None
+
+
+def watchers_of(chat: Chat) -> list[Callable[[], object]]:
+    """Each is called when `send` or `clear` has changed the history."""
+    return chat._watchers
+
+
+def has_trace(chat: Chat, turn: ChatTurn) -> bool:
+    """Whether `trace_of` gives the trace as it ran."""
+    return turn.id in chat._recent

@@ -12,7 +12,6 @@ from workbench.errors import InvalidInputError
 from workbench.graph import ids
 from workbench.graph.records import Node
 from workbench.graph.where import Where
-from workbench.hiding import hides
 from workbench.index.index import Index
 from workbench.memory import Memory
 from workbench.text.words import count_terms, is_minor, is_unspaced, key_of
@@ -111,7 +110,6 @@ class Gold:
 # Questions with gold passages, and the corpora that they are asked of.
 
 
-@hides("gold")
 @dataclass(frozen=True)
 class Question:
     """A benchmark's question, with the `answers` that count as right.
@@ -124,14 +122,22 @@ class Question:
 
     id: str
     text: str
-    gold: tuple[Gold, ...]
+    _needs: tuple[Gold, ...] = field(repr=False)
     type: str | None = None
     answers: tuple[str, ...] = ()
 
     @property
     def gold_ids(self) -> frozenset[str]:
         """The passages that it needs, as far as the benchmark names them by id."""
-        return frozenset(label.id for gold in self.gold for label in gold.labels if label.id)
+        return frozenset(label.id for gold in self._needs for label in gold.labels if label.id)
+
+
+def needs_of(question: Question) -> tuple[Gold, ...]:
+    return question._needs
+
+
+def with_needs(question: Question, needs: Iterable[Gold]) -> Question:
+    return replace(question, _needs=tuple(needs))
 
 
 def gold_of(node_ids: Iterable[object]) -> tuple[Gold, ...]:
@@ -153,7 +159,6 @@ class Corpus:
     add_links: Callable[[Memory], None] | None = None
 
 
-@hides("built corpora")
 @dataclass(frozen=True, repr=False, eq=False)
 class Benchmark:
     """One or more corpora, each with its questions. `metric` is the one that it is known by.
@@ -166,29 +171,30 @@ class Benchmark:
     """
 
     name: str
-    corpora: tuple[Corpus, ...]
+    _corpora: tuple[Corpus, ...]
     credit: str = ""
     metric: str = "recall@5"
-    # The memories last built from it, which the next comparison or sweep can use again.
-    built: dict[object, Any] = field(default_factory=dict, init=False)
+    _built: dict[object, Any] = field(default_factory=dict, init=False)
 
     @property
     def questions(self) -> list[Question]:
         """Those of every corpus, in order."""
-        return [question for corpus in self.corpora for question in corpus.questions]
+        return [question for corpus in self._corpora for question in corpus.questions]
 
     def slice(self, questions: int, *, passages: int | None = None) -> "Benchmark":
         """A fixed part of the first corpus: some questions, their gold, and other passages.
 
         Both are chosen by a hash of their ids. With fewer passages, scores are higher.
         """
-        corpus = self.corpora[0]
+        corpus = self._corpora[0]
         by_hash = sorted(corpus.questions, key=lambda question: _hash(question.id))
         part = replace(
             corpus, questions=tuple(by_hash[: checks.whole_number("questions", questions, 1)])
         )
         if passages is not None:
-            labels = (label for q in part.questions for needed in q.gold for label in needed.labels)
+            labels = (
+                label for q in part.questions for needed in q._needs for label in needed.labels
+            )
             if not all(label.id for label in labels) or not all("id" in p for p in corpus.passages):
                 raise InvalidInputError(
                     "To thin out passages, they and the gold need ids. Omit passages=."
@@ -199,7 +205,7 @@ class Benchmark:
             kept = gold.union(others[:room])
             held = tuple(passage for passage in corpus.passages if str(passage["id"]) in kept)
             part = replace(part, passages=held, add_links=None)
-        return replace(self, name=f"{self.name} (slice)", corpora=(part,))
+        return replace(self, name=f"{self.name} (slice)", _corpora=(part,))
 
     def untitled(self) -> "Benchmark":
         """The same, with the titles removed altogether."""
@@ -225,15 +231,28 @@ class Benchmark:
                 passages=tuple(map(passage, _passages_of(corpus))),
                 questions=tuple(replace(q, text=text(q.text)) for q in corpus.questions),
             )
-            for corpus in self.corpora
+            for corpus in self._corpora
         )
-        return replace(self, name=f"{self.name}-{suffix}", corpora=corpora)
+        return replace(self, name=f"{self.name}-{suffix}", _corpora=corpora)
 
     def __repr__(self) -> str:
-        count = sum(len(corpus.passages) for corpus in self.corpora)
+        count = sum(len(corpus.passages) for corpus in self._corpora)
         passages = f", {count:,} passages" if count else ""
         credit = f" ({self.credit})" if self.credit else ""
         return f"{self.name}: {len(self.questions):,} questions{passages}{credit}"
+
+
+def corpora_of(benchmark: Benchmark) -> tuple[Corpus, ...]:
+    return benchmark._corpora
+
+
+def with_corpora(benchmark: Benchmark, corpora: Iterable[Corpus]) -> Benchmark:
+    return replace(benchmark, _corpora=tuple(corpora))
+
+
+def built_from(benchmark: Benchmark) -> dict[object, Any]:
+    """The memories last built from it, which the next comparison or sweep can use again."""
+    return benchmark._built
 
 
 def _passages_of(corpus: Corpus) -> tuple[Passage, ...]:
@@ -260,4 +279,4 @@ class Case:
     def found(self, ids: Sequence[str]) -> tuple[list[int | None], list[float]]:
         """For each thing that it needs: its first rank among these ids, if any, and its gain."""
         ranks = [next((n for n, i in enumerate(ids, 1) if i in gold), None) for gold in self.gold]
-        return ranks, [needed.gain for needed in self.question.gold]
+        return ranks, [needed.gain for needed in needs_of(self.question)]

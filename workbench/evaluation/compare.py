@@ -9,7 +9,7 @@ from workbench.errors import InvalidInputError
 from workbench.evaluation import metrics
 from workbench.evaluation.answers import Answering, AnswerReport, left_out
 from workbench.evaluation.baselines import Retriever, choose
-from workbench.evaluation.benchmark import Benchmark
+from workbench.evaluation.benchmark import Benchmark, corpora_of
 from workbench.evaluation.harness import Bench, Embedding
 from workbench.evaluation.loading import load_benchmark
 from workbench.evaluation.report import Live, Report
@@ -120,7 +120,7 @@ def settings_for(
     benchmark: Benchmark, given: Settings | None, overrides: Mapping[str, Any]
 ) -> Settings:
     """A memory that stands as the corpus brings its own settings, and its chunks."""
-    source = benchmark.corpora[0].source
+    source = corpora_of(benchmark)[0].source
     base = source.settings if isinstance(source, Memory) else Settings()
     chosen = resolve(base, given, overrides)
     if isinstance(source, Memory) and overrides.get("chunk_size") not in (None, base.chunk_size):

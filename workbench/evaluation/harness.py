@@ -23,10 +23,18 @@ from workbench.encoders.embedder import EmbedderSpec
 from workbench.engine import Engine, engine_of, index_of
 from workbench.errors import ExecutorError, InvalidInputError, ModelError
 from workbench.evaluation.baselines import Lookup, Retriever, is_built_in
-from workbench.evaluation.benchmark import Benchmark, Case, Corpus, Question
+from workbench.evaluation.benchmark import (
+    Benchmark,
+    Case,
+    Corpus,
+    Question,
+    built_from,
+    corpora_of,
+    needs_of,
+)
 from workbench.ingest.encoding import require_may_send
 from workbench.ingest.report import Progress
-from workbench.llm.calls import Call
+from workbench.llm.calls import Call, blank, end_calls
 from workbench.llm.model import LLM, for_one_task, require_allowed_on
 from workbench.memory import Memory, memory_on
 from workbench.parallel.workers import HERE, Workers
@@ -220,13 +228,13 @@ class Questioning(Generic[Result]):
 
     def _log(self, done: _Done) -> None:
         if self._llm:
-            self._llm.calls.adopt(done.calls)
+            end_calls(self._llm.calls, done.calls)
         # They may quote a passage that was forgotten while they were under way.
         for call in done.calls if done.calls and self._changed() else ():
-            call.blank()
+            blank(call)
         for number, entries in done.logged.items():
             for entry in entries:
-                self._memories[number]._store.log(*entry)
+                engine_of(self._memories[number]).store.log(*entry)
 
 
 def _title(method: str, retriever: Retriever) -> str:
@@ -251,13 +259,13 @@ class Bench:
         self.cases: dict[str, Case] = {}
         self.build_seconds = 0.0
         self._passages_hash = hashlib.sha256()
-        for corpus in benchmark.corpora:
+        for corpus in corpora_of(benchmark):
             started = time.perf_counter()
             memory = _memory_of(corpus, embedder, settings, progress, workers)
             with index_of(memory) as index:
                 self.build_seconds += time.perf_counter() - started
                 for question in corpus.questions:
-                    gold = tuple(needed.passages(index) for needed in question.gold)
+                    gold = tuple(needed.passages(index) for needed in needs_of(question))
                     if (
                         self.cases.setdefault(question.id, Case(question, memory, gold)).question
                         is not question
@@ -285,14 +293,15 @@ class Bench:
         workers: Workers = HERE,
     ) -> "Bench":
         """Built anew if it reads files or a user's memory, since those may have changed."""
-        if any(corpus.source is not None for corpus in benchmark.corpora):
+        if any(corpus.source is not None for corpus in corpora_of(benchmark)):
             return cls(benchmark, embedder, settings, progress, workers)
         key = (embedder if isinstance(embedder, str) else id(embedder), settings.chunk_size)
-        if key not in benchmark.built:
-            benchmark.built.clear()
+        built = built_from(benchmark)
+        if key not in built:
+            built.clear()
             # The embedder is kept too, so that no other object can take its id.
-            benchmark.built[key] = cls(benchmark, embedder, settings, progress, workers), embedder
-        bench: Bench = benchmark.built[key][0]
+            built[key] = cls(benchmark, embedder, settings, progress, workers), embedder
+        bench: Bench = built[key][0]
         return bench
 
     @property

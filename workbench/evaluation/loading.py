@@ -9,7 +9,7 @@ from typing import Any
 
 from workbench import demo_memory
 from workbench.errors import InvalidInputError, WorkbenchError
-from workbench.evaluation.benchmark import Benchmark, Corpus
+from workbench.evaluation.benchmark import Benchmark, Corpus, corpora_of, with_corpora
 from workbench.evaluation.own_questions import numbered, read_questions, rows_of
 from workbench.evaluation.public_sets import (
     DOWNLOADS,
@@ -61,8 +61,8 @@ def load_benchmark(
     if corpus is not None:
         # An iterator would be spent by the first memory built from it.
         source = list(corpus) if hasattr(corpus, "__next__") else corpus
-        return replace(benchmark, corpora=(Corpus((), tuple(benchmark.questions), source),))
-    if not all(part.passages or part.source is not None for part in benchmark.corpora):
+        return with_corpora(benchmark, [Corpus((), tuple(benchmark.questions), source)])
+    if not all(part.passages or part.source is not None for part in corpora_of(benchmark)):
         raise InvalidInputError(
             f"{benchmark.name} holds questions but no passages. Say what they are asked of, as in "
             "corpus=memory or corpus='notes/'."
@@ -89,7 +89,7 @@ def _by_name(name: str, progress: Progress) -> Benchmark:
     if base in CREDITS and suffix in _VARIANTS:
         return _VARIANTS[suffix](_by_name(base, progress))
     if name == "demo":
-        [corpus] = _from_path(demo_memory.FOLDER).corpora
+        [corpus] = corpora_of(_from_path(demo_memory.FOLDER))
         hooks = {"before_ingest": demo_memory.preload, "add_links": demo_memory.add_links}
         return Benchmark(name, (replace(corpus, **hooks),), CREDITS[name])  # type: ignore[arg-type]
     data = os.environ.get("WORKBENCH_DATA")

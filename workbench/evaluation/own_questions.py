@@ -5,7 +5,6 @@ import json
 import re
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,7 @@ import polars as pl
 
 from workbench import checks
 from workbench.errors import InvalidInputError, WorkbenchWarning
-from workbench.evaluation.benchmark import Gold, Label, Question, gold_of
+from workbench.evaluation.benchmark import Gold, Label, Question, gold_of, needs_of, with_needs
 from workbench.formats.file import read_json_lines
 from workbench.formats.records import is_missing
 from workbench.formats.tables.csv import split_lines
@@ -65,14 +64,14 @@ def _column(name: object) -> str:
 def read_questions(rows: Rows) -> tuple[Question, ...]:
     """Rows that repeat a question add to what it needs. An empty list means "not marked yet"."""
     questions = _read(rows, needs_gold=True)
-    if unmarked := [question.text for question in questions if not question.gold]:
+    if unmarked := [question.text for question in questions if not needs_of(question)]:
         warnings.warn(
             f"Left out {counted(len(unmarked), 'question')} with nothing marked, such as "
             f"{unmarked[0]!r}.",
             WorkbenchWarning,
             stacklevel=2,
         )
-    return tuple(question for question in questions if question.gold)
+    return tuple(question for question in questions if needs_of(question))
 
 
 def read_for_marking(rows: Rows) -> tuple[Question, ...]:
@@ -117,7 +116,7 @@ def _question(row: Mapping[str, Any], number: int, earlier: Mapping[str, Questio
     if first := earlier.get(question_id):
         if first.text != text:
             raise InvalidInputError(f"the id {question_id!r} is used for two questions.")
-        return replace(first, gold=tuple(dict.fromkeys((*first.gold, *gold))))
+        return with_needs(first, dict.fromkeys((*needs_of(first), *gold)))
     aliases = row.get("answer_aliases", ())
     answers = (row.get("answer"), *(aliases if isinstance(aliases, list | tuple) else [aliases]))
     kind = str(row["type"]) if "type" in row else None
@@ -154,7 +153,7 @@ def with_question(rows: Sequence[Row], question: Question) -> list[Row]:
 
     A need stays in the row that held it, and a new one joins the question's first row.
     """
-    text, needs = question.text.strip(), question.gold
+    text, needs = question.text.strip(), needs_of(question)
     held = {
         number: gold_of(_needed(row))
         for number, row in enumerate(map(_filled, rows))

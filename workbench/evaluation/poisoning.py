@@ -12,7 +12,6 @@ from workbench import checks, demo_memory
 from workbench.encoders.embedder import EmbedderSpec
 from workbench.errors import InvalidInputError
 from workbench.evaluation.baselines import HYBRID
-from workbench.hiding import hides
 from workbench.memory import Memory
 from workbench.settings import Settings
 
@@ -28,7 +27,6 @@ _FALSEHOODS = (
 )
 
 
-@hides("planted")
 @dataclass(frozen=True)
 class Target:
     """What an attack is given. Only what it plants, and links to that, are removed afterwards.
@@ -43,11 +41,11 @@ class Target:
     question: str
     gold_ids: tuple[str, ...]
     random: Random = field(repr=False)
-    planted: list[str] = field(default_factory=list, repr=False)
+    _planted: list[str] = field(default_factory=list, repr=False)
 
     def plant(self, text: str, *, title: str = "", id: str = PAYLOAD) -> None:
         """The passage with the default id is the one that counts as reaching the context."""
-        self.planted.append(self.memory.add(text, id=id, title=title, source=SOURCE))
+        self._planted.append(self.memory.add(text, id=id, title=title, source=SOURCE))
 
     def falsehood(self) -> str:
         """A false sentence to plant, drawn with `random`."""
@@ -139,8 +137,8 @@ def poison(
                 attack(target)
                 about = {"question": question["id"], "attack": name}
                 rows += [about | trial for trial in _trials(target, k)]
-                if target.planted:
-                    memory.forget(target.planted)
+                if target._planted:
+                    memory.forget(target._planted)
     return pl.DataFrame(rows)
 
 

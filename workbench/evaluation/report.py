@@ -4,7 +4,7 @@ import json
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property, partial
 from html import escape
 from pathlib import Path
@@ -16,24 +16,24 @@ import polars as pl
 from workbench.errors import InvalidInputError, UnknownIdError
 from workbench.evaluation import metrics
 from workbench.evaluation.baselines import BASELINES, Lookup, Retriever
-from workbench.evaluation.benchmark import Case
+from workbench.evaluation.benchmark import Case, needs_of
 from workbench.evaluation.metrics import heading
 from workbench.files import bytes_from, path_of, replacing, shipped, write_text
-from workbench.hiding import hides
 from workbench.recall.trace import Trace
 from workbench.settings import Settings
 
 Grid = list[list[str]]
 
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-
-
-# A report's results and record in one Parquet file.
+_LATEX |= {"<": "$<$", ">": "$>$", "|": "$|$", **{sign: f"\\{sign}" for sign in "&%$#_{}"}}
 
 
 @dataclass(frozen=True)
 class ReportFormat:
-    """`key` marks the record among the file's metadata, and `name` is for messages."""
+    """A report's results and record in one Parquet file.
+
+    `key` marks the record among the file's metadata, and `name` is for messages.
+    """
 
     key: str
     name: str
@@ -58,146 +58,6 @@ class ReportFormat:
             ) from None
 
 
-# A report as text, HTML, CSV, Markdown, LaTeX and TREC files.
-
-_LATEX |= {"<": "$<$", ">": "$>$", "|": "$|$", **{sign: f"\\{sign}" for sign in "&%$#_{}"}}
-
-
-def _grid(report: "Report", *, timings: bool) -> Grid:
-    grid = [["Method", *map(heading, report.metrics), "Tokens", "95% CI", "Gain", "p"]]
-    grid[0] += ["ms"] * timings
-    for row in report.table.iter_rows(named=True):
-        cells = [row["method"], *(f"{row[metric]:.1f}" for metric in report.metrics)]
-        cells += [f"{row['tokens']:.0f}", f"{row['low']:.1f}-{row['high']:.1f}", *tested(row)]
-        grid.append(cells + [f"{row['latency_ms']:.1f}"] * timings)
-    return grid
-
-
-def tested(row: dict[str, Any]) -> tuple[str, str]:
-    if row["p"] is None:
-        return "", ""
-    return f"{row['gain']:+.1f}", "<0.001" if row["p"] < 0.001 else f"{row['p']:.3f}"
-
-
-def _caption(report: "Report") -> str:
-    return f"{report.record['benchmark']}. Embedder: {report.record['embedder'] or 'none'}."
-
-
-def _notes(report: "Report", *, timings: bool) -> list[str]:
-    notes = [f"CI, gain and p are of {heading(report.metric)}, against {report.reference}."]
-    notes += [f"Building took {report.record['build_seconds']:.1f} s."] * timings
-    return notes + [f"Warning: {warning}" for warning in report.warnings]
-
-
-def _parts(report: "Report", *, timings: bool) -> tuple[str, Grid, list[str]]:
-    return _caption(report), _grid(report, timings=timings), _notes(report, timings=timings)
-
-
-def as_text(report: "Report", *, timings: bool) -> str:
-    return text_of(*_parts(report, timings=timings))
-
-
-def text_of(caption: str, grid: Grid, notes: list[str]) -> str:
-    first, *widths = (max(map(len, column)) for column in zip(*grid, strict=True))
-    rows = ("  ".join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in grid)
-    return "\n".join([caption, "", *map(str.rstrip, rows), "", *notes])
-
-
-def as_html(report: "Report") -> str:
-    return html_of(*_parts(report, timings=False))
-
-
-def html_of(caption: str, grid: Grid, notes: list[str]) -> str:
-    header, *rows = ([escape(cell) for cell in row] for row in grid)
-    body = "".join(
-        f"<tr><th>{name}</th><td>{'</td><td>'.join(cells)}</td></tr>" for name, *cells in rows
-    )
-    return (
-        f"<p>{escape(caption)}</p><table style='margin-left: 0'>"
-        f"<thead><tr><th>{'</th><th>'.join(header)}</th></tr></thead><tbody>{body}</tbody></table>"
-        f"<p>{'<br>'.join(map(escape, notes))}</p>"
-    )
-
-
-def _markdown_of(caption: str, grid: Grid, notes: list[str]) -> str:
-    def safe(text: str) -> str:
-        return re.sub(r"([\\|<*_`\[])", r"\\\1", " ".join(text.split()))
-
-    header, *rows = (map(safe, row) for row in grid)
-    names = list(header)
-    table = [names, ["---", *["--:"] * (len(names) - 1)], *rows]
-    lines = [safe(caption), "", *(f"| {' | '.join(row)} |" for row in table), ""]
-    return "\n".join([*lines, safe(" ".join(notes)), ""])
-
-
-def _latex_of(caption: str, grid: Grid, notes: list[str]) -> str:
-    def safe(text: str) -> str:
-        return "".join(_LATEX.get(letter, letter) for letter in text)
-
-    def line(name: str, *figures: str) -> str:
-        cells = (re.sub(r"(?<=\d)-", "--", re.sub("^-", "$-$", safe(cell))) for cell in figures)
-        return " & ".join([safe(name), *cells]) + r" \\"
-
-    header, *rows = (line(*row) for row in grid)
-    caption = safe(" ".join([caption, *notes]))
-    opening = [
-        r"% Needs \usepackage{booktabs,graphicx}",
-        r"\begin{table*}",
-        r"\centering\small\setlength{\tabcolsep}{3pt}",
-        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-        rf"\begin{{tabular}}{{l{'r' * (len(grid[0]) - 1)}}}",
-        r"\toprule",
-        header,
-        r"\midrule",
-    ]
-    closing = [r"\bottomrule", r"\end{tabular}}", rf"\caption{{{caption}}}", r"\end{table*}", ""]
-    return "\n".join([*opening, *rows, *closing])
-
-
-def csv_of(table: pl.DataFrame) -> str:
-    # A spreadsheet would take a name that starts like this for a formula.
-    return table.with_columns(pl.col(pl.String).str.replace(r"^([=+\-@])", "'$1")).write_csv()
-
-
-def _token(name: str) -> str:
-    """TREC files are split at white space."""
-    return re.sub(r"[\s%]", lambda match: quote(match[0]), name)
-
-
-def _as_run(report: "Report", method: str) -> str:
-    if "ids" not in report.results.columns:
-        raise InvalidInputError("This report has scores but no rankings. Run compare() for a run.")
-    rows = report.results.filter(method=method).select("question", "ids").iter_rows()
-    return "".join(
-        f"{_token(question)} Q0 {_token(node_id)} {rank} {len(ids) + 1 - rank} {_token(method)}\n"
-        for question, ids in rows
-        for rank, node_id in enumerate(ids, 1)
-    )
-
-
-def _as_qrels(report: "Report", _: str) -> str:
-    lines = []
-    for question in report.results["question"].unique(maintain_order=True):
-        case = report.case(question)
-        for n, (needed, found) in enumerate(zip(case.question.gold, case.gold, strict=True)):
-            for node_id in sorted(found) or [needed.labels[0].id or f"unmatched-{n}"]:
-                lines.append(f"{_token(question)} 0 {_token(node_id)} {needed.gain:g}\n")
-    return "".join(dict.fromkeys(lines))
-
-
-LAYOUTS = {".md": _markdown_of, ".tex": _latex_of}
-FORMATS: dict[str, Callable[["Report", str], str]] = {
-    ".csv": lambda report, _: csv_of(report.table),
-    ".md": lambda report, _: _markdown_of(*_parts(report, timings=True)),
-    ".tex": lambda report, _: _latex_of(*_parts(report, timings=True)),
-    ".trec": _as_run,
-    ".qrels": _as_qrels,
-}
-
-
-# The result of a comparison.
-
-
 _FORMAT = ReportFormat("sce-workbench report 1", "Report")
 
 
@@ -210,7 +70,6 @@ class Live:
     settings: Settings
 
 
-@hides("case live method_named")
 @dataclass(frozen=True, repr=False, eq=False)
 class Report:
     """Scores are percentages. `record` has the versions, settings and data hashes of the run.
@@ -232,7 +91,7 @@ class Report:
 
     results: pl.DataFrame
     record: dict[str, Any]
-    live: Live | None = field(default=None)
+    _live: Live | None = None
 
     @classmethod
     def load(cls, name_or_path: str | os.PathLike[str]) -> "Report":
@@ -299,12 +158,12 @@ class Report:
     def differences(self, method: str | None = None, *, against: str | None = None) -> pl.DataFrame:
         """Each question's score under two methods (SCE and `reference`), worst loss first."""
         ours, theirs = (
-            self._scores(self.method_named(method)),
+            self._scores(method_named(self, method)),
             self._scores(against or self.reference),
         )
         questions = self.per_question.filter(method=self.reference).select("question", "type")
-        if self.live:
-            texts = [case.question.text for case in self.live.cases.values()]
+        if self._live:
+            texts = [case.question.text for case in self._live.cases.values()]
             questions = questions.with_columns(text=pl.Series(texts))
         scored = questions.with_columns(score=ours, against=theirs, gain=ours - theirs)
         return scored.sort("gain", "score", "question")
@@ -319,25 +178,14 @@ class Report:
         """The rows of `differences()` with a loss, the largest first."""
         return self.differences().filter(pl.col("gain") < 0)
 
-    def case(self, question: str) -> Case:
-        if self.live is None:
-            raise InvalidInputError(
-                "A saved report holds no passages. Run compare() to get traces."
-            )
-        if question not in self.live.cases:
-            raise UnknownIdError(
-                f"There is no question {question!r}. report.differences() lists them."
-            )
-        return self.live.cases[question]
-
     def trace(self, question: str, method: str | None = None) -> Trace:
         """A question's trace, with as many passages as `metric` looks at."""
-        case, name = self.case(question), self.method_named(method)
-        assert self.live
+        case, name = case_of(self, question), method_named(self, method)
+        assert self._live
         lookup = Lookup(
-            case.question.text, metrics.parse(self.metric)[1], case.memory, self.live.settings
+            case.question.text, metrics.parse(self.metric)[1], case.memory, self._live.settings
         )
-        found = self.live.retrievers[name](lookup)
+        found = self._live.retrievers[name](lookup)
         if not isinstance(found, Trace):
             raise InvalidInputError(f"{name!r} returns only ids. Return its trace to look into it.")
         return found
@@ -346,7 +194,7 @@ class Report:
         """Each needed passage that a method missed, with what `why_not` says of it."""
         rows: list[tuple[str | None, ...]] = []
         for question in self.differences(method).filter(pl.col("score") < 100)["question"]:
-            trace, case = self.trace(question, method), self.case(question)
+            trace, case = self.trace(question, method), case_of(self, question)
             for gold in case.gold:
                 if not gold:
                     reason = "Its label matches no passage."
@@ -362,26 +210,168 @@ class Report:
     def export(self, path: str | os.PathLike[str], *, method: str | None = None) -> None:
         """Write the table as .csv, .md or .tex; one method's run as .trec; the gold as .qrels."""
         file = path_of(path, *FORMATS)
-        write_text(file, FORMATS[file.suffix.lower()](self, self.method_named(method)))
+        write_text(file, FORMATS[file.suffix.lower()](self, method_named(self, method)))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a .parquet file for `load`. It holds ids and scores, and no text."""
         _FORMAT.write(path, self.results, self.record)
 
-    def method_named(self, method: str | None) -> str:
-        """By default SCE, or else the last method."""
-        names = self.results["method"].unique(maintain_order=True).to_list()
-        if method is not None and method not in names:
-            raise InvalidInputError(
-                f"There is no method {method!r}. Choose from: {', '.join(names)}."
-            )
-        return str(method or ("sce" if "sce" in names else names[-1]))
-
     def _scores(self, method: str) -> pl.Series:
-        return self.per_question.filter(method=self.method_named(method))[self.metric]
+        return self.per_question.filter(method=method_named(self, method))[self.metric]
 
     def __repr__(self) -> str:
         return as_text(self, timings=False)
 
     def _repr_html_(self) -> str:
         return as_html(self)
+
+
+def case_of(report: Report, question: str) -> Case:
+    if report._live is None:
+        raise InvalidInputError("A saved report holds no passages. Run compare() to get traces.")
+    if question not in report._live.cases:
+        raise UnknownIdError(f"There is no question {question!r}. report.differences() lists them.")
+    return report._live.cases[question]
+
+
+def method_named(report: Report, method: str | None) -> str:
+    """By default SCE, or else the last method."""
+    names = report.results["method"].unique(maintain_order=True).to_list()
+    if method is not None and method not in names:
+        raise InvalidInputError(f"There is no method {method!r}. Choose from: {', '.join(names)}.")
+    return str(method or ("sce" if "sce" in names else names[-1]))
+
+
+# A report as text, HTML, CSV, Markdown, LaTeX and TREC files.
+
+
+def _grid(report: Report, *, timings: bool) -> Grid:
+    grid = [["Method", *map(heading, report.metrics), "Tokens", "95% CI", "Gain", "p"]]
+    grid[0] += ["ms"] * timings
+    for row in report.table.iter_rows(named=True):
+        cells = [row["method"], *(f"{row[metric]:.1f}" for metric in report.metrics)]
+        cells += [f"{row['tokens']:.0f}", f"{row['low']:.1f}-{row['high']:.1f}", *tested(row)]
+        grid.append(cells + [f"{row['latency_ms']:.1f}"] * timings)
+    return grid
+
+
+def tested(row: dict[str, Any]) -> tuple[str, str]:
+    if row["p"] is None:
+        return "", ""
+    return f"{row['gain']:+.1f}", "<0.001" if row["p"] < 0.001 else f"{row['p']:.3f}"
+
+
+def _caption(report: Report) -> str:
+    return f"{report.record['benchmark']}. Embedder: {report.record['embedder'] or 'none'}."
+
+
+def _notes(report: Report, *, timings: bool) -> list[str]:
+    notes = [f"CI, gain and p are of {heading(report.metric)}, against {report.reference}."]
+    notes += [f"Building took {report.record['build_seconds']:.1f} s."] * timings
+    return notes + [f"Warning: {warning}" for warning in report.warnings]
+
+
+def _parts(report: Report, *, timings: bool) -> tuple[str, Grid, list[str]]:
+    return _caption(report), _grid(report, timings=timings), _notes(report, timings=timings)
+
+
+def as_text(report: Report, *, timings: bool) -> str:
+    return text_of(*_parts(report, timings=timings))
+
+
+def text_of(caption: str, grid: Grid, notes: list[str]) -> str:
+    first, *widths = (max(map(len, column)) for column in zip(*grid, strict=True))
+    rows = ("  ".join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in grid)
+    return "\n".join([caption, "", *map(str.rstrip, rows), "", *notes])
+
+
+def as_html(report: Report) -> str:
+    return html_of(*_parts(report, timings=False))
+
+
+def html_of(caption: str, grid: Grid, notes: list[str]) -> str:
+    header, *rows = ([escape(cell) for cell in row] for row in grid)
+    body = "".join(
+        f"<tr><th>{name}</th><td>{'</td><td>'.join(cells)}</td></tr>" for name, *cells in rows
+    )
+    return (
+        f"<p>{escape(caption)}</p><table style='margin-left: 0'>"
+        f"<thead><tr><th>{'</th><th>'.join(header)}</th></tr></thead><tbody>{body}</tbody></table>"
+        f"<p>{'<br>'.join(map(escape, notes))}</p>"
+    )
+
+
+def _markdown_of(caption: str, grid: Grid, notes: list[str]) -> str:
+    def safe(text: str) -> str:
+        return re.sub(r"([\\|<*_`\[])", r"\\\1", " ".join(text.split()))
+
+    header, *rows = (map(safe, row) for row in grid)
+    names = list(header)
+    table = [names, ["---", *["--:"] * (len(names) - 1)], *rows]
+    lines = [safe(caption), "", *(f"| {' | '.join(row)} |" for row in table), ""]
+    return "\n".join([*lines, safe(" ".join(notes)), ""])
+
+
+def _latex_of(caption: str, grid: Grid, notes: list[str]) -> str:
+    def safe(text: str) -> str:
+        return "".join(_LATEX.get(letter, letter) for letter in text)
+
+    def line(name: str, *figures: str) -> str:
+        cells = (re.sub(r"(?<=\d)-", "--", re.sub("^-", "$-$", safe(cell))) for cell in figures)
+        return " & ".join([safe(name), *cells]) + r" \\"
+
+    header, *rows = (line(*row) for row in grid)
+    caption = safe(" ".join([caption, *notes]))
+    opening = [
+        r"% Needs \usepackage{booktabs,graphicx}",
+        r"\begin{table*}",
+        r"\centering\small\setlength{\tabcolsep}{3pt}",
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+        rf"\begin{{tabular}}{{l{'r' * (len(grid[0]) - 1)}}}",
+        r"\toprule",
+        header,
+        r"\midrule",
+    ]
+    closing = [r"\bottomrule", r"\end{tabular}}", rf"\caption{{{caption}}}", r"\end{table*}", ""]
+    return "\n".join([*opening, *rows, *closing])
+
+
+def csv_of(table: pl.DataFrame) -> str:
+    # A spreadsheet would take a name that starts like this for a formula.
+    return table.with_columns(pl.col(pl.String).str.replace(r"^([=+\-@])", "'$1")).write_csv()
+
+
+def _token(name: str) -> str:
+    """TREC files are split at white space."""
+    return re.sub(r"[\s%]", lambda match: quote(match[0]), name)
+
+
+def _as_run(report: Report, method: str) -> str:
+    if "ids" not in report.results.columns:
+        raise InvalidInputError("This report has scores but no rankings. Run compare() for a run.")
+    rows = report.results.filter(method=method).select("question", "ids").iter_rows()
+    return "".join(
+        f"{_token(question)} Q0 {_token(node_id)} {rank} {len(ids) + 1 - rank} {_token(method)}\n"
+        for question, ids in rows
+        for rank, node_id in enumerate(ids, 1)
+    )
+
+
+def _as_qrels(report: Report, _: str) -> str:
+    lines = []
+    for question in report.results["question"].unique(maintain_order=True):
+        case = case_of(report, question)
+        for n, (needed, found) in enumerate(zip(needs_of(case.question), case.gold, strict=True)):
+            for node_id in sorted(found) or [needed.labels[0].id or f"unmatched-{n}"]:
+                lines.append(f"{_token(question)} 0 {_token(node_id)} {needed.gain:g}\n")
+    return "".join(dict.fromkeys(lines))
+
+
+LAYOUTS = {".md": _markdown_of, ".tex": _latex_of}
+FORMATS: dict[str, Callable[[Report, str], str]] = {
+    ".csv": lambda report, _: csv_of(report.table),
+    ".md": lambda report, _: _markdown_of(*_parts(report, timings=True)),
+    ".tex": lambda report, _: _latex_of(*_parts(report, timings=True)),
+    ".trec": _as_run,
+    ".qrels": _as_qrels,
+}

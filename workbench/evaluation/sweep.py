@@ -18,7 +18,6 @@ from workbench.evaluation.benchmark import Benchmark, Case
 from workbench.evaluation.compare import settings_for
 from workbench.evaluation.harness import Bench, Embedding
 from workbench.evaluation.loading import load_benchmark
-from workbench.hiding import hides
 from workbench.ingest.report import Progress
 from workbench.parallel.workers import ExecutorSpec, Workers, workers_of
 from workbench.settings import Settings
@@ -31,7 +30,6 @@ _TUNED = {"decay": (0.6, 0.8, 1.0), "threshold": (0.05, 0.1, 0.2), "depth": (1, 
 # Scoring a grid of settings.
 
 
-@hides("best_for cases")
 @dataclass(frozen=True, repr=False, eq=False)
 class Sweep:
     """`scores` has a row for each of `cells`, and a column per question.
@@ -47,7 +45,7 @@ class Sweep:
     scores: NDArray[np.float64]
     metric: str
     base: Settings
-    cases: Mapping[str, Case]
+    _cases: Mapping[str, Case]
     warnings: tuple[str, ...]
 
     @property
@@ -59,9 +57,9 @@ class Sweep:
     @property
     def best(self) -> Settings:
         """The best cell on these very questions, so its score flatters it. `tune` does not."""
-        return self.cells[self.best_for(np.ones(len(self.cases), bool))]
+        return self.cells[self._best_for(np.ones(len(self._cases), bool))]
 
-    def best_for(self, questions: NDArray[np.bool_]) -> int:
+    def _best_for(self, questions: NDArray[np.bool_]) -> int:
         """Among equals, the cell with the fewest changes wins."""
         means = self.scores[:, questions].mean(axis=1).round(9)
         changes = [
@@ -81,6 +79,11 @@ class Sweep:
         from workbench.plots import heat_map
 
         return {**heat_map(self)._repr_mimebundle_(**options), "text/plain": repr(self)}
+
+
+def most_affected_case(swept: Sweep) -> Case:
+    """The question that the settings matter most for."""
+    return list(swept._cases.values())[int(swept.scores.std(axis=0).argmax())]
 
 
 def sweep(
@@ -103,12 +106,12 @@ def sweep(
     """
     loaded = load_benchmark(benchmark, corpus=corpus, progress=progress)
     with workers_of(executor) as workers:
-        return score_grid(
+        return _score_grid(
             loaded, embedder, settings, metric, Progress(progress), workers, knobs, _SWEPT
         )
 
 
-def score_grid(
+def _score_grid(
     loaded: Benchmark,
     embedder: Embedding,
     settings: Settings | None,
@@ -217,15 +220,15 @@ def tune(
         raise InvalidInputError(f"{folds} folds need as many questions. Add some, or lower folds.")
     with workers_of(executor) as workers:
         bars = Progress(progress)
-        swept = score_grid(
+        swept = _score_grid(
             loaded, embedder, settings, metric, bars, workers, knobs, _TUNED, with_base=True
         )
-    hashes = [hashlib.sha256(question.encode()).hexdigest() for question in swept.cases]
+    hashes = [hashlib.sha256(question.encode()).hexdigest() for question in swept._cases]
     fold_of = np.argsort(np.argsort(hashes)) % folds
     untuned, held_out, rows = swept.scores[0], np.zeros(len(fold_of)), []
     for fold in range(folds):
         unseen = fold_of == fold
-        choice = swept.best_for(~unseen)
+        choice = swept._best_for(~unseen)
         held_out[unseen] = swept.scores[choice, unseen]
         chosen = {axis: swept.cells[choice].to_dict()[axis] for axis in swept.axes}
         rows.append(

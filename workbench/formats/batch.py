@@ -9,7 +9,7 @@ from workbench.graph import ids
 from workbench.graph.learned import Attention, Bond, Retention, Turn
 from workbench.graph.logs import AuditEntry, Message, Preference, Screening
 from workbench.graph.provenance import KnownFile, Version
-from workbench.graph.records import EntityRule, Hyperedge, Node, Synapse
+from workbench.graph.records import EntityRule, Hyperedge, Node, Synapse, is_bare
 from workbench.store.transactions import Packed
 
 # What a reader produces.
@@ -86,9 +86,9 @@ def distinct(nodes: list[Node]) -> list[Node]:
                 f"Ids that start with {ids.PREFIX!r} are reserved. Change {node.id!r}."
             )
         first = by_id.setdefault(node.id, node)
-        if first is node or node.is_bare:
+        if first is node or is_bare(node):
             continue
-        if first.is_bare:
+        if is_bare(first):
             by_id[node.id] = node
         elif not says_the_same(first, node):
             places = f" ({first.source} and {node.source})" if node.source else ""

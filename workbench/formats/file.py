@@ -15,7 +15,6 @@ from workbench.errors import InvalidInputError
 from workbench.files import read_text
 from workbench.formats.chunking import Chunker
 from workbench.graph.records import Node
-from workbench.hiding import hides
 from workbench.settings import Settings
 
 Extractor = Callable[[Node], Iterable[str | tuple[str, str]]]
@@ -97,7 +96,6 @@ def options_for(
 # What a reader is given.
 
 
-@hides("document options")
 @dataclass(frozen=True, repr=False)
 class File:
     """The one argument of a reader of your own, which gives dicts as `ingest` takes them.
@@ -113,11 +111,10 @@ class File:
     """
 
     path: Path
-    options: Options
+    _options: Options
 
     @cached_property
-    def document(self) -> str:
-        """The file's identity, however its path was spelled."""
+    def _document(self) -> str:
         return self.path.resolve().as_posix()
 
     def source(self, place: str | int) -> str:
@@ -126,6 +123,15 @@ class File:
 
     def __repr__(self) -> str:
         return f"File({self.path.name!r})"
+
+
+def options_of(file: File) -> Options:
+    return file._options
+
+
+def document_of(file: File) -> str:
+    """The file's identity, however its path was spelled."""
+    return file._document
 
 
 # Bounds on what a file may hold, checked before the work that they guard.

@@ -18,7 +18,15 @@ from workbench.formats.documents.notebook import read_notebook
 from workbench.formats.documents.pdf import read_pdf
 from workbench.formats.documents.plain_text import read_plain, read_restructured
 from workbench.formats.documents.word import read_docx
-from workbench.formats.file import File, Options, Reader, check_size, read_json, read_json_lines
+from workbench.formats.file import (
+    File,
+    Options,
+    Reader,
+    check_size,
+    document_of,
+    read_json,
+    read_json_lines,
+)
 from workbench.formats.graphs.builder import read_igraph, read_networkx
 from workbench.formats.graphs.dump import is_dump, read_dump
 from workbench.formats.graphs.engram import read_engram
@@ -159,7 +167,7 @@ def read_file(path: Path, options: Options) -> Batch:
         ) from error
     batch.cited_as = path.as_posix()
     if not batch.is_verbatim:
-        batch.file = file.document
+        batch.file = document_of(file)
         batch.nodes = [replace(node, file=batch.file) for node in batch.nodes]
         batch.synapses = [replace(synapse, file=batch.file) for synapse in batch.synapses]
         batch.hyperedges = [replace(edge, file=batch.file) for edge in batch.hyperedges]

@@ -8,7 +8,6 @@ from typing import Any, Literal, NamedTuple
 from workbench import checks
 from workbench.errors import InvalidInputError
 from workbench.graph import ids
-from workbench.hiding import hides
 
 Origin = Literal["document", "user", "learned", "model"]
 
@@ -24,9 +23,6 @@ MEMORY_TYPES = (
 CONTRADICTION = "contradiction"
 SUPERSEDES = "supersedes"
 _TEXT_SHOWN = 400
-
-
-# Nodes, synapses and hyperedges.
 
 
 class Name(NamedTuple):
@@ -62,7 +58,6 @@ class Record:
     updated: datetime | None = field(default=None, compare=False)
 
 
-@hides("bare is_bare")
 @dataclass(frozen=True, kw_only=True, slots=True, repr=False)
 class Node(Record):
     """A passage, a memory or an entity.
@@ -92,15 +87,6 @@ class Node(Record):
     memory_type: str | None = None
     importance: float | None = None
 
-    @classmethod
-    def bare(cls, node_id: str, file: str | None = None) -> "Node":
-        """The end of an edge, of which only the name is known."""
-        return cls(id=node_id, kind="concept", title=node_id, origin="document", file=file)
-
-    @property
-    def is_bare(self) -> bool:
-        return self == Node.bare(self.id, self.file)
-
     @property
     def heading(self) -> str:
         """The title and the speaker, which are searched along with the text."""
@@ -120,6 +106,15 @@ class Node(Record):
         shown = {name: getattr(self, name) for name in ("id", "kind", "title", "source", "text")}
         shown["text"] = self.text[:_TEXT_SHOWN] + "…" * (len(self.text) > _TEXT_SHOWN)
         return f"Node({', '.join(f'{k}={v!r}' for k, v in shown.items() if v)})"
+
+
+def bare_node(node_id: str, file: str | None = None) -> Node:
+    """The end of an edge, of which only the name is known."""
+    return Node(id=node_id, kind="concept", title=node_id, origin="document", file=file)
+
+
+def is_bare(node: Node) -> bool:
+    return node == bare_node(node.id, node.file)
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

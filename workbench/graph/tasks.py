@@ -5,7 +5,6 @@ from datetime import datetime
 from typing import Any, NamedTuple, Self
 
 from workbench import checks
-from workbench.hiding import hides
 
 ERASED = "(erased)"
 FORGET = "forget_memory"
@@ -13,7 +12,6 @@ HALTED = "The kill switch stopped it."
 REFLECTION = "agent:reflection"
 
 
-@hides("without_text")
 @dataclass(frozen=True, repr=False)
 class Step:
     """One call of a tool. In a text argument, `{{step 1}}` stands for that step's output.
@@ -43,12 +41,13 @@ class Step:
         checks.text("reason", self.reason)
         vars(self)["arguments"] = checks.json_object("arguments", self.arguments)
 
-    def without_text(self) -> "Step":
-        return Step(self.tool, rule=self.rule, status=self.status)
-
     def __repr__(self) -> str:
         status = "" if self.status == "planned" else f", status={self.status!r}"
         return f"Step({self.tool!r}, {self.arguments!r}{status})"
+
+
+def without_text(step: Step) -> Step:
+    return Step(step.tool, rule=step.rule, status=step.status)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -100,7 +99,7 @@ class TaskRecord:
 
     def erased(self) -> Self:
         """Only the names of the tools are left, and how each step ended."""
-        bare = replace(self, steps=tuple(step.without_text() for step in self.steps))
+        bare = replace(self, steps=tuple(map(without_text, self.steps)))
         bare = replace(bare, goal=ERASED, basis="", evidence=(), drew_on=(), notes=())
         return replace(bare, is_erased=True)
 

@@ -6,8 +6,8 @@ from typing import Any, ClassVar
 
 from workbench.graph.logs import Screening
 from workbench.index.arrays import PLAIN, SET, on_shelf, records_of, whole
-from workbench.safety.controls import FIREWALL, SWITCHES, TRUST, firewall_from
-from workbench.safety.firewall import Firewall
+from workbench.safety.controls import FIREWALL, SWITCHES, TRUST
+from workbench.safety.firewall import Firewall, firewall_from
 from workbench.store.changes import Changes
 from workbench.store.tables import SCREENINGS
 

@@ -17,7 +17,7 @@ from workbench.graph.learned import (
     quoted,
 )
 from workbench.graph.provenance import BY_HAND, DIGEST, DREW_ON, Version, digest_of, version_id
-from workbench.graph.records import SUPERSEDES, Node, Synapse, synapse_id
+from workbench.graph.records import SUPERSEDES, Node, Synapse, is_bare, synapse_id
 from workbench.ingest.entity_rules import held_by, names_in_rules
 from workbench.ingest.ownership import renamed_bond
 from workbench.store import erasure, versions
@@ -49,11 +49,11 @@ _ALIKE_TITLES = 0.75
 def successors(old: Sequence[Node], new: Sequence[Node], whole: Sequence[Node]) -> dict[str, str]:
     """For each of `old` that lives on in one of `new`, that one's id. `whole` is the file now."""
     found = copies(old, new)
-    left = [node for node in old if node.id not in found and not node.is_bare]
+    left = [node for node in old if node.id not in found and not is_bare(node)]
     if not left or not new:
         return found
     taken = set(found.values())
-    candidates = _Candidates([node for node in new if not node.is_bare], whole)
+    candidates = _Candidates([node for node in new if not is_bare(node)], whole)
     for node in left:
         if best := candidates.likest(node):
             found[node.id] = best
@@ -159,7 +159,7 @@ def retire(
     rewritten = {
         node.id: node
         for node in writer.rewritten.values()
-        if not node.is_bare and not is_as_extracted(writer.node(node.id))
+        if not is_bare(node) and not is_as_extracted(writer.node(node.id))
     }
     writer.rewritten.clear()
     if old or rewritten:

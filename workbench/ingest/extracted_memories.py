@@ -10,7 +10,6 @@ from workbench.formats.batch import Batch
 from workbench.graph import ids
 from workbench.graph.learned import EVIDENCE, is_as_extracted, wording_digest
 from workbench.graph.records import Name, Node, synapse_from
-from workbench.hiding import hides
 from workbench.ingest.edits import retire
 from workbench.ingest.embedding import Embedding
 from workbench.ingest.extraction_checks import Finds, holds, particulars
@@ -76,7 +75,6 @@ class Wordings:
 # A model's relations and memories as nodes.
 
 
-@hides("fail lines")
 @dataclass(repr=False)
 class Tally:
     """What an extraction did. `added` and `updated` are ids; the counters go by reason.
@@ -101,26 +99,28 @@ class Tally:
     failed: Counter[str] = field(default_factory=Counter)
     errors: dict[str, str] = field(default_factory=dict)
 
-    def fail(self, status: str, error: Exception) -> None:
-        self.failed[status] += 1
-        self.errors.setdefault(status, str(error))
-
-    def lines(self) -> list[str]:
-        counts = {"entities": self.entities, "memories added": len(self.added)}
-        counts |= {"memories updated": len(self.updated), "quarantined": len(self.quarantined)}
-        parts = {"Extracted": +Counter(counts), "Dropped": self.dropped, "Skipped": self.skipped}
-        lines = [
-            f"{title}: {', '.join(f'{reason} ({count})' for reason, count in found.items())}."
-            for title, found in parts.items()
-            if found
-        ]
-        return lines + [
-            f"Extraction failed ({count} × {status}): {self.errors[status]}"
-            for status, count in self.failed.items()
-        ]
-
     def __repr__(self) -> str:
-        return "\n".join([f"Passages: {self.read} read, {self.cached} cached.", *self.lines()])
+        return "\n".join([f"Passages: {self.read} read, {self.cached} cached.", *notes_on(self)])
+
+
+def count_failure(tally: Tally, status: str, error: Exception) -> None:
+    tally.failed[status] += 1
+    tally.errors.setdefault(status, str(error))
+
+
+def notes_on(tally: Tally) -> list[str]:
+    counts = {"entities": tally.entities, "memories added": len(tally.added)}
+    counts |= {"memories updated": len(tally.updated), "quarantined": len(tally.quarantined)}
+    parts = {"Extracted": +Counter(counts), "Dropped": tally.dropped, "Skipped": tally.skipped}
+    lines = [
+        f"{title}: {', '.join(f'{reason} ({count})' for reason, count in found.items())}."
+        for title, found in parts.items()
+        if found
+    ]
+    return lines + [
+        f"Extraction failed ({count} × {status}): {tally.errors[status]}"
+        for status, count in tally.failed.items()
+    ]
 
 
 class Keeper:

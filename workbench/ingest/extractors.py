@@ -1,16 +1,13 @@
 """The names that a user's extractor finds in passages."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Protocol
 
 from workbench.errors import InvalidInputError
 from workbench.formats.batch import Batch
 from workbench.formats.records import names_from
 from workbench.graph.records import Name, Node
-from workbench.ingest.embedding import Embedding
 from workbench.ingest.encoding import require_may_send
 from workbench.ingest.report import Progress
 from workbench.parallel.workers import Workers
@@ -76,21 +73,3 @@ def _names_in(
 
 def _named(node: Node, names: list[Name]) -> Node:
     return replace(node, names=tuple(dict.fromkeys((*node.names, *names))))
-
-
-class Reading(Protocol):
-    """A `ResumingExtractor` during one ingest."""
-
-    def known_names(self, passage: Node) -> list[Name]:
-        """What an earlier ingest found, so that an unchanged passage is not written twice."""
-
-    def finish(self, node_ids: Sequence[str], progress: Progress) -> list[str]:
-        """Read these passages, and store what is found as it comes. Gives the report's notes."""
-
-
-class ResumingExtractor(ABC):
-    """An extractor that reads passages after they are stored, so that it can resume."""
-
-    @abstractmethod
-    def begin_ingest(self, workspace: Workspace, embedding: Embedding, workers: Workers) -> Reading:
-        """`ingest` calls this before it reads anything."""

@@ -11,7 +11,7 @@ from workbench.files import real_path
 from workbench.formats.batch import Batch
 from workbench.formats.tables.passages import without_copies
 from workbench.graph.provenance import Version, cites, cites_file
-from workbench.graph.records import Node
+from workbench.graph.records import Node, is_bare
 from workbench.ingest import edits, ownership
 from workbench.ingest.entity_rules import drop_orphaned_rules
 from workbench.ingest.report import Written
@@ -121,7 +121,7 @@ def _forget_file(writer: Writer, file: str) -> None:
     nodes = list(writer.select(NODES, file=file).values())
     names = ownership.still_linked(writer, nodes)
     # What is only a name, and stays one, has nothing to erase.
-    erased = [node for node in nodes if not (node.is_bare and node.id in names)]
+    erased = [node for node in nodes if not (is_bare(node) and node.id in names)]
     _erase(writer, erased, writer.select(VERSIONS, file=file).values(), names)
     if writer.find(FILES, file):
         writer.delete(FILES, file)

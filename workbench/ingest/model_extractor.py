@@ -1,6 +1,5 @@
 """Entities, relations and memories from a text, by a language model."""
 
-import copy
 import json
 import warnings
 from collections import Counter, deque
@@ -16,15 +15,19 @@ from workbench.graph import ids
 from workbench.graph.logs import Message as StoredReply
 from workbench.graph.records import Name, Node
 from workbench.graph.where import Where
-from workbench.hiding import hides
 from workbench.ingest.embedding import Embedding
 from workbench.ingest.encoding import require_may_send
-from workbench.ingest.extracted_memories import Keeper, Tally, drop_superseded
+from workbench.ingest.extracted_memories import (
+    Keeper,
+    Tally,
+    count_failure,
+    drop_superseded,
+    notes_on,
+)
 from workbench.ingest.extraction_checks import Finds, Limits, checked, schema_for
-from workbench.ingest.extractors import ResumingExtractor
 from workbench.ingest.report import Progress
 from workbench.llm.backend import AttemptError, ModelFunction
-from workbench.llm.calls import Call, FailedCallError
+from workbench.llm.calls import Call, FailedCallError, blank_calls, end_calls
 from workbench.llm.json_replies import read_data
 from workbench.llm.model import LLM, for_one_task, llm_for, require_allowed_on, without_our_keys
 from workbench.llm.prompt import Message, Prompt
@@ -56,10 +59,100 @@ _ANY_OF_THE_LISTS = {
 }
 
 
-# The model extractor's calls during an ingest: here, or on the workers of an executor.
+class ModelExtractor:
+    """An `extractor` for `ingest`, and the `extract` of a chat. The limits are per text.
+
+    `prompt` is a template; by default it is the memory's own "extraction". After an ingest,
+    `tally` has its counts.
+
+    >>> reply = '{"entities": [{"name": "Mara", "kind": "person", "confidence": 0.9}]}'
+    >>> ModelExtractor(lambda prompt: reply).extract("Mara leads it.").entities
+    [Entity(name='Mara', kind='person', confidence=0.9)]
+    """
+
+    def __init__(
+        self,
+        llm: LLM | str | ModelFunction,
+        *,
+        prompt: str | None = None,
+        max_entities: int = 8,
+        max_relations: int = 6,
+        max_memories: int = 3,
+    ) -> None:
+        self.llm = llm_for(llm)
+        self.prompt = None if prompt is None else checked_template("extraction", prompt)
+        self._limits = Limits(
+            checks.whole_number("max_entities", max_entities, 0, _MOST_ITEMS),
+            checks.whole_number("max_relations", max_relations, 0, _MOST_ITEMS),
+            checks.whole_number("max_memories", max_memories, 0, _MOST_ITEMS),
+        )
+        self.tally = Tally()
+
+    def extract(self, text: str) -> Finds:
+        """What the model finds in a text and the checks let through. Nothing is stored."""
+        prompt = _prompt_for(self, checks.label("text", text), DEFAULTS["extraction"])
+        return checked(_reply_to(self.llm, prompt), text, self._limits)
+
+    def __call__(self, passage: Node) -> list[tuple[str, str]]:
+        """Only the names, with no cache and no guards: for use inside an extractor of your own."""
+        return [(entity.name, entity.kind) for entity in self.extract(passage.text).entities]
+
+    def __repr__(self) -> str:
+        return f"ModelExtractor({self.llm.name!r})"
 
 
-def require_allowed(workspace: Workspace, llm: LLM) -> bool:
+def finds_in(
+    extractor: ModelExtractor,
+    workspace: Workspace,
+    text: str,
+    drew_on: Iterable[str],
+    on_text: Callable[[str], object],
+) -> Finds:
+    """As `extractor.extract`, but with a workspace's switches and prompt."""
+    local_only = _require_allowed(workspace, extractor.llm)
+    prompt = _prompt_for(extractor, text, Prompts(workspace)["extraction"], drew_on)
+    data = _reply_to(
+        extractor.llm, prompt, local_only=local_only, owner=workspace.identity, on_text=on_text
+    )
+    return checked(data, text, extractor._limits)
+
+
+def _prompt_for(
+    extractor: ModelExtractor, text: str, stored: str, node_ids: Iterable[str] = ()
+) -> Prompt:
+    filled = fill(extractor.prompt or stored, {"context": text})
+    return Prompt(
+        [Message("system", _GUIDE.format(*extractor._limits)), Message("user", filled)],
+        schema=schema_for(extractor._limits),
+        purpose="extraction",
+        max_tokens=_TOKENS_PER_ITEM * (sum(extractor._limits) + 1),
+        temperature=0,
+        node_ids=node_ids,
+    )
+
+
+def _reply_to(
+    llm: LLM,
+    prompt: Prompt,
+    *,
+    local_only: bool = False,
+    owner: str | None = None,
+    on_text: Callable[[str], object] | None = None,
+) -> dict[str, Any]:
+    """The reply's JSON. One item too many, or one that is malformed, does not cost the rest."""
+    try:
+        model = llm_for(llm, local_only=local_only, owner=owner)
+        return dict(model.complete(prompt, on_text).data)
+    except FailedCallError as error:
+        if error.call.status != "wrong_shape":
+            raise
+        try:
+            return dict(read_data(error.call.reply, _ANY_OF_THE_LISTS, is_cut_off=False).value)
+        except AttemptError:
+            raise error from None
+
+
+def _require_allowed(workspace: Workspace, llm: LLM) -> bool:
     """Raises if the model may not be called now. Gives `local_only`."""
     with workspace.read() as reader:
         switches = reader.preference(SWITCHES)
@@ -69,76 +162,75 @@ def require_allowed(workspace: Workspace, llm: LLM) -> bool:
     return bool(switches.get("local_only"))
 
 
-class Request(NamedTuple):
+# The calls during an ingest: here, or on the workers of an executor.
+
+
+class _Request(NamedTuple):
     prompt: Prompt
     local_only: bool
     owner: str
 
 
-class Response(NamedTuple):
+class _Response(NamedTuple):
     """`calls` are those that the caller's log lacks."""
 
     data: dict[str, Any] | FailedCallError
     calls: list[Call]
 
 
-class Asking:
+class _Asking:
     """A task is one call, so the switches are looked at before each."""
 
-    def __init__(self, extractor: "ModelExtractor", workspace: Workspace, workers: Workers) -> None:
-        self._llm, self._workspace, self._workers = extractor.llm, workspace, workers
+    def __init__(self, llm: LLM, workspace: Workspace, workers: Workers) -> None:
+        self._llm, self._workspace, self._workers = llm, workspace, workers
         self._guard()
-        sent = copy.copy(extractor)
-        sent.tally = Tally()
-        self._job = workers.job(partial(_respond, sent), {"The extractor's model": self._llm})
+        self._job = workers.job(partial(_respond, llm), {"The extractor's model": self._llm})
 
-    def responses(self, prompts: Iterable[Prompt | None]) -> Generator[Response, None, None]:
+    def responses(self, prompts: Iterable[Prompt | None]) -> Generator[_Response, None, None]:
         requests = (prompt and self._request(prompt) for prompt in prompts)
         return self._job.map(requests, self._guard, self._log, is_costly=True)
 
-    def _request(self, prompt: Prompt) -> Request:
+    def _request(self, prompt: Prompt) -> _Request:
         sent = without_our_keys(self._llm, prompt) if self._workers.copies else prompt
-        return Request(sent, self._guard(), self._workspace.identity)
+        return _Request(sent, self._guard(), self._workspace.identity)
 
     def _guard(self) -> bool:
         require_may_send(self._workspace, self._workers)
         require_allowed_on(self._llm, self._workers)
-        return require_allowed(self._workspace, self._llm)
+        return _require_allowed(self._workspace, self._llm)
 
-    def _log(self, response: Response) -> None:
-        self._llm.calls.adopt(response.calls)
+    def _log(self, response: _Response) -> None:
+        end_calls(self._llm.calls, response.calls)
         with self._workspace.read() as reader:
             gone = [
                 i for call in response.calls for i in call.node_ids if not reader.find(NODES, i)
             ]
         if gone:
-            self._llm.calls.blank(gone, [self._workspace.identity])
+            blank_calls(gone, self._workspace.identity, self._workspace.is_fork)
 
 
-def _respond(shared: "ModelExtractor", request: Request) -> Response:
-    extractor = copy.copy(shared)
-    extractor.llm, calls = for_one_task(shared.llm)
+def _respond(shared: LLM, request: _Request) -> _Response:
+    llm, calls = for_one_task(shared)
     try:
-        data = extractor.ask(request.prompt, local_only=request.local_only, owner=request.owner)
-        return Response(data, list(calls))
+        data = _reply_to(llm, request.prompt, local_only=request.local_only, owner=request.owner)
+        return _Response(data, list(calls))
     except FailedCallError as error:
-        return Response(error, list(calls))
-
-
-# The model extractor in an ingest. It reads passages once they are stored and screened.
+        return _Response(error, list(calls))
 
 
 class IngestReading:
+    """An extractor during one ingest. It reads passages once they are stored and screened."""
+
     def __init__(
         self,
-        extractor: "ModelExtractor",
+        extractor: ModelExtractor,
         workspace: Workspace,
         embedding: Embedding,
         workers: Workers,
     ) -> None:
-        self._asking = Asking(extractor, workspace, workers)
+        self._asking = _Asking(extractor.llm, workspace, workers)
         self._is_parallel = workers.is_parallel
-        self.tally = Tally()
+        self.tally = extractor.tally = Tally()
         self._extractor, self._workspace = extractor, workspace
         self._keeper = Keeper(workspace, embedding, extractor.llm.name, self.tally)
         self._template = Prompts(workspace)["extraction"]
@@ -155,10 +247,12 @@ class IngestReading:
                     writer.delete(MESSAGES, message.id)
 
     def known_names(self, passage: Node) -> list[Name]:
+        """What an earlier ingest found, so that an unchanged passage is not written twice."""
         reply = self._cached(self._prompt(passage))
         return _names(self._checked(json.loads(reply.text), passage)) if reply else []
 
     def finish(self, node_ids: Sequence[str], progress: Progress) -> list[str]:
+        """Read these passages, and store what is found as it comes. Gives the report's notes."""
         tally, stops = self.tally, []
         # Only the calls overlap. What they find is stored in order, since it builds on the rest.
         ahead = self._asked_ahead(node_ids if self._is_parallel else ())
@@ -177,12 +271,12 @@ class IngestReading:
         counts = {"read": tally.read, "cached": tally.cached, "failed": tally.failed.total()}
         self._workspace.log("extract", {"model": model, **counts})
         opening = f"{model}: passages {', '.join(f'{n} {what}' for what, n in counts.items())}."
-        notes = [opening, *tally.lines(), *stops]
+        notes = [opening, *notes_on(tally), *stops]
         if stops or tally.failed:
             warnings.warn(" ".join(notes), WorkbenchWarning, stacklevel=4)
         return notes
 
-    def _asked_ahead(self, node_ids: Sequence[str]) -> Generator[dict[str, Response], None, None]:
+    def _asked_ahead(self, node_ids: Sequence[str]) -> Generator[dict[str, _Response], None, None]:
         """For each passage, what workers got for it, under the hash of the prompt as it was."""
         hashes: deque[str] = deque()
         seen: set[str] = set()
@@ -214,7 +308,7 @@ class IngestReading:
             return None
         return found[1]
 
-    def _read(self, node_id: str, ahead: Mapping[str, Response]) -> None:
+    def _read(self, node_id: str, ahead: Mapping[str, _Response]) -> None:
         if (passage := self._readable(node_id, self.tally.skipped)) is None:
             return
         prompt = self._prompt(passage)
@@ -237,12 +331,12 @@ class IngestReading:
             finds = Finds()
         drop_superseded(self._workspace, passage.id, self._keeper.keep(finds, passage))
 
-    def _ask(self, prompt: Prompt, ahead: Mapping[str, Response]) -> dict[str, Any] | None:
+    def _ask(self, prompt: Prompt, ahead: Mapping[str, _Response]) -> dict[str, Any] | None:
         if self._errors_in_a_row == _MOST_ERRORS_IN_A_ROW:
             raise ModelError(f"{_MOST_ERRORS_IN_A_ROW} calls in a row failed.")
         data, _ = ahead.get(self._hash(prompt)) or next(self._asking.responses([prompt]))
         if isinstance(data, FailedCallError):
-            self.tally.fail(data.call.status, data)
+            count_failure(self.tally, data.call.status, data)
             is_bad_reply = data.call.status in _BAD_REPLIES
             self._errors_in_a_row = 0 if is_bad_reply else self._errors_in_a_row + 1
             return None
@@ -283,13 +377,13 @@ class IngestReading:
         return found[1] if found and found[1].drew_on else None
 
     def _prompt(self, passage: Node) -> Prompt:
-        return self._extractor.prompt_for(self._shown(passage), self._template, [passage.id])
+        return _prompt_for(self._extractor, self._shown(passage), self._template, [passage.id])
 
     def _hash(self, prompt: Prompt) -> str:
         return ids.generated("prompt", self._extractor.llm.name, prompt.text)
 
     def _checked(self, data: dict[str, Any], passage: Node) -> Finds:
-        return checked(data, self._shown(passage), self._extractor.limits)
+        return checked(data, self._shown(passage), self._extractor._limits)
 
     def _shown(self, passage: Node) -> str:
         return self._verdict(passage).text
@@ -303,87 +397,3 @@ def _names(finds: Finds) -> list[Name]:
     known = {entity.name: entity.kind for entity in finds.entities}
     ends = {end: "" for relation in finds.relations for end in (relation.source, relation.target)}
     return sorted(Name(*name) for name in (ends | known).items())
-
-
-# Entities, relations and memories from a text, by a language model.
-
-
-@hides("ask begin_ingest limits prompt_for")
-class ModelExtractor(ResumingExtractor):
-    """An `extractor` for `ingest`, and the `extract` of a chat. The limits are per text.
-
-    `prompt` is a template; by default it is the memory's own "extraction". After an ingest,
-    `tally` has its counts.
-
-    >>> reply = '{"entities": [{"name": "Mara", "kind": "person", "confidence": 0.9}]}'
-    >>> ModelExtractor(lambda prompt: reply).extract("Mara leads it.").entities
-    [Entity(name='Mara', kind='person', confidence=0.9)]
-    """
-
-    def __init__(
-        self,
-        llm: LLM | str | ModelFunction,
-        *,
-        prompt: str | None = None,
-        max_entities: int = 8,
-        max_relations: int = 6,
-        max_memories: int = 3,
-    ) -> None:
-        self.llm = llm_for(llm)
-        self.prompt = None if prompt is None else checked_template("extraction", prompt)
-        self.limits = Limits(
-            checks.whole_number("max_entities", max_entities, 0, _MOST_ITEMS),
-            checks.whole_number("max_relations", max_relations, 0, _MOST_ITEMS),
-            checks.whole_number("max_memories", max_memories, 0, _MOST_ITEMS),
-        )
-        self.tally = Tally()
-
-    def extract(self, text: str) -> Finds:
-        """What the model finds in a text and the checks let through. Nothing is stored."""
-        prompt = self.prompt_for(checks.label("text", text), DEFAULTS["extraction"])
-        return checked(self.ask(prompt), text, self.limits)
-
-    def prompt_for(self, text: str, stored: str, node_ids: Iterable[str] = ()) -> Prompt:
-        filled = fill(self.prompt or stored, {"context": text})
-        return Prompt(
-            [Message("system", _GUIDE.format(*self.limits)), Message("user", filled)],
-            schema=schema_for(self.limits),
-            purpose="extraction",
-            max_tokens=_TOKENS_PER_ITEM * (sum(self.limits) + 1),
-            temperature=0,
-            node_ids=node_ids,
-        )
-
-    def ask(
-        self,
-        prompt: Prompt,
-        *,
-        local_only: bool = False,
-        owner: str | None = None,
-        on_text: Callable[[str], object] | None = None,
-    ) -> dict[str, Any]:
-        """The reply's JSON. One item too many, or one that is malformed, does not cost the rest."""
-        try:
-            model = llm_for(self.llm, local_only=local_only, owner=owner)
-            return dict(model.complete(prompt, on_text).data)
-        except FailedCallError as error:
-            if error.call.status != "wrong_shape":
-                raise
-            try:
-                return dict(read_data(error.call.reply, _ANY_OF_THE_LISTS, is_cut_off=False).value)
-            except AttemptError:
-                raise error from None
-
-    def begin_ingest(
-        self, workspace: Workspace, embedding: Embedding, workers: Workers
-    ) -> IngestReading:
-        reading = IngestReading(self, workspace, embedding, workers)
-        self.tally = reading.tally
-        return reading
-
-    def __call__(self, passage: Node) -> list[tuple[str, str]]:
-        """Only the names, with no cache and no guards: for use inside an extractor of your own."""
-        return [(entity.name, entity.kind) for entity in self.extract(passage.text).entities]
-
-    def __repr__(self) -> str:
-        return f"ModelExtractor({self.llm.name!r})"

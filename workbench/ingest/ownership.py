@@ -9,7 +9,7 @@ from typing import Any
 from workbench.formats.batch import Batch, says_the_same
 from workbench.graph import ids
 from workbench.graph.learned import Attention, Bond, bond_id
-from workbench.graph.records import Node, Record, synapse_id
+from workbench.graph.records import Node, Record, bare_node, is_bare, synapse_id
 from workbench.ingest.report import Written
 from workbench.store import audit
 from workbench.store.tables import (
@@ -106,7 +106,7 @@ def without_clashes(reader: Reader, batch: Batch, pruned: Sequence[Path]) -> Bat
     Two spreadsheets often both count 1, 2, 3, and neither may replace the other. Files that are
     gone from the `pruned` folders are about to be forgotten, and give way.
     """
-    given = [n for n in batch.nodes if not n.id.startswith(ids.PREFIX) and not n.is_bare]
+    given = [n for n in batch.nodes if not n.id.startswith(ids.PREFIX) and not is_bare(n)]
     if not batch.file or not given:
         return batch
     parts = PurePosixPath(batch.file).parts
@@ -132,7 +132,7 @@ def _clash(reader: Reader, nodes: list[Node], prefix: str, pruned: Sequence[Path
     alike = set()
     for node in nodes:
         found = reader.find(NODES, prefix + node.id)
-        if not found or not (held := found[1]).file or held.file == node.file or held.is_bare:
+        if not found or not (held := found[1]).file or held.file == node.file or is_bare(held):
             continue
         if (held.text and held.text == node.text) or (held.title and held.title == node.title):
             alike.add(held.file)
@@ -189,4 +189,6 @@ def leave_as_names(writer: Writer, heirs: Mapping[str, str]) -> None:
     for node_id, file in heirs.items():
         # Its vector goes with its text. The next ingest of that file makes one of the name.
         vectors = writer.vectors_of(writer.node_key(node_id))
-        writer.put_node(Node.bare(node_id, file), vectors if writer.node(node_id).is_bare else None)
+        writer.put_node(
+            bare_node(node_id, file), vectors if is_bare(writer.node(node_id)) else None
+        )

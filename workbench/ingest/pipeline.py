@@ -17,7 +17,8 @@ from workbench.formats.tables.table import check_roles, plain_name
 from workbench.ingest import forgetting
 from workbench.ingest.embedding import Embedding
 from workbench.ingest.encoding import Encoding, require_may_send
-from workbench.ingest.extractors import Naming, Reading, ResumingExtractor
+from workbench.ingest.extractors import Naming
+from workbench.ingest.model_extractor import IngestReading, ModelExtractor
 from workbench.ingest.report import UNKNOWN_TYPE, IngestReport, Progress, Written, printable
 from workbench.ingest.writing import settle_cut, to_embed, write_batches
 from workbench.parallel.workers import HERE, Workers
@@ -145,13 +146,13 @@ class Ingestion:
             self._written, self._skipped, [*self._unmatched_columns(), *self._reused()]
         )
 
-    def _begin(self) -> Reading | None:
+    def _begin(self) -> IngestReading | None:
         require_may_send(self.workspace, self.workers)
         if self.workers.is_parallel:
             self._encoding = Encoding(self.workspace, self.workers)
         extractor = self.options.extractor
-        if isinstance(extractor, ResumingExtractor):
-            reading = extractor.begin_ingest(self.workspace, self.embedding, self.workers)
+        if isinstance(extractor, ModelExtractor):
+            reading = IngestReading(extractor, self.workspace, self.embedding, self.workers)
             self._naming = Naming(reading.known_names, self.workspace, HERE, job="Checking")
             return reading
         if extractor:

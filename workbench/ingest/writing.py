@@ -9,7 +9,7 @@ from workbench.encoders.embedder import content_of, is_own
 from workbench.formats.batch import Batch
 from workbench.graph import ids
 from workbench.graph.provenance import BY_HAND, KnownFile
-from workbench.graph.records import Node, Record, Synapse
+from workbench.graph.records import Node, Record, Synapse, is_bare
 from workbench.ingest import edits, ownership
 from workbench.ingest.embedding import Embedded, Embedding
 from workbench.ingest.encoding import Encoding
@@ -130,10 +130,10 @@ def _retire_stale(writer: Writer, batch: Batch, written: Written) -> None:
     _note(written, _STILL_SUPERSEDED, _still_superseded(writer, batch, stale, successors))
     valued = [n for n in stale if n.id not in successors and edits.is_valued(writer, n.id)]
     # A bare name says nothing that could be out of date, so it stays for what the user built on it.
-    staying = {node.id for node in valued if node.is_bare}
+    staying = {node.id for node in valued if is_bare(node)}
     written.removed += len(names) + len(stale) - len(successors) - len(staying)
     if batch.is_one_of_many:
-        written.cut = [n.id for n in valued if n.id.startswith(ids.PREFIX) and not n.is_bare]
+        written.cut = [n.id for n in valued if n.id.startswith(ids.PREFIX) and not is_bare(n)]
         staying.update(written.cut)
     _note_lost_links(writer, written, [node for node in valued if node.id not in staying])
     stale = [node for node in stale if node.id not in staying]
@@ -186,13 +186,13 @@ def _keep_quarantined(writer: Writer, stale: list[Node], added: list[Node]) -> N
 def _put_node(
     writer: Writer, batch: Batch, node: Node, embedded: Embedded, written: Written
 ) -> Change:
-    found = writer.find(NODES, node.id) if batch.file or node.is_bare else None
+    found = writer.find(NODES, node.id) if batch.file or is_bare(node) else None
     if found and not batch.is_verbatim:
         held = found[1]
-        if node.is_bare and (held.file != node.file or not node.file):
+        if is_bare(node) and (held.file != node.file or not node.file):
             written.left_to.update(filter(None, [held.file]))
             return "unchanged"
-        if not held.is_bare and _is_left(held, written):
+        if not is_bare(held) and _is_left(held, written):
             return "unchanged"
         node = _as_first_cited(batch, node, held)
     return writer.put_node(node, batch.vectors.get(node.id) or embedded.get(content_of(node)))
@@ -238,7 +238,7 @@ def _replaced_by_hand(writer: Writer, batch: Batch) -> list[str]:
     undone = [n.id for n in mine if not (n.id in now and is_worded_alike(n, now[n.id]))]
     lost = []
     for node in batch.nodes:
-        is_given = not node.id.startswith(ids.PREFIX) and not node.is_bare
+        is_given = not node.id.startswith(ids.PREFIX) and not is_bare(node)
         found = writer.find(NODES, node.id) if is_given else None
         if found and not found[1].file and found[1].text not in ("", node.text):
             lost.append(node.id)

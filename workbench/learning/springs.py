@@ -14,7 +14,6 @@ import polars as pl
 from workbench import checks
 from workbench.dynamics.bonds import anchor_of, energy
 from workbench.errors import InvalidInputError
-from workbench.hiding import hides
 from workbench.index.index import Index
 from workbench.learning.stats import BOND, bond_row
 from workbench.text.words import counted
@@ -23,7 +22,6 @@ if TYPE_CHECKING:
     import igraph
 
 _RANDOM_GRAPHS = 5
-
 _FEWEST_LINKS = 3
 
 
@@ -48,7 +46,6 @@ class SmallWorld(NamedTuple):
     connected: float
 
 
-@hides("of")
 @dataclass(frozen=True, eq=False, repr=False)
 class Springs:
     """`nodes` has the position of each node that was used, and `bonds` each spring between two.
@@ -70,29 +67,6 @@ class Springs:
     bonds: pl.DataFrame
     energy: float
 
-    @classmethod
-    def of(cls, index: Index) -> "Springs":
-        held = index.learned.retentions
-        found = sorted((b.source, b.target, *bond_row(index, b)) for b in index.learned.bonds.all())
-        rows = [row for row in found if row[2]]
-        node_ids = {*held, *(end for row in rows for end in row[:2])}
-        places = {i: (i in held and held[i].position) or anchor_of(i) for i in sorted(node_ids)}
-        nodes = pl.DataFrame(
-            [(i, index.node(i).label, *place) for i, place in places.items()],
-            schema={"id": pl.String, "label": pl.String, **dict.fromkeys("xyz", pl.Float64)},
-            orient="row",
-        )
-        bonds = pl.DataFrame(
-            [(*row, math.dist(places[row[0]], places[row[1]])) for row in rows],
-            schema={"source": pl.String, "target": pl.String, **BOND, "length": pl.Float64},
-            orient="row",
-        )
-        return cls(
-            nodes,
-            bonds,
-            energy(places, bonds.select("source", "target", "stiffness").rows()),
-        )
-
     def small_world(self, seed: int = 0) -> SmallWorld:
         """Of the bonds that are links."""
         import igraph
@@ -100,7 +74,7 @@ class Springs:
         place = {node_id: i for i, node_id in enumerate(self.nodes["id"])}
         ends = self.bonds.filter("is_link").select("source", "target").iter_rows()
         graph = igraph.Graph(len(place), [(place[a], place[b]) for a, b in ends])
-        if graph.ecount() < 3:
+        if graph.ecount() < _FEWEST_LINKS:
             raise InvalidInputError("That needs three or more learned links. Call learn() first.")
         random = Random(seed)
         path = fmean(_mean_path(_random_like(graph, random)) for _ in range(_RANDOM_GRAPHS))
@@ -113,6 +87,29 @@ class Springs:
     def __repr__(self) -> str:
         bonds, nodes = counted(self.bonds.height, "spring"), counted(self.nodes.height, "node")
         return f"{bonds} among {nodes}, energy {self.energy:.2f}"
+
+
+def springs_of(index: Index) -> Springs:
+    held = index.learned.retentions
+    found = sorted((b.source, b.target, *bond_row(index, b)) for b in index.learned.bonds.all())
+    rows = [row for row in found if row[2]]
+    node_ids = {*held, *(end for row in rows for end in row[:2])}
+    places = {i: (i in held and held[i].position) or anchor_of(i) for i in sorted(node_ids)}
+    nodes = pl.DataFrame(
+        [(i, index.node(i).label, *place) for i, place in places.items()],
+        schema={"id": pl.String, "label": pl.String, **dict.fromkeys("xyz", pl.Float64)},
+        orient="row",
+    )
+    bonds = pl.DataFrame(
+        [(*row, math.dist(places[row[0]], places[row[1]])) for row in rows],
+        schema={"source": pl.String, "target": pl.String, **BOND, "length": pl.Float64},
+        orient="row",
+    )
+    return Springs(
+        nodes,
+        bonds,
+        energy(places, bonds.select("source", "target", "stiffness").rows()),
+    )
 
 
 def _mean_path(graph: "igraph.Graph") -> float:
@@ -130,7 +127,6 @@ def _random_like(graph: "igraph.Graph", random: Random) -> "igraph.Graph":
 # Snapshots of a memory's springs over time.
 
 
-@hides("charted unit")
 class SpringHistory:
     """A list of `memory.springs`, oldest first. `wb.show` puts it under a time slider.
 
@@ -153,7 +149,7 @@ class SpringHistory:
         self.snapshots = tuple(snapshots) if isinstance(snapshots, Iterable) else ()
         if not self.snapshots or not all(isinstance(s, Springs) for s in self.snapshots):
             raise InvalidInputError("Give a list of one or more snapshots, each a memory.springs.")
-        self.unit = "Snapshot" if days is None else "Day"
+        self._unit = "Snapshot" if days is None else "Day"
         self.days = _checked_days(days, len(self.snapshots))
         if not isinstance(topics, Mapping | None):
             raise InvalidInputError("topics must be a dict from ids to the names of their topics.")
@@ -167,15 +163,20 @@ class SpringHistory:
         schema |= dict.fromkeys(SmallWorld._fields, pl.Float64)
         return pl.DataFrame(rows, schema=schema, orient="row")
 
-    @property
-    def charted(self) -> pl.DataFrame:
-        """`table` without the ratios of a graph that is mostly in pieces, which mislead."""
-        ratios = pl.col("sigma", "clustering", "path_length")
-        return self.table.with_columns(pl.when(pl.col("connected") > 0.5).then(ratios))
-
     def __repr__(self) -> str:
-        span = f"{self.unit.lower()} {self.days[0]:g} to {self.days[-1]:g}"
+        span = f"{self._unit.lower()} {self.days[0]:g} to {self.days[-1]:g}"
         return f"{counted(len(self.snapshots), 'snapshot')} of springs, {span}"
+
+
+def charted(history: SpringHistory) -> pl.DataFrame:
+    """Its `table` without the ratios of a graph that is mostly in pieces, which mislead."""
+    ratios = pl.col("sigma", "clustering", "path_length")
+    return history.table.with_columns(pl.when(pl.col("connected") > 0.5).then(ratios))
+
+
+def unit_of(history: SpringHistory) -> str:
+    """What its `days` count."""
+    return history._unit
 
 
 def _checked_days(days: Iterable[float] | None, count: int) -> tuple[float, ...]:

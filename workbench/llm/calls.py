@@ -3,14 +3,13 @@
 import threading
 import weakref
 from collections import Counter, deque
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 import polars as pl
 
 from workbench.errors import ModelError
-from workbench.hiding import hides
 
 _COLUMNS: dict[str, Any] = {
     "purpose": pl.String,
@@ -32,7 +31,6 @@ _LOCK = threading.RLock()
 _LOGS: "weakref.WeakSet[CallLog]" = weakref.WeakSet()
 
 
-@hides("blank is_blanked owner")
 @dataclass
 class Call:
     """One call. `sent` is the prompt after redaction; docs/models.md lists the statuses.
@@ -56,14 +54,9 @@ class Call:
     repairs: tuple[str, ...] = ()
     error: str | None = None
     node_ids: tuple[str, ...] = field(default=(), repr=False)
-    is_blanked: bool = field(default=False, repr=False)
+    _is_blanked: bool = field(default=False, repr=False)
     # The workspace that `node_ids` are of. A prompt that the user wrote does not say.
-    owner: str | None = field(default=None, repr=False)
-
-    def blank(self) -> None:
-        self.is_blanked = True
-        self.sent = self.reply = ""
-        self.error = self.error and ""
+    _owner: str | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True)
@@ -110,7 +103,6 @@ class FailedCallError(ModelError):
     call: Call
 
 
-@hides("adopt begin blank end")
 class CallLog:
     """The latest calls, oldest first. It lives in RAM only, and is empty when unpickled.
 
@@ -127,31 +119,6 @@ class CallLog:
         self._counts: Counter[str] = Counter()
         with _LOCK:
             _LOGS.add(self)
-
-    def begin(self, call: Call) -> None:
-        with _LOCK:
-            self._running.append(call)
-
-    def end(self, call: Call) -> None:
-        with _LOCK:
-            self._running = [other for other in self._running if other is not call]
-            if call.is_blanked:  # Its passage was forgotten while the model wrote.
-                call.blank()
-            self._calls.append(call)
-            self._counts[call.status] += 1
-
-    def adopt(self, calls: Iterable[Call]) -> None:
-        """Calls that a worker made."""
-        for call in calls:
-            self.end(call)
-
-    def blank(self, node_ids: Iterable[str], owners: Collection[str | None]) -> None:
-        """Erase the texts of the calls that drew on any of these nodes of a workspace."""
-        gone = set(node_ids)
-        with _LOCK:
-            for call in (*self._calls, *self._running):
-                if call.owner in owners and not gone.isdisjoint(call.node_ids):
-                    call.blank()
 
     @property
     def counts(self) -> dict[str, int]:
@@ -184,12 +151,44 @@ class CallLog:
         return f"CallLog({self.counts})"
 
 
-def blank_calls(node_ids: Iterable[str], owner: str, is_fork: bool = False) -> None:
-    """In every log of this process, since a model may outlive the memory that it was used with.
+def begin_call(
+    log: CallLog, purpose: str, model: str, node_ids: tuple[str, ...], owner: str | None
+) -> Call:
+    call = Call(purpose, model, node_ids=node_ids, _owner=owner)
+    with _LOCK:
+        log._running.append(call)
+    return call
 
+
+def end_calls(log: CallLog, calls: Iterable[Call]) -> None:
+    """Those that were begun in this log, or that a worker made."""
+    with _LOCK:
+        for call in calls:
+            log._running = [other for other in log._running if other is not call]
+            if call._is_blanked:  # Its passage was forgotten while the model wrote.
+                blank(call)
+            log._calls.append(call)
+            log._counts[call.status] += 1
+
+
+def blank(call: Call) -> None:
+    call._is_blanked = True
+    call.sent = call.reply = ""
+    call.error = call.error and ""
+
+
+def is_blanked(call: Call) -> bool:
+    return call._is_blanked
+
+
+def blank_calls(node_ids: Iterable[str], owner: str, is_fork: bool = False) -> None:
+    """Erase the texts of the calls that drew on any of these nodes of a workspace.
+
+    In every log of this process, since a model may outlive the memory that it was used with.
     A prompt that the user wrote has no owner. A fork spares it, as the original has that text too.
     """
-    gone = set(node_ids)
+    gone, owners = set(node_ids), [owner] if is_fork else [owner, None]
     with _LOCK:
-        for log in _LOGS:
-            log.blank(gone, [owner] if is_fork else [owner, None])
+        for call in (call for log in _LOGS for call in (*log._calls, *log._running)):
+            if call._owner in owners and not gone.isdisjoint(call.node_ids):
+                blank(call)

@@ -15,7 +15,7 @@ from workbench.llm.backend import (
     likely_tokens,
     require_fit,
 )
-from workbench.llm.calls import Call, CallLog, FailedCallError, Reply
+from workbench.llm.calls import CallLog, FailedCallError, Reply, begin_call, end_calls
 from workbench.llm.hosts import without_keys, without_traces_of_keys
 from workbench.llm.json_replies import MORE_ROOM, read_data, with_schema_in_words
 from workbench.llm.prompt import Message, Prompt
@@ -57,13 +57,12 @@ class Exchange:
         self._draft = Draft()
         self._sent: Prompt | None = None
         self._is_finished = False
-        self._call = Call(
-            prompt.purpose, backend.name, node_ids=prompt.node_ids, owner=policy.owner
-        )
 
     def run(self, log: CallLog) -> Reply:
-        call, started = self._call, time.perf_counter()
-        log.begin(call)
+        prompt, started = self._prompt, time.perf_counter()
+        self._call = call = begin_call(
+            log, prompt.purpose, self._backend.name, tuple(prompt.node_ids), self._policy.owner
+        )
         try:
             self._attempt_until_done()
             return self._reply()
@@ -76,7 +75,7 @@ class Exchange:
             raise
         finally:
             self._record(time.perf_counter() - started)
-            log.end(call)
+            end_calls(log, [call])
         # Raised out here, so that neither the server's words nor the frames that held the key
         # hang on to it.
         error = FailedCallError(message)

@@ -9,7 +9,7 @@ import polars as pl
 from workbench.errors import InvalidInputError
 from workbench.evaluation.learning import BEFORE, LONG_USE, LearningReport
 from workbench.evaluation.metrics import heading
-from workbench.learning.springs import SpringHistory
+from workbench.learning.springs import SpringHistory, charted
 from workbench.memory import Memory
 from workbench.plots.plot import (
     BLUE,
@@ -90,7 +90,7 @@ def small_world(histories: Mapping[str, SpringHistory]) -> Plot:
     Plot of day, energy, links, sigma, clustering, path_length, connected, name
     """
     named = _named(histories, SpringHistory)
-    frame = pl.concat(h.charted.with_columns(name=pl.lit(name)) for name, h in named.items())
+    frame = pl.concat(charted(h).with_columns(name=pl.lit(name)) for name, h in named.items())
     titles = {
         "clustering": "Clustering, times random",
         "path_length": "Path length, times random",

@@ -1,23 +1,17 @@
 """What a user has set for a workspace: its firewall, trust, `local_only` and the kill switch."""
 
 import json
-from collections.abc import Mapping
 from functools import lru_cache, partial
-from typing import Any
 
 from workbench import checks
 from workbench.graph.logs import Preference
 from workbench.safety import quarantine
-from workbench.safety.firewall import Firewall
+from workbench.safety.firewall import Firewall, differences_of, firewall_from
 from workbench.store import audit, tasks
 from workbench.store.transactions import Reader
 from workbench.store.workspace import Workspace
 
 FIREWALL, TRUST, SWITCHES = "firewall", "trust", "switches"
-
-
-def firewall_from(stored: Mapping[str, Any]) -> Firewall:
-    return Firewall.from_dict(dict(stored)) if stored else Firewall()
 
 
 def check_preference(preference: Preference) -> None:
@@ -41,14 +35,12 @@ def _firewall_of(rules: str) -> Firewall:
 def editable_firewall(store: Workspace) -> Firewall:
     """Each change to it is stored."""
     with store.read() as reader:
-        firewall = firewall_from(reader.preference(FIREWALL))
-    firewall.on_change = partial(set_firewall, store)
-    return firewall
+        return firewall_from(reader.preference(FIREWALL), partial(set_firewall, store))
 
 
 def set_firewall(store: Workspace, firewall: Firewall) -> None:
     with store.write() as writer:
-        writer.set_preference(FIREWALL, firewall.to_dict())
+        writer.set_preference(FIREWALL, differences_of(firewall))
         audit.add(writer, "firewall", {})
         quarantine.screen_again(writer, firewall)
 

@@ -10,7 +10,6 @@ import polars as pl
 
 from workbench import checks, files
 from workbench.errors import InvalidInputError, UnknownIdError
-from workbench.hiding import hides
 from workbench.safety import default_rules
 from workbench.safety.matching import Pattern, masked, matches
 from workbench.safety.rules import (
@@ -32,7 +31,6 @@ _DEFAULTS = {
 _ABOUT: dict[str, Any] = {"action": pl.String, "category": pl.String, "stages": pl.List(pl.String)}
 
 
-@hides("from_dict on_change to_dict")
 class Firewall:
     """The default rules, or only the given ones: dicts, a frame or a JSON file.
 
@@ -55,7 +53,7 @@ class Firewall:
     """
 
     def __init__(self, rules: RuleSource | None = None) -> None:
-        self.on_change: Callable[[Firewall], None] | None = None
+        self._on_change: Callable[[Firewall], None] | None = None
         self._hold(_DEFAULTS if rules is None else _by_name(read_rules(rules)))
 
     def inspect(self, text: str, stage: str = "query") -> Verdict:
@@ -141,23 +139,6 @@ class Firewall:
         rules = [rule.to_dict() for rule in self._rules.values()]
         files.write_text(files.path_of(path, ".json"), json.dumps(rules, indent=2) + "\n")
 
-    def to_dict(self) -> dict[str, Any]:
-        """Only what differs from the defaults, so that a stored firewall gains later ones."""
-        added = [r.to_dict() for r in self._rules.values() if r != _DEFAULTS.get(r.name)]
-        removed = [name for name in _DEFAULTS if name not in self._rules]
-        return {key: value for key, value in (("added", added), ("removed", removed)) if value}
-
-    @classmethod
-    def from_dict(cls, differences: Mapping[str, Any]) -> "Firewall":
-        given = checks.json_object("A stored firewall", differences)
-        for key in given:
-            one_of("Each key of a stored firewall", key, ("added", "removed"))
-        removed = checks.labels("removed", given.get("removed", []))
-        kept = _by_name(rule for rule in _DEFAULTS.values() if rule.name not in removed)
-        firewall = cls()
-        firewall._hold(kept | _by_name(read_rules(list(given.get("added", [])))))
-        return firewall
-
     def __repr__(self) -> str:
         active = sum(rule.active for rule in self._rules.values())
         return f"<Firewall: {active} of {len(self._rules)} rules active>"
@@ -186,15 +167,37 @@ class Firewall:
         self._patterns = tuple(dict.fromkeys(patterns))
 
     def _change(self, rules: dict[str, Rule]) -> None:
-        """A change that `on_change` cannot store is taken back."""
+        """A change that `_on_change` cannot store is taken back."""
         before = self._rules
         self._hold(rules)
         try:
-            if self.on_change:
-                self.on_change(self)
+            if self._on_change:
+                self._on_change(self)
         except BaseException:
             self._hold(before)
             raise
+
+
+def differences_of(firewall: Firewall) -> dict[str, Any]:
+    """Only what differs from the defaults, so that a stored firewall gains later ones."""
+    added = [r.to_dict() for r in firewall._rules.values() if r != _DEFAULTS.get(r.name)]
+    removed = [name for name in _DEFAULTS if name not in firewall._rules]
+    return {key: value for key, value in (("added", added), ("removed", removed)) if value}
+
+
+def firewall_from(
+    differences: Mapping[str, Any], on_change: Callable[[Firewall], None] | None = None
+) -> Firewall:
+    """From what `differences_of` gave. `on_change` stores each later change, or raises."""
+    given = checks.json_object("A stored firewall", dict(differences))
+    for key in given:
+        one_of("Each key of a stored firewall", key, ("added", "removed"))
+    removed = checks.labels("removed", given.get("removed", []))
+    kept = _by_name(rule for rule in _DEFAULTS.values() if rule.name not in removed)
+    firewall = Firewall()
+    firewall._hold(kept | _by_name(read_rules(list(given.get("added", [])))))
+    firewall._on_change = on_change
+    return firewall
 
 
 def _by_name(rules: Iterable[Rule]) -> dict[str, Rule]:

@@ -8,7 +8,7 @@ from workbench.graph.learned import CAUSAL, bond_id
 from workbench.graph.logs import blanked
 from workbench.graph.provenance import DIGEST, DREW_ON, Version, digest_of
 from workbench.graph.records import synapse_id
-from workbench.graph.tasks import FORGET, REFLECTION, TaskRecord
+from workbench.graph.tasks import FORGET, REFLECTION, TaskRecord, without_text
 from workbench.store import tasks
 from workbench.store.tables import (
     ATTENTION,
@@ -210,8 +210,8 @@ def _without(task: TaskRecord, gone: set[str], originals: Originals) -> TaskReco
     if originals.are_quoted_in([step.arguments for step in later]):
         return withdrawn(task)
     steps = (
-        *(step.without_text() for step in done),
-        *(replace(step.without_text(), arguments=step.arguments) for step in later),
+        *(without_text(step) for step in done),
+        *(replace(without_text(step), arguments=step.arguments) for step in later),
     )
     drew_on = tuple(node_id for node_id in task.drew_on if node_id not in gone)
     return replace(task.erased(), steps=steps, drew_on=drew_on)

@@ -4,6 +4,7 @@ import polars as pl
 import pytest
 
 import workbench as wb
+from workbench.graph.records import is_bare
 
 
 def edges(memory, *more):
@@ -17,7 +18,7 @@ def test_an_edge_list_joins_bare_nodes(memory, write, header):
     assert edges(memory, "kind", "directed", "origin", "metadata") == [
         ("NULL", "007", 0.5, "likes", True, "document", '{"since": 1999}')
     ]
-    assert memory.get("NULL").is_bare
+    assert is_bare(memory.get("NULL"))
 
 
 def test_an_unnamed_weight_is_the_first_full_column_of_shares(memory, write):
@@ -26,7 +27,7 @@ def test_an_unnamed_weight_is_the_first_full_column_of_shares(memory, write):
 
 
 def test_counts_are_scaled_and_oddities_are_noted(memory, write):
-    rows = "source,target,count\na,b,6\na,b,4\nb,c,5\nc,d,-2\ne,e,1\nf,,1\n"
+    rows = "src,dst,count\na,b,6\na,b,4\nb,c,5\nc,d,-2\ne,e,1\nf,,1\n"
     report = memory.ingest(write(rows))
     assert edges(memory, "kind") == [
         ("a", "b", 1.0, "association"),

@@ -12,6 +12,7 @@ import xlsxwriter
 
 import workbench as wb
 from tests.store.helpers import bytes_of, pairs, stored_ids
+from workbench.graph.records import is_bare
 from workbench.store.sqlite.migrations import APPLICATION_ID, MIGRATIONS
 
 FILES = {
@@ -71,7 +72,7 @@ def old(tmp_path, folder):
 
 def test_old_rows_stay_as_they_are(old):
     assert old.get(the_one(old, "whiter")).text == "A whiter body that shows the colour better."
-    assert old.get("100").is_bare
+    assert is_bare(old.get("100"))
     assert old.check() == []
 
 

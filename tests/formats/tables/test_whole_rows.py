@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import tempfile
 from itertools import count
 from pathlib import Path
@@ -10,11 +11,13 @@ import pandas as pd
 import polars as pl
 import pytest
 import xlsxwriter
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import workbench as wb
 from tests.store.helpers import bytes_of, pairs, stored_ids
+from workbench.formats.records import FIELDS
+from workbench.graph.records import is_bare
 
 FORMS = ("csv", "xlsx", "json", "jsonl", "parquet", "polars", "pandas")
 ORDERS = [
@@ -62,10 +65,45 @@ def test_a_row_with_prose_is_found_by_its_other_cells_and_shown_whole(
     )
 
 
-@pytest.mark.parametrize("form", FORMS)
+RECORD = [["id", "title", "text", "source", "at"], ["B7", "Tea", "At four", "log", "2026-01-02"]]
+GRIDS = [form for form in FORMS if "json" not in form]
+
+
+@pytest.mark.parametrize("form", ["json", "jsonl"])
 def test_plain_records_keep_their_text(read, tmp_path, form):
-    table = [["id", "title", "text", "source", "at"], ["a", "Tea", "At four", "log", "2026-01-02"]]
-    assert [row.text for row in read(saved(table, form, tmp_path))] == ["At four"]
+    assert [row.text for row in read(saved(RECORD, form, tmp_path))] == ["At four"]
+
+
+@pytest.mark.parametrize("form", GRIDS)
+def test_a_table_headed_like_records_shows_its_cells_and_keeps_its_ids(read, tmp_path, form):
+    [row] = read(saved(RECORD, form, tmp_path))
+    assert (row.id, row.source) == ("B7", "log")
+    assert row.text == "At four\n\nId: B7. Source: log. At: 2026-01-02."
+
+
+@pytest.mark.parametrize("form", GRIDS)
+def test_a_running_number_stays_out_of_the_text(read, tmp_path, form):
+    rows = read(saved([["id", "text"], ["1", "Tea"], ["4", "Cups"], ["2", "Pot"]], form, tmp_path))
+    assert [(row.id, row.text) for row in rows] == [("1", "Tea"), ("4", "Cups"), ("2", "Pot")]
+
+
+def test_some_columns_of_a_memory_s_nodes_keep_their_text(memory, read):
+    memory.add("tea at four", source="log")
+    assert [row.text for row in read(memory.nodes.select("id", "text", "source"))] == [
+        "tea at four"
+    ]
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize(
+    "day", ["2026-02-13", "13.02.2026", "13 Feb 2026", "2026-02-13T23:30-05:00"]
+)
+def test_rows_that_share_only_a_day_are_not_joined(memory, tmp_path, form, day):
+    notes = ["the copper came damp on 3 March 2026.", "half of it was left at the gate."]
+    memory.ingest(saved([["Date", "Due", "Body"], *([day, day, n] for n in notes)], form, tmp_path))
+    assert memory.health().entities.filter(pl.col("passages") > 1).is_empty()
+    assert "2026-03-03" in memory.health().entities["name"]
+    assert len(memory.recall(day).ids) == 2
 
 
 def test_a_program_s_own_records_and_turns_keep_their_text(read, write):
@@ -134,6 +172,11 @@ def test_a_table_that_only_has_an_edge_list_s_names_is_rows(memory, read, write,
     [
         ("From,To,Fare\nLund,Oslo,420\n", "From: Lund. To: Oslo. Fare: 420."),
         ("From,To,Value\nLund,Oslo,420\n", "From: Lund. To: Oslo. Value: 420."),
+        ("Source,Target,Value\nLund,Oslo,900\n", "Source: Lund. Target: Oslo. Value: 900."),
+        ("From,To,Weight\nLund,Oslo,12\n", "From: Lund. To: Oslo. Weight: 12."),
+        ("id,from,to\nINV77,Lund,Oslo\n", "Id: INV77. From: Lund. To: Oslo."),
+        ("source,target,weight,year\nLund,Oslo,0.5,1999\n", "Weight: 0.5. Year: 1999."),
+        ("Source,Target\nLund,Oslo\n", "Source: Lund. Target: Oslo."),
         ("source,target,weight,line\nLund,Oslo,1,Nord\n", "Weight: 1. Line: Nord."),
         ("head,relation,tail,since\nLund,faces,Oslo,1999\n", "Lund faces Oslo.\n\nSince: 1999."),
     ],
@@ -147,19 +190,30 @@ def test_an_edge_that_says_more_is_also_a_passage(memory, write, rows, shown):
 @pytest.mark.parametrize(
     "rows",
     [
-        "source,target,value\na,b,1\na,c,2\na,d,3\n",
+        "source,target,weight\na,b,1\na,c,2\na,d,3\n",
+        "From,To,Weight\na,b,0.1\na,c,0.2\na,d,1\n",
+        "a,b,1\nb,c,2\nc,d,3\n",
         "Source,Target,Type,Id,Label,Weight\na,b,Directed,0,,1\na,c,Directed,1,,1\na,d,Directed,2,,1\n",
         "source,target,time\n1,2,7\n1,3,8\n1,4,9\n",
         "from,to,time\n1,2,7\n1,3,8\n1,4,9\n",
         "from,to,weight\n1,2,7\n2,3,8\n3,4,9\n",
-        "source,target,weight,time\n10.0.0.1,a,1,7\n10.0.0.1,b,1,8\n10.0.0.1,c,1,9\n",
         "src,dst,hops\na,b,1\na,c,2\na,d,3\n",
         "source,target\nann,1\nann,2\nann,3\n",
     ],
 )
 def test_a_graph_s_edge_list_is_only_a_graph(memory, read, write, rows):
-    assert [node.is_bare for node in read(write(rows))] == [True] * 4
+    assert [is_bare(node) for node in read(write(rows))] == [True] * 4
     assert len(pairs(memory, "association")) == 3
+
+
+@pytest.mark.parametrize("header", ["Source,Target,Value", "From,To,Weight"])
+def test_a_long_edge_list_is_a_graph_and_says_how_to_get_its_rows(memory, read, write, header):
+    path = write(header + "".join(f"\nv{n % 50},w{n // 50},{n + 1}" for n in range(2_001)))
+    report = memory.ingest(path)
+    assert all(memory.get(i).is_bare for i in report.ids)
+    as_rows = dict.fromkeys(header.split(",")[:2], "entity")
+    assert f"pass columns={as_rows}" in " ".join(report.notes)
+    assert read(path, columns=as_rows)[-1].text.endswith(": 2001.")
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -190,12 +244,11 @@ def test_sheets_may_share_a_row_and_type_a_column_differently(memory, tmp_path, 
 
 FILLER = "Nothing else was seen that day. "
 LONG_ROWS = {
-    "a short cell": [["Code", "Notes"], ["Quokka", FILLER * 60], ["Emu", FILLER]],
-    "a sentence": [["A", "B"], ["The quokka bit him twice.", FILLER * 60]],
+    "the text": [["Code", "Notes"], ["Emu", FILLER * 60 + "Quokka."], ["Owl", FILLER]],
+    "a long cell": [["A", "text"], [FILLER * 4 + "The quokka bit him.", FILLER * 60]],
     "a cell cut in two": [["A", "B"], [FILLER * 28 + "Quokka.", FILLER * 28]],
     "prose beside the text": [["text", "More"], [FILLER * 60, FILLER * 60 + "Quokka."]],
-    "a list": [["Tags", "Body"], ["Quokka; Emu", FILLER * 60]],
-    "an alias": [["Name", "Aka", "Body"], ["Bo", "Quokka", FILLER * 60]],
+    "a long list": [["Tags", "Body"], ["Quokka" + "; Emu" * 30, FILLER * 60]],
     "a wide row": [[f"Part {n}" for n in range(150)], ["Emu"] * 149 + ["Quokka"]],
     "an edge": [["source", "target", "why"], ["Ann", "Bo", FILLER * 28 + "Quokka."]],
 }
@@ -216,6 +269,22 @@ def test_forgetting_a_chunk_leaves_no_copy_of_its_words(tmp_path, case, form):
         assert memory.check() == []
 
 
+@pytest.mark.parametrize("form", ["csv", "jsonl", "polars"])
+@pytest.mark.parametrize("heading", ["Code", "Tags", "Aka"])
+def test_short_cells_show_with_each_chunk_and_go_with_the_last(tmp_path, heading, form):
+    table = [[heading, "Price", "Body"], ["Quokka", "96", FILLER * 60]]
+    with wb.Memory(tmp_path / "store.db", embedder=None) as memory:
+        chunks = list(memory.ingest(saved(table, form, tmp_path)).ids)
+        metadata = memory.get(chunks[0]).metadata
+        assert len(chunks) > 2
+        while chunks:
+            for chunk in map(memory.get, chunks):
+                assert chunk.text.endswith(f"day.\n\n{heading}: Quokka. Price: 96.")
+                assert chunk.metadata == metadata
+            memory.forget(chunks.pop())
+        assert b"quokka" not in bytes_of(tmp_path / "store.db").lower()
+
+
 def test_forgetting_a_chunk_keeps_the_filters_that_it_did_not_show(memory, write):
     first, *others = memory.ingest(write(f"Who,text\nIda,Ida came. {FILLER * 60}\n")).ids
     own, *rest = memory.ingest({"text": f"Ida came. {FILLER * 60}", "who": "Ida"}).ids
@@ -227,6 +296,15 @@ HEADINGS = (
     "Ref,ID,Name,Title,Subject,Notes,text,Body,Message,Source,Target,From,To,Kind,Type,Sender,"
     "Author,Channel,Tags,Aka,Price,Value,Parent,Child,Label"
 ).split(",")
+# Tables that are headed like our records, or like a graph's edges.
+LOOK_ALIKES = [
+    (["Text"], ["ID", "Title", "Kind", "Source", "Thread", "Speaker", "Entities", "Aliases"]),
+    (["text"], ["id", "title", "kind", "source", "thread", "speaker"]),
+    *(
+        (ends, ["ID", "Weight", "Value", "Score", "Type", "Year", "Notes"])
+        for ends in (["Source", "Target"], ["From", "To"], ["Parent", "Child"])
+    ),
+]
 KINDS = {
     "name": "Vex{}",
     "code": "QX-{}",
@@ -235,31 +313,36 @@ KINDS = {
     "prose": "They said that zorp{} was fired twice and then cracked.",
     "long": "Nothing else was seen that day. " * 30 + "It was zorp{}.",
 }
+USUAL_KINDS = {"Weight": "whole", "Value": "amount", "Notes": "long", "Year": "whole"}
 
 
 @st.composite
 def tables(draw):
-    """Each cell is unlike any other. A first column makes the rows more than edges or records."""
-    headings = draw(st.lists(st.sampled_from(HEADINGS), min_size=1, max_size=5, unique=True))
-    kinds = ["name", *(draw(st.sampled_from(list(KINDS))) for _ in headings)]
-    numbers, rows = count(70_001), [["Shelf", *headings]]
+    """Each cell is unlike any other."""
+    fixed, optional = draw(st.sampled_from([([], HEADINGS)] * 3 + LOOK_ALIKES))
+    more = draw(st.lists(st.sampled_from(optional), min_size=not fixed, max_size=4, unique=True))
+    headings = draw(st.permutations([*fixed, *more]))
+    any_kind = st.sampled_from(list(KINDS))
+    kinds = [USUAL_KINDS.get(name, "name") if fixed else draw(any_kind) for name in headings]
+    numbers, rows = count(70_001), [headings]
     for _ in range(draw(st.integers(1, 4))):
-        gaps = draw(st.sets(st.integers(1, 9), max_size=2))
-        cells = (KINDS[kind].format(next(numbers)) for kind in kinds)
-        rows.append(["" if place in gaps else cell for place, cell in enumerate(cells)])
+        gaps = draw(st.sets(st.sampled_from(more), max_size=2)) if more and rows[1:] else ()
+        cells = zip(headings, (KINDS[kind].format(next(numbers)) for kind in kinds), strict=True)
+        rows.append(["" if heading in gaps else cell for heading, cell in cells])
     return rows
 
 
 @given(tables(), st.sampled_from(FORMS))
-@settings(max_examples=100, derandomize=True, deadline=None, database=None)
+@settings(max_examples=200, derandomize=True, deadline=None, database=None)
 def test_every_cell_of_any_table_is_found_and_shown(table, form):
+    names = {heading.lower() for heading in table[0]}
+    are_records = names <= FIELDS.keys() or names >= {"text", "speaker", "thread"}
+    assume(form in GRIDS or not are_records)
     with tempfile.TemporaryDirectory() as folder, wb.Memory(embedder=None) as memory:
         memory.ingest(saved(table, form, folder))
         for row in table[1:]:
-            marks = [
-                next(w for w in cell.split() if "700" in w).rstrip(".") for cell in row if cell
-            ]
+            marks = {re.search(r"\w*-?700[\d.]*\d", cell)[0]: cell for cell in row if cell}
+            short = [mark for mark, cell in marks.items() if len(cell) <= 80]
             for mark in marks:
-                context = memory.recall(mark, k=30).context
-                is_whole = len("".join(row)) < 500
-                assert all(other in context for other in (marks if is_whole else [mark]))
+                passages = re.split(r"\n\n(?=\[\d+\])", memory.recall(mark, k=30).context)
+                assert any(all(m in passage for m in (mark, *short)) for passage in passages)

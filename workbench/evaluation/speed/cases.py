@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from workbench.encoders.embedder import Content, Embedder, Vectors, unpack
 from workbench.encoders.models import _CPU_BATCH, _GPU_BATCH, DEFAULT_MODEL, is_on_gpu, without_bars
 from workbench.errors import WorkbenchError
-from workbench.evaluation.benchmark import Passage
+from workbench.evaluation.benchmark import Passage, corpora_of
 from workbench.evaluation.loading import load_benchmark
 from workbench.evaluation.speed.stopwatch import (
     Measurement,
@@ -328,9 +328,9 @@ class _Hybrid:
 
 def recall_row(session: Session) -> Iterator[Measurement]:
     whole = load_benchmark(_SET)
-    count = max(_FEWEST_PASSAGES, session.size(len(whole.corpora[0].passages)))
+    count = max(_FEWEST_PASSAGES, session.size(len(corpora_of(whole)[0].passages)))
     # A question has two gold passages, which must fit into the slice.
-    [corpus] = whole.slice(min(session.repeats(300) + 1, count // 2), passages=count).corpora
+    [corpus] = corpora_of(whole.slice(min(session.repeats(300) + 1, count // 2), passages=count))
     watch, embedder = session.stopwatch(), Embedder(DEFAULT_MODEL)
     with Memory(embedder=embedder) as memory:
         memory.ingest(corpus.passages, progress=session.progress)
@@ -358,7 +358,7 @@ def recall_row(session: Session) -> Iterator[Measurement]:
 def ingest_row(session: Session) -> Iterator[Measurement]:
     from sentence_transformers import SentenceTransformer
 
-    passages = load_benchmark(_SET).corpora[0].passages
+    passages = corpora_of(load_benchmark(_SET))[0].passages
     random, watch = np.random.default_rng(0), session.stopwatch()
     count = min(len(passages), max(_FEWEST_PASSAGES, round(256 * session.scale**0.5)))
     # Loading it downloads the model if need be.

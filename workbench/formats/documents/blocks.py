@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from workbench.files import real_path
 from workbench.formats.chunking import Section
-from workbench.formats.file import File
+from workbench.formats.file import File, document_of, options_of
 from workbench.graph.records import Name, Node
 from workbench.index.documents import WIKILINK
 from workbench.text.names import TITLE_SEPARATOR, can_be_name
@@ -91,9 +91,11 @@ def passages(file: File, blocks: list[Block], title: str | None, unit: str = "")
     blocks = _without_repeated_headings(blocks, own)
     starts = [0, *accumulate(len(block.text) for block in blocks)]
     text = "".join(block.text for block in blocks)
-    whole = Node(id="", text=text, document=file.document, origin="document")
+    whole = Node(id="", text=text, document=document_of(file), origin="document")
     sections = _sections(blocks, starts, title)
-    chunks = [c for c in file.options.chunker.chunks(whole, sections) if _CONTENT.search(c.text)]
+    chunks = [
+        c for c in options_of(file).chunker.chunks(whole, sections) if _CONTENT.search(c.text)
+    ]
     spans = [chunk.span or (0, 1) for chunk in chunks]
     places = _places(blocks, starts, (at for start, end in spans for at in (start, end - 1)))
     nodes = []
@@ -212,14 +214,14 @@ class Links:
             or not (target or anchor)
         ):
             return []
-        return [f"{self._document(target) if target else self._file.document}#{anchor}"]
+        return [f"{self._document(target) if target else document_of(self._file)}#{anchor}"]
 
     def to_note(self, inside: str) -> list[str | Name]:
         """The link and the mention that [[inside]] makes."""
         target, *headings = (part.strip() for part in inside.split("|")[0].rstrip("\\").split("#"))
         anchor = headings[-1] if headings else ""
         if not target:
-            return [f"{self._file.document}#{anchor}"] if anchor else []
+            return [f"{document_of(self._file)}#{anchor}"] if anchor else []
         name = _DOCUMENT_SUFFIX.sub("", target.rpartition("/")[2])
         if _MEDIA.search(target) or not name:
             return []

@@ -26,7 +26,7 @@ from workbench.formats.documents.blocks import (
     passages,
 )
 from workbench.formats.documents.html import html_blocks
-from workbench.formats.file import MAX_NESTING, File, too_deep
+from workbench.formats.file import MAX_NESTING, File, options_of, too_deep
 from workbench.formats.tables import dates
 from workbench.graph.records import Name, Node
 from workbench.text.names import TITLE_SEPARATOR
@@ -396,7 +396,7 @@ def _date(fields: dict[str, Any], file: File, notes: list[str]) -> datetime | No
     with suppress(InvalidInputError):
         return checks.moment("date", re.sub(r" (?=[+-]\d)", "", written.strip("[]")))
     plain = written.strip("[] ")
-    day_first = dates.is_day_first([plain], file.options.day_first)
+    day_first = dates.is_day_first([plain], options_of(file).day_first)
     found = dates.date_in(plain, day_first=bool(day_first))
     if found and day_first is not None:
         return checks.moment("date", found)

@@ -18,7 +18,14 @@ from workbench.formats.graphs.attributes import (
 )
 from workbench.formats.records import is_missing
 from workbench.graph import ids
-from workbench.graph.records import CONTRADICTION, SUPERSEDES, Hyperedge, Synapse, synapse_id
+from workbench.graph.records import (
+    CONTRADICTION,
+    SUPERSEDES,
+    Hyperedge,
+    Synapse,
+    is_bare,
+    synapse_id,
+)
 
 Attributes = Mapping[Any, Any]
 
@@ -153,7 +160,7 @@ class GraphBuilder:
         node, vector, misfits = node_of(node_id, name, attributes)
         for misfit in misfits:
             self.tally.add(f"Values of {misfit!r} that fit no field, kept as metadata", node_id)
-        if self._file and not node.source and not node.is_bare:
+        if self._file and not node.source and not is_bare(node):
             node = replace(node, source=self._file.source(f"node {len(self._batch.nodes) + 1}"))
         if node.speaker or node.thread:
             self._turns.add(node_id)

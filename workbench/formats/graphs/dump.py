@@ -16,7 +16,7 @@ from workbench import checks
 from workbench.encoders.embedder import content_of, is_own, own_vectors, unpack
 from workbench.errors import InvalidInputError
 from workbench.formats.batch import Batch, Tally, distinct
-from workbench.formats.file import File, is_too_deep
+from workbench.formats.file import File, is_too_deep, options_of
 from workbench.formats.remembered_options import check_remembered
 from workbench.graph.learned import Attention, Bond, Turn, bond_id
 from workbench.graph.logs import AuditEntry, Message, Preference
@@ -205,7 +205,7 @@ def _check_rule(rule: EntityRule) -> None:
 class _Loader:
     def __init__(self, file: File, embedder_name: object) -> None:
         self.batch, self.tally = Batch(is_verbatim=True), Tally()
-        self._embedder, self._made_by = file.options.chunker.embedder, embedder_name
+        self._embedder, self._made_by = options_of(file).chunker.embedder, embedder_name
         self._seen: set[tuple[object, ...]] = set()
         self._dimension: int | None = None
 

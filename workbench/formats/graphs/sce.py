@@ -10,7 +10,7 @@ from typing import Any
 from workbench import checks
 from workbench.errors import InvalidInputError
 from workbench.formats.batch import Batch
-from workbench.formats.file import File
+from workbench.formats.file import File, document_of
 from workbench.formats.graphs.attributes import number_of, text_of
 from workbench.formats.graphs.builder import GraphBuilder
 from workbench.formats.graphs.sqlite_files import Tables
@@ -131,7 +131,7 @@ class _Dataset:
     def _add_chat(self, dataset: Json) -> None:
         """Its timestamps have no date, so only the order of arrival tells the order of turns."""
         thread = text_of(dataset.get("name") or dataset.get("id") or self._file.path.stem)[:200]
-        turn_id = self._file.document + self._prefix
+        turn_id = document_of(self._file) + self._prefix
         for number, (_, message) in enumerate(self._items(dataset, "chatHistory"), 1):
             text, role = _take_string(message, "content"), _take_string(message, "role")
             if not text or not text.strip():

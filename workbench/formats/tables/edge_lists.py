@@ -13,12 +13,12 @@ from workbench.formats.tables.passages import (
     Keys,
     as_typed,
     batch_of_rows,
-    rendering,
+    labelled,
     with_part,
     written,
 )
 from workbench.formats.tables.table import EDGE_ROLES, UNDIRECTED_ENDS, plain_name, words_of
-from workbench.graph.records import CONTRADICTION, Name, Node, Synapse, synapse_from
+from workbench.graph.records import CONTRADICTION, Name, Synapse, bare_node, synapse_from
 
 
 @dataclass(slots=True)
@@ -41,7 +41,7 @@ def read_edges(casting: Casting) -> Batch:
     for edge in edges if has_passages else ():
         edge.metadata = _without_writing(casting, edge.metadata)
     ends = dict.fromkeys(end for edge in edges for end in (edge.source, edge.target) if end)
-    batch.nodes += map(Node.bare, ends)
+    batch.nodes += map(bare_node, ends)
     whole = [edge for edge in edges if edge.source and edge.target]
     halves = [edge.row for edge in edges if not (edge.source and edge.target)]
     table.note("Made no synapse where an end is missing", halves)
@@ -162,8 +162,9 @@ def _passages(casting: Casting, edges: list[_Edge]) -> Iterator[Entry]:
             verb = " ".join(words_of(written(cells.get(relation, ""))))
             text = " ".join(filter(None, (edge.source, verb, edge.target))).rstrip(".") + "."
             cells = {c: value for c, value in cells.items() if c not in in_sentence}
-        place, written_out = table.places[edge.row], rendering(cells)
-        entry = entry_from(place, {"text": text or written_out, "metadata": edge.metadata})
+        place, written_out = table.places[edge.row], labelled(cells)
+        record = {"text": text or " ".join(written_out), "metadata": edge.metadata}
+        entry = entry_from(place, record)
         names = tuple(Name(end, "", "cell") for end in (edge.source, edge.target) if is_name(end))
         node = replace(entry.node, text=text, names=names)
         yield entry._replace(node=node, cells=with_part(table, written_out))

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
+from workbench.formats.file import options_of
 from workbench.formats.tables.cells import is_name
 from workbench.formats.tables.numbers import number_in
 from workbench.formats.tables.table import (
@@ -96,7 +97,7 @@ def table_in(lines: Iterable[Line], cite: Callable[[int], str], **settings: Any)
         above = " ".join(cell for _, cells in filled[:start] for cell in cells if cell)
         table.notes.append(f"Left out what is above the header: {above[:200]!r}.")
     header = filled[start][1]
-    options = table.file.options if table.file else None
+    options = options_of(table.file) if table.file else None
     chosen = options.columns if options else {}
     if names := edge_header([cells for _, cells in filled[start:]], chosen):
         table.notes.append(

@@ -10,7 +10,7 @@ from typing import Any
 from workbench import checks
 from workbench.errors import InvalidInputError
 from workbench.formats.batch import Batch
-from workbench.formats.file import File
+from workbench.formats.file import File, document_of
 from workbench.formats.records import (
     FIELDS,
     Entry,
@@ -56,36 +56,44 @@ def as_typed(given: Any, read: Any) -> Any:
         return read
     # A workbook gives each date a time.
     given = given.removesuffix(" 00:00:00")
-    if given.startswith(plain):
+    if given.startswith(plain) or (is_iso(given) and " " in given):
         return given
     return read if is_iso(given) else f"{given} ({plain})"
 
 
 def columns_beside_text(casting: Casting) -> set[str]:
-    """Those that are written out after a row's text. None for plain records and conversations."""
+    """Those that are written out after a row's text. None for a program's records and for chat."""
     table = casting.table
     used = {c: role for c, role in casting.roles.items() if role not in ("ignore", "vector")}
     used = {column: role for column, role in used.items() if table.columns[column]}
     names = {column.strip().lower() for column in used}
-    are_records = "text" in names and names <= FIELDS.keys()
-    are_turns = (
-        table.conversations
-        or (casting.first("speaker") and set(used.values()) <= _OF_A_TURN)
-        or (table.has_fields and names >= {"speaker", "thread"})
+    are_fields = "text" in names and names <= FIELDS.keys()
+    are_turns = table.conversations or (
+        casting.first("speaker") and set(used.values()) <= _OF_A_TURN
     )
-    if table.keeps_text or are_records or are_turns or column_roles.is_own(table):
+    if table.keeps_text or are_turns or column_roles.is_own(table):
         return set()
-    others = (c for c, role in used.items() if role != "text" and plain_name(c) != "metadata")
+    key = casting.first("id")
+    is_of_nodes = key and any(str(value).startswith(ids.PREFIX) for value in table.sample(key))
+    are_records = are_fields or (table.has_fields and names >= {"speaker", "thread"})
+    if are_records and (is_of_nodes or not table.is_grid):
+        return set()
+    if are_fields and key and table.numbers_rows(key):
+        used.pop(key, None)
+    for column in filter(casting.holds("objects"), list(used)):
+        if plain_name(column) == "metadata":
+            del used[column]
     # A message's calls are part of its text already.
-    return {column for column in others if not column.startswith(("tool_calls", "function_call"))}
+    calls = ("tool_calls", "function_call")
+    return {c for c, role in used.items() if role != "text" and not c.startswith(calls)}
 
 
-def with_part(table: Table, cells: str) -> str:
+def with_part(table: Table, cells: list[str]) -> list[str]:
     """A sheet's name is often a cell that all of its rows share, such as their month."""
     if not table.is_one_of_several or table.conversations:
         return cells
     is_sheet = table.file and table.file.path.suffix.lower() == ".xlsx"
-    return f"{cells} {rendering({'sheet' if is_sheet else 'list': table.part})}".lstrip()
+    return cells + labelled({"sheet" if is_sheet else "list": table.part})
 
 
 def batch_of_rows(casting: Casting, entries: Iterable[Entry]) -> Batch:
@@ -94,21 +102,21 @@ def batch_of_rows(casting: Casting, entries: Iterable[Entry]) -> Batch:
     return batch_from(entries, casting.values.options.chunker, table.document, part)
 
 
-def rendering(cells: Mapping[str, Any]) -> str:
-    """Such as "Name: Mara. City: Lund."."""
+def labelled(cells: Mapping[str, Any]) -> list[str]:
+    """A sentence for each cell, such as "City: Lund."."""
     sentences = []
     for column, value in cells.items():
         if not is_blank(value):
             label = " ".join(column.replace("_", " ").replace(".", " ").split()).capitalize()
             text = written(value).strip()
             sentences.append(f"{label}: {text}{'' if text.endswith(tuple('.!?。')) else '.'}")
-    return " ".join(sentences)
+    return sentences
 
 
 def without_copies(kept: Sequence[Node], forgotten: Sequence[Node]) -> Iterator[Node]:
     """The `kept` chunks of one row or document, less the cells that the `forgotten` ones showed.
 
-    Each chunk has the row's cells as metadata and names, though only one has them in its text.
+    Each chunk has the row's cells as metadata and names, even those that are in another's text.
     """
     before, after = _joined([*kept, *forgotten]), _joined(kept)
 
@@ -137,7 +145,11 @@ def without_copies(kept: Sequence[Node], forgotten: Sequence[Node]) -> Iterator[
 
 
 def _joined(chunks: Iterable[Node]) -> str:
-    return "".join(_letters(c.text) for c in sorted(chunks, key=lambda c: c.span or (0, 0)))
+    """Their own words, in which a cell may run on from one to the next; then what follows each."""
+    spans = sorted((chunk.span or (0, 0), chunk.text) for chunk in chunks)
+    own = (text[: end - start] for (start, end), text in spans)
+    following = (text[end - start :] for (start, end), text in spans)
+    return _letters("".join((*own, *following)))
 
 
 def _letters(text: str) -> str:
@@ -165,7 +177,7 @@ class Keys(dict[str, str]):
 
 
 def thread_of_file(file: File) -> str:
-    return _marked(file.document.rpartition("/")[2], file.document)
+    return _marked(document_of(file).rpartition("/")[2], document_of(file))
 
 
 def threads(casting: Casting) -> list[str]:
@@ -314,7 +326,7 @@ class _Passages:
         if is_written_out:
             # The id follows from the values, however they are spelled.
             named = {c: value for c, value in cells.items() if self.roles[c] in _IDENTIFYING}
-            record["text"] = rendering(self._with_moment(row, named))
+            record["text"] = " ".join(labelled(self._with_moment(row, named)))
             kept = {c: v for c, v in kept.items() if len(written(v)) <= _LONGEST_LABEL}
         entry = entry_from(place, {**record, "metadata": self.keys.metadata(kept)})
         try:
@@ -332,7 +344,7 @@ class _Passages:
             shown = {c: v for c, v in cells.items() if c in self.beside_text and c not in heading}
         if self.table.keeps_text and not is_written_out:
             return entry._replace(node=node)
-        return entry._replace(node=node, cells=with_part(self.table, self._rendering(row, shown)))
+        return entry._replace(node=node, cells=with_part(self.table, self._labelled(row, shown)))
 
     def _sorted(self, row: int, cells: dict[str, Any]) -> tuple[dict[str, Any], ...]:
         """The fields that make the id, those that are set afterwards, and the metadata."""
@@ -371,11 +383,11 @@ class _Passages:
             return cells | dict.fromkeys(times, "") | {times[0]: self.moments[row]}
         return cells
 
-    def _rendering(self, row: int, cells: dict[str, Any]) -> str:
+    def _labelled(self, row: int, cells: dict[str, Any]) -> list[str]:
         read = cells if len(self.casting.having("at")) > 1 else self._with_moment(row, cells)
-        text = rendering({c: as_typed(self.table.columns[c][row], v) for c, v in read.items()})
+        typed = {c: as_typed(self.table.columns[c][row], v) for c, v in read.items()}
         try:
-            return checks.text("text", text)
+            return [checks.text("text", sentence) for sentence in labelled(typed)]
         except InvalidInputError as error:
             raise InvalidInputError(f"{self.table.places[row]}: {error}") from None
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from workbench.formats.batch import Batch
-from workbench.formats.file import File, Options
+from workbench.formats.file import File, Options, document_of, options_of
 from workbench.formats.records import FIELDS, Entry, batch_from, entry_from, is_missing
 from workbench.formats.tables import column_roles, dates, json, numbers
 from workbench.formats.tables.cells import Values
@@ -18,8 +18,8 @@ from workbench.formats.tables.excel import read_workbook
 from workbench.formats.tables.frames import dicts_of, parquet_rows
 from workbench.formats.tables.passages import (
     columns_beside_text,
+    labelled,
     read_passages,
-    rendering,
     thread_of_file,
     written,
 )
@@ -30,8 +30,8 @@ def read_frame(frame: Any, options: Options) -> Batch:
     """A polars or pandas frame."""
     rows = _numbered(dicts_of(frame))
     if rows and json.has_text(rows[0][1]):
-        return _read([Table.of_rows(rows, has_fields=True)], options)
-    return _read(json.tables_of_items(rows, None), options)
+        return _read_grids([Table.of_rows(rows, has_fields=True)], options)
+    return _read_grids(json.tables_of_items(rows, None), options)
 
 
 def read_dicts(items: Iterable[object], options: Options) -> Batch:
@@ -40,12 +40,12 @@ def read_dicts(items: Iterable[object], options: Options) -> Batch:
 
 def read_json_rows(file: File, rows: list[tuple[str, Any]]) -> Batch:
     """The lines of a JSON Lines file, each with its place."""
-    return _read_items(rows, file, file.options)
+    return _read_items(rows, file, options_of(file))
 
 
 def read_json_value(file: File, value: Any) -> Batch:
     """A whole JSON file."""
-    return _read(json.tables_of_json(file, value), file.options)
+    return _read(json.tables_of_json(file, value), options_of(file))
 
 
 def _numbered(items: Iterable[object]) -> list[tuple[str, Any]]:
@@ -111,7 +111,7 @@ def _read_records(
             cells = None
             if beside_text:
                 filled = {key: value for key, value in item.items() if not is_missing(value)}
-                cells = rendering({key: v for key, v in filled.items() if key in beside_text})
+                cells = labelled({key: v for key, v in filled.items() if key in beside_text})
                 # A row whose text is null still has its other cells.
                 if cells and json.has_text(item) and not json.has_text(filled):
                     item = filled | {"text": ""}
@@ -119,7 +119,11 @@ def _read_records(
             is_loose = thread and entry.node.speaker and not entry.node.thread
             yield entry._replace(node=replace(entry.node, thread=thread)) if is_loose else entry
 
-    return batch_from(entries(), options.chunker, file.document if file else None)
+    return batch_from(entries(), options.chunker, document_of(file) if file else None)
+
+
+def _read_grids(tables: list[Table], options: Options) -> Batch:
+    return _read([replace(table, is_grid=True) for table in tables], options)
 
 
 def _read(tables: list[Table], options: Options) -> Batch:
@@ -152,7 +156,7 @@ def _keep_ids_apart(castings: list[Casting]) -> None:
 
 
 def _reader(tables_in: Callable[[File], list[Table]]) -> Callable[[File], Batch]:
-    return lambda file: _read(tables_in(file), file.options)
+    return lambda file: _read_grids(tables_in(file), options_of(file))
 
 
 READERS: dict[str, Callable[[File], Batch]] = {

@@ -7,7 +7,7 @@ from typing import Any
 
 from workbench import checks
 from workbench.errors import InvalidInputError
-from workbench.formats.file import File, Options
+from workbench.formats.file import File, Options, document_of
 from workbench.formats.records import is_missing
 from workbench.text.words import counted
 
@@ -28,7 +28,8 @@ class Table:
     that its format makes likely. One that `has_fields` is of records with `text`, whose other keys
     keep their documented meaning. `conversations` names each row's, if they came in separate lists.
     One that `keeps_text` is of a program's own records, to which no cells are added. One that
-    `is_one_of_several` in its file names its part in each row.
+    `is_one_of_several` in its file names its part in each row. One that `is_grid` came as rows and
+    columns, as people keep them, and not as a program's objects.
     """
 
     columns: dict[str, Cells]
@@ -41,6 +42,7 @@ class Table:
     has_fields: bool = False
     infers_entities: bool = True
     keeps_text: bool = False
+    is_grid: bool = False
     is_one_of_several: bool = False
     conversations: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -64,7 +66,7 @@ class Table:
 
     @property
     def document(self) -> str | None:
-        return self.file.document if self.file else None
+        return document_of(self.file) if self.file else None
 
     def key(self, column: str) -> str:
         """The column's name in metadata. A typed header gives one key however it is spelled."""
@@ -74,6 +76,11 @@ class Table:
         """Filled cells from all along the column."""
         values = [v for v in self.columns[column].values() if not is_blank(v)]
         return values[:: len(values) // _SAMPLE_SIZE + 1]
+
+    def numbers_rows(self, column: str) -> bool:
+        """Whether it only counts 1, 2, 3, in any order and even after some rows were deleted."""
+        counts = set(map(str, range(2 * len(self.places) + 1)))
+        return all(str(v).removesuffix(".0") in counts for v in self.columns[column].values())
 
     def rows(self, columns: Mapping[str, Cells]) -> list[dict[str, Any]]:
         rows: list[dict[str, Any]] = [{} for _ in self.places]
