@@ -52,8 +52,8 @@ def read_text(path: Path, *, is_markup: bool = False, keeps_nul: bool = False) -
         raise InvalidInputError(
             f"{path} holds NUL bytes, is damaged, or is not text. Save it as UTF-8 text."
         )
-    # Western text from Excel or Notepad is too common to warn of.
-    if not is_sure and text != data.decode("cp1252", "replace"):
+    # Letters that both common Latin code pages spell alike, such as é and ü, leave little doubt.
+    if not is_sure and any(text != data.decode(page, "replace") for page in ("cp1250", "cp1252")):
         warnings.warn(
             f"{path} is not in UTF-8, and was read as {encoding}, which is a guess. If its letters "
             "look wrong, save it as UTF-8.",
@@ -67,11 +67,12 @@ def encoding_of(data: bytes, *, is_markup: bool = False) -> tuple[str, bool]:
     """The codec's name, and whether chardet is sure of it. HTML and XML may declare their own."""
     import chardet
 
-    # The rarer code pages are left out, since they win wrong guesses.
+    # Given the choice, it takes most lists of Western names for Central European or Baltic.
     era = chardet.EncodingEra.MODERN_WEB
     found = chardet.detect(
         data,
         encoding_era=era | chardet.EncodingEra.LEGACY_ISO if is_markup else era,
+        exclude_encodings=None if is_markup else ["cp1250", "cp1257", "cp1258"],
         max_bytes=len(data) + 1,
         prefer_superset=True,
         compat_names=False,

@@ -19,6 +19,7 @@ def write(name, text):
     return name
 
 
+@pytest.mark.filterwarnings("ignore:.*read as cp1252, which is a guess")
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
 def test_common_encodings_and_line_ends_read_alike(memory, encoding, line_end):
