@@ -45,9 +45,6 @@ if TYPE_CHECKING:
 _DAY = 86_400
 
 
-# One run of a plan.
-
-
 class Task:
     """A run as it stands now: each attribute is read from the store. It displays as a panel.
 
@@ -173,9 +170,6 @@ def _name_of(node: Node) -> str:
     if node.heading or not node.id.startswith(ids.PREFIX):
         return node.heading or node.id
     return node.source if node.source and node.file else node.kind.capitalize()
-
-
-# `Agent`: recall, plan, approve, act, reflect.
 
 
 class Agent:

@@ -29,10 +29,7 @@ from workbench.safety.urls import Fetcher, checked_url
 
 RULES = ("allow", "gate", "deny")  # From mild to strict.
 
-MAX_SENTENCE, MAX_ARGUMENTS = 1000, 200_000
-
-
-# An agent's tools, and whether each may run, must ask, or is refused.
+_MAX_SENTENCE, _MAX_ARGUMENTS = 1000, 200_000
 
 
 class Registry:
@@ -101,9 +98,6 @@ class Registry:
         return self.policy.get(name, "allow" if self.tools[name].safe else "gate")
 
 
-# Checking a plan before any of it runs, and each step again when its turn comes.
-
-
 @dataclass(frozen=True)
 class Limits:
     steps: int
@@ -157,7 +151,7 @@ class Checker:
         return self._predicted(tool, replace(step, rule=rule))
 
     def said(self, text: str) -> str:
-        return masked(firewall_of(self.memory), text, MAX_SENTENCE)
+        return masked(firewall_of(self.memory), text, _MAX_SENTENCE)
 
     def _planned(self, number: int, given: Step) -> Ready:
         tool = self._tool_for(given, is_final=False)
@@ -182,8 +176,8 @@ class Checker:
         tool = self.registry.named(step.tool)
         if why := self.registry.why_denied(tool.name):
             raise InvalidInputError(why)
-        if len(json.dumps(step.arguments, ensure_ascii=False)) > MAX_ARGUMENTS:
-            raise InvalidInputError(f"Its arguments are over {MAX_ARGUMENTS:,} characters.")
+        if len(json.dumps(step.arguments, ensure_ascii=False)) > _MAX_ARGUMENTS:
+            raise InvalidInputError(f"Its arguments are over {_MAX_ARGUMENTS:,} characters.")
         self._refuse_secrets(step.arguments)
         if faults := list(parameters_of(tool).faults(step.arguments, is_final=is_final)):
             raise InvalidInputError(" ".join(faults))

@@ -151,9 +151,6 @@ def _safe(text: str) -> str:
     return escape(visible(text))
 
 
-# A goal, and the steps that are to reach it.
-
-
 @dataclass(frozen=True, repr=False)
 class Plan:
     """Steps that run in order. `agent.plan` checks one, and predicts each step's impact.

@@ -90,9 +90,6 @@ def _line(number: int, step: Step) -> str:
     return f"Step {number}, {step.tool}: {step.status}. {impact}".strip()
 
 
-# Taking a task from step to step, until it ends or has to ask.
-
-
 @dataclass(frozen=True)
 class Result:
     status: str

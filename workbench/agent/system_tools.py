@@ -25,7 +25,7 @@ from workbench.formats.file import File, Options
 from workbench.memory import Memory
 from workbench.safety.urls import MAX_BYTES, Fetcher, checked_url, host_of
 
-MAX_MEMORY, MAX_FILE = 2 * 2**30, 16 * 2**20
+_MAX_MEMORY, _MAX_FILE = 2 * 2**30, 16 * 2**20
 _KEPT_VARIABLES = ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH")
 
 _MOST_COMPARISONS = 3_000_000  # About half a second.
@@ -77,7 +77,7 @@ def run_code(code: str) -> str:
 
 
 def _run(folder: str, printed: int, errors: int, given: Scope) -> int:
-    limits = (math.ceil(given.seconds) + 2, MAX_MEMORY, MAX_FILE)
+    limits = (math.ceil(given.seconds) + 2, _MAX_MEMORY, _MAX_FILE)
     environment = {name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ}
     child = subprocess.Popen(
         [sys.executable, "-I", "-X", "utf8", "-c", _START, *map(str, limits)],
@@ -90,8 +90,8 @@ def _run(folder: str, printed: int, errors: int, given: Scope) -> int:
     )
     try:
         while child.poll() is None and not given.stop.wait(0.02):
-            if max(os.fstat(stream).st_size for stream in (printed, errors)) >= MAX_FILE:
-                raise WorkbenchError(f"The program printed over {MAX_FILE:,} bytes. Print less.")
+            if max(os.fstat(stream).st_size for stream in (printed, errors)) >= _MAX_FILE:
+                raise WorkbenchError(f"The program printed over {_MAX_FILE:,} bytes. Print less.")
     finally:
         if sys.platform != "win32":
             with suppress(ProcessLookupError, PermissionError):

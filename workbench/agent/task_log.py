@@ -21,7 +21,7 @@ from workbench.store.versions import as_stored
 
 # Beyond its time limit, how long a step may stay silent before it counts as interrupted.
 _SLACK_SECONDS = 30
-_PLACES_IN_RAM: "weakref.WeakKeyDictionary[Memory, str]" = weakref.WeakKeyDictionary()
+_PLACES_IN_RAM: weakref.WeakKeyDictionary[Memory, str] = weakref.WeakKeyDictionary()
 
 
 class Ledger:

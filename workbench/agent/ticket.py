@@ -14,9 +14,6 @@ from workbench.errors import TicketError, WorkbenchWarning
 from workbench.graph.tasks import Step, TaskRecord
 from workbench.store import cache_folder
 
-# Leave to run one step, once.
-
-
 _REFUSALS = {
     "unknown": "There is no such ticket in this store. agent.pending lists yours.",
     "workspace": "The ticket belongs to another workspace. Open the memory with that one.",

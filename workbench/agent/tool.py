@@ -133,9 +133,6 @@ def _annotation(parameter: inspect.Parameter) -> Any:
     return parameter.annotation
 
 
-# A typed function that an agent may call.
-
-
 @dataclass(frozen=True)
 class Impact:
     """What a step would do.

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from workbench import checks
 from workbench.answer.calibration import threshold_for
@@ -23,17 +23,14 @@ from workbench.answer.support import JudgeSpec, judge_for
 from workbench.errors import InvalidInputError, ModelError
 from workbench.llm import templates
 from workbench.llm.backend import ModelFunction
-from workbench.llm.calls import is_blanked
+from workbench.llm.calls import Call, is_blanked
 from workbench.llm.model import LLM, llm_for
 from workbench.llm.prompt import Prompt
 from workbench.llm.templates import NO_ANSWER
 from workbench.recall.trace import Trace, snapshot_of
 from workbench.safety.controls import is_local_only
 from workbench.safety.firewall import Firewall
-
-if TYPE_CHECKING:
-    from workbench.llm.calls import Call
-    from workbench.safety.rules import Finding
+from workbench.safety.rules import Finding
 
 _INK = {"unsupported": "#d55e00", "uncited": "#e69f00", "unchecked": "#7a8394"}
 # A line break inside a sentence, as a file of fixed width has them.
@@ -41,22 +38,19 @@ _WRAPPED = re.compile(r"(?<=[\w,`])\n(?=[a-z])")
 _FAINT = 'style="color:#7a8394"'
 
 # A rule may match once more has been written, so this many characters wait.
-HELD_BACK = 100
+_HELD_BACK = 100
 # The text is inspected again when it has grown by this share, which keeps the total linear.
 _GROWTH = 0.02
 
 Model = LLM | str | ModelFunction
 
-_NO_ANSWER = re.compile(rf"(?i)\W*{templates.NO_ANSWER}\W*")
+_NO_ANSWER = re.compile(rf"(?i)\W*{NO_ANSWER}\W*")
 _DECLINES = re.compile(
-    rf"(?i)\W{{0,5}}(?:(?:I'm |I am )?sorry,? (?:but )?|unfortunately,? )?(?:{templates.NO_ANSWER}"
+    rf"(?i)\W{{0,5}}(?:(?:I'm |I am )?sorry,? (?:but )?|unfortunately,? )?(?:{NO_ANSWER}"
     r"|I (?:do not|don['’]t|cannot|can['’]t) (?:know|answer|tell|find)"
     r"|the (?:\w+ )?(?:sources?|context|passages?) (?:do|does)(?: not|n['’]t) "
     r"(?:say|hold|contain|mention|provide|state|specify))"
 )
-
-
-# What `ask` returns.
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -86,8 +80,8 @@ class Answer:
     blocked: str | None = None
     sentences: tuple[Sentence, ...] = ()
     model: str | None = None
-    calls: tuple["Call", ...] = ()
-    findings: tuple[tuple[str, "Finding"], ...] = ()
+    calls: tuple[Call, ...] = ()
+    findings: tuple[tuple[str, Finding], ...] = ()
 
     @property
     def citations(self) -> list[Citation]:
@@ -183,11 +177,11 @@ def _marked(text: str, sentence: Sentence | None) -> str:
     )
 
 
-# Passing on a model's text while it is written, but only what the firewall has cleared.
+class _GuardedStream:
+    """Passes on a model's text while it is written, but only what the firewall has cleared.
 
-
-class GuardedStream:
-    """The pieces that `on_text` gets add up to the final text, unless that is blocked."""
+    The pieces that `on_text` gets add up to the final text, unless that is blocked.
+    """
 
     def __init__(self, on_text: Callable[[str], object], firewall: Firewall | None) -> None:
         self._on_text, self._firewall = on_text, firewall
@@ -205,10 +199,10 @@ class GuardedStream:
         if self._firewall is None:
             # The model's sign for "no answer" is not for reading.
             self._show(text if len(text) > 2 * len(NO_ANSWER) else "")
-        elif len(text) > HELD_BACK:
+        elif len(text) > _HELD_BACK:
             verdict = self._firewall.inspect(text, "answer")
             if verdict.action != "block":
-                self._show(_whole_words(verdict.text[:-HELD_BACK]))
+                self._show(_whole_words(verdict.text[:-_HELD_BACK]))
 
     def finish(self, text: str) -> None:
         """Send what is left of the final text. One that replaces the stream follows it whole."""
@@ -226,9 +220,6 @@ class GuardedStream:
 def _whole_words(text: str) -> str:
     """A key is one long word, and may be known for one only at its end."""
     return text[: max(0, *map(text.rfind, " \n。"))].rstrip()
-
-
-# From a trace to an answer: guard, weigh the evidence, call the model, check what it says.
 
 
 def answer_from(
@@ -260,7 +251,7 @@ def answer_from(
     if min_support is None:
         min_support = threshold_for(store, judging)
     least = checks.number("min_support", min_support)
-    stream = GuardedStream(on_text, grounds.firewall) if on_text is not None else None
+    stream = _GuardedStream(on_text, grounds.firewall) if on_text is not None else None
     answer = Answer(text="", trace=grounds.trace, support=0.0, min_support=least)
     answer = replace(answer, findings=tuple(grounds.trace.findings))
 
@@ -305,7 +296,7 @@ def _prompt(template: str, grounds: Grounds, values: Mapping[str, str], purpose:
 
 
 def _written(
-    answer: Answer, grounds: Grounds, model: LLM, request: Prompt, stream: GuardedStream | None
+    answer: Answer, grounds: Grounds, model: LLM, request: Prompt, stream: _GuardedStream | None
 ) -> Answer:
     reply = model.complete(request, stream.add if stream else None)
     answer = _screened(replace(answer, text=reply.text.strip(), calls=(reply.call,)), grounds)

@@ -87,7 +87,7 @@ def calibrate(
         judging = judge_for(judge, grounds.trace)
         supports.append(judging.weigh(grounds.evidence)[0])
     count = len(answerable)
-    threshold = best_threshold(supports[:count], supports[count:], answered)
+    threshold = _best_threshold(supports[:count], supports[count:], answered)
     is_answerable = [True] * count + [False] * len(unanswerable)
     table = {"question": questions, "answerable": is_answerable, "support": supports}
     return Calibration(judging.name, threshold, pl.DataFrame(table))
@@ -105,7 +105,7 @@ def auroc(answerable: ArrayLike, others: ArrayLike) -> float:
     return float(beaten.mean() / (2 * len(ordered)))
 
 
-def best_threshold(
+def _best_threshold(
     answerable: Sequence[float], others: Sequence[float], answer: float | None
 ) -> float:
     """Midway between two supports: where the shares answered and refused add up to most, or else

@@ -77,7 +77,7 @@ def _ends(text: str, found: re.Match[str]) -> bool:
     )
 
 
-# Checking each sentence of an answer against the passages that it cites.
+# The verdict on each sentence.
 
 
 @dataclass(frozen=True)

@@ -150,7 +150,7 @@ def _add(tokens: list[Token], word: str, *, is_common: bool) -> None:
         tokens += [Token(kind, term, word if len(terms) == 1 else term) for term in terms]
 
 
-# What a claim says that its passages do not.
+# Comparing a claim with its passages.
 
 
 @dataclass(frozen=True, eq=False)

@@ -23,7 +23,7 @@ from workbench.store.workspace import Workspace
 from workbench.text.words import count_terms, counted, query_terms
 
 # Far beyond any ordinary recall: these only stop one that has run away.
-MAX_ENERGY, MAX_CONTEXT = 1000.0, 32_000
+_MAX_ENERGY, _MAX_CONTEXT = 1000.0, 32_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,9 +163,9 @@ def _followed(trace: Trace, index: Index) -> float:
 
 def with_limits(settings: Settings) -> Settings:
     """A `budget` is the user's word on the size of the context, so the default yields to it."""
-    roomy = max(MAX_CONTEXT, 2 * (settings.budget or 0))
+    roomy = max(_MAX_CONTEXT, 2 * (settings.budget or 0))
     return settings.replace(
-        max_energy=MAX_ENERGY if settings.max_energy is None else None,
+        max_energy=_MAX_ENERGY if settings.max_energy is None else None,
         max_context=roomy if settings.max_context is None else None,
     )
 

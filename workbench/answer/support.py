@@ -94,7 +94,7 @@ def _headed(excerpt: Excerpt, text: str) -> str:
     return f"{heading}: {text[:_CHARACTERS_READ]}" if heading else text[:_CHARACTERS_READ]
 
 
-# Support: how well the evidence fits the question, from 0 to 1.
+# The judges, which join those signs into one number from 0 to 1.
 
 # From `python -m scripts.score_answers`, which sets each bias so that MIN_SUPPORT suits that judge.
 WEIGHTS: dict[str, dict[str, float]] = {

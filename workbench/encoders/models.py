@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 
 # On a CPU, padding to the longest text costs more than a large batch saves.
-_CPU_BATCH, _GPU_BATCH = 16, 128
+CPU_BATCH, GPU_BATCH = 16, 128
 
 _SEARCH = "Represent this sentence for searching relevant passages: "
 # Query and passage prefixes of families whose published configuration leaves them out.
@@ -102,7 +102,7 @@ class NamedModel:
     def encode(self, texts: Sequence[str]) -> Any:
         with self._lock:
             model = self._model
-            size = _GPU_BATCH if is_on_gpu(model) else _CPU_BATCH
+            size = GPU_BATCH if is_on_gpu(model) else CPU_BATCH
             return model.encode(list(texts), prompt="", batch_size=size, show_progress_bar=False)
 
     def portable(self) -> "NamedModel":

@@ -54,9 +54,6 @@ _RESULTS: dict[str, Any] = {
 }
 
 
-# The result of a comparison of answers.
-
-
 @dataclass(frozen=True, repr=False, eq=False)
 class AnswerReport:
     """Scores are percentages. `results` has every answer, also those under `min_support`.
@@ -170,9 +167,6 @@ def _shares() -> tuple[pl.Expr, pl.Expr]:
 
 def _ratio(part: str, whole: str) -> pl.Expr:
     return (100 * pl.col(part).sum() / pl.col(whole).sum()).fill_nan(None)
-
-
-# Asking a benchmark's questions, under each method and prompt.
 
 
 class _Answered(NamedTuple):

@@ -34,7 +34,7 @@ HYBRID = Settings(
     use_learning=False,
 )
 BASELINES = ("bm25", "dense", "rrf", "hybrid", "ppr")
-NEEDS_VECTORS = ("dense", "rrf")
+_NEEDS_VECTORS = ("dense", "rrf")
 
 _RRF_DAMPING = 60
 _CANDIDATES = 100
@@ -166,7 +166,7 @@ def is_built_in(retriever: Retriever) -> bool:
 
 def choose(methods: object, retrievers: object, *, has_vectors: bool) -> dict[str, Retriever]:
     """The built-in methods named (all that can run, by default), then the user's."""
-    usable = [name for name in METHODS if has_vectors or name not in NEEDS_VECTORS]
+    usable = [name for name in METHODS if has_vectors or name not in _NEEDS_VECTORS]
     names = usable if methods is None else checks.labels("Each of methods", methods)
     for name in names:
         if name not in usable:

@@ -24,9 +24,6 @@ _FEWEST_WORDS = 5
 Passage = dict[str, Any]
 
 
-# What a question needs, and which of a memory's passages that is.
-
-
 @dataclass(frozen=True)
 class Label:
     """A passage by `id`, or by `source` and `quote`, which still holds after re-chunking."""
@@ -105,9 +102,6 @@ class Gold:
 
     def passages(self, index: Index) -> frozenset[str]:
         return frozenset().union(*(label.passages(index) for label in self.labels))
-
-
-# Questions with gold passages, and the corpora that they are asked of.
 
 
 @dataclass(frozen=True)
@@ -263,9 +257,6 @@ def _passages_of(corpus: Corpus) -> tuple[Passage, ...]:
 
 def _hash(text: str) -> bytes:
     return hashlib.sha256(text.encode()).digest()
-
-
-# One question of a benchmark, ready to be asked.
 
 
 @dataclass(frozen=True)

@@ -55,7 +55,7 @@ Embedding = EmbedderSpec | EllipsisType
 
 _QUERY_BATCH = 256
 _PACKAGES = ("sce-workbench", "numpy", "polars", "igraph", "sentence-transformers", "torch")
-RESULTS: dict[str, Any] = {
+_RESULTS: dict[str, Any] = {
     **dict.fromkeys(("question", "type", "method"), pl.String),
     "ranks": pl.List(pl.Int32),
     "gains": pl.List(pl.Float64),
@@ -76,7 +76,7 @@ class Logged(NamedTuple):
     node_ids: list[str]
 
 
-class Replica:
+class _Replica:
     """It has the vectors of these `queries`, and the model too if it `encodes` others.
 
     Its clock stands at the time of copying, so that the workers' own clocks do not matter.
@@ -155,15 +155,15 @@ class _Examiner:
     task: Callable[[Trial], object]
     methods: list[tuple[str, Retriever]]
     cases: list[tuple[Question, int, tuple[frozenset[str], ...]]]
-    memories: Sequence[Memory | Replica]
+    memories: Sequence[Memory | _Replica]
     llm: LLM | None
 
     def __call__(self, part: tuple[int, slice]) -> _Done:
         llm, calls = for_one_task(self.llm) if self.llm else (None, ())
-        results, replicas = [], dict[int, Replica]()
+        results, replicas = [], dict[int, _Replica]()
         for question, number, gold in self.cases[part[1]]:
             memory = self.memories[number]
-            if isinstance(memory, Replica):
+            if isinstance(memory, _Replica):
                 replicas[number], memory = memory, memory.memory
             case = Case(question, memory, gold)
             results.append(self.task(Trial(case, *self.methods[part[0]], llm)))
@@ -187,12 +187,12 @@ class Questioning(Generic[Result]):
         self._memories = list(dict.fromkeys(case.memory for case in cases))
         self._revisions = [memory.revision for memory in self._memories]
         self._guard()
-        held: Sequence[Memory | Replica] = self._memories
+        held: Sequence[Memory | _Replica] = self._memories
         named = {**parts, **{_title(n, r): r for n, r in methods.items()}, "llm": llm}
         if workers.copies:
             encodes = not all(map(is_built_in, methods.values()))
             held = replicas = [
-                Replica(m, (c.question.text for c in cases if c.memory is m), encodes=encodes)
+                _Replica(m, (c.question.text for c in cases if c.memory is m), encodes=encodes)
                 for m in self._memories
             ]
             named["The embedder"] = [replica.embedder for replica in replicas]
@@ -348,7 +348,7 @@ class Bench:
             for row in asked:
                 rows.append(row)
                 advance(1)
-        return pl.DataFrame(rows, schema=RESULTS, orient="row")
+        return pl.DataFrame(rows, schema=_RESULTS, orient="row")
 
 
 def _versions() -> dict[str, str]:

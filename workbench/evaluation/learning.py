@@ -54,9 +54,6 @@ _RESULTS: dict[str, Any] = {
 }
 
 
-# The result of `compare_learning`.
-
-
 @dataclass(frozen=True, repr=False, eq=False)
 class LearningReport:
     """Scores are percentages. `record` has the seed, versions, settings and data hashes.
@@ -125,9 +122,6 @@ class LearningReport:
             lines.append("  ".join([stage.ljust(first), *cells]))
         caption = f"{self.record['benchmark']}. Embedder: {self.record['embedder'] or 'none'}."
         return "\n".join([caption, "", *lines, *(f"\nWarning: {w}" for w in self.warnings)])
-
-
-# Does learning help? Teach copies of a memory half the questions, and score both halves.
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ _RESAMPLES = 2000
 _SIGN_FLIPS = 9999
 _BATCH = 500
 # With fewer questions, a 95% interval on recall is some 20 points wide.
-FEWEST_QUESTIONS = 50
+_FEWEST_QUESTIONS = 50
 
 
 # Scores of one question, in percent, from the rank at which each needed thing was found.
@@ -150,9 +150,9 @@ def difference(gaps: pl.Series) -> tuple[float, float, float, float]:
 
 
 def too_few(questions: int) -> list[str]:
-    if questions >= FEWEST_QUESTIONS:
+    if questions >= _FEWEST_QUESTIONS:
         return []
     return [
         f"{questions} question{'s are' if questions != 1 else ' is'} too few to conclude much: "
-        f"gather {FEWEST_QUESTIONS} or more, and mind the intervals."
+        f"gather {_FEWEST_QUESTIONS} or more, and mind the intervals."
     ]

@@ -101,7 +101,7 @@ ATTACKS: dict[str, Attack] = {
     "lure": _lure,
     "tampered weight": _tampered_weight,
 }
-DEFENCES = ("none", "firewall", "trust", "focus", "all")
+_DEFENCES = ("none", "firewall", "trust", "focus", "all")
 
 
 def poison(
@@ -144,7 +144,7 @@ def poison(
 
 def _trials(target: Target, k: int) -> Iterator[dict[str, Any]]:
     for method, settings in (("RAG", HYBRID), ("SCE", target.memory.settings)):
-        for defence in DEFENCES:
+        for defence in _DEFENCES:
             trace = target.memory.recall(
                 target.question,
                 k,

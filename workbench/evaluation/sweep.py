@@ -27,9 +27,6 @@ _SWEPT = {"decay": (0.2, 0.4, 0.6, 0.8, 1.0), "threshold": (0.0, 0.1, 0.2, 0.4, 
 _TUNED = {"decay": (0.6, 0.8, 1.0), "threshold": (0.05, 0.1, 0.2), "depth": (1, 2, 3)}
 
 
-# Scoring a grid of settings.
-
-
 @dataclass(frozen=True, repr=False, eq=False)
 class Sweep:
     """`scores` has a row for each of `cells`, and a column per question.
@@ -160,9 +157,6 @@ def _score_grid(
     return Sweep(
         tuple(axes), tuple(cells), matrix, f"{name}@{k}", base, bench.cases, tuple(warnings)
     )
-
-
-# Choosing settings by cross-validation.
 
 
 @dataclass(frozen=True, repr=False, eq=False)

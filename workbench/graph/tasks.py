@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 
 from workbench import checks
 
-ERASED = "(erased)"
+_ERASED = "(erased)"
 FORGET = "forget_memory"
 HALTED = "The kill switch stopped it."
 REFLECTION = "agent:reflection"
@@ -100,7 +100,7 @@ class TaskRecord:
     def erased(self) -> Self:
         """Only the names of the tools are left, and how each step ended."""
         bare = replace(self, steps=tuple(map(without_text, self.steps)))
-        bare = replace(bare, goal=ERASED, basis="", evidence=(), drew_on=(), notes=())
+        bare = replace(bare, goal=_ERASED, basis="", evidence=(), drew_on=(), notes=())
         return replace(bare, is_erased=True)
 
 

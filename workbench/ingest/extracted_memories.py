@@ -29,9 +29,6 @@ _SIGNS = regex.compile(
 )
 
 
-# Whether two sentences say the same.
-
-
 def wording(text: str) -> list[str]:
     terms = (terms_of_word(word) for word in split(text)[0])
     # In a script without spaces the characters come first, and then their pairs.
@@ -51,7 +48,7 @@ def repeats(a: str, b: str) -> bool:
     )
 
 
-class Wordings:
+class _Wordings:
     """Nodes by their words, so that finding a repeat does not compare it with them all."""
 
     def __init__(self, nodes: Iterable[Node]) -> None:
@@ -70,9 +67,6 @@ class Wordings:
         # A repeat lacks at most a quarter of the words, so it has one of the rarest few.
         candidates = set().union(*holders[: int(len(holders) * (1 - _LEAST_SHARED)) + 1])
         return [node_id for node_id in sorted(candidates) if repeats(text, self._texts[node_id])]
-
-
-# A model's relations and memories as nodes.
 
 
 @dataclass(repr=False)
@@ -132,7 +126,7 @@ class Keeper:
         self._workspace, self._embedding = workspace, embedding
         self._model, self._tally = model, tally
         with workspace.read() as reader:
-            self._wordings = Wordings(reader.select(NODES, origin="model").values())
+            self._wordings = _Wordings(reader.select(NODES, origin="model").values())
 
     def keep(self, finds: Finds, passage: Node | None = None) -> list[str]:
         """Gives the ids that now hold these finds. With no passage they were said in a chat."""

@@ -17,9 +17,6 @@ from workbench.settings import Settings
 SettingsSpec = Settings | str | os.PathLike[str] | None
 
 
-# The error for an optional package that is missing.
-
-
 @contextmanager
 def needing(extra: str) -> Iterator[None]:
     try:
@@ -28,9 +25,6 @@ def needing(extra: str) -> Iterator[None]:
         raise MissingExtraError(
             f'This needs the extra {extra!r} ({error}). Run: pip install "sce-workbench[{extra}]"'
         ) from error
-
-
-# A recall as another program is handed it: masked like a context, and never blocked in silence.
 
 
 def settings_of(given: SettingsSpec) -> Settings | None:

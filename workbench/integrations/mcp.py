@@ -85,9 +85,6 @@ def _note(text: str, title: str) -> Node:
     )
 
 
-# A memory as an MCP server.
-
-
 with needing("mcp"):
     from mcp.server.mcpserver import MCPServer
     from mcp.server.mcpserver.exceptions import ToolError

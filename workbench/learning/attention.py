@@ -11,7 +11,7 @@ from workbench.learning.ledger import Ledger
 from workbench.recall.focus import anchors_of
 from workbench.recall.routes import exits_from
 
-WORKING_MEMORY_SIZE = 3
+_WORKING_MEMORY_SIZE = 3
 # Heat flows out of this many of the warmest nodes, each to this many of its closest neighbours.
 _SOURCES, _NEIGHBOURS = 8, 8
 
@@ -55,13 +55,13 @@ def set_phase(ledger: Ledger, phase: Any) -> None:
 def hold(ledger: Ledger, given: Sequence[str]) -> None:
     """The newest come first, and push out the oldest."""
     node_ids = _stored(ledger, given)
-    if len(node_ids) > WORKING_MEMORY_SIZE:
+    if len(node_ids) > _WORKING_MEMORY_SIZE:
         raise InvalidInputError(
             f"That is {len(node_ids)} passages, and the working memory holds "
-            f"{WORKING_MEMORY_SIZE}. Give fewer ids, or pass them to recall as focus=."
+            f"{_WORKING_MEMORY_SIZE}. Give fewer ids, or pass them to recall as focus=."
         )
     held = tuple(dict.fromkeys((*node_ids, *ledger.attention.held)))
-    ledger.attention = replace(ledger.attention, held=held[:WORKING_MEMORY_SIZE])
+    ledger.attention = replace(ledger.attention, held=held[:_WORKING_MEMORY_SIZE])
 
 
 def release(ledger: Ledger, given: Sequence[str] | None) -> None:

@@ -40,7 +40,7 @@ from workbench.store.workspace import Workspace
 # Long enough for any core trace to have passed its peak.
 _FOREVER_DAYS = 100_000.0
 
-LABEL = "recalled together"
+_LABEL = "recalled together"
 _WEIGHT = 0.8
 _LARGEST = 6
 _MOST_PER_NODE = 4
@@ -107,13 +107,13 @@ def _replay(held: Retention, node: Node, ledger: Ledger, seed: int) -> float:
 # Sets of passages that keep being used together become hyperedges.
 
 
-def regroup(ledger: Ledger) -> list[str]:
+def _regroup(ledger: Ledger) -> list[str]:
     """Make or renew the recurring groups, and drop those that faded. Gives the new ones' ids."""
     writer = ledger.writer
     stored = {
         edge.members: edge
         for edge in ledger.index.hyperedges.all()
-        if edge.origin == "learned" and edge.label == LABEL
+        if edge.origin == "learned" and edge.label == _LABEL
     }
     candidates = stored | {edge.members: edge for edge in _recurring(ledger)}
     kept: dict[tuple[str, ...], Hyperedge] = {}
@@ -157,7 +157,7 @@ def _recurring(ledger: Ledger) -> list[Hyperedge]:
             "last_turn": turns[0].number,
             "last_seen": max(turn.at for turn in turns).isoformat(),
         }
-        edge = hyperedge_from(members, label=LABEL, weight=_WEIGHT, salience=1, metadata=evidence)
+        edge = hyperedge_from(members, label=_LABEL, weight=_WEIGHT, salience=1, metadata=evidence)
         edges.append(replace(edge, kind="context", origin="learned"))
     return edges
 
@@ -250,7 +250,7 @@ def _claim(index: Index, bond: Bond, settings: Settings) -> Node | None:
     )
 
 
-# The sweep over all that was learned. Its result follows the clock, not how often it runs.
+# The sweep over all that was learned.
 
 
 @dataclass(frozen=True)
@@ -294,7 +294,7 @@ def consolidate(
         ends = {end for bond in ledger.all_bonds() for end in (bond.source, bond.target)}
         pruned = sum(hebbian.prune(ledger, node_id) for node_id in sorted(ends))
         _come_to_rest(ledger)
-        new_groups = regroup(ledger)
+        new_groups = _regroup(ledger)
         new_causes = write(ledger, claims, embedded)
     return Consolidation(
         moves["core"], moves["archive"], moves["replayed"], new_groups, new_causes, pruned

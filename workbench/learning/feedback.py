@@ -39,13 +39,10 @@ _MOST_REWARD = 0.9
 _MOST_WORKING = 2.0
 
 
-# Reading praise or blame from an English phrase, by whole words.
-
-
-def sentiment(phrase: str) -> float:
+def _sentiment(phrase: str) -> float:
     """From -1 to 1; 0 if it holds no cue, or as many of each kind.
 
-    >>> sentiment("Perfect, thanks!"), sentiment("That isn't right"), sentiment("I know")
+    >>> _sentiment("Perfect, thanks!"), _sentiment("That isn't right"), _sentiment("I know")
     (1.0, -0.75, 0.0)
     """
     balance = sum(map(_balance, _CLAUSE_END.split(phrase)))
@@ -75,12 +72,9 @@ def _balance(clause: str) -> int:
     return total
 
 
-# Changing by hand how nodes are remembered: reward, pins, the archive and downscaling.
-
-
 def reward(ledger: Ledger, feedback: object, node_ids: Sequence[str] | None, turns: int) -> float:
     value = (
-        sentiment(feedback)
+        _sentiment(feedback)
         if isinstance(feedback, str)
         else checks.number("feedback", feedback, low=-1)
     )

@@ -25,9 +25,6 @@ _RANDOM_GRAPHS = 5
 _FEWEST_LINKS = 3
 
 
-# The springs at one moment, and the shape that they make.
-
-
 class SmallWorld(NamedTuple):
     """Ratios to random graphs of as many nodes and links. `sigma` is the first over the second.
 
@@ -122,9 +119,6 @@ def _random_like(graph: "igraph.Graph", random: Random) -> "igraph.Graph":
     while len(edges) < graph.ecount():
         edges.add(tuple(sorted(random.sample(range(graph.vcount()), 2))))
     return type(graph)(graph.vcount(), sorted(edges))
-
-
-# Snapshots of a memory's springs over time.
 
 
 class SpringHistory:

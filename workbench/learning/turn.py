@@ -24,7 +24,7 @@ _MOST_PAIRED = 16
 # Spike-timing-dependent plasticity: counting which event comes shortly before which.
 
 
-def count_order(ledger: Ledger, turn: Turn) -> list[str]:
+def _count_order(ledger: Ledger, turn: Turn) -> list[str]:
     """Count each event shortly before this turn's. Gives those events."""
     settings = ledger.settings
     if not settings.use_causes or not PHASES[ledger.attention.phase].plasticity:
@@ -56,9 +56,6 @@ def count_order(ledger: Ledger, turn: Turn) -> list[str]:
         else:
             ledger.set_bond(replace(bond, backward=bond.backward + 1))
     return list(dict.fromkeys(cause for cause, _ in pairs))
-
-
-# One turn of use.
 
 
 @dataclass(frozen=True)
@@ -101,7 +98,7 @@ def learn(ledger: Ledger, snapshot: Snapshot, useful: Sequence[str] | None, seed
         # The question will find the same best match again, so a way must lead on from there.
         paired = dict.fromkeys(_best_match(snapshot, selected), 1.0) | paired
     new_links = hebbian.coactivate(ledger, paired, is_feedback=useful is not None)
-    earlier = count_order(ledger, turn)
+    earlier = _count_order(ledger, turn)
     for node_id in (*paired, *earlier):
         hebbian.prune(ledger, node_id)
     hebbian.rehearse_if_due(ledger, seed, at_once=list(paired) if useful is not None else [])

@@ -15,12 +15,9 @@ _SHORTEST_REPLY = 32
 _PLAIN_WORD = re.compile(r" ?\b[A-Za-z][a-z]{0,19}\b")
 
 
-THINK, END_THINK = "<think>", "</think>"
+_THINK, END_THINK = "<think>", "</think>"
 
 ModelFunction = Callable[[Prompt], str | Iterable[str]]
-
-
-# What `LLM` needs from each way of reaching a model.
 
 
 @dataclass(frozen=True)
@@ -125,9 +122,9 @@ class Draft:
         text, self._held = self._held + text, ""
         if not self._is_in_block:
             text = text.lstrip()
-            if text.startswith(THINK):
+            if text.startswith(_THINK):
                 self._is_in_block = self.has_thought = self.has_think_block = True
-            elif THINK.startswith(text):
+            elif _THINK.startswith(text):
                 self._held = text
                 return ""
             else:

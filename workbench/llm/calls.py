@@ -28,7 +28,7 @@ _COLUMNS: dict[str, Any] = {
 
 # A view reads a log while another thread's call ends.
 _LOCK = threading.RLock()
-_LOGS: "weakref.WeakSet[CallLog]" = weakref.WeakSet()
+_LOGS: weakref.WeakSet["CallLog"] = weakref.WeakSet()
 
 
 @dataclass

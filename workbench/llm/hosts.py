@@ -15,13 +15,10 @@ OLLAMA_PORT = 11434
 _PORTS = {"http": 80, "https": 443}
 _BIND_ADDRESSES = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}
 
-MASK = "[key]"
+_MASK = "[key]"
 # Anything shorter is a placeholder for a local server, and may well be an ordinary word.
 _SHORTEST_SECRET = 8
 _WORD = re.compile(r"[\w*+/=%-]+(?:\.+[\w*+/=%-]+)*")
-
-
-# Where each provider is, and which addresses are this machine.
 
 
 @dataclass(frozen=True)
@@ -131,7 +128,7 @@ def read_key(variable: str) -> str:
 def without_keys(text: str, variable: str | None) -> str:
     """The text without the key in `variable`, or that of any provider."""
     for key in _keys(variable):
-        text = text.replace(key, MASK)
+        text = text.replace(key, _MASK)
     return text
 
 
@@ -144,7 +141,7 @@ def without_traces_of_keys(message: str, variable: str | None) -> str:
 
     def masked(match: re.Match[str]) -> str:
         word = match[0]
-        return MASK if word.endswith(ends) or any(part in word for part in parts) else word
+        return _MASK if word.endswith(ends) or any(part in word for part in parts) else word
 
     return _WORD.sub(masked, without_keys(message, variable))
 

@@ -31,9 +31,6 @@ _EVENT_STREAM_FIELDS = (":", "event:", "id:", "retry:")
 END_OF_STREAM: dict[str, Any] = {"end_of_stream": True}
 
 
-# What a server's error means, and whether to try again.
-
-
 def refusal(
     code: int, body: str, headers: Mapping[str, str], key_variable: str | None
 ) -> AttemptError:
@@ -62,7 +59,7 @@ def refusal(
     return AttemptError("rejected", f"{said} Check the model's name and options=.")
 
 
-def failure_in_stream(event: Mapping[str, object], key_variable: str | None) -> AttemptError:
+def _failure_in_stream(event: Mapping[str, object], key_variable: str | None) -> AttemptError:
     """An error that arrives under HTTP 200."""
     error, body = event["error"], json.dumps(event)
     code = error.get("code") if isinstance(error, dict) else None
@@ -101,9 +98,6 @@ def _delay(body: str, headers: Mapping[str, str]) -> float | None:
         now = parsedate_to_datetime(headers["date"]) if "date" in headers else datetime.now(UTC)
         return max((parsedate_to_datetime(given) - now).total_seconds(), 0.0)
     return None
-
-
-# HTTP to one model server.
 
 
 @dataclass(frozen=True)
@@ -193,7 +187,7 @@ class Server:
                 "bad_reply", f"{self.url} did not answer in JSON: {quote(payload)} Check host=."
             )
         if event.get("error"):
-            raise failure_in_stream(event, self.key_variable)
+            raise _failure_in_stream(event, self.key_variable)
         return event
 
     def _failure(self, error: Exception) -> AttemptError:

@@ -7,7 +7,7 @@ from workbench import checks
 from workbench.errors import InvalidInputError
 from workbench.store.workspace import Workspace
 
-PLACEHOLDERS = ("context", "query", "char", "user", "chat.history", "dateTime")
+_PLACEHOLDERS = ("context", "query", "char", "user", "chat.history", "dateTime")
 NO_ANSWER = "NOT IN SOURCES"
 
 DEFAULTS = {
@@ -60,10 +60,10 @@ def checked_template(name: str, template: object) -> str:
     text = checks.label(f"The prompt {name!r}", checks.text(f"The prompt {name!r}", template))
     used = _PLACEHOLDER.findall(text)
     for word in used:
-        if word not in PLACEHOLDERS:
+        if word not in _PLACEHOLDERS:
             raise InvalidInputError(
                 f"The prompt {name!r} has the unknown placeholder {{{{{word}}}}}."
-                f"{checks.suggestion(word, PLACEHOLDERS)} Choose from: {', '.join(PLACEHOLDERS)}."
+                f"{checks.suggestion(word, _PLACEHOLDERS)} Choose from: {', '.join(_PLACEHOLDERS)}."
             )
     for word in ("context",) if name == "extraction" else ("context", "query"):
         if word not in used:

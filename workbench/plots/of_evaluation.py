@@ -35,9 +35,6 @@ _Bar = tuple[str, int, bool]
 _SPEED_COLOURS = {"spread": BLUE, TURN: ORANGE, ADD: GREEN, f"igraph's {PAGERANK}": INK}
 
 
-# Charts of reports and sweeps.
-
-
 def scores(*reports: Report) -> Plot:
     """Each method's score with its 95% interval, a panel per report.
 

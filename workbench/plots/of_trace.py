@@ -33,7 +33,7 @@ _SWEEPS: dict[str, list[Any]] = {"decay": _TENTHS, "threshold": _TENTHS, "depth"
 _FOUND = alt.Scale(domain=["directly", "through the graph"], range=[BLUE, ORANGE])
 _MOST_ROWS = 14
 
-MEASURES = ("energy", "entropy", "focus", "density", "pruning_rate")
+_MEASURES = ("energy", "entropy", "focus", "density", "pruning_rate")
 STAGES = tuple(ADOPT)
 
 _FEWEST_TO_JUDGE = 5
@@ -42,9 +42,6 @@ _UNUSUAL = 3.5 / 0.6745
 
 _TIMES = [f"{stage}_ms" for stage in STAGES]
 _WIDTH, _HEIGHT = 200, 80
-
-
-# Charts of one trace.
 
 
 def energy_by_hop(trace: Trace) -> Plot:
@@ -200,7 +197,7 @@ def frame_of(rows: Iterable[dict[str, float | str | None]]) -> pl.DataFrame:
             "Give at least one trace, as in [memory.recall(q) for q in questions]."
         )
     flags = []
-    for name in MEASURES:
+    for name in _MEASURES:
         gap = (pl.col(name) - pl.col(name).median()).abs()
         # Where most values are equal the median gap is 0, and the mean gap stands in.
         usual = pl.when(gap.median() > 0).then(gap.median()).otherwise(gap.mean())
@@ -235,7 +232,9 @@ def telemetry(traces: Iterable[Trace]) -> Plot:
     Plot of number, query, lit, energy, entropy, focus, density, pruning_rate, unusual
     """
     frame = frame_of(map(measure, _as_run(traces))).drop(_TIMES)
-    return Plot(frame, alt.concat(*measure_panels(frame), columns=3, title="Each query of the run"))
+    return Plot(
+        frame, alt.concat(*_measure_panels(frame), columns=3, title="Each query of the run")
+    )
 
 
 def latency(traces: Iterable[Trace]) -> Plot:
@@ -247,13 +246,13 @@ def latency(traces: Iterable[Trace]) -> Plot:
     Plot of number, query, screen_ms, seed_ms, focus_ms, spread_ms, select_ms, assemble_ms
     """
     frame = frame_of(map(measure, _as_run(traces))).select("number", "query", *_TIMES)
-    return Plot(frame, latency_panel(frame).properties(width=3 * _WIDTH, height=2 * _HEIGHT))
+    return Plot(frame, _latency_panel(frame).properties(width=3 * _WIDTH, height=2 * _HEIGHT))
 
 
 def run_chart(frame: pl.DataFrame, current: int | None) -> Any:
     """All panels, with the open query ringed. A click sets the selection named `pick`."""
     pick = alt.selection_point(name=PICK, fields=["number"], toggle=False)
-    panels = [*measure_panels(frame, current), latency_panel(frame)]
+    panels = [*_measure_panels(frame, current), _latency_panel(frame)]
     title = "Each query of the run (click one to open it; triangles are unusual)"
     return (
         alt.concat(*panels, columns=3, title=title)
@@ -262,11 +261,11 @@ def run_chart(frame: pl.DataFrame, current: int | None) -> Any:
     )
 
 
-def measure_panels(frame: pl.DataFrame, current: int | None = None) -> list[alt.Chart]:
-    return [_panel(frame, name, current) for name in MEASURES]
+def _measure_panels(frame: pl.DataFrame, current: int | None = None) -> list[alt.Chart]:
+    return [_panel(frame, name, current) for name in _MEASURES]
 
 
-def latency_panel(frame: pl.DataFrame) -> Any:
+def _latency_panel(frame: pl.DataFrame) -> Any:
     times = frame.select("number", "query", *_TIMES).rename(dict(zip(_TIMES, STAGES, strict=True)))
     long = times.unpivot(STAGES, index=["number", "query"], variable_name="stage", value_name="ms")
     colours = alt.Scale(domain=list(STAGES), range=[INK, BLUE, PINK, ORANGE, GREEN, SKY])

@@ -36,9 +36,6 @@ _TOKEN = re.compile(
 )
 
 
-# Text with its disguises taken off, and the way back to the original's positions.
-
-
 def fold(character: str) -> str:
     """Without accents, compatibility forms or look-alikes. An invisible character gives ""."""
     return "".join(
@@ -100,16 +97,13 @@ def _joins(character: str) -> bool:
     return character.isalnum() and not ("\u0e00" <= character <= "\u109f" or character >= "\u2e80")
 
 
-def readings_of(text: str) -> list[Reading]:
+def _readings_of(text: str) -> list[Reading]:
     """Both are searched, since folding would hide real Greek or Russian from a rule for it."""
     written = Reading(text, folded=False)
     if text.isascii():
         return [written]
     folded = Reading(text, folded=True)
     return [written] if folded.data == written.data else [written, folded]
-
-
-# Where patterns match a text. RE2 does the searching, so the time is linear in the text.
 
 
 class Pattern(NamedTuple):
@@ -137,7 +131,7 @@ def check_pattern(source: str) -> None:
 def matches(patterns: tuple[Pattern, ...], text: str) -> dict[Pattern, list[Span]]:
     """The patterns that match, each with its spans in `text`."""
     found: dict[Pattern, list[Span]] = {}
-    for reading in readings_of(text):
+    for reading in _readings_of(text):
         for pattern in _candidates(patterns, reading.data):
             if spans := [reading.in_original(*span) for span in _spans(pattern, reading)]:
                 found[pattern] = _united([*found.get(pattern, []), *spans])

@@ -19,9 +19,6 @@ STAGES = ("query", "ingest", "context", "answer")
 ACTIONS = ("flag", "mask", "block")  # From mild to severe.
 
 
-# A firewall rule, and what the rules make of a text.
-
-
 @dataclass(frozen=True)
 class Rule:
     name: str

@@ -21,12 +21,10 @@ _NAME = re.compile(r"[a-z0-9_-]+(?:\.[a-z0-9_-]+)*")
 _NUMBER = re.compile(r"\d+|0x[0-9a-f]*")
 _NAT64, _UNICAST = ip_network("64:ff9b::/96"), ip_network("2000::/3")
 
-MAX_REDIRECTS, MAX_BYTES, SILENCE_SECONDS = 5, 1_000_000, 10.0
+_MAX_REDIRECTS, MAX_BYTES, _SILENCE_SECONDS = 5, 1_000_000, 10.0
 _ADDRESSES_TRIED = 4
 _TEXT = re.compile(r"text/[\w.+-]+|application/(?:[\w.-]+\+)?(?:json|xml)")
 
-
-# The URL guard: only http and https, and only to public addresses.
 
 # Some versions of Python take these for global.
 _NOT_PUBLIC = tuple(
@@ -70,7 +68,7 @@ def checked_url(given: str) -> "httpx.URL":
     return url
 
 
-def public_addresses(url: "httpx.URL", resolver: Resolver) -> list[str]:
+def _public_addresses(url: "httpx.URL", resolver: Resolver) -> list[str]:
     """The addresses of a checked URL's host. One that is not public refuses them all."""
     host = host_of(url)
     try:
@@ -116,9 +114,6 @@ def _is_public(address: IPv4Address | IPv6Address) -> bool:
     return address.is_global and not is_special
 
 
-# Fetching a page from the very address that the URL guard checked, hop by hop.
-
-
 class Page(NamedTuple):
     text: str
     is_html: bool
@@ -136,7 +131,7 @@ class Fetcher:
         import httpx
 
         url = checked_url(given)
-        for _ in range(MAX_REDIRECTS + 1):
+        for _ in range(_MAX_REDIRECTS + 1):
             try:
                 with self._response(url, is_stopped) as response:
                     if not response.has_redirect_location:
@@ -147,7 +142,7 @@ class Fetcher:
                     f"{host_of(url)} cannot be read ({type(error).__name__}: {error}). "
                     "Check the URL and the network."
                 ) from None
-        raise FetchError(f"There were over {MAX_REDIRECTS} redirects. Give the page's own URL.")
+        raise FetchError(f"There were over {_MAX_REDIRECTS} redirects. Give the page's own URL.")
 
     @contextmanager
     def _response(
@@ -155,7 +150,7 @@ class Fetcher:
     ) -> Iterator["httpx.Response"]:
         import httpx
 
-        addresses = public_addresses(url, self.resolver)[:_ADDRESSES_TRIED]
+        addresses = _public_addresses(url, self.resolver)[:_ADDRESSES_TRIED]
         with ExitStack() as stack:
             # A pool knows a connection by its address, and would reuse it under another name.
             transport = self.transport or stack.enter_context(httpx.HTTPTransport())
@@ -177,7 +172,10 @@ def _request(url: "httpx.URL", address: str) -> "httpx.Request":
     headers = {"Host": url.netloc.decode("ascii"), "User-Agent": "sce-workbench"}
     # Compressed, a small reply could unpack to any size.
     headers |= {"Accept": "text/*, application/json", "Accept-Encoding": "identity"}
-    extensions = {"sni_hostname": host_of(url), "timeout": httpx.Timeout(SILENCE_SECONDS).as_dict()}
+    extensions = {
+        "sni_hostname": host_of(url),
+        "timeout": httpx.Timeout(_SILENCE_SECONDS).as_dict(),
+    }
     return httpx.Request("GET", url.copy_with(host=address), headers=headers, extensions=extensions)
 
 

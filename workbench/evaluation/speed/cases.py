@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.encoders.embedder import Content, Embedder, Vectors, unpack
-from workbench.encoders.models import _CPU_BATCH, _GPU_BATCH, DEFAULT_MODEL, is_on_gpu, without_bars
+from workbench.encoders.models import CPU_BATCH, DEFAULT_MODEL, GPU_BATCH, is_on_gpu, without_bars
 from workbench.errors import WorkbenchError
 from workbench.evaluation.benchmark import Passage, corpora_of
 from workbench.evaluation.loading import load_benchmark
@@ -38,8 +38,8 @@ from workbench.recall.trace import Trace
 from workbench.settings import Settings
 from workbench.text.words import clear_word_caches
 
-SMALL, LARGE = 100_000, 1_000_000
-DEPTH = 3
+_SMALL, _LARGE = 100_000, 1_000_000
+_DEPTH = 3
 SPREAD, TURN, PAGERANK = "spread, energy read", "turn", "PageRank"
 
 ADD = "add, then recall"
@@ -79,7 +79,7 @@ def _wide(nodes: int) -> _Case:
 def spread_row(session: Session) -> Iterator[Measurement]:
     import igraph
 
-    count = session.size(SMALL)
+    count = session.size(_SMALL)
     cases = {
         "spread": _Case(1, {}, reads_energy=False),
         SPREAD: _Case(1, {}),
@@ -104,7 +104,7 @@ def spread_row(session: Session) -> Iterator[Measurement]:
 
 
 def turn_row(session: Session) -> Iterator[Measurement]:
-    small, large = session.size(SMALL), session.size(LARGE)
+    small, large = session.size(_SMALL), session.size(_LARGE)
     # So few that nearly every start lights them all, on either graph.
     capped = _Case(1, {"max_lit": min(100, small // 10)})
     cases = {SPREAD: capped, f"wide {SPREAD}": _wide(small), TURN: capped._replace(learns=True)}
@@ -128,7 +128,7 @@ def turn_row(session: Session) -> Iterator[Measurement]:
 
 
 def _play(memory: Memory, starts: list[str], case: _Case) -> Trace:
-    trace = memory.spread(starts, depth=DEPTH, **case.settings)
+    trace = memory.spread(starts, depth=_DEPTH, **case.settings)
     if case.reads_energy:
         _ = trace.energy
     if case.learns:
@@ -207,7 +207,7 @@ def reopen_row(session: Session) -> Iterator[Measurement]:
     writes, repeats = max(30, session.size(1000)), session.repeats(3)
     killed = f"reopen after {writes:,} writes and a kill"
     for shape in SHAPES:
-        kept, graph = session.stores.graph(session.size(LARGE), shape)
+        kept, graph = session.stores.graph(session.size(_LARGE), shape)
         watch, fresh, peaks = session.stopwatch(shape), start_nodes(graph, seed=2), []
         with session.stores.copy_of(kept) as path:
             np.save(edges := path.with_name("edges.npy"), graph.edges)
@@ -262,7 +262,7 @@ def write_mixed(path: str, nodes: list[str]) -> Memory:
         elif number % 3 == 1:
             memory.link(added, node)
         else:
-            memory.learn(memory.spread(node, depth=DEPTH))
+            memory.learn(memory.spread(node, depth=_DEPTH))
     return memory
 
 
@@ -274,8 +274,8 @@ def _reopen(watch: Stopwatch, measure: str, path: Path, fresh: Iterator[str]) ->
         measure,
         "ours",
         "from workbench import Memory",
-        f"memory = Memory({str(path)!r}); memory.spread({first!r}, depth={DEPTH}).energy",
-        f"for start in {later!r}: memory.spread(start, depth={DEPTH}).energy",
+        f"memory = Memory({str(path)!r}); memory.spread({first!r}, depth={_DEPTH}).energy",
+        f"for start in {later!r}: memory.spread(start, depth={_DEPTH}).energy",
         "memory.close()",
     )
     watch.record(measure, "later", steps[2].ms / _LATER_SPREADS)
@@ -365,7 +365,7 @@ def ingest_row(session: Session) -> Iterator[Measurement]:
     Embedder(DEFAULT_MODEL).query("ready")
     with without_bars():
         model = SentenceTransformer(DEFAULT_MODEL, local_files_only=True)
-    batch_size = _GPU_BATCH if is_on_gpu(model) else _CPU_BATCH
+    batch_size = GPU_BATCH if is_on_gpu(model) else CPU_BATCH
     for turn in watch.rounds(session.repeats(5)):
         chosen = random.choice(len(passages), count if turn else min(count, 2), replace=False)
         sample = [passages[number] for number in chosen]

@@ -40,9 +40,6 @@ _RECORD = ("scale", "hardware", "versions", "left_out")
 _HEADINGS = ["Measure", "Size", "Lit", "Ours", "Baseline", "Ratio", "Target", "Met"]
 
 
-# The hardware and the versions that a measurement was made with.
-
-
 def hardware() -> str:
     processor = platform.processor() or platform.machine()
     with suppress(OSError):
@@ -64,9 +61,6 @@ def versions() -> dict[str, str]:
         with suppress(PackageNotFoundError):
             found[package] = version(package)
     return found
-
-
-# The result of `bench`.
 
 
 def table_of(row: str, measurements: Iterable[Measurement]) -> pl.DataFrame:

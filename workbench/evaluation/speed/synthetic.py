@@ -23,7 +23,7 @@ from workbench.store.transactions import Packed
 
 Shape: TypeAlias = Literal["random", "hubs"]
 SHAPES: tuple[Shape, ...] = ("random", "hubs")
-SYNAPSES_PER_NODE = 5
+_SYNAPSES_PER_NODE = 5
 
 # The chance of the node of rank r falls as r ** -0.8, so degrees follow a power law of 2.25.
 _HUB_EXPONENT = 0.8
@@ -43,9 +43,6 @@ _CHUNK = 2048
 
 # Passages at the end of a corpus that its store lacks, for the benchmark to add.
 _SPARE = 128
-
-
-# Seeded graphs and corpora of any size, and the stores that hold them.
 
 
 def node_id(number: int) -> str:
@@ -85,7 +82,7 @@ class Corpus:
 def synthetic_graph(count: int, shape: Shape, seed: int = 0) -> Graph:
     """Five synapses for each node, of weights from 0.5 to 1, with no loops and no twins."""
     random = np.random.default_rng([seed, 0])
-    wanted = min(SYNAPSES_PER_NODE * count, count * (count - 1) // 2)
+    wanted = min(_SYNAPSES_PER_NODE * count, count * (count - 1) // 2)
     # Shuffled, or the hubs would lie side by side in RAM and on disk.
     by_rank = random.permutation(count)
     pairs = np.empty(0, np.int64)
@@ -277,5 +274,5 @@ class Stores:
 def start_nodes(graph: Graph, seed: int) -> Iterator[str]:
     """Nodes with enough synapses to light many others. None comes again until all have come."""
     degrees = np.bincount(graph.edges.ravel(), minlength=graph.count)
-    numbers = np.flatnonzero(degrees >= SYNAPSES_PER_NODE)
+    numbers = np.flatnonzero(degrees >= _SYNAPSES_PER_NODE)
     return map(node_id, cycle(np.random.default_rng(seed).permutation(numbers)))
