@@ -3,11 +3,11 @@
 import json
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import accumulate, islice
 from typing import Any, NamedTuple
 
 from workbench import checks
@@ -22,6 +22,7 @@ from workbench.store.transactions import Packed
 # Past this many characters, metadata and names are not copied to each chunk of a long record.
 _MOST_COPIED = 5_000
 _LONGEST_COPIED_CELL = 80
+_LONGEST_LABELLED_CELL = _LONGEST_COPIED_CELL + 40
 
 
 def _memory_type(name: str, value: object) -> object:
@@ -120,15 +121,15 @@ def _is_blank(name: str, value: object) -> bool:
 class Entry(NamedTuple):
     """A checked record. Its place is for errors, and in a file for its source.
 
-    A table's row has `cells`: what is to follow its text, which may be nothing. They are kept apart
-    until here so that they change neither its id nor where its text is cut.
+    A table's row has `cells`: the sentences that are to follow its text, if any. They are kept
+    apart until here so that they change neither its id nor where its text is cut.
     """
 
     place: str
     node: Node
     vector: Packed | None
     has_id: bool
-    cells: str | None = None
+    cells: list[str] | None = None
 
 
 def entry_from(place: str, record: object) -> Entry:
@@ -175,7 +176,7 @@ def batch_from(
             if (number := seen[node.id]) > 1:
                 node = replace(node, id=ids.generated("note", node.id, number))
                 # Recall gives true copies one place, and a reader must see that there are two.
-                cells = cells and f"{cells} Occurrence: {number}."
+                cells = cells and [*cells, f"Occurrence: {number}."]
         whole = replace(node, document=node.id)
         # A vector stands for the whole text, which therefore stays in one piece.
         for piece in [_followed_by(cells, whole)] if vector else _in_chunks(whole, cells, chunker):
@@ -185,28 +186,37 @@ def batch_from(
     return batch
 
 
-def _followed_by(cells: str | None, node: Node) -> Node:
+def _followed_by(cells: Sequence[str] | None, node: Node) -> Node:
     if not cells:
         return node
-    text = f"{node.text}\n\n{cells}" if node.text.strip() else cells
-    span = node.span and (node.span[0], node.span[0] + len(text))
-    return replace(node, text=text, span=span)
+    written = " ".join(cells)
+    return replace(node, text=f"{node.text}\n\n{written}" if node.text.strip() else written)
 
 
-def _in_chunks(whole: Node, cells: str | None, chunker: Chunker) -> list[Node]:
-    # Cells stay with the end of the text, unless they need chunks of their own.
-    if cells and len(chunker.spans(whole.heading, cells)) > 1:
-        whole, cells = _followed_by(cells, whole), ""
+def _in_chunks(whole: Node, cells: list[str] | None, chunker: Chunker) -> list[Node]:
+    """A row's short cells follow each chunk, outside its span. The others are cut like its text."""
+
+    def fits(text: str) -> bool:
+        return len(chunker.spans(whole.heading, text)) < 2
+
+    in_one = _followed_by(cells, whole)
     # Most rows are short, and making a chunk of each costs more than this.
-    is_short = not whole.text or (
-        len(whole.text) < 500 and len(chunker.spans(whole.heading, whole.text)) < 2
-    )
-    sections = [Section(whole.title, 0, len(whole.text))]
-    chunks = [] if is_short else list(chunker.chunks(whole, sections))
+    if len(whole.text) < 500 and all(map(fits, filter(None, (whole.text, " ".join(cells or ()))))):
+        return [in_one]
+    short = [cell for cell in cells or () if len(cell) <= _LONGEST_LABELLED_CELL]
+    if not fits(" ".join(short)):
+        # The first cells of a wide row tell which it is. They get about a quarter of each chunk.
+        short = short[: sum(end <= chunker.size for end in accumulate(map(len, short)))]
+    repeated = set(short)
+    others = [cell for cell in cells or () if cell not in repeated]
+    # They stay with the end of the text, unless they need chunks of their own.
+    own, last = ([], cells) if fits(" ".join(cells or ())) else (others, short)
+    body = _followed_by(own, whole)
+    chunks = list(chunker.chunks(body, [Section(body.title, 0, len(body.text))]))
     if len(chunks) < 2:
-        return [_followed_by(cells, whole)]
-    chunks[-1] = _followed_by(cells, chunks[-1])
-    return _sharing_metadata(chunks, _followed_by(cells, whole), is_row=cells is not None)
+        return [in_one]
+    chunks = [_followed_by(last if chunk is chunks[-1] else short, chunk) for chunk in chunks]
+    return _sharing_metadata(chunks, in_one, is_row=cells is not None)
 
 
 def is_long_cell(value: object) -> bool:

@@ -1,7 +1,9 @@
 """The names that a passage gives by itself, and what it is about."""
 
+import re
 from collections.abc import Iterable, MutableMapping
 from dataclasses import dataclass, field
+from datetime import date
 from typing import Any, ClassVar
 
 from workbench.graph.records import EntityRule, Node
@@ -25,6 +27,11 @@ BUILT_IN = {
     "date": "Dates with a named month, or in ISO 8601",
     "ticket": "Ids such as ABC-123",
 }
+
+# A table's cell that holds a date, as in "Due: 2026-02-13." or "Due: 13 Feb 2026 (2026-02-13).".
+_DATE_CELL = re.compile(
+    r": (?:(?:(?!: )[^\n()]){1,40} \()?(\d{4}-\d\d-\d\d)(?:[T ][\d:.+Z-]{4,22}?)?\)?\.(?!\S)"
+)
 
 # The sorted terms of a name.
 Subject = tuple[str, ...]
@@ -131,6 +138,23 @@ class Declarations:
         )
 
 
+def text_for_names(node: Node) -> str:
+    """Its text less the cells that hold a date: rows that only share a day are not related."""
+    if not (node.at or node.metadata) or ": " not in node.text:
+        return node.text
+    days = {str(value)[:10] for value in node.metadata.values()}
+    if node.at:
+        # The cell's time zone may put it on the day before or after.
+        day = node.at.toordinal()
+        near = range(max(day - 1, 1), min(day + 1, date.max.toordinal()) + 1)
+        days.update(date.fromordinal(number).isoformat() for number in near)
+    text = _DATE_CELL.sub(lambda cell: "." if cell[1] in days else cell[0], node.text)
+    for value in node.metadata.values():
+        if isinstance(value, str) and len(value) <= 20 and any(names.BUILT_IN["date"](value)):
+            text = text.replace(f": {value}.", ".")
+    return text
+
+
 def declarations_of(node: Node, rules: Rules) -> Declarations:
     found = Declarations(names_of(node))
     for name in node.names:
@@ -141,7 +165,7 @@ def declarations_of(node: Node, rules: Rules) -> Declarations:
                 key, key_of(without_parenthesis((node.title or "").split(TITLE_SEPARATOR)[0]))
             )
     for kind, find in rules.finders.items():
-        for spelling in find(node.text):
+        for spelling in find(text_for_names(node) if kind == "date" else node.text):
             found.mention(spelling, kind)
     if "capitals" in rules.built_in:
         for spelling in marked_without_capitals(node.text):

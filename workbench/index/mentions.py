@@ -18,7 +18,7 @@ from workbench.index.arrays import (
     on_shelf,
 )
 from workbench.index.bm25 import TermIndex
-from workbench.index.declarations import Declarations, Rules, declarations_of
+from workbench.index.declarations import Declarations, Rules, declarations_of, text_for_names
 from workbench.text.names import Prose, capitalised_runs, shouted_stop_words
 from workbench.text.words import count_terms, is_unspaced
 
@@ -179,7 +179,7 @@ class MentionIndex:
             titles ^= self.titles.drop(found.subjects)
             phrases ^= self.phrases.drop(found.phrases)
             self._drop_mentions(slot)
-            for word in Prose.of(node.text).lower_case_words():
+            for word in Prose.of(text_for_names(node)).lower_case_words():
                 count_down(self.lower_case, word)
         for slot, node in added.items():
             found = self._declare(slot, node)
@@ -189,9 +189,9 @@ class MentionIndex:
             holders = {s for key in titles | phrases for s in terms.holding_all(count_terms(key))}
             for slot in holders - added.keys():
                 self._drop_mentions(slot)
-                self._add_mentions(slot, Prose.of(nodes[slot].text))
+                self._add_mentions(slot, Prose.of(text_for_names(nodes[slot])))
         for slot, node in added.items():
-            prose = Prose.of(node.text)
+            prose = Prose.of(text_for_names(node))
             for word in prose.lower_case_words():
                 self.lower_case[word] = self.lower_case.get(word, 0) + 1
             self._add_mentions(slot, prose)

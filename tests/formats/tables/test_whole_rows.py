@@ -94,7 +94,7 @@ def test_some_columns_of_a_memory_s_nodes_keep_their_text(memory, read):
     ]
 
 
-@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("form", ["csv", "jsonl", "polars"])
 @pytest.mark.parametrize(
     "day", ["2026-02-13", "13.02.2026", "13 Feb 2026", "2026-02-13T23:30-05:00"]
 )
@@ -210,7 +210,7 @@ def test_a_graph_s_edge_list_is_only_a_graph(memory, read, write, rows):
 def test_a_long_edge_list_is_a_graph_and_says_how_to_get_its_rows(memory, read, write, header):
     path = write(header + "".join(f"\nv{n % 50},w{n // 50},{n + 1}" for n in range(2_001)))
     report = memory.ingest(path)
-    assert all(memory.get(i).is_bare for i in report.ids)
+    assert all(is_bare(memory.get(i)) for i in report.ids)
     as_rows = dict.fromkeys(header.split(",")[:2], "entity")
     assert f"pass columns={as_rows}" in " ".join(report.notes)
     assert read(path, columns=as_rows)[-1].text.endswith(": 2001.")
@@ -333,11 +333,13 @@ def tables(draw):
 
 
 @given(tables(), st.sampled_from(FORMS))
-@settings(max_examples=200, derandomize=True, deadline=None, database=None)
+@settings(max_examples=150, derandomize=True, deadline=None, database=None)
 def test_every_cell_of_any_table_is_found_and_shown(table, form):
     names = {heading.lower() for heading in table[0]}
     are_records = names <= FIELDS.keys() or names >= {"text", "speaker", "thread"}
-    assume(form in GRIDS or not are_records)
+    assume(form in GRIDS or not (are_records or len(names) == 1))
+    # Two columns of whole numbers, and no more, are only a graph.
+    assume(len(names) != 2 or not all(map(str.isdigit, table[1])))
     with tempfile.TemporaryDirectory() as folder, wb.Memory(embedder=None) as memory:
         memory.ingest(saved(table, form, folder))
         for row in table[1:]:

@@ -36,6 +36,8 @@ DIRECTIONS = {**FLAGS, "1": True, "0": False, "directed": True, "undirected": Fa
 _GRAPH_WEIGHTS = ("weight", "strength", "w")
 # Tables of mail, fares, families and goals have these too. The other names are those of graphs.
 _EVERYDAY_STARTS = ("from", "parent")
+# In doubt, a longer edge list is taken for a network, which passages would slow down and blur.
+_MOST_ROWS_IN_DOUBT = 2_000
 
 _FIELD_ROLES = {"entities": "entity", "aliases": "alias"}
 _TIME_WORDS = frozenset(("date", "time", "timestamp", "datetime", "at", "datum"))
@@ -237,16 +239,41 @@ def rows_are_passages(casting: Casting) -> bool:
     """Whether an edge list says more than a graph does, so that a question must find its rows."""
     start = casting.first("from") or ""
     name, table = plain_name(start), casting.table
-    others = [c for c, r in casting.roles.items() if r not in (*EDGE_ROLES, "ignore")]
-    others = [c for c in others if table.columns[c] and plain_name(c) not in ("id", "metadata")]
+    filled = [c for c, r in casting.roles.items() if r not in (*EDGE_ROLES, "ignore")]
+    filled = [c for c in filled if table.columns[c] and plain_name(c) != "metadata"]
+    others = [column for column in filled if plain_name(column) != "id"]
     if not all(map(casting.holds("numbers", "flags", "vectors"), others)):
         return True
-    if casting.reasons[start] == CHOSEN or casting.holds("numbers")(start):
+    is_everyday, is_long = name in _EVERYDAY_STARTS, len(table.places) > _MOST_ROWS_IN_DOUBT
+    if casting.reasons[start] == CHOSEN or is_own(table) or not (is_everyday or name == "source"):
         return False
-    is_weighted = plain_name(casting.first("weight")) in _GRAPH_WEIGHTS
-    if name in _EVERYDAY_STARTS:
-        return bool(others or (not is_weighted and any(map(casting.first, ("weight", "relation")))))
-    return name == "source" and bool(others) and not is_weighted
+    if casting.holds("numbers")(start) and (start.islower() or is_long):
+        return False
+    if not others and all(map(table.numbers_rows, filled)) and _is_plain_graph(casting, start):
+        return False
+    if not is_long:
+        return True
+    weight = casting.first("weight")
+    is_weighted = plain_name(weight) in _GRAPH_WEIGHTS
+    says_more = others or (is_everyday and (weight or casting.first("relation")))
+    if (says_more and not is_weighted) or (others and is_everyday):
+        return True
+    as_rows = dict.fromkeys((start, casting.first("to")), "entity")
+    table.notes.append(f"Read a long edge list as a graph alone. For rows, pass columns={as_rows}.")
+    return False
+
+
+def _is_plain_graph(casting: Casting, start: str) -> bool:
+    """Whether it is headed as networkx or Gephi would head it, or has a synapse's own weights."""
+    weight = casting.first("weight")
+    if weight and plain_name(weight) not in _GRAPH_WEIGHTS:
+        return False
+    if start == "source" or casting.first("directed"):
+        return True
+    if weight:
+        return all(abs(amount) <= 1 for amount in casting.values.amounts(weight).values())
+    are_numbered = all(map(casting.holds("numbers"), (start, *casting.having("to"))))
+    return (start.islower() or are_numbered) and not casting.first("relation")
 
 
 def _holds_ids(casting: Casting, column: str) -> bool:
