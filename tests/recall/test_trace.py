@@ -7,6 +7,7 @@ import pytest
 
 import workbench as wb
 from tests.fakes import WordEmbedder, fixed_clock
+from workbench.recall.run import state_of
 
 QUESTION = "Who signed off the budget of the project that Mara leads?"
 SCALES = "other_speaker superseded turn_length first_turn asking_turn credit look_alike".split()
@@ -134,5 +135,7 @@ def test_a_match_too_faint_to_print_is_called_so(memory):
 
 def test_a_reopened_memory_recalls_from_its_saved_index(chain, is_reopened):
     seen = []
-    chain.recall("origin", stages={"screen": lambda run: seen.append(type(run.index.slots))})
+    chain.recall(
+        "origin", stages={"screen": lambda run: seen.append(type(state_of(run).index.slots))}
+    )
     assert seen[0].__name__ == ("Shelf" if is_reopened else "dict")

@@ -14,7 +14,7 @@ from workbench.index.nodes import distinct
 from workbench.index.whole_graph import conducting_edges
 from workbench.memory import Memory
 from workbench.recall.matching import Match
-from workbench.recall.run import Run
+from workbench.recall.run import Run, state_of
 from workbench.recall.trace import Trace
 from workbench.settings import Settings
 
@@ -72,11 +72,13 @@ def _search(lookup: Lookup, **changes: Any) -> Trace:
 
 
 def _fused(run: Run) -> dict[str, float]:
-    match = Match(run.index, run.query or "", run.request.query_vector, run.settings, exact=True)
+    nodes, match = state_of(run).index.nodes, state_of(run).match
+    if match is None:
+        return {}
     fused: dict[str, float] = {}
     for scores in (match.by_words, match.by_meaning):
-        best = match.pool[run.index.nodes.strongest(match.pool, scores, _CANDIDATES)]
-        for rank, node_id in enumerate(run.index.nodes.ids[best].tolist(), 1):
+        best = match.pool[nodes.strongest(match.pool, scores, _CANDIDATES)]
+        for rank, node_id in enumerate(nodes.ids[best].tolist(), 1):
             fused[node_id] = fused.get(node_id, 0.0) + 1 / (_RRF_DAMPING + rank)
     return fused
 
@@ -103,8 +105,8 @@ class _PageRank:
         )
 
     def scores(self, run: Run) -> dict[str, float]:
-        index = run.index
-        match = Match(index, run.query or "", run.request.query_vector, Settings(), exact=True)
+        index, request = state_of(run).index, state_of(run).request
+        match = Match(index, run.query or "", request.query_vector, Settings(), exact=True)
         slots = distinct(match.candidates(_PPR_SEEDS))
         energy, reset = match.energy(match.parts(slots)), np.zeros(len(self._vertex))
         for place in index.nodes.strongest(slots, energy, _PPR_SEEDS):
@@ -125,9 +127,10 @@ _page_ranks: WeakKeyDictionary[Index, _PageRank] = WeakKeyDictionary()
 
 def _page_rank(lookup: Lookup) -> Trace:
     def seed(run: Run) -> dict[str, float]:
-        known = _page_ranks.get(run.index)
-        if known is None or known.revision != run.index.revision:
-            known = _page_ranks[run.index] = _PageRank(run.index)
+        index = state_of(run).index
+        known = _page_ranks.get(index)
+        if known is None or known.revision != index.revision:
+            known = _page_ranks[index] = _PageRank(index)
         return known.scores(run)
 
     return _search(lookup, stages={"seed": seed})

@@ -24,7 +24,7 @@ from workbench.plots.plot import (
     chart_of,
     checked_trace,
 )
-from workbench.recall.custom import ADOPT
+from workbench.recall.pipeline import STAGES
 from workbench.recall.results import steps_to
 from workbench.recall.trace import Trace, snapshot_of
 
@@ -34,7 +34,6 @@ _FOUND = alt.Scale(domain=["directly", "through the graph"], range=[BLUE, ORANGE
 _MOST_ROWS = 14
 
 _MEASURES = ("energy", "entropy", "focus", "density", "pruning_rate")
-STAGES = tuple(ADOPT)
 
 _FEWEST_TO_JUDGE = 5
 # Iglewicz and Hoaglin's limit for the modified z-score, in median absolute deviations.
@@ -243,7 +242,7 @@ def latency(traces: Iterable[Trace]) -> Plot:
     >>> import workbench as wb
     >>> memory = wb.demo(embedder=None)
     >>> latency(map(memory.recall, ["Who is Teo?", "Who is Mara?"]))
-    Plot of number, query, screen_ms, seed_ms, focus_ms, spread_ms, select_ms, assemble_ms
+    Plot of number, query, screen_ms, seed_ms, focus_ms, spread_ms, rank_ms, select_ms, assemble_ms
     """
     frame = frame_of(map(measure, _as_run(traces))).select("number", "query", *_TIMES)
     return Plot(frame, _latency_panel(frame).properties(width=3 * _WIDTH, height=2 * _HEIGHT))
@@ -268,7 +267,7 @@ def _measure_panels(frame: pl.DataFrame, current: int | None = None) -> list[alt
 def _latency_panel(frame: pl.DataFrame) -> Any:
     times = frame.select("number", "query", *_TIMES).rename(dict(zip(_TIMES, STAGES, strict=True)))
     long = times.unpivot(STAGES, index=["number", "query"], variable_name="stage", value_name="ms")
-    colours = alt.Scale(domain=list(STAGES), range=[INK, BLUE, PINK, ORANGE, GREEN, SKY])
+    colours = alt.Scale(domain=list(STAGES), range=[INK, BLUE, PINK, ORANGE, VERMILION, GREEN, SKY])
     return (
         chart_of(long)
         .mark_bar(width=max(1, min(12, _WIDTH // len(frame) - 2)))

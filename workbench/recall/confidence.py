@@ -10,18 +10,18 @@ from workbench.graph.records import Node
 from workbench.recall.conflicts import opponents, successors
 from workbench.recall.matching import Match
 from workbench.recall.results import Activation, Confidence, steps_to
-from workbench.recall.run import Run
+from workbench.recall.run import RunState
 
 _PINNED_RELIABILITY = 0.95
 _SUPERSEDED, _CONTRADICTED = 0.3, 0.5
 
 
-def confidence_of(run: Run, activation: Activation) -> Confidence:
+def confidence_of(run: RunState, activation: Activation) -> Confidence:
     match = _match(run, run.match, activation) if run.match else min(1.0, activation.energy)
     return Confidence(match, _trust(run, activation))
 
 
-def _match(run: Run, match: Match, activation: Activation) -> float:
+def _match(run: RunState, match: Match, activation: Activation) -> float:
     """By itself; or with the passages on its path, less for each share of energy lost on it."""
     slots = run.index.slots
     own = match.absolute(np.array([slots[activation.node.id]]))
@@ -34,7 +34,7 @@ def _match(run: Run, match: Match, activation: Activation) -> float:
     )
 
 
-def _trust(run: Run, activation: Activation) -> float:
+def _trust(run: RunState, activation: Activation) -> float:
     node = activation.node
     trust = _soundness(run, node) if is_memory(node) else 1.0
     if successors(run.index, node.id):
@@ -42,7 +42,7 @@ def _trust(run: Run, activation: Activation) -> float:
     return trust * _CONTRADICTED if opponents(run.index, node.id) else trust
 
 
-def _soundness(run: Run, node: Node) -> float:
+def _soundness(run: RunState, node: Node) -> float:
     index, settings = run.index, run.settings
     reliability, retrievability = traits_of(node).reliability, 1.0
     if settings.use_learning and index.learned.tracks(node):

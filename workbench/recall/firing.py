@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 
 from workbench.recall.results import Spread, Step
-from workbench.recall.run import Run
+from workbench.recall.run import RunState
 
 
 def by_energy(steps: Iterable[Step]) -> list[Step]:
     return sorted(steps, key=lambda step: (-step.energy, step.node))
 
 
-def first_of(run: Run, ordered: Iterable[Step]) -> list[Step]:
+def first_of(run: RunState, ordered: Iterable[Step]) -> list[Step]:
     """The first `width`. Copies of one text share a place, or they would crowd out the rest."""
     chosen = []
     texts: set[tuple[str, str]] = set()
@@ -28,7 +28,7 @@ def first_of(run: Run, ordered: Iterable[Step]) -> list[Step]:
 class Lighting:
     """Lights nodes on behalf of a summing rule, and records those that it turns away."""
 
-    def __init__(self, run: Run, starts: Iterable[Step], given: Iterable[Step]) -> None:
+    def __init__(self, run: RunState, starts: Iterable[Step], given: Iterable[Step]) -> None:
         self._settings = run.settings
         self.spread = Spread({step.node: step for step in given})
         self._lit = {step.node for step in starts}

@@ -1,21 +1,24 @@
 """The focus stage: anchors gain energy, and lend some to the matches near them."""
 
+from functools import partial
+
 import numpy as np
 
 from workbench.errors import UnknownIdError
 from workbench.graph import ids
 from workbench.index import whole_graph
+from workbench.index.bm25 import Floats, Slots
 from workbench.index.index import Index
 from workbench.recall.routes import routes_from
-from workbench.recall.run import Run
-from workbench.recall.seed import seed
+from workbench.recall.run import RunState, Stage, checked_numbers
+from workbench.recall.seed import match_query
 from workbench.text.words import key_of
 
 # A name that conducts less than this is too common to make two passages neighbours.
 _WEAKEST_NAME = 0.1
 
 
-def focus(run: Run) -> None:
+def _focus(run: RunState) -> None:
     index, settings = run.index, run.settings
     anchors = [
         node_id for given in run.request.focus or _held(run) for node_id in anchors_of(index, given)
@@ -28,25 +31,28 @@ def focus(run: Run) -> None:
     if settings.confine:
         _confine(run)
     near = np.array(run.slots_of(distances), np.intp)
-    shares = run.match.relevance(run.match.parts(near)) if run.match else run.direct(near)
-    relevance = dict(zip(near.tolist(), shares.tolist(), strict=True))
+    relevance = dict(zip(near.tolist(), _relevance(run, near).tolist(), strict=True))
     for node_id, hops in distances.items():
         slot = index.slots.get(node_id)
         if run.allows(node_id):
             share = 1.0 if hops == 0 or slot is None else relevance[slot] / hops
-            add_focus(run, node_id, settings.focus_energy * share)
+            run.focus_gain[node_id] = settings.focus_energy * share
 
 
-def _held(run: Run) -> tuple[str, ...]:
+def _relevance(run: RunState, slots: Slots) -> Floats:
+    """That of the match, or the energy where a user's seed stage has set it."""
+    if not run.match:
+        return run.direct(slots)
+    shares = run.match.relevance(run.match.parts(slots))
+    if run.matched is None:
+        return shares
+    return np.where(np.isin(slots, run.matched), shares, run.direct(slots))
+
+
+def _held(run: RunState) -> tuple[str, ...]:
     """The working memory is the focus of a question that has no other."""
     is_on = run.query is not None and run.settings.use_learning and run.settings.use_working_memory
     return tuple(filter(run.index.has, run.index.learned.attention.held)) if is_on else ()
-
-
-def add_focus(run: Run, node_id: str, energy: float) -> None:
-    run.focus_gain[node_id] = energy
-    if (slot := run.index.slots.get(node_id)) is not None:
-        run.added[slot] = run.added.get(slot, 0.0) + energy
 
 
 def anchors_of(index: Index, given: str) -> tuple[str, ...]:
@@ -64,7 +70,7 @@ def anchors_of(index: Index, given: str) -> tuple[str, ...]:
     )
 
 
-def _distances(run: Run, anchors: list[str]) -> dict[str, int]:
+def _distances(run: RunState, anchors: list[str]) -> dict[str, int]:
     """Hops from the nearest anchor, for each node within `focus_radius`."""
     distances = dict.fromkeys(anchors, 0)
     frontier = list(filter(run.allows, anchors))
@@ -82,9 +88,34 @@ def _distances(run: Run, anchors: list[str]) -> dict[str, int]:
     return distances
 
 
-def _confine(run: Run) -> None:
+def _confine(run: RunState) -> None:
     run.allowed.confine_to(run.slots_of(run.neighbourhood))
     if run.match:
         # Matches are relative to the best one, which may now be shut out.
-        seed(run)
+        match_query(run)
     run.added = {slot: energy for slot, energy in run.added.items() if slot in run.allowed}
+    if run.matched is not None:
+        run.matched = run.matched[run.allowed.at(run.matched)]
+
+
+def _adopt(run: RunState, gains: dict[str, float]) -> None:
+    """Every node given is an anchor, except those that only lay near one."""
+    near = run.focus_gain.keys() - set(run.anchors)
+    run.anchors = tuple(node_id for node_id in gains if node_id not in near)
+    run.focus_gain = gains
+
+
+def _add_to_seeds(run: RunState) -> None:
+    for node_id, energy in run.focus_gain.items():
+        if (slot := run.index.slots.get(node_id)) is not None:
+            run.added[slot] = run.added.get(slot, 0.0) + energy
+
+
+FOCUS = Stage(
+    "focus",
+    _focus,
+    lambda run: run.focus_gain,
+    partial(checked_numbers, "focus"),
+    _adopt,
+    _add_to_seeds,
+)

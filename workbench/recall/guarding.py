@@ -1,14 +1,23 @@
-"""The checks between stages. They are no stages themselves, so a user's stage cannot skip them."""
+"""The screen stage: whether a recall may run, which nodes take part, and how far they count."""
 
 import math
-from collections.abc import Callable
 
+from workbench.dynamics import bonds
 from workbench.graph.learned import EVIDENCE
+from workbench.graph.records import Node
 from workbench.graph.where import Where
 from workbench.index.index import Index
-from workbench.recall.assemble import context_of
-from workbench.recall.run import Run
-from workbench.text.words import estimate_tokens
+from workbench.recall.allowed import Allowed
+from workbench.recall.run import RunState, Stage, wrong_answer
+from workbench.settings import Settings
+
+
+def _screen(run: RunState) -> None:
+    index, causal = run.index, run.index.learned.causal_memories.values()
+    run.allowed = Allowed(index.nodes, run.request.where)
+    # A causal memory that is switched off or has faded must neither set the scale nor fire.
+    if shut := [index.slots[n.id] for n in causal if not causal_share(index, n, run.settings)]:
+        run.allowed.shut(shut)
 
 
 def shut_out(index: Index) -> set[str]:
@@ -18,7 +27,7 @@ def shut_out(index: Index) -> set[str]:
     return quarantined | {s.source for s in around if s.kind == EVIDENCE and s.origin == "learned"}
 
 
-def trust_share(run: Run, node_id: str, energy: float) -> float:
+def trust_share(run: RunState, node_id: str, energy: float) -> float:
     """The share of this energy that a node may pass on. Of several levels the lowest counts."""
     levels = run.index.guards.trust
     if not levels or not run.settings.use_trust or not energy or node_id not in run.index.slots:
@@ -30,7 +39,7 @@ def trust_share(run: Run, node_id: str, energy: float) -> float:
     return min(1.0, min(caps, default=math.inf) / energy)
 
 
-def _after_screen(run: Run) -> None:
+def _guard(run: RunState) -> None:
     guards = run.index.guards
     if guards.halted is not None:
         run.blocked = f"The kill switch is on ({guards.halted}). memory.resume() turns it off."
@@ -45,45 +54,20 @@ def _after_screen(run: Run) -> None:
         run.allowed.shut(run.slots_of(closed))
 
 
-def _after_spread(run: Run) -> None:
-    most = run.settings.max_energy
-    if most is not None and (total := run.lit.energies.sum() + run.lit.energy_of_entities) > most:
-        run.blocked = (
-            f"The spread carried energy {total:.1f}, over the limit of {most:g}. "
-            "Lower depth or decay, or raise max_energy."
-        )
+def causal_share(index: Index, memory: Node, settings: Settings) -> float:
+    """A causal memory fades with its link, whether or not a consolidation has removed it yet."""
+    is_on = settings.use_learning and settings.use_causes
+    return bonds.share_left(memory, index.now) if is_on else 0.0
 
 
-def _after_assemble(run: Run) -> None:
-    most = run.settings.max_context
-    if most is not None and (tokens := estimate_tokens(run.context)) > most:
-        run.blocked = (
-            f"The context grew to {tokens} tokens, over the limit of {most}. "
-            "Lower k, set a budget, or raise max_context."
-        )
-    elif run.settings.use_firewall:
-        _inspect_context(run)
-    if run.blocked is not None:
-        run.ids, run.context = [], ""
+def _checked(run: RunState, answer: object) -> str | None:
+    if answer is not None and not isinstance(answer, str):
+        raise wrong_answer("screen", "None to go on, or the reason to stop as a string", answer)
+    return answer
 
 
-def _inspect_context(run: Run) -> None:
-    guards = run.index.guards
-    verdict = guards.firewall.inspect(run.context, "context")
-    run.findings += [("context", finding) for finding in verdict.findings]
-    run.context = verdict.text
-    released = {
-        i for i in run.ids if i in guards.screenings and guards.screenings[i].state == "released"
-    }
-    if verdict.action == "block" and released:
-        others = context_of(run.node(node_id) for node_id in run.ids if node_id not in released)
-        verdict = guards.firewall.inspect(others, "context")
-    if verdict.action == "block":
-        run.blocked = f"The firewall stopped the context. {verdict.reason}"
+def _adopt(run: RunState, reason: str | None) -> None:
+    run.blocked = reason
 
 
-AFTER: dict[str, Callable[[Run], None]] = {
-    "screen": _after_screen,
-    "spread": _after_spread,
-    "assemble": _after_assemble,
-}
+SCREEN = Stage("screen", _screen, lambda run: run.blocked, _checked, _adopt, _guard)

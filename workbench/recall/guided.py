@@ -11,7 +11,7 @@ from workbench.recall.firing import first_of
 from workbench.recall.lit import Lit
 from workbench.recall.offers import Kept, Offers
 from workbench.recall.results import Spread, Step
-from workbench.recall.run import Run
+from workbench.recall.run import RunState
 from workbench.recall.steering import Steering
 
 # Of the offers that light nothing, a hop records this many that are faint, and as many capped.
@@ -21,7 +21,7 @@ _MANY_OFFERS = 3000
 _NO_ARRIVAL = -1
 
 
-def spread_guided(run: Run, starts: list[Step], given: list[Step]) -> Lit:
+def spread_guided(run: RunState, starts: list[Step], given: list[Step]) -> Lit:
     """Each receiver keeps its best offer, and the `width` strongest fire next.
 
     `given` are the starts that count as having received their energy.
@@ -45,7 +45,7 @@ def spread_guided(run: Run, starts: list[Step], given: list[Step]) -> Lit:
 class _Walk:
     """The lit nodes by ascending slot. Steps are numbered: the given ones, then each hop's."""
 
-    def __init__(self, run: Run, starts: list[Step], given: list[Step]) -> None:
+    def __init__(self, run: RunState, starts: list[Step], given: list[Step]) -> None:
         self._run, slots = run, run.index.slots
         self._given = given
         self._entities = {start.node for start in starts if start.node not in slots}

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from workbench.index import index
 from workbench.index.bm25 import Floats, Slots
+from workbench.index.index import TURN
 from workbench.recall.matching import Match
 from workbench.recall.ranking import Scores
-from workbench.recall.run import Run
+from workbench.recall.run import RunState
 
 _STRONG_PATH = 0.5
 
 
-def discount_look_alikes(run: Run, scores: Scores) -> None:
+def discount_look_alikes(run: RunState, scores: Scores) -> None:
     """Scale down each passage whose query words are as well matched by those above it.
 
     Only the part of its own match that the graph does not bear out is at stake. What a
@@ -45,9 +45,9 @@ def _novelties(match: Match, ranked: Slots) -> Floats:
     return np.append(1.0, np.divide(new, own, out=np.zeros(len(own)), where=own > 0))
 
 
-def _own_energies(run: Run, scores: Scores, sameness: Floats) -> Floats:
+def _own_energies(run: RunState, scores: Scores, sameness: Floats) -> Floats:
     """Turns of a dialogue keep theirs, as the same words on another day are another event."""
     at_stake = np.maximum(scores.direct - scores.focus - scores.carried, 0.0)
-    at_stake[(run.index.nodes.marks[scores.slots] & index.TURN) > 0] = 0.0
+    at_stake[(run.index.nodes.marks[scores.slots] & TURN) > 0] = 0.0
     at_stake[scores.slots.searchsorted(run.slots_of(run.anchors))] = 0.0
     return scores.direct - (1 - run.settings.look_alike) * sameness * at_stake

@@ -14,7 +14,7 @@ from workbench.graph.records import Node
 from workbench.index.bm25 import Floats, Slots
 from workbench.recall.guarding import trust_share
 from workbench.recall.results import Step, Via
-from workbench.recall.run import Run
+from workbench.recall.run import RunState
 from workbench.recall.steering import Ways
 from workbench.settings import Settings
 
@@ -59,7 +59,7 @@ class Hop:
 class Offers:
     """Arrays with a place for each way. The energy along one that is shut is below 0."""
 
-    def __init__(self, run: Run, senders: list[Step], ways: Ways, hop: int) -> None:
+    def __init__(self, run: RunState, senders: list[Step], ways: Ways, hop: int) -> None:
         self.run, self.senders, self.ways, self.hop = run, senders, ways, hop
         settings = run.settings
         steer = ways.steer

@@ -1,63 +1,43 @@
-"""screen, seed, focus, spread, select, assemble."""
+"""The stages of a recall, in their order."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import Any
 
+from workbench.errors import InvalidInputError
 from workbench.index.index import Index
-from workbench.recall import guarding
 from workbench.recall.allowed import Allowed
-from workbench.recall.assemble import assemble
-from workbench.recall.custom import ADOPT
-from workbench.recall.focus import focus
-from workbench.recall.rank import rank
-from workbench.recall.run import Request, Run
-from workbench.recall.seed import screen, seed
-from workbench.recall.select import select
-from workbench.recall.spread import spread
+from workbench.recall.assemble import ASSEMBLE
+from workbench.recall.focus import FOCUS
+from workbench.recall.guarding import SCREEN
+from workbench.recall.rank import RANK
+from workbench.recall.run import Request, Run, RunState, Stage
+from workbench.recall.seed import SEED
+from workbench.recall.select import SELECT
+from workbench.recall.spread import SPREAD
 
-_SPARE_SEEDS = 25
-
-
-def _select_enough(run: Run) -> None:
-    """Where copies used up the ranking, look further down the direct matches."""
-    select(run)
-    while len(run.ids) < run.settings.k:
-        ranked = len(run.activations)
-        copies = sum(skip.cause == "redundant" for skip in run.passed_over.values())
-        if copies <= _SPARE_SEEDS:
-            return
-        rank(run, ranked * 4)
-        select(run)
-        if len(run.activations) == ranked:
-            return
+_PIPELINE: tuple[Stage[Any], ...] = (SCREEN, SEED, FOCUS, SPREAD, RANK, SELECT, ASSEMBLE)
+STAGES = tuple(stage.name for stage in _PIPELINE)
 
 
-_STAGES: dict[str, Callable[[Run], None]] = {
-    "screen": screen,
-    "seed": seed,
-    "focus": focus,
-    "spread": spread,
-    "select": _select_enough,
-    "assemble": assemble,
-}
-
-
-def run_stages(index: Index, request: Request) -> tuple[Run, dict[str, float]]:
+def run_stages(index: Index, request: Request) -> tuple[RunState, dict[str, float]]:
     """The finished run, and the seconds that each stage took."""
-    run = Run(request, index, Allowed(index.nodes))
+    run = RunState(request, index, Allowed(index.nodes))
     seconds = {}
-    for name, built_in in _STAGES.items():
+    for stage in _PIPELINE:
         started = time.perf_counter()
-        if custom := request.stages.get(name):
-            ADOPT[name](run, custom(run))
-        else:
-            built_in(run)
-        if name == "spread":
-            rank(run, max(request.settings.k, _SPARE_SEEDS) + _SPARE_SEEDS)
-        if guard := guarding.AFTER.get(name):
-            guard(run)
-        seconds[name] = time.perf_counter() - started
+        stage.decide(run)
+        stage.finish(run)
+        seconds[stage.name] = time.perf_counter() - started
         if run.blocked is not None:
-            run.blocked_at = name
+            run.blocked_at = run.blocked_at or stage.name
             break
     return run, seconds
+
+
+def checked_stages(stages: object) -> dict[str, Callable[[Run], Any]]:
+    if isinstance(stages, Mapping) and all(k in STAGES and callable(f) for k, f in stages.items()):
+        return dict(stages)
+    raise InvalidInputError(
+        f"stages must map some of {', '.join(STAGES)} to functions; got {stages!r}."
+    )

@@ -15,14 +15,16 @@ from workbench.recall.matching import looked_up
 from workbench.recall.ranking import Ranking, Scores
 from workbench.recall.remembering import NodeScales
 from workbench.recall.results import Step, Via
-from workbench.recall.run import Run
+from workbench.recall.run import RunState, Stage, check_ranked, checked_numbers
 from workbench.text.words import key_of
 
+SPARE_SEEDS = 25
 _LENGTH_RANGE = 3.0
 
 
-def rank(run: Run, seed_count: int) -> None:
+def _rank(run: RunState) -> None:
     """Order the best direct matches and every stored node that lit. Ties break by id."""
+    seed_count = run.rank_count or max(run.settings.k, SPARE_SEEDS) + SPARE_SEEDS
     senders = run.slots_of((*run.lit.fired, *run.anchors))
     slots = distinct(_candidates(run, seed_count), run.lit.slots, senders)
     slots = _with_successors(run, slots)
@@ -43,6 +45,7 @@ def rank(run: Run, seed_count: int) -> None:
         arrivals=arrivals,
         focus=looked_up(focus, slots),
         parts=parts,
+        is_matched=None if run.matched is None else np.isin(slots, run.matched),
         constants={"best": match.best, "sharpness": settings.sharpness} if match else {},
         agreement=settings.agreement,
         total=np.maximum(direct, carried) + settings.agreement * np.minimum(direct, carried),
@@ -52,7 +55,7 @@ def rank(run: Run, seed_count: int) -> None:
     run.activations = Ranking(scores, run.index.nodes, lit.step)
 
 
-def _candidates(run: Run, count: int) -> Slots:
+def _candidates(run: RunState, count: int) -> Slots:
     """The best matches. Archived ones take no place, or a large archive would hide the rest."""
     nodes, wanted = run.index.nodes, count
     while run.match or run.added:
@@ -65,7 +68,7 @@ def _candidates(run: Run, count: int) -> Slots:
     return np.zeros(0, np.intp)
 
 
-def _with_successors(run: Run, slots: Slots) -> Slots:
+def _with_successors(run: RunState, slots: Slots) -> Slots:
     """A correction seldom repeats the question's words, so it is found by what it replaced."""
     nodes = run.index.nodes
 
@@ -86,7 +89,7 @@ def _with_successors(run: Run, slots: Slots) -> Slots:
     return slots
 
 
-def _handed_on(run: Run) -> dict[str, Step]:
+def _handed_on(run: RunState) -> dict[str, Step]:
     """By successor: the whole energy of a node that it replaced, if that beats its own."""
     held = _strongest_steps(run, list(set(run.successors).union(*run.successors.values())))
     steps: dict[str, Step] = {}
@@ -102,7 +105,7 @@ def _handed_on(run: Run) -> dict[str, Step]:
     return steps
 
 
-def _strongest_steps(run: Run, node_ids: list[str]) -> dict[str, Step]:
+def _strongest_steps(run: RunState, node_ids: list[str]) -> dict[str, Step]:
     """Each node's own match, or its arrival where that is stronger."""
     lit, slots = run.lit, np.array(run.slots_of(node_ids), np.intp)
     steps = {i: Step(i, e) for i, e in zip(node_ids, run.direct(slots).tolist(), strict=True)}
@@ -110,7 +113,7 @@ def _strongest_steps(run: Run, node_ids: list[str]) -> dict[str, Step]:
     return steps | {step.node: step for step in arrivals if step.energy > steps[step.node].energy}
 
 
-def _scale(run: Run, scores: Scores) -> None:
+def _scale(run: RunState, scores: Scores) -> None:
     """Look at those nodes alone that may have a factor."""
     index, leads = run.index, run.lit.leads
     wanted = IN_CONFLICT | CAUSAL | USED | TURN * (run.query is not None)
@@ -129,7 +132,7 @@ def _scale(run: Run, scores: Scores) -> None:
         scores.total[row] = energy * math.prod(scales.values())
 
 
-def _scales(run: Run, node: Node, slot: int, speaker: str | None) -> dict[str, float]:
+def _scales(run: RunState, node: Node, slot: int, speaker: str | None) -> dict[str, float]:
     """The named factors by which a node's score is multiplied, less the learned ones."""
     scales = _turn_scales(run, slot) if node.speaker and run.match else {}
     if speaker and node.speaker and key_of(node.speaker) != speaker:
@@ -139,7 +142,7 @@ def _scales(run: Run, node: Node, slot: int, speaker: str | None) -> dict[str, f
     return scales
 
 
-def _turn_scales(run: Run, slot: int) -> dict[str, float]:
+def _turn_scales(run: RunState, slot: int) -> dict[str, float]:
     """Short turns and questions match easily and say little. A thread's first brings the news."""
     index, settings = run.index, run.settings
     length = min(max(index.terms.relative_length(slot), 1 / _LENGTH_RANGE), _LENGTH_RANGE)
@@ -149,3 +152,27 @@ def _turn_scales(run: Run, slot: int) -> dict[str, float]:
     if index.nodes[slot].text.rstrip().endswith("?"):
         scales["asking_turn"] = settings.asking_turn
     return {name: scale for name, scale in scales.items() if scale != 1}
+
+
+def _checked(run: RunState, answer: object) -> dict[str, float]:
+    scores = checked_numbers("rank", run, answer, "score")
+    check_ranked("rank", run, scores)
+    return scores
+
+
+def _adopt(run: RunState, scores: dict[str, float]) -> None:
+    run.activations = run.activations.rescored(scores, run.index.nodes)
+
+
+def _limit_energy(run: RunState) -> None:
+    """The limit is on the spread, but what was handed to successors here counts too."""
+    most = run.settings.max_energy
+    if most is not None and (total := run.lit.energies.sum() + run.lit.energy_of_entities) > most:
+        run.blocked_at = "spread"
+        run.blocked = (
+            f"The spread carried energy {total:.1f}, over the limit of {most:g}. "
+            "Lower depth or decay, or raise max_energy."
+        )
+
+
+RANK = Stage("rank", _rank, lambda run: run.activations.scores, _checked, _adopt, _limit_energy)

@@ -1,12 +1,13 @@
 """The ranking, as arrays. A node's activation is made when it is first asked for."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from types import MappingProxyType
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from workbench.graph.records import Node
 from workbench.index.bm25 import Floats, Slots
@@ -15,6 +16,7 @@ from workbench.recall.matching import Parts
 from workbench.recall.results import Activation, Step
 
 _FIRST_FEW = 16
+_RANK_STAGE = "rank_stage"
 
 
 @dataclass(eq=False)
@@ -34,16 +36,19 @@ class Scores:
     constants: Mapping[str, float]
     agreement: float
     total: Floats
+    # False where a user's seed stage has set the direct energy, which `parts` then do not explain.
+    is_matched: NDArray[np.bool_] | None = None
     look_alike: Floats | None = None
     scales: dict[int, dict[str, float]] = field(default_factory=dict)
 
     def seed_factors(self, row: int) -> dict[str, float]:
         focus = float(self.focus[row])
-        if self.parts:
+        if self.parts and (self.is_matched is None or self.is_matched[row]):
             factors = {name: float(part[row]) for name, part in self.parts._asdict().items()}
+            factors |= self.constants
         else:
             factors = {"seed": float(self.direct[row]) - focus}
-        return {**factors, **self.constants, **({"focus": focus} if focus else {})}
+        return factors | ({"focus": focus} if focus else {})
 
     def rank_factors(self, row: int) -> dict[str, float]:
         factors = {"agreement": self.agreement, **self.scales.get(row, {})}
@@ -91,6 +96,20 @@ class Ranking(Mapping[str, Activation]):
     @property
     def scores(self) -> dict[str, float]:
         return dict(zip(self._ids, self._scores.total[self._rows].tolist(), strict=False))
+
+    def rescored(self, new: Mapping[str, float], nodes: NodeTable) -> "Ranking":
+        """With a user's scores, and 0 for the rest. Each change is recorded as a factor."""
+        total, scales = self._scores.total.copy(), dict(self._scores.scales)
+        for row, (node_id, old) in zip(self._rows.tolist(), self.scores.items(), strict=False):
+            if (score := new.get(node_id, 0.0)) != old:
+                total[row], scales[row] = score, {**scales.get(row, {}), _RANK_STAGE: score / old}
+        return Ranking(replace(self._scores, total=total, scales=scales), nodes, self._step)
+
+    def was_dropped(self, node_id: str) -> bool:
+        """Whether a user's rank stage took it out."""
+        place = self._place(node_id)
+        is_unranked = len(self) <= place < len(self._rows)
+        return is_unranked and _RANK_STAGE in self._scores.scales.get(int(self._rows[place]), {})
 
     def energies(self, others: Collection[str], threshold: float, room: int) -> dict[str, float]:
         """Strongest first: those that energy arrived at, and the `others`.

@@ -3,11 +3,12 @@
 import math
 from collections.abc import Mapping
 
-from workbench.dynamics import bonds, retention
+from workbench.dynamics import retention
 from workbench.dynamics.retention import is_memory, traits_of
-from workbench.graph.learned import CAUSAL, HEBBIAN, is_causal_memory
-from workbench.graph.records import Node, Synapse
+from workbench.graph.learned import CAUSAL, is_causal_memory
+from workbench.graph.records import Node
 from workbench.index.index import Index
+from workbench.recall.guarding import causal_share
 from workbench.settings import Settings
 
 
@@ -57,34 +58,3 @@ class NodeScales:
         if kind not in self._of_unused:
             self._of_unused[kind] = node_scales(self._index, node, 0.0, self._settings)
         return self._of_unused[kind]
-
-
-def causal_share(index: Index, memory: Node, settings: Settings) -> float:
-    """A causal memory fades with its link, whether or not a consolidation has removed it yet."""
-    is_on = settings.use_learning and settings.use_causes
-    return bonds.share_left(memory, index.now) if is_on else 0.0
-
-
-def weight_factors(synapse: Synapse) -> dict[str, float]:
-    """Their product is the synapse's total weight."""
-    total = synapse.total_weight
-    if not synapse.learned_weight:
-        return {"strength": total}
-    if synapse.origin == "learned":
-        return {synapse.kind: total}
-    if synapse.weight:
-        return {"strength": synapse.weight, HEBBIAN: total / synapse.weight}
-    return {HEBBIAN: total}
-
-
-def hop_factors(index: Index, synapse: Synapse, settings: Settings) -> dict[str, float]:
-    """Their product is the synapse's strength under the guided rule."""
-    factors = weight_factors(synapse)
-    if HEBBIAN not in factors:
-        return factors
-    ends = synapse.source, synapse.target
-    places = [held.position if (held := index.learned.retentions.get(i)) else None for i in ends]
-    pull = 1 + settings.spring * bonds.contraction(*ends, *places) if any(places) else 1.0
-    # Like a gate, it is recorded as it acted: no strength is over 1.
-    pull = min(pull, 1 / synapse.total_weight)
-    return factors if pull == 1 else {**factors, "spring": pull}

@@ -5,13 +5,14 @@ from collections.abc import Collection, Iterator, Mapping
 from functools import partial
 from typing import NamedTuple
 
+from workbench.dynamics import bonds
 from workbench.graph import ids
+from workbench.graph.learned import HEBBIAN
 from workbench.graph.records import Synapse
 from workbench.index import weights, whole_graph
 from workbench.index.entities import Entity
 from workbench.index.index import Index
 from workbench.index.synapses import NO_FAN, Fan
-from workbench.recall.remembering import hop_factors
 from workbench.recall.results import NO_FACTORS, Via, via_hyperedge, via_synapse
 from workbench.settings import Settings
 
@@ -118,3 +119,28 @@ def _through_hyperedges(index: Index, node_id: str, settings: Settings) -> Itera
             factors = {"learned_group": edge.strength} if edge.origin == "learned" else NO_FACTORS
             members = index.once(edge.id, partial(_slots_of, index, edge.members))
             yield Route(via_hyperedge(edge), edge.strength, members, factors)
+
+
+def weight_factors(synapse: Synapse) -> dict[str, float]:
+    """Their product is the synapse's total weight."""
+    total = synapse.total_weight
+    if not synapse.learned_weight:
+        return {"strength": total}
+    if synapse.origin == "learned":
+        return {synapse.kind: total}
+    if synapse.weight:
+        return {"strength": synapse.weight, HEBBIAN: total / synapse.weight}
+    return {HEBBIAN: total}
+
+
+def hop_factors(index: Index, synapse: Synapse, settings: Settings) -> dict[str, float]:
+    """Their product is the synapse's strength under the guided rule."""
+    factors = weight_factors(synapse)
+    if HEBBIAN not in factors:
+        return factors
+    ends = synapse.source, synapse.target
+    places = [held.position if (held := index.learned.retentions.get(i)) else None for i in ends]
+    pull = 1 + settings.spring * bonds.contraction(*ends, *places) if any(places) else 1.0
+    # Like a gate, it is recorded as it acted: no strength is over 1.
+    pull = min(pull, 1 / synapse.total_weight)
+    return factors if pull == 1 else {**factors, "spring": pull}

@@ -1,21 +1,27 @@
-"""The screen and seed stages: which nodes may take part, and the energy that a query gives each."""
+"""The seed stage: the energy that each passage gets for its own match with the query."""
 
-from workbench.recall.allowed import Allowed
+from functools import partial
+
+import numpy as np
+
 from workbench.recall.matching import Match
-from workbench.recall.remembering import causal_share
-from workbench.recall.run import Run
+from workbench.recall.run import RunState, Stage, checked_numbers
 
 
-def screen(run: Run) -> None:
-    index, causal = run.index, run.index.learned.causal_memories.values()
-    run.allowed = Allowed(index.nodes, run.request.where)
-    # A causal memory that is switched off or has faded must neither set the scale nor fire.
-    if shut := [index.slots[n.id] for n in causal if not causal_share(index, n, run.settings)]:
-        run.allowed.shut(shut)
-
-
-def seed(run: Run) -> None:
+def match_query(run: RunState) -> None:
     request = run.request
     if request.query is not None:
         asked = request.query, request.query_vector, request.settings
         run.match = Match(run.index, *asked, run.allowed, exact=request.exact)
+
+
+def _adopt(run: RunState, seeds: dict[str, float]) -> None:
+    """The match stays, since it also steers the spread. An empty query has nothing to steer by."""
+    if not (run.query or "").strip():
+        run.match = None
+    built_in, slots = run.seeds(), run.index.slots
+    run.matched = np.array(run.slots_of(i for i in seeds if seeds[i] == built_in.get(i)), np.intp)
+    run.added = {slots[i]: e for i, e in seeds.items() if i in slots and e != built_in.get(i)}
+
+
+SEED = Stage("seed", match_query, RunState.seeds, partial(checked_numbers, "seed"), _adopt)

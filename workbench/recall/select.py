@@ -1,29 +1,42 @@
 """The select stage: maximal marginal relevance, within `k` and the token budget."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 
+from workbench import checks
 from workbench.graph.records import Node
 from workbench.recall.assemble import cautions, tokens_of
 from workbench.recall.confidence import confidence_of
 from workbench.recall.conflicts import opponents, statement_of
+from workbench.recall.rank import RANK, SPARE_SEEDS
 from workbench.recall.results import PassedOver
-from workbench.recall.run import Run
+from workbench.recall.run import RunState, Stage, check_ranked, wrong_answer
 from workbench.text.words import key_of
 
 # Under this many characters, the same words in another file are about something else.
 _SHORT = 200
 
 
-def select(run: Run) -> None:
+def _select(run: RunState) -> None:
+    """Where copies used up the ranking, rank more of the direct matches."""
     _Selection(run).fill()
+    while len(run.ids) < run.settings.k:
+        ranked = len(run.activations)
+        copies = sum(skip.cause == "redundant" for skip in run.passed_over.values())
+        if copies <= SPARE_SEEDS:
+            return
+        run.rank_count, run.ids = ranked * 4, []
+        RANK.decide(run)
+        _Selection(run).fill()
+        if len(run.activations) <= ranked:
+            return
 
 
 class _Selection:
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: RunState) -> None:
         self._run, self._settings = run, run.settings
         self._is_diverse = run.settings.mmr_lambda < 1
-        self._scores = run.scores if self._is_diverse else {}
+        self._scores = run.activations.scores if self._is_diverse else {}
         self._statement = cache(lambda i: statement_of(run.node(i)))
         self._words = cache(lambda i: frozenset(key_of(run.node(i).text).split(" ")))
         self._tokens_used = 0
@@ -44,6 +57,16 @@ class _Selection:
                 self._note_likeness(pick)
         lowest = min((self._scores.get(node_id, 0.0) for node_id in run.ids), default=0.0)
         run.passed_over |= {i: n for i, n in left.items() if n.other and self._scores[i] > lowest}
+
+    def fit(self, picks: Iterable[str]) -> None:
+        """Take a user's picks as they are, as far as the budget goes."""
+        run = self._run
+        run.ids, run.passed_over = [], {}
+        for pick in picks:
+            if skip := self._charge(pick):
+                run.passed_over[pick] = skip
+            else:
+                run.ids.append(pick)
 
     def _by_gain(self) -> Iterator[str]:
         while self._nearest:
@@ -111,3 +134,16 @@ def _is_one_fact(node: Node, copy: Node) -> bool:
     is_same_place = (node.file or node.source) == (copy.file or copy.source)
     is_copied = len(node.text) >= _SHORT and all(name.role != "cell" for name in node.names)
     return node.metadata == copy.metadata and (is_same_place or is_copied)
+
+
+def _checked(run: RunState, answer: object) -> list[str]:
+    if not isinstance(answer, Iterable) or isinstance(answer, str):
+        raise wrong_answer("select", "a list of ids", answer)
+    picks = list(checks.labels("An id", answer))
+    check_ranked("select", run, picks)
+    return picks
+
+
+SELECT = Stage(
+    "select", _select, lambda run: run.ids, _checked, lambda run, ids: _Selection(run).fit(ids)
+)

@@ -12,7 +12,7 @@ from workbench.recall.conflicts import conflicts_among
 from workbench.recall.lit import Lit
 from workbench.recall.ranking import Ranking, strongest_first
 from workbench.recall.results import Confidence, PassedOver, Spread, Step, steps_to
-from workbench.recall.run import Request, Run
+from workbench.recall.run import Request, RunState
 from workbench.safety.rules import Finding
 
 
@@ -23,6 +23,7 @@ class Snapshot:
     passage_count: int
     blocked: str | None
     blocked_at: str | None
+    changed: frozenset[str]
     findings: tuple[tuple[str, Finding], ...]
     activations: Ranking
     ids: tuple[str, ...]
@@ -39,13 +40,14 @@ class Snapshot:
     seconds: Mapping[str, float]
 
     @classmethod
-    def of(cls, run: Run, seconds: Mapping[str, float]) -> "Snapshot":
+    def of(cls, run: RunState, seconds: Mapping[str, float]) -> "Snapshot":
         return cls(
             request=run.request,
             revision=run.index.revision,
             passage_count=len(run.index.nodes),
             blocked=run.blocked,
             blocked_at=run.blocked_at,
+            changed=frozenset(run.changed),
             findings=tuple(run.findings),
             activations=run.activations,
             ids=tuple(run.ids),

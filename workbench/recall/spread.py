@@ -1,19 +1,22 @@
 """The spread stage: choosing the nodes that fire first, and the rule."""
 
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
 
 from workbench.recall.firing import Lighting, by_energy, first_of
 from workbench.recall.guided import spread_guided
 from workbench.recall.lit import Lit
-from workbench.recall.results import Step
-from workbench.recall.run import Run
+from workbench.recall.results import Spread, Step, steps_to
+from workbench.recall.run import RunState, Stage, checked_numbers
 from workbench.recall.summing import spread_classic, spread_paper
 
 _RULES = {"classic": spread_classic, "paper": spread_paper}
 _ROOM_FOR_COPIES = 50
 
 
-def spread(run: Run) -> None:
+def _spread(run: RunState) -> None:
     given = [Step(run.node(node_id).id, 1.0) for node_id in run.request.starts]
     given = [step for step in given if run.allows(step.node)]
     starts = by_energy({step.node: step for step in (*_first_to_fire(run), *given)}.values())
@@ -27,7 +30,7 @@ def spread(run: Run) -> None:
         run.lit = spread_guided(run, starts, given)
 
 
-def _first_to_fire(run: Run) -> list[Step]:
+def _first_to_fire(run: RunState) -> list[Step]:
     """The `width` best matches, and the anchors of the focus."""
     index, settings = run.index, run.settings
     if not (run.match or run.added or run.anchors):
@@ -39,3 +42,25 @@ def _first_to_fire(run: Run) -> list[Step]:
     energy = run.focus_gain | dict(zip(stored, direct, strict=True))
     anchors = [Step(anchor, energy[anchor]) for anchor in run.anchors]
     return [s for s in (*matches, *anchors) if s.energy > 0 and s.energy >= settings.threshold]
+
+
+def _energies(run: RunState) -> dict[str, float]:
+    return {node_id: step.energy for node_id, step in run.spread.arrivals.items()}
+
+
+def _adopt(run: RunState, energies: dict[str, float]) -> None:
+    """A node whose energy is as it was keeps its path. Any other is lit without a hop."""
+    before, slots = run.spread, run.index.slots
+    kept = {i: step for i, step in before.arrivals.items() if energies.get(i) == step.energy}
+    arrivals = {i: kept.get(i) or Step(i, e) for i, e in energies.items() if e}
+    fired = {sender.node for step in kept.values() for sender in steps_to(step)[:-1]}
+    leads = {sender: lead for sender, lead in before.leads.items() if sender in fired}
+    roots = None
+    if run.lit.roots is not None:
+        paths = (steps_to(step) for step in arrivals.values() if step.node in slots)
+        roots = np.array([slots.get(p[0].node, -1) if p[1:] else -1 for p in paths], np.intp)
+    lit = Lit.of(Spread(arrivals, fired=fired, leads=leads), slots)
+    run.lit = replace(lit, leads=leads, roots=roots)
+
+
+SPREAD = Stage("spread", _spread, _energies, partial(checked_numbers, "spread"), _adopt)

@@ -15,7 +15,7 @@ from workbench.recall.matching import Match
 from workbench.recall.overlap import Overlap
 from workbench.recall.results import NO_FACTORS, Step, Via, steps_to
 from workbench.recall.routes import exits_from
-from workbench.recall.run import Run
+from workbench.recall.run import RunState
 from workbench.text.words import major_terms
 
 _GATE_FLOOR = 0.5
@@ -105,7 +105,7 @@ class _Gathered:
 
 
 class Steering:
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: RunState) -> None:
         self._run = run
         self._asked = frozenset(major_terms(run.query) if run.query else ())
         self._overlap = Overlap(run.index, self._asked, run.settings) if run.match else None

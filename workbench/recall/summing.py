@@ -11,9 +11,9 @@ from workbench.graph.records import Hyperedge, Synapse
 from workbench.index import weights, whole_graph
 from workbench.recall.firing import Lighting, by_energy
 from workbench.recall.guarding import trust_share
-from workbench.recall.remembering import weight_factors
 from workbench.recall.results import Step, Via, steps_to, via_hyperedge, via_synapse
-from workbench.recall.run import Run
+from workbench.recall.routes import weight_factors
+from workbench.recall.run import RunState
 
 _CLASSIC_MIN_SENDER = 0.01
 _CLASSIC_MIN_MEMBER = 0.1
@@ -21,7 +21,7 @@ _CLASSIC_QUORUM = 3
 _SWITCH_OF_KIND = {"about": "use_entities", "mentions": "use_entities", "next_turn": "use_dialogue"}
 
 
-def spread_classic(run: Run, starts: list[Step], lighting: Lighting) -> None:
+def spread_classic(run: RunState, starts: list[Step], lighting: Lighting) -> None:
     """SCE 0.6.2, less its side effect: the salience that firing adds is not kept."""
     lit, fired_hyperedges = lighting.spread.arrivals, set[str]()
     frontier = [start._replace(energy=1.0) for start in starts]
@@ -50,7 +50,7 @@ def spread_classic(run: Run, starts: list[Step], lighting: Lighting) -> None:
 
 
 def _fire_classic_hyperedge(
-    run: Run, lit: dict[str, Step], hyperedge: Hyperedge, hop: int
+    run: RunState, lit: dict[str, Step], hyperedge: Hyperedge, hop: int
 ) -> Iterator[Step]:
     members = by_energy(lit[member] for member in hyperedge.members if member in lit)
     active = [step for step in members if step.energy > _CLASSIC_MIN_MEMBER]
@@ -66,7 +66,7 @@ def _fire_classic_hyperedge(
         yield _scaled(offer, "other inputs", offer.energy * mean / sender.energy)
 
 
-def spread_paper(run: Run, starts: list[Step], lighting: Lighting) -> None:
+def spread_paper(run: RunState, starts: list[Step], lighting: Lighting) -> None:
     """E(t+1) = s(decay x sum of w x E(t)), where s(x) = (x - threshold) / (1 + x - threshold)."""
     lit = lighting.spread.arrivals
     held = {start.node: start for start in starts}
@@ -87,7 +87,7 @@ def spread_paper(run: Run, starts: list[Step], lighting: Lighting) -> None:
         lighting.admit(gains)
 
 
-def _paper_inputs(run: Run, state: dict[str, Step], hop: int) -> Iterator[Step]:
+def _paper_inputs(run: RunState, state: dict[str, Step], hop: int) -> Iterator[Step]:
     touched: dict[str, Hyperedge] = {}
     for node_id, sender in sorted(state.items()):
         touched |= {hyperedge.id: hyperedge for hyperedge in hyperedges_of(run, node_id)}
@@ -103,7 +103,7 @@ def _paper_inputs(run: Run, state: dict[str, Step], hop: int) -> Iterator[Step]:
                 yield _offer(run, source, member, hop, via, strength)
 
 
-def synapses_of(run: Run, node_id: str) -> Iterator[Synapse]:
+def synapses_of(run: RunState, node_id: str) -> Iterator[Synapse]:
     for synapse in whole_graph.synapses_at(run.index, node_id, run.settings):
         switch = _SWITCH_OF_KIND.get(synapse.kind) if synapse.origin == "document" else None
         entity = run.index.entity(synapse.other_end(node_id))
@@ -112,12 +112,12 @@ def synapses_of(run: Run, node_id: str) -> Iterator[Synapse]:
             yield synapse
 
 
-def hyperedges_of(run: Run, node_id: str) -> list[Hyperedge]:
+def hyperedges_of(run: RunState, node_id: str) -> list[Hyperedge]:
     found = whole_graph.hyperedges_at(run.index, node_id) if run.settings.use_hyperedges else []
     return [edge for edge in found if weights.is_switched_on(edge, run.settings)]
 
 
-def _along(run: Run, sender: Step, synapse: Synapse, hop: int) -> Step:
+def _along(run: RunState, sender: Step, synapse: Synapse, hop: int) -> Step:
     via = via_synapse(synapse)
     return _offer(run, sender, synapse.other_end(sender.node), hop, via, weight_factors(synapse))
 
@@ -127,7 +127,7 @@ def _named(hyperedge: Hyperedge, strength: float) -> dict[str, float]:
 
 
 def _offer(
-    run: Run, sender: Step, target: str, hop: int, via: Via, strength: dict[str, float]
+    run: RunState, sender: Step, target: str, hop: int, via: Via, strength: dict[str, float]
 ) -> Step:
     decay = run.settings.decay
     energy = sender.energy * decay * math.prod(strength.values())

@@ -16,9 +16,8 @@ from workbench.errors import StoreError
 from workbench.graph.records import Node
 from workbench.graph.where import Where, WhereSpec
 from workbench.index.index import Index
-from workbench.recall.custom import checked_stages
 from workbench.recall.explanation import Explanation, explain_activation, explain_entity
-from workbench.recall.pipeline import run_stages
+from workbench.recall.pipeline import checked_stages, run_stages
 from workbench.recall.remedy import nearest_setting
 from workbench.recall.results import Confidence
 from workbench.recall.run import Request, Run

@@ -52,7 +52,7 @@ def lost_in_selection(snapshot: Snapshot, node_id: str) -> Explanation | None:
         text = (
             f"would take the context {skip.amount:.0f} tokens over the budget of {settings.budget}"
         )
-    elif "select" in snapshot.request.stages or not snapshot.ids:
+    elif "select" in snapshot.changed or not snapshot.ids:
         cause, text = "unselected", f"was ranked, but the select stage (k={settings.k}) left it out"
     else:
         last = snapshot.activations[snapshot.ids[-1]]
@@ -105,6 +105,8 @@ def _ruled_out(snapshot: Snapshot, index: Index, node_id: str) -> tuple[str, str
     if settings.confine and snapshot.neighbourhood and node_id not in snapshot.neighbourhood:
         text = f"is outside the focus: over {settings.focus_radius} hops from its anchors"
         return "focus", "focus", text
+    if snapshot.activations.was_dropped(node_id):
+        return "unranked", "rank", "was found, but the rank stage left it out"
     if zero := _scaled_to_nothing(index, node, settings):
         return "scaled", "select", f"is scaled to 0 ({zero})"
     return None

@@ -57,7 +57,7 @@ _SET = "hotpotqa"
 _RECALL, _INGEST, _FIRST = "recall", "ingest", "the first recall"
 _READY = f"{_INGEST}, then {_FIRST}"
 _FEWEST_PASSAGES = 8
-_COSTLY_STAGES = ("seed", "spread", "select", "assemble")
+_COSTLY_STAGES = ("seed", "spread", "rank", "select", "assemble")
 
 
 # The rows on `spread`: against PageRank, and on a graph ten times the size.
