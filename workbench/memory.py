@@ -32,8 +32,7 @@ from workbench.graph.where import WhereSpec
 from workbench.health import Health, health_of
 from workbench.index import whole_graph
 from workbench.index.index import Index
-from workbench.ingest.embedding import embedder_for
-from workbench.ingest.encoding import Encoding, require_may_send
+from workbench.ingest.embedding import embedder_for, require_may_send
 from workbench.ingest.entity_rules import RuleEditor, add_pattern, remove_pattern
 from workbench.ingest.model_extractor import ModelExtractor
 from workbench.ingest.report import IngestReport, Progress
@@ -556,8 +555,7 @@ class Memory:
         """
         with workers_of(executor) as workers:
             require_may_send(self._store, workers)
-            encoding = Encoding(self._store, workers) if workers.is_parallel else None
-            self._engine.embedding.reembed(embedder_for(embedder), Progress(progress), encoding)
+            self._engine.embedding.reembed(embedder_for(embedder), Progress(progress), workers)
 
     # Looking inside
 

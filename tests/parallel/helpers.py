@@ -17,7 +17,7 @@ import workbench as wb
 from tests.answer.chat.scripted import finds
 from tests.fakes import WordEmbedder
 from workbench.encoders import models
-from workbench.parallel import holding
+from workbench.parallel import remote
 
 # No worker may open a path that has this in it.
 PRIVATE = "callers-disk"
@@ -60,7 +60,8 @@ class Elsewhere(Executor):
         self._max_workers = pool._max_workers
 
     def submit(self, function, /, *arguments):
-        self.sent += [part for part in arguments if isinstance(part, holding.Order)]
+        if function is remote.perform:
+            self.sent.append(SimpleNamespace(job=arguments[1], item=arguments[2]))
         return self.pool.submit(function, *arguments)
 
     @property
@@ -151,7 +152,7 @@ def modules_after_an_ingest():
 
 
 def jobs_held():
-    return len(holding._held)
+    return len(remote._held)
 
 
 def eventually(condition):

@@ -22,7 +22,7 @@ from tests.parallel.helpers import NOTES, QUESTIONS, Sociable, eventually, passa
 from tests.store.helpers import sql
 from workbench.engine import engine_of
 from workbench.ingest.report import Progress
-from workbench.parallel import holding
+from workbench.parallel import remote
 from workbench.store.sqlite.copying import as_bytes
 
 ADDRESS = "ilse@example.org"
@@ -60,7 +60,7 @@ def sheds(memory):
 
 
 class TestSameResults:
-    def test_a_folder_is_embedded_in_the_same_batches(self, executor, tmp_path):
+    def test_a_folder_gives_the_same_store(self, executor, tmp_path):
         folder = write_files(tmp_path / "notes", 4, 11)
         # The firewall masks this, and another file repeats a passage of an earlier write.
         (folder / "5.txt").write_text(f"The token is ghp_{'a1B2c3' * 6}.", encoding="utf-8")
@@ -72,7 +72,7 @@ class TestSameResults:
 
         found = []
         for name, given in (("here", None), ("there", executor)):
-            with wb.Memory(tmp_path / f"{name}.db", embedder=Sociable()) as memory:
+            with wb.Memory(tmp_path / f"{name}.db", embedder=WordEmbedder()) as memory:
                 report = memory.ingest(folder, extractor=names, executor=given)
                 first = stored(memory)
                 memory.reembed(Sociable("other", 16), executor=given)
@@ -86,21 +86,17 @@ class TestSameResults:
         bars = capsys.readouterr().err
         assert ("Extracting: 100%" in bars, "Ingesting: 100%" in bars) == (True, True)
 
-    def test_a_passage_that_moves_between_files(self, threads, tmp_path):
-        """Its vector is stored when the batches are forecast, and gone by the time of its file."""
-        found = []
-        for name, given in (("here", None), ("there", threads)):
-            folder = write_files(tmp_path / "notes", 2, 17)
-            with wb.Memory(tmp_path / f"{name}.db", embedder=Sociable()) as memory:
-                memory.ingest(folder)
-                moved = {"id": "moved", "text": passages(1)[0]["text"]}
-                for n, extra in enumerate(([], [moved], [])):
-                    rows = map(json.dumps, passages(17, 1000 * (n + 1)) + extra)
-                    (folder / f"{n}.jsonl").write_text("\n".join(rows), encoding="utf-8")
-                memory.ingest(folder, executor=given)
-                found.append(stored(memory))
-            (folder / "2.jsonl").unlink()
-        assert found[0] == found[1]
+    def test_a_folder_of_small_files_keeps_every_worker_busy(self, tmp_path):
+        """One worker's write has four batches here, and none goes on until six are under way."""
+        embedder, all_busy = WordEmbedder(), threading.Barrier(6, timeout=60)
+
+        def encode(texts):
+            all_busy.wait()
+            return WordEmbedder().encode(texts)
+
+        embedder.encode = encode
+        with ThreadPoolExecutor(6) as pool, wb.Memory(embedder=embedder) as memory:
+            assert memory.ingest(write_files(tmp_path / "notes", 48, 2), executor=pool).added == 96
 
     def test_a_models_finds_its_log_and_its_cache(self, executor, tmp_path):
         notes = [*NOTES, NOTES[0] | {"id": "twin"}, {"id": "odd", "text": "Nothing to read."}]
@@ -195,19 +191,19 @@ class TestShipping:
         run, submit, deliveries, orders = dask.run, dask.submit, [], []
 
         def spied_run(function, *arguments, **options):
-            deliveries.extend(options["workers"] if function is holding.receive else ())
+            deliveries.extend(options["workers"] if function is remote.receive else ())
             return run(function, *arguments, **options)
 
-        def spied_submit(function, given, **options):
-            orders.append(given.order)
-            return submit(function, given, **options)
+        def spied_submit(function, token, job, item, where, **options):
+            orders.append(job + item)
+            return submit(function, token, job, item, where, **options)
 
         monkeypatch.setattr(dask, "run", spied_run)
         monkeypatch.setattr(dask, "submit", spied_submit)
         wb.sweep(QUESTIONS, corpus=sheds, executor=dask, decay=[0.1, 0.3, 0.5, 0.7, 0.9])
         assert sorted(deliveries) == sorted(dask.nthreads())
         assert len(orders) >= 10
-        assert max(len(order.job + order.item) for order in orders) < 200
+        assert max(map(len, orders)) < 200
         assert set(run(helpers.jobs_held).values()) == {0}
 
     def test_a_pool_gets_it_once_and_again_only_if_it_expired(self, one_process, sheds):
@@ -217,7 +213,7 @@ class TestShipping:
         assert one_process.submit(helpers.jobs_held).result() == 0
 
         def idles(ask):
-            holding.release(list(holding._held))
+            remote.release(list(remote._held))
             return ask.memory.recall(ask.query, ask.k)
 
         options = {"corpus": sheds, "methods": [], "retrievers": idles}
@@ -225,9 +221,9 @@ class TestShipping:
         assert scores(report) == scores(wb.compare(QUESTIONS, **options))
 
     def test_a_job_that_nobody_releases_expires(self, monkeypatch):
-        monkeypatch.setattr(holding, "IDLE_SECONDS", 0.01)
-        holding.receive("orphan", b"a graph")
-        assert eventually(lambda: "orphan" not in holding._held)
+        monkeypatch.setattr(remote, "IDLE_SECONDS", 0.01)
+        remote.receive("orphan", b"a graph")
+        assert eventually(lambda: "orphan" not in remote._held)
 
     def test_other_workspaces_and_an_unused_embedder_stay_here(self, elsewhere, tmp_path):
         with wb.Memory(tmp_path / "team.db", workspace="hr", embedder=WordEmbedder()) as other:
@@ -262,7 +258,7 @@ class TestShipping:
 
     def test_dask_is_not_imported_for_other_executors(self, processes):
         loaded = processes.submit(helpers.modules_after_an_ingest).result()
-        assert "workbench.parallel.dispatch" in loaded
+        assert "workbench.parallel.workers" in loaded
         assert loaded.isdisjoint({"dask", "distributed"})
 
 
@@ -310,7 +306,7 @@ def test_a_notebook_sends_what_its_cells_define(dask, tmp_path, monkeypatch):
         assert not error_of(f"NOTES, QUESTIONS = {NOTES}, {QUESTIONS}{CELL}")
         connect = f"with Client({dask.scheduler.address!r}) as client:"
         assert not error_of(f"{connect} assert outcome(client, from_a_frame) == here[1]")
-        assert not error_of("from workbench.parallel import forks; forks.STUCK_SECONDS = 0.5")
+        assert not error_of("from workbench.parallel import remote; remote.POLARS_SECONDS = 0.5")
         assert not error_of("assert outcome(pool) == here[0]")
         # It would hang for ever, since the threads of polars are not forked along.
         assert "get_context('spawn')" in error_of("outcome(pool, from_a_frame)")

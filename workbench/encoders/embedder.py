@@ -47,7 +47,7 @@ def unpack(blob: bytes) -> Vectors:
 
 
 @hides(
-    "batches clear_queries count_tokens encode_batch for_workers is_custom key passages preload "
+    "clear_queries count_tokens encode_batch for_workers is_custom key passages preload "
     "queries query room"
 )
 class Embedder:
@@ -124,13 +124,6 @@ class Embedder:
             found.update(batch)
             advance(len(keys))
         return found
-
-    def batches(self, contents: Mapping[bytes, Content]) -> list[Texts]:
-        """What `passages` would encode now."""
-        missing = contents.keys() - self._shipped_passages.keys()
-        if self._disk and missing:
-            missing -= self._disk.get(missing).keys()
-        return [tuple(batch.values()) for batch in _batched(contents, missing)]
 
     def encode_batch(self, contents: Texts) -> list[bytes]:
         windows = list(map(self._windows, contents))

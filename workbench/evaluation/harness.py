@@ -32,7 +32,7 @@ from workbench.evaluation.benchmark import (
     corpora_of,
     needs_of,
 )
-from workbench.ingest.encoding import require_may_send
+from workbench.ingest.embedding import require_may_send
 from workbench.ingest.report import Progress
 from workbench.llm.calls import Call, blank, end_calls
 from workbench.llm.model import LLM, for_one_task, require_allowed_on

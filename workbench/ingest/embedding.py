@@ -1,6 +1,6 @@
 """Which embedder a workspace uses, and the vectors that its nodes need."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import partial
 from types import EllipsisType
 
@@ -9,15 +9,17 @@ from workbench.encoders.embedder import (
     Content,
     Embedder,
     EmbedderSpec,
+    Texts,
     Vectors,
     content_of,
     dimension_of,
     own_vectors,
 )
-from workbench.errors import EmbedderError, InvalidInputError
+from workbench.errors import EmbedderError, InvalidInputError, ModelError
 from workbench.graph.records import Node
-from workbench.ingest.encoding import Encoding
 from workbench.ingest.report import Progress
+from workbench.parallel.workers import HERE, Workers
+from workbench.safety.controls import SWITCHES
 from workbench.store.tables import NODES
 from workbench.store.transactions import EmbedderInfo, Packed, Reader
 from workbench.store.workspace import Workspace
@@ -31,6 +33,18 @@ def embedder_for(spec: EmbedderSpec | Embedder) -> Embedder | None:
 
 def info_of(embedder: Embedder | None) -> EmbedderInfo:
     return EmbedderInfo(embedder.name, embedder.is_custom) if embedder else EmbedderInfo(None)
+
+
+def require_may_send(workspace: Workspace, workers: Workers) -> None:
+    """Under `local_only` no text leaves the machine, be it for an embedder or for a retriever."""
+    if workers.is_on_this_machine:
+        return
+    with workspace.read() as reader:
+        if reader.preference(SWITCHES).get("local_only"):
+            raise ModelError(
+                "local_only is set, and this executor's workers may be on other machines. Use "
+                "threads, processes or a local Dask cluster, or turn local_only off."
+            )
 
 
 class Embedding:
@@ -78,7 +92,7 @@ class Embedding:
             raise self._mismatch(self._embedder.name)
 
     def embed(
-        self, nodes: Iterable[Node], progress: Progress, encoding: Encoding | None = None
+        self, nodes: Iterable[Node], progress: Progress, workers: Workers = HERE
     ) -> tuple[str | None, Embedded]:
         """The embedder's name, and vectors for the content of each node that has some."""
         with self._workspace.read() as reader:
@@ -89,20 +103,7 @@ class Embedding:
                 return None, {}
             contents = _keyed(embedder, nodes)
             known = reader.vectors_by_content(contents)
-        return embedder.name, _embedded(embedder, contents, known, progress, encoding)
-
-    def announce(self, writes: Iterable[Iterable[Node]], encoding: Encoding) -> None:
-        """Tell `encoding` what `embed` will ask of it for each of these writes in turn."""
-        if (embedder := self.embedder) is None:
-            return
-        batches, seen = [], set[bytes]()
-        for nodes in writes:
-            contents = _keyed(embedder, nodes)
-            with self._workspace.read() as reader:
-                seen.update(reader.vectors_by_content(contents))
-            batches += embedder.batches({k: c for k, c in contents.items() if k not in seen})
-            seen.update(contents)
-        encoding.expect(embedder, batches)
+        return embedder.name, self._embedded(embedder, contents, known, progress, workers)
 
     def check_own(self, vectors: Iterable[Packed], pending: int | None = None) -> int | None:
         """Refuse a user's vectors that no query's vector could be compared with.
@@ -135,7 +136,7 @@ class Embedding:
             _check_dimensions(name, embedded, reader.dimension())
 
     def reembed(
-        self, embedder: Embedder | None, progress: Progress, encoding: Encoding | None = None
+        self, embedder: Embedder | None, progress: Progress, workers: Workers = HERE
     ) -> None:
         self._workspace.require_writable()
         while True:
@@ -144,7 +145,7 @@ class Embedding:
             embedded = {}
             if embedder:
                 contents = _keyed(embedder, nodes.values())
-                embedded = _embedded(embedder, contents, {}, progress, encoding)
+                embedded = self._embedded(embedder, contents, {}, progress, workers)
                 _check_dimensions(embedder.name, embedded.values(), None)
             with self._workspace.write() as writer:
                 # Embedding is too slow to hold the write lock, so start over if others wrote.
@@ -175,6 +176,30 @@ class Embedding:
         if self._embedder:
             self._embedder.clear_queries()
 
+    def _embedded(
+        self,
+        embedder: Embedder,
+        contents: dict[bytes, Content],
+        known: dict[bytes, bytes],
+        progress: Progress,
+        workers: Workers,
+    ) -> Embedded:
+        if missing := {key: content for key, content in contents.items() if key not in known}:
+            with progress("Embedding", len(missing), "passage") as advance:
+                encode = (
+                    partial(self._encode_on, workers, embedder) if workers.is_parallel else None
+                )
+                known = known | embedder.passages(missing, advance, encode)
+        return {content: (key, known[key]) for key, content in contents.items()}
+
+    def _encode_on(
+        self, workers: Workers, embedder: Embedder, batches: list[Texts]
+    ) -> Iterator[list[bytes]]:
+        if (what := f"The embedder {embedder.name!r}") not in workers.jobs:
+            sent = embedder.for_workers() if workers.copies else embedder
+            workers.jobs[what] = workers.job(sent.encode_batch, {what: sent})
+        return workers.jobs[what].map(batches, partial(require_may_send, self._workspace, workers))
+
     def _mismatch(self, name: str | None) -> EmbedderError:
         stored, given = (
             repr(n) if n else "no model (words only)" for n in (self._stored.name, name)
@@ -192,20 +217,6 @@ class Embedding:
 def _keyed(embedder: Embedder, nodes: Iterable[Node]) -> dict[bytes, Content]:
     contents = (content_of(node) for node in nodes if node.text.strip() or node.heading)
     return {embedder.key(content): content for content in contents}
-
-
-def _embedded(
-    embedder: Embedder,
-    contents: dict[bytes, Content],
-    known: dict[bytes, bytes],
-    progress: Progress,
-    encoding: Encoding | None,
-) -> Embedded:
-    if missing := {key: content for key, content in contents.items() if key not in known}:
-        with progress("Embedding", len(missing), "passage") as advance:
-            encode = partial(encoding, embedder) if encoding else None
-            known = known | embedder.passages(missing, advance, encode)
-    return {content: (key, known[key]) for key, content in contents.items()}
 
 
 def _check_dimensions(name: str | None, embedded: Iterable[Packed], stored: int | None) -> None:

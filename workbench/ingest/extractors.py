@@ -8,7 +8,7 @@ from workbench.errors import InvalidInputError
 from workbench.formats.batch import Batch
 from workbench.formats.records import names_from
 from workbench.graph.records import Name, Node
-from workbench.ingest.encoding import require_may_send
+from workbench.ingest.embedding import require_may_send
 from workbench.ingest.report import Progress
 from workbench.parallel.workers import Workers
 from workbench.safety.controls import stored_firewall

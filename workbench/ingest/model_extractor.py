@@ -15,8 +15,7 @@ from workbench.graph import ids
 from workbench.graph.logs import Message as StoredReply
 from workbench.graph.records import Name, Node
 from workbench.graph.where import Where
-from workbench.ingest.embedding import Embedding
-from workbench.ingest.encoding import require_may_send
+from workbench.ingest.embedding import Embedding, require_may_send
 from workbench.ingest.extracted_memories import (
     Keeper,
     Tally,

@@ -15,12 +15,11 @@ from workbench.formats.readers import read_file, read_object, reader_for
 from workbench.formats.tables.readers import read_dicts
 from workbench.formats.tables.table import check_roles, plain_name
 from workbench.ingest import forgetting
-from workbench.ingest.embedding import Embedding
-from workbench.ingest.encoding import Encoding, require_may_send
+from workbench.ingest.embedding import Embedding, require_may_send
 from workbench.ingest.extractors import Naming
 from workbench.ingest.model_extractor import IngestReading, ModelExtractor
 from workbench.ingest.report import UNKNOWN_TYPE, IngestReport, Progress, Written, printable
-from workbench.ingest.writing import settle_cut, to_embed, write_batches
+from workbench.ingest.writing import settle_cut, write_batches
 from workbench.parallel.workers import HERE, Workers
 from workbench.store import is_store
 from workbench.store.index_file import is_snapshot
@@ -34,10 +33,8 @@ _CLUTTER = frozenset({"__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini"})
 _DATABASES = (".db", ".sqlite", ".sqlite3")
 
 # Whole files are written as soon as they hold this many passages: an interrupt loses little, and
-# the embedder still gets full batches.
+# the embedder still gets full batches. With an executor it is so many for each worker.
 _PASSAGES_PER_WRITE = 256
-# With an executor, files are read this far ahead for each task that it can run at once.
-_AHEAD_PER_SLOT = 2 * _PASSAGES_PER_WRITE
 _QUIET = Progress(False)
 
 T = TypeVar("T")
@@ -117,7 +114,6 @@ class Ingestion:
     remembering: Workspace | None = None
     _as_before: dict[str, dict[str, Any]] = field(default_factory=dict)
     _naming: Naming | None = None
-    _encoding: Encoding | None = None
     _written: list[Written] = field(default_factory=list)
     _skipped: dict[str, str] = field(default_factory=dict)
     _pruned: list[Path] = field(default_factory=list)
@@ -148,8 +144,6 @@ class Ingestion:
 
     def _begin(self) -> IngestReading | None:
         require_may_send(self.workspace, self.workers)
-        if self.workers.is_parallel:
-            self._encoding = Encoding(self.workspace, self.workers)
         extractor = self.options.extractor
         if isinstance(extractor, ModelExtractor):
             reading = IngestReading(extractor, self.workspace, self.embedding, self.workers)
@@ -173,7 +167,7 @@ class Ingestion:
         with self.progress("Ingesting", len(files) if len(files) > 1 else 0, "file") as advance:
             found = self._found([path for real, path in files.items() if Path(real) not in named])
             batches = (named.pop(Path(real), None) or next(found) for real in files)
-            for group in self._announced(_grouped(batches, _size, _PASSAGES_PER_WRITE)):
+            for group in _grouped(batches, _size, self._per_write):
                 is_long = len(files) == 1 or _size(*group) > 4 * _PASSAGES_PER_WRITE
                 self._write(list(filter(None, group)), self.progress if is_long else _QUIET)
                 advance(len(group))
@@ -190,28 +184,23 @@ class Ingestion:
         self._restore_shared()
 
     @property
-    def _ahead(self) -> int:
-        return _AHEAD_PER_SLOT * self.workers.slots if self.workers.is_parallel else 0
+    def _per_write(self) -> int:
+        return _PASSAGES_PER_WRITE * self.workers.slots
 
     def _found(self, paths: list[Path]) -> Iterator[Batch | None]:
         """The batch of each file of a folder, with its names; `None` if it is skipped."""
         read = ((path, self._read_in_folder(path)) for path in paths)
-        # A wave is many writes long, and the bar of files stands still while it is read.
-        progress = self.progress if self.workers.is_parallel else _QUIET
-        for wave in _grouped(read, lambda pair: _size(pair[1]), self._ahead):
+        # Workers get the files of a whole write at once, and the bar of files stands still.
+        progress, ahead = (
+            (self.progress, self._per_write) if self.workers.is_parallel else (_QUIET, 0)
+        )
+        for wave in _grouped(read, lambda pair: _size(pair[1]), ahead):
             batches = [batch or Batch() for _, batch in wave]
             faults = self._naming.add_names(batches, progress) if self._naming else {}
             for number, (path, batch) in enumerate(wave):
                 if number in faults:
                     self._skip(path, faults[number])
                 yield None if number in faults else batch
-
-    def _announced(self, groups: Iterator[list[Batch | None]]) -> Iterator[list[Batch | None]]:
-        for wave in _grouped(groups, lambda group: _size(*group), self._ahead):
-            if self._encoding and len(wave) > 1:
-                writes = (to_embed(self.workspace, list(filter(None, group))) for group in wave)
-                self.embedding.announce(writes, self._encoding)
-            yield from wave
 
     def _restore_shared(self) -> None:
         """Write a file again if it left a record to another, which then changed or went."""
@@ -225,7 +214,7 @@ class Ingestion:
         for part in reversed(again):
             if batch := next(self._found([Path(part.name or "")])):
                 (second,) = write_batches(
-                    self.workspace, self.embedding, [batch], _QUIET, encoding=self._encoding
+                    self.workspace, self.embedding, [batch], _QUIET, workers=self.workers
                 )
                 if len(second.ids) == len(part.ids):
                     part.ids, part.notes = (
@@ -298,7 +287,7 @@ class Ingestion:
         for batch in batches:
             batch.is_one_of_many = self.options.is_for_many
         self._written += write_batches(
-            self.workspace, self.embedding, batches, progress, self._pruned, self._encoding
+            self.workspace, self.embedding, batches, progress, self._pruned, self.workers
         )
 
 

@@ -12,9 +12,9 @@ from workbench.graph.provenance import BY_HAND, KnownFile
 from workbench.graph.records import Node, Record, Synapse, is_bare
 from workbench.ingest import edits, ownership
 from workbench.ingest.embedding import Embedded, Embedding
-from workbench.ingest.encoding import Encoding
 from workbench.ingest.ownership import write_history, write_logs
 from workbench.ingest.report import Progress, Written
+from workbench.parallel.workers import HERE, Workers
 from workbench.safety import quarantine
 from workbench.safety.controls import stored_firewall
 from workbench.store.tables import ENTITY_RULES, FILES, NODES, SCREENINGS, VERSIONS
@@ -33,12 +33,12 @@ def write_batches(
     batches: Sequence[Batch],
     progress: Progress,
     pruned: Sequence[Path] = (),
-    encoding: Encoding | None = None,
+    workers: Workers = HERE,
 ) -> list[Written]:
     """All of them, or none. Embedding comes first, so that it does not hold the write lock."""
     workspace.require_writable()
     batches, verdicts = _screened(workspace, batches)
-    embedder_name, embedded = embedding.embed(_without_vectors(batches), progress, encoding)
+    embedder_name, embedded = embedding.embed(_without_vectors(batches), progress, workers)
     vectors = [*embedded.values(), *(own for batch in batches for own in batch.vectors.values())]
     total = sum(len(batch.nodes) + len(batch.synapses) for batch in batches)
     with progress("Writing", total, "record") as advance, workspace.write() as writer:
@@ -48,11 +48,6 @@ def write_batches(
         for part, found in zip(written, verdicts, strict=True):
             _note_verdicts(writer, part, found)
         return written
-
-
-def to_embed(workspace: Workspace, batches: Sequence[Batch]) -> Iterator[Node]:
-    """The nodes that `write_batches` would embed, as the firewall leaves them."""
-    return _without_vectors(_screened(workspace, batches)[0])
 
 
 def _screened(

@@ -19,7 +19,7 @@ from workbench.llm.calls import CallLog, FailedCallError, Reply, begin_call, end
 from workbench.llm.hosts import without_keys, without_traces_of_keys
 from workbench.llm.json_replies import MORE_ROOM, read_data, with_schema_in_words
 from workbench.llm.prompt import Message, Prompt
-from workbench.parallel.holding import place
+from workbench.parallel.remote import place
 from workbench.safety.firewall import without_secrets
 from workbench.safety.redaction import redact
 from workbench.text.words import estimate_tokens

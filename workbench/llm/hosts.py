@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from workbench import checks
 from workbench.errors import InvalidInputError
 from workbench.llm.backend import AttemptError
-from workbench.parallel.holding import place
+from workbench.parallel.remote import place
 
 OLLAMA_PORT = 11434
 _PORTS = {"http": 80, "https": 443}

@@ -17,7 +17,7 @@ from workbench.llm.http import Server
 from workbench.llm.ollama_api import OllamaBackend
 from workbench.llm.openai_api import OpenAIBackend
 from workbench.llm.prompt import Message, Prompt
-from workbench.parallel.holding import place
+from workbench.parallel.remote import place
 from workbench.parallel.workers import Workers
 
 if TYPE_CHECKING:
