@@ -55,7 +55,7 @@ from .llm.model import LLM as LLM
 from .llm.prompt import Prompt as Prompt
 from .memory import Memory as Memory
 from .recall.explanation import Explanation as Explanation
-from .recall.offers import Hop as Hop
+from .recall.rules.guided import Hop as Hop
 from .recall.run import Run as Run
 from .recall.trace import Trace as Trace
 from .safety.firewall import Firewall as Firewall

@@ -8,7 +8,7 @@ import pytest
 import workbench as wb
 from workbench.evaluation.speed.synthetic import synthetic_vectors
 from workbench.index import synapses, vectors
-from workbench.recall import guided
+from workbench.recall.rules import guided
 
 
 def reference_spread(links, start, *, depth, width, max_lit, decay=0.8, threshold=0.1):

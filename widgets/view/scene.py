@@ -11,9 +11,9 @@ from workbench.index.index import Index
 from workbench.index.whole_graph import Communities, find_communities
 from workbench.memory import Memory
 from workbench.recall.assemble import context_of
-from workbench.recall.remedy import SLIDERS
 from workbench.recall.results import Step
 from workbench.recall.trace import Trace, snapshot_of
+from workbench.recall.why_not import SLIDERS
 from workbench.settings import Settings
 from workbench.text.words import estimate_tokens
 from workbench.widgets.view import overview, trace_picture

@@ -6,8 +6,7 @@ from itertools import pairwise
 from workbench.index import whole_graph
 from workbench.index.index import Index
 from workbench.index.weights import is_switched_on, synapses_at
-from workbench.recall.firing import by_energy
-from workbench.recall.results import Step, path_to, steps_to
+from workbench.recall.results import Step, by_energy, path_to, steps_to
 from workbench.recall.snapshot import Snapshot
 from workbench.settings import Settings
 from workbench.widgets.view.picture import (

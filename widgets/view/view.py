@@ -16,8 +16,8 @@ from workbench.engine import index_of
 from workbench.evaluation.benchmark import Benchmark, Case, Corpus
 from workbench.memory import Memory
 from workbench.recall.explanation import Explanation
-from workbench.recall.remedy import SLIDERS
 from workbench.recall.trace import Trace, snapshot_of
+from workbench.recall.why_not import SLIDERS
 from workbench.settings import Settings, resolve
 from workbench.widgets import bundle
 from workbench.widgets.base import Widget, close_on_rerun, close_whole, message_of, place_of

@@ -9,7 +9,7 @@ from workbench.answer.chat_history import ChatTurn
 from workbench.answer.citations import sentences_of, without_marks
 from workbench.index.index import Index
 from workbench.recall.conflicts import successors
-from workbench.recall.guarding import shut_out
+from workbench.recall.screen import shut_out
 from workbench.safety.firewall import Firewall
 from workbench.text.names import Prose, capitalised_runs
 from workbench.text.words import estimate_tokens, key_of, major_terms, split

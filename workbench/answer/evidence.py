@@ -13,8 +13,8 @@ from workbench.graph.records import Node
 from workbench.graph.tasks import REFLECTION
 from workbench.index.bm25 import searchable_text
 from workbench.index.index import Index
-from workbench.recall.guarding import shut_out
 from workbench.recall.results import steps_to
+from workbench.recall.screen import shut_out
 from workbench.recall.trace import Trace, snapshot_of
 from workbench.safety.controls import halted_because
 from workbench.safety.firewall import Firewall

@@ -10,7 +10,7 @@ from workbench.engine import engine_of
 from workbench.errors import BlockedError, MissingExtraError
 from workbench.graph.records import Node
 from workbench.recall.explanation import Explanation
-from workbench.recall.guarding import shut_out
+from workbench.recall.screen import shut_out
 from workbench.recall.trace import Trace, snapshot_of
 from workbench.settings import Settings
 

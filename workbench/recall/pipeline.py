@@ -6,12 +6,12 @@ from typing import Any
 
 from workbench.errors import InvalidInputError
 from workbench.index.index import Index
-from workbench.recall.allowed import Allowed
 from workbench.recall.assemble import ASSEMBLE
 from workbench.recall.focus import FOCUS
-from workbench.recall.guarding import SCREEN
+from workbench.recall.matching import Allowed
 from workbench.recall.rank import RANK
 from workbench.recall.run import Request, Run, RunState, Stage
+from workbench.recall.screen import SCREEN
 from workbench.recall.seed import SEED
 from workbench.recall.select import SELECT
 from workbench.recall.spread import SPREAD

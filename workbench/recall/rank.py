@@ -1,25 +1,30 @@
-"""Scoring what matched and what lit."""
+"""The rank stage: a score for all that matched or lit, made of named factors."""
 
 import math
+from collections.abc import Mapping
 
 import numpy as np
 
+from workbench.dynamics import retention
+from workbench.dynamics.retention import is_memory, traits_of
+from workbench.graph.learned import CAUSAL, is_causal_memory
 from workbench.graph.records import SUPERSEDES, Node
-from workbench.index.bm25 import Slots
-from workbench.index.index import CAUSAL, IN_CONFLICT, MEMORY, TURN, USED
+from workbench.index.bm25 import Floats, Slots
+from workbench.index.index import CAUSAL as CAUSAL_MARK
+from workbench.index.index import IN_CONFLICT, MEMORY, TURN, USED, Index
 from workbench.index.nodes import distinct
 from workbench.recall.conflicts import corrections_of_copies, latest_successors
-from workbench.recall.guarding import trust_share
-from workbench.recall.look_alikes import discount_look_alikes
-from workbench.recall.matching import looked_up
-from workbench.recall.ranking import Ranking, Scores
-from workbench.recall.remembering import NodeScales
-from workbench.recall.results import Step, Via
+from workbench.recall.matching import Match, looked_up
+from workbench.recall.results import Ranking, Scores, Step, Via
 from workbench.recall.run import RunState, Stage, check_ranked, checked_numbers
+from workbench.recall.screen import causal_share, trust_share
+from workbench.settings import Settings
 from workbench.text.words import key_of
 
 SPARE_SEEDS = 25
 _LENGTH_RANGE = 3.0
+
+_STRONG_PATH = 0.5
 
 
 def _rank(run: RunState) -> None:
@@ -116,7 +121,7 @@ def _strongest_steps(run: RunState, node_ids: list[str]) -> dict[str, Step]:
 def _scale(run: RunState, scores: Scores) -> None:
     """Look at those nodes alone that may have a factor."""
     index, leads = run.index, run.lit.leads
-    wanted = IN_CONFLICT | CAUSAL | USED | TURN * (run.query is not None)
+    wanted = IN_CONFLICT | CAUSAL_MARK | USED | TURN * (run.query is not None)
     wanted |= MEMORY * (index.learned.attention.started is not None)
     is_marked = (index.nodes.marks[scores.slots] & wanted) > 0
     if others := run.slots_of((*run.heat, *leads)):
@@ -152,6 +157,105 @@ def _turn_scales(run: RunState, slot: int) -> dict[str, float]:
     if index.nodes[slot].text.rstrip().endswith("?"):
         scales["asking_turn"] = settings.asking_turn
     return {name: scale for name, scale in scales.items() if scale != 1}
+
+
+# The named factors by which use and time change a score.
+
+
+def node_scales(index: Index, node: Node, heat: float, settings: Settings) -> dict[str, float]:
+    """Each is 1 for a passage that was never used, and is then left out."""
+    learned = index.learned
+    causal = causal_share(index, node, settings) if is_causal_memory(node) else 1.0
+    if not causal:
+        return {CAUSAL: 0.0}
+    if not settings.use_learning or not (heat or learned.tracks(node)):
+        return {}
+    held = learned.retention_of(node, index.now, settings)
+    scales = {
+        CAUSAL: causal,
+        "pinned": settings.pinned if held.pinned else 1.0,
+        "archived": settings.archived if held.layer == "archive" else 1.0,
+        "reward": 1 + settings.reward_weight * held.reward,
+        "heat": 1 + settings.heat * heat,
+    }
+    if learned.attention.started:
+        odds = math.exp(retention.activation(held, index.now, settings.recency_exponent))
+        forgotten = 1 - retention.retrievability(held, node, settings)
+        importance = traits_of(node).importance if is_memory(node) else 0.5
+        scales |= {
+            "activation": 1 + settings.activation * odds / (1 + odds),
+            "trace_strength": 1 + settings.trace_strength * math.tanh(held.working + held.core),
+            "retrievability": 1 - settings.forgetting * forgotten,
+            "importance": 1 + settings.importance_weight * (importance - 0.5),
+        }
+    return {name: scale for name, scale in scales.items() if scale != 1}
+
+
+class NodeScales:
+    """`node_scales` for one run. Memories that were never used have few different sets of them."""
+
+    def __init__(self, index: Index, heat: Mapping[str, float], settings: Settings) -> None:
+        self._index, self._heat, self._settings = index, heat, settings
+        self._of_unused: dict[tuple[object, ...], dict[str, float]] = {}
+
+    def of(self, node: Node) -> dict[str, float]:
+        learned, heat = self._index.learned, self._heat.get(node.id, 0.0)
+        started = learned.attention.started
+        if heat or not started or node.id in learned.retentions or is_causal_memory(node):
+            return node_scales(self._index, node, heat, self._settings)
+        since = max(node.created or self._index.now, started)
+        kind = since, is_memory(node), node.memory_type, node.importance
+        if kind not in self._of_unused:
+            self._of_unused[kind] = node_scales(self._index, node, 0.0, self._settings)
+        return self._of_unused[kind]
+
+
+# Making room for the next hop, by discounting passages that match only as a better one does.
+
+
+def discount_look_alikes(run: RunState, scores: Scores) -> None:
+    """Scale down each passage whose query words are as well matched by those above it.
+
+    Only the part of its own match that the graph does not bear out is at stake. What a
+    look-alike passed on is scaled down with it.
+    """
+    lit = run.lit
+    if run.match is None or not run.match.has_terms or lit.roots is None or not len(lit.roots):
+        return
+    ranked = run.index.nodes.strongest(scores.slots, scores.total)
+    if not len(ranked):
+        return
+    # Where the graph found only weak paths, as for a single-hop question, little room is needed.
+    need = min(1.0, float(lit.energies.max()) / _STRONG_PATH)
+    sameness = np.zeros(len(scores.slots))
+    sameness[ranked] = need * (1 - _novelties(run.match, scores.slots[ranked]))
+    own = _own_energies(run, scores, sameness)
+    shares = np.divide(own, scores.direct, out=np.ones(len(own)), where=scores.direct > 0)
+    roots = np.where(scores.arrivals < 0, -1, lit.roots[scores.arrivals])
+    carried = scores.carried * np.where(roots < 0, 1.0, shares[scores.slots.searchsorted(roots)])
+    scores.look_alike = np.ones(len(own))
+    energies = np.maximum(scores.direct, scores.carried)
+    scores.look_alike[ranked] = np.maximum(own, carried)[ranked] / energies[ranked]
+    scores.total = scores.total * scores.look_alike
+
+
+def _novelties(match: Match, ranked: Slots) -> Floats:
+    """The share of each passage's word score that exceeds the best of those above it."""
+    scores = match.term_scores(ranked)
+    above, below = np.maximum.accumulate(scores, axis=1)[:, :-1], scores[:, 1:]
+    new, own = np.maximum(below - above, 0.0).sum(axis=0), below.sum(axis=0)
+    return np.append(1.0, np.divide(new, own, out=np.zeros(len(own)), where=own > 0))
+
+
+def _own_energies(run: RunState, scores: Scores, sameness: Floats) -> Floats:
+    """Turns of a dialogue keep theirs, as the same words on another day are another event."""
+    at_stake = np.maximum(scores.direct - scores.focus - scores.carried, 0.0)
+    at_stake[(run.index.nodes.marks[scores.slots] & TURN) > 0] = 0.0
+    at_stake[scores.slots.searchsorted(run.slots_of(run.anchors))] = 0.0
+    return scores.direct - (1 - run.settings.look_alike) * sameness * at_stake
+
+
+# The stage, and a user's function in its place.
 
 
 def _checked(run: RunState, answer: object) -> dict[str, float]:

@@ -18,11 +18,16 @@ from workbench.graph.where import Where
 from workbench.index.bm25 import Floats, Slots
 from workbench.index.index import Index
 from workbench.index.nodes import distinct
-from workbench.recall.allowed import Allowed
-from workbench.recall.lit import NOTHING_LIT, Lit
-from workbench.recall.matching import Match, Parts, looked_up
-from workbench.recall.ranking import NOTHING_RANKED, Ranking
-from workbench.recall.results import PassedOver, Spread
+from workbench.recall.matching import Allowed, Match, looked_up
+from workbench.recall.results import (
+    NOTHING_LIT,
+    NOTHING_RANKED,
+    Lit,
+    Parts,
+    PassedOver,
+    Ranking,
+    Spread,
+)
 from workbench.safety.rules import Finding
 from workbench.settings import Settings
 

@@ -7,12 +7,19 @@ from functools import cached_property
 from typing import cast
 
 from workbench.graph.records import Node
-from workbench.recall.confidence import confidence_of
 from workbench.recall.conflicts import conflicts_among
-from workbench.recall.lit import Lit
-from workbench.recall.ranking import Ranking, strongest_first
-from workbench.recall.results import Confidence, PassedOver, Spread, Step, steps_to
+from workbench.recall.results import (
+    Confidence,
+    Lit,
+    PassedOver,
+    Ranking,
+    Spread,
+    Step,
+    steps_to,
+    strongest_first,
+)
 from workbench.recall.run import Request, RunState
+from workbench.recall.select import confidence_of
 from workbench.safety.rules import Finding
 
 

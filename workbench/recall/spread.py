@@ -5,12 +5,10 @@ from functools import partial
 
 import numpy as np
 
-from workbench.recall.firing import Lighting, by_energy, first_of
-from workbench.recall.guided import spread_guided
-from workbench.recall.lit import Lit
-from workbench.recall.results import Spread, Step, steps_to
+from workbench.recall.results import Lit, Spread, Step, by_energy, steps_to
+from workbench.recall.rules.guided import first_of, spread_guided
+from workbench.recall.rules.summing import Lighting, spread_classic, spread_paper
 from workbench.recall.run import RunState, Stage, checked_numbers
-from workbench.recall.summing import spread_classic, spread_paper
 
 _RULES = {"classic": spread_classic, "paper": spread_paper}
 _ROOM_FOR_COPIES = 50

@@ -18,11 +18,15 @@ from workbench.graph.where import Where, WhereSpec
 from workbench.index.index import Index
 from workbench.recall.explanation import Explanation, explain_activation, explain_entity
 from workbench.recall.pipeline import checked_stages, run_stages
-from workbench.recall.remedy import nearest_setting
 from workbench.recall.results import Confidence
 from workbench.recall.run import Request, Run
 from workbench.recall.snapshot import Snapshot
-from workbench.recall.why_not import lost_before_selection, lost_in_selection, with_missed_lift
+from workbench.recall.why_not import (
+    lost_before_selection,
+    lost_in_selection,
+    nearest_setting,
+    with_missed_lift,
+)
 from workbench.safety.rules import Finding
 from workbench.settings import Settings, resolve
 from workbench.text.words import estimate_tokens

@@ -4,21 +4,58 @@ Both treat an entity as a node like any other, so passage to entity to passage i
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from types import MappingProxyType
 
 from workbench.graph.records import Hyperedge, Synapse
 from workbench.index import weights, whole_graph
-from workbench.recall.firing import Lighting, by_energy
-from workbench.recall.guarding import trust_share
-from workbench.recall.results import Step, Via, steps_to, via_hyperedge, via_synapse
+from workbench.recall.results import (
+    Spread,
+    Step,
+    Via,
+    by_energy,
+    steps_to,
+    via_hyperedge,
+    via_synapse,
+)
 from workbench.recall.routes import weight_factors
 from workbench.recall.run import RunState
+from workbench.recall.screen import trust_share
 
 _CLASSIC_MIN_SENDER = 0.01
 _CLASSIC_MIN_MEMBER = 0.1
 _CLASSIC_QUORUM = 3
 _SWITCH_OF_KIND = {"about": "use_entities", "mentions": "use_entities", "next_turn": "use_dialogue"}
+
+
+class Lighting:
+    """Lights nodes on behalf of a summing rule, and records those that it turns away."""
+
+    def __init__(self, run: RunState, starts: Iterable[Step], given: Iterable[Step]) -> None:
+        self._settings = run.settings
+        self.spread = Spread({step.node: step for step in given})
+        self._lit = {step.node for step in starts}
+
+    def passes(self, step: Step, level: float) -> bool:
+        """Whether `level` reaches the threshold."""
+        if level > 0 and level >= self._settings.threshold:
+            return True
+        earlier = self.spread.faint.get(step.node)
+        if earlier is None or level > earlier.energy:
+            self.spread.faint[step.node] = step
+        return False
+
+    def admit(self, steps: Iterable[Step]) -> list[Step]:
+        """Light as many as `max_lit` has room for, strongest first."""
+        admitted = []
+        for step in by_energy(steps):
+            if step.node in self._lit or len(self._lit) < self._settings.max_lit:
+                self._lit.add(step.node)
+                self.spread.arrivals[step.node] = step
+                admitted.append(step)
+            else:
+                self.spread.capped.setdefault(step.node, step)
+        return admitted
 
 
 def spread_classic(run: RunState, starts: list[Step], lighting: Lighting) -> None:

@@ -7,7 +7,7 @@ from workbench.graph.learned import EVIDENCE
 from workbench.graph.records import Node
 from workbench.graph.where import Where
 from workbench.index.index import Index
-from workbench.recall.allowed import Allowed
+from workbench.recall.matching import Allowed
 from workbench.recall.run import RunState, Stage, wrong_answer
 from workbench.settings import Settings
 

@@ -1,0 +1,1 @@
+"""The rules of the spread: how energy passes from node to node."""
