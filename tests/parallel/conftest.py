@@ -64,8 +64,14 @@ def dask(importable):
         yield client
 
 
-@pytest.fixture(params=["threads", "processes", "dask"])
+@pytest.fixture(params=["threads", "processes"])
 def executor(request):
+    """Dask's workers get copies as a pool's do, so only some tests take `any_executor`."""
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(params=["threads", "processes", "dask"])
+def any_executor(request):
     return request.getfixturevalue(request.param)
 
 

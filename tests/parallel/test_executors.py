@@ -60,7 +60,7 @@ def sheds(memory):
 
 
 class TestSameResults:
-    def test_a_folder_gives_the_same_store(self, executor, tmp_path):
+    def test_a_folder_gives_the_same_store(self, any_executor, tmp_path):
         folder = write_files(tmp_path / "notes", 4, 11)
         # The firewall masks this, and another file repeats a passage of an earlier write.
         (folder / "5.txt").write_text(f"The token is ghp_{'a1B2c3' * 6}.", encoding="utf-8")
@@ -71,7 +71,7 @@ class TestSameResults:
             return [3] if passage.text == "Unreadable." else [passage.text[:8]]
 
         found = []
-        for name, given in (("here", None), ("there", executor)):
+        for name, given in (("here", None), ("there", any_executor)):
             with wb.Memory(tmp_path / f"{name}.db", embedder=WordEmbedder()) as memory:
                 report = memory.ingest(folder, extractor=names, executor=given)
                 first = stored(memory)
@@ -324,9 +324,9 @@ class TestErrors:
                 memory.ingest(NOTES, executor=executor)
             assert memory.revision == 0
 
-    def test_other_errors_become_ours(self, executor, sheds):
+    def test_other_errors_become_ours(self, any_executor, sheds):
         with pytest.raises(wb.ExecutorError, match=r"on a worker .KeyError: 'x'") as raised:
-            wb.compare(QUESTIONS, corpus=sheds, retrievers=lambda ask: {}["x"], executor=executor)
+            wb.compare(QUESTIONS, corpus=sheds, retrievers=lambda _: {}["x"], executor=any_executor)
         assert isinstance(raised.value.__cause__, KeyError)
 
     def test_an_error_that_cannot_be_pickled_keeps_its_words(self, processes, memory):
@@ -396,7 +396,7 @@ class TestErrors:
 
 
 class TestStopping:
-    def test_an_interrupt_cancels_what_is_pending(self, executor, diary):
+    def test_an_interrupt_cancels_what_is_pending(self, any_executor, diary):
         class Interrupting(Progress):
             def __call__(self, job, total, unit):
                 def advance(count):
@@ -409,9 +409,9 @@ class TestStopping:
         embedder.encode = lambda texts: diary.note() or [[1.0]] * len(texts)
         with wb.Memory(embedder=embedder) as memory:
             with pytest.raises(KeyboardInterrupt):
-                memory.ingest(passages(4 * 40), executor=executor, progress=Interrupting())
+                memory.ingest(passages(4 * 40), executor=any_executor, progress=Interrupting())
             assert memory.revision == 0
-            assert memory.ingest(NOTES, executor=executor).added == 8
+            assert memory.ingest(NOTES, executor=any_executor).added == 8
         assert len(diary.processes) < 25
 
     def test_a_queued_task_never_starts_after_an_interrupt(self, memory):
@@ -527,9 +527,9 @@ class TestGuards:
             assert memory.nodes.is_empty()
         assert extractor.llm.calls.table.select("sent", "reply").rows() == [("", "")]
 
-    def test_local_only_allows_this_machines_workers(self, executor, memory):
+    def test_local_only_allows_this_machines_workers(self, any_executor, memory):
         memory.local_only = True
-        memory.ingest(NOTES[:1], extractor=wb.ModelExtractor(reading), executor=executor)
+        memory.ingest(NOTES[:1], extractor=wb.ModelExtractor(reading), executor=any_executor)
         assert model_made(memory) == ["ilse runs ilse-shed."]
 
     def test_local_only_sends_nothing_to_other_workers(self, elsewhere, sheds):

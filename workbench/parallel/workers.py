@@ -286,13 +286,7 @@ class _Pass:
     def _fill(self) -> None:
         if self._out:
             self._guard()
-        slots = self._workers.slots
-        while not (self._is_spent or self._failures):
-            if (
-                len(self._out) >= self._tasks_per_slot * slots
-                or len(self._results) >= _AHEAD * slots
-            ):
-                return
+        while not (self._is_spent or self._failures) and self._has_room():
             number, item = next(self._items, (-1, None))
             if number < 0:
                 self._is_spent = True
@@ -300,6 +294,10 @@ class _Pass:
                 self._results[number] = None
             else:
                 self._send(number, item)
+
+    def _has_room(self) -> bool:
+        slots = self._workers.slots
+        return len(self._out) < self._tasks_per_slot * slots and len(self._results) < _AHEAD * slots
 
     def _send(self, number: int, item: object, *, was_missed: bool = False) -> None:
         self._guard()
@@ -313,14 +311,15 @@ class _Pass:
                 # With no timeout, neither an interrupt on Windows nor the guard would get a turn.
                 future = self._done.get(block=wait, timeout=_POLL_SECONDS)
             except Empty:
-                return None
+                return
             wait = False
             number, item = self._out.pop(future)
             try:
                 result = self._workers._result(future)
                 if self._workers.copies:
                     if result is None:
-                        return self._send(number, item, was_missed=True)
+                        self._send(number, item, was_missed=True)
+                        return
                     if isinstance(result, remote.Failure):
                         raise result.error()
                     result = remote.unpack(result)
