@@ -3,12 +3,12 @@
 import numpy as np
 
 from workbench import demo_memory
-from workbench.encoders.embedder import Content, Embedder, unpack
+from workbench.encoders.embedder import Content, Vectorizer, unpack
 from workbench.encoders.models import DEFAULT_MODEL
 
 
 def main() -> None:
-    embedder = Embedder(DEFAULT_MODEL)
+    embedder = Vectorizer(DEFAULT_MODEL)
     contents = [Content(row["title"], row["text"]) for row in demo_memory.rows("corpus")]
     packed = embedder.passages({embedder.key(content): content for content in contents})
     np.savez_compressed(

@@ -5,7 +5,7 @@ import numpy as np
 
 import workbench as wb
 from workbench import demo_memory
-from workbench.encoders.embedder import Embedder
+from workbench.encoders.embedder import Vectorizer
 from workbench.encoders.models import DEFAULT_MODEL
 
 
@@ -23,7 +23,7 @@ def test_the_shipped_vectors_belong_to_the_shipped_texts():
     questions = [row["question"] for row in demo_memory.rows("questions")]
     with np.load(demo_memory.FOLDER / "vectors.npz") as shipped:
         stored = np.concatenate([shipped["passages"], shipped["questions"]])
-    fresh = np.array(Embedder(DEFAULT_MODEL).queries(passages + questions))
+    fresh = np.array(Vectorizer(DEFAULT_MODEL).queries(passages + questions))
     assert np.abs(fresh - stored).max() < 1e-4, "run scripts/embed_demo.py"
 
 

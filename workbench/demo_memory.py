@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.encoders.embedder import Content, EmbedderSpec
+from workbench.encoders.embedder import Content, EmbedderSpec, vectorizer_for
 from workbench.encoders.models import DEFAULT_MODEL
 from workbench.files import shipped
 from workbench.formats.file import read_json_lines
@@ -34,11 +34,11 @@ def demo(
 
 
 def preload(memory: Memory) -> None:
-    if memory.embedder and memory.embedder.name == DEFAULT_MODEL:
+    if (vectorizer := vectorizer_for(memory.embedder)) and vectorizer.name == DEFAULT_MODEL:
         with np.load(FOLDER / "vectors.npz") as vectors:
             contents = [Content(passage["title"], passage["text"]) for passage in rows("corpus")]
             questions = [question["question"] for question in rows("questions")]
-            memory.embedder.preload(
+            vectorizer.preload(
                 dict(zip(contents, vectors["passages"], strict=True)),
                 dict(zip(questions, vectors["questions"], strict=True)),
             )

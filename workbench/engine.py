@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager
 from types import EllipsisType
 from typing import Protocol, Self
 
-from workbench.encoders.embedder import Embedder
+from workbench.encoders.embedder import Vectorizer
 from workbench.encoders.models import DEFAULT_MODEL
 from workbench.errors import EmbedderError, ErasurePendingWarning
 from workbench.formats.batch import Batch
@@ -27,7 +27,7 @@ from workbench.text.words import clear_word_caches
 class Engine:
     """An `embedder` of `...` stands for the store's own."""
 
-    def __init__(self, store: Workspace, embedder: Embedder | EllipsisType | None) -> None:
+    def __init__(self, store: Workspace, embedder: Vectorizer | EllipsisType | None) -> None:
         self.store = store
         store.on_erased = lambda node_ids: blank_calls(node_ids, store.identity, store.is_fork)
         try:
@@ -42,7 +42,7 @@ class Engine:
         cls,
         path: str | os.PathLike[str] | None,
         workspace: str,
-        embedder: Embedder | EllipsisType | None,
+        embedder: Vectorizer | EllipsisType | None,
         clock: Clock,
         *,
         read_only: bool,
@@ -56,7 +56,7 @@ class Engine:
         return cls(store, embedder)
 
     def fork(self, path: str | os.PathLike[str] | None) -> "Engine":
-        embedder: Embedder | EllipsisType | None
+        embedder: Vectorizer | EllipsisType | None
         with self.store.lock:
             with self.store.read() as reader:
                 self.embedding.check(reader.embedder)

@@ -11,7 +11,7 @@ from typing import Any
 import polars as pl
 
 from workbench import checks
-from workbench.encoders.embedder import Embedder
+from workbench.encoders.embedder import Vectorizer
 from workbench.errors import InvalidInputError
 from workbench.graph.records import Node
 from workbench.index.index import Index
@@ -278,7 +278,7 @@ class Health:
 
 def health_of(
     live: LiveIndex,
-    embedder: Embedder | None,
+    embedder: Vectorizer | None,
     recall: Callable[[str, int], Trace],
     settings: Settings,
     seed: int,

@@ -20,7 +20,7 @@ from workbench.answer.chat import Chat
 from workbench.answer.evidence import with_limits
 from workbench.answer.personas import Personas
 from workbench.answer.support import JudgeSpec
-from workbench.encoders.embedder import Embedder, EmbedderSpec
+from workbench.encoders.embedder import Embedder, EmbedderSpec, vectorizer_for
 from workbench.engine import Engine, engine_of
 from workbench.errors import InvalidInputError, UnknownIdError
 from workbench.formats.batch import Batch, distinct
@@ -32,7 +32,7 @@ from workbench.graph.where import WhereSpec
 from workbench.health import Health, health_of
 from workbench.index import whole_graph
 from workbench.index.index import Index
-from workbench.ingest.embedding import embedder_for, require_may_send
+from workbench.ingest.embedding import require_may_send
 from workbench.ingest.entity_rules import RuleEditor, add_pattern, remove_pattern
 from workbench.ingest.model_extractor import ModelExtractor
 from workbench.ingest.report import IngestReport, Progress
@@ -94,7 +94,7 @@ class Memory:
         engine = Engine.at(
             path,
             checks.label("workspace", workspace),
-            embedder if isinstance(embedder, EllipsisType) else embedder_for(embedder),
+            embedder if isinstance(embedder, EllipsisType) else vectorizer_for(embedder),
             clock,
             read_only=checks.flag("read_only", read_only),
         )
@@ -331,7 +331,7 @@ class Memory:
         self._store.require_writable()
         options = options_for(
             self.settings,
-            self.embedder,
+            self._engine.embedding.embedder,
             chunk_size,
             columns,
             day_first=day_first,
@@ -555,7 +555,7 @@ class Memory:
         """
         with workers_of(executor) as workers:
             require_may_send(self._store, workers)
-            self._engine.embedding.reembed(embedder_for(embedder), Progress(progress), workers)
+            self._engine.embedding.reembed(vectorizer_for(embedder), Progress(progress), workers)
 
     # Looking inside
 
@@ -587,7 +587,9 @@ class Memory:
         ['kiln']
         """
         live = self._engine.index
-        return health_of(live, self.embedder, self.recall, self.settings, self.seed, questions)
+        return health_of(
+            live, self._engine.embedding.embedder, self.recall, self.settings, self.seed, questions
+        )
 
     @property
     def nodes(self) -> pl.DataFrame:
@@ -1090,7 +1092,8 @@ class Memory:
     @property
     def embedder(self) -> Embedder | None:
         """The embedder in use, which has a `name`; `None` for words only."""
-        return self._engine.embedding.embedder
+        vectorizer = self._engine.embedding.embedder
+        return None if vectorizer is None else Embedder(vectorizer)
 
     @property
     def revision(self) -> int:

@@ -7,11 +7,11 @@ import pytest
 
 import workbench as wb
 from tests.fakes import WordEmbedder
-from workbench.encoders.embedder import Content, Embedder, unpack
+from workbench.encoders.embedder import Content, Vectorizer, unpack
 
 
 def embed(encoder, heading, text):
-    return unpack(Embedder(encoder).passages({b"key": Content(heading, text)})[b"key"])
+    return unpack(Vectorizer(encoder).passages({b"key": Content(heading, text)})[b"key"])
 
 
 def test_vectors_have_length_one_or_zero():
@@ -23,7 +23,7 @@ def test_prefixes_and_the_heading_open_every_window():
     encoder = WordEmbedder()
     encoder.window, encoder.query_prefix, encoder.passage_prefix = 12, "q: ", "p: "
     assert len(embed(encoder, "Kiln", "It is loaded by hand. It cools overnight.")) == 2
-    Embedder(encoder).query("when?")
+    Vectorizer(encoder).query("when?")
     assert encoder.seen == [
         "p: Kiln: It is loaded by hand.",
         "p: Kiln: It cools overnight.",
@@ -39,7 +39,7 @@ def test_a_heading_over_a_long_blank_text_gets_a_vector():
 
 def test_a_query_is_encoded_once():
     encoder = WordEmbedder()
-    embedder = Embedder(encoder)
+    embedder = Vectorizer(encoder)
     assert embedder.queries(["a", "b", "a"])[0] is embedder.query("a")
     assert encoder.seen == ["a", "b"]
 
@@ -54,7 +54,7 @@ def test_output_of_the_wrong_shape_is_refused(output):
 
 def test_an_encoder_needs_a_name():
     with pytest.raises(wb.InvalidInputError, match="`name`"):
-        Embedder(WordEmbedder(name=""))
+        Vectorizer(WordEmbedder(name=""))
 
 
 def test_its_vectors_stay_out_of_the_shared_cache(private_cache):

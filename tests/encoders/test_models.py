@@ -9,7 +9,7 @@ import pytest
 import workbench as wb
 from tests.store.helpers import sql
 from workbench.encoders import cross_encoder, models
-from workbench.encoders.embedder import Content, Embedder, unpack
+from workbench.encoders.embedder import Content, Vectorizer, unpack
 from workbench.encoders.models import DEFAULT_MODEL, known_prefixes
 
 pytestmark = pytest.mark.usefixtures("private_cache")
@@ -88,7 +88,7 @@ def test_a_gpu_is_used_if_pytorch_finds_one(monkeypatch, device, sizes):
 
 def test_a_folders_model_travels_with_its_files(tmp_path):
     models._load(DEFAULT_MODEL, DEFAULT_MODEL).save(str(tmp_path / "model"))
-    embedder, texts = Embedder(tmp_path / "model"), (Content("Kiln", "It is hot."),)
+    embedder, texts = Vectorizer(tmp_path / "model"), (Content("Kiln", "It is hot."),)
     sent = pickle.dumps(embedder.for_workers())
     shutil.rmtree(tmp_path / "model")
-    assert pickle.loads(sent).encode_batch(texts) == Embedder(DEFAULT_MODEL).encode_batch(texts)
+    assert pickle.loads(sent).encode_batch(texts) == Vectorizer(DEFAULT_MODEL).encode_batch(texts)

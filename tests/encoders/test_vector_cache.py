@@ -3,7 +3,7 @@ import pytest
 import workbench as wb
 from tests.fakes import WordEmbedder
 from workbench.encoders import embedder
-from workbench.encoders.embedder import Content, Embedder
+from workbench.encoders.embedder import Content, Vectorizer
 
 
 @pytest.fixture
@@ -33,7 +33,7 @@ def test_stores_share_vectors_by_model_and_content(encoded):
 
 def test_the_key_is_stable_so_that_caches_outlast_releases():
     assert (
-        Embedder("a/model").key(Content("Tools", "Kiln")).hex()
+        Vectorizer("a/model").key(Content("Tools", "Kiln")).hex()
         == "22d108260b1a7dd49760762bf3f583c5"
     )
 

@@ -8,6 +8,7 @@ from scipy import stats
 import workbench as wb
 from tests.fakes import WordEmbedder
 from workbench.cli import main
+from workbench.encoders.embedder import vectorizer_for
 from workbench.evaluation import metrics
 from workbench.evaluation.benchmark import corpora_of
 from workbench.evaluation.report import case_of
@@ -70,7 +71,9 @@ def test_the_baselines_are_what_they_say(report, demo_benchmark):
     memory = traces["dense"].memory
     vectors = np.load(wb.builtin.FOLDER / "vectors.npz")["passages"]
     ids = [passage["id"] for passage in corpora_of(demo_benchmark)[0].passages]
-    by_cosine = [ids[i] for i in np.argsort(-vectors @ memory.embedder.query(question.text))]
+    by_cosine = [
+        ids[i] for i in np.argsort(-vectors @ vectorizer_for(memory.embedder).query(question.text))
+    ]
     assert traces["dense"].ids[:10] == by_cosine[:10]
     fused = dict.fromkeys(ids, 0.0)
     for name in ("bm25", "dense"):

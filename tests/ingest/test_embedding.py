@@ -105,4 +105,5 @@ def test_reembed_covers_what_another_memory_wrote_meanwhile(path):
 
 def test_one_memory_can_lend_its_embedder_to_another(path):
     with wb.Memory(embedder=WordEmbedder()) as a, wb.Memory(path, embedder=a.embedder) as b:
+        assert b.embedder == a.embedder
         assert b.recall("kiln").ids[0] == "kiln"

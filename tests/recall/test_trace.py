@@ -7,6 +7,7 @@ import pytest
 
 import workbench as wb
 from tests.fakes import WordEmbedder, fixed_clock
+from workbench.encoders.embedder import vectorizer_for
 from workbench.recall.run import state_of
 
 QUESTION = "Who signed off the budget of the project that Mara leads?"
@@ -65,7 +66,7 @@ def test_rerun_keeps_the_time_and_the_query_vector():
     with wb.Memory(embedder=embedder, clock=lambda: next(times)) as memory:
         memory.add("tide tables")
         first = memory.recall("tide", 3, decay=0.5)
-        memory.embedder.clear_queries()
+        vectorizer_for(memory.embedder).clear_queries()
         embedder.seen.clear()
         second = first.rerun(depth=0, decay=None)
     assert embedder.seen == []

@@ -12,6 +12,7 @@ import pytest
 import workbench as wb
 from tests.fakes import WordEmbedder, fixed_clock
 from tests.store.helpers import bytes_of, dump, graph_of, rankings_of, sql, stored_ids
+from workbench.encoders.embedder import vectorizer_for
 from workbench.engine import Engine, engine_of
 from workbench.memory import memory_on
 from workbench.store import workspace_from_bytes
@@ -197,7 +198,9 @@ def test_forgetting_in_a_fork_spares_the_cache_and_the_log_of_calls(private_cach
 def test_bytes_make_an_equal_memory_that_can_be_sent_on(original):
     def sent_on(memory):
         store = workspace_from_bytes(engine_of(memory).store.as_bytes(), "kiln", fixed_clock)
-        return memory_on(wb.Memory, Engine(store, original.embedder), original.settings, 0)
+        return memory_on(
+            wb.Memory, Engine(store, vectorizer_for(original.embedder)), original.settings, 0
+        )
 
     with sent_on(original) as first, sent_on(first) as second:
         assert rankings_of(second, QUERIES) == rankings_of(original, QUERIES)

@@ -9,6 +9,7 @@ import pytest
 
 import workbench as wb
 from tests.fakes import WordEmbedder
+from workbench.encoders.embedder import vectorizer_for
 
 QUESTION = "Who signed off the budget of the project that Mara leads?"
 
@@ -52,7 +53,7 @@ def test_a_slider_never_embeds_the_query_again():
     embedder = WordEmbedder()
     memory = wb.demo(embedder=embedder)
     view = wb.show(memory.recall(QUESTION))
-    memory.embedder.clear_queries()
+    vectorizer_for(memory.embedder).clear_queries()
     embedder.seen.clear()
     view.decay, view.depth, view.k, view.selected, view.focus = 0.5, 3, 7, "amberset", "thumper"
     assert embedder.seen == []

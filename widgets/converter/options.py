@@ -7,6 +7,7 @@ from typing import Any
 
 import ipywidgets
 
+from workbench.encoders.embedder import vectorizer_for
 from workbench.engine import engine_of
 from workbench.errors import InvalidInputError
 from workbench.formats.batch import Column
@@ -97,7 +98,7 @@ def preview(job: Job, memory: Memory) -> Preview:
     try:
         arguments: dict[str, Any] = job.arguments | {"forget_missing": False}
         source, trial = arguments.pop("source"), engine_of(scratch)
-        options = options_for(memory.settings, memory.embedder, **arguments)
+        options = options_for(memory.settings, vectorizer_for(memory.embedder), **arguments)
         like = engine_of(memory).store
         return Preview(scratch, *ingest_sample(trial.store, trial.embedding, like, source, options))
     except BaseException:

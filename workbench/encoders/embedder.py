@@ -5,6 +5,7 @@ import hashlib
 import os
 from collections import ChainMap
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, NoReturn, TypeAlias
 
@@ -14,7 +15,6 @@ from numpy.typing import NDArray
 from workbench.encoders.models import CustomModel, Encoder, NamedModel
 from workbench.errors import EmbedderError, InvalidInputError, WorkbenchError
 from workbench.graph.records import Node
-from workbench.hiding import hides
 from workbench.store import VectorCache, cache_file
 from workbench.store.transactions import Packed
 from workbench.text.words import cut
@@ -46,17 +46,28 @@ def unpack(blob: bytes) -> Vectors:
     return np.frombuffer(blob, "<f4", offset=4).reshape(-1, int.from_bytes(blob[:4], "little"))
 
 
-@hides(
-    "clear_queries count_tokens encode_batch for_workers is_custom key passages preload "
-    "queries query room"
-)
+@dataclass(frozen=True, repr=False)
 class Embedder:
-    """A model with its caches: passages on disk, queries in RAM.
+    """A memory's embedding model. Give it to another memory as `embedder=`, and they share it.
 
     >>> import workbench as wb
     >>> wb.Memory().embedder.name
     'sentence-transformers/all-MiniLM-L6-v2'
     """
+
+    _vectorizer: "Vectorizer"
+
+    @property
+    def name(self) -> str:
+        """What a store records, so that it takes no other model's vectors."""
+        return self._vectorizer.name
+
+    def __repr__(self) -> str:
+        return f"Embedder({self.name!r})"
+
+
+class Vectorizer:
+    """A model with its caches: passages on disk, queries in RAM. Users see it as an `Embedder`."""
 
     def __init__(self, spec: str | os.PathLike[str] | Encoder) -> None:
         self._model: NamedModel | CustomModel
@@ -131,7 +142,7 @@ class Embedder:
         ends = np.cumsum([len(texts) for texts in windows])
         return list(map(pack, np.split(rows, ends[:-1])))
 
-    def for_workers(self, queries: Iterable[str] = (), *, encodes: bool = True) -> "Embedder":
+    def for_workers(self, queries: Iterable[str] = (), *, encodes: bool = True) -> "Vectorizer":
         """A twin to be pickled. It needs none of our files, and knows only these queries."""
         twin, model = copy.copy(self), self._model
         twin._disk, twin._queries, twin._shipped_passages = None, {}, {}
@@ -156,9 +167,6 @@ class Embedder:
 
     def clear_queries(self) -> None:
         self._queries = {}
-
-    def __repr__(self) -> str:
-        return f"Embedder({self.name!r})"
 
     def _opening(self, heading: str) -> str:
         return self._model.prefixes[1] + (f"{heading}: " if heading else "")
@@ -194,6 +202,13 @@ class Embedder:
         unit = (rows / np.where(norms > 0, norms, 1)).astype(np.float32)
         unit.flags.writeable = False
         return unit
+
+
+def vectorizer_for(spec: EmbedderSpec | Embedder) -> Vectorizer | None:
+    """The one that an `embedder=` argument means."""
+    if isinstance(spec, Embedder):
+        return spec._vectorizer
+    return None if spec is None else Vectorizer(spec)
 
 
 class _LeftBehind(NamedTuple):

@@ -19,7 +19,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 import polars as pl
 
 from workbench import checks
-from workbench.encoders.embedder import EmbedderSpec
+from workbench.encoders.embedder import Embedder, EmbedderSpec, vectorizer_for
 from workbench.engine import Engine, engine_of, index_of
 from workbench.errors import ExecutorError, InvalidInputError, ModelError
 from workbench.evaluation.baselines import Lookup, Retriever, is_built_in
@@ -83,7 +83,7 @@ class _Replica:
     """
 
     def __init__(self, original: Memory, queries: Iterable[str], *, encodes: bool) -> None:
-        embedder = original.embedder
+        embedder = vectorizer_for(original.embedder)
         self.embedder = embedder and embedder.for_workers(queries, encodes=encodes)
         store = engine_of(original).store
         self._now, self._settings, self._seed = store.now(), original.settings, original.seed
@@ -295,7 +295,8 @@ class Bench:
         """Built anew if it reads files or a user's memory, since those may have changed."""
         if any(corpus.source is not None for corpus in corpora_of(benchmark)):
             return cls(benchmark, embedder, settings, progress, workers)
-        key = (embedder if isinstance(embedder, str) else id(embedder), settings.chunk_size)
+        model = vectorizer_for(embedder) if isinstance(embedder, Embedder) else embedder
+        key = (model if isinstance(model, str) else id(model), settings.chunk_size)
         built = built_from(benchmark)
         if key not in built:
             built.clear()
@@ -378,7 +379,7 @@ def _memory_of(
 
 def _embed_queries(memory: Memory, corpus: Corpus, progress: Progress) -> None:
     """Once, in batches, so that no method's latency includes it."""
-    if embedder := memory.embedder:
+    if embedder := vectorizer_for(memory.embedder):
         texts = [question.text for question in corpus.questions]
         with progress("Embedding", len(texts), "question") as advance:
             for start in range(0, len(texts), _QUERY_BATCH):

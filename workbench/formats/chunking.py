@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
 
-from workbench.encoders.embedder import Embedder
+from workbench.encoders.embedder import Vectorizer
 from workbench.graph import ids
 from workbench.graph.records import Node
 from workbench.text.words import cut, estimate_tokens
@@ -29,7 +29,7 @@ class Chunker:
     """Cuts to `size` tokens, or to what the embedder's window has room for, if that is less."""
 
     size: int
-    embedder: Embedder | None
+    embedder: Vectorizer | None
 
     def chunks(self, whole: Node, sections: Iterable[Section]) -> Iterator[Node]:
         """Pieces of `whole`. An id follows its text, so it outlasts edits elsewhere."""

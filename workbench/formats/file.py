@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from workbench import checks
-from workbench.encoders.embedder import Embedder
+from workbench.encoders.embedder import Vectorizer
 from workbench.errors import InvalidInputError
 from workbench.files import read_text
 from workbench.formats.chunking import Chunker
@@ -77,7 +77,7 @@ class Options:
 
 def options_for(
     settings: Settings,
-    embedder: Embedder | None,
+    embedder: Vectorizer | None,
     chunk_size: int | None,
     columns: Mapping[str, str | None] | None,
     **others: Any,

@@ -7,9 +7,8 @@ from types import EllipsisType
 from workbench import checks
 from workbench.encoders.embedder import (
     Content,
-    Embedder,
-    EmbedderSpec,
     Texts,
+    Vectorizer,
     Vectors,
     content_of,
     dimension_of,
@@ -27,11 +26,7 @@ from workbench.store.workspace import Workspace
 Embedded = dict[Content, Packed]
 
 
-def embedder_for(spec: EmbedderSpec | Embedder) -> Embedder | None:
-    return spec if spec is None or isinstance(spec, Embedder) else Embedder(spec)
-
-
-def info_of(embedder: Embedder | None) -> EmbedderInfo:
+def info_of(embedder: Vectorizer | None) -> EmbedderInfo:
     return EmbedderInfo(embedder.name, embedder.is_custom) if embedder else EmbedderInfo(None)
 
 
@@ -54,7 +49,7 @@ class Embedding:
     no new text.
     """
 
-    def __init__(self, workspace: Workspace, given: Embedder | EllipsisType | None) -> None:
+    def __init__(self, workspace: Workspace, given: Vectorizer | EllipsisType | None) -> None:
         self._workspace = workspace
         self._follows_store = given is ...
         self._embedder = None if isinstance(given, EllipsisType) else given
@@ -74,14 +69,14 @@ class Embedding:
         return self._stored.name if self._follows_store else info_of(self._embedder).name
 
     @property
-    def embedder(self) -> Embedder | None:
+    def embedder(self) -> Vectorizer | None:
         if self._follows_store and self._stored.name and self._embedder is None:
             if self._stored.is_custom:
                 raise EmbedderError(
                     f"This store was embedded by an object named {self._stored.name!r}. Pass it "
                     "as Memory(path, embedder=...), or pass embedder=None to search by words."
                 )
-            self._embedder = Embedder(self._stored.name)
+            self._embedder = Vectorizer(self._stored.name)
         return self._embedder
 
     def check(self, stored: EmbedderInfo) -> None:
@@ -136,7 +131,7 @@ class Embedding:
             _check_dimensions(name, embedded, reader.dimension())
 
     def reembed(
-        self, embedder: Embedder | None, progress: Progress, workers: Workers = HERE
+        self, embedder: Vectorizer | None, progress: Progress, workers: Workers = HERE
     ) -> None:
         self._workspace.require_writable()
         while True:
@@ -178,7 +173,7 @@ class Embedding:
 
     def _embedded(
         self,
-        embedder: Embedder,
+        embedder: Vectorizer,
         contents: dict[bytes, Content],
         known: dict[bytes, bytes],
         progress: Progress,
@@ -193,7 +188,7 @@ class Embedding:
         return {content: (key, known[key]) for key, content in contents.items()}
 
     def _encode_on(
-        self, workers: Workers, embedder: Embedder, batches: list[Texts]
+        self, workers: Workers, embedder: Vectorizer, batches: list[Texts]
     ) -> Iterator[list[bytes]]:
         if (what := f"The embedder {embedder.name!r}") not in workers.jobs:
             sent = embedder.for_workers() if workers.copies else embedder
@@ -214,7 +209,7 @@ class Embedding:
         )
 
 
-def _keyed(embedder: Embedder, nodes: Iterable[Node]) -> dict[bytes, Content]:
+def _keyed(embedder: Vectorizer, nodes: Iterable[Node]) -> dict[bytes, Content]:
     contents = (content_of(node) for node in nodes if node.text.strip() or node.heading)
     return {embedder.key(content): content for content in contents}
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.encoders.embedder import Content, Embedder, Vectors, unpack
+from workbench.encoders.embedder import Content, Vectorizer, Vectors, unpack
 from workbench.encoders.models import CPU_BATCH, DEFAULT_MODEL, GPU_BATCH, is_on_gpu, without_bars
 from workbench.errors import WorkbenchError
 from workbench.evaluation.benchmark import Passage, corpora_of
@@ -304,7 +304,7 @@ def require_bm25s() -> None:
 class _Hybrid:
     """bm25s and a matrix product, with one vector for each passage."""
 
-    def __init__(self, passages: tuple[Passage, ...], embedder: Embedder) -> None:
+    def __init__(self, passages: tuple[Passage, ...], embedder: Vectorizer) -> None:
         import bm25s
         import Stemmer
 
@@ -331,7 +331,7 @@ def recall_row(session: Session) -> Iterator[Measurement]:
     count = max(_FEWEST_PASSAGES, session.size(len(corpora_of(whole)[0].passages)))
     # A question has two gold passages, which must fit into the slice.
     [corpus] = corpora_of(whole.slice(min(session.repeats(300) + 1, count // 2), passages=count))
-    watch, embedder = session.stopwatch(), Embedder(DEFAULT_MODEL)
+    watch, embedder = session.stopwatch(), Vectorizer(DEFAULT_MODEL)
     with Memory(embedder=embedder) as memory:
         memory.ingest(corpus.passages, progress=session.progress)
         hybrid = _Hybrid(corpus.passages, embedder)
@@ -362,7 +362,7 @@ def ingest_row(session: Session) -> Iterator[Measurement]:
     random, watch = np.random.default_rng(0), session.stopwatch()
     count = min(len(passages), max(_FEWEST_PASSAGES, round(256 * session.scale**0.5)))
     # Loading it downloads the model if need be.
-    Embedder(DEFAULT_MODEL).query("ready")
+    Vectorizer(DEFAULT_MODEL).query("ready")
     with without_bars():
         model = SentenceTransformer(DEFAULT_MODEL, local_files_only=True)
     batch_size = GPU_BATCH if is_on_gpu(model) else CPU_BATCH
