@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.encoders.embedder import Content, Vectorizer, Vectors, unpack
+from workbench.encoders.embedder import Content, Embedder, Vectorizer, Vectors, unpack
 from workbench.encoders.models import CPU_BATCH, DEFAULT_MODEL, GPU_BATCH, is_on_gpu, without_bars
 from workbench.errors import WorkbenchError
 from workbench.evaluation.benchmark import Passage, corpora_of
@@ -332,7 +332,7 @@ def recall_row(session: Session) -> Iterator[Measurement]:
     # A question has two gold passages, which must fit into the slice.
     [corpus] = corpora_of(whole.slice(min(session.repeats(300) + 1, count // 2), passages=count))
     watch, embedder = session.stopwatch(), Vectorizer(DEFAULT_MODEL)
-    with Memory(embedder=embedder) as memory:
+    with Memory(embedder=Embedder(embedder)) as memory:
         memory.ingest(corpus.passages, progress=session.progress)
         hybrid = _Hybrid(corpus.passages, embedder)
         vectors = embedder.queries([question.text for question in corpus.questions])
