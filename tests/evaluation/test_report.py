@@ -7,6 +7,7 @@ from scipy import stats
 
 import workbench as wb
 from tests.fakes import WordEmbedder
+from workbench import demo_memory
 from workbench.cli import main
 from workbench.encoders.embedder import vectorizer_for
 from workbench.evaluation import metrics
@@ -69,7 +70,7 @@ def test_the_baselines_are_what_they_say(report, demo_benchmark):
     question = demo_benchmark.questions[0]
     traces = {name: report.trace(question.id, name).rerun(k=100) for name in METHODS[:4]}
     memory = traces["dense"].memory
-    vectors = np.load(wb.builtin.FOLDER / "vectors.npz")["passages"]
+    vectors = np.load(demo_memory.FOLDER / "vectors.npz")["passages"]
     ids = [passage["id"] for passage in corpora_of(demo_benchmark)[0].passages]
     by_cosine = [
         ids[i] for i in np.argsort(-vectors @ vectorizer_for(memory.embedder).query(question.text))
