@@ -48,9 +48,6 @@ _DOCUMENT_SUFFIX = re.compile(r"\.(md|markdown|txt|pdf|docx|html?|ipynb)$", re.I
 _LONGEST_ADDRESS = 2000
 
 
-# What every document is read into, and how that becomes passages.
-
-
 @dataclass(frozen=True, slots=True)
 class Block:
     """A stretch of text that ends with whatever parts it from the next.

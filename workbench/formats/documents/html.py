@@ -38,10 +38,7 @@ _PAGER = re.compile(r"\s*(Next|Previous): [^\n]{1,200}, Up: ")
 _PERMALINK = re.compile(r"\s*[#¶§🔗]\s*")
 
 
-# HTML as blocks, without what surrounds a page's content.
-
-
-class Page:
+class _Page:
     """Takes the parser's events. A tree would lose what follows </html>, and late line numbers."""
 
     def __init__(self, file: File, links: Links, first_line: int) -> None:
@@ -171,19 +168,16 @@ class Page:
         return block.as_heading(level, " ".join(raw.split())) if level else block
 
 
-def html_blocks(file: File, text: str, links: Links, first_line: int = 1) -> Page:
+def html_blocks(file: File, text: str, links: Links, first_line: int = 1) -> _Page:
     from lxml import etree
 
-    page = Page(file, links, first_line)
+    page = _Page(file, links, first_line)
     parser = etree.HTMLParser(target=page, huge_tree=True, encoding="utf-8")
     # Fed line by line, the parser reports each tag while its line is known.
     for page.line_fed, line in enumerate(text.split("\n"), first_line):
         parser.feed(f"{line}\n".encode())
     parser.close()
     return page
-
-
-# HTML files.
 
 
 def read_html(file: File) -> Batch:

@@ -32,8 +32,8 @@ from workbench.graph.records import Name, Node
 from workbench.text.names import TITLE_SEPARATOR
 from workbench.text.words import key_of
 
-TAG = "tag"
-WIKILINK = r"\[\[(?P<note>[^\[\]\n]{1,500}+)\]\](?!\()"
+_TAG_KIND = "tag"
+_WIKILINK = r"\[\[(?P<note>[^\[\]\n]{1,500}+)\]\](?!\()"
 _DESTINATION = (
     r"\(\s{0,9}(?P<address><[^<>\n]{0,999}+>|(?:[^\s()]{1,999}+|\([^\s()]{0,99}+\)){0,9}+)"
     r"""(?:\s{1,9}(?:"[^"]{0,500}+"|'[^']{0,500}+'))?\s{0,9}\)"""
@@ -70,7 +70,7 @@ _MARKUP = re.compile(
             r"\\[\\\[#`]",
             r"(?P<ticks>`++)(?:(?:[^`]++|(?!(?P=ticks)(?!`))`++){1,20}+(?P=ticks))?",
             r"<!--(?:[^<>]|>(?<!-->)){0,2000}+>|</?[A-Za-z][^<>]{0,999}+>",
-            WIKILINK,
+            _WIKILINK,
             r"!\[[^\[\]]{0,999}+\](?:\([^()]{0,2000}+\)|\[[^\[\]]{0,999}+\])",
             rf"\]{_DESTINATION}",
             r"\[(?P<label>[^\[\]]{1,999}+)\](?:\[\])?(?![(\[])",
@@ -87,7 +87,7 @@ _NO_TAG = re.compile(
 )
 
 
-def references_in(text: str, links: Links, definitions: Mapping[str, Any]) -> Iterator[Reference]:
+def _references_in(text: str, links: Links, definitions: Mapping[str, Any]) -> Iterator[Reference]:
     if "]" not in text and "#" not in text:
         return
     known: dict[str, list[Any]] = {}
@@ -110,7 +110,7 @@ def _meaning(match: re.Match[str], links: Links, definitions: Mapping[str, Any])
         return links.to_address(definition["href"]) if definition else []
     found = _TAG.match(match["tag"] or "")
     tag = found[0].rstrip("/-") if found else ""
-    return [Name(tag, TAG)] if tag and not _NO_TAG.fullmatch(tag) else []
+    return [Name(tag, _TAG_KIND)] if tag and not _NO_TAG.fullmatch(tag) else []
 
 
 # Markdown as blocks. The text stays as written, less what a rendered page would not say.
@@ -155,7 +155,7 @@ def markdown_blocks(file: File, text: str, links: Links, first_line: int = 1) ->
         if token.type == "html_block":
             yield from html_blocks(file, block.text, links, block.place).blocks
         elif token.type == "inline" and not _DECORATION.fullmatch(block.text):
-            if references := list(references_in(block.text, links, definitions)):
+            if references := list(_references_in(block.text, links, definitions)):
                 block = replace(block, references=references)
             if opening.type == "heading_open" and not opening.level:
                 block = block.as_heading(int(opening.tag[1]), _plain(token.content, found))
@@ -197,7 +197,7 @@ def _plain(heading: str, found: dict[str, Any]) -> str:
 
 
 @dataclass(frozen=True)
-class FrontMatter:
+class _FrontMatter:
     """`lines` has the line of each key. With a `fault`, there are no values."""
 
     text: str = ""
@@ -212,16 +212,16 @@ class _UnusableError(Exception):
     pass
 
 
-def front_matter_of(text: str) -> FrontMatter:
+def _front_matter_of(text: str) -> _FrontMatter:
     opening = _FENCED.match(text)
     closing = opening and _CLOSING.search(text, opening.end())
     if not opening or not closing:
-        return FrontMatter()
+        return _FrontMatter()
     inside, first_line = text[opening.end() : closing.start()], opening[0].count("\n") + 1
     try:
-        return FrontMatter(inside, first_line, closing.end(), *_parsed(inside, first_line))
+        return _FrontMatter(inside, first_line, closing.end(), *_parsed(inside, first_line))
     except _UnusableError as error:
-        return FrontMatter(inside, first_line, closing.end(), fault=str(error))
+        return _FrontMatter(inside, first_line, closing.end(), fault=str(error))
 
 
 def _parsed(text: str, first_line: int) -> tuple[dict[str, Any], dict[str, int]]:
@@ -295,12 +295,9 @@ def _typed(word: str) -> Any:
     return word
 
 
-# A Markdown file, with what its front matter and tags say about it.
-
-
 def read_markdown(file: File) -> Batch:
     text, links = read_text(file.path), Links(file)
-    front = front_matter_of(text)
+    front = _front_matter_of(text)
     fields = {key.lower(): value for key, value in front.values.items()}
     title = " ".join(" ".join(_texts(fields.get("title"))).split())
     body = list(markdown_blocks(file, text[front.end :], links, text.count("\n", 0, front.end) + 1))
@@ -321,7 +318,7 @@ def read_markdown(file: File) -> Batch:
         batch.add(_described(node, shared if batch.nodes else metadata, at))
     if nodes:
         aliases = _aliases(file, nodes[0], usable, _listed(fields, ("aliases", "alias"), ","))
-        names = (*aliases, *(Name(tag, TAG) for tag in tags if tag), *nodes[0].names)
+        names = (*aliases, *(Name(tag, _TAG_KIND) for tag in tags if tag), *nodes[0].names)
         batch.nodes[0] = replace(batch.nodes[0], names=tuple(dict.fromkeys(names)))
     return batch
 
@@ -348,7 +345,7 @@ def _listed(fields: dict[str, Any], keys: tuple[str, ...], separator: str) -> li
     return list(dict.fromkeys(filter(None, (item.strip("[] ") for item in items))))
 
 
-def _front_blocks(front: FrontMatter, links: Links) -> Iterator[Block]:
+def _front_blocks(front: _FrontMatter, links: Links) -> Iterator[Block]:
     """The values that someone might search for: prose, names and wikilinks."""
     if front.fault:
         yield _as_text(front, links)
@@ -359,12 +356,12 @@ def _front_blocks(front: FrontMatter, links: Links) -> Iterator[Block]:
             yield _with_wikilinks(Block(f"{key}: {said}\n\n", front.lines[key]), links)
 
 
-def _as_text(front: FrontMatter, links: Links) -> Block:
+def _as_text(front: _FrontMatter, links: Links) -> Block:
     return _with_wikilinks(Block(front.text + "\n", front.first_line, counts_lines=True), links)
 
 
 def _with_wikilinks(block: Block, links: Links) -> Block:
-    found = re.finditer(WIKILINK, block.text)
+    found = re.finditer(_WIKILINK, block.text)
     return replace(block, references=[(m.start(), to) for m in found for to in links.to_note(m[1])])
 
 
@@ -384,7 +381,7 @@ def _shared(metadata: dict[str, Any]) -> dict[str, Any]:
 
 
 def _described(node: Node, metadata: dict[str, Any], at: datetime | None) -> Node:
-    if inline := [name.text for name in node.names if name.kind == TAG]:
+    if inline := [name.text for name in node.names if name.kind == _TAG_KIND]:
         metadata = metadata | {"tags": list(dict.fromkeys((*metadata.get("tags", ()), *inline)))}
     return replace(node, metadata=metadata, at=at) if metadata or at else node
 

@@ -22,14 +22,14 @@ _PDFIUM = threading.Lock()
 _OUTLINE_LEVELS = 8
 _FEW_CHARACTERS = 25
 
-BREAK = "\ufffe"
+_BREAK = "\ufffe"
 """Where pdfium has joined two lines at a hyphen."""
 _MENDED: dict[int, str] = {
     **dict.fromkeys((*range(32), 65279, 65535), ""),
     **{code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)},
-    0x02: BREAK,
+    0x02: _BREAK,
     0x09: " ",
-    0xAD: BREAK,
+    0xAD: _BREAK,
 }
 
 
@@ -41,12 +41,12 @@ _NUMBER = re.compile(r"\d{1,6}")
 _PAGE_NUMBER = re.compile(r"\W*(?:page )?(?:\d+|[ivx]+)(?: ?(?:of|/) ?\d+)?\W*", re.IGNORECASE)
 _ROMAN = re.compile(r"(?:^|(?<= ))[ivx]+$")
 
-Pattern = tuple[str, int | None]
+_Pattern = tuple[str, int | None]
 
 _SENTENCE_ENDS = tuple('.!?:。！？”"')
 _PARAGRAPH_GAP_IN_LINES = 1.4
 _WORD = re.compile(r"\w+(?:-\w+)?")
-_BROKEN_WORD = re.compile(rf"\b(\w++){BREAK}(?=(\w+))")
+_BROKEN_WORD = re.compile(rf"\b(\w++){_BREAK}(?=(\w+))")
 _NUMBERING = re.compile(r"^(?:(?:chapter|appendix|part|section) )?(?:[a-z]|[ivx]+|\d+)\b[\d.:]* ")
 # A line of a table of contents or an index.
 _LEADER = re.compile(r"(?: ?\.){6,}+ ?")
@@ -56,7 +56,7 @@ _HEADING_LINES = 3
 # What pdfium finds in a PDF: lines of text, the outline and the title.
 
 
-class Line(NamedTuple):
+class _Line(NamedTuple):
     """`top` and `height` are shares of the page's height, measured from its top."""
 
     text: str
@@ -64,20 +64,20 @@ class Line(NamedTuple):
     height: float
 
 
-class Bookmark(NamedTuple):
+class _Bookmark(NamedTuple):
     level: int
     title: str
     top: float
 
 
 @dataclass
-class Page:
-    lines: list[Line]
-    bookmarks: list[Bookmark]
+class _Page:
+    lines: list[_Line]
+    bookmarks: list[_Bookmark]
     is_picture: bool
 
 
-def read_pages(path: Path) -> tuple[list[Page], str]:
+def _read_pages(path: Path) -> tuple[list[_Page], str]:
     """The pages, and the title in the file's properties."""
     import pypdfium2 as pdfium
 
@@ -105,7 +105,7 @@ def _title(pdf: Any) -> str:
         return ""
 
 
-def _pages(path: Path, pdf: Any) -> Iterator[Page]:
+def _pages(path: Path, pdf: Any) -> Iterator[_Page]:
     from pypdfium2 import raw
 
     outline, size = _outline(pdf), 0
@@ -119,13 +119,13 @@ def _pages(path: Path, pdf: Any) -> Iterator[Page]:
             pictures = page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])
             is_picture = length < _FEW_CHARACTERS and next(pictures, None) is not None
             bookmarks = [
-                Bookmark(level, title, 0 if y is None else (top - y) / height)
+                _Bookmark(level, title, 0 if y is None else (top - y) / height)
                 for level, title, y in outline.get(number, ())
             ]
-        yield Page(lines, bookmarks, is_picture)
+        yield _Page(lines, bookmarks, is_picture)
 
 
-def _lines(text: Any, top: float, height: float) -> Iterator[Line]:
+def _lines(text: Any, top: float, height: float) -> Iterator[_Line]:
     from pypdfium2 import raw
 
     offset = 0  # In UTF-16 units, as pdfium counts.
@@ -134,7 +134,7 @@ def _lines(text: Any, top: float, height: float) -> Iterator[Line]:
             indent = len(line) - len(line.lstrip())
             index = raw.FPDFText_GetCharIndexFromTextIndex(text, offset + indent)
             _, low, _, high = text.get_charbox(max(index, 0), loose=True)
-            yield Line(words, (top - high) / height, (high - low) / height)
+            yield _Line(words, (top - high) / height, (high - low) / height)
         offset += len(line.encode("utf-16-le")) // 2
 
 
@@ -148,7 +148,7 @@ def _outline(pdf: Any) -> dict[int, list[tuple[int, str, float | None]]]:
         if target and (number := target.get_index()) is not None:
             mode, view = target.get_view()
             y = view[1] if mode == raw.PDFDEST_VIEW_XYZ and len(view) > 1 and view[1] else None
-            title = entry.get_title().translate(_MENDED).replace(BREAK, "")
+            title = entry.get_title().translate(_MENDED).replace(_BREAK, "")
             outline.setdefault(number, []).append((entry.level + 1, title, y))
     return outline
 
@@ -156,7 +156,7 @@ def _outline(pdf: Any) -> dict[int, list[tuple[int, str, float | None]]]:
 # Running headers, footers and page numbers.
 
 
-def drop_running_lines(pages: list[Page]) -> None:
+def _drop_running_lines(pages: list[_Page]) -> None:
     """A line in the margin that other pages repeat is kept once; a page number, never."""
     margins = [
         {line: _patterns(line, number) for line in _in_margins(page.lines)}
@@ -164,7 +164,7 @@ def drop_running_lines(pages: list[Page]) -> None:
     ]
     counts = Counter(p for margin in margins for p in set().union(*margin.values()))
     needed = max(2, min(_REPEATS, len(pages)))
-    seen: set[Pattern] = set()
+    seen: set[_Pattern] = set()
     for page, margin in zip(pages, margins, strict=True):
         dropped = set()
         for line, patterns in margin.items():
@@ -176,7 +176,7 @@ def drop_running_lines(pages: list[Page]) -> None:
         page.lines = [line for line in page.lines if line not in dropped]
 
 
-def _patterns(line: Line, page: int) -> set[Pattern]:
+def _patterns(line: _Line, page: int) -> set[_Pattern]:
     """The line itself, and the line with one number read as rising with the pages."""
     text = line.text[:200]
     numbers = list(_NUMBER.finditer(text))
@@ -184,7 +184,7 @@ def _patterns(line: Line, page: int) -> set[Pattern]:
     return {(_ROMAN.sub("", line.text), None), *rising}
 
 
-def _in_margins(lines: list[Line]) -> Iterator[Line]:
+def _in_margins(lines: list[_Line]) -> Iterator[_Line]:
     """The outermost lines that a gap sets apart from the rest."""
     downwards = sorted(lines, key=lambda line: line.top)
     for inwards, edge in ((downwards, 0), (downwards[::-1], 1)):
@@ -196,11 +196,8 @@ def _in_margins(lines: list[Line]) -> Iterator[Line]:
                 break
 
 
-# PDF files.
-
-
 def read_pdf(file: File) -> Batch:
-    pages, in_properties = read_pages(file.path)
+    pages, in_properties = _read_pages(file.path)
     title = declared_title(in_properties)
     if _is_scanned(pages):
         raise InvalidInputError(
@@ -209,7 +206,7 @@ def read_pdf(file: File) -> Batch:
         )
     lines = (line.text.lower() for page in pages for line in page.lines)
     words = Counter(word for line in lines for word in _WORD.findall(line))
-    drop_running_lines(pages)
+    _drop_running_lines(pages)
     blocks: list[Block] = []
     for number, page in enumerate(pages, 1):
         for block in _blocks(page, number, title):
@@ -224,7 +221,7 @@ def read_pdf(file: File) -> Batch:
     return batch
 
 
-def _is_scanned(pages: list[Page]) -> bool:
+def _is_scanned(pages: list[_Page]) -> bool:
     """Whether it has no text, or only the same stamp on each picture."""
     if any(page.lines and not page.is_picture for page in pages):
         return False
@@ -232,7 +229,7 @@ def _is_scanned(pages: list[Page]) -> bool:
     return not any(stamps) or len(stamps) == 1 < len(pages)
 
 
-def _blocks(page: Page, number: int, title: str | None) -> Iterator[Block]:
+def _blocks(page: _Page, number: int, title: str | None) -> Iterator[Block]:
     keys = _line_keys(page.lines) if page.bookmarks else {}
     found = [(*_position(mark, page.lines, keys), mark) for mark in page.bookmarks]
     reached = 0
@@ -251,7 +248,7 @@ def _key(heading: str) -> str:
     return re.sub(r"\W", "", _NUMBERING.sub("", heading.lower()))
 
 
-def _line_keys(lines: list[Line]) -> dict[str, list[tuple[int, int]]]:
+def _line_keys(lines: list[_Line]) -> dict[str, list[tuple[int, int]]]:
     """Every short run of lines that might be a heading."""
     keys: dict[str, list[tuple[int, int]]] = {}
     for start in range(len(lines)):
@@ -262,7 +259,7 @@ def _line_keys(lines: list[Line]) -> dict[str, list[tuple[int, int]]]:
 
 
 def _position(
-    mark: Bookmark, lines: list[Line], keys: dict[str, list[tuple[int, int]]]
+    mark: _Bookmark, lines: list[_Line], keys: dict[str, list[tuple[int, int]]]
 ) -> tuple[int, int]:
     """The lines that spell the heading; failing that, the spot that the bookmark points at."""
     if runs := keys.get(_key(mark.title) or " "):
@@ -272,13 +269,13 @@ def _position(
     return start, start
 
 
-def _joined(lines: list[Line]) -> str:
+def _joined(lines: list[_Line]) -> str:
     parts = []
     for line, following in zip(lines, [*lines[1:], None], strict=False):
         is_apart = following and following.top - line.top > _PARAGRAPH_GAP_IN_LINES * line.height
         ending = "\n\n" if is_apart and line.text.endswith(_SENTENCE_ENDS) else "\n"
         parts.append(_LEADER.sub(" … ", line.text) + ending)
-    return "".join(parts).replace(f"{BREAK}\n", BREAK)
+    return "".join(parts).replace(f"{_BREAK}\n", _BREAK)
 
 
 def _after(blocks: list[Block], block: Block) -> Block:
@@ -286,9 +283,9 @@ def _after(blocks: list[Block], block: Block) -> Block:
     before = blocks[-1].text.rstrip()
     if block.level or before.endswith(_SENTENCE_ENDS) or not block.text[:1].islower():
         return replace(block, starts_passage=True)
-    if before.endswith(("-", BREAK)) and before[-2:-1].isalpha():
+    if before.endswith(("-", _BREAK)) and before[-2:-1].isalpha():
         rest, *others = block.text.split(maxsplit=1)
-        blocks[-1] = replace(blocks[-1], text=f"{before[:-1]}{BREAK}{rest}\n")
+        blocks[-1] = replace(blocks[-1], text=f"{before[:-1]}{_BREAK}{rest}\n")
         return replace(block, text="".join(others))
     return block
 
@@ -302,7 +299,7 @@ def _mended(text: str, words: Counter[str]) -> str:
         is_one_word = left[-1].isalpha() and (right[0].islower() or (left + right).isupper())
         return left if is_one_word and not is_compound and not right[0].isdigit() else f"{left}-"
 
-    return _BROKEN_WORD.sub(joined, text).replace(BREAK, "-") if BREAK in text else text
+    return _BROKEN_WORD.sub(joined, text).replace(_BREAK, "-") if _BREAK in text else text
 
 
 def _ranges(numbers: list[int]) -> str:

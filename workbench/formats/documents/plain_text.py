@@ -22,9 +22,6 @@ _DOC_ROLE = re.compile(r":doc:`(?:[^`<]{0,200}<)?([^`<>\s:#]{1,200})>?`")
 _INLINE_MARKUP = re.compile(r":[\w:]{1,30}:`~?|`|\*\*")
 
 
-# Text files.
-
-
 def read_plain(file: File) -> Batch:
     return Batch(nodes=passages(file, [Block(read_text(file.path), 1, counts_lines=True)], None))
 

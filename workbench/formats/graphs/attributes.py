@@ -16,10 +16,8 @@ from workbench.graph import ids
 from workbench.graph.records import Hyperedge, Name, Node, Origin, Synapse
 from workbench.store.transactions import Packed
 
-# Other tools' attribute values, in the forms that records hold.
 
-
-def plain(value: Any, within: tuple[int, ...] = ()) -> Any:
+def _plain(value: Any, within: tuple[int, ...] = ()) -> Any:
     """A JSON value. What JSON cannot hold becomes its text."""
     if isinstance(value, str):
         return _whole_characters(value)
@@ -33,12 +31,12 @@ def plain(value: Any, within: tuple[int, ...] = ()) -> Any:
         return "…"
     within = (*within, id(value))
     if isinstance(value, Mapping):
-        return {text_of(key): plain(item, within) for key, item in value.items()}
+        return {text_of(key): _plain(item, within) for key, item in value.items()}
     if isinstance(value, list | tuple | Set):
-        items = [plain(item, within) for item in value]
+        items = [_plain(item, within) for item in value]
         return sorted(items, key=str) if isinstance(value, Set) else items
     if hasattr(value, "tolist") and not isinstance(value, type):
-        return plain(value.tolist(), within)
+        return _plain(value.tolist(), within)
     return text_of(value)
 
 
@@ -46,12 +44,12 @@ def text_of(value: object) -> str:
     """The same text in every run: a set's own order changes from one to the next."""
     if isinstance(value, float) and value.is_integer():
         value = int(value)  # igraph holds every number as a float.
-    return _whole_characters(str(plain(value) if isinstance(value, Set) else value))
+    return _whole_characters(str(_plain(value) if isinstance(value, Set) else value))
 
 
 def present(attributes: Mapping[Any, Any]) -> dict[str, Any]:
     """The attributes that have a value. Graph files give a missing one as NaN or as ""."""
-    values: dict[str, Any] = plain(attributes)
+    values: dict[str, Any] = _plain(attributes)
     return {key: value for key, value in values.items() if value is not None and value != ""}
 
 
@@ -63,7 +61,7 @@ def number_of(value: object) -> float | None:
     return None
 
 
-def take_text(attributes: dict[str, Any], *names: str) -> str | None:
+def _take_text(attributes: dict[str, Any], *names: str) -> str | None:
     """Remove and return the first of these, in any letter case, that holds a text or a number."""
     for key in _keys_for(attributes, names):
         value = attributes[key]
@@ -72,8 +70,10 @@ def take_text(attributes: dict[str, Any], *names: str) -> str | None:
     return None
 
 
-def take_number(attributes: dict[str, Any], *names: str, most: float | None = None) -> float | None:
-    """As `take_text`, for a number. With `most`, only one from 0 to that."""
+def _take_number(
+    attributes: dict[str, Any], *names: str, most: float | None = None
+) -> float | None:
+    """As `_take_text`, for a number. With `most`, only one from 0 to that."""
     for key in _keys_for(attributes, names):
         number = number_of(attributes[key])
         if number is not None and (most is None or 0 <= number <= most):
@@ -96,16 +96,13 @@ def _whole_characters(text: str) -> str:
     return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
 
 
-# Attributes as records. One that fits no field joins the metadata.
-
-
 def node_of(
     node_id: str, name: str, attributes: dict[str, Any]
 ) -> tuple[Node, Packed | None, list[str]]:
     """The node, its own vector, and the attributes that have a field's name but do not fit it."""
-    text = take_text(attributes, "text", "content", "description") or ""
-    title = take_text(attributes, "title", "label", "name")
-    kind = take_text(attributes, "kind", "type") or ("passage" if text else "concept")
+    text = _take_text(attributes, "text", "content", "description") or ""
+    title = _take_text(attributes, "title", "label", "name")
+    kind = _take_text(attributes, "kind", "type") or ("passage" if text else "concept")
     if not title and not text and name.strip() and not ids.is_of_passage(name):
         title = name
     origin, names, metadata = _take_origin(attributes), _take_names(attributes), {}
@@ -133,14 +130,14 @@ def synapse_of(source: str, target: str, attributes: dict[str, Any], directed: b
     # An undirected graph may swap an edge's ends, so ours name the source.
     if attributes.get("source_id") in (source, target) and attributes.pop("source_id") == target:
         source, target = target, source
-    weight = take_number(attributes, "weight")
+    weight = _take_number(attributes, "weight")
     return Synapse(
         id="",
         source=source,
         target=target,
-        kind=take_text(attributes, "kind", "relation", "type", "label") or "association",
+        kind=_take_text(attributes, "kind", "relation", "type", "label") or "association",
         weight=1.0 if weight is None else weight,
-        learned_weight=take_number(attributes, "learned_weight", most=1) or 0.0,
+        learned_weight=_take_number(attributes, "learned_weight", most=1) or 0.0,
         directed=directed,
         origin=_take_origin(attributes),
         metadata=_take_metadata(attributes) | attributes,
@@ -148,13 +145,13 @@ def synapse_of(source: str, target: str, attributes: dict[str, Any], directed: b
 
 
 def hyperedge_of(members: tuple[str, ...], attributes: dict[str, Any]) -> Hyperedge:
-    label = take_text(attributes, "label", "title", "name") or ""
-    weight, salience = (take_number(attributes, name, most=1) for name in ("weight", "salience"))
+    label = _take_text(attributes, "label", "title", "name") or ""
+    weight, salience = (_take_number(attributes, name, most=1) for name in ("weight", "salience"))
     return Hyperedge(
-        id=take_text(attributes, "id") or ids.generated("group", label, members),
+        id=_take_text(attributes, "id") or ids.generated("group", label, members),
         members=members,
         label=label,
-        kind=take_text(attributes, "kind", "type") or "group",
+        kind=_take_text(attributes, "kind", "type") or "group",
         weight=1.0 if weight is None else weight,
         salience=0.5 if salience is None else salience,
         origin=_take_origin(attributes),
@@ -196,5 +193,5 @@ def _unpacked(value: object) -> object:
     """A graph file holds a list or a dict as JSON text."""
     if isinstance(value, str):
         with suppress(ValueError, RecursionError):
-            return plain(json.loads(value))
+            return _plain(json.loads(value))
     return value

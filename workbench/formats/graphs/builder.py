@@ -27,7 +27,7 @@ from workbench.graph.records import (
     synapse_id,
 )
 
-Attributes = Mapping[Any, Any]
+_Attributes = Mapping[Any, Any]
 
 # A graph with no hyperedges of its own holds each as a marked vertex, joined to the members.
 HYPEREDGE_MARK = "is_hyperedge"
@@ -36,7 +36,7 @@ HYPEREDGE_MARK = "is_hyperedge"
 # Edges as the store holds them: one for each pair and kind, with a weight from 0 to 1.
 
 
-def settled(given: list[Synapse], tally: Tally, keep_parallel: bool) -> list[Synapse]:
+def _settled(given: list[Synapse], tally: Tally, keep_parallel: bool) -> list[Synapse]:
     bundles = _bundles(given)
     if keep_parallel:
         bundles = [part for bundle in bundles for part in _numbered(bundle, tally)]
@@ -96,9 +96,6 @@ def _folded(bundle: list[Synapse], weight: float, is_scaled: bool) -> Synapse:
     )
 
 
-# Any tool's nodes, edges and groups as a batch.
-
-
 class GraphBuilder:
     """Edges and groups name their nodes by `key`, and may come before them.
 
@@ -121,7 +118,7 @@ class GraphBuilder:
     def __contains__(self, key: Hashable) -> bool:
         return key in self._ids or key in self._hubs
 
-    def node(self, key: Hashable, attributes: Attributes, *, name: object = None) -> None:
+    def node(self, key: Hashable, attributes: _Attributes, *, name: object = None) -> None:
         """Its id is `name`, or else `key`."""
         wanted, values = text_of(key if name is None else name), present(attributes)
         if values.get("name") == wanted:
@@ -134,15 +131,15 @@ class GraphBuilder:
         else:
             self._add_node(key, wanted, values)
 
-    def edge(self, a: Hashable, b: Hashable, attributes: Attributes, *, directed: bool) -> None:
+    def edge(self, a: Hashable, b: Hashable, attributes: _Attributes, *, directed: bool) -> None:
         self._edges.append((a, b, present(attributes), directed))
 
-    def group(self, keys: Iterable[Hashable], attributes: Attributes) -> None:
+    def group(self, keys: Iterable[Hashable], attributes: _Attributes) -> None:
         self._groups.append((list(keys), present(attributes)))
 
     def batch(self) -> Batch:
         given = filter(None, (self._synapse(*edge) for edge in self._edges))
-        self._batch.synapses = settled(list(given), self.tally, self._keep_parallel)
+        self._batch.synapses = _settled(list(given), self.tally, self._keep_parallel)
         for keys, attributes in self._groups:
             self._add_hyperedge(keys, attributes)
         if len({unpack(packed).shape[1] for _, packed in self._batch.vectors.values()}) > 1:

@@ -53,11 +53,11 @@ from workbench.store.tables import (
 from workbench.store.transactions import Packed, Reader
 from workbench.text.names import finder_for
 
-FORMAT = "sce-workbench-dump"
-VERSION = 2
+_FORMAT = "sce-workbench-dump"
+_VERSION = 2
 
 # In the order of the file. A table's name is also that of its list in a `Batch`.
-TABLES: dict[str, Table[Any]] = {
+_TABLES: dict[str, Table[Any]] = {
     table.name: table
     for table in (
         *(NODES, SYNAPSES, HYPEREDGES, ENTITY_RULES, RETENTIONS, BONDS, TURNS, ATTENTION),
@@ -73,12 +73,9 @@ _RANGES = {
 
 _types_of: Callable[[Any], dict[str, Any]] = cache(get_type_hints)
 
-Lines = list[tuple[str, Any]]
+_Lines = list[tuple[str, Any]]
 
 _RULE_KINDS = ("merge", "apart", "ignore", "pattern", "off")
-
-
-# The dump's lines, which follow the records' fields and their types. See docs/formats.md.
 
 
 def encode(table: Table[R], record: R) -> dict[str, Any]:
@@ -151,13 +148,13 @@ _CHECKS: dict[Any, Callable[[str, Any], Any]] = {
 # Loading a dump. Every value is checked, so that an edited one cannot corrupt a store.
 
 
-def is_dump(lines: Lines) -> bool:
+def is_dump(lines: _Lines) -> bool:
     """By either end, so that a dump that lost its header is not taken for a table."""
     ends = (line for _, line in lines[:1] + lines[-1:])
-    return any(isinstance(line, dict) and line.get("format") == FORMAT for line in ends)
+    return any(isinstance(line, dict) and line.get("format") == _FORMAT for line in ends)
 
 
-def read_dump(file: File, lines: Lines) -> Batch:
+def read_dump(file: File, lines: _Lines) -> Batch:
     header, end = (line if isinstance(line, dict) else {} for _, line in (lines[0], lines[-1]))
     _check_ends(file, header, end)
     loader = _Loader(file, header.get("embedder"))
@@ -166,7 +163,7 @@ def read_dump(file: File, lines: Lines) -> Batch:
             loader.add(line)
         except InvalidInputError as error:
             raise InvalidInputError(f"{place}: {error} Mend the line, or export again.") from None
-    for table in TABLES:
+    for table in _TABLES:
         found, wanted = len(getattr(loader.batch, table)), end["counts"].get(table, 0)
         if found != wanted:
             raise InvalidInputError(
@@ -179,12 +176,12 @@ def read_dump(file: File, lines: Lines) -> Batch:
 
 def _check_ends(file: File, header: dict[str, Any], end: dict[str, Any]) -> None:
     version = header.get("version")
-    if header.get("format") != FORMAT or version is None:
+    if header.get("format") != _FORMAT or version is None:
         raise InvalidInputError(f"{file.path} is a dump without its first line. Export it again.")
-    if checks.whole_number(f"{file.path}: version", version, 1) > VERSION:
+    if checks.whole_number(f"{file.path}: version", version, 1) > _VERSION:
         raise InvalidInputError(
             f"{file.path} is a dump of version {version}, from a newer sce-workbench; this one "
-            f"reads up to version {VERSION}. Upgrade the package to load it."
+            f"reads up to version {_VERSION}. Upgrade the package to load it."
         )
     if not isinstance(end.get("counts"), dict):
         raise InvalidInputError(
@@ -211,9 +208,9 @@ class _Loader:
 
     def add(self, line: object) -> None:
         values = dict(line) if isinstance(line, dict) else {}
-        table = TABLES.get(str(values.pop("table", None)))
+        table = _TABLES.get(str(values.pop("table", None)))
         if table is None:
-            raise InvalidInputError(f"'table' must be one of {', '.join(TABLES)}.")
+            raise InvalidInputError(f"'table' must be one of {', '.join(_TABLES)}.")
         vectors = values.pop("vectors", None) if table.record is Node else None
         salt = values.pop("salt", None) if table.record is Node else None
         record = self._checked(decode(table, values))
@@ -319,9 +316,9 @@ class _Loader:
 
 
 def dump_lines(reader: Reader) -> Iterator[str]:
-    yield _line({"format": FORMAT, "version": VERSION, "embedder": reader.embedder.name})
+    yield _line({"format": _FORMAT, "version": _VERSION, "embedder": reader.embedder.name})
     counts = {}
-    for name, table in TABLES.items():
+    for name, table in _TABLES.items():
         records = reader.select(table)
         counts[name] = len(records)
         for key, record in records.items():
@@ -332,7 +329,7 @@ def dump_lines(reader: Reader) -> Iterator[str]:
             if table is NODES:
                 values["salt"] = next(reader.salted([key])).salt.hex()
             yield _line(values)
-    yield _line({"format": FORMAT, "counts": counts})
+    yield _line({"format": _FORMAT, "counts": counts})
 
 
 def _line(values: dict[str, Any]) -> str:

@@ -21,7 +21,7 @@ from workbench.graph.records import CONTRADICTION, Node, Synapse
 # Stands where Engram gives no time. The import sets the time of every trace to its own.
 _UNKNOWN = datetime(1970, 1, 1, tzinfo=UTC)
 
-Row = dict[str, Any]
+_Row = dict[str, Any]
 
 _STATE = ("layer", "working_strength", "core_strength", "consolidation_count", "namespace")
 _COUNTERS = ("temporal_forward", "temporal_backward", "direction")
@@ -36,7 +36,7 @@ _LEAST_MILLISECONDS = 1e11
 # Engram's traces and Hebbian links as our own, so that they go on counting here.
 
 
-def as_learned(batch: Batch) -> Batch:
+def _as_learned(batch: Batch) -> Batch:
     links = [s for s in batch.synapses if s.kind == HEBBIAN and s.origin == "learned"]
     return replace(
         batch,
@@ -82,11 +82,8 @@ def _retention(node: Node) -> Retention | None:
     )
 
 
-# Engram's database, in every layout that its Rust and Python versions have written.
-
-
 def read_engram(file: File, tables: Tables) -> Batch:
-    return as_learned(_Engram(file, tables).batch())
+    return _as_learned(_Engram(file, tables).batch())
 
 
 class _Engram:
@@ -132,7 +129,7 @@ class _Engram:
                 mentioned.add(row["entity_id"])
         return mentioned
 
-    def _add_memory(self, row: Row, number: int) -> None:
+    def _add_memory(self, row: _Row, number: int) -> None:
         state = {name: row.get(name) for name in (*_STATE, "summary")}
         state["pinned"] = bool(row["pinned"]) if "pinned" in row else None
         state["last_consolidated"] = self._time(row.get("last_consolidated"))
@@ -157,7 +154,7 @@ class _Engram:
         self._builder.node(row["id"], fields)
 
     def _add_hebbian_links(self) -> None:
-        pairs: dict[tuple[str, ...], list[Row]] = defaultdict(list)
+        pairs: dict[tuple[str, ...], list[_Row]] = defaultdict(list)
         for row in self._tables.rows("hebbian_links"):
             pairs[tuple(sorted(map(text_of, (row["source_id"], row["target_id"]))))].append(row)
         for rows in pairs.values():
@@ -201,7 +198,7 @@ class _Engram:
         return None
 
 
-def _metadata_of(row: Row) -> Row:
+def _metadata_of(row: _Row) -> _Row:
     value = row.get("metadata") or None
     with suppress(TypeError, ValueError, RecursionError):
         value = json.loads(value or "null")

@@ -21,8 +21,8 @@ from workbench.graph.records import Record
 from workbench.index.whole_graph import Snapshot
 
 # The id of a graph that we wrote. Only there does _x0000_ stand for a character.
-OWN_GRAPH = "sce-workbench"
-ESCAPE = re.compile("_x([0-9A-F]{4})_")
+_OWN_GRAPH = "sce-workbench"
+_ESCAPE = re.compile("_x([0-9A-F]{4})_")
 
 _FLAGS = {"true": True, "1": True, "false": False, "0": False}
 _TYPES: dict[str, Callable[[str], object]] = {
@@ -55,7 +55,7 @@ _REFERENCES = {ord(character): f"&#{ord(character)};" for character in '&<>"\t\n
 # An XML file as a tree, with no entities, no fetching and bounded nesting.
 
 
-def read_xml(path: Path) -> Element:
+def _read_xml(path: Path) -> Element:
     """Tags come without their namespace prefix."""
     try:
         return _parsed(path, read_text(path, is_markup=True).lstrip())
@@ -96,11 +96,11 @@ def _parsed(path: Path, text: str) -> Element:
     return tree.close()
 
 
-# GraphML, as igraph, networkx, Gephi, yEd and this package write it.
+# Reading.
 
 
 def read_graphml(file: File) -> Batch:
-    root = read_xml(file.path)
+    root = _read_xml(file.path)
     if root.tag != "graphml" or root.find("graph") is None:
         raise InvalidInputError(
             f"{file.path} is XML, but has no <graph> inside <graphml>. Export it as GraphML."
@@ -146,7 +146,7 @@ class _Document:
     """What a file's <key> elements say about its <data>."""
 
     def __init__(self, root: Element) -> None:
-        self.is_own = any(graph.get("id") == OWN_GRAPH for graph in root.iterfind("graph"))
+        self.is_own = any(graph.get("id") == _OWN_GRAPH for graph in root.iterfind("graph"))
         self._keys = {(key.get("for", "all"), key.get("id")): key for key in root.iterfind("key")}
         self._defaults: dict[str, dict[str, Any]] = {}
         for (owner, _), key in self._keys.items():
@@ -190,7 +190,7 @@ class _Document:
         return {_GEPHI_NAMES.get(name, name): value}
 
     def _unescaped(self, text: str) -> str:
-        return ESCAPE.sub(lambda match: chr(int(match[1], 16)), text) if self.is_own else text
+        return _ESCAPE.sub(lambda match: chr(int(match[1], 16)), text) if self.is_own else text
 
 
 def _is_label(element: Element) -> bool:
@@ -210,7 +210,7 @@ def graphml_lines(graph: Snapshot) -> Iterator[str]:
         for name, kind in keys.items():
             key = _key(tag, name)
             yield f'<key id="{key}" for="{tag}" attr.name="{name}" attr.type="{kind}"/>\n'
-    yield f'<graph id="{OWN_GRAPH}" edgedefault="undirected">\n'
+    yield f'<graph id="{_OWN_GRAPH}" edgedefault="undirected">\n'
     for node in graph.nodes:
         yield _element("node", _fields("node", node) | {"name": node.id}, id=node.id)
     taken = {node.id for node in graph.nodes}

@@ -18,12 +18,12 @@ from workbench.graph import ids
 from workbench.graph.records import Hyperedge, Node, Record, Synapse
 from workbench.index.whole_graph import Snapshot
 
-Json = dict[str, Any]
+_Json = dict[str, Any]
 
 # Where a record's metadata keeps SCE's other keys, and where our export keeps our other fields.
-SCE_KEYS = "sce"
-MESSAGE_KEYS = "sce_message"
-OWN_FIELDS = "workbench"
+_SCE_KEYS = "sce"
+_MESSAGE_KEYS = "sce_message"
+_OWN_FIELDS = "workbench"
 
 _IMPORTED = ("id", "name", "graph", "chatHistory", "created", "lastActive", "storageType")
 _GRAPH_PARTS = ("nodes", "synapses", "hyperedges")
@@ -37,10 +37,10 @@ _HYPEREDGE_TYPES = "group context causal temporal cluster".split()
 _NODE_FIELDS = "title source speaker thread at memory_type importance names".split()
 
 
-# The datasets of the Synapse Context Engine: its JSON exports and its desktop database.
+# Reading: its JSON exports and its desktop database.
 
 
-def is_sce_graph(graph: Json) -> bool:
+def is_sce_graph(graph: _Json) -> bool:
     nodes = graph.get("nodes")
     if "synapses" in graph or "hyperedges" in graph:
         has_synapses = isinstance(graph.get("synapses"), list)
@@ -50,7 +50,7 @@ def is_sce_graph(graph: Json) -> bool:
     )
 
 
-def read_sce(file: File, datasets: list[Json]) -> Batch:
+def read_sce(file: File, datasets: list[_Json]) -> Batch:
     # SCE adds parallel synapses up past 1, which one synapse could not hold.
     builder = GraphBuilder(file, keep_parallel=True)
     if len(datasets) > 1:
@@ -80,7 +80,7 @@ class _Dataset:
     def __init__(self, file: File, builder: GraphBuilder, prefix: str) -> None:
         self._file, self._builder, self._prefix = file, builder, prefix
 
-    def add(self, dataset: Json) -> None:
+    def add(self, dataset: _Json) -> None:
         graph = dataset["graph"]
         for key, node in self._items(graph, "nodes"):
             self._add_node(key if isinstance(key, str) else node.get("id", key), node)
@@ -97,7 +97,7 @@ class _Dataset:
         if left_out:
             self._builder.tally.remark(f"Not imported: {', '.join(map(text_of, left_out))}.")
 
-    def _items(self, holder: Json, part: str) -> Iterator[tuple[str | int, Json]]:
+    def _items(self, holder: _Json, part: str) -> Iterator[tuple[str | int, _Json]]:
         items = holder.get(part) or []
         if not isinstance(items, dict | list):
             raise InvalidInputError(
@@ -113,22 +113,22 @@ class _Dataset:
         """SCE's view puts the node itself in place of its id."""
         return self._prefix + text_of(end.get("id") if isinstance(end, dict) else end)
 
-    def _add_node(self, key: object, node: Json) -> None:
-        fields: Json = {"text": _take_string(node, "content")}
+    def _add_node(self, key: object, node: _Json) -> None:
+        fields: _Json = {"text": _take_string(node, "content")}
         fields["title"] = _take_string(node, "label")
-        if isinstance(own := node.get(OWN_FIELDS), dict):
+        if isinstance(own := node.get(_OWN_FIELDS), dict):
             # Our export makes up a label for a passage that has no title.
             fields |= own | {"title": fields["title"] if "title" in own else None}
         else:
             if node.get("id") == key:
                 del node["id"]
-            fields |= {"kind": node.get("type") or "concept", "metadata": {SCE_KEYS: node}}
+            fields |= {"kind": node.get("type") or "concept", "metadata": {_SCE_KEYS: node}}
             if milliseconds := number_of(node.get("created")):
                 with suppress(InvalidInputError):
                     fields["at"] = checks.moment("created", milliseconds / 1000).isoformat()
         self._builder.node(self._key(key), fields)
 
-    def _add_chat(self, dataset: Json) -> None:
+    def _add_chat(self, dataset: _Json) -> None:
         """Its timestamps have no date, so only the order of arrival tells the order of turns."""
         thread = text_of(dataset.get("name") or dataset.get("id") or self._file.path.stem)[:200]
         turn_id = document_of(self._file) + self._prefix
@@ -142,28 +142,28 @@ class _Dataset:
             fields = {"text": text, "speaker": role, "thread": self._prefix + thread}
             source = self._file.source(f"message {number}")
             self._builder.node(
-                turn_id, fields | {"source": source, "metadata": {MESSAGE_KEYS: message}}
+                turn_id, fields | {"source": source, "metadata": {_MESSAGE_KEYS: message}}
             )
 
 
-def _synapse_fields(synapse: Json) -> Json:
+def _synapse_fields(synapse: _Json) -> _Json:
     weight = synapse.pop("weight", None)
-    if not isinstance(own := synapse.get(OWN_FIELDS), dict):
-        return {"weight": weight, "kind": synapse.get("type"), "metadata": {SCE_KEYS: synapse}}
+    if not isinstance(own := synapse.get(_OWN_FIELDS), dict):
+        return {"weight": weight, "kind": synapse.get("type"), "metadata": {_SCE_KEYS: synapse}}
     # Our export gives SCE the sum of the two weights, which SCE may have changed since.
     total = sum(number_of(own.get(part)) or 0.0 for part in ("weight", "learned_weight"))
     return own if min(1.0, total) == weight else own | {"weight": weight, "learned_weight": None}
 
 
-def _hyperedge_fields(edge: Json) -> Json:
+def _hyperedge_fields(edge: _Json) -> _Json:
     fields = {name: edge.pop(name, None) for name in ("id", "label", "weight")}
     fields["salience"] = edge.get("salience")
-    if isinstance(own := edge.get(OWN_FIELDS), dict):
+    if isinstance(own := edge.get(_OWN_FIELDS), dict):
         return own | fields
-    return fields | {"kind": edge.get("type"), "metadata": {SCE_KEYS: edge}}
+    return fields | {"kind": edge.get("type"), "metadata": {_SCE_KEYS: edge}}
 
 
-def _take_string(record: Json, key: str) -> str | None:
+def _take_string(record: _Json, key: str) -> str | None:
     value = record.pop(key, None)
     is_text = value is None or isinstance(value, str)
     return value if is_text else json.dumps(value, ensure_ascii=False)
@@ -194,7 +194,7 @@ def sce_text(graph: Snapshot, name: str) -> str:
             "hyperedges": [_hyperedge(edge, nodes) for edge, nodes in groups if len(nodes) > 1],
         },
         "chatHistory": [
-            {**node.metadata[MESSAGE_KEYS], "role": node.speaker, "content": node.text}
+            {**node.metadata[_MESSAGE_KEYS], "role": node.speaker, "content": node.text}
             for node in messages
         ],
         "auditLogs": [],
@@ -208,7 +208,7 @@ def _messages(graph: Snapshot) -> list[Node]:
     """The turns that came from SCE's chat. One that has been linked since stays a node."""
     linked = {end for s in graph.synapses if s.created for end in (s.source, s.target)}
     linked.update(member for edge in graph.hyperedges if edge.created for member in edge.members)
-    turns = (node for node in graph.nodes if isinstance(node.metadata.get(MESSAGE_KEYS), dict))
+    turns = (node for node in graph.nodes if isinstance(node.metadata.get(_MESSAGE_KEYS), dict))
     return [node for node in turns if node.id not in linked]
 
 
@@ -221,7 +221,7 @@ def _idle_entities(graph: Snapshot, messages: set[str]) -> set[str]:
     return {node.id for node in graph.nodes if ids.entity_key(node.id) is not None} - needed
 
 
-def _node(node: Node) -> Json:
+def _node(node: Node) -> _Json:
     core = {"id": node.id, "label": node.label, "content": node.text}
     if (keys := _keys_of(node)) is not None:
         return core | keys | core
@@ -235,7 +235,7 @@ def _node(node: Node) -> Json:
     }
 
 
-def _synapse(synapse: Synapse) -> Json:
+def _synapse(synapse: Synapse) -> _Json:
     core = {"source": synapse.source, "target": synapse.target, "weight": synapse.total_weight}
     if (keys := _keys_of(synapse)) is not None:
         return core | keys | core
@@ -243,23 +243,23 @@ def _synapse(synapse: Synapse) -> Json:
     return core | {"coActivations": 0} | own
 
 
-def _hyperedge(edge: Hyperedge, members: list[str]) -> Json:
+def _hyperedge(edge: Hyperedge, members: list[str]) -> _Json:
     core = {"id": edge.id, "nodes": members, "weight": edge.weight, "label": edge.label}
     if (keys := _keys_of(edge)) is not None:
         return core | keys | core
     return core | {"salience": edge.salience} | _type_and_fields(edge, _HYPEREDGE_TYPES)
 
 
-def _keys_of(record: Record) -> Json | None:
-    keys = record.metadata.get(SCE_KEYS)
+def _keys_of(record: Record) -> _Json | None:
+    keys = record.metadata.get(_SCE_KEYS)
     return keys if isinstance(keys, dict) else None
 
 
-def _type_and_fields(record: Record, types: list[str], *names: str) -> Json:
+def _type_and_fields(record: Record, types: list[str], *names: str) -> _Json:
     fields: dict[str, Any] = {n: getattr(record, n) for n in ("kind", *names, "origin", "metadata")}
     return {
         "type": record.kind if record.kind in types else types[0],
-        OWN_FIELDS: {name: value for name, value in fields.items() if value not in (None, (), {})},
+        _OWN_FIELDS: {name: value for name, value in fields.items() if value not in (None, (), {})},
     }
 
 

@@ -14,7 +14,7 @@ from workbench.formats.file import Options
 from workbench.formats.tables import dates, numbers
 from workbench.formats.tables.table import Cells, Table, words_of
 
-Content = Literal[
+_Content = Literal[
     "nothing", "numbers", "dates", "times", "flags", "vectors", "lists", "objects", "prose", "names"
 ]
 
@@ -23,7 +23,7 @@ _CODE_WORDS = frozenset("id code zip postcode phone tel mobile sku isbn version"
 _CODE = re.compile(r"0\d|\+\d{7}|\d{16}")
 _AMOUNT = re.compile(r"[A-Z]{3} [\d.,]+|[\d., ]+ (?:[A-Z]{3}|kr|[kcm]?[gml]|h|min|s)")
 _DIGIT = re.compile(r"\d")
-_LETTER = re.compile(r"[^\W\d_]")
+LETTER = re.compile(r"[^\W\d_]")
 
 
 def is_prose(text: str) -> bool:
@@ -34,7 +34,7 @@ def is_prose(text: str) -> bool:
 
 
 def is_name(value: object) -> bool:
-    if not isinstance(value, str) or is_prose(value) or not _LETTER.search(value):
+    if not isinstance(value, str) or is_prose(value) or not LETTER.search(value):
         return False
     if not _DIGIT.search(value):
         return value.lower() not in ("n/a", "#n/a")
@@ -50,11 +50,11 @@ def from_json(value: Any) -> Any:
     return value
 
 
-def content_of(sample: list[Any]) -> Content:
+def _content_of(sample: list[Any]) -> _Content:
     values = [value for value in sample if not numbers.stands_for_nothing(value)] or sample
     if not values:
         return "nothing"
-    tests: dict[Content, Callable[[Any], object]] = {
+    tests: dict[_Content, Callable[[Any], object]] = {
         "flags": lambda v: isinstance(v, bool) or (isinstance(v, str) and v[:6].lower() in FLAGS),
         "numbers": numbers.is_number,
         "dates": dates.is_date,
@@ -84,8 +84,8 @@ class Values:
     options: Options
 
     @cached_property
-    def contents(self) -> dict[str, Content]:
-        return {column: content_of(self.table.sample(column)) for column in self.table.columns}
+    def contents(self) -> dict[str, _Content]:
+        return {column: _content_of(self.table.sample(column)) for column in self.table.columns}
 
     def typed(self, column: str) -> Cells:
         """For metadata. What is a code, or could be read in two ways, stays text."""

@@ -43,9 +43,6 @@ _FIELD_ROLES = {"entities": "entity", "aliases": "alias"}
 _TIME_WORDS = frozenset(("date", "time", "timestamp", "datetime", "at", "datum"))
 
 
-# The roles given so far to a table's columns.
-
-
 class Casting:
     """It starts with the user's choices. A column keeps the first role that it is given."""
 
@@ -141,7 +138,7 @@ def drop_derived(table: Table) -> None:
     }
 
 
-def cast_own_columns(casting: Casting) -> None:
+def _cast_own_columns(casting: Casting) -> None:
     if not is_own(casting.table):
         return
     is_of_nodes = "text" in casting.table.columns
@@ -155,7 +152,7 @@ def cast_own_columns(casting: Casting) -> None:
 # Telling whether a table lists edges, and the roles of its columns if it does.
 
 
-def cast_edges(casting: Casting) -> bool:
+def _cast_edges(casting: Casting) -> bool:
     """Whether it is an edge list."""
     _cast_ends(casting)
     if not (casting.first("from") and casting.first("to")):
@@ -314,13 +311,13 @@ def _holds_shares(casting: Casting, column: str) -> bool:
     return len(shares) == len(cells) and not set(shares) <= {0, 1}
 
 
-# Telling each column's role from its name and its values.
+# The roles in any other table.
 
 
 def cast(values: Values) -> Casting:
     casting, table = Casting(values), values.table
-    cast_own_columns(casting)
-    if not cast_edges(casting):
+    _cast_own_columns(casting)
+    if not _cast_edges(casting):
         if table.has_fields:
             _cast_fields(casting)
         else:

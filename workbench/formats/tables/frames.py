@@ -31,9 +31,6 @@ _FRAMES: dict[str, Callable[[Index], pl.DataFrame]] = {
 _FORMULA = r"^['\s\p{Cc}\p{Cf}]*[=+\-@\t\r＝＋－＠]"
 
 
-# Data frames and Parquet files.
-
-
 def is_frame(value: object) -> bool:
     is_polars = isinstance(value, pl.DataFrame | pl.LazyFrame)
     return is_polars or is_instance(value, "pandas", "DataFrame")

@@ -7,7 +7,7 @@ from itertools import chain
 from typing import Any
 
 from workbench.formats.file import options_of
-from workbench.formats.tables.cells import is_name
+from workbench.formats.tables.cells import LETTER, is_name
 from workbench.formats.tables.numbers import number_in
 from workbench.formats.tables.table import (
     END_NAMES,
@@ -28,7 +28,6 @@ Line = tuple[int, list[str]]
 """A row's number as the user sees it, and its cells."""
 
 _LINES_SEARCHED = 30
-_LETTER = re.compile(r"[^\W\d_]")
 _FENCE = re.compile(r"```\w*")
 _NUMBER_OR_DATE = re.compile(r"-?\d[-\d.,/: ]*")
 _YEAR = re.compile(r"(19|20)\d\d")
@@ -36,10 +35,7 @@ _WHOLE = re.compile(r"\d+\.0")
 _WIDE_NUMBER = re.compile(r"[\d.,\uff0b-\uff0e\uff10-\uff19]+")
 
 
-# Edge lists that have no header row.
-
-
-def edge_header(rows: Sequence[list[str]], chosen: Mapping[str, str]) -> list[str] | None:
+def _edge_header(rows: Sequence[list[str]], chosen: Mapping[str, str]) -> list[str] | None:
     """The names that these rows lack, if the first is an edge like the rest. `chosen` are roles."""
     first, named = rows[0], set(map(plain_name, chosen))
     width = len(list(filter(None, first)))
@@ -57,7 +53,7 @@ def edge_header(rows: Sequence[list[str]], chosen: Mapping[str, str]) -> list[st
     return None
 
 
-def numbers_the_ends(chosen: Mapping[str, str], first: list[str]) -> bool:
+def _numbers_the_ends(chosen: Mapping[str, str], first: list[str]) -> bool:
     """Whether the user gave both ends as "column 1" and the like, which this row does not name."""
     places = {f"column{number}" for number, cell in enumerate(first, 1) if cell}
     numbered = places - set(map(plain_name, first))
@@ -80,9 +76,6 @@ def _is_an_id(cell: str) -> bool:
     return cell.isdigit() if number_in(cell) is not None else is_name(cell)
 
 
-# Finding the table in a grid of text cells, as people lay them out.
-
-
 def table_in(lines: Iterable[Line], cite: Callable[[int], str], **settings: Any) -> Table:
     filled = [
         (number, [cell if cell.isascii() else _tidy(cell) for cell in cells])
@@ -99,15 +92,15 @@ def table_in(lines: Iterable[Line], cite: Callable[[int], str], **settings: Any)
     header = filled[start][1]
     options = options_of(table.file) if table.file else None
     chosen = options.columns if options else {}
-    if names := edge_header([cells for _, cells in filled[start:]], chosen):
+    if names := _edge_header([cells for _, cells in filled[start:]], chosen):
         table.notes.append(
             f"Read it as an edge list without a header, with the columns {', '.join(names)}. If it "
             "is none, add a row of column names above it."
         )
         header, body = names, filled[start:]
-    elif options and not options.is_for_many and numbers_the_ends(chosen, header):
+    elif options and not options.is_for_many and _numbers_the_ends(chosen, header):
         header, body = [], filled[start:]
-    elif any(map(_LETTER.search, header)):
+    elif any(map(LETTER.search, header)):
         body = [line for line in filled[start + 1 :] if len(header) == 1 or line[1] != header]
         if body and (odd := _value_among(header)):
             table.notes.append(
@@ -197,4 +190,4 @@ def _heads_numbers(rows: list[list[str]]) -> bool:
 
 
 def _are_names(cells: list[str]) -> bool:
-    return all(len(cell) < 80 and _LETTER.search(cell) for cell in cells)
+    return all(len(cell) < 80 and LETTER.search(cell) for cell in cells)

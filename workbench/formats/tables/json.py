@@ -23,9 +23,6 @@ TOP = "top"
 _WRAPPERS = frozenset("data items records rows results values entries documents objects".split())
 
 
-# Chat messages, as the interfaces of language models and their data sets write them.
-
-
 def conversation_in(item: object) -> tuple[list[Any], dict[str, Any]] | None:
     """The messages, and whatever else is said about them. `None` if this is no conversation."""
     if not isinstance(item, Mapping):
@@ -37,15 +34,15 @@ def conversation_in(item: object) -> tuple[list[Any], dict[str, Any]] | None:
 
 
 def _are_messages(items: list[Any]) -> bool:
-    return all(isinstance(item, Mapping) for item in items) and any(map(is_message, items))
+    return all(isinstance(item, Mapping) for item in items) and any(map(_is_message, items))
 
 
-def is_message(item: Mapping[Any, Any]) -> bool:
+def _is_message(item: Mapping[Any, Any]) -> bool:
     names = set(map(plain_name, item))
     return bool(names & _SPEAKERS and names & _CONTENTS)
 
 
-def as_turn(message: Mapping[Any, Any]) -> tuple[dict[Any, Any], bool]:
+def _as_turn(message: Mapping[Any, Any]) -> tuple[dict[Any, Any], bool]:
     """The message with its content as text, and whether a part, such as an image, had none."""
     turn = dict(message)
     keys = {plain_name(key): key for key in message}
@@ -73,9 +70,6 @@ def _texts(part: Any) -> list[str | None]:
         )
         return [f"Calls {part['name']}({shown})"]
     return [None]
-
-
-# Finding the tables in JSON values and dicts.
 
 
 def has_text(item: object) -> bool:
@@ -107,11 +101,11 @@ def _introduced(said: list[Any], about: dict[str, Any]) -> list[Any]:
 
 
 def _table(items: Placed, file: File | None, part: str, conversations: list[str]) -> Table:
-    is_chat = bool(conversations) or any(is_message(row) for _, row in items[:20])
+    is_chat = bool(conversations) or any(_is_message(row) for _, row in items[:20])
     rows, partial = [], []
     for number, (place, row) in enumerate(items):
         if is_chat:
-            row, has_other_parts = as_turn(row)
+            row, has_other_parts = _as_turn(row)
             partial += [number] if has_other_parts else []
         if not file and is_too_deep(row):
             raise too_deep(place)
@@ -143,7 +137,7 @@ def tables_of_json(file: File, value: Any, part: str = "") -> list[Table]:
     if isinstance(value, dict) and (found := conversation_in(value)):
         placed = [(cite(number), turn) for number, turn in enumerate(_introduced(*found), 1)]
         return [_table(placed, file, part, [""] * len(placed))]
-    items = rows_in(value) if isinstance(value, dict) else value
+    items = _rows_in(value) if isinstance(value, dict) else value
     if items is None and (tables := _wrapped(file, value)):
         return tables
     listed = enumerate(items if isinstance(items, list) else [value], 1)
@@ -156,7 +150,7 @@ def _is_grid(value: object) -> bool:
     return not any(isinstance(cell, dict) for row in value for cell in row)
 
 
-def rows_in(value: Mapping[Any, Any]) -> list[Any] | None:
+def _rows_in(value: Mapping[Any, Any]) -> list[Any] | None:
     """The rows of an object that holds them by column or by id. `None` for any other."""
     members = list(value.values())
     if isinstance(value.get("columns"), list) and _is_grid(value.get("data")):

@@ -34,9 +34,6 @@ _IDENTIFYING = ("id", "title", "entity", "alias", "at", "speaker", "metadata")
 _LONGEST_LABEL = 1_000
 
 
-# What the rows of passages and of edges have in common.
-
-
 def written(value: Any) -> str:
     """A cell as it reads in a sentence."""
     if isinstance(value, str):
@@ -180,7 +177,7 @@ def thread_of_file(file: File) -> str:
     return _marked(document_of(file).rpartition("/")[2], document_of(file))
 
 
-def threads(casting: Casting) -> list[str]:
+def _threads(casting: Casting) -> list[str]:
     """One for each row; empty where the row is no turn, or is left to the shared dialogue."""
     table, column, speaker = casting.table, casting.first("thread"), casting.first("speaker")
     given = [""] * len(table.places)
@@ -219,7 +216,7 @@ def _marked(label: str, identity: object) -> str:
 # When each row happened.
 
 
-def moments(casting: Casting) -> tuple[dict[int, date], set[int]]:
+def _moments(casting: Casting) -> tuple[dict[int, date], set[int]]:
     """Each row's time, and the rows whose cells say more than that time does."""
     table, columns = casting.table, casting.having("at")
     clocks = list(filter(casting.holds("times"), columns))
@@ -245,7 +242,7 @@ def moments(casting: Casting) -> tuple[dict[int, date], set[int]]:
     return found, set(range(len(table.places)) if is_more else unread)
 
 
-def fill_gaps(found: dict[int, date], threads: list[str]) -> list[int]:
+def _fill_gaps(found: dict[int, date], threads: list[str]) -> list[int]:
     """Give an untimed turn the time of its neighbour, or it would be ordered after all others."""
     latest = {threads[row]: found[row] for row in sorted(found, reverse=True)}
     filled = []
@@ -258,7 +255,7 @@ def fill_gaps(found: dict[int, date], threads: list[str]) -> list[int]:
     return filled
 
 
-# Rows as passages.
+# A row's record, names and written cells.
 
 
 def read_passages(casting: Casting) -> Batch:
@@ -269,8 +266,8 @@ class _Passages:
     def __init__(self, casting: Casting) -> None:
         self.casting, self.table, self.roles = casting, casting.table, casting.roles
         self.keys = Keys(self.table)
-        self.moments, self.said_more = moments(casting)
-        self.threads = threads(casting)
+        self.moments, self.said_more = _moments(casting)
+        self.threads = _threads(casting)
         self.is_name = cache(is_name)
         self.is_own = column_roles.is_own(self.table)
         self.beside_text = columns_beside_text(casting)
@@ -282,7 +279,7 @@ class _Passages:
             if self.table.has_fields and why != CHOSEN and column.strip().lower() not in FIELDS
         }
         if casting.first("speaker") and not self.table.has_fields:
-            filled = fill_gaps(self.moments, self.threads)
+            filled = _fill_gaps(self.moments, self.threads)
             self.table.note("Gave a turn without a time that of its neighbour", filled)
 
     def entries(self) -> Iterator[Entry]:

@@ -17,9 +17,6 @@ Cells = dict[int, Any]
 _SAMPLE_SIZE = 200
 
 
-# Rows and columns, from whichever format.
-
-
 @dataclass
 class Table:
     """`places` cites each row, and `part` names a sheet or a list within the file.
@@ -126,7 +123,7 @@ def distinct_names(header: Iterable[str]) -> list[str]:
 # The parts that a column can play.
 
 
-ROLES = (
+_ROLES = (
     "text",
     "title",
     "id",
@@ -206,10 +203,10 @@ UNDIRECTED_ENDS = ("node1", "nodea")
 
 def check_roles(columns: Mapping[str, str]) -> None:
     for column, role in columns.items():
-        if role_named(role) not in ROLES:
+        if role_named(role) not in _ROLES:
             raise InvalidInputError(
                 f"columns gives {column!r} the unknown role {role!r}."
-                f"{checks.suggestion(str(role).lower(), ROLES)} The roles are {', '.join(ROLES)}."
+                f"{checks.suggestion(str(role).lower(), _ROLES)} The roles are {', '.join(_ROLES)}."
             )
 
 
