@@ -68,7 +68,9 @@ class SqliteReader(Reader):
 
     def synapses_between(self, a: str, b: str) -> dict[int, Synapse]:
         keys = self.node_key(a), self.node_key(b)
-        return self._records(SYNAPSES, "r.source IN (?, ?) AND r.target IN (?, ?)", *keys, *keys)
+        # As a plain condition, SQLite would rather scan the workspace's synapses.
+        between = "SELECT key FROM synapses WHERE source IN (?, ?) AND target IN (?, ?)"
+        return self._records(SYNAPSES, f"r.key IN ({between})", *keys, *keys)
 
     def groups_with(self, *node_ids: str, **equal: object) -> dict[int, Hyperedge]:
         also = " AND EXISTS (SELECT 1 FROM members WHERE hyperedge = m.hyperedge AND node = ?)"
