@@ -123,7 +123,7 @@ def distinct_names(header: Iterable[str]) -> list[str]:
 # The parts that a column can play.
 
 
-_ROLES = (
+ROLES = (
     "text",
     "title",
     "id",
@@ -203,10 +203,10 @@ UNDIRECTED_ENDS = ("node1", "nodea")
 
 def check_roles(columns: Mapping[str, str]) -> None:
     for column, role in columns.items():
-        if role_named(role) not in _ROLES:
+        if role_named(role) not in ROLES:
             raise InvalidInputError(
                 f"columns gives {column!r} the unknown role {role!r}."
-                f"{checks.suggestion(str(role).lower(), _ROLES)} The roles are {', '.join(_ROLES)}."
+                f"{checks.suggestion(str(role).lower(), ROLES)} The roles are {', '.join(ROLES)}."
             )
 
 
