@@ -188,7 +188,9 @@ class SqliteReader(Reader):
         # A store that is open for reading may be of an older format.
         if table.since > 1 and self._value("PRAGMA user_version") < table.since:
             return {}
-        query = f"{select_from(table)} WHERE r.workspace = ? AND {condition}"
+        # The plus keeps SQLite from scanning the whole workspace for rows that are given by key.
+        workspace = "+r.workspace" if condition.startswith("r.key IN") else "r.workspace"
+        query = f"{select_from(table)} WHERE {workspace} = ? AND {condition}"
         # Sorted here, since ORDER BY would tempt SQLite away from the best index.
         return table.decode(sorted(self._rows(query, self.workspace, *values)))
 
