@@ -141,9 +141,8 @@ class _Selection:
 
 def _is_one_fact(node: Node, copy: Node) -> bool:
     """January's "Rent, 900" is not February's, but a long passage in two files was copied."""
-    is_same_place = (node.file or node.source) == (copy.file or copy.source)
     is_copied = len(node.text) >= _SHORT and all(name.role != "cell" for name in node.names)
-    return node.metadata == copy.metadata and (is_same_place or is_copied)
+    return node.metadata == copy.metadata and (node.file == copy.file or is_copied)
 
 
 # How far a result can be relied on: how well it matches, times how sound a memory it is.
