@@ -91,7 +91,7 @@ def _members(cls, prefix):
         members |= dict.fromkeys([*inspect.get_annotations(base), *_assigned(base)]) | members
         members |= vars(base)
     theirs = {n for base in cls.__mro__ if not _is_ours(base) for n in vars(base)}
-    for name in members.keys() - theirs - set(getattr(cls, "_hidden", ())):
+    for name in members.keys() - theirs:
         value = members[name]
         if name.startswith("_"):
             continue

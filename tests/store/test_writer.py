@@ -4,6 +4,7 @@ import pytest
 
 import workbench as wb
 from tests.store.helpers import graph_of, pairs, rankings_of
+from workbench.engine import engine_of
 
 
 @pytest.fixture
@@ -103,3 +104,22 @@ def test_a_group_that_shrinks_to_another_gives_way_to_it(abcd):
     abcd.group(["a", "b"], weight=0.5)
     abcd.forget("c")
     assert groups(abcd) == [("ab", 0.5)]
+
+
+def test_the_work_of_a_write_does_not_grow_with_the_links_of_others(memory):
+    def steps_to_link_and_edit(number):
+        steps = []
+        with engine_of(memory).store.database.connection() as db:
+            db.set_progress_handler(lambda: steps.append(1), 10)
+            memory.group([memory.add("One", id=f"a{number}"), memory.add("Two", id=f"b{number}")])
+            memory.link(f"a{number}", f"b{number}")
+            memory.update(f"a{number}", text="Three")
+            db.set_progress_handler(None, 0)
+        return len(steps)
+
+    alone = steps_to_link_and_edit(1)
+    for number in range(300):
+        ends = [memory.add("Tea", id=f"{end}{number}") for end in "xy"]
+        memory.link(*ends)
+        memory.group(ends)
+    assert steps_to_link_and_edit(2) < 1.2 * alone

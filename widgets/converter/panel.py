@@ -11,7 +11,7 @@ import ipywidgets
 
 from workbench.errors import InvalidInputError, WorkbenchError
 from workbench.formats.batch import Column
-from workbench.ingest.report import IngestReport, printable
+from workbench.ingest.report import IngestReport, general_notes, printable
 from workbench.memory import Memory
 from workbench.text.words import counted
 from workbench.widgets import bundle
@@ -201,7 +201,9 @@ class Converter(Panel):
         files = counted(len(report.files) - len(report.skipped), "file")
         found = f"Preview: {counted(len(report.ids), 'passage')} from {files}"
         found += f", and {len(report.skipped):,} skipped." if report.skipped else "."
-        self._summary = " ".join([found, *preview.limits, *report._notes]) if is_read else ""
+        self._summary = (
+            " ".join([found, *preview.limits, *general_notes(report)]) if is_read else ""
+        )
         self._status.value = ""
         self._follow()
         self._button.disabled = not is_read

@@ -175,6 +175,11 @@ class Benchmark:
         """Those of every corpus, in order."""
         return [question for corpus in self._corpora for question in corpus.questions]
 
+    @property
+    def corpora(self) -> Sequence[Any]:
+        """What goes into each memory: its `passages`, as dicts, and its `questions`."""
+        return self._corpora
+
     def slice(self, questions: int, *, passages: int | None = None) -> "Benchmark":
         """A fixed part of the first corpus: some questions, their gold, and other passages.
 

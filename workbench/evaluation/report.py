@@ -178,6 +178,15 @@ class Report:
         """The rows of `differences()` with a loss, the largest first."""
         return self.differences().filter(pl.col("gain") < 0)
 
+    def case(self, question: str) -> Any:
+        """The `question` with this id, and the `memory` that it was asked of.
+
+        >>> import workbench as wb
+        >>> wb.compare("demo", embedder=None).case("q01").question.id
+        'q01'
+        """
+        return case_of(self, question)
+
     def trace(self, question: str, method: str | None = None) -> Trace:
         """A question's trace, with as many passages as `metric` looks at."""
         case, name = case_of(self, question), method_named(self, method)

@@ -232,3 +232,8 @@ class IngestReport:
 def printable(text: str) -> str:
     """A file's name may hold bytes that are no text, which could not be shown."""
     return text.encode(errors="backslashreplace").decode()
+
+
+def general_notes(report: IngestReport) -> Sequence[str]:
+    """Those that are about no one file."""
+    return report._notes
