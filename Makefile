@@ -4,7 +4,7 @@ BIN := $(abspath $(VENV))/bin
 READY := $(VENV)/.installed
 STAGE := build/lint
 
-.PHONY: lab test lint eval eval-learning notebooks
+.PHONY: lab test quick lint eval eval-learning notebooks
 
 lab: $(READY)
 	$(BIN)/jupyter lab notebooks/01-quick-start.ipynb $(if $(filter 0,$(shell id -u)),--allow-root) $(ARGS)
@@ -12,6 +12,9 @@ lab: $(READY)
 # A notebook's cells must share a process, and PyTorch would give each process every core.
 test: $(READY)
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
+
+quick: $(READY)
+	$(MAKE) test ARGS="--quick -q -rfE tests $(ARGS)"
 
 # mypy and import-linter cannot see that widgets/ installs as workbench.widgets, so they read a
 # copy in the installed layout.

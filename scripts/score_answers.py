@@ -2,7 +2,7 @@
 
 Usage: python -m scripts.score_answers [--fit]
 
-The tables use the weights in workbench/answer/support.py. `--fit` prints new ones, from the first
+The tables use the weights in answer/abstention.py. `--fit` prints new ones, from the first
 half of each set alone. The cross-encoder's logits are kept in the cache folder.
 """
 
@@ -21,11 +21,11 @@ import polars as pl
 import workbench as wb
 from tests.answer import claims
 from tests.answer.unanswerable import UNANSWERABLE
-from workbench.answer import support
+from workbench.answer import abstention
+from workbench.answer.abstention import MIN_SUPPORT, WEIGHTS, combined
 from workbench.answer.calibration import auroc, share_reaching
 from workbench.answer.citations import check_citations
 from workbench.answer.evidence import Grounds
-from workbench.answer.support import MIN_SUPPORT, WEIGHTS, combined
 from workbench.encoders import cross_encoder
 from workbench.evaluation.benchmark import Question, corpora_of
 from workbench.evaluation.metrics import interval
@@ -102,9 +102,9 @@ def measure(embedder: Any) -> pl.DataFrame:
     for kind, is_first, question, memory, gone in _cases(embedder):
         where = (lambda node, gone=gone: node.id not in gone) if gone else None
         evidence = Grounds.of(memory.recall(question, where=where)).evidence
-        found = support.by_words(evidence) if evidence.passages else {}
+        found = abstention.by_words(evidence) if evidence.passages else {}
         if embedder is not None and found:
-            found |= support.by_model(evidence, _logits)[0]
+            found |= abstention.by_model(evidence, _logits)[0]
         rows.append(
             {"set": kind, "first": is_first, "question": question, "any": bool(found), **found}
         )

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 import threading
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,13 +17,33 @@ from workbench.index.live import LiveIndex
 
 # The tests of what a memory gives back. Those that take `memory` run in both of its storages.
 REOPENED = ("recall", "answer", "learning", "evaluation", "export", "test_memory.py")
+# Left out by --quick: these start a browser, a server or many processes, or score whole sets.
+SLOW = """
+    browser faults parallel speed test_examples test_floors test_fresh_build test_learning_figures
+    test_real_ollama test_support_floor
+""".split()
 
 
 def pytest_addoption(parser):
     parser.addoption("--reopened", action="store_true", help="every test, on saved indexes only")
+    parser.addoption("--quick", action="store_true", help="no browser, model or cluster")
 
 
-def pytest_configure():
+class NoModels:
+    """Skips a test at the moment that it would load one."""
+
+    def find_spec(self, name, *_):
+        if name == "sentence_transformers":
+            pytest.skip("needs a model")
+
+
+def pytest_ignore_collect(collection_path, config):
+    return (config.getoption("quick") and collection_path.stem in SLOW) or None
+
+
+def pytest_configure(config):
+    if config.getoption("quick"):
+        sys.meta_path.insert(0, NoModels())
     # A shell starts a background job with SIGINT ignored, and its children would inherit that.
     signal.signal(signal.SIGINT, signal.default_int_handler)
 

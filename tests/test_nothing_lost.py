@@ -25,7 +25,7 @@ from hypothesis.stateful import (
 import workbench as wb
 from tests.fakes import fixed_clock
 from tests.store.helpers import bytes_of, stored_ids
-from workbench.index import saving
+from workbench.index import saved_index
 
 TOPICS = {
     "kiln": "The kiln is fired weekly by {}, who stacks its shelves with care.",
@@ -267,9 +267,11 @@ class Use(RuleBasedStateMachine):
         assert self.memory.check() + self.memory.verify_audit() == []
 
 
-@pytest.mark.parametrize("worth_saving", [saving.WORTH_SAVING, 1], ids=["built", "saved index"])
+@pytest.mark.parametrize(
+    "worth_saving", [saved_index.WORTH_SAVING, 1], ids=["built", "saved index"]
+)
 def test_only_forgetting_destroys_and_it_leaves_nothing(worth_saving, monkeypatch):
-    monkeypatch.setattr(saving, "WORTH_SAVING", worth_saving)
+    monkeypatch.setattr(saved_index, "WORTH_SAVING", worth_saving)
     quick = settings(
         max_examples=15,
         stateful_step_count=30,

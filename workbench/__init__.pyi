@@ -6,8 +6,8 @@ from . import simulation as simulation
 from . import widgets as widgets
 from .agent.agent import Agent as Agent
 from .agent.agent import Task as Task
+from .agent.approval import Ticket as Ticket
 from .agent.plan import Plan as Plan
-from .agent.ticket import Ticket as Ticket
 from .agent.tool import Tool as Tool
 from .answer.ask import Answer as Answer
 from .answer.chat import Chat as Chat

@@ -15,11 +15,11 @@ from numpy.typing import ArrayLike
 
 from workbench import checks
 from workbench.answer import calibration
+from workbench.answer.abstention import JudgeSpec
 from workbench.answer.ask import Answer, Model, answer_from
 from workbench.answer.chat import Chat
 from workbench.answer.evidence import with_limits
 from workbench.answer.personas import Personas
-from workbench.answer.support import JudgeSpec
 from workbench.encoders.embedder import Embedder, EmbedderSpec, vectorizer_for
 from workbench.engine import Engine, engine_of
 from workbench.errors import InvalidInputError, UnknownIdError
@@ -40,7 +40,7 @@ from workbench.ingest.writing import edited
 from workbench.learning import attention, stats, turn
 from workbench.learning.consolidation import Consolidation, consolidate
 from workbench.learning.feedback import archive, downscale, pin, resolve_conflict, restore, reward
-from workbench.learning.ledger import Ledger, open_ledger
+from workbench.learning.learned_state import Ledger, open_ledger
 from workbench.learning.springs import Springs, springs_of
 from workbench.llm.templates import Prompts
 from workbench.parallel.workers import ExecutorSpec, workers_of

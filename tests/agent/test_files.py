@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import workbench as wb
 from tests.agent.helpers import plan
-from workbench.agent.system_tools import diff_of
+from workbench.agent.file_tool import diff_of
 
 lines = st.lists(st.sampled_from(["a\n", "b\n", "c\n", "\n"]), max_size=30)
 

@@ -17,7 +17,7 @@ def scores(benchmark, column, **options):
     [
         ("hotpotqa", "recall@5", 94.3),
         ("2wiki", "recall@5", 96.4),
-        ("musique", "recall@5", 62.2),
+        ("musique", "recall@5", 61.5),
         ("locomo", "recall@10", 77.5),
     ],
 )

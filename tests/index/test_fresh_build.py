@@ -12,7 +12,7 @@ import workbench as wb
 from tests.fakes import WordEmbedder, fixed_clock
 from tests.store.helpers import graph_of, rankings_of
 from workbench.engine import engine_of
-from workbench.index import saving
+from workbench.index import saved_index
 from workbench.store.tables import ENTITY_RULES
 
 SENTENCES = [
@@ -134,7 +134,11 @@ class History:
 
 @pytest.mark.parametrize(
     ("embedder", "worth_saving"),
-    [(None, saving.WORTH_SAVING), (WordEmbedder(), saving.WORTH_SAVING), (WordEmbedder(), 50)],
+    [
+        (None, saved_index.WORTH_SAVING),
+        (WordEmbedder(), saved_index.WORTH_SAVING),
+        (WordEmbedder(), 50),
+    ],
     ids=["words", "vectors", "snapshots"],
 )
 @settings(
@@ -146,7 +150,7 @@ class History:
 )
 @given(plan=st.lists(st.tuples(steps, st.booleans()), min_size=12, max_size=30))
 def test_any_history_equals_a_fresh_build(embedder, worth_saving, monkeypatch, plan):
-    monkeypatch.setattr(saving, "WORTH_SAVING", worth_saving)
+    monkeypatch.setattr(saved_index, "WORTH_SAVING", worth_saving)
     with tempfile.TemporaryDirectory() as folder:
         history = History(Path(folder, "team.db"), embedder)
         with history.open() as watcher:

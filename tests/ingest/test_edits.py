@@ -7,7 +7,7 @@ import pytest
 
 import workbench as wb
 from tests.store.helpers import bytes_of, pairs, stored_ids
-from workbench.index import saving
+from workbench.index import saved_index
 
 pytestmark = pytest.mark.usefixtures("in_a_folder")
 
@@ -28,7 +28,7 @@ def write(name, text):
 
 @pytest.fixture
 def memory(monkeypatch, tmp_path):
-    monkeypatch.setattr(saving, "WORTH_SAVING", 1)
+    monkeypatch.setattr(saved_index, "WORTH_SAVING", 1)
     with wb.Memory(tmp_path / "team.db", embedder=None) as on_disk:
         yield on_disk
 

@@ -59,7 +59,7 @@ def test_a_backup_replaces_a_file_only_when_told(original, tmp_path):
 
 
 def test_a_replaced_backup_leaves_no_index_of_the_old_one(original, tmp_path, monkeypatch):
-    monkeypatch.setattr("workbench.index.saving.WORTH_SAVING", 1)
+    monkeypatch.setattr("workbench.index.saved_index.WORTH_SAVING", 1)
     target = tmp_path / "copy.db"
     with wb.Memory(target, embedder=None) as old:
         old.add("A quince.")

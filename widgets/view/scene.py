@@ -10,7 +10,7 @@ from workbench.graph import ids
 from workbench.index.index import Index
 from workbench.index.whole_graph import Communities, find_communities
 from workbench.memory import Memory
-from workbench.recall.assemble import context_of
+from workbench.recall.assemble_context import context_of
 from workbench.recall.results import Step
 from workbench.recall.trace import Trace, snapshot_of
 from workbench.recall.why_not import SLIDERS

@@ -13,7 +13,7 @@ import polars as pl
 
 from workbench import checks
 from workbench.agent import planner
-from workbench.agent.permissions import Checker, Limits, Registry
+from workbench.agent.approval import Ticket
 from workbench.agent.plan import (
     Plan,
     as_text,
@@ -24,9 +24,9 @@ from workbench.agent.plan import (
     remark,
     step_list,
 )
+from workbench.agent.plan_checks import Checker, Limits, Registry
 from workbench.agent.runner import Runner, as_interrupted, note_ids, observation_id
 from workbench.agent.task_log import Ledger
-from workbench.agent.ticket import Ticket
 from workbench.agent.tool import Tool, firewall_of, masked
 from workbench.answer.ask import Model
 from workbench.engine import engine_of

@@ -6,8 +6,8 @@ from typing import Any
 
 from workbench import checks
 from workbench.agent.memory_tools import listed, recalled
-from workbench.agent.permissions import Checker
 from workbench.agent.plan import Plan
+from workbench.agent.plan_checks import Checker
 from workbench.agent.tool import Tool, firewall_of
 from workbench.engine import engine_of
 from workbench.errors import InvalidInputError, PlanError

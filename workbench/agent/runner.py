@@ -6,10 +6,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
+from workbench.agent.approval import Ticket, refusal
 from workbench.agent.memory_tools import evidence_links, shortened, with_versions
-from workbench.agent.permissions import Checker, Ready
+from workbench.agent.plan_checks import Checker, Ready
 from workbench.agent.task_log import Ledger
-from workbench.agent.ticket import Ticket, refusal
 from workbench.agent.tool import Scope, Worker, call, explained, firewall_of, screened
 from workbench.engine import engine_of
 from workbench.errors import (

@@ -8,8 +8,15 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, timedelta
 
-from workbench.agent.permissions import Limits, Ready
-from workbench.agent.ticket import Ticket, has_receipt, leave_receipt, refusal, seal_of, ticket_for
+from workbench.agent.approval import (
+    Ticket,
+    has_receipt,
+    leave_receipt,
+    refusal,
+    seal_of,
+    ticket_for,
+)
+from workbench.agent.plan_checks import Limits, Ready
 from workbench.engine import engine_of
 from workbench.errors import TicketError, UnknownIdError
 from workbench.graph.tasks import HALTED, TaskRecord, TicketRow

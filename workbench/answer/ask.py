@@ -8,6 +8,7 @@ from html import escape
 from typing import Any
 
 from workbench import checks
+from workbench.answer.abstention import JudgeSpec, judge_for
 from workbench.answer.calibration import threshold_for
 from workbench.answer.citations import (
     Citation,
@@ -19,7 +20,6 @@ from workbench.answer.citations import (
 )
 from workbench.answer.evidence import Evidence, Grounds, store_of
 from workbench.answer.quoting import quote
-from workbench.answer.support import JudgeSpec, judge_for
 from workbench.errors import InvalidInputError, ModelError
 from workbench.llm import templates
 from workbench.llm.backend import ModelFunction

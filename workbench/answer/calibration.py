@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike
 
+from workbench.answer.abstention import MIN_SUPPORT, Judge, JudgeSpec, judge_for
 from workbench.answer.evidence import Grounds
-from workbench.answer.support import MIN_SUPPORT, Judge, JudgeSpec, judge_for
 from workbench.errors import InvalidInputError
 from workbench.recall.trace import Trace
 from workbench.store import audit

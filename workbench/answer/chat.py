@@ -9,13 +9,13 @@ from typing import Any, Protocol
 
 from workbench import checks
 from workbench.answer import chat_context
+from workbench.answer.abstention import JudgeSpec
 from workbench.answer.ask import Answer, Model, answer_from
 from workbench.answer.chat_history import ChatTurn, Conversation, Status
 from workbench.answer.chat_transcript import as_html, as_text
 from workbench.answer.citations import check_citations
 from workbench.answer.evidence import with_limits
 from workbench.answer.personas import Personas
-from workbench.answer.support import JudgeSpec
 from workbench.engine import HasEngine, engine_of
 from workbench.errors import InvalidInputError, ModelError, UnknownIdError, WorkbenchError
 from workbench.graph import ids

@@ -3,7 +3,7 @@
 import argparse
 from typing import Any
 
-from workbench.answer.support import WEIGHTS
+from workbench.answer.abstention import WEIGHTS
 from workbench.cli import commands
 from workbench.cli.commands import lab
 from workbench.evaluation.baselines import METHODS

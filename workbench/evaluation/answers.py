@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from workbench import checks
+from workbench.answer.abstention import JudgeSpec, judge_for
 from workbench.answer.ask import Answer, answer_from
 from workbench.answer.calibration import threshold_for
 from workbench.answer.evidence import store_of
-from workbench.answer.support import JudgeSpec, judge_for
 from workbench.errors import InvalidInputError
 from workbench.evaluation import metrics, report
 from workbench.evaluation.baselines import HYBRID, Lookup, Retriever

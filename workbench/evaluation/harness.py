@@ -38,7 +38,7 @@ from workbench.llm.calls import Call, blank, end_calls
 from workbench.llm.model import LLM, for_one_task, require_allowed_on
 from workbench.memory import Memory, memory_on
 from workbench.parallel.workers import HERE, Workers
-from workbench.recall.assemble import tokens_of
+from workbench.recall.assemble_context import tokens_of
 from workbench.recall.trace import Trace
 from workbench.safety.controls import halted_because
 from workbench.settings import Settings

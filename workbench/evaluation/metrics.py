@@ -97,7 +97,7 @@ def scores(results: pl.DataFrame, metric: str) -> pl.Series:
 def answer_scores(text: str, golds: Sequence[str]) -> tuple[float, float, float]:
     """Each from 0 to 100, against the gold answer that suits it best. Citation marks do not count.
 
-    >>> scores("It was Odile Ferrant [2].", ["Odile Ferrant"])
+    >>> answer_scores("It was Odile Ferrant [2].", ["Odile Ferrant"])
     (0.0, 66.66666666666667, 100.0)
     """
     said, wanted = _words(without_marks(text)), [words for gold in golds if (words := _words(gold))]

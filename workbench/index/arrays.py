@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
-from workbench.store.index_file import Arrays
+from workbench.store.array_file import Arrays
 from workbench.store.tables import Table
 
 K = TypeVar("K")

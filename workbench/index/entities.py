@@ -7,8 +7,8 @@ from typing import ClassVar
 from workbench.graph.records import Node
 from workbench.index.arrays import PART
 from workbench.index.bm25 import TermIndex
-from workbench.index.declarations import Rules
 from workbench.index.mentions import Entity, MentionIndex
+from workbench.index.own_names import Rules
 from workbench.text.names import Prose
 from workbench.text.words import STOP_WORDS
 

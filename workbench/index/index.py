@@ -25,17 +25,17 @@ from workbench.index.arrays import (
     whole,
 )
 from workbench.index.bm25 import TermIndex
-from workbench.index.declarations import Rules, SubjectIndex
+from workbench.index.dialogue import ThreadIndex
 from workbench.index.documents import DocumentIndex
 from workbench.index.entities import Entity, EntityIndex
 from workbench.index.guards import Guards
 from workbench.index.learned import LearnedIndex
 from workbench.index.nodes import NodeTable
+from workbench.index.own_names import Rules, SubjectIndex
 from workbench.index.synapses import HyperedgeIncidence, SynapseTable
-from workbench.index.threads import ThreadIndex
 from workbench.index.vectors import VectorIndex
+from workbench.store.array_file import Arrays
 from workbench.store.changes import Changes
-from workbench.store.index_file import Arrays
 from workbench.store.tables import ENTITY_RULES
 from workbench.store.transactions import unknown_node
 

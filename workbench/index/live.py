@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from datetime import datetime
 
 from workbench.index.index import Index
-from workbench.index.saving import Keeper
+from workbench.index.saved_index import Keeper
 from workbench.store.changes import Changes
 from workbench.store.interrupts import contextmanager
 from workbench.store.transactions import EmbedderInfo, Reader, Writer

@@ -18,7 +18,7 @@ from workbench.index.arrays import (
     on_shelf,
 )
 from workbench.index.bm25 import TermIndex
-from workbench.index.declarations import Declarations, Rules, declarations_of, text_for_names
+from workbench.index.own_names import Declarations, Rules, declarations_of, text_for_names
 from workbench.text.names import Prose, capitalised_runs, shouted_stop_words
 from workbench.text.words import count_terms, is_unspaced
 

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from workbench.graph.records import Node
 from workbench.index.arrays import ARRAY, PLAIN, Blobs, Codec, Form, on_shelf, records_of, whole
 from workbench.index.bm25 import Floats, Slots
-from workbench.store.index_file import Arrays
+from workbench.store.array_file import Arrays
 from workbench.store.tables import NODES
 
 Objects: TypeAlias = NDArray[np.object_]

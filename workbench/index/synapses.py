@@ -13,8 +13,8 @@ from workbench.graph.records import Hyperedge, Synapse
 from workbench.index.arrays import PART, SET, Blobs, Form, discard, on_shelf, records_of
 from workbench.index.bm25 import Floats
 from workbench.index.nodes import NodeTable
+from workbench.store.array_file import Arrays
 from workbench.store.changes import ID_PREFIX, NO_SYNAPSES, Changes, PlainSynapses
-from workbench.store.index_file import Arrays
 from workbench.store.tables import BONDS, HYPEREDGES, SYNAPSES
 
 R = TypeVar("R", Synapse, Bond, Hyperedge)

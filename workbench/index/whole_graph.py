@@ -13,11 +13,11 @@ import polars as pl
 from workbench.graph import ids
 from workbench.graph.records import Hyperedge, Node, Synapse
 from workbench.index import weights
-from workbench.index.declarations import BUILT_IN
+from workbench.index.dialogue import thread_of
 from workbench.index.entities import Entity
 from workbench.index.index import Index
 from workbench.index.live import LiveIndex
-from workbench.index.threads import thread_of
+from workbench.index.own_names import BUILT_IN
 from workbench.index.weights import TURNS, aboutness, link, specificity
 from workbench.settings import Settings
 from workbench.store.tables import NODES

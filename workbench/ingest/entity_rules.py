@@ -8,8 +8,8 @@ from workbench.errors import InvalidInputError, UnknownIdError
 from workbench.graph import ids
 from workbench.graph.provenance import Version
 from workbench.graph.records import EntityRule, Node
-from workbench.index.declarations import BUILT_IN
 from workbench.index.index import Index
+from workbench.index.own_names import BUILT_IN
 from workbench.store.tables import ENTITY_RULES, NODES
 from workbench.store.transactions import Writer
 from workbench.text.names import finder_for

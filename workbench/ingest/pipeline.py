@@ -22,7 +22,7 @@ from workbench.ingest.report import UNKNOWN_TYPE, IngestReport, Progress, Writte
 from workbench.ingest.writing import settle_cut, write_batches
 from workbench.parallel.workers import HERE, Workers
 from workbench.store import is_store
-from workbench.store.index_file import is_snapshot
+from workbench.store.array_file import is_snapshot
 from workbench.store.tables import ENTITY_RULES, FILES
 from workbench.store.workspace import Workspace
 

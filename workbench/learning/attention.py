@@ -7,7 +7,7 @@ from typing import Any
 from workbench import checks
 from workbench.dynamics import heat
 from workbench.errors import InvalidInputError, UnknownIdError
-from workbench.learning.ledger import Ledger
+from workbench.learning.learned_state import Ledger
 from workbench.recall.focus import anchors_of
 from workbench.recall.routes import exits_from
 

@@ -30,7 +30,7 @@ from workbench.ingest.edits import retire
 from workbench.ingest.embedding import Embedded, Embedding
 from workbench.ingest.report import Progress
 from workbench.learning import hebbian
-from workbench.learning.ledger import Ledger, open_ledger
+from workbench.learning.learned_state import Ledger, open_ledger
 from workbench.learning.turn import TURNS_KEPT
 from workbench.settings import Settings
 from workbench.store.tables import HYPEREDGES, RETENTIONS

@@ -9,7 +9,7 @@ from workbench.dynamics import retention
 from workbench.dynamics.retention import is_memory
 from workbench.errors import InvalidInputError
 from workbench.graph.records import CONTRADICTION, SUPERSEDES, synapse_from
-from workbench.learning.ledger import Ledger
+from workbench.learning.learned_state import Ledger
 from workbench.store.tables import SYNAPSES
 from workbench.store.transactions import Writer
 from workbench.text.words import key_of

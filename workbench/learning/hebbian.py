@@ -10,7 +10,7 @@ from random import Random
 from workbench.dynamics import bonds
 from workbench.dynamics.heat import PHASES
 from workbench.graph.learned import Bond
-from workbench.learning.ledger import Ledger
+from workbench.learning.learned_state import Ledger
 
 _REHEARSAL_TURNS = 5
 _WALKS, _STEPS = 20, 4

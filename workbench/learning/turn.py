@@ -8,7 +8,7 @@ from workbench.dynamics import retention
 from workbench.dynamics.heat import PHASES
 from workbench.graph.learned import Turn
 from workbench.learning import attention, hebbian
-from workbench.learning.ledger import Ledger
+from workbench.learning.learned_state import Ledger
 from workbench.recall.snapshot import Snapshot
 from workbench.store.tables import TURNS
 from workbench.text.words import counted

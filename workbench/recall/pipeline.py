@@ -6,7 +6,7 @@ from typing import Any
 
 from workbench.errors import InvalidInputError
 from workbench.index.index import Index
-from workbench.recall.assemble import ASSEMBLE
+from workbench.recall.assemble_context import ASSEMBLE
 from workbench.recall.focus import FOCUS
 from workbench.recall.matching import Allowed
 from workbench.recall.rank import RANK

@@ -10,7 +10,7 @@ from workbench import checks
 from workbench.dynamics import retention
 from workbench.dynamics.retention import is_memory, traits_of
 from workbench.graph.records import Node
-from workbench.recall.assemble import cautions, tokens_of
+from workbench.recall.assemble_context import cautions, tokens_of
 from workbench.recall.conflicts import opponents, statement_of, successors
 from workbench.recall.matching import Match
 from workbench.recall.rank import RANK, SPARE_SEEDS

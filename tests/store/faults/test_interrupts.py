@@ -165,6 +165,7 @@ def test_a_callback_that_uses_the_memory_does_not_split_its_write(path):
 STALLING = """
 import sys, time
 from tests.store.faults import work
+from workbench.engine import engine_of
 memory = work.opened({path!r})
 memory.add("Acknowledged.", id="before")
 

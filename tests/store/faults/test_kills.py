@@ -8,7 +8,7 @@ import workbench as wb
 from tests.store.faults import work
 from tests.store.faults.killing import kills
 from tests.store.helpers import bytes_of, dump, sql, stored_ids
-from workbench.index import saving
+from workbench.index import saved_index
 from workbench.store.sqlite import migrations
 
 LATER = """
@@ -37,7 +37,7 @@ def nowhere(fresh):
 
 def operate(step, path, operation):
     # As in a large store, each read after a write saves the index, and kills fall there too.
-    saving.WORTH_SAVING = 1
+    saved_index.WORTH_SAVING = 1
     clock = work.Clock()
     memory = work.opened(path, clock)
     memory.recall("kiln")

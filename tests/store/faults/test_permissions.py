@@ -9,6 +9,7 @@ import workbench as wb
 from tests.store.faults import work
 from tests.store.faults.children import child, drop_privileges, heard
 from tests.store.helpers import stored_ids
+from workbench.engine import engine_of
 
 PROTECTIONS = {"file": (0o444, 0o755), "folder": (0o644, 0o555), "both": (0o444, 0o555)}
 
@@ -22,7 +23,7 @@ def protect(path, what):
 
 def serve(pipe, path):
     drop_privileges()
-    names = {"path": path, "work": work, "stored_ids": stored_ids}
+    names = {"path": path, "work": work, "stored_ids": stored_ids, "engine_of": engine_of}
     while True:
         try:
             pipe.send(eval(pipe.recv(), names))

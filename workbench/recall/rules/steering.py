@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.index.bm25 import Floats, Slots
-from workbench.index.declarations import Subject
 from workbench.index.index import Index
+from workbench.index.own_names import Subject
 from workbench.index.synapses import Blocks
 from workbench.index.weights import DISTINCTIVE_IDF
 from workbench.recall.matching import Match

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from workbench.errors import InvalidInputError, StoreError
 from workbench.files import replacing, uri_of
-from workbench.store import index_file
+from workbench.store import array_file
 from workbench.store.sqlite.database import Database
 from workbench.store.sqlite.files import checked_path, code_of, side_files
 
@@ -119,4 +119,4 @@ def _clear_side_files(target: Path) -> None:
     for side in sides:
         side.unlink(missing_ok=True)
     # They hold words of the old file, which may since have been forgotten.
-    index_file.remove_all(target)
+    array_file.remove_all(target)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from workbench.errors import StoreError
-from workbench.store import index_file
+from workbench.store import array_file
 from workbench.store.interrupts import contextmanager
 from workbench.store.sqlite import copying
 from workbench.store.sqlite.database import Database
@@ -70,7 +70,7 @@ class SqliteWorkspace(Workspace):
 
     @property
     def index_path(self) -> Path | None:
-        return self.path and index_file.path_for(self.path, self.key)
+        return self.path and array_file.path_for(self.path, self.key)
 
     @property
     def is_in_place(self) -> bool:
@@ -119,7 +119,7 @@ class SqliteWorkspace(Workspace):
             if evicted and retired:
                 with database.transaction(write=True) as db:
                     db.executemany("DELETE FROM retired_vectors WHERE content_hash = ?", retired)
-            is_unindexed = database.path is None or index_file.remove_all(database.path)
+            is_unindexed = database.path is None or array_file.remove_all(database.path)
             with database.connection() as db:
                 if not (wipe_free_space(db, vacuum=True) and evicted and is_unindexed):
                     return False

@@ -14,7 +14,7 @@ from xxhash import xxh3_64
 from workbench import __version__
 from workbench.errors import StoreError
 from workbench.index.index import Index
-from workbench.store import index_file
+from workbench.store import array_file
 from workbench.store.changes import LOGGED_REVISIONS, Changes
 from workbench.store.transactions import Reader
 from workbench.store.workspace import Workspace
@@ -51,11 +51,11 @@ class Keeper:
         self._base, self._unsaved_work = None, 0
         if self._path is None or not self.exists():
             return None
-        arrays = index_file.read(self._path, is_current)
+        arrays = array_file.read(self._path, is_current)
         if arrays is None:
             if not self._workspace.read_only:
                 with suppress(OSError):
-                    index_file.remove(self._path)
+                    array_file.remove(self._path)
             return None
         return self._thawed(arrays)
 
@@ -98,10 +98,10 @@ class Keeper:
         if self._path and not self._workspace.read_only:
             with suppress(OSError, StoreError):
                 header["code"] = _code()
-                index_file.write(self._path, header, arrays, is_wanted, like=self._workspace.path)
+                array_file.write(self._path, header, arrays, is_wanted, like=self._workspace.path)
         return self._thawed(arrays)
 
-    def _thawed(self, arrays: index_file.Arrays) -> Index:
+    def _thawed(self, arrays: array_file.Arrays) -> Index:
         index = Index.thawed(arrays, self._workspace.now())
         self._base, self._unsaved_work = (index.revision, index.erasures), 0
         return index

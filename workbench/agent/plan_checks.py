@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from workbench import checks
+from workbench.agent.code_and_web_tools import code_tool, fetch_tool
+from workbench.agent.file_tool import FileTool
 from workbench.agent.memory_tools import MemoryTools
-from workbench.agent.system_tools import FileTool, code_tool, fetch_tool
 from workbench.agent.tool import (
     Tool,
     explained,

@@ -1,4 +1,4 @@
-"""The files beside a store that hold an index as arrays. They are derived, and may be deleted."""
+"""Files of arrays beside a store, such as a saved index. They are derived, and may be deleted."""
 
 import json
 import math

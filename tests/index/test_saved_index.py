@@ -16,9 +16,9 @@ from tests.fakes import WordEmbedder, fixed_clock
 from tests.learning.helpers import in_order, learned_state, memory_of
 from tests.store.helpers import bytes_of, graph_of, rankings_of
 from tests.store.test_erasure import held_by
-from workbench.index import live, saving
+from workbench.index import saved_index
 from workbench.index.arrays import PLAIN, Shelf, shelved
-from workbench.store import index_file
+from workbench.store import array_file
 from workbench.store.sqlite import queries
 
 QUERIES = ["Who leads Project Heron?", "kiln Friday", "What did Ann say?", "budget"]
@@ -27,21 +27,21 @@ QUERIES = ["Who leads Project Heron?", "kiln Friday", "What did Ann say?", "budg
 @pytest.fixture(autouse=True, params=["read", "mapped"])
 def small_stores_are_saved(monkeypatch, request):
     if request.param == "mapped":
-        monkeypatch.setattr(index_file, "MAPPED_FROM", 0)
-    monkeypatch.setattr(saving, "WORTH_SAVING", 150)
+        monkeypatch.setattr(array_file, "MAPPED_FROM", 0)
+    monkeypatch.setattr(saved_index, "WORTH_SAVING", 150)
 
 
 @pytest.fixture
 def builds(monkeypatch):
     """Grows by one each time that a whole workspace is read."""
-    seen, real = [], live.changes_since
+    seen, real = [], queries.SqliteReader.changes_since
 
     def counting(reader, revision):
         changes = real(reader, revision)
         seen.extend([revision] * changes.is_complete)
         return changes
 
-    monkeypatch.setattr(live, "changes_since", counting)
+    monkeypatch.setattr(queries.SqliteReader, "changes_since", counting)
     return seen
 
 
@@ -73,7 +73,7 @@ def store(tmp_path):
 
 
 def snapshot_of(store):
-    return index_file.path_for(store, 1)
+    return array_file.path_for(store, 1)
 
 
 def state_of(memory):
@@ -162,7 +162,7 @@ def test_a_snapshot_beyond_the_log_or_by_other_code_is_rebuilt(store, builds, mo
         with opened(store) as memory:
             memory.recall("kiln")
         assert len(builds) == count
-        monkeypatch.setattr(saving, "_code", lambda: "a later version")
+        monkeypatch.setattr(saved_index, "_code", lambda: "a later version")
 
 
 @pytest.mark.parametrize("has_read", [True, False])
@@ -183,14 +183,14 @@ def test_forget_reaches_snapshots_and_needs_no_build(store, builds, has_read):
 
 def test_a_snapshot_from_before_an_erasure_is_not_written_after_it(store, monkeypatch):
     snapshot_of(store).unlink()
-    write = index_file.write
+    write = array_file.write
 
-    def overtaken(*arguments):
+    def overtaken(*arguments, **options):
         with opened(store) as other:
             other.forget("doomed")
-        write(*arguments)
+        write(*arguments, **options)
 
-    monkeypatch.setattr(index_file, "write", overtaken)
+    monkeypatch.setattr(array_file, "write", overtaken)
     with opened(store) as memory:
         assert memory.nodes.height
         assert b"doomed" not in bytes_of(store).lower()
@@ -225,14 +225,14 @@ def test_a_trace_outlives_the_slots_that_it_was_made_from(store):
 
 
 def test_forgetting_lets_go_of_the_bytes_that_were_loaded(store, monkeypatch):
-    loaded, real = [], index_file._contents
+    loaded, real = [], array_file._contents
 
     def watched(file):
         data = real(file)
         loaded.append(weakref.ref(data))
         return data
 
-    monkeypatch.setattr(index_file, "_contents", watched)
+    monkeypatch.setattr(array_file, "_contents", watched)
     with opened(store) as memory:
         memory.recall("budget")
         assert loaded[0]() is not None
@@ -242,7 +242,7 @@ def test_forgetting_lets_go_of_the_bytes_that_were_loaded(store, monkeypatch):
 
 
 def test_what_was_learned_is_the_same_from_a_snapshot(tmp_path, monkeypatch):
-    monkeypatch.setattr(saving, "WORTH_SAVING", 1)
+    monkeypatch.setattr(saved_index, "WORTH_SAVING", 1)
     path = tmp_path / "team.db"
     memory, clock = memory_of("abcd", path)
     for step in (
@@ -283,7 +283,7 @@ def test_forget_takes_the_vector_out_of_every_workspaces_snapshot(store):
         other.add("A secret.", id="secret", vector=vector)
         other.recall("secret")
         stored = other.recall("secret", vector=vector).query_vector.tobytes()[:16]
-        assert stored in index_file.path_for(store, 2).read_bytes()
+        assert stored in array_file.path_for(store, 2).read_bytes()
         other.forget("secret")
     assert stored not in bytes_of(store)
     with opened(store) as memory:
@@ -304,16 +304,16 @@ def test_a_memory_whose_file_was_replaced_leaves_no_snapshot(store, tmp_path):
 def test_a_store_with_the_name_of_a_snapshot_is_left_alone(store):
     snapshot_of(store).unlink()
     with opened(store) as memory:
-        copies = [memory.backup(index_file.path_for(store, number)) for number in (1, 2026)]
+        copies = [memory.backup(array_file.path_for(store, number)) for number in (1, 2026)]
         before = [copy.read_bytes() for copy in copies]
-        index_file.path_for(store, 3).mkdir()
+        array_file.path_for(store, 3).mkdir()
         memory.recall("kiln")
         assert memory.forget("doomed")
     assert [copy.read_bytes() for copy in copies] == before
 
 
 def test_forget_finds_snapshots_where_the_file_system_ignores_case(store, monkeypatch):
-    stale = shutil.copy(snapshot_of(store), index_file.path_for(store, 2))
+    stale = shutil.copy(snapshot_of(store), array_file.path_for(store, 2))
     listed = [path.with_name(path.name.capitalize()) for path in store.parent.iterdir()]
     monkeypatch.setattr(Path, "iterdir", lambda _: iter(listed))
     with opened(store) as memory:
@@ -324,8 +324,10 @@ def test_forget_finds_snapshots_where_the_file_system_ignores_case(store, monkey
 def test_a_snapshot_is_marked_with_the_code_that_runs_and_not_with_an_upgrade(
     store, builds, monkeypatch, tmp_path
 ):
-    saving._code.cache_clear()
-    monkeypatch.setattr(saving, "__file__", str(tmp_path / "upgraded" / "index" / "keeping.py"))
+    saved_index._code.cache_clear()
+    monkeypatch.setattr(
+        saved_index, "__file__", str(tmp_path / "upgraded" / "index" / "saved_index.py")
+    )
     with opened(store) as memory:
         memory.recall("kiln")
     assert not builds
