@@ -26,6 +26,8 @@ _ADVICE: dict[int | None, str] = {
 
 
 # Reading a user's bytes as text.
+# Given the choice, chardet takes most lists of Western names, and "20°C", for one of these.
+_LIKE_WESTERN = ("cp1250", "cp1257", "cp1258", "cp874", "tis-620", "big5hkscs")
 
 
 def read_bytes(path: Path) -> bytes:
@@ -67,12 +69,11 @@ def encoding_of(data: bytes, *, is_markup: bool = False) -> tuple[str, bool]:
     """The codec's name, and whether chardet is sure of it. HTML and XML may declare their own."""
     import chardet
 
-    # Given the choice, it takes most lists of Western names for Central European or Baltic.
     era = chardet.EncodingEra.MODERN_WEB
     found = chardet.detect(
         data,
         encoding_era=era | chardet.EncodingEra.LEGACY_ISO if is_markup else era,
-        exclude_encodings=None if is_markup else ["cp1250", "cp1257", "cp1258"],
+        exclude_encodings=None if is_markup else _LIKE_WESTERN,
         max_bytes=len(data) + 1,
         prefer_superset=True,
         compat_names=False,

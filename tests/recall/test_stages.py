@@ -92,11 +92,32 @@ def test_seeds_of_ones_own_still_steer_the_spread(words):
     assert all(f["direct"] == f["seed"] and "words" not in f for f in factors)
 
 
-def test_a_focus_of_ones_own_still_confines(chain):
-    stages = {"focus": lambda run: {"lone": 1.0, "d": 0.5}}
-    trace = chain.recall("origin", focus="e", confine=True, focus_radius=1, stages=stages)
-    assert set(trace.ids) <= {"d", "e"}
-    assert trace.ids[0] == "d"
+@pytest.mark.parametrize("focus", [None, "a", "e"])
+def test_confine_follows_a_focus_of_ones_own(chain, focus):
+    options = {"focus": focus, "confine": True, "focus_radius": 1}
+    trace = chain.recall("origin", stages={"focus": lambda run: {"e": 1.0}}, **options)
+    assert trace.ids == ["e", "d"]
+    shut = chain.recall(
+        "origin", where=lambda n: n.id != "e", stages={"focus": lambda run: {"e": 1.0}}, **options
+    )
+    assert "e" not in shut.ranking
+
+
+def test_a_seed_that_shares_no_word_with_the_question_is_trusted(memory):
+    memory.link(memory.add("The car needs diesel.", id="car"), memory.add("Buy some.", id="buy"))
+    memory.add("Which way to the kiln?", id="kiln")
+    stages = {"seed": lambda run: {"car": 1.0}}
+    trace = memory.recall("Which fuel for the kiln?", stages=stages, min_confidence=0.3)
+    assert trace.ids == ["car", "buy"]
+    assert "your seed stage" in trace.why_not("kiln").reason
+
+
+def test_adjusting_the_energies_of_the_spread_keeps_credit_and_look_alikes(words):
+    nudged = {"spread": lambda run: {i: e * 1.000001 for i, e in run.built_in.items()}}
+    for question in wb.load_benchmark("demo").questions:
+        trace = words.recall(question.text)
+        scores = trace.rerun(stages=nudged).table["score"][:5].to_list()
+        assert scores == pytest.approx(trace.table["score"][:5].to_list(), rel=1e-4)
 
 
 def test_a_rank_stage_sets_the_scores_and_the_trace_accounts_for_them(chain):

@@ -1,6 +1,7 @@
 """Each change, from Python or from the page, reaches the page and the observers once, and whole."""
 
 import pytest
+import traitlets
 
 import workbench as wb
 
@@ -108,3 +109,16 @@ def test_a_question_is_asked_though_the_start_of_the_pulse_was_forgotten(view):
     view.memory.forget("b")
     view.query = "apple"
     assert view.trace.ids == ["a"]
+
+
+def test_a_validator_of_a_subclass_holds_for_python_and_the_page(view):
+    class Modest(wb.widgets.View):
+        @traitlets.validate("k")
+        def at_most_two(self, proposal):
+            return min(proposal.value, 2)
+
+    modest = Modest(view.trace.rerun(k=1))
+    modest.k = 9
+    assert (modest.k, modest.trace.settings.k) == (2, 2)
+    modest.set_state({"k": 7})
+    assert (modest.k, modest.trace.settings.k) == (2, 2)

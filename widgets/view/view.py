@@ -40,7 +40,11 @@ class _Control(traitlets.Any):
         return view._state.value(self.name)
 
     def set(self, view: Any, value: Any) -> None:
-        view._update(view._state.changed({self.name: value}))
+        view._update(view._state.changed({self.name: self.checked(view, value)}))
+
+    def checked(self, view: "View", value: Any) -> Any:
+        """As a subclass's validators leave it."""
+        return self._validate(view, value)
 
     def announce(self, view: "View") -> None:
         """Tell the page and the observers, if it differs from what they were last told."""
@@ -215,6 +219,7 @@ class View(Widget):
             with self._errors_shown():
                 if "rule" in sent:
                     sent = {**sent, "rule": self._state.rules.get(sent["rule"], sent["rule"])}
+                sent = {name: getattr(View, name).checked(self, v) for name, v in sent.items()}
                 state = self._state.changed(sent)
                 # While a slider is dragged, explaining waits for the page to say that it rests.
                 self._update(state, settle=state.looks["selected"] != self.selected)

@@ -1,6 +1,6 @@
 """The focus stage: anchors gain energy, and lend some to the matches near them."""
 
-from functools import partial
+from dataclasses import replace
 
 import numpy as np
 
@@ -20,6 +20,8 @@ _WEAKEST_NAME = 0.1
 
 def _focus(run: RunState) -> None:
     index, settings = run.index, run.settings
+    if "focus" in run.request.stages:
+        run.unfocused = replace(run, allowed=run.allowed.copy(), added=dict(run.added))
     anchors = [
         node_id for given in run.request.focus or _held(run) for node_id in anchors_of(index, given)
     ]
@@ -99,10 +101,17 @@ def _confine(run: RunState) -> None:
 
 
 def _adopt(run: RunState, gains: dict[str, float]) -> None:
-    """Every node given is an anchor, except those that only lay near one."""
+    """Every node given is an anchor, except those that only lay near one. `confine` follows."""
     near = run.focus_gain.keys() - set(run.anchors)
     run.anchors = tuple(node_id for node_id in gains if node_id not in near)
     run.focus_gain = gains
+    if run.settings.confine and (before := run.unfocused):
+        run.allowed, run.added, run.matched = before.allowed, before.added, before.matched
+        run.neighbourhood = frozenset(_distances(run, list(run.anchors))).union(gains)
+        if run.neighbourhood:
+            _confine(run)
+        elif run.match:
+            match_query(run)
 
 
 def _add_to_seeds(run: RunState) -> None:
@@ -115,7 +124,7 @@ FOCUS = Stage(
     "focus",
     _focus,
     lambda run: run.focus_gain,
-    partial(checked_numbers, "focus"),
+    lambda run, answer: checked_numbers("focus", run.unfocused or run, answer),
     _adopt,
     _add_to_seeds,
 )

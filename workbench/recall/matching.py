@@ -1,6 +1,7 @@
 """Which nodes may take part, and how well each matches a query by words, meaning and name."""
 
 from collections.abc import Iterable, Mapping
+from copy import copy
 from itertools import pairwise, repeat
 
 import numpy as np
@@ -46,6 +47,11 @@ class Allowed:
         if self._states is None:
             self._states = np.full(self._nodes.size, _OPEN, np.int8)
         self._states[slots if isinstance(slots, np.ndarray) else list(slots)] = _SHUT
+
+    def copy(self) -> "Allowed":
+        twin = copy(self)
+        twin._states = copy(self._states)
+        return twin
 
     def confine_to(self, slots: list[int]) -> None:
         outside = np.ones(self._nodes.size, bool)

@@ -71,6 +71,8 @@ class RunState:
     anchors: tuple[str, ...] = ()
     focus_gain: dict[str, float] = field(default_factory=dict)
     neighbourhood: frozenset[str] = frozenset()
+    # The run as it was before the focus, which a user's focus stage may move elsewhere.
+    unfocused: "RunState | None" = None
     lit: Lit = NOTHING_LIT
     # For each superseded node that matched or lit: its latest successors that may take part.
     successors: dict[str, tuple[str, ...]] = field(default_factory=dict)
@@ -119,6 +121,10 @@ class RunState:
         if self.matched is not None:
             energies = energies * np.isin(slots, self.matched)
         return energies + added
+
+    def was_seeded(self, slot: int) -> bool:
+        """Whether a user's seed stage, and not the match, gave the node its energy."""
+        return self.matched is not None and slot in self.added and slot not in self.matched
 
     def best_matches(self, count: int) -> tuple[Slots, Floats]:
         """The slots with the most direct energy, best first, and that energy."""

@@ -154,12 +154,18 @@ def confidence_of(run: RunState, activation: Activation) -> Confidence:
 
 
 def _match(run: RunState, match: Match, activation: Activation) -> float:
-    """By itself; or with the passages on its path, less for each share of energy lost on it."""
+    """By itself; or with the passages on its path, less for each share of energy lost on it.
+
+    What a user's stage seeded need share no word with the question, so there the energy counts.
+    """
     slots = run.index.slots
-    own = match.absolute(np.array([slots[activation.node.id]]))
-    if not activation.arrival or not activation.arrival.previous:
+    slot = slots[activation.node.id]
+    chain = steps_to(activation.arrival) if activation.arrival else []
+    if run.was_seeded(slot) or (chain and run.was_seeded(slots.get(chain[0].node, -1))):
+        return min(1.0, activation.energy)
+    own = match.absolute(np.array([slot]))
+    if len(chain) < 2:
         return own
-    chain = steps_to(activation.arrival)
     path = np.array([slots[step.node] for step in chain if step.node in slots])
     return max(
         own, match.absolute(path) * math.sqrt(min(1.0, activation.carried / chain[0].energy))

@@ -1,5 +1,6 @@
 """The spread stage: choosing the nodes that fire first, and the rule."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 
@@ -47,18 +48,27 @@ def _energies(run: RunState) -> dict[str, float]:
 
 
 def _adopt(run: RunState, energies: dict[str, float]) -> None:
-    """A node whose energy is as it was keeps its path. Any other is lit without a hop."""
+    """A node whose energy is as it was keeps its path. Any other is lit without a hop.
+
+    Where the energy came from still counts for the senders' credit, and for look-alikes.
+    """
     before, slots = run.spread, run.index.slots
     kept = {i: step for i, step in before.arrivals.items() if energies.get(i) == step.energy}
     arrivals = {i: kept.get(i) or Step(i, e) for i, e in energies.items() if e}
-    fired = {sender.node for step in kept.values() for sender in steps_to(step)[:-1]}
+    came = {i: before.arrivals.get(i, step) for i, step in arrivals.items()}
+    still = _senders(came.values())
+    fired = set(before.fired) - (_senders(before.arrivals.values()) - still) if still else still
     leads = {sender: lead for sender, lead in before.leads.items() if sender in fired}
     roots = None
     if run.lit.roots is not None:
-        paths = (steps_to(step) for step in arrivals.values() if step.node in slots)
+        paths = (steps_to(step) for step in came.values() if step.node in slots)
         roots = np.array([slots.get(p[0].node, -1) if p[1:] else -1 for p in paths], np.intp)
     lit = Lit.of(Spread(arrivals, fired=fired, leads=leads), slots)
     run.lit = replace(lit, leads=leads, roots=roots)
+
+
+def _senders(arrivals: Iterable[Step]) -> set[str]:
+    return {sender.node for step in arrivals for sender in steps_to(step)[:-1]}
 
 
 SPREAD = Stage("spread", _spread, _energies, partial(checked_numbers, "spread"), _adopt)

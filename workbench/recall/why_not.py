@@ -86,7 +86,9 @@ def lost_before_selection(snapshot: Snapshot, index: Index, node_id: str) -> Exp
     else:
         cause, stage = "unreached", "spread"
         text = "was never reached: no conducting path from the start nodes was found"
-        if snapshot.request.query is not None:
+        if own := sorted({"seed", "spread"} & snapshot.request.stages.keys()):
+            text += f", and your {' and '.join(own)} stage gave it too little energy"
+        elif snapshot.request.query is not None:
             text += ", and it matches the question too weakly to light by itself"
         text += _closed_ways(snapshot, index, node_id)
     return Explanation(node_id, f"{label(node_id)} {text.rstrip('.')}.", cause, stage)

@@ -46,6 +46,8 @@ def test_valid_utf_8_is_never_misread(saved, is_markup):
     [
         (ENGLISH * 20_000 + "It’s ½ of €5.", "cp1252"),
         ("name,city\nSøren,Århus\nNúñez,Málaga\nAnaïs,Köln\n", "cp1252"),
+        ("Site,Temp\nA,20°C\nB,30°C\n", "cp1252"),
+        ("Part,Size\n" + "Bolt,34 µm ± 2\n" * 500, "cp1252"),
         ("имя;город\nИван;Москва\nОльга;Казань\n", "cp1251"),
         ("Ayşe İstanbul'da yaşıyor ve öğretmen.", "cp1254"),
         ("名前,都市\n田中,東京\n鈴木,大阪\n", "cp932"),

@@ -23,6 +23,8 @@ from workbench.store.transactions import EmbedderInfo, Packed, Reader, SaltedNod
 class SqliteReader(Reader):
     def __init__(self, db: sqlite3.Connection, workspace: int) -> None:
         self.db, self.workspace = db, workspace
+        # Of the nodes that were looked up. An edge list asks for the same ones again and again.
+        self._keys: dict[str, int] = {}
         query = "SELECT revision, embedder, embedder_is_custom FROM workspaces WHERE key = ?"
         self.revision, name, is_custom = self._rows(query, workspace)[0]
         self.embedder = EmbedderInfo(name, bool(is_custom))
@@ -54,8 +56,9 @@ class SqliteReader(Reader):
 
     def key_of(self, node_id: str) -> int | None:
         query = "SELECT key FROM nodes WHERE workspace = ? AND id = ?"
-        key: int | None = self._value(query, self.workspace, node_id)
-        return key
+        if node_id not in self._keys and (key := self._value(query, self.workspace, node_id)):
+            self._keys[node_id] = key
+        return self._keys.get(node_id)
 
     def node_count(self, at_most: int | None = None) -> int:
         query = "SELECT count(*) FROM (SELECT 1 FROM nodes WHERE workspace = ? LIMIT ?)"
@@ -266,6 +269,8 @@ class SqliteWriter(SqliteReader, Writer):
 
     def _delete_row(self, table: Table[R], key: int) -> None:
         self.db.execute(f"DELETE FROM {table.name} WHERE key = ?", (key,))
+        if table is NODES:
+            self._keys.clear()
 
     def _leave_groups(self, node_key: int) -> dict[int, tuple[str, int]]:
         query = (
