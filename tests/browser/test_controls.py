@@ -2,6 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.live_view import LiveView
+from tests.parallel.helpers import eventually
 
 QUESTION = "Who signed off the budget of the project that Mara leads?"
 ANSWER = "dec-heron-budget"
@@ -190,6 +191,8 @@ def test_the_keyboard(notebook, view):
             view.canvas.press(key)
     view.canvas.press("+")
     view.canvas.press("Shift+ArrowRight")
+    # The page holds a change back until the kernel has dealt with the one before.
+    assert eventually(lambda: notebook.python("view.camera")[0] > 500)
     selected, expanded, picked, camera = notebook.python(
         "[view.selected, view.expanded, view.picked, view.camera]"
     )

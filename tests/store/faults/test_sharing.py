@@ -153,5 +153,6 @@ def test_a_view_survives_every_kind_of_write_from_another_thread(path):
                 break
         writing.result()
         view.refresh()
+        clock.day = 0  # A view runs again at its trace's time.
         assert view.trace.ids == memory.recall("Who checked the kiln?", decay=decay).ids
         assert work.state_of(memory, clock) == work.sound_state_at(path)
