@@ -110,6 +110,8 @@ def test_a_seed_that_shares_no_word_with_the_question_is_trusted(memory):
     trace = memory.recall("Which fuel for the kiln?", stages=stages, min_confidence=0.3)
     assert trace.ids == ["car", "buy"]
     assert "your seed stage" in trace.why_not("kiln").reason
+    plain = memory.recall("kiln")
+    assert plain.rerun(stages={"seed": hand_back}).why_not("car") == plain.why_not("car")
 
 
 def test_adjusting_the_energies_of_the_spread_keeps_credit_and_look_alikes(words):

@@ -86,7 +86,7 @@ def lost_before_selection(snapshot: Snapshot, index: Index, node_id: str) -> Exp
     else:
         cause, stage = "unreached", "spread"
         text = "was never reached: no conducting path from the start nodes was found"
-        if own := sorted({"seed", "spread"} & snapshot.request.stages.keys()):
+        if own := sorted({"seed", "spread"} & snapshot.changed):
             text += f", and your {' and '.join(own)} stage gave it too little energy"
         elif snapshot.request.query is not None:
             text += ", and it matches the question too weakly to light by itself"
