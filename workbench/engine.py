@@ -4,6 +4,7 @@ import os
 import warnings
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
+from datetime import datetime
 from types import EllipsisType
 from typing import Protocol, Self
 
@@ -112,5 +113,5 @@ def engine_of(memory: HasEngine) -> Engine:
     return memory.__engine__()
 
 
-def index_of(memory: HasEngine) -> AbstractContextManager[Index]:
-    return engine_of(memory).index.current()
+def index_of(memory: HasEngine, time: datetime | None = None) -> AbstractContextManager[Index]:
+    return engine_of(memory).index.current(time)

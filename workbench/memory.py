@@ -21,7 +21,7 @@ from workbench.answer.chat import Chat
 from workbench.answer.evidence import with_limits
 from workbench.answer.personas import Personas
 from workbench.encoders.embedder import Embedder, EmbedderSpec, vectorizer_for
-from workbench.engine import Engine, engine_of
+from workbench.engine import Engine, engine_of, index_of
 from workbench.errors import InvalidInputError, UnknownIdError
 from workbench.formats.batch import Batch, distinct
 from workbench.formats.file import Extractor, Reader, options_for
@@ -31,7 +31,6 @@ from workbench.graph.records import CONTRADICTION, SUPERSEDES, Node, hyperedge_f
 from workbench.graph.where import WhereSpec
 from workbench.health import Health, health_of
 from workbench.index import whole_graph
-from workbench.index.index import Index
 from workbench.ingest.embedding import require_may_send
 from workbench.ingest.entity_rules import RuleEditor, add_pattern, remove_pattern
 from workbench.ingest.model_extractor import ModelExtractor
@@ -142,7 +141,7 @@ class Memory:
         overrides |= {"k": k, "decay": decay, "threshold": threshold, "depth": depth}
         chosen = resolve(self.settings, settings, overrides | {"rule": rule, "budget": budget})
         query = checks.text("query", query)
-        with self._index() as index:
+        with index_of(self) as index:
             has_vectors = bool(index.vectors)
         query_vector = self._engine.embedding.query_vector(query, vector, has_vectors=has_vectors)
         request = Request(
@@ -572,7 +571,7 @@ class Memory:
         if ids.entity_key(node_id) is None:
             with self._store.read() as reader:
                 return reader.node(node_id)
-        with self._index() as index:
+        with index_of(self) as index:
             return index.node(node_id)
 
     def health(self, questions: str | Iterable[str] | None = None) -> Health:
@@ -594,25 +593,25 @@ class Memory:
     @property
     def nodes(self) -> pl.DataFrame:
         """The stored nodes, then the entities extracted from them."""
-        with self._index() as index:
+        with index_of(self) as index:
             return frames.node_frame(whole_graph.all_nodes(index))
 
     @property
     def synapses(self) -> pl.DataFrame:
         """The user's links, and those that follow from the passages."""
-        with self._index() as index:
+        with index_of(self) as index:
             return frames.synapse_frame(whole_graph.all_synapses(index))
 
     @property
     def hyperedges(self) -> pl.DataFrame:
         """The user's groups, documents, threads and rows."""
-        with self._index() as index:
+        with index_of(self) as index:
             return frames.hyperedge_frame(whole_graph.all_hyperedges(index))
 
     @property
     def graph(self) -> "igraph.Graph":
         """A copy of the whole graph. Vertex `name` is the id."""
-        with self._index() as index:
+        with index_of(self) as index:
             nodes, synapses = whole_graph.all_nodes(index), whole_graph.all_synapses(index)
             return frames.to_igraph(nodes, synapses, whole_graph.all_hyperedges(index))
 
@@ -621,13 +620,13 @@ class Memory:
     @property
     def entities(self) -> pl.DataFrame:
         """Each entity with its types, its aliases and its count of passages, commonest first."""
-        with self._index() as index:
+        with index_of(self) as index:
             return whole_graph.entity_frame(index)
 
     @property
     def entity_rules(self) -> pl.DataFrame:
         """The rules in force: built-in ones, patterns, merges and ignored names."""
-        with self._index() as index:
+        with index_of(self) as index:
             return whole_graph.rule_frame(index)
 
     def merge(self, name: str, *aliases: str) -> str:
@@ -869,7 +868,7 @@ class Memory:
         >>> [node.text for node in memory.history(news)]
         ['The kiln is fired on Fridays.', 'The kiln is fired on Mondays.']
         """
-        with self._index() as index:
+        with index_of(self) as index:
             found = conflicts.history(index, checks.label("id", id))
             return [deepcopy(index.node(node_id)) for node_id in found]
 
@@ -901,13 +900,13 @@ class Memory:
     @property
     def working_memory(self) -> list[str]:
         """The ids that are held, newest first."""
-        with self._index() as index:
+        with index_of(self) as index:
             return list(index.learned.attention.held)
 
     @property
     def phase(self) -> str:
         """How links learn: "explore" (fully), "consolidate" (a little) or "inference" (not)."""
-        with self._index() as index:
+        with index_of(self) as index:
             return index.learned.attention.phase
 
     @phase.setter
@@ -918,13 +917,13 @@ class Memory:
     @property
     def retention(self) -> pl.DataFrame:
         """How well each memory, and each passage that was used, is remembered now."""
-        with self._index() as index:
+        with index_of(self) as index:
             return stats.retention_frame(index, self.settings)
 
     @property
     def springs(self) -> Springs:
         """The learned bonds as they are now, with positions, energy and `small_world()`."""
-        with self._index() as index:
+        with index_of(self) as index:
             return springs_of(index)
 
     def learned_neighbours(self, id: str) -> pl.DataFrame:
@@ -938,7 +937,7 @@ class Memory:
         >>> memory.learned_neighbours(kiln)["id"].to_list()
         ['glaze']
         """
-        with self._index() as index:
+        with index_of(self) as index:
             return stats.neighbour_frame(index, checks.label("id", id))
 
     def stats(self) -> dict[str, Any]:
@@ -950,7 +949,7 @@ class Memory:
         >>> memory.stats()["nodes"]
         1
         """
-        with self._index() as index:
+        with index_of(self) as index:
             return stats.stats(index, self.settings)
 
     # Safety
@@ -1189,15 +1188,12 @@ class Memory:
     def __engine__(self) -> Engine:
         return self._engine
 
-    def _index(self) -> AbstractContextManager[Index]:
-        return self._engine.index.current()
-
     def _ledger(self) -> AbstractContextManager[Ledger]:
         return open_ledger(self._store, self._engine.index, self.settings)
 
     @contextmanager
     def _editing_rules(self) -> Iterator[RuleEditor]:
-        with self._index() as index, self._store.write() as writer:
+        with index_of(self) as index, self._store.write() as writer:
             yield RuleEditor(writer, index)
 
     def _recall_within_limits(self, question: str, options: dict[str, Any]) -> Trace:

@@ -13,9 +13,9 @@ from workbench.engine import engine_of
 from workbench.errors import InvalidInputError
 from workbench.files import real_path, replacing
 from workbench.ingest import forgetting
+from workbench.ingest.forgetting import file_of
 from workbench.ingest.report import printable
 from workbench.memory import Memory
-from workbench.store.tables import FILES
 from workbench.text.words import counted
 from workbench.widgets.base import close_whole
 from workbench.widgets.converter.controls import (
@@ -246,9 +246,7 @@ class Sources(ipywidgets.VBox):  # type: ignore[misc]
         if self._revision == (revision := self._memory.revision):
             return False
         with engine_of(self._memory).store.read() as reader:
-            # A store of format 1 knows a file only by its records.
-            self._files = {Path(file): {} for file in reader.files()}
-            self._files |= {Path(file.id): file.metadata for file in reader.select(FILES).values()}
+            self._files = {Path(f): how for f, how in forgetting.ever_read(reader).items()}
         self._revision = revision
         self._confirmation.withdraw()
         self._fill()
@@ -321,11 +319,6 @@ class Sources(ipywidgets.VBox):  # type: ignore[misc]
         self._on_erased(path)
         pending = "" if is_wiped else " Its bytes leave the disk at the next write or open."
         self.outcome.value = paragraph(f"Erased {_short(path)} from the memory.{pending}", "erased")
-
-
-def file_of(given: str) -> Path:
-    """A chosen path as the memory would know it."""
-    return real_path(os.path.expanduser(given.replace("\0", "")))  # noqa: PTH111
 
 
 def _short(path: Path) -> str:

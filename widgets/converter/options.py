@@ -12,7 +12,7 @@ from workbench.engine import engine_of
 from workbench.errors import InvalidInputError
 from workbench.formats.batch import Column
 from workbench.formats.chunking import Chunker
-from workbench.formats.file import Options, options_for
+from workbench.formats.file import Options, options_for, with_a_role
 from workbench.formats.tables.column_roles import CHOSEN
 from workbench.formats.tables.table import ROLES, check_roles, plain_name, role_named
 from workbench.ingest.pipeline import ingest_sample
@@ -55,7 +55,7 @@ class Job:
         chunker = Chunker(Settings(chunk_size=self.chunk_size).chunk_size, None)
         columns: Any = self.columns
         Options(chunker, columns, self.day_first, self.decimal, forget_missing=self.forget_missing)
-        check_roles({name: role for name, role in self.columns.items() if role is not None})
+        check_roles(with_a_role(self.columns))
 
     @property
     def arguments(self) -> dict[str, Any]:

@@ -11,6 +11,7 @@ import ipywidgets
 
 from workbench.errors import InvalidInputError, WorkbenchError
 from workbench.formats.batch import Column
+from workbench.ingest.forgetting import file_of
 from workbench.ingest.report import IngestReport, general_notes, printable
 from workbench.memory import Memory
 from workbench.text.words import counted
@@ -27,7 +28,7 @@ from workbench.widgets.converter.controls import (
     passages_table,
     reveal,
 )
-from workbench.widgets.converter.files import UPLOADS, Chooser, Sources, file_of
+from workbench.widgets.converter.files import UPLOADS, Chooser, Sources
 from workbench.widgets.converter.options import Adjustments, Job, Preview, Roles, Source, paths_of
 from workbench.widgets.view.view import Panel, View, drop_unmatched_marks, move_to
 

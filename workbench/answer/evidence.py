@@ -185,7 +185,7 @@ class Grounds:
     @classmethod
     def of(cls, trace: Trace) -> Self:
         """The trace is run again if it has no limits, or if the memory has changed since."""
-        with engine_of(trace.memory).index.current(trace.time) as index:
+        with index_of(trace.memory, trace.time) as index:
             settings = with_limits(trace.settings)
             if trace.blocked is None and (index.revision, settings) != (
                 trace.revision,

@@ -75,6 +75,11 @@ class Options:
         checks.flag("forget_missing", self.forget_missing)
 
 
+def with_a_role(columns: Mapping[str, Any]) -> dict[str, str]:
+    """Less those whose role is None, which is to be guessed."""
+    return {column: role for column, role in columns.items() if role is not None}
+
+
 def options_for(
     settings: Settings,
     embedder: Vectorizer | None,
@@ -89,7 +94,7 @@ def options_for(
     given = {name: value for name, value in given.items() if value is not None}
     roles: Any = {} if columns is None else columns
     if isinstance(roles, Mapping):
-        roles = {column: role for column, role in roles.items() if role is not None}
+        roles = with_a_role(roles)
     return Options(chunker, roles, given=given, **others)
 
 

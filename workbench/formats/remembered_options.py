@@ -8,7 +8,7 @@ from workbench import checks
 from workbench.errors import InvalidInputError
 from workbench.formats.batch import Column
 from workbench.formats.chunking import Chunker
-from workbench.formats.file import Options
+from workbench.formats.file import Options, with_a_role
 from workbench.formats.tables.table import SHARED_ROLES, check_roles, plain_name, role_named
 
 
@@ -26,11 +26,7 @@ def combined(last: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any
         for column, role in last.get("columns", {}).items()
         if plain_name(column) not in named and role_named(role) not in taken
     }
-    return {**last, **given, "columns": {**kept, **_with_a_role(columns)}}
-
-
-def _with_a_role(columns: Mapping[str, Any]) -> dict[str, str]:
-    return {column: role for column, role in columns.items() if role is not None}
+    return {**last, **given, "columns": {**kept, **with_a_role(columns)}}
 
 
 def applied(options: Options, chosen: Mapping[str, Any]) -> Options:
@@ -42,7 +38,7 @@ def applied(options: Options, chosen: Mapping[str, Any]) -> Options:
 def worth_keeping(chosen: Mapping[str, Any], found: Iterable[Column]) -> dict[str, Any]:
     """Of the columns, only those that the file has."""
     names = {plain_name(column.column) for column in found}
-    roles = _with_a_role(chosen.get("columns", {})).items()
+    roles = with_a_role(chosen.get("columns", {})).items()
     columns = {str(name): role_named(role) for name, role in roles if plain_name(name) in names}
     kept = {**chosen, "columns": columns}
     return {name: kept[name] for name in sorted(kept) if kept[name] != {}}

@@ -138,3 +138,13 @@ class Attention(Record):
     held: tuple[str, ...] = ()
     heat: tuple[tuple[str, float], ...] = ()
     heated: datetime | None = None
+
+
+def is_extracted_once(node: Node) -> bool:
+    """Unchanged, and supported by one text alone."""
+    return is_as_extracted(node) and node.metadata.get("times") == 1
+
+
+def cause_and_effect(memory: Node) -> tuple[str, str]:
+    """The ids that a causal memory joins."""
+    return str(memory.metadata.get("cause_id")), str(memory.metadata.get("effect_id"))

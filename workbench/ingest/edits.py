@@ -12,8 +12,10 @@ from workbench.graph.learned import (
     CAUSAL,
     EVIDENCE,
     bond_id,
+    cause_and_effect,
     is_as_extracted,
     is_causal_memory,
+    is_extracted_once,
     quoted,
 )
 from workbench.graph.provenance import BY_HAND, DIGEST, DREW_ON, Version, digest_of, version_id
@@ -240,7 +242,7 @@ class _Edit:
 
     def _is_only_derived(self, node: Node) -> bool:
         is_kept = _is_pinned(self._writer, node.id) or is_linked_by_hand(self._writer, node.id)
-        return is_as_extracted(node) and node.metadata.get("times") == 1 and not is_kept
+        return is_extracted_once(node) and not is_kept
 
     def _leave_version(self, node: Node) -> None:
         writer, new = self._writer, self._successor(node)
@@ -349,7 +351,7 @@ class _Edit:
         """A causal memory leaves its counts, which may yet speak for either order."""
         writer = self._writer
         causes = filter(is_causal_memory, (self._old[node_id] for node_id in node_ids))
-        pairs = ((str(c.metadata.get(end)) for end in ("cause_id", "effect_id")) for c in causes)
+        pairs = map(cause_and_effect, causes)
         bonds = [found[1] for pair in pairs if (found := writer.find(BONDS, bond_id(*pair)))]
         erasure.delete_nodes(writer, node_ids)
         for bond in bonds:

@@ -18,7 +18,7 @@ from workbench.errors import EmbedderError, InvalidInputError, ModelError
 from workbench.graph.records import Node
 from workbench.ingest.report import Progress
 from workbench.parallel.workers import HERE, Workers
-from workbench.safety.controls import SWITCHES
+from workbench.safety.controls import is_local_only
 from workbench.store.tables import NODES
 from workbench.store.transactions import EmbedderInfo, Packed, Reader
 from workbench.store.workspace import Workspace
@@ -32,14 +32,11 @@ def info_of(embedder: Vectorizer | None) -> EmbedderInfo:
 
 def require_may_send(workspace: Workspace, workers: Workers) -> None:
     """Under `local_only` no text leaves the machine, be it for an embedder or for a retriever."""
-    if workers.is_on_this_machine:
-        return
-    with workspace.read() as reader:
-        if reader.preference(SWITCHES).get("local_only"):
-            raise ModelError(
-                "local_only is set, and this executor's workers may be on other machines. Use "
-                "threads, processes or a local Dask cluster, or turn local_only off."
-            )
+    if not workers.is_on_this_machine and is_local_only(workspace):
+        raise ModelError(
+            "local_only is set, and this executor's workers may be on other machines. Use "
+            "threads, processes or a local Dask cluster, or turn local_only off."
+        )
 
 
 class Embedding:

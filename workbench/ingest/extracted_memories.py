@@ -8,7 +8,7 @@ import regex
 
 from workbench.formats.batch import Batch
 from workbench.graph import ids
-from workbench.graph.learned import EVIDENCE, is_as_extracted, wording_digest
+from workbench.graph.learned import EVIDENCE, is_as_extracted, is_extracted_once, wording_digest
 from workbench.graph.records import Name, Node, synapse_from
 from workbench.ingest.edits import retire
 from workbench.ingest.embedding import Embedding
@@ -195,11 +195,7 @@ def drop_superseded(workspace: Workspace, passage_id: str, kept: list[str]) -> N
     """Remove what only an earlier text, model or prompt made of this passage."""
     with workspace.read() as reader:
         made = list(map(reader.node, reader.made_of(passage_id)))
-    stale = [
-        node.id
-        for node in made
-        if node.id not in kept and is_as_extracted(node) and node.metadata.get("times") == 1
-    ]
+    stale = [node.id for node in made if node.id not in kept and is_extracted_once(node)]
     if stale:
         with workspace.write() as writer:
             retire(writer, [found[1] for i in stale if (found := writer.find(NODES, i))])

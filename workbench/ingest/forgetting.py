@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from workbench.errors import InvalidInputError, UnknownIdError
 from workbench.files import real_path
@@ -30,8 +31,8 @@ def forget_nodes(writer: Writer, node_ids: Sequence[str]) -> None:
 
 def forget_source(writer: Writer, source: str) -> None:
     """A file or a folder, there or not; failing that, what passages cite."""
-    path = real_path(os.path.expanduser(source.replace("\0", "")))  # noqa: PTH111
-    files = {file for file in _ever_read(writer) if Path(file).is_relative_to(path)}
+    path = file_of(source)
+    files = {file for file in ever_read(writer) if Path(file).is_relative_to(path)}
     cited: list[Node | Version] = [
         *writer.citing(NODES, source),
         *writer.citing(VERSIONS, source),
@@ -60,6 +61,11 @@ def forget_source(writer: Writer, source: str) -> None:
         _forget_file(writer, file)
 
 
+def file_of(given: str) -> Path:
+    """A path that the user gave, as the memory would know it."""
+    return real_path(os.path.expanduser(given.replace("\0", "")))  # noqa: PTH111
+
+
 def missing(reader: Reader, folders: Iterable[Path]) -> list[Written]:
     """The files under these folders that are gone, and whose records the memory still holds."""
     return [
@@ -73,7 +79,7 @@ def forget_missing(writer: Writer, folders: Iterable[Path], added: Iterable[str]
 
     A passage that is among those just `added` has only moved, and hands on what was built on it.
     """
-    gone = _gone_from(folders, _ever_read(writer))
+    gone = _gone_from(folders, ever_read(writer))
     old = [node for file in gone for node in writer.select(NODES, file=file).values()]
     new = [found[1] for node_id in added if old and (found := writer.find(NODES, node_id))]
     counts = Counter(node.file for node in old)
@@ -101,9 +107,10 @@ def _was_at(held: Node | Version, place: str) -> bool:
     )
 
 
-def _ever_read(reader: Reader) -> set[str]:
-    """A store of format 1 knows a file only by its records."""
-    return {*reader.files(), *(known.id for known in reader.select(FILES).values())}
+def ever_read(reader: Reader) -> dict[str, dict[str, Any]]:
+    """Each file with the options it was read with. Format 1 knows a file only by its records."""
+    known = {file.id: file.metadata for file in reader.select(FILES).values()}
+    return {file: {} for file in reader.files()} | known
 
 
 def _gone_from(folders: Iterable[Path], files: Collection[str]) -> dict[str, str]:
@@ -123,8 +130,7 @@ def _forget_file(writer: Writer, file: str) -> None:
     # What is only a name, and stays one, has nothing to erase.
     erased = [node for node in nodes if not (is_bare(node) and node.id in names)]
     _erase(writer, erased, writer.select(VERSIONS, file=file).values(), names)
-    if writer.find(FILES, file):
-        writer.delete(FILES, file)
+    writer.discard(FILES, file)
 
 
 def _erase(

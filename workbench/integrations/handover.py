@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
-from workbench.engine import engine_of
+from workbench.engine import index_of
 from workbench.errors import BlockedError, MissingExtraError
 from workbench.graph.records import Node
 from workbench.recall.explanation import Explanation
@@ -36,7 +36,7 @@ class Handover:
         if trace.blocked is not None:
             raise BlockedError(trace.blocked)
         self._trace = trace
-        with engine_of(trace.memory).index.current(trace.time) as index:
+        with index_of(trace.memory, trace.time) as index:
             is_guarded = trace.settings.use_firewall
             self._firewall = index.guards.firewall if is_guarded else None
             self._closed = shut_out(index) if is_guarded else set()

@@ -20,6 +20,7 @@ from workbench.graph.learned import (
     Retention,
     Turn,
     bond_id,
+    cause_and_effect,
     is_causal_memory,
     quoted,
 )
@@ -184,7 +185,7 @@ def write(ledger: Ledger, prepared: list[Node], embedded: Embedded) -> list[str]
         node.id
         for node in index.nodes.values()
         if is_causal_memory(node) and node.id not in holding
-        if not share_left(node, index.now) or bond_id(*_ends(node)) in counted
+        if not share_left(node, index.now) or bond_id(*cause_and_effect(node)) in counted
     ]
     started = ledger.attention.started
     ledger.flush()
@@ -200,17 +201,13 @@ def write(ledger: Ledger, prepared: list[Node], embedded: Embedded) -> list[str]
     return [node.id for node in new]
 
 
-def _ends(memory: Node) -> tuple[str, str]:
-    return str(memory.metadata.get("cause_id")), str(memory.metadata.get("effect_id"))
-
-
 def _put(writer: Writer, memory: Node, embedded: Embedded) -> bool:
     outcome = writer.put_node(memory, embedded.get(content_of(memory)))
     learned = partial(synapse_from, directed=True, origin="learned")
-    for end in _ends(memory):
+    for end in cause_and_effect(memory):
         writer.put_synapse(learned(memory.id, end, kind=EVIDENCE))
-    link = learned(*_ends(memory), kind=CAUSAL, weight=0, metadata=memory.metadata)
-    between = writer.synapses_between(*_ends(memory)).values()
+    link = learned(*cause_and_effect(memory), kind=CAUSAL, weight=0, metadata=memory.metadata)
+    between = writer.synapses_between(*cause_and_effect(memory)).values()
     if not any(given.kind == CAUSAL and given.origin != "learned" for given in between):
         writer.put_synapse(
             replace(link, learned_weight=_FULL_WEIGHT * memory.metadata["confidence"])

@@ -96,8 +96,8 @@ class Ledger:
         for bond_id, bond in self._changed_bonds.items():
             if bond:
                 writer.put(BONDS, bond)
-            elif writer.find(BONDS, bond_id):
-                writer.delete(BONDS, bond_id)
+            else:
+                writer.discard(BONDS, bond_id)
         if self.attention != self.index.learned.attention:
             writer.put(ATTENTION, self.attention)
         self._retentions, self._changed_bonds = {}, {}

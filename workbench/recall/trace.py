@@ -1,7 +1,7 @@
 """The immutable result of a recall."""
 
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import AbstractContextManager, suppress
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -11,11 +11,10 @@ import polars as pl
 
 from workbench import checks
 from workbench.encoders.embedder import Vectors
-from workbench.engine import HasEngine, engine_of
+from workbench.engine import HasEngine, index_of
 from workbench.errors import StoreError
 from workbench.graph.records import Node
 from workbench.graph.where import Where, WhereSpec
-from workbench.index.index import Index
 from workbench.recall.explanation import Explanation, explain_activation, explain_entity
 from workbench.recall.pipeline import checked_stages, run_stages
 from workbench.recall.results import Confidence
@@ -200,11 +199,11 @@ class Trace:
         node_id = checks.label("id", id)
         if explanation := lost_in_selection(self._snapshot, node_id):
             if explanation.cause == "outranked":
-                with suppress(StoreError), self._index() as index:
+                with suppress(StoreError), index_of(self.memory, self.time) as index:
                     if index.revision == self.revision:
                         return with_missed_lift(self._snapshot, index, explanation)
             return explanation
-        with self._index() as index:
+        with index_of(self.memory, self.time) as index:
             explanation = lost_before_selection(self._snapshot, index, node_id)
             if index.revision == self.revision:
                 return explanation
@@ -216,7 +215,7 @@ class Trace:
 
         `rerun(**changes)` applies it. Empty if the passage is in; `None` if no setting was found.
         """
-        with self._index() as index:
+        with index_of(self.memory, self.time) as index:
             node = index.node(checks.label("id", id))
             return nearest_setting(index, self._snapshot.request, node.id)
 
@@ -255,9 +254,6 @@ class Trace:
         about["conflicts"] = list(map(list, self.conflicts))
         return {**about, "passages": passages, "settings": self.settings.to_dict()}
 
-    def _index(self) -> AbstractContextManager[Index]:
-        return engine_of(self.memory).index.current(self.time)
-
     def __repr__(self) -> str:
         subject = self.query if self.query is not None else list(self._snapshot.request.starts)
         lines = [f"Trace of {subject!r}"]
@@ -284,7 +280,7 @@ class Trace:
 
 def trace_of(memory: HasEngine, request: Request) -> Trace:
     """Run the stages on the memory as it is now."""
-    with engine_of(memory).index.current(request.time) as index:
+    with index_of(memory, request.time) as index:
         if request.where and index.nodes:
             request.where.check_keys(index.metadata_keys)
         return Trace(Snapshot.of(*run_stages(index, request)), memory)

@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
-from workbench.graph.learned import CAUSAL, bond_id
+from workbench.graph.learned import CAUSAL, bond_id, cause_and_effect
 from workbench.graph.logs import blanked
 from workbench.graph.provenance import DIGEST, DREW_ON, Version, digest_of
 from workbench.graph.records import synapse_id
@@ -149,7 +149,7 @@ def _unlearn(writer: Writer, node_ids: Collection[str]) -> None:
 def _retract_cause(writer: Writer, node_id: str) -> None:
     """A causal memory takes its link and its counts along, or it would be made again."""
     for node in writer.select(NODES, id=node_id, origin="learned", memory_type=CAUSAL).values():
-        cause, effect = (str(node.metadata.get(end)) for end in ("cause_id", "effect_id"))
+        cause, effect = cause_and_effect(node)
         link = writer.find(SYNAPSES, synapse_id(CAUSAL, cause, effect, directed=True))
         if link and link[1].origin == "learned":
             writer.delete(SYNAPSES, link[1].id)

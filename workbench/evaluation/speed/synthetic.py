@@ -129,9 +129,10 @@ def write_passages(
 ) -> None:
     """The vectors are stored as the user's own: ask with `recall(question, vector=...)`."""
 
-    def packed(number: int) -> Packed:
+    def packed(numbers: range) -> Iterator[Packed]:
         assert vectors is not None
-        return own_vectors(checks.unit_vectors("vector", vectors[number]))
+        unit = checks.unit_vectors("vector", vectors[numbers.start : numbers.stop])
+        return (own_vectors(row[np.newaxis]) for row in unit)
 
     with bulk_store(path) as store:
         ids = list(map(node_id, range(len(texts))))

@@ -33,14 +33,14 @@ class BulkStore:
         node_ids: Sequence[str],
         texts: Sequence[str],
         titles: Sequence[str] | None = None,
-        vectors: Callable[[int], Packed] | None = None,
+        vectors: Callable[[range], Iterable[Packed]] | None = None,
     ) -> None:
         shared = NODES.encode(Node(id=""))
         for writer, numbers in self._batches(NODES.name, len(node_ids)):
             rows = ((n + 1, node_ids[n], texts[n], titles[n] if titles else None) for n in numbers)
             _insert(writer, NODES.name, shared, ("key", "id", "text", "title"), rows)
             if vectors is not None:
-                packed = ((n + 1, *vectors(n)) for n in numbers)
+                packed = ((n + 1, *row) for n, row in zip(numbers, vectors(numbers), strict=True))
                 writer.db.executemany("INSERT INTO vectors VALUES (?, ?, ?)", packed)
 
     def add_synapses(
