@@ -1,11 +1,8 @@
 """Every way out of a hop's senders under the guided rule, and how far the query opens each."""
 
-import math
 from bisect import bisect_right
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
 from itertools import accumulate, chain, repeat
 from typing import NamedTuple
 
@@ -13,28 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.index.bm25 import Floats, Slots
-from workbench.index.index import Index
-from workbench.index.own_names import Subject
 from workbench.index.synapses import Blocks
-from workbench.index.weights import DISTINCTIVE_IDF
 from workbench.recall.matching import Match
 from workbench.recall.results import NO_FACTORS, Step, Via, steps_to
 from workbench.recall.routes import exits_from
 from workbench.recall.run import RunState
-from workbench.settings import Settings
-from workbench.text.words import has_no_capitals, is_unspaced, major_terms
-
-_SUBJECT = 0.4
-_RARE_WORDS = 0.2
-# A word in more passages than this starts no link, which also bounds the cost.
-_MOST_HOLDERS = 100
-_RARE_HOLDERS = 30
-_RARE_SHARE = 0.005
-# At the default sliders, one word that only two passages share is then enough to conduct.
-_CASELESS_WORDS = 0.75
-_CASELESS_SHARE = 0.02
-_FEW_HOLDERS = 4
-_WEAKEST = 0.05
+from workbench.recall.shared_words import shared_words
+from workbench.text.words import major_terms
 
 _GATE_FLOOR = 0.5
 # A link that was only inferred from the text must earn more of its way.
@@ -45,88 +27,6 @@ _GATE_MEANING = 0.5
 _SECOND_EVIDENCE = 0.5
 _SHARED_WORDS = Via("link", "shared words")
 _PLAIN_SYNAPSES = Via("synapse", "")
-
-
-# Links made of shared words, for where names are spelt apart or cannot be told from prose.
-
-
-class Overlap:
-    """The words of the query link nothing: passages that share them are only look-alikes."""
-
-    def __init__(self, index: Index, asked: Collection[str], settings: Settings) -> None:
-        self._index, self._settings = index, settings
-        self._asked = {*asked, *index.entities.rules.ignored_terms}
-        self._idf, self._holders = cache(index.terms.idf), cache(index.terms.holders)
-
-    def with_passage(self, slot: int) -> dict[int, float]:
-        """The strength of the link to each other passage, from 0 to 1."""
-        terms = self._index.terms.of(slot)
-        parts: list[tuple[int, float]] = []
-        if self._settings.use_partial_names:
-            parts += self._subjects_held(terms)
-            parts += self._holders_of_subject(slot)
-        if self._settings.use_rare_words:
-            parts += self._rare_words(terms)
-            parts += self._words_without_capitals(terms)
-        strengths: dict[int, float] = defaultdict(float)
-        for target, strength in parts:
-            strengths[target] += strength
-        return {target: min(1.0, s) for target, s in strengths.items() if s >= _WEAKEST}
-
-    def _subjects_held(self, terms: set[str]) -> Iterator[tuple[int, float]]:
-        subjects = self._index.subjects
-        leads = filter(self._can_lead, terms)
-        for subject in {subject for term in leads for subject in subjects.holding.get(term, ())}:
-            passages = subjects.passages[subject]
-            strength = self._likeness(subject, terms) / math.sqrt(len(passages))
-            yield from ((slot, strength) for slot in passages if self._has_subject(slot))
-
-    def _holders_of_subject(self, slot: int) -> Iterator[tuple[int, float]]:
-        subject, terms = self._index.subjects.of.get(slot, ()), self._index.terms
-        leads = filter(self._can_lead, subject if self._has_subject(slot) else ())
-        for holder in {holder for term in leads for holder in terms.holders(term)}:
-            yield holder, self._likeness(subject, [t for t in subject if terms.holds(holder, t)])
-
-    def _rare_words(self, terms: set[str]) -> Iterator[tuple[int, float]]:
-        most = min(_RARE_HOLDERS, _RARE_SHARE * len(self._index.nodes))
-        return self._sharing(terms, most, _RARE_WORDS)
-
-    def _words_without_capitals(self, terms: set[str]) -> Iterator[tuple[int, float]]:
-        """Where no capital tells a name, a rare word stands for one, in a small memory too."""
-        words = [term for term in terms if not term.isascii() and has_no_capitals(term)]
-        if len(words) < len(terms) / 2:
-            return iter(())
-        most = min(_RARE_HOLDERS, max(_FEW_HOLDERS, _CASELESS_SHARE * len(self._index.nodes)))
-        # A single character of an unspaced script is a syllable, and a short word mostly grammar.
-        long = (word for word in words if len(word) > (1 if is_unspaced(word) else 2))
-        return self._sharing(long, most, _CASELESS_WORDS)
-
-    def _sharing(
-        self, terms: Iterable[str], most: float, full: float
-    ) -> Iterator[tuple[int, float]]:
-        shared: dict[int, float] = defaultdict(float)
-        for term in sorted(set(terms) - self._asked):
-            holders = self._holders(term)
-            for holder in holders if len(holders) <= most else ():
-                shared[holder] += 1 / len(holders)
-        return ((slot, full * math.sqrt(min(1.0, s))) for slot, s in shared.items())
-
-    def _likeness(self, subject: Subject, terms: Collection[str]) -> float:
-        """Higher the more of the subject is among the terms, and the rarer that part is."""
-        whole = held = unasked = 0.0
-        for term in subject:
-            idf = self._idf(term)
-            whole += idf
-            if term in terms:
-                held += idf
-                unasked += 0.0 if term in self._asked else idf
-        return _SUBJECT * (held / whole) ** 2 * min(1.0, unasked / DISTINCTIVE_IDF)
-
-    def _can_lead(self, term: str) -> bool:
-        return term not in self._asked and len(self._holders(term)) <= _MOST_HOLDERS
-
-    def _has_subject(self, slot: int) -> bool:
-        return self._settings.use_openings or bool(self._index.nodes[slot].title)
 
 
 # Every way out of a hop's senders under the guided rule, and how far the query opens each.
@@ -211,7 +111,6 @@ class Steering:
     def __init__(self, run: RunState) -> None:
         self._run = run
         self._asked = frozenset(major_terms(run.query) if run.query else ())
-        self._overlap = Overlap(run.index, self._asked, run.settings) if run.match else None
         self._fresh: dict[str, float] = {}
 
     def ways_from(self, senders: list[Step]) -> Ways:
@@ -291,9 +190,11 @@ class Steering:
     def _shared_words(self, path: list[int]) -> dict[int, float]:
         """These links are many and weak, so only a query's own matches follow them."""
         stored = [slot for slot in path if slot >= 0]
-        if self._overlap is None or len(stored) != 1 or not self._run.settings.use_entities:
+        if not self._run.match or len(stored) != 1 or not self._run.settings.use_entities:
             return {}
-        return self._overlap.with_passage(stored[0])
+        run = self._run
+        _, targets, strengths = shared_words(run.index, np.array(stored), self._asked, run.settings)
+        return dict(zip(targets.tolist(), strengths.tolist(), strict=True))
 
     def _freshness(self, via: Via) -> float:
         """Lower for a name from the query, as search has already found where that leads."""
