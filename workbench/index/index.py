@@ -39,7 +39,7 @@ from workbench.store.changes import Changes
 from workbench.store.tables import ENTITY_RULES
 from workbench.store.transactions import unknown_node
 
-TURN, MEMORY, CAUSAL, USED, IN_CONFLICT = (1 << bit for bit in range(5))
+TURN, MEMORY, CAUSAL, USED, IN_CONFLICT, IN_DOCUMENT, IN_RECORD = (1 << bit for bit in range(7))
 
 T = TypeVar("T")
 
@@ -47,13 +47,16 @@ _VECTORS_AT_ONCE = 20_000
 _RULES = on_shelf(records_of(ENTITY_RULES))
 
 
-# Bits, by slot, that say which nodes may have factors of their own in a ranking.
+# Bits, by slot, that say which nodes may have factors of their own in a ranking, and which may have
+# ways out that are in no array: as part of a document or row, or by a bond, a hyperedge or a
+# synapse that does more than conduct.
 #
-# `USED` and `IN_CONFLICT` may outlast their cause. That costs a look at the node, and nothing else.
+# `USED`, `IN_CONFLICT` and `IN_RECORD` may outlast their cause. That costs a look at the node.
 
 
 def marks_of(node: Node) -> int:
-    return TURN * bool(node.speaker) | MEMORY * is_memory(node) | CAUSAL * is_causal_memory(node)
+    marks = TURN * bool(node.speaker) | MEMORY * is_memory(node) | CAUSAL * is_causal_memory(node)
+    return marks | IN_DOCUMENT * bool(node.document or node.links or node.names)
 
 
 # All derived structures of one workspace, at one revision.
@@ -114,7 +117,7 @@ class Index:
         return self.nodes.size
 
     def apply(self, changes: Changes) -> None:
-        if changes.nodes or changes.hyperedges:
+        if changes.nodes or changes.hyperedges or changes.entity_rules:
             self._worked_out = {}
         removed, added = self._change_nodes(changes) if changes.nodes else ({}, {})
         if changes.entity_rules:
@@ -134,7 +137,7 @@ class Index:
         self.revision, self.stamp, self.erasures = changes.revision, changes.stamp, changes.erasures
 
     def once(self, key: Hashable, work: Callable[[], T]) -> T:
-        """A result that is kept until a node or a hyperedge changes."""
+        """A result that is kept until a node, a hyperedge or an entity rule changes."""
         if key not in self._worked_out:
             self._worked_out[key] = work()
         return cast(T, self._worked_out[key])
@@ -183,7 +186,7 @@ class Index:
 
     def _add(self, key: int, node: Node) -> int:
         slot = self.nodes.put(key, node)
-        earlier = int(self.nodes.marks[slot]) & (USED | IN_CONFLICT)
+        earlier = int(self.nodes.marks[slot]) & (USED | IN_CONFLICT | IN_RECORD)
         self.nodes.marks[slot] = earlier | marks_of(node)
         self.terms.add(slot, node)
         self.subjects.add(slot, node)
@@ -198,6 +201,10 @@ class Index:
         for synapse in changes.synapses.values():
             if synapse and synapse.kind in (CONTRADICTION, SUPERSEDES):
                 marked += [(end, IN_CONFLICT) for end in (synapse.source, synapse.target)]
+        for record in filter(None, (*changes.synapses.values(), *changes.bonds.values())):
+            marked += [(record.source, IN_RECORD), (record.target, IN_RECORD)]
+        for hyperedge in filter(None, changes.hyperedges.values()):
+            marked += [(member, IN_RECORD) for member in hyperedge.members]
         for node_id, mark in marked:
             if (slot := self.slots.get(node_id)) is not None:
                 self.nodes.marks[slot] |= mark

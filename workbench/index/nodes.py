@@ -6,6 +6,7 @@ from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from xxhash import xxh3_64_intdigest
 
 from workbench.graph.records import Node
 from workbench.index.arrays import ARRAY, PLAIN, Blobs, Codec, Form, on_shelf, records_of, whole
@@ -81,7 +82,7 @@ class NodeTable(Mapping[int, Node]):
         "ids": whole(Codec(_joined, _parted)),
         "slots": on_shelf(PLAIN),
         "records": Form(Records.freeze, Records.thaw),
-        **dict.fromkeys(("marks", "_slot_of_key", "_by_id"), ARRAY),
+        **dict.fromkeys(("marks", "text_keys", "_slot_of_key", "_by_id"), ARRAY),
         **dict.fromkeys(("size", "_free", "_unsorted"), whole(PLAIN)),
     }
 
@@ -91,6 +92,8 @@ class NodeTable(Mapping[int, Node]):
         self.slots: MutableMapping[str, int] = {}
         self.records = Records(np.empty(0, object), Blobs.of([]))
         self.marks = np.zeros(0, np.uint8)
+        # Equal for copies of one text. What is said twice is two events, and no copy.
+        self.text_keys = np.zeros(0, np.uint64)
         self._slot_of_key = np.zeros(0, np.int32)
         self._free: list[int] = []
         self._by_id = np.zeros(0, np.int32)
@@ -122,7 +125,7 @@ class NodeTable(Mapping[int, Node]):
             self._slot_of_key[key], self.slots[node.id], self.ids[slot] = slot + 1, slot, node.id
             self._unsorted.append(slot)
             self._ranks = None
-        self.records.nodes[slot] = node
+        self.records.nodes[slot], self.text_keys[slot] = node, _text_key(node)
         return slot
 
     def remove(self, keys: list[int]) -> None:
@@ -134,6 +137,7 @@ class NodeTable(Mapping[int, Node]):
             self.records.clear(slot)
             self._free.append(slot)
         self.ids[slots], self.marks[slots], self._slot_of_key[keys] = None, 0, 0
+        self.text_keys[slots] = 0
 
     @property
     def ranks(self) -> NDArray[np.int32]:
@@ -181,7 +185,13 @@ class NodeTable(Mapping[int, Node]):
         if self.size > len(self.ids):
             self.ids, self.marks = grown(self.ids, self.size), grown(self.marks, self.size)
             self.records.nodes = grown(self.records.nodes, self.size)
+            self.text_keys = grown(self.text_keys, self.size)
         return self.size - 1
+
+
+def _text_key(node: Node) -> int:
+    is_own = bool(node.speaker or not node.text)
+    return xxh3_64_intdigest((node.id if is_own else node.text).encode(), seed=is_own)
 
 
 def distinct(*parts: ArrayLike) -> Slots:

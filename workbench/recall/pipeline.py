@@ -6,6 +6,7 @@ from typing import Any
 
 from workbench.errors import InvalidInputError
 from workbench.index.index import Index
+from workbench.kernels import compiled_if_slow
 from workbench.recall.assemble_context import ASSEMBLE
 from workbench.recall.focus import FOCUS
 from workbench.recall.matching import Allowed
@@ -20,6 +21,7 @@ _PIPELINE: tuple[Stage[Any], ...] = (SCREEN, SEED, FOCUS, SPREAD, RANK, SELECT, 
 STAGES = tuple(stage.name for stage in _PIPELINE)
 
 
+@compiled_if_slow()
 def run_stages(index: Index, request: Request) -> tuple[RunState, dict[str, float]]:
     """The finished run, and the seconds that each stage took."""
     run = RunState(request, index, Allowed(index.nodes))

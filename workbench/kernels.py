@@ -1,0 +1,117 @@
+"""Loops that numba compiles, and that run as plain Python until it has.
+
+Compiling takes seconds, and loading what was compiled half a second. So a process's first recall
+waits for neither, another process compiles, and a small memory does without.
+"""
+
+import importlib
+import os
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import wraps
+from pathlib import Path
+from typing import Any, ParamSpec, TypeVar, get_args, get_type_hints
+
+import numpy as np
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+# A recall that spends this many seconds in plain kernels is worth compiled ones.
+_SLOW = 0.003
+
+_plain: list[Callable[..., Any]] = []
+_compiled: dict[Callable[..., Any], Callable[..., Any]] = {}
+_seconds = 0.0
+_is_wanted = False
+_compiler: "subprocess.Popen[bytes] | None" = None
+_lock = threading.Lock()
+
+
+def kernel(function: Callable[P, T]) -> Callable[P, T]:
+    """For a function of numbers and flat arrays, which changes none of them.
+
+    Its annotations are its signature. Compiled, it does not check the bounds of an array.
+    """
+    _plain.append(function)
+
+    @wraps(function)
+    def call(*args: P.args, **kwargs: P.kwargs) -> T:
+        global _seconds
+        if compiled := _compiled.get(function):
+            result: T = compiled(*args, **kwargs)
+            return result
+        started = time.perf_counter()
+        result = function(*args, **kwargs)
+        _seconds += time.perf_counter() - started
+        return result
+
+    return call
+
+
+@contextmanager
+def compiled_if_slow() -> Iterator[None]:
+    """Around a recall. After a slow one, the kernels are compiled and a later one loads them."""
+    global _is_wanted, _compiler
+    if _is_wanted and (_is_cached() or (_compiler and _compiler.poll() == 0)):
+        _is_wanted = False
+        load()
+    before = _seconds
+    yield
+    if _seconds - before > _SLOW and not _is_wanted:
+        _is_wanted = True
+        if not _is_cached():
+            with suppress(OSError):
+                _compiler = _start_compiler()
+
+
+def load(*modules: str) -> None:
+    """Use the compiled kernels from now on. Compiles them first, unless they are on disk."""
+    import numba
+
+    for module in modules:
+        importlib.import_module(module)
+    with _lock:
+        for function in _plain:
+            if function not in _compiled:
+                hints = get_type_hints(function)
+                signature = tuple(_type(hint) for name, hint in hints.items() if name != "return")
+                _compiled[function] = numba.njit(signature, cache=True)(function)
+
+
+def _type(hint: Any) -> Any:
+    import numba
+
+    if not (parts := get_args(hint)):
+        return numba.typeof(hint())
+    # Read-only, so that one compiled version also serves the arrays of a mapped file.
+    dtype = np.dtype(get_args(parts[-1])[0] if get_args(parts[-1]) else parts[-1])
+    return numba.types.Array(numba.from_dtype(dtype), 1, "C", readonly=True)
+
+
+def _is_cached() -> bool:
+    """Whether numba's files lie beside the source. Asking numba would mean importing it."""
+    python = f"py{sys.version_info.major}{sys.version_info.minor}"
+    for function in _plain:
+        source = Path(function.__code__.co_filename)
+        name = f"{source.stem}.{function.__name__}-*.{python}*.nbi"
+        found = (source.parent / "__pycache__").glob(name)
+        if not any(index.stat().st_mtime >= source.stat().st_mtime for index in found):
+            return False
+    return True
+
+
+def _start_compiler() -> "subprocess.Popen[bytes]":
+    """A thread would hold the interpreter's lock. If the process fails, the kernels stay plain."""
+    modules = sorted({function.__module__ for function in _plain})
+    return subprocess.Popen(
+        [sys.executable, "-P", "-c", f"from {__name__} import load; load(*{modules!r})"],
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+    )
