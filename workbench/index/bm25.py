@@ -73,6 +73,12 @@ class TermIndex:
         self._total_length = 0
         self._count = 0
 
+    def update(self, removed: Mapping[int, Node], added: Mapping[int, Node]) -> None:
+        for slot, node in removed.items():
+            self.remove(slot, node)
+        for slot, node in added.items():
+            self.add(slot, node)
+
     def add(self, slot: int, node: Node) -> None:
         length, (counted, terms) = 0, counted_and_in_order(searchable_text(node))
         end = len(terms) - len(_date_of(node).split())

@@ -2,8 +2,11 @@
 
 import math
 from bisect import bisect_left, insort
-from collections.abc import MutableMapping
+from collections.abc import Mapping, MutableMapping
 from typing import ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
 
 from workbench.graph.records import Node
 from workbench.index.arrays import SET, as_json, discard, on_shelf
@@ -29,6 +32,16 @@ class ThreadIndex:
         self._turns: MutableMapping[str, list[tuple[float, int, int]]] = {}
         self._places: MutableMapping[int, tuple[str, tuple[float, int, int]]] = {}
         self.speakers: MutableMapping[str, set[int]] = {}
+
+    def update(
+        self, removed: Mapping[int, Node], added: Mapping[int, Node], keys: NDArray[np.int64]
+    ) -> None:
+        """`keys` are the store's, by slot, and rise with arrival."""
+        for slot, node in removed.items():
+            self.remove(slot, node)
+        for slot, node in added.items():
+            if node.thread or node.speaker:
+                self.add(slot, node, int(keys[slot]))
 
     def add(self, slot: int, node: Node, arrival: int) -> None:
         if thread := thread_of(node):

@@ -136,6 +136,12 @@ class DocumentIndex:
         self._linked: MutableMapping[str, set[Place]] = {}
         self._notes = NoteNames()
 
+    def update(self, removed: Mapping[int, Node], added: Mapping[int, Node]) -> None:
+        for slot, node in removed.items():
+            self.remove(slot, node)
+        for slot, node in added.items():
+            self.add(slot, node)
+
     def add(self, slot: int, node: Node) -> None:
         if node.document:
             self.members.setdefault(node.document, set()).add(slot)

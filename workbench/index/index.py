@@ -167,16 +167,16 @@ class Index:
         held = {key: slot for key in changes.nodes if (slot := nodes.slot_of_key(key)) is not None}
         removed = {slot: nodes[slot] for slot in held.values()}
         for slot, node in removed.items():
-            self.terms.remove(slot, node)
-            self.subjects.remove(slot)
-            self.documents.remove(slot, node)
-            self.threads.remove(slot, node)
             self.vectors.remove(slot)
             for name in node.metadata:
                 count_down(self.metadata_keys, name)
         if gone := [key for key in held if not changes.nodes[key]]:
             nodes.remove(gone)
         added = {self._add(key, node): node for key, node in changes.nodes.items() if node}
+        self.terms.update(removed, added)
+        self.subjects.update(removed, added)
+        self.documents.update(removed, added)
+        self.threads.update(removed, added, nodes.keys_by_slot)
         while keys := list(islice(reversed(changes.vectors), _VECTORS_AT_ONCE)):
             # Taken out as they go in, so that a large store's vectors are not held twice.
             rows = [unpack(changes.vectors.popitem()[1]) for _ in keys]
@@ -188,10 +188,6 @@ class Index:
         slot = self.nodes.put(key, node)
         earlier = int(self.nodes.marks[slot]) & (USED | IN_CONFLICT | IN_RECORD)
         self.nodes.marks[slot] = earlier | marks_of(node)
-        self.terms.add(slot, node)
-        self.subjects.add(slot, node)
-        self.documents.add(slot, node)
-        self.threads.add(slot, node, arrival=key)
         for name in node.metadata:
             self.metadata_keys[name] = self.metadata_keys.get(name, 0) + 1
         return slot

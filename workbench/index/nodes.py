@@ -82,7 +82,7 @@ class NodeTable(Mapping[int, Node]):
         "ids": whole(Codec(_joined, _parted)),
         "slots": on_shelf(PLAIN),
         "records": Form(Records.freeze, Records.thaw),
-        **dict.fromkeys(("marks", "text_keys", "_slot_of_key", "_by_id"), ARRAY),
+        **dict.fromkeys(("keys_by_slot", "marks", "text_keys", "_slot_of_key", "_by_id"), ARRAY),
         **dict.fromkeys(("size", "_free", "_unsorted"), whole(PLAIN)),
     }
 
@@ -94,6 +94,7 @@ class NodeTable(Mapping[int, Node]):
         self.marks = np.zeros(0, np.uint8)
         # Equal for copies of one text. What is said twice is two events, and no copy.
         self.text_keys = np.zeros(0, np.uint64)
+        self.keys_by_slot = np.zeros(0, np.int64)
         self._slot_of_key = np.zeros(0, np.int32)
         self._free: list[int] = []
         self._by_id = np.zeros(0, np.int32)
@@ -123,6 +124,7 @@ class NodeTable(Mapping[int, Node]):
             slot = self._free.pop() if self._free else self._new_slot()
             self._slot_of_key = grown(self._slot_of_key, key + 1)
             self._slot_of_key[key], self.slots[node.id], self.ids[slot] = slot + 1, slot, node.id
+            self.keys_by_slot[slot] = key
             self._unsorted.append(slot)
             self._ranks = None
         self.records.nodes[slot], self.text_keys[slot] = node, _text_key(node)
@@ -137,7 +139,7 @@ class NodeTable(Mapping[int, Node]):
             self.records.clear(slot)
             self._free.append(slot)
         self.ids[slots], self.marks[slots], self._slot_of_key[keys] = None, 0, 0
-        self.text_keys[slots] = 0
+        self.text_keys[slots] = self.keys_by_slot[slots] = 0
 
     @property
     def ranks(self) -> NDArray[np.int32]:
@@ -186,6 +188,7 @@ class NodeTable(Mapping[int, Node]):
             self.ids, self.marks = grown(self.ids, self.size), grown(self.marks, self.size)
             self.records.nodes = grown(self.records.nodes, self.size)
             self.text_keys = grown(self.text_keys, self.size)
+            self.keys_by_slot = grown(self.keys_by_slot, self.size)
         return self.size - 1
 
 

@@ -1,7 +1,7 @@
 """The names that a passage gives by itself, and what it is about."""
 
 import re
-from collections.abc import Iterable, MutableMapping
+from collections.abc import Iterable, Mapping, MutableMapping
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, ClassVar
@@ -78,6 +78,12 @@ class SubjectIndex:
         self.of: MutableMapping[int, Subject] = {}
         self.passages: MutableMapping[Subject, set[int]] = {}
         self.holding: MutableMapping[str, set[Subject]] = {}
+
+    def update(self, removed: Mapping[int, Node], added: Mapping[int, Node]) -> None:
+        for slot in removed:
+            self.remove(slot)
+        for slot, node in added.items():
+            self.add(slot, node)
 
     def add(self, slot: int, node: Node) -> None:
         heading = without_parenthesis((node.title or "").split(TITLE_SEPARATOR)[-1])
