@@ -4,6 +4,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import ClassVar
 
+import numpy as np
+from numpy.typing import NDArray
+
 from workbench.graph.records import Node
 from workbench.index.arrays import PART
 from workbench.index.bm25 import TermIndex
@@ -53,6 +56,10 @@ class EntityIndex:
 
     def of(self, slot: int) -> list[Entity]:
         return [e for e in self._distinct(self._raw.mentioned[slot]) if slot in e.mentions]
+
+    def may_link(self, slots: NDArray[np.intp]) -> NDArray[np.bool_]:
+        """False where a passage certainly shares no entity with another."""
+        return self._raw.linking[slots]
 
     def types_of(self, entity: Entity) -> list[str]:
         """What tables, tags, patterns and extractors say that it is."""

@@ -5,8 +5,11 @@ from collections.abc import Container, Iterable, Iterator, Mapping, MutableMappi
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
+import numpy as np
+
 from workbench.graph.records import Node
 from workbench.index.arrays import (
+    ARRAY,
     COUNTER,
     PART,
     PLAIN,
@@ -18,6 +21,7 @@ from workbench.index.arrays import (
     on_shelf,
 )
 from workbench.index.bm25 import TermIndex
+from workbench.index.nodes import grown
 from workbench.index.own_names import Declarations, Rules, declarations_of, text_for_names
 from workbench.text.names import Prose, capitalised_runs, shouted_stop_words
 from workbench.text.words import count_terms, is_unspaced
@@ -145,6 +149,7 @@ class MentionIndex:
         "declared": on_shelf(as_json(Declarations.condensed, Declarations.expanded)),
         **dict.fromkeys(("mentioned", "lower_case"), on_shelf(PLAIN)),
         "certain": on_shelf(SET),
+        "linking": ARRAY,
         **dict.fromkeys(("names_of_alias", "aliases_of_name"), on_shelf(COUNTER)),
         **dict.fromkeys(("caseless", "untitled", "titles", "phrases"), PART),
     }
@@ -163,6 +168,7 @@ class MentionIndex:
         self.caseless, self.untitled = SlotSet(), SlotSet()
         self.titles, self.phrases = KnownNames(), KnownNames()
         self.phrases.add(rules.spellings)
+        self.linking = np.zeros(0, np.bool_)
 
     def update(
         self,
@@ -172,6 +178,7 @@ class MentionIndex:
         terms: TermIndex,
     ) -> None:
         """Apply a change, and read again only the passages that hold a name that came or went."""
+        self.linking = grown(self.linking, max(added, default=0) + 1)
         titles: set[str] = set()
         phrases: set[str] = set()
         for slot, node in removed.items():
@@ -235,6 +242,9 @@ class MentionIndex:
         for alias, name in found.aliases:
             self.names_of_alias.setdefault(alias, Counter())[name] += 1
             self.aliases_of_name.setdefault(name, Counter())[alias] += 1
+            for key in (alias, name) if self.names_of_alias[alias][name] == 1 else ():
+                if entity := self.entities.get(key):
+                    self.linking[list(entity.mentions)] = True
         return found
 
     def _undeclare(self, slot: int) -> Declarations:
@@ -273,6 +283,13 @@ class MentionIndex:
             entity = self._entity(key)
             entity.mentions[slot] = spellings[key]
             entity.mid_sentence += mid_sentence
+            if len(entity.mentions) == 2:
+                self.linking[list(entity.mentions)] = True
+            elif len(entity.mentions) > 2 or any(
+                key in keys
+                for keys in (self.names_of_alias, self.aliases_of_name, self.rules.spellings)
+            ):
+                self.linking[slot] = True
         self.mentioned[slot] = mentioned
 
     def _drop_mentions(self, slot: int) -> None:
