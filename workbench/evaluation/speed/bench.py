@@ -12,7 +12,7 @@ import polars as pl
 
 from workbench import checks
 from workbench.errors import InvalidInputError
-from workbench.evaluation.speed import cases
+from workbench.evaluation.speed import cases, growth
 from workbench.evaluation.speed.report import SpeedReport, hardware, table_of, versions
 from workbench.evaluation.speed.stopwatch import Measurement, Profiles, Session
 from workbench.evaluation.speed.synthetic import Stores
@@ -28,6 +28,12 @@ ROWS: dict[str, Callable[[Session], Iterator[Measurement]]] = {
     "seeding": cases.seeding_row,
     "reopen": cases.reopen_row,
     "import": cases.import_row,
+    "focus": growth.focus_row,
+    "crowds": growth.crowds_row,
+    "wikilinks": growth.wikilinks_row,
+    "merge": growth.merge_row,
+    "saving": growth.saving_row,
+    "export": growth.export_row,
 }
 QUICK = 0.01
 _NEED_DATA = ("recall", "ingest")

@@ -3,6 +3,7 @@
 import io
 import json
 import math
+import os
 import subprocess
 import sys
 import time
@@ -16,9 +17,11 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 
+from workbench import kernels
 from workbench.errors import WorkbenchError
 from workbench.evaluation.speed import child
 from workbench.evaluation.speed.synthetic import Stores
+from workbench.memory import Memory
 
 if TYPE_CHECKING:
     import cProfile
@@ -180,7 +183,13 @@ def _p95(values: list[float]) -> float | None:
     return float(np.percentile(values, 95)) if len(values) >= _FEWEST_FOR_P95 else None
 
 
-# Running code in a fresh process, step by step.
+def steady(path: Path | None = None, **options: Any) -> Memory:
+    """A memory as a long-lived process has it: with the compiled kernels."""
+    kernels.load()
+    return Memory(path, **options)
+
+
+# Running code in a fresh process, whole or step by step.
 
 
 class Step(NamedTuple):
@@ -190,21 +199,50 @@ class Step(NamedTuple):
     peak_bytes: int | None
 
 
+def time_command(watch: Stopwatch, measure: str, side: str, *arguments: str) -> None:
+    """Python with these arguments, from its start to its exit."""
+    with _profile_file(watch, measure, side) as profile:
+        profiler = ("-m", "cProfile", "-o", str(profile)) if profile else ()
+        started = time.perf_counter()
+        run_python(*profiler, *arguments)
+        watch.record(measure, side, 1000 * (time.perf_counter() - started))
+
+
+def run_python(*arguments: str) -> None:
+    process = subprocess.run(
+        [sys.executable, "-P", *arguments],
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+        check=False,
+    )
+    if process.returncode:
+        raise _ended_early(process.stderr.strip().rpartition("\n")[2])
+
+
 def time_in_fresh_process(watch: Stopwatch, measure: str, side: str, *steps: str) -> list[Step]:
     """The first step sets up, the second is the one measured, and any others follow it."""
-    with TemporaryDirectory() as folder:
-        profile = Path(folder, "profile") if side == "ours" and watch.is_profiling else None
+    with _profile_file(watch, measure, side) as profile:
         done = run_and_kill(*steps, profile=profile)
-        if profile:
-            watch.add_profile(measure, profile)
     watch.record(measure, side, done[1].ms)
     return done
+
+
+@contextmanager
+def _profile_file(watch: Stopwatch, measure: str, side: str) -> Iterator[Path | None]:
+    with TemporaryDirectory() as folder:
+        profile = Path(folder, "profile") if side == "ours" and watch.is_profiling else None
+        yield profile
+        if profile:
+            watch.add_profile(measure, profile)
 
 
 def run_and_kill(*steps: str, profile: Path | None = None) -> list[Step]:
     """The process is killed after its last step, so it closes only what the steps close."""
     job = {"path": list(map(str, sys.path)), "steps": steps, "profile": profile and str(profile)}
-    done, printed = [], ["no message"]
+    done, printed = [], [""]
     with subprocess.Popen(
         [sys.executable, "-P", child.__file__],
         stdin=subprocess.PIPE,
@@ -224,9 +262,13 @@ def run_and_kill(*steps: str, profile: Path | None = None) -> list[Step]:
                     return done
         finally:
             process.kill()
-    raise WorkbenchError(
-        f"A process of the benchmark ended early ({printed[-1]}). If RAM or disk ran out, "
-        "choose a smaller scale."
+    raise _ended_early(printed[-1])
+
+
+def _ended_early(last_line: str) -> WorkbenchError:
+    return WorkbenchError(
+        f"A process of the benchmark ended early ({last_line or 'no message'}). If RAM or disk "
+        "ran out, choose a smaller scale."
     )
 
 

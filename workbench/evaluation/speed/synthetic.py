@@ -10,7 +10,7 @@ from functools import cache
 from itertools import cycle, product
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -240,6 +240,16 @@ class Stores:
 
         return self._kept(f"vectors-{count}", write, vectors[-1]), vectors
 
+    def ingested(self, name: str, source: Callable[[Path], Any]) -> Path:
+        """A store without vectors. `source` is given a folder, and gives what `ingest` reads."""
+
+        def write(new: Path) -> None:
+            with self.scratch() as folder, Memory(embedder=None) as memory:
+                memory.ingest(source(folder), progress=False)
+                memory.backup(new)
+
+        return self._kept(name, write)
+
     @contextmanager
     def scratch(self) -> Iterator[Path]:
         """On the disk of the stores, since the system's temporary folder may be in RAM."""
@@ -265,9 +275,7 @@ class Stores:
         if path not in self._indexed:
             # The first use builds the index and leaves its files, where they are missing or stale.
             with Memory(path) as memory:
-                memory.spread(node_id(0))
-                if vector is not None:
-                    memory.recall("first", vector=vector)
+                memory.recall("first", vector=vector)
             self._indexed.add(path)
         return path
 
