@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import wraps
 from pathlib import Path
-from typing import Any, ParamSpec, TypeVar, get_args, get_type_hints
+from typing import Any, ParamSpec, TypeVar, get_args, get_origin, get_type_hints
 
 import numpy as np
 
@@ -88,6 +88,8 @@ def _type(hint: Any) -> Any:
 
     if not (parts := get_args(hint)):
         return numba.typeof(hint())
+    if get_origin(hint) is tuple:
+        return numba.types.Tuple([_type(part) for part in parts])
     # Read-only, so that one compiled version also serves the arrays of a mapped file.
     dtype = np.dtype(get_args(parts[-1])[0] if get_args(parts[-1]) else parts[-1])
     return numba.types.Array(numba.from_dtype(dtype), 1, "C", readonly=True)

@@ -68,4 +68,6 @@ def test_a_forgotten_subject_leaves_no_entry(memory):
     memory.recall("club")
     memory.forget("club")
     with index_of(memory) as index:
-        assert not any(vars(index.subjects).values())
+        subjects = index.subjects
+        held = subjects.of.values, subjects.holding.values, subjects.holding.sizes, subjects.keys
+        assert not any(values.any() for values in held)

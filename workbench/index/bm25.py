@@ -2,16 +2,26 @@
 
 import math
 from array import array
-from bisect import bisect_left
-from collections.abc import Iterable, Mapping, MutableMapping
-from typing import ClassVar, TypeAlias
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import chain, count
+from typing import ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from workbench.graph.records import Node
-from workbench.index.arrays import INTS, PLAIN, Codec, on_shelf, whole
-from workbench.text.words import MONTHS, count_terms, counted_and_in_order, is_minor
+from workbench.index.arrays import ARRAY, PART, PLAIN, whole
+from workbench.index.ragged import RAGGED, Ints, Ragged, Rows32, Vocabulary, runs, with_room
+from workbench.kernels import kernel
+from workbench.text.words import (
+    MONTHS,
+    has_no_capitals,
+    is_minor,
+    is_unspaced,
+    pieces_of,
+    read_piece,
+)
 
 Floats: TypeAlias = NDArray[np.float64]
 Slots: TypeAlias = NDArray[np.intp]
@@ -19,28 +29,32 @@ Slots: TypeAlias = NDArray[np.intp]
 K1 = 1.2
 B = 0.75
 
-_NO_SLOTS = array("i")
+# The kinds of term in a script without capitals. Others are of kind 0.
+CASELESS_SYLLABLE, CASELESS_WORD = 1, 2
+
+# These bound the memory of a build, and of a query's table of scores.
+_CHARACTERS_AT_ONCE = 1 << 24
+_SMALL_TABLE = 1 << 18
+
+_DATE_TERMS = 3
 
 
 def searchable_text(node: Node) -> str:
-    return f"{node.heading}\n{node.text}\n{_date_of(node)}"
-
-
-def _date_of(node: Node) -> str:
-    return f"{node.at.day} {MONTHS[node.at.month - 1]} {node.at.year}" if node.at else ""
+    date = f"{node.at.day} {MONTHS[node.at.month - 1]} {node.at.year}" if node.at else ""
+    return f"{node.heading}\n{node.text}\n{date}"
 
 
 class TermScores:
     """The BM25 score of each of some terms in each node that has it."""
 
-    def __init__(self, idfs: list[float], lengths: list[int], slots: Slots, scores: Floats) -> None:
+    def __init__(self, idfs: list[float], sizes: list[int], slots: Slots, scores: Floats) -> None:
         self.idfs, self.slots, self._scores = idfs, slots, scores
-        self._offsets = np.arange(len(idfs), dtype=np.int64) << 32
-        self._keys = self._offsets.repeat(lengths) | slots
+        self._terms = np.arange(len(idfs)).repeat(sizes)
+        self._keys = self._terms << 32 | slots
 
     def at(self, slots: Slots) -> Floats:
         """A row per term, a column per slot."""
-        keys = self._offsets[:, None] | slots
+        keys = np.arange(len(self.idfs))[:, None] << 32 | slots
         places = np.minimum(self._keys.searchsorted(keys), len(self._keys) - 1)
         return np.where(self._keys[places] == keys, self._scores[places], 0.0)
 
@@ -51,82 +65,81 @@ class TermScores:
         return totals
 
 
-def _posting_from(data: bytes) -> "tuple[array[int], array[int]]":
-    return array("i", data[: len(data) // 2]), array("i", data[len(data) // 2 :])
-
-
 class TermIndex:
-    """For each term, the slots that hold it (ascending) and how often each does."""
+    """Terms go by their numbers in `vocabulary`, on which no result may depend."""
 
     FROZEN: ClassVar = {
-        "_postings": on_shelf(Codec(b"".join, _posting_from)),
-        "_in_order": on_shelf(Codec(str.encode, bytes.decode)),
-        "_lengths": INTS,
-        **dict.fromkeys(("_total_length", "_count"), whole(PLAIN)),
+        "vocabulary": PART,
+        "kinds": ARRAY,
+        **dict.fromkeys(("postings", "in_order"), RAGGED),
+        "_lengths": ARRAY,
+        **dict.fromkeys(("_total_length", "count"), whole(PLAIN)),
     }
 
     def __init__(self) -> None:
-        self._postings: MutableMapping[str, tuple[array[int], array[int]]] = {}
-        # For each slot, its major terms between spaces. Those of its date follow a line break.
-        self._in_order: MutableMapping[int, str] = {}
-        self._lengths: array[int] = array("i")
-        self._total_length = 0
-        self._count = 0
+        self.vocabulary = Vocabulary()
+        self.kinds = np.zeros(0, np.uint8)
+        # By term, ascending: `slot << 32 | count` for each passage that holds it.
+        self.postings = Ragged.empty(np.int64)
+        # By slot: its major terms. Those of its date are `~term`, as they make no phrase.
+        self.in_order = Ragged.empty()
+        self._lengths = np.zeros(0, np.int32)
+        self._total_length = self.count = 0
 
     def update(self, removed: Mapping[int, Node], added: Mapping[int, Node]) -> None:
-        for slot, node in removed.items():
-            self.remove(slot, node)
-        for slot, node in added.items():
-            self.add(slot, node)
+        for slots, texts in _batches(removed):
+            self._remove(slots, texts)
+        for slots, texts in _batches(added):
+            self._add(slots, texts, np.array([bool(added[slot].at) for slot in slots.tolist()]))
 
-    def add(self, slot: int, node: Node) -> None:
-        length, (counted, terms) = 0, counted_and_in_order(searchable_text(node))
-        end = len(terms) - len(_date_of(node).split())
-        self._in_order[slot] = f" {' '.join(terms[:end])} \n{' '.join(terms[end:])}"
-        for term, count in counted.items():
-            posting = self._postings.get(term)
-            if posting is None:
-                posting = self._postings[term] = (array("i"), array("i"))
-            slots, counts = posting
-            place = bisect_left(slots, slot)
-            slots.insert(place, slot)
-            counts.insert(place, count)
-            length += 0 if is_minor(term) else count
-        self._lengths.extend([0] * (slot + 1 - len(self._lengths)))
-        self._lengths[slot] = length
-        self._total_length += length
-        self._count += 1
+    def _add(self, slots: Slots, texts: list[str], is_dated: NDArray[np.bool_]) -> None:
+        read = _read(texts)
+        numbers = self.vocabulary.add(read.terms)
+        self.kinds = with_room(self.kinds, int(numbers.max(initial=-1)) + 1)
+        self.kinds[numbers] = [0 if term.isascii() else _kind(term) for term in read.terms]
+        self.postings.insert(*read.postings(numbers, slots))
 
-    def remove(self, slot: int, node: Node) -> None:
-        for term in count_terms(searchable_text(node)):
-            slots, counts = self._postings[term]
-            place = bisect_left(slots, slot)
-            del slots[place], counts[place]
-            if not slots:
-                del self._postings[term]
-        del self._in_order[slot]
-        self._total_length -= self._lengths[slot]
-        self._lengths[slot] = 0
-        self._count -= 1
+        is_major = ~np.fromiter(map(is_minor, read.terms), bool, len(read.terms))
+        is_kept = is_major[read.words]
+        in_order = numbers[read.words[is_kept]]
+        sizes = np.bincount(read.word_texts[is_kept], minlength=len(slots))
+        dates = sizes.cumsum()[is_dated, None] - np.arange(1, _DATE_TERMS + 1)
+        in_order[dates] = ~in_order[dates]
+        self.in_order.extend(slots, sizes, in_order)
 
-    def of(self, slot: int) -> set[str]:
-        """A passage's terms, less stop words."""
-        return set(self._in_order[slot].split())
+        lengths = sizes + np.bincount(read.extra_texts[is_major[read.extras]], minlength=len(slots))
+        self._lengths = with_room(self._lengths, int(slots.max()) + 1)
+        self._lengths[slots] = lengths
+        self._total_length += int(lengths.sum())
+        self.count += len(slots)
 
-    def phrase_counts(self, slots: Iterable[int], pairs: Iterable[tuple[str, str]]) -> list[int]:
+    def _remove(self, slots: Slots, texts: list[str]) -> None:
+        read = _read(texts)
+        numbers = self.vocabulary.numbers(read.terms)
+        self.postings.delete(*read.postings(numbers, slots))
+        self.in_order.clear(slots)
+        unheld = numbers[self.postings.sizes[numbers] == 0]
+        self.vocabulary.remove(unheld)
+        self._total_length -= int(self._lengths[slots].sum())
+        self.count -= len(slots)
+        self.kinds, self._lengths = with_room(self.kinds, 0), with_room(self._lengths, 0)
+        self.kinds[unheld] = self._lengths[slots] = 0
+
+    def phrase_counts(self, slots: Slots, pairs: Collection[tuple[str, str]]) -> Ints:
         """For each slot, how many of these pairs of terms stand side by side in it."""
-        phrases = [f" {first} {second} " for first, second in pairs]
-        return [sum(map(self._in_order[slot].__contains__, phrases)) for slot in slots]
+        numbers = self.vocabulary.numbers([*chain.from_iterable(pairs)])
+        return _phrase_counts(slots, numbers[::2].copy(), numbers[1::2].copy(), self.in_order.flat)
 
     def relative_length(self, slot: int) -> float:
         """1 for a passage of the mean length."""
-        return self._lengths[slot] * self._count / self._total_length if self._total_length else 1.0
+        total = self._total_length
+        return int(self._lengths[slot]) * self.count / total if total else 1.0
 
     def idf(self, term: str) -> float:
-        return self._idf(len(self.holders(term)))
+        return self._idf(len(self._posting(term)))
 
     def _idf(self, holders: int) -> float:
-        return math.log(1 + (self._count - holders + 0.5) / (holders + 0.5))
+        return math.log(1 + (self.count - holders + 0.5) / (holders + 0.5))
 
     def bm25(
         self, terms: Iterable[str], implied: Mapping[str, Iterable[int]] | None = None
@@ -135,37 +148,128 @@ class TermIndex:
 
         A term counts once in each slot for which it is `implied`, unless it is there.
         """
-        mean_length = self._total_length / self._count if self._total_length else 1.0
+        mean_length = self._total_length / self.count if self._total_length else 1.0
         postings = []
         for term in terms:
-            posting = self._postings.get(term)
+            posting = self._posting(term)
             if implied and term in implied:
-                merged = dict.fromkeys(implied[term], 1) | dict(
-                    zip(*posting or ((), ()), strict=True)
-                )
-                held = sorted(merged)
-                posting = array("i", held), array("i", map(merged.__getitem__, held))
-            if posting and posting[0]:
+                others = np.setdiff1d(np.fromiter(implied[term], np.int64), posting >> 32)
+                posting = np.sort(np.append(posting, others << 32 | 1))
+            if len(posting):
                 postings.append(posting)
-        slots, counts = (np.frombuffer(b"".join(p[i] for p in postings), np.intc) for i in (0, 1))
-        sizes = [len(held) for held, _ in postings]
-        idfs, places = list(map(self._idf, sizes)), slots.astype(np.intp)
-        damping = K1 * (1 - B + B * np.frombuffer(self._lengths, np.intc)[places] / mean_length)
-        return TermScores(idfs, sizes, places, np.repeat(idfs, sizes) * counts / (counts + damping))
+        sizes = list(map(len, postings))
+        idfs, entries = list(map(self._idf, sizes)), np.concatenate(postings or [_NOBODY])
+        slots, counts = entries >> 32, entries & 0xFFFFFFFF
+        damping = K1 * (1 - B + B * self._lengths[slots] / mean_length)
+        return TermScores(
+            idfs, sizes, slots, np.array(idfs).repeat(sizes) * counts / (counts + damping)
+        )
 
     def holding_all(self, terms: Iterable[str]) -> list[int]:
         """The slots that hold every term, at a cost that follows the rarest one."""
-        rarest, *others = sorted(map(self.holders, terms), key=len)
-        return [slot for slot in rarest if all(_holds(slots, slot) for slots in others)]
+        rarest, *others = sorted(map(self._posting, terms), key=len)
+        slots = rarest >> 32
+        for posting in others:
+            slots = slots[
+                posting.take(posting.searchsorted(slots << 32), mode="clip") >> 32 == slots
+            ]
+        found: list[int] = slots.tolist()
+        return found
 
-    def holds(self, slot: int, term: str) -> bool:
-        return _holds(self.holders(term), slot)
+    def holders(self, term: str) -> Slots:
+        """Ascending."""
+        return self._posting(term) >> 32
 
-    def holders(self, term: str) -> "array[int]":
-        posting = self._postings.get(term)
-        return posting[0] if posting else _NO_SLOTS
+    def holder_count(self, term: str) -> int:
+        return len(self._posting(term))
+
+    def _posting(self, term: str) -> NDArray[np.int64]:
+        number = self.vocabulary.number(term)
+        return _NOBODY if number < 0 else self.postings[number]
 
 
-def _holds(slots: "array[int]", slot: int) -> bool:
-    place = bisect_left(slots, slot)
-    return place < len(slots) and slots[place] == slot
+_NOBODY = np.zeros(0, np.int64)
+
+
+@kernel
+def _phrase_counts(
+    slots: Slots, firsts: NDArray[np.int32], seconds: NDArray[np.int32], in_order: Rows32
+) -> Slots:
+    starts, sizes, terms = in_order
+    phrases = {(firsts[i], seconds[i]): -1 for i in range(len(firsts))}
+    counts = np.zeros(len(slots), np.intp)
+    for place, slot in enumerate(slots):
+        for at in range(starts[slot], starts[slot] + sizes[slot] - 1):
+            pair = terms[at], terms[at + 1]
+            if min(pair) >= 0 and pair in phrases and phrases[pair] != place:
+                phrases[pair] = place
+                counts[place] += 1
+    return counts
+
+
+def _kind(term: str) -> int:
+    if not has_no_capitals(term):
+        return 0
+    # A single character of an unspaced script is a syllable, and a short word mostly grammar.
+    return CASELESS_WORD if len(term) > (1 if is_unspaced(term) else 2) else CASELESS_SYLLABLE
+
+
+# Reading many texts at once. Each different piece between spaces is split and stemmed only once.
+
+
+class _Reading(NamedTuple):
+    """Each occurrence as its place in `terms` and its text's place. See `read_piece`."""
+
+    terms: list[str]
+    words: Ints
+    word_texts: Ints
+    extras: Ints
+    extra_texts: Ints
+
+    def postings(self, numbers: Ints, slots: Slots) -> tuple[Ints, Ints]:
+        """Term numbers and their entries, ascending."""
+        keys = numbers.astype(np.int64) << 32
+        is_sign = np.zeros(len(keys), bool)
+        extras = np.unique(self.extras)
+        is_sign[extras] = [is_minor(self.terms[place]) for place in extras.tolist()]
+        extra_keys, signs = keys[self.extras] | slots[self.extra_texts], is_sign[self.extras]
+        # A sign counts once in a text.
+        sign_keys = np.sort(extra_keys[signs])
+        word_keys = keys[self.words] | slots[self.word_texts]
+        keys = np.concatenate([word_keys, extra_keys[~signs], sign_keys[runs(sign_keys)[0]]])
+        keys.sort()
+        firsts, counts = runs(keys)
+        keys = keys[firsts]
+        return keys >> 32, keys << 32 | counts
+
+
+def _read(texts: Sequence[str]) -> _Reading:
+    pieces: dict[str, int] = defaultdict(count().__next__)
+    terms: dict[str, int] = defaultdict(count().__next__)
+    found, ends = array("i"), [0]
+    for text in texts:
+        found.extend(map(pieces.__getitem__, pieces_of(text)))
+        ends.append(len(found))
+    occurrences = np.frombuffer(found, np.intc)
+    text_of = np.arange(len(texts), dtype=np.int32).repeat(np.diff(ends))
+
+    def spelt_out(by_piece: list[tuple[str, ...]]) -> tuple[Ints, Ints]:
+        places = np.fromiter(map(terms.__getitem__, chain.from_iterable(by_piece)), np.int32)
+        rows = Ragged(np.fromiter(map(len, by_piece), np.int32, len(by_piece)), places)
+        return rows.take(occurrences), text_of.repeat(rows.sizes[occurrences])
+
+    read = list(map(read_piece, pieces))
+    words, extras = spelt_out([words for words, _ in read]), spelt_out([rest for _, rest in read])
+    return _Reading(list(terms), *words, *extras)
+
+
+def _batches(nodes: Mapping[int, Node]) -> Iterator[tuple[Slots, list[str]]]:
+    slots, texts, size = [], [], 0
+    for slot, node in nodes.items():
+        slots.append(slot)
+        texts.append(searchable_text(node))
+        if (size := size + len(texts[-1])) >= _CHARACTERS_AT_ONCE:
+            yield np.array(slots, np.intp), texts
+            slots, texts, size = [], [], 0
+    if slots:
+        yield np.array(slots, np.intp), texts

@@ -31,7 +31,8 @@ from workbench.index.entities import Entity, EntityIndex
 from workbench.index.guards import Guards
 from workbench.index.learned import LearnedIndex
 from workbench.index.nodes import NodeTable
-from workbench.index.own_names import Rules, SubjectIndex
+from workbench.index.own_names import Rules
+from workbench.index.subjects import SubjectIndex
 from workbench.index.synapses import HyperedgeIncidence, SynapseTable
 from workbench.index.vectors import VectorIndex
 from workbench.store.array_file import Arrays
@@ -82,7 +83,7 @@ class Index:
         self.terms = TermIndex()
         self.vectors = VectorIndex()
         self.entities = EntityIndex(Rules())
-        self.subjects = SubjectIndex()
+        self.subjects = SubjectIndex(self.terms)
         self.documents = DocumentIndex(self.nodes)
         self.threads = ThreadIndex()
         self.synapses = SynapseTable(self.nodes)

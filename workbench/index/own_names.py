@@ -1,13 +1,12 @@
 """The names that a passage gives by itself, and what it is about."""
 
 import re
-from collections.abc import Iterable, Mapping, MutableMapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Any, ClassVar
+from typing import Any
 
 from workbench.graph.records import EntityRule, Node
-from workbench.index.arrays import SET, TUPLE_SET, as_json, discard, on_shelf
 from workbench.text import names
 from workbench.text.names import (
     TITLE_SEPARATOR,
@@ -33,9 +32,6 @@ _DATE_CELL = re.compile(
     r": (?:(?:(?!: )[^\n()]){1,40} \()?(\d{4}-\d\d-\d\d)(?:[T ][\d:.+Z-]{4,22}?)?\)?\.(?!\S)"
 )
 
-# The sorted terms of a name.
-Subject = tuple[str, ...]
-
 
 # A workspace's entity rules, ready for use.
 
@@ -57,7 +53,7 @@ class Rules:
         self.finders |= {rule.name: names.finder_for(rule.value) for rule in of("pattern")}
 
 
-# What each passage is about, and which subjects hold each term.
+# What each passage is about.
 
 
 def names_of(node: Node) -> dict[str, str]:
@@ -65,40 +61,6 @@ def names_of(node: Node) -> dict[str, str]:
     if node.title or node.speaker:
         return names_in_title(node.title)
     return names_in_opening(node.text)
-
-
-class SubjectIndex:
-    FROZEN: ClassVar = {
-        "of": on_shelf(as_json(restored=tuple)),
-        "passages": on_shelf(SET),
-        "holding": on_shelf(TUPLE_SET),
-    }
-
-    def __init__(self) -> None:
-        self.of: MutableMapping[int, Subject] = {}
-        self.passages: MutableMapping[Subject, set[int]] = {}
-        self.holding: MutableMapping[str, set[Subject]] = {}
-
-    def update(self, removed: Mapping[int, Node], added: Mapping[int, Node]) -> None:
-        for slot in removed:
-            self.remove(slot)
-        for slot, node in added.items():
-            self.add(slot, node)
-
-    def add(self, slot: int, node: Node) -> None:
-        heading = without_parenthesis((node.title or "").split(TITLE_SEPARATOR)[-1])
-        name = heading or next(iter(names_of(node).values()), "")
-        if subject := tuple(sorted(set(major_terms(name)))):
-            self.of[slot] = subject
-            self.passages.setdefault(subject, set()).add(slot)
-            for term in subject:
-                self.holding.setdefault(term, set()).add(subject)
-
-    def remove(self, slot: int) -> None:
-        if subject := self.of.pop(slot, None):
-            discard(self.passages, subject, slot)
-            for term in () if subject in self.passages else subject:
-                discard(self.holding, term, subject)
 
 
 # The names that a passage gives by itself, whatever other passages there are.

@@ -119,7 +119,9 @@ class Match:
         asked, implied = query_terms(query), _implied(index, query) if settings.use_aliases else {}
         self._terms = index.terms.bm25(sorted({*asked, *implied}), implied)
         self._bm25 = self._terms.totals(index.slot_count)
-        unknown = (term for term in asked if term not in implied and not index.terms.holders(term))
+        unknown = (
+            term for term in asked if term not in implied and not index.terms.holder_count(term)
+        )
         rarity = sum(self._terms.idfs) + sum(map(index.terms.idf, unknown))
         # Terms that no passage has count too.
         self._term_shares = np.array([idf / rarity for idf in self._terms.idfs])
@@ -273,6 +275,7 @@ def _naming(index: Index, query: str, settings: Settings) -> dict[int, float]:
 def _phrases(index: Index, query: str, slots: Slots, boost: float) -> dict[int, float]:
     """The boost, times the share of the query's pairs of adjacent terms that a passage has."""
     asked = set(pairwise(major_terms(query)))
-    read = slots.tolist() if asked and boost else []
-    counts = index.terms.phrase_counts(read, asked)
-    return {slot: boost * found / len(asked) for slot, found in zip(read, counts, strict=True)}
+    if not (asked and boost):
+        return {}
+    shares = boost * index.terms.phrase_counts(slots, asked) / len(asked)
+    return dict(zip(slots.tolist(), shares.tolist(), strict=True))

@@ -1,18 +1,17 @@
 """Links made of shared words, for where names are spelt apart or cannot be told from prose."""
 
 import math
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
-from functools import cache
+from collections.abc import Collection
 
 import numpy as np
+from numpy.typing import NDArray
 
-from workbench.index.bm25 import Floats, Slots
+from workbench.index.bm25 import CASELESS_WORD, Floats, Slots
 from workbench.index.index import Index
-from workbench.index.own_names import Subject
+from workbench.index.ragged import Rows32, Rows64, runs
 from workbench.index.weights import DISTINCTIVE_IDF
+from workbench.kernels import kernel
 from workbench.settings import Settings
-from workbench.text.words import has_no_capitals, is_unspaced
 
 _SUBJECT = 0.4
 _RARE_WORDS = 0.2
@@ -26,94 +25,138 @@ _CASELESS_SHARE = 0.02
 _FEW_HOLDERS = 4
 _WEAKEST = 0.05
 
+# Kernels give evidence for links: `sender's place << 32 | target`, and a strength for each.
+Evidence = tuple[Slots, Floats]
+
 
 def shared_words(
     index: Index, slots: Slots, asked: Collection[str], settings: Settings
 ) -> tuple[Slots, Slots, Floats]:
-    """For each link from these passages: its sender's place in `slots`, its target and strength."""
-    overlap = Overlap(index, asked, settings)
-    links = [overlap.with_passage(slot) for slot in slots.tolist()]
-    return (
-        np.arange(len(links)).repeat([len(found) for found in links]),
-        np.array([target for found in links for target in found], np.intp),
-        np.array([strength for found in links for strength in found.values()], np.float64),
-    )
+    """For each link from these passages: its sender's place in `slots`, its target and strength.
+
+    The words of the query link nothing: passages that share them are only look-alikes.
+    """
+    terms, subjects = index.terms, index.subjects
+    barred = terms.vocabulary.numbers([*asked, *index.entities.rules.ignored_terms])
+    words = np.ascontiguousarray(slots), barred, terms.in_order.flat, terms.postings.flat
+    evidence: list[Evidence] = [(slots[:0], np.zeros(0))]
+    if settings.use_partial_names:
+        about = subjects.of.flat, subjects.holding.flat, subjects.keys, subjects.is_titled
+        evidence.append(_by_subjects(*words, *about, settings.use_openings, terms.count))
+    if settings.use_rare_words:
+        for full, most, as_names in (
+            (_RARE_WORDS, _RARE_SHARE * terms.count, False),
+            # Where no capital tells a name, a rare word stands for one, in a small memory too.
+            (_CASELESS_WORDS, max(_FEW_HOLDERS, _CASELESS_SHARE * terms.count), True),
+        ):
+            found = _by_rare_words(*words, terms.kinds, float(min(_RARE_HOLDERS, most)), as_names)
+            links, shares = _added_up(*found)
+            evidence.append((links, full * np.sqrt(np.minimum(1.0, shares))))
+    links, strengths = _added_up(*map(np.concatenate, zip(*evidence, strict=True)))
+    links, strengths = links[strengths >= _WEAKEST], strengths[strengths >= _WEAKEST]
+    return links >> 32, links & 0xFFFFFFFF, np.minimum(1.0, strengths)
 
 
-class Overlap:
-    """The words of the query link nothing: passages that share them are only look-alikes."""
+@kernel
+def _by_subjects(
+    slots: Slots,
+    barred: NDArray[np.int32],
+    in_order: Rows32,
+    postings: Rows64,
+    subjects: Rows32,
+    holding: Rows32,
+    keys: NDArray[np.uint64],
+    is_titled: NDArray[np.bool_],
+    use_openings: bool,
+    count: int,
+) -> Evidence:
+    """To the passages whose subject a sender holds in part, and to those that hold its own."""
+    asked, holders, entries = set(barred), postings[1], postings[2]
 
-    def __init__(self, index: Index, asked: Collection[str], settings: Settings) -> None:
-        self._index, self._settings = index, settings
-        self._asked = {*asked, *index.entities.rules.ignored_terms}
-        self._idf, self._holders = cache(index.terms.idf), cache(index.terms.holders)
+    def row(rows: Rows32, number: int) -> NDArray[np.int32]:
+        return rows[2][rows[0][number] : rows[0][number] + rows[1][number]]
 
-    def with_passage(self, slot: int) -> dict[int, float]:
-        """The strength of the link to each other passage, from 0 to 1."""
-        terms = self._index.terms.of(slot)
-        parts: list[tuple[int, float]] = []
-        if self._settings.use_partial_names:
-            parts += self._subjects_held(terms)
-            parts += self._holders_of_subject(slot)
-        if self._settings.use_rare_words:
-            parts += self._rare_words(terms)
-            parts += self._words_without_capitals(terms)
-        strengths: dict[int, float] = defaultdict(float)
-        for target, strength in parts:
-            strengths[target] += strength
-        return {target: min(1.0, s) for target, s in strengths.items() if s >= _WEAKEST}
+    def holds(slot: int, term: int) -> bool:
+        low = postings[0][term]
+        high = end = low + holders[term]
+        while low < high:
+            middle = (low + high) >> 1
+            low, high = (middle + 1, high) if entries[middle] >> 32 < slot else (low, middle)
+        return bool(low < end and entries[low] >> 32 == slot)
 
-    def _subjects_held(self, terms: set[str]) -> Iterator[tuple[int, float]]:
-        subjects = self._index.subjects
-        leads = filter(self._can_lead, terms)
-        for subject in {subject for term in leads for subject in subjects.holding.get(term, ())}:
-            passages = subjects.passages[subject]
-            strength = self._likeness(subject, terms) / math.sqrt(len(passages))
-            yield from ((slot, strength) for slot in passages if self._has_subject(slot))
-
-    def _holders_of_subject(self, slot: int) -> Iterator[tuple[int, float]]:
-        subject, terms = self._index.subjects.of.get(slot, ()), self._index.terms
-        leads = filter(self._can_lead, subject if self._has_subject(slot) else ())
-        for holder in {holder for term in leads for holder in terms.holders(term)}:
-            yield holder, self._likeness(subject, [t for t in subject if terms.holds(holder, t)])
-
-    def _rare_words(self, terms: set[str]) -> Iterator[tuple[int, float]]:
-        most = min(_RARE_HOLDERS, _RARE_SHARE * len(self._index.nodes))
-        return self._sharing(terms, most, _RARE_WORDS)
-
-    def _words_without_capitals(self, terms: set[str]) -> Iterator[tuple[int, float]]:
-        """Where no capital tells a name, a rare word stands for one, in a small memory too."""
-        words = [term for term in terms if not term.isascii() and has_no_capitals(term)]
-        if len(words) < len(terms) / 2:
-            return iter(())
-        most = min(_RARE_HOLDERS, max(_FEW_HOLDERS, _CASELESS_SHARE * len(self._index.nodes)))
-        # A single character of an unspaced script is a syllable, and a short word mostly grammar.
-        long = (word for word in words if len(word) > (1 if is_unspaced(word) else 2))
-        return self._sharing(long, most, _CASELESS_WORDS)
-
-    def _sharing(
-        self, terms: Iterable[str], most: float, full: float
-    ) -> Iterator[tuple[int, float]]:
-        shared: dict[int, float] = defaultdict(float)
-        for term in sorted(set(terms) - self._asked):
-            holders = self._holders(term)
-            for holder in holders if len(holders) <= most else ():
-                shared[holder] += 1 / len(holders)
-        return ((slot, full * math.sqrt(min(1.0, s))) for slot, s in shared.items())
-
-    def _likeness(self, subject: Subject, terms: Collection[str]) -> float:
-        """Higher the more of the subject is among the terms, and the rarer that part is."""
+    def likeness(about: int, slot: int) -> float:
+        """Higher the more of the subject is in the passage, and the rarer that part is."""
         whole = held = unasked = 0.0
-        for term in subject:
-            idf = self._idf(term)
+        for term in row(subjects, about):
+            idf = math.log(1 + (count - holders[term] + 0.5) / (holders[term] + 0.5))
             whole += idf
-            if term in terms:
+            if holds(slot, term):
                 held += idf
-                unasked += 0.0 if term in self._asked else idf
+                unasked += 0.0 if term in asked else idf
         return _SUBJECT * (held / whole) ** 2 * min(1.0, unasked / DISTINCTIVE_IDF)
 
-    def _can_lead(self, term: str) -> bool:
-        return term not in self._asked and len(self._holders(term)) <= _MOST_HOLDERS
+    links, strengths = [], []
+    for place, slot in enumerate(slots):
+        targets = set()
+        for written in row(in_order, slot):
+            term = max(written, ~written)
+            if holders[term] <= _MOST_HOLDERS and term not in asked:
+                for target in row(holding, term):
+                    targets.add(target)
+        namesakes = {keys[target]: 0 for target in targets}
+        for target in targets:
+            namesakes[keys[target]] += 1
+        for target in targets:
+            if use_openings or is_titled[target]:
+                links.append(place << 32 | int(target))
+                strengths.append(likeness(target, slot) / math.sqrt(namesakes[keys[target]]))
+        targets.clear()
+        for term in row(subjects, slot):
+            is_lead = holders[term] <= _MOST_HOLDERS and term not in asked
+            if is_lead and (use_openings or is_titled[slot]):
+                for at in range(postings[0][term], postings[0][term] + holders[term]):
+                    targets.add(np.int32(entries[at] >> 32))
+        for target in targets:
+            links.append(place << 32 | int(target))
+            strengths.append(likeness(slot, target))
+    return np.array(links, np.intp), np.array(strengths, np.float64)
 
-    def _has_subject(self, slot: int) -> bool:
-        return self._settings.use_openings or bool(self._index.nodes[slot].title)
+
+@kernel
+def _by_rare_words(
+    slots: Slots,
+    barred: NDArray[np.int32],
+    in_order: Rows32,
+    postings: Rows64,
+    kinds: NDArray[np.uint8],
+    most: float,
+    as_names: bool,
+) -> Evidence:
+    """A share for each word that has at most so many holders. Not yet added up."""
+    starts, holders, entries = postings
+    asked, links, shares = set(barred), [], []
+    for place, slot in enumerate(slots):
+        # In the order of the text, so that no sum depends on the terms' numbers.
+        terms, seen, caseless = [], set(), 0
+        for written in in_order[2][in_order[0][slot] : in_order[0][slot] + in_order[1][slot]]:
+            term = max(written, ~written)
+            if term not in seen:
+                seen.add(term)
+                terms.append(term)
+                caseless += int(kinds[term] > 0)
+        if not as_names or caseless >= len(terms) / 2:
+            for term in terms:
+                is_rare = holders[term] <= most and term not in asked
+                if is_rare and (not as_names or kinds[term] == CASELESS_WORD):
+                    for entry in entries[starts[term] : starts[term] + holders[term]]:
+                        links.append(place << 32 | entry >> 32)
+                        shares.append(1 / holders[term])
+    return np.array(links, np.intp), np.array(shares, np.float64)
+
+
+def _added_up(links: Slots, amounts: Floats) -> Evidence:
+    """Each link once, ascending. Its amounts are added in the order in which they came."""
+    order = links.argsort(kind="stable")
+    links = links[order]
+    firsts = runs(links)[0]
+    return links[firsts], np.add.reduceat(amounts[order], firsts)

@@ -27,6 +27,7 @@ _ACCENT = regex.compile("[\u0300-\u036f]")
 _SYMBOL = regex.compile(r"[\p{P}\p{S}]")
 _PIECE = regex.compile(rf"(?V1){_LETTER}+|\S")
 _CODE_JOINTS = frozenset("-:_./")
+_SET_APART = [(sign, f" {sign} ") for sign in (",", "(", ")", '"', ". ", ".\n")]
 # Each byte as a letter, a space or a sign.
 _BYTE_CLASSES = bytes(
     ord("a" if byte.isalnum() else " " if byte.isspace() else ".")
@@ -109,10 +110,13 @@ def key_of(text: str) -> str:
 @lru_cache(maxsize=1 << 18)
 def terms_of_word(word: str) -> tuple[str, ...]:
     """One stem; or, in a script without spaces, each character and each pair."""
-    key = fold(word)
+    return _terms_of_key(fold(word))
+
+
+def _terms_of_key(key: str) -> tuple[str, ...]:
     if key in STOP_WORDS:
         return (_MINOR + key,)
-    if _IS_UNSPACED.match(key):
+    if not key.isascii() and _IS_UNSPACED.match(key):
         return (*key, *(key[i : i + 2] for i in range(len(key) - 1)))
     with _stemmer_lock:
         return (_stemmer.stemWord(key),)
@@ -132,28 +136,44 @@ def is_minor(term: str) -> bool:
     return term.startswith(_MINOR)
 
 
+def pieces_of(text: str) -> list[str]:
+    """Parts that hold whole words and codes, so that each has the same terms in any text."""
+    # With these signs set apart, most pieces are bare words, of which a text has few new ones.
+    for sign, apart in _SET_APART:
+        text = text.replace(sign, apart)
+    return text.split()
+
+
+def read_piece(piece: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The terms of its words in their order; and its extras, which are codes and signs."""
+    if piece.isascii() and piece.isalnum():
+        return _terms_of_key(piece.lower()), ()
+    words, gaps = split(piece)
+    extras = [
+        fold(words[i - 1]) + gaps[i] + fold(words[i])
+        for i in range(1, len(words))
+        if gaps[i] in _CODE_JOINTS and _is_code(words[i - 1], gaps[i], words[i])
+    ]
+    extras += [_MINOR + sign for sign in _SYMBOL.findall("".join(gaps))]
+    return tuple(chain.from_iterable(map(terms_of_word, words))), tuple(extras)
+
+
+_remembered_piece = lru_cache(maxsize=1 << 18)(read_piece)
+
+
 def major_terms(text: str) -> list[str]:
     """The terms of a text in their order, less stop words."""
-    terms = chain.from_iterable(map(terms_of_word, split(text)[0]))
-    return [term for term in terms if term[0] != _MINOR]
+    read = map(_remembered_piece, pieces_of(text))
+    return [term for terms, _ in read for term in terms if term[0] != _MINOR]
 
 
 def count_terms(text: str) -> Counter[str]:
-    """Every term of a text, with its frequency."""
-    return counted_and_in_order(text)[0]
-
-
-def counted_and_in_order(text: str) -> tuple[Counter[str], list[str]]:
-    """What `count_terms` and `major_terms` give, from one reading."""
-    words, gaps = split(text)
-    terms = list(chain.from_iterable(map(terms_of_word, words)))
-    counts = Counter(terms)
-    for i in range(1, len(words)):
-        if gaps[i] in _CODE_JOINTS and _is_code(words[i - 1], gaps[i], words[i]):
-            counts[fold(words[i - 1]) + gaps[i] + fold(words[i])] += 1
-    for symbol in set(_SYMBOL.findall("".join(set(gaps)))):
-        counts[_MINOR + symbol] = 1
-    return counts, [term for term in terms if term[0] != _MINOR]
+    """Every term of a text, with its frequency. A sign counts once."""
+    read = list(map(_remembered_piece, pieces_of(text)))
+    counts = Counter([term for terms, _ in read for term in terms])
+    for extra in (extra for _, extras in read for extra in extras):
+        counts[extra] = 1 if is_minor(extra) else counts[extra] + 1
+    return counts
 
 
 def _is_code(left: str, joint: str, right: str) -> bool:
@@ -188,6 +208,7 @@ def clear_word_caches() -> None:
     """Drop remembered spellings, so that none outlives the text that it came from."""
     fold.cache_clear()
     terms_of_word.cache_clear()
+    _remembered_piece.cache_clear()
 
 
 # Cutting text into pieces of bounded size, at paragraph and sentence ends where possible.
