@@ -12,8 +12,9 @@ from workbench.evaluation.answers import AnswerReport
 from workbench.evaluation.baselines import BASELINES
 from workbench.evaluation.metrics import heading
 from workbench.evaluation.report import Report
-from workbench.evaluation.speed.cases import ADD, PAGERANK, SPREAD, TURN
 from workbench.evaluation.speed.report import SpeedReport
+from workbench.evaluation.speed.searching import ADD
+from workbench.evaluation.speed.spreading import PAGERANK, SPREAD, TURN
 from workbench.evaluation.sweep import Sweep
 from workbench.health import Health
 from workbench.plots.plot import BLUE, GREEN, INK, ORANGE, PICK, PINK, VERMILION, Plot, chart_of

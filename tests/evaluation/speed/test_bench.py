@@ -9,8 +9,9 @@ import polars as pl
 import pytest
 
 import workbench as wb
-from workbench import plots
-from workbench.evaluation.speed import cases, synthetic
+from workbench import kernels, plots
+from workbench.cli import main
+from workbench.evaluation.speed import starting, stopwatch, synthetic
 from workbench.evaluation.speed.bench import ROWS, bench
 from workbench.evaluation.speed.report import SpeedReport
 from workbench.evaluation.speed.stopwatch import Session, Target, run_and_kill
@@ -19,8 +20,9 @@ TINY = {"scale": 0.001, "progress": False}
 
 
 @pytest.fixture(scope="module", autouse=True)
-def few_repeats():
+def few_repeats_and_no_compiling():
     with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(kernels, "load", lambda: None)
         patch.setattr(Session, "repeats", lambda _, full: 2 if full > 10 else 1)
         yield
 
@@ -59,14 +61,31 @@ def hotpotqa(tmp_path, monkeypatch, private_cache):
     monkeypatch.setenv("WORKBENCH_DATA", str(tmp_path))
 
 
+@pytest.fixture
+def commands(monkeypatch):
+    """Runs the benchmark's commands in this process, which is quicker, and lists them."""
+
+    def run(*arguments):
+        is_ours = arguments[:2] == stopwatch.WORKBENCH
+        names.append(arguments[2] if is_ours else "python")
+        assert not (main(arguments[2:]) if is_ours else exec(arguments[1], {}))
+
+    names = []
+    for module in ("stopwatch", "hotpotqa"):
+        monkeypatch.setattr(f"workbench.evaluation.speed.{module}.run_python", run)
+    return names
+
+
 def test_each_line_has_both_sides_their_ratio_and_its_verdict(report):
     table = report.table
     assert table["row"].unique(maintain_order=True).to_list() == ["spread", "turn", "add"]
-    assert table.filter(shape="hubs")["measure"].equals(table.filter(shape="random")["measure"])
+    random, hubs = (set(table.filter(shape=shape)["measure"]) for shape in synthetic.SHAPES)
+    assert random == hubs | {"classic rule, five starts"}
     for line in table.iter_rows(named=True):
         if line["row"] == "spread":
             assert line["ratio"] == line["baseline"] / line["ours"]
-            assert line["met"] == (line["ratio"] >= 100)
+            assert line["met"] == (line["ratio"] >= (30 if "wide" in line["measure"] else 100))
+            assert 1 < int(line["note"].removesuffix(" nodes fire")) <= line["lit"]
         else:
             assert line["size"] == 10 * line["baseline_size"]
             assert line["ratio"] == line["ours"] / line["baseline"]
@@ -162,7 +181,7 @@ def test_seeding_by_the_exact_scan_finds_all_that_the_baseline_finds():
 
 
 def test_reopening_is_measured_and_profiled_in_fresh_processes(report, stores, monkeypatch):
-    monkeypatch.setattr(cases, "SHAPES", ["random"])
+    monkeypatch.setattr(starting, "SHAPES", ["random"])
     reopened = bench("reopen", stores=stores, profile=True, **TINY)
     timed = reopened.table.filter(against="igraph.Graph")["measure"].to_list()
     assert timed == ["reopen", "reopen after 30 writes and a kill"]
@@ -172,10 +191,41 @@ def test_reopening_is_measured_and_profiled_in_fresh_processes(report, stores, m
     assert not list(stores.glob("scratch*"))
 
 
+def test_the_first_build_finds_no_index_file(tmp_path, monkeypatch):
+    monkeypatch.setattr(starting, "SHAPES", ["hubs"])
+    (stale := tmp_path / "graph-hubs-1000.db-index-7").write_bytes(b"")
+    table = bench("build", stores=tmp_path, **TINY).table
+    assert not stale.exists()
+    targets = ["under 90 s"] if sys.platform == "win32" else ["under 90 s", "under 2 GB"]
+    assert table["target"].to_list() == targets
+
+
+def test_growth_is_timed_at_a_size_and_at_four_times_it(commands, monkeypatch):
+    def in_this_process(*steps, profile):
+        exec("; ".join([*steps, "memory.close()"]), {})
+        return [stopwatch.Step(1, 10**8), stopwatch.Step(1, 2 * 10**8)]
+
+    monkeypatch.setattr(stopwatch, "run_and_kill", in_this_process)
+    table = bench(["focus", "crowds", "wikilinks", "merge", "saving", "export"], **TINY).table
+    assert table["measure"].n_unique() == len(table) == 13
+    assert (table["size"] == 4 * table["baseline_size"]).all()
+    assert table["met"].equals(table["ours"] / table["baseline"] <= 5)
+    assert commands == ["ingest", "recall", "recall"] * 2
+    assert table["note"][-1] == "peak RAM goes from 0.10 to 0.20 GB"
+
+
+def test_the_kernels_are_compiled_before_a_row_starts(monkeypatch):
+    calls = []
+    monkeypatch.setattr(kernels, "load", lambda: calls.append("load"))
+    monkeypatch.setitem(ROWS, "add", lambda _: calls.append("row") or [])
+    bench("add", **TINY)
+    assert calls == ["load", "row"]
+
+
 def test_the_writer_is_killed_with_its_store_open(tmp_path):
     synthetic.write_graph(path := tmp_path / "graph.db", 20, "random")
     writes = f"memory = write_mixed({str(path)!r}, ['n1', 'n2', 'n3'] * 2)"
-    run_and_kill("from workbench.evaluation.speed.cases import write_mixed", writes)
+    run_and_kill("from workbench.evaluation.speed.starting import write_mixed", writes)
     assert (tmp_path / "graph.db-wal").stat().st_size
     with wb.Memory(path) as memory:
         assert memory.revision == 2 + 6
@@ -185,6 +235,8 @@ def test_the_writer_is_killed_with_its_store_open(tmp_path):
 def test_a_process_that_fails_is_reported_with_its_error():
     with pytest.raises(wb.WorkbenchError, match=r"ended early \(ZeroDivisionError"):
         run_and_kill("print('chatter', end='')", "1 / 0")
+    with pytest.raises(wb.WorkbenchError, match=r"ended early \(ZeroDivisionError"):
+        stopwatch.run_python("-c", "1 / 0")
 
 
 def test_both_imports_are_held_against_one_baseline():
@@ -194,15 +246,26 @@ def test_both_imports_are_held_against_one_baseline():
 
 
 def test_recall_and_ingest_run_on_the_real_embedder(hotpotqa, private_cache):
-    table = bench(["recall", "ingest"], **TINY).table
-    assert table["against"].to_list() == ["bm25s and numpy", "the embedder", "the embedder"]
+    table = bench(["recall", "words", "ingest"], **TINY).table
+    assert table.select("against", "target").rows() == [
+        ("bm25s and numpy", "at most 3×"),
+        ("bm25s's indexing", "at most 3×"),
+        ("SentenceTransformer.encode", "at most 1.15×"),
+        ("SentenceTransformer.encode", "at most 0.75×"),
+    ]
     assert table["note"][0].startswith("finds 100% of the gold passages, and the hybrid 100%; in")
     assert os.environ["WORKBENCH_CACHE"] == str(private_cache)
 
 
+def test_the_command_recalls_from_the_store_that_it_ingested(hotpotqa, commands):
+    table = bench("command", **TINY).table
+    assert table.select("size", "repeats", "target").rows() == [(8, 1, "at most 0.25×")]
+    assert commands == ["ingest", *["python", "recall"] * 2]
+
+
 def test_rows_without_their_data_are_left_out_with_the_reason(monkeypatch):
     monkeypatch.delenv("WORKBENCH_DATA", raising=False)
-    empty = bench(["recall", "ingest"], **TINY)
+    empty = bench(["recall", "words", "command", "ingest"], **TINY)
     assert empty.table.is_empty()
     assert "ingest was left out: it needs hotpotqa/ in the folder that WORKBENCH_DATA" in str(empty)
     with pytest.raises(wb.InvalidInputError, match="nothing to draw"):

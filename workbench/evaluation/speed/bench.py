@@ -10,9 +10,9 @@ from typing import Any
 
 import polars as pl
 
-from workbench import checks
+from workbench import checks, kernels
 from workbench.errors import InvalidInputError
-from workbench.evaluation.speed import cases, growth
+from workbench.evaluation.speed import growth, hotpotqa, searching, spreading, starting
 from workbench.evaluation.speed.report import SpeedReport, hardware, table_of, versions
 from workbench.evaluation.speed.stopwatch import Measurement, Profiles, Session
 from workbench.evaluation.speed.synthetic import Stores
@@ -20,14 +20,17 @@ from workbench.files import path_of
 from workbench.ingest.report import Progress
 
 ROWS: dict[str, Callable[[Session], Iterator[Measurement]]] = {
-    "spread": cases.spread_row,
-    "turn": cases.turn_row,
-    "add": cases.add_row,
-    "recall": cases.recall_row,
-    "ingest": cases.ingest_row,
-    "seeding": cases.seeding_row,
-    "reopen": cases.reopen_row,
-    "import": cases.import_row,
+    "spread": spreading.spread_row,
+    "build": starting.build_row,
+    "turn": spreading.turn_row,
+    "add": searching.add_row,
+    "recall": hotpotqa.recall_row,
+    "words": hotpotqa.words_row,
+    "command": hotpotqa.command_row,
+    "ingest": hotpotqa.ingest_row,
+    "seeding": searching.seeding_row,
+    "reopen": starting.reopen_row,
+    "import": starting.import_row,
     "focus": growth.focus_row,
     "crowds": growth.crowds_row,
     "wikilinks": growth.wikilinks_row,
@@ -36,7 +39,8 @@ ROWS: dict[str, Callable[[Session], Iterator[Measurement]]] = {
     "export": growth.export_row,
 }
 QUICK = 0.01
-_NEED_DATA = ("recall", "ingest")
+_NEED_DATA = ("recall", "words", "command", "ingest")
+_NEED_BM25S = ("recall", "words")
 
 
 def bench(
@@ -50,7 +54,7 @@ def bench(
 ) -> SpeedReport:
     """Time the engine against its baselines, on this machine; docs/speed.md has the method.
 
-    `rows` are some of spread, turn, add, recall, ingest, seeding, reopen and import. `scale` is
+    `rows` are some of those listed there, such as spread, recall and reopen. `scale` is
     the share of the full sizes, which 1 gives. The folder `stores` keeps the synthetic stores for
     the next run. The .json file `save` is written after each row, and keeps the other rows that
     it holds. `profile` also records where our side's time goes.
@@ -64,11 +68,12 @@ def bench(
     if profiles and save is not None:
         raise InvalidInputError("A profiled run is slower than a real one. Leave out save.")
     file = None if save is None else path_of(save, ".json")
-    why = cases.missing_data()
+    why = hotpotqa.missing_data()
     left_out = {row: why for row in chosen if why and row in _NEED_DATA}
     measured = [row for row in chosen if row not in left_out]
-    if "recall" in measured:
-        cases.require_bm25s()
+    for row in measured:
+        if row in _NEED_BM25S:
+            hotpotqa.require_bm25s(row)
     record = {"scale": scale, "hardware": hardware(), "versions": versions()}
     table, earlier = _continued(file, record)
 
@@ -89,6 +94,8 @@ def bench(
     ):
         session = Session(scale, Stores(folder), profiles, progress)
         for row in measured:
+            # The steady state. Fresh processes get the kernels as they would for a user.
+            kernels.load()
             gc.collect()
             lines = table_of(row, ROWS[row](session))
             table = pl.concat(lines if name == row else table.filter(row=name) for name in ROWS)

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple, TypeAlias
 import polars as pl
 
 from workbench.evaluation.speed.stopwatch import (
+    WORKBENCH,
     Measurement,
     Session,
     Stopwatch,
     Target,
-    steady,
     time_command,
     time_in_fresh_process,
 )
@@ -98,13 +98,13 @@ def _grown(session: Session, given: _Input, measure: str, call: _Call) -> Measur
     """The warm-up has a memory of its own, so that what a first call must gather is counted."""
     watch, repeats = session.stopwatch(), min(session.repeats(8), _FEWEST // 2)
     paths = {side: given.store(session, count) for side, count in given.sides(session).items()}
-    with session.stores.copy_of(paths["baseline"]) as copy, steady(copy) as memory:
+    with session.stores.copy_of(paths["baseline"]) as copy, Memory(copy) as memory:
         call(memory, 0, _question(0))
     with ExitStack() as stack:
         sides = {}
         for side, path in paths.items():
             copy = stack.enter_context(session.stores.copy_of(path))
-            sides[side] = stack.enter_context(steady(copy))
+            sides[side] = stack.enter_context(Memory(copy))
             sides[side].recall("first")
         for turn in watch.rounds(repeats, warm_up=False):
             question = _question(turn)
@@ -174,12 +174,10 @@ def saving_row(session: Session) -> Iterator[Measurement]:
             with session.stores.scratch() as folder:
                 pl.DataFrame(_passages(count, folder)).write_ndjson(file := folder / "texts.jsonl")
                 store = "--store", str(folder / "store.db"), "--embedder", "none"
-                time_command(watch, ingest, side, "-m", "workbench", "ingest", str(file), *store)
+                time_command(watch, ingest, side, *WORKBENCH, "ingest", str(file), *store)
                 for number, measure in enumerate(recalls):
                     question = _question(2 * turn + number)
-                    time_command(
-                        watch, measure, side, "-m", "workbench", "recall", question, *store
-                    )
+                    time_command(watch, measure, side, *WORKBENCH, "recall", question, *store)
     for measure in (ingest, *recalls):
         yield _CORPUS.result(session, watch, measure)
 

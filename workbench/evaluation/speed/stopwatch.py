@@ -17,15 +17,16 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 
-from workbench import kernels
 from workbench.errors import WorkbenchError
 from workbench.evaluation.speed import child
 from workbench.evaluation.speed.synthetic import Stores
-from workbench.memory import Memory
 
 if TYPE_CHECKING:
     import cProfile
     import pstats
+
+# The arguments that make Python run the command.
+WORKBENCH = "-m", "workbench"
 
 _PROFILE_LINES = 25
 _FEWEST_FOR_P95 = 20
@@ -181,12 +182,6 @@ class Stopwatch:
 
 def _p95(values: list[float]) -> float | None:
     return float(np.percentile(values, 95)) if len(values) >= _FEWEST_FOR_P95 else None
-
-
-def steady(path: Path | None = None, **options: Any) -> Memory:
-    """A memory as a long-lived process has it: with the compiled kernels."""
-    kernels.load()
-    return Memory(path, **options)
 
 
 # Running code in a fresh process, whole or step by step.

@@ -217,10 +217,17 @@ class Stores:
         self._indexed: set[Path] = set()
 
     def graph(self, count: int, shape: Shape) -> tuple[Path, Graph]:
-        path = self._kept(f"graph-{shape}-{count}", lambda new: write_graph(new, count, shape))
+        path = self._with_index(self._graph(count, shape))
         if (count, shape) not in self._graphs:
             self._graphs[count, shape] = synthetic_graph(count, shape)
         return path, self._graphs[count, shape]
+
+    def graph_without_index(self, count: int, shape: Shape) -> Path:
+        path = self._graph(count, shape)
+        for file in self._folder.glob(f"{glob.escape(path.name)}-index-*"):
+            file.unlink()
+        self._indexed.discard(path)
+        return path
 
     def corpus(self, count: int, shape: Shape) -> tuple[Path, Corpus, Vectors]:
         """The store holds the first `count` passages of the corpus, and their vectors."""
@@ -230,7 +237,8 @@ class Stores:
         def write(new: Path) -> None:
             write_passages(new, corpus.texts[:count], corpus.titles, vectors[:count])
 
-        return self._kept(f"corpus-{shape}-{count}", write, vectors[-1]), corpus, vectors
+        path = self._kept(f"corpus-{shape}-{count}", write)
+        return self._with_index(path, vectors[-1]), corpus, vectors
 
     def vectors(self, count: int) -> tuple[Path, Vectors]:
         vectors = synthetic_vectors(count, seed=0)
@@ -238,7 +246,7 @@ class Stores:
         def write(new: Path) -> None:
             write_passages(new, short_texts(count), None, vectors)
 
-        return self._kept(f"vectors-{count}", write, vectors[-1]), vectors
+        return self._with_index(self._kept(f"vectors-{count}", write), vectors[-1]), vectors
 
     def ingested(self, name: str, source: Callable[[Path], Any]) -> Path:
         """A store without vectors. `source` is given a folder, and gives what `ingest` reads."""
@@ -248,7 +256,7 @@ class Stores:
                 memory.ingest(source(folder), progress=False)
                 memory.backup(new)
 
-        return self._kept(name, write)
+        return self._with_index(self._kept(name, write))
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:
@@ -266,12 +274,16 @@ class Stores:
                     os.fsync(copy.fileno())
             yield folder / path.name
 
-    def _kept(
-        self, name: str, write: Callable[[Path], object], vector: Vectors | None = None
-    ) -> Path:
+    def _graph(self, count: int, shape: Shape) -> Path:
+        return self._kept(f"graph-{shape}-{count}", lambda new: write_graph(new, count, shape))
+
+    def _kept(self, name: str, write: Callable[[Path], object]) -> Path:
         path = self._folder / f"{name}.db"
         if not path.exists():
             write(path)
+        return path
+
+    def _with_index(self, path: Path, vector: Vectors | None = None) -> Path:
         if path not in self._indexed:
             # The first use builds the index and leaves its files, where they are missing or stale.
             with Memory(path) as memory:
