@@ -33,7 +33,7 @@ class NoModels:
     """Skips a test at the moment that it would load one."""
 
     def find_spec(self, name, *_):
-        if name == "sentence_transformers":
+        if name in ("sentence_transformers", "onnxruntime"):
             pytest.skip("needs a model")
 
 
@@ -70,8 +70,8 @@ def is_reopened(request):
             if not is_nested:
                 with current(live) as index:
                     pass
-                live._index = live._keeper.save(index)
-                if live._keeper.exists():
+                live._index = live._file.save(index)
+                if live._file.exists():
                     live._index = None
             vars(in_use)[id(live)] = True
             try:

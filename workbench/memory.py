@@ -348,6 +348,7 @@ class Memory:
             )
         if forget_missing and "removed" in report.files["status"]:
             self._engine.finish_forgetting()
+        self._engine.index.save_if_due()
         return report
 
     def add(

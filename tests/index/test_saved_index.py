@@ -92,7 +92,8 @@ def test_reopening_builds_nothing_and_changes_no_result(store, builds):
         assert_as_if_built(memory)
 
 
-def test_later_writes_are_caught_up_from_the_log(store, builds):
+def test_later_writes_are_caught_up_from_the_log(store, builds, monkeypatch):
+    monkeypatch.setattr(saved_index, "WORTH_SAVING", 1000)
     before = snapshot_of(store).read_bytes()
     with opened(store) as other:
         other.update("odile", text="Odile left Project Heron.")
@@ -162,7 +163,7 @@ def test_a_snapshot_beyond_the_log_or_by_other_code_is_rebuilt(store, builds, mo
         with opened(store) as memory:
             memory.recall("kiln")
         assert len(builds) == count
-        monkeypatch.setattr(saved_index, "_code", lambda: "a later version")
+        monkeypatch.setattr(saved_index, "_format", lambda: "a later version")
 
 
 @pytest.mark.parametrize("has_read", [True, False])
@@ -229,7 +230,7 @@ def test_forgetting_lets_go_of_the_bytes_that_were_loaded(store, monkeypatch):
 
     def watched(file):
         data = real(file)
-        loaded.append(weakref.ref(data))
+        loaded.append(weakref.ref(data.base))
         return data
 
     monkeypatch.setattr(array_file, "_contents", watched)
@@ -279,8 +280,8 @@ def test_an_open_memory_notices_that_another_history_was_restored(store, tmp_pat
 def test_forget_takes_the_vector_out_of_every_workspaces_snapshot(store):
     vector = WordEmbedder().encode(["Doomed Smith has a secret."])[0].astype("f4") + 0.25
     with opened(store, workspace="other") as other:
-        other.ingest([{"text": f"Firing number {n}."} for n in range(10)])
         other.add("A secret.", id="secret", vector=vector)
+        other.ingest([{"text": f"Firing number {n}."} for n in range(10)])
         other.recall("secret")
         stored = other.recall("secret", vector=vector).query_vector.tobytes()[:16]
         assert stored in array_file.path_for(store, 2).read_bytes()
@@ -319,18 +320,6 @@ def test_forget_finds_snapshots_where_the_file_system_ignores_case(store, monkey
     with opened(store) as memory:
         assert memory.forget("doomed")
     assert not stale.exists()
-
-
-def test_a_snapshot_is_marked_with_the_code_that_runs_and_not_with_an_upgrade(
-    store, builds, monkeypatch, tmp_path
-):
-    saved_index._code.cache_clear()
-    monkeypatch.setattr(
-        saved_index, "__file__", str(tmp_path / "upgraded" / "index" / "saved_index.py")
-    )
-    with opened(store) as memory:
-        memory.recall("kiln")
-    assert not builds
 
 
 def test_a_shelf_lacks_what_a_dict_lacks():

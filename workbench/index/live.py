@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from datetime import datetime
 
 from workbench.index.index import Index
-from workbench.index.saved_index import Keeper
+from workbench.index.saved_index import IndexFile
 from workbench.store.changes import Changes
 from workbench.store.interrupts import contextmanager
 from workbench.store.transactions import EmbedderInfo, Reader, Writer
@@ -13,15 +13,17 @@ from workbench.store.workspace import Workspace
 
 
 class LiveIndex:
-    """Loaded or built on the first read, so a memory that only writes never pays for it."""
+    """Loaded or built on the first read, or by an ingest that leaves much to save."""
 
     def __init__(
         self, workspace: Workspace, check_embedder: Callable[[EmbedderInfo], None]
     ) -> None:
         self._workspace = workspace
         self._check_embedder = check_embedder
-        self._keeper = Keeper(workspace)
+        self._file = IndexFile(workspace)
         self._index: Index | None = None
+        # The store's `write_mark` when the index last caught up.
+        self._mark: object = None
 
     @contextmanager
     def current(self, time: datetime | None = None) -> Iterator[Index]:
@@ -30,14 +32,10 @@ class LiveIndex:
         No other thread changes it inside the block.
         """
         with self._workspace.lock:
-            with _without_collection():
-                with self._workspace.read() as reader:
-                    changes = self._changes(reader)
-                index = self._applied(changes)
-                del changes
-                if self._keeper.is_due(index):
-                    self._index = None
-                    index = self._index = self._keeper.save(index)
+            index, mark = self._index, self._workspace.write_mark()
+            if index is None or mark is None or mark != self._mark or self._file.was_overwritten():
+                self._mark = None
+                index, self._mark = self._caught_up(), mark
             # A user's stage or rule may itself read the memory, in the midst of a recall.
             outer, index.now = index.now, time or self._workspace.now()
             try:
@@ -47,15 +45,24 @@ class LiveIndex:
 
     def under(self, writer: Writer) -> Index:
         """The index as a transaction that has changed nothing yet sees the store."""
+        self._mark = None
         index = self._applied(self._changes(writer))
         index.now = writer.now
         return index
 
+    def save_if_due(self) -> None:
+        """After writes that may have been many, so that the next process need not repeat them."""
+        with self._workspace.lock:
+            with self._workspace.read() as reader:
+                lags = self._file.lags(reader)
+            if lags:
+                self._caught_up()
+
     def take_up_snapshot(self) -> None:
         """Before an erasure, which removes the file: it can then be replaced without a build."""
-        if self._index is None and self._keeper.exists():
+        if self._index is None and self._file.exists():
             with self._workspace.read() as reader:
-                self._index = self._keeper.load(reader)
+                self._index, self._mark = self._file.load(reader), None
 
     def purge(self) -> None:
         """Let go at once of what the store no longer holds."""
@@ -66,27 +73,44 @@ class LiveIndex:
     def close(self) -> None:
         with self._workspace.lock, _without_collection():
             index, self._index = self._index, None
-            if index and self._keeper.is_due(index, is_closing=True):
-                self._keeper.save(index)
+            is_sound = not self._file.was_overwritten()
+            if index and is_sound and self._file.is_due(index, is_closing=True):
+                self._file.save(index)
+
+    def _caught_up(self) -> Index:
+        with _without_collection():
+            with self._workspace.read() as reader:
+                changes = self._changes(reader)
+            index = self._applied(changes)
+            del changes
+            if self._file.is_due(index):
+                self._index = None
+                index = self._index = self._file.save(index)
+        return index
 
     def _changes(self, reader: Reader) -> Changes | None:
         self._check_embedder(reader.embedder)
+        index = self._index
         # A backup may have been restored into the open store, whose log is then another's.
-        if self._index and self._index.stamp != reader.stamp_of(self._index.revision):
+        if index is None or (
+            index.stamp != reader.stamp_of(index.revision) or self._file.was_overwritten()
+        ):
             self._index = None
-        self._index = self._index or self._keeper.load(reader)
-        revision = self._index.revision if self._index else None
-        return None if revision == reader.revision else reader.changes_since(revision)
+            index = self._index = self._file.load(reader)
+        if index and (index.revision, index.erasures) == (reader.revision, reader.erasure_count()):
+            return None
+        self._file.count_work(reader)
+        return reader.changes_since(index.revision if index else None)
 
     def _applied(self, changes: Changes | None) -> Index:
         index = self._index
         if index is None or (changes and changes.is_complete):
             index = Index(self._workspace.now())
+            self._file.forget_base()
         if changes:
             # An interrupt must leave no half-updated index behind.
             self._index = None
             index.apply(changes)
-            self._keeper.note(changes, index)
             self._index = index
         return index
 

@@ -4,83 +4,101 @@ import sys
 import unicodedata
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from importlib import metadata
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from xxhash import xxh3_64
-
-from workbench import __version__
 from workbench.errors import StoreError
 from workbench.index.index import Index
 from workbench.store import array_file
-from workbench.store.changes import LOGGED_REVISIONS, Changes
+from workbench.store.changes import LOGGED_REVISIONS
+from workbench.store.tables import NODES
 from workbench.store.transactions import Reader
 from workbench.store.workspace import Workspace
+
+# Raise it whenever the same store would give other arrays, or they would be read in another way.
+# tests/index/test_format.py notices most such changes.
+FORMAT = 1
 
 # Work is counted in records read from the store, of which a node is worth twenty.
 _NODE_WORK = 20
 WORTH_SAVING = 40_000
 # Saving costs about this share of a build, so it waits until catching up would cost as much.
-_SAVING_SHARE = 0.005
-_EAGERNESS_AT_CLOSE = 10
+_SAVING_SHARE = 0.02
+# The first save and the one at closing happen once, so a tenth of the work justifies them.
+_EAGERNESS = 10
 
 
-class Keeper:
+class Saved(NamedTuple):
+    """Which state of the workspace a file holds. Its `size` is the work of building it."""
+
+    revision: int
+    stamp: int | None
+    erasures: int
+    size: int
+
+
+class IndexFile:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._path = workspace.index_path
-        # Of the snapshot that the index was thawed from: its revision and count of erasures.
-        self._base: tuple[int, int] | None = None
-        self._unsaved_work = 0
+        self._start_from(None)
 
     def exists(self) -> bool:
         return self._path is not None and self._path.exists()
 
     def load(self, reader: Reader) -> Index | None:
         """The saved index, if it is sound, from this history, and within reach of the log."""
-
-        def is_current(header: Mapping[str, Any]) -> bool:
-            revision = header["revision"]
-            return reader.reaches(revision) and (
-                (header["code"], header["stamp"], header["erasures"])
-                == (_code(), reader.stamp_of(revision), reader.erasure_count())
-            )
-
-        self._base, self._unsaved_work = None, 0
+        self._start_from(None)
         if self._path is None or not self.exists():
             return None
-        arrays = array_file.read(self._path, is_current)
+        arrays = array_file.read(self._path, partial(_is_current, reader))
         if arrays is None:
-            if not self._workspace.read_only:
+            if self._workspace.may_save_index:
                 with suppress(OSError):
                     array_file.remove(self._path)
             return None
-        return self._thawed(arrays)
+        return self._thawed(arrays, self._path)
 
-    def note(self, changes: Changes, index: Index) -> None:
-        if changes.is_complete:
-            self._base, self._unsaved_work = None, 0
-        others = (changes.synapses, changes.hyperedges, changes.retentions, changes.bonds)
-        nodes = index.nodes if changes.entity_rules else changes.nodes
-        self._unsaved_work += _NODE_WORK * len(nodes) + sum(map(len, others))
-        self._unsaved_work += len(changes.plain_synapses.rows) if changes.is_complete else 0
+    def was_overwritten(self) -> bool:
+        """In place, as `cp` does it. The mapped arrays then show bytes that nobody has checked."""
+        return self._file is not None and self._file.was_overwritten()
+
+    def count_work(self, reader: Reader) -> None:
+        """Note what was written since the last count."""
+        if self._saved and self._counted != reader.revision:
+            counts = reader.change_counts(self._counted)
+            self._work += sum(counts.values()) + (_NODE_WORK - 1) * counts.get(NODES.name, 0)
+            self._counted = reader.revision
+
+    def forget_base(self) -> None:
+        """The index is built anew, and no longer lies in saved arrays."""
+        self._start_from(None)
+
+    def lags(self, reader: Reader) -> bool:
+        """Whether a save would be due, as far as can be told without loading the index."""
+        if self._path is None or not self._workspace.is_erased:
+            return False
+        if self._saved is None and (
+            header := array_file.header_of(self._path, partial(_is_current, reader))
+        ):
+            self._start_from(Saved(*header["saved"]), self._path)
+        if self._saved is None or self._is_gone():
+            return _is_worth_a_file(_NODE_WORK * reader.node_count(at_most=WORTH_SAVING))
+        self.count_work(reader)
+        return self._is_far_behind(self._saved, eagerness=1)
 
     def is_due(self, index: Index, *, is_closing: bool = False) -> bool:
         if self._path is None:
             return False
-        can_write = not self._workspace.read_only
-        if self._base is None:
-            return can_write and self._unsaved_work >= WORTH_SAVING
-        revision, erasures = self._base
+        if self._saved is None or self._is_gone():
+            is_due = _is_worth_a_file(_size_of(index))
+        else:
+            is_due = self._is_far_behind(self._saved, _EAGERNESS if is_closing else 1)
         # The arrays that it was thawed from still hold what was forgotten since.
-        if erasures != index.erasures:
-            return True
-        size = _NODE_WORK * len(index.nodes) + len(index.synapses.blocks.settled)
-        work = self._unsaved_work * (_EAGERNESS_AT_CLOSE if is_closing else 1)
-        is_far_behind = index.revision - revision > LOGGED_REVISIONS // 2
-        return can_write and (is_far_behind or work >= max(WORTH_SAVING, _SAVING_SHARE * size))
+        is_tainted = self._saved is not None and self._saved.erasures != index.erasures
+        return is_tainted or (is_due and self._workspace.may_save_index)
 
     def save(self, index: Index) -> Index:
         """Gives the same index in arrays, to go on with. A failure to write costs only time."""
@@ -90,37 +108,56 @@ class Keeper:
                 is_latest = reader.erasure_count() == index.erasures
             return is_latest and self._workspace.is_in_place
 
-        arrays = index.frozen()
-        # A view would keep the last file alive, with all that has been forgotten since.
-        for name, values in arrays.items():
-            arrays[name] = values if values.base is None else values.copy()
-        header = {name: getattr(index, name) for name in ("revision", "stamp", "erasures")}
-        if self._path and not self._workspace.read_only:
+        arrays, path = index.frozen(), self._path
+        if path and self._workspace.may_save_index:
+            header = {"format": _format(), "saved": _state_of(index)}
             with suppress(OSError, StoreError):
-                header["code"] = _code()
-                array_file.write(self._path, header, arrays, is_wanted, like=self._workspace.path)
-        return self._thawed(arrays)
+                if saved := array_file.write(path, header, arrays, is_wanted, self._workspace.path):
+                    return self._thawed(saved, path)
+        # A view would keep the last file alive, with all that has been forgotten since.
+        return self._thawed({name: values.copy() for name, values in arrays.items()}, None)
 
-    def _thawed(self, arrays: array_file.Arrays) -> Index:
+    def _thawed(self, arrays: array_file.Arrays, path: Path | None) -> Index:
         index = Index.thawed(arrays, self._workspace.now())
-        self._base, self._unsaved_work = (index.revision, index.erasures), 0
+        self._start_from(_state_of(index), path)
         return index
 
+    def _start_from(self, saved: Saved | None, path: Path | None = None) -> None:
+        self._saved, self._file = saved, path and array_file.Watch(path)
+        self._counted, self._work = saved.revision if saved else 0, 0
 
-def _sources() -> str:
-    package, checksum = Path(__file__).parent.parent, xxh3_64(__version__.encode())
-    for folder in ("dynamics", "graph", "index", "store", "text"):
-        for source in sorted((package / folder).rglob("*.py")):
-            checksum.update(source.read_bytes())
-    return checksum.hexdigest()
+    def _is_gone(self) -> bool:
+        """While an erasure is pending, each write would remove a new file again."""
+        return self._file is not None and self._workspace.is_erased and not self.exists()
+
+    def _is_far_behind(self, saved: Saved, eagerness: int) -> bool:
+        is_leaving_the_log = self._counted - saved.revision > LOGGED_REVISIONS // 2
+        enough = max(WORTH_SAVING, _SAVING_SHARE * saved.size)
+        return is_leaving_the_log or eagerness * self._work >= enough
 
 
-# At import, as an upgrade may replace the files under a running notebook.
-_SOURCES = _sources()
+def _is_worth_a_file(size: int) -> bool:
+    return _EAGERNESS * size >= WORTH_SAVING
+
+
+def _size_of(index: Index) -> int:
+    return _NODE_WORK * len(index.nodes) + sum(map(len, index.synapses.blocks))
+
+
+def _state_of(index: Index) -> Saved:
+    return Saved(index.revision, index.stamp, index.erasures, _size_of(index))
+
+
+def _is_current(reader: Reader, header: Mapping[str, Any]) -> bool:
+    if header["format"] != _format():
+        return False
+    saved = Saved(*header["saved"])
+    history = (reader.stamp_of(saved.revision), reader.erasure_count())
+    return reader.reaches(saved.revision) and (saved.stamp, saved.erasures) == history
 
 
 @cache
-def _code() -> str:
-    """Differs wherever the same store might give another index."""
+def _format() -> str:
+    """Our number, and what else decides which words a text has, or how arrays are read."""
     versions = [metadata.version(name) for name in ("PyStemmer", "regex")]
-    return " ".join([_SOURCES, *versions, unicodedata.unidata_version, sys.byteorder])
+    return " ".join([str(FORMAT), *versions, unicodedata.unidata_version, sys.byteorder])

@@ -9,6 +9,8 @@ import secrets
 import stat
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
+from io import BufferedIOBase
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
@@ -16,7 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_128
 
-from workbench.store.sqlite.files import is_in_use
+from workbench.store.sqlite.files import is_in_use, stamp_of
 
 Arrays: TypeAlias = dict[str, NDArray[Any]]
 Header: TypeAlias = dict[str, Any]
@@ -26,9 +28,24 @@ _STORE_MARK = b"SQLite format 3\0"
 _INDEX, _UNFINISHED = r"-index-\d+", r"-[0-9a-f]{8}\.part"
 _LONGEST_HEADER = 1 << 20
 _ALIGNMENT = 64
-# Copying a file this large into RAM would take most of the time of opening its store. Windows
-# cannot delete a file that is mapped, which erasure must.
-MAPPED_FROM = 1 << 28 if os.name == "posix" else math.inf
+# A small file is read as fast as it is mapped. Windows can neither replace nor delete a file that
+# any process has mapped, and erasure must.
+MAPPED_FROM = 1 << 20 if os.name == "posix" else math.inf
+_UNREADABLE = (
+    *(OSError, ValueError, TypeError, LookupError),
+    *(OverflowError, SyntaxError, RecursionError),
+)
+
+
+class Watch:
+    """Our own saves replace a file, which leaves the old one to those who have mapped it."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._stamp = path, stamp_of(path)
+
+    def was_overwritten(self) -> bool:
+        then, now = self._stamp, stamp_of(self._path)
+        return bool(then and now and then != now and then[0] == now[0])
 
 
 def path_for(store: Path, workspace: int) -> Path:
@@ -41,30 +58,34 @@ def is_snapshot(path: Path) -> bool:
 
 def write(
     path: Path, header: Header, arrays: Arrays, is_wanted: Callable[[], bool], like: Path | None
-) -> None:
+) -> Arrays | None:
     """All or nothing, with the permissions of the file that it is `like`. Raises OSError.
 
+    Gives the arrays as `read` would, if it wrote them.
     `is_wanted` is asked once the unfinished file exists. So an erasure either came early enough
     for it to say no, or will find that file and remove it.
     """
     if _is_the_users(path):
-        return
+        return None
     _remove(path, _UNFINISHED)
     unfinished = Path(f"{path}-{secrets.token_hex(4)}.part")
     mode = stat.S_IMODE(like.stat().st_mode) if like else 0o600
     listing = [(name, values.dtype.str, values.shape) for name, values in arrays.items()]
     opening = _MARK + json.dumps({**header, "arrays": listing}).encode() + b"\n"
     try:
-        with open(unfinished, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+        with open(unfinished, "x+b", opener=partial(os.open, mode=mode)) as file:
             if not is_wanted():
-                return
+                return None
             checksum = xxh3_128()
             for data in (memoryview(opening), *map(_bytes_of, arrays.values())):
                 for part in (data, memoryview(bytes(-len(data) % _ALIGNMENT))):
                     checksum.update(part)
                     file.write(part)
             file.write(checksum.digest())
+            file.flush()
+            written = _arrays_in(_contents(file), len(opening), listing)
         unfinished.replace(path)
+        return written
     finally:
         unfinished.unlink(missing_ok=True)
 
@@ -74,19 +95,20 @@ def read(path: Path, is_current: Callable[[Mapping[str, Any]], bool]) -> Arrays 
 
     The arrays may be changed, which leaves the file alone. Each keeps all of its bytes alive.
     """
-    try:
-        with path.open("rb") as file:
-            return _read(file, is_current)
-    except (
-        OSError,
-        ValueError,
-        TypeError,
-        LookupError,
-        OverflowError,
-        SyntaxError,
-        RecursionError,
-    ):
-        return None
+    with suppress(*_UNREADABLE), path.open("rb") as file:
+        if header := _header(file, is_current):
+            start, data, checksum = file.tell(), _contents(file), xxh3_128()
+            checksum.update(data[: -checksum.digest_size].data)
+            if data[-checksum.digest_size :].tobytes() == checksum.digest():
+                return _arrays_in(data, start, header["arrays"])
+    return None
+
+
+def header_of(path: Path, is_current: Callable[[Mapping[str, Any]], bool]) -> Header | None:
+    """Unchecked, so good only for deciding whether to `read`."""
+    with suppress(*_UNREADABLE), path.open("rb") as file:
+        return _header(file, is_current)
+    return None
 
 
 def remove(path: Path) -> None:
@@ -101,28 +123,32 @@ def remove_all(store: Path) -> bool:
     return _remove(store, _INDEX + _UNFINISHED) & _remove(store, _INDEX)
 
 
-def _read(file: IO[bytes], is_current: Callable[[Mapping[str, Any]], bool]) -> Arrays | None:
-    mark, line = file.read(len(_MARK)), file.readline(_LONGEST_HEADER)
-    header = json.loads(line)
-    if mark != _MARK or not is_current(header):
+def _header(file: IO[bytes], is_current: Callable[[Mapping[str, Any]], bool]) -> Header | None:
+    if file.read(len(_MARK)) != _MARK:
         return None
-    data, checksum = _contents(file), xxh3_128()
-    checksum.update(data[: -checksum.digest_size].data)
-    if data[-checksum.digest_size :].tobytes() != checksum.digest():
-        return None
-    arrays, end = {}, len(mark + line)
-    for name, written_type, shape in header["arrays"]:
+    header: Header = json.loads(file.readline(_LONGEST_HEADER))
+    return header if is_current(header) else None
+
+
+def _arrays_in(data: NDArray[np.uint8], end: int, listing: list[Any]) -> Arrays:
+    arrays = {}
+    for name, written_type, shape in listing:
         start = end + -end % _ALIGNMENT
         end = start + math.prod(shape) * np.dtype(written_type).itemsize
         arrays[name] = data[start:end].view(written_type).reshape(shape)
     return arrays
 
 
-def _contents(file: IO[bytes]) -> NDArray[np.uint8]:
-    if os.fstat(file.fileno()).st_size >= MAPPED_FROM:
+def _contents(file: BufferedIOBase) -> NDArray[np.uint8]:
+    """They start at an aligned address."""
+    size = os.fstat(file.fileno()).st_size
+    if size >= MAPPED_FROM:
         return np.frombuffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY), np.uint8)
+    room = np.zeros(size + _ALIGNMENT, np.uint8)
+    data = room[-room.ctypes.data % _ALIGNMENT :][:size]
     file.seek(0)
-    return np.fromfile(file, np.uint8)
+    file.readinto(data.data)
+    return data
 
 
 def _is_the_users(path: Path) -> bool:

@@ -221,6 +221,10 @@ class Reader(ABC):
         """What changed after a revision; everything, if the log does not reach that far back."""
 
     @abstractmethod
+    def change_counts(self, revision: int) -> dict[str, int]:
+        """By table, how many changes the log has after this revision."""
+
+    @abstractmethod
     def reaches(self, revision: int) -> bool:
         """Whether the log has all that came after this revision."""
 

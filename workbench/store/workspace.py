@@ -53,6 +53,13 @@ class Workspace(ABC):
     @abstractmethod
     def read(self) -> AbstractContextManager[Reader]: ...
 
+    @abstractmethod
+    def write_mark(self) -> object:
+        """Equals an earlier one only if nobody has written since. None if it cannot say.
+
+        It costs far less than `read`. Ask under `lock`.
+        """
+
     @contextmanager
     def write(self) -> Iterator[Writer]:
         """All or nothing. Raises the revision and logs what changed, if anything did."""
@@ -78,6 +85,11 @@ class Workspace(ABC):
     @abstractmethod
     def index_path(self) -> Path | None:
         """Where this machine may save an index of it. An erasure removes that file."""
+
+    @property
+    @abstractmethod
+    def may_save_index(self) -> bool:
+        """A read-only memory may too, if its user could have opened the store to write."""
 
     @property
     @abstractmethod

@@ -112,6 +112,20 @@ class Database:
                 db.rollback()
                 raise
 
+    def write_mark(self) -> object:
+        """See `Workspace.write_mark`. Any error is left for the read that follows to explain."""
+        db = self._db
+        if db is None or db.in_transaction:
+            return None
+        if self.path and self._stamp:
+            is_as_it_was = files.stamp_of(self.path) == self._stamp
+            return self._stamp if is_as_it_was and files.is_self_contained(self.path) else None
+        try:
+            # The first changes with other connections' commits, and the second with our own.
+            return db, db.execute("PRAGMA data_version").fetchall(), db.total_changes
+        except sqlite3.Error:
+            return None
+
     def require_writable(self) -> None:
         if self.read_only:
             raise StoreError(f"{self.name} is open for reading. Open it without read_only=True.")

@@ -169,6 +169,13 @@ class SqliteReader(Reader):
         log = ChangeLog(self.db, self.workspace, since)
         return log.changes(self.revision, self.stamp_of(self.revision), self.erasure_count())
 
+    def change_counts(self, revision: int) -> dict[str, int]:
+        query = (
+            "SELECT record_table, count(*) FROM changes WHERE workspace = ? AND revision > ? "
+            "GROUP BY record_table"
+        )
+        return dict(self._rows(query, self.workspace, revision))
+
     def reaches(self, revision: int) -> bool:
         oldest = self._value(
             "SELECT min(revision) FROM changes WHERE workspace = ?", self.workspace

@@ -10,7 +10,7 @@ from workbench.store import array_file
 from workbench.store.interrupts import contextmanager
 from workbench.store.sqlite import copying
 from workbench.store.sqlite.database import Database
-from workbench.store.sqlite.files import wipe_free_space
+from workbench.store.sqlite.files import may_write, wipe_free_space
 from workbench.store.sqlite.queries import SqliteReader, SqliteWriter
 from workbench.store.sqlite.vector_cache import evict_cached
 from workbench.store.transactions import EmbedderInfo
@@ -65,12 +65,19 @@ class SqliteWorkspace(Workspace):
         with self.database.transaction(write=False) as db:
             yield SqliteReader(db, self.key)
 
+    def write_mark(self) -> object:
+        return self.database.write_mark()
+
     def require_writable(self) -> None:
         self.database.require_writable()
 
     @property
     def index_path(self) -> Path | None:
         return self.path and array_file.path_for(self.path, self.key)
+
+    @property
+    def may_save_index(self) -> bool:
+        return self.path is not None and may_write(self.path)
 
     @property
     def is_in_place(self) -> bool:
