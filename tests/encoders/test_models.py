@@ -8,7 +8,7 @@ import pytest
 
 import workbench as wb
 from tests.store.helpers import sql
-from workbench.encoders import cross_encoder, models
+from workbench.encoders import cross_encoder, minilm, models
 from workbench.encoders.embedder import Content, Vectorizer, unpack
 from workbench.encoders.models import DEFAULT_MODEL, known_prefixes
 
@@ -57,7 +57,7 @@ def test_a_folder_without_a_model_fails_at_first_use_with_advice(tmp_path):
         assert memory.revision == 0
 
 
-@pytest.mark.parametrize(("device", "sizes"), [("cpu", [16, 1]), ("cuda", [128, 32])])
+@pytest.mark.parametrize(("device", "sizes"), [("cpu", [16]), ("cuda", [128, 128, 32])])
 def test_a_gpu_is_used_if_pytorch_finds_one(monkeypatch, device, sizes):
     """The real loaders choose; the GPU, the move to it and the arithmetic are fakes."""
     import torch
@@ -81,7 +81,9 @@ def test_a_gpu_is_used_if_pytorch_finds_one(monkeypatch, device, sizes):
         monkeypatch.setattr(kind, method, compute)
     for module in (models, cross_encoder):
         monkeypatch.setattr(module, "_load", module._load.__wrapped__)
-    models.NamedModel(DEFAULT_MODEL).encode(["Kiln"])
+    monkeypatch.setattr(minilm, "load", minilm.load.__wrapped__)
+    for name in ("intfloat/e5-small-v2", DEFAULT_MODEL):
+        models.named_model(name).encode(["Kiln"])
     cross_encoder.logits("Is it hot?", ["Kiln"])
     assert used == [(device, size, None) for size in sizes]
 
@@ -91,4 +93,7 @@ def test_a_folders_model_travels_with_its_files(tmp_path):
     embedder, texts = Vectorizer(tmp_path / "model"), (Content("Kiln", "It is hot."),)
     sent = pickle.dumps(embedder.for_workers())
     shutil.rmtree(tmp_path / "model")
-    assert pickle.loads(sent).encode_batch(texts) == Vectorizer(DEFAULT_MODEL).encode_batch(texts)
+    [found], [expected] = (
+        e.encode_batch(texts) for e in (pickle.loads(sent), Vectorizer(DEFAULT_MODEL))
+    )
+    np.testing.assert_allclose(unpack(found), unpack(expected), atol=1e-5)

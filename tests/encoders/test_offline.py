@@ -12,7 +12,7 @@ from huggingface_hub import constants, file_download, hf_hub_url, model_info
 
 import workbench as wb
 from workbench import cli
-from workbench.encoders import hub
+from workbench.encoders import hub, minilm
 from workbench.encoders.cross_encoder import MODEL as JUDGE
 from workbench.encoders.models import DEFAULT_MODEL
 
@@ -85,7 +85,7 @@ def files_in(cache, name=DEFAULT_MODEL):
 
 
 def test_only_what_loading_needs_is_downloaded_and_only_once(asked):
-    report = wb.fetch(["a/b", "all-MiniLM-L6-v2"])
+    report = wb.fetch(["a/b", "all-MiniLM-L6-v2", "all-MiniLM-L6-v2:int8"])
     size = sum(map(len, NEEDED.values()))
     assert report.table.rows() == [(m, size, "downloaded") for m in (DEFAULT_MODEL, JUDGE, "a/b")]
     assert files_in("cache").keys() == NEEDED.keys()
@@ -113,6 +113,13 @@ def test_a_copy_carries_the_models_to_a_machine_with_no_network(asked, monkeypat
     files_in("stick/hub")["model.safetensors"].unlink()
     with pytest.raises(wb.EmbedderError, match="or a part of it"):
         wb.fetch(copy_from="stick")
+
+
+def test_first_use_downloads_what_fetch_would(asked, monkeypatch):
+    monkeypatch.setattr(minilm, "MiniLM", lambda folder, *_, **__: folder)
+    folder = minilm.load.__wrapped__(DEFAULT_MODEL, 256, int8=True)
+    assert files_in("cache")["model.safetensors"].parent == folder
+    assert statuses(wb.fetch()) == ["already here", "downloaded"]
 
 
 def test_with_no_network_the_errors_say_what_to_do(asked, monkeypatch):

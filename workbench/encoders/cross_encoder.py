@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
-from workbench.encoders import hub
-from workbench.encoders.models import is_on_gpu, without_bars
-from workbench.errors import EmbedderError
+from workbench.encoders import hub, minilm
+from workbench.encoders.models import is_on_gpu, loading, without_bars
 
 if TYPE_CHECKING:
     from sentence_transformers import CrossEncoder
@@ -15,16 +14,19 @@ if TYPE_CHECKING:
 MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
 _WINDOW = 384
 _GPU_BATCH = 32
-# A fast tokenizer changes its own truncation settings, so calls must not overlap.
+# It is loaded once, and in PyTorch calls must not overlap: its tokenizer changes its own settings.
 _lock = threading.Lock()
 
 
 def logits(question: str, texts: Sequence[str]) -> list[float]:
     """From about -11, for an unrelated text, to 11."""
-    with _lock:
-        model = _load()
-        import torch
+    with _lock, loading(f"The judge {MODEL!r}", "Check the network, or use judge='words'."):
+        model = minilm.load(MODEL, _WINDOW) or _load()
+    if isinstance(model, minilm.MiniLM):
+        return model.logits(question, texts)
+    import torch
 
+    with _lock:
         # On a CPU, padding to the longest text costs more than a batch saves.
         scores = model.predict(
             [(question, text) for text in texts],
@@ -37,19 +39,11 @@ def logits(question: str, texts: Sequence[str]) -> list[float]:
 
 @cache
 def _load() -> "CrossEncoder":
-    try:
-        from sentence_transformers import CrossEncoder
+    from sentence_transformers import CrossEncoder
 
-        with without_bars():
-            try:
-                model: CrossEncoder = CrossEncoder(MODEL, max_length=_WINDOW, local_files_only=True)
-            except (OSError, ValueError, TypeError):
-                hub.require_reachable(MODEL)
-                model = CrossEncoder(MODEL, max_length=_WINDOW)
-    except Exception as error:
-        reason = str(error).strip().split("\n")[0]
-        raise EmbedderError(
-            f"The judge {MODEL!r} could not be loaded ({reason}). Check the network, or use "
-            "judge='words'."
-        ) from error
-    return model
+    with without_bars():
+        try:
+            return CrossEncoder(MODEL, max_length=_WINDOW, local_files_only=True)
+        except (OSError, ValueError, TypeError):
+            hub.require_reachable(MODEL)
+            return CrossEncoder(MODEL, max_length=_WINDOW)

@@ -12,7 +12,7 @@ from typing import NamedTuple, NoReturn, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.encoders.models import CustomModel, Encoder, NamedModel
+from workbench.encoders.models import CustomModel, Encoder, NamedModel, named_model
 from workbench.errors import EmbedderError, InvalidInputError, WorkbenchError
 from workbench.graph.records import Node
 from workbench.store import VectorCache, cache_file
@@ -33,7 +33,7 @@ class Content(NamedTuple):
     text: str
 
 
-# Texts that are encoded together. A vector depends slightly on its company.
+# Texts that are encoded together. In PyTorch, a vector depends slightly on its company.
 Texts: TypeAlias = tuple[Content, ...]
 
 
@@ -72,7 +72,7 @@ class Vectorizer:
     def __init__(self, spec: str | os.PathLike[str] | Encoder) -> None:
         self._model: NamedModel | CustomModel
         if isinstance(spec, str | os.PathLike) and os.fspath(spec):
-            self._model = NamedModel(spec if isinstance(spec, str) else Path(spec))
+            self._model = named_model(spec if isinstance(spec, str) else Path(spec))
         elif _is_encoder(spec):
             self._model = CustomModel(spec)  # type: ignore[arg-type]
         else:

@@ -54,12 +54,21 @@ def is_whole(cache: Path, name: str) -> bool:
     return has_kinds and all((folder / part).exists() for part in needed)
 
 
+def folder_with(name: str, *files: str) -> Path | None:
+    """The model's folder in the cache, if it has these files."""
+    try:
+        folder = _snapshot(cache(), name)
+    except (OSError, ValueError):
+        return None
+    return folder if all((folder / file).is_file() for file in files) else None
+
+
 def size(cache: Path, name: str) -> int:
     return sum(file.stat().st_size for file in _files(_snapshot(cache, name)))
 
 
-def download(name: str, cache: Path) -> None:
-    """The files that PyTorch needs, without the same weights in other formats."""
+def download(name: str, cache: Path) -> Path:
+    """The files that loading needs, without the same weights in other formats."""
     from huggingface_hub import hf_hub_download, model_info
 
     with _explaining(name):
@@ -71,6 +80,7 @@ def download(name: str, cache: Path) -> None:
             hf_hub_download(name, file, cache_dir=cache)
     if not is_whole(cache, name):
         raise EmbedderError(f"{name!r} lacks a tokenizer or a configuration. Choose another model.")
+    return _snapshot(cache, name)
 
 
 def require_reachable(name: str) -> None:

@@ -1,4 +1,4 @@
-"""Embedding models: sentence-transformers by name or folder, or the user's own object."""
+"""Embedding models: the default, another by name or folder, or the user's own object."""
 
 import os
 import re
@@ -12,14 +12,21 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from numpy.typing import ArrayLike
 
-from workbench.encoders import hub
-from workbench.errors import EmbedderError
+from workbench.encoders import hub, minilm
+from workbench.errors import EmbedderError, InvalidInputError
 from workbench.text.words import estimate_tokens
 
 if TYPE_CHECKING:
     from sentence_transformers import SentenceTransformer
 
 DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+# As a part of the name, it is recorded by stores and keeps the vectors apart in the cache.
+INT8 = ":int8"
+_DEFAULT_TOKENS = 256
+_ADVICE = (
+    "Check its name and the network, give the folder of a downloaded model, or use embedder=None "
+    "for words only."
+)
 
 # On a CPU, padding to the longest text costs more than a large batch saves.
 CPU_BATCH, GPU_BATCH = 16, 128
@@ -115,6 +122,24 @@ class NamedModel:
             return _load(self.name, self.cache_name)
 
 
+class _DefaultModel(NamedModel):
+    """Leaves to sentence-transformers only what onnxruntime cannot run."""
+
+    window = _DEFAULT_TOKENS - 2
+    prefixes = ("", "")
+
+    def count_tokens(self, text: str) -> int:
+        return (self._on_cpu or super()).count_tokens(text)
+
+    def encode(self, texts: Sequence[str]) -> Any:
+        return model.embed(texts) if (model := self._on_cpu) else super().encode(texts)
+
+    @property
+    def _on_cpu(self) -> minilm.MiniLM | None:
+        with self._lock, loading(f"The embedder {self.name!r}", _ADVICE):
+            return minilm.load(DEFAULT_MODEL, _DEFAULT_TOKENS, int8=self.name.endswith(INT8))
+
+
 class _CarriedModel(NamedModel):
     """A folder's model, with the files."""
 
@@ -131,6 +156,17 @@ class _CarriedModel(NamedModel):
             return self._loaded
 
 
+def named_model(name: str | Path) -> NamedModel:
+    model = NamedModel(name)
+    if model.name in (DEFAULT_MODEL, DEFAULT_MODEL + INT8):
+        return _DefaultModel(name)
+    if model.cache_name.lower().endswith(INT8):
+        raise InvalidInputError(
+            f"Only the default embedder comes in int8, as 'all-MiniLM-L6-v2{INT8}'; got {name!r}."
+        )
+    return model
+
+
 def is_on_gpu(model: Any) -> bool:
     """Or on any other accelerator. sentence-transformers picks one when it loads a model."""
     return bool(model.device.type != "cpu")
@@ -140,6 +176,23 @@ def known_prefixes(name: str) -> tuple[str, str]:
     family = Path(name).name.lower()
     matches = ((q, p) for pattern, q, p in _PREFIXES if re.search(pattern, family))
     return next(matches, ("", ""))
+
+
+@contextmanager
+def loading(what: str, advice: str) -> Iterator[None]:
+    """Turns whatever goes wrong into one line, with advice."""
+    try:
+        yield
+    except EmbedderError:
+        raise
+    except Exception as error:
+        if isinstance(error, ModuleNotFoundError) and error.name == "sentence_transformers":
+            advice = (
+                "Run `pip install sentence-transformers`. On Linux with no GPU, `uv pip install "
+                "--torch-backend cpu sentence-transformers` saves several GB."
+            )
+        reason = str(error).strip().split("\n")[0]
+        raise EmbedderError(f"{what} could not be loaded ({reason}). {advice}") from error
 
 
 @contextmanager
@@ -185,7 +238,7 @@ def _load(name: str, _version: str) -> "SentenceTransformer":
 
 
 def _load_from(place: str, name: str) -> "SentenceTransformer":
-    try:
+    with loading(f"The embedder {name!r}", _ADVICE):
         from sentence_transformers import SentenceTransformer
 
         # A copy on disk loads without a request, and without a bar for its weights.
@@ -193,9 +246,3 @@ def _load_from(place: str, name: str) -> "SentenceTransformer":
             return SentenceTransformer(place, local_files_only=True)
         hub.require_reachable(place)
         return SentenceTransformer(place)
-    except Exception as error:
-        reason = str(error).strip().split("\n")[0]
-        raise EmbedderError(
-            f"The embedder {name!r} could not be loaded ({reason}). Check its name and the "
-            "network, give the folder of a downloaded model, or use embedder=None for words only."
-        ) from error

@@ -9,7 +9,7 @@ import polars as pl
 
 from workbench import checks
 from workbench.encoders import cross_encoder, hub
-from workbench.encoders.models import DEFAULT_MODEL, NamedModel
+from workbench.encoders.models import DEFAULT_MODEL, INT8, named_model
 from workbench.errors import InvalidInputError
 
 _USUAL = (DEFAULT_MODEL, cross_encoder.MODEL)
@@ -83,7 +83,7 @@ def _full_name(given: str) -> str:
         raise InvalidInputError(
             f"Ollama keeps its own models. Run: ollama pull {given.removeprefix('ollama:')}"
         )
-    name = NamedModel(given).name
+    name = named_model(given).name.removesuffix(INT8)
     if not hub.is_name(name):
         raise InvalidInputError(
             f"{given!r} is no model's name, such as 'intfloat/e5-small-v2'. A model in a folder "
