@@ -20,7 +20,9 @@ from workbench.evaluation.report import Grid, html_of, text_of
 from workbench.evaluation.speed.stopwatch import Measurement
 from workbench.files import path_of, read_text, shipped, write_text
 
-_PACKAGES = "sce-workbench numpy polars igraph bm25s sentence-transformers torch".split()
+_PACKAGES = (
+    "sce-workbench numpy numba polars onnxruntime igraph bm25s sentence-transformers torch"
+).split()
 
 STORED = shipped("datasets") / "scores" / "speed.json"
 

@@ -105,7 +105,7 @@ def write_mixed(path: str, nodes: list[str]) -> Memory:
 
 
 def _reopen(watch: Stopwatch, measure: str, path: Path, fresh: Iterator[str]) -> Step:
-    """Gives the step with the peak RSS. Closing leaves the store as the next round should find it."""
+    """Gives the step with the peak RSS. Closing leaves the store ready for the next round."""
     first, *later = islice(fresh, 1 + _LATER_SPREADS)
     steps = time_in_fresh_process(
         watch,
