@@ -4,6 +4,7 @@ import inspect
 import re
 import warnings
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from datetime import datetime
 from fnmatch import fnmatchcase
 from pathlib import PurePath
@@ -17,8 +18,8 @@ from workbench.graph.records import Node
 Test = Callable[[Node], bool]
 WhereSpec = Mapping[str, Any] | Test
 
-_FIELDS = ("id", "kind", "title", "speaker", "thread", "memory_type", "origin")
-_KEYS = (*_FIELDS, "source", "since", "before", "metadata")
+FIELDS = ("id", "kind", "title", "speaker", "thread", "memory_type", "origin")
+_KEYS = (*FIELDS, "source", "since", "before", "metadata")
 _PORT = re.compile(r":\d+(?=/)")
 
 
@@ -30,11 +31,11 @@ class Where:
         self._unchecked: list[str] = []
         if isinstance(spec, Mapping):
             self.spec = {checks.text("A where key", k): _listed(v) for k, v in spec.items()}
-            self._tests = [_test(key, wanted) for key, wanted in self.spec.items()]
+            self.tests = [test for item in self.spec.items() for test in _tests(*item)]
             self._unchecked = [k.removeprefix("metadata.") for k in self.spec if k not in _KEYS]
             self._unchecked += self.spec.get("metadata", ())
         elif callable(spec):
-            self._tests = [spec]
+            self.tests = [spec]
         else:
             raise InvalidInputError(
                 "where must be a dict, such as {'kind': 'event', 'since': '2026-01-01'}, or a "
@@ -42,7 +43,7 @@ class Where:
             )
 
     def __call__(self, node: Node) -> bool:
-        return all(test(node) for test in self._tests)
+        return all(test(node) for test in self.tests)
 
     def check_keys(self, metadata_keys: Collection[str]) -> None:
         """Warn of each key that no passage has; once, however often a trace is run again."""
@@ -70,7 +71,7 @@ def _options(key: str, wanted: Any) -> list[Any]:
     options = wanted if isinstance(wanted, list) else [wanted]
     for option in options:
         is_operator = isinstance(option, Mapping) and (
-            key in _FIELDS or any(str(name).startswith("$") for name in (key, *option))
+            key in FIELDS or any(str(name).startswith("$") for name in (key, *option))
         )
         if is_operator or callable(option) or isinstance(option, re.Pattern):
             raise InvalidInputError(
@@ -85,30 +86,50 @@ def _listed(wanted: Any) -> Any:
     return list(wanted) if is_many else wanted
 
 
-def _test(key: str, wanted: Any) -> Test:
+def _tests(key: str, wanted: Any) -> list[Test]:
     if key in ("since", "before"):
-        limit = checks.moment(key, wanted)
-        return lambda node: (_time_of(node, limit) >= limit) == (key == "since")
+        return [Period(checks.moment(key, wanted), is_since=key == "since")]
     if key == "at":
         raise InvalidInputError("To filter on time, give where={'since': ..., 'before': ...}.")
     if key == "source":
-        patterns = [PurePath(option).as_posix() for option in _sources(wanted)]
-        return lambda node: any(_is_from(node, pattern) for pattern in patterns)
-    if key in _FIELDS:
-        options = _options(key, wanted)
-        return lambda node: getattr(node, key) in options
-    if key == "metadata":
-        tests = [_metadata_test(*item) for item in checks.json_object(key, wanted).items()]
-        return lambda node: all(test(node) for test in tests)
-    return _metadata_test(key.removeprefix("metadata."), wanted)
+        sources = (checks.source(key, option) for option in _options(key, wanted))
+        return [Source([PurePath(source).as_posix() for source in sources])]
+    if key in FIELDS:
+        return [OneOf(key, _options(key, wanted), in_metadata=False)]
+    named = {key.removeprefix("metadata."): wanted}
+    named = checks.json_object(key, wanted) if key == "metadata" else named
+    return [OneOf(name, _options(name, value), in_metadata=True) for name, value in named.items()]
 
 
-def _sources(wanted: Any) -> list[str]:
-    return [checks.source("source", option) for option in _options("source", wanted)]
+# The conditions of a dict. `index/filters.py` finds the nodes that may meet each.
 
 
-def _time_of(node: Node, default: datetime) -> datetime:
-    return node.at or node.created or default
+@dataclass(frozen=True)
+class Period:
+    limit: datetime
+    is_since: bool
+
+    def __call__(self, node: Node) -> bool:
+        return ((node.at or node.created or self.limit) >= self.limit) == self.is_since
+
+
+@dataclass(frozen=True)
+class OneOf:
+    key: str
+    options: list[Any]
+    in_metadata: bool
+
+    def __call__(self, node: Node) -> bool:
+        value = node.metadata.get(self.key) if self.in_metadata else getattr(node, self.key)
+        return any(item in self.options for item in (value if isinstance(value, list) else [value]))
+
+
+@dataclass(frozen=True)
+class Source:
+    patterns: list[str]
+
+    def __call__(self, node: Node) -> bool:
+        return any(_is_from(node, pattern) for pattern in self.patterns)
 
 
 def _is_from(node: Node, pattern: str) -> bool:
@@ -121,22 +142,16 @@ def _is_from(node: Node, pattern: str) -> bool:
 
 
 def _names_of_source(node: Node) -> Iterator[str]:
-    """Its source, with and without the line or page, and its file."""
+    """With and without the line or page."""
+    yield from spellings_of_source(node)
     if source := node.source:
-        yield source
         starts = (source[: colon.start()] for colon in re.finditer(":", source))
         yield from (start for start in starts if cites(node, start))
-        if _PORT.search(source):
-            yield _PORT.sub("", source, 1)
-    if node.file:
-        yield node.file
 
 
-def _metadata_test(key: str, wanted: Any) -> Test:
-    options = _options(key, wanted)
-
-    def test(node: Node) -> bool:
-        value = node.metadata.get(key)
-        return any(item in options for item in (value if isinstance(value, list) else [value]))
-
-    return test
+def spellings_of_source(node: Node) -> list[str]:
+    """Its source, with and without a port, and its file."""
+    spellings = [name for name in (node.source, node.file) if name]
+    if node.source and _PORT.search(node.source):
+        spellings.append(_PORT.sub("", node.source, 1))
+    return spellings

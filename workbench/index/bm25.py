@@ -4,6 +4,7 @@ import math
 from array import array
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import chain, count
 from typing import ClassVar, NamedTuple, TypeAlias
 
@@ -44,24 +45,47 @@ def searchable_text(node: Node) -> str:
     return f"{node.heading}\n{node.text}\n{date}"
 
 
+@dataclass(eq=False)
 class TermScores:
     """The BM25 score of each of some terms in each node that has it."""
 
-    def __init__(self, idfs: list[float], sizes: list[int], slots: Slots, scores: Floats) -> None:
-        self.idfs, self.slots, self._scores = idfs, slots, scores
-        self._terms = np.arange(len(idfs)).repeat(sizes)
-        self._keys = self._terms << 32 | slots
+    # Of the terms that some node has: their idfs, and how many nodes have each.
+    idfs: list[float]
+    sizes: list[int]
+    # Term by term, and ascending for each.
+    slots: Slots
+    scores: Floats
+    idfs_of_unknown: list[float]
+    _table: tuple[Ints, Floats] | None = None
 
     def at(self, slots: Slots) -> Floats:
-        """A row per term, a column per slot."""
-        keys = np.arange(len(self.idfs))[:, None] << 32 | slots
-        places = np.minimum(self._keys.searchsorted(keys), len(self._keys) - 1)
-        return np.where(self._keys[places] == keys, self._scores[places], 0.0)
+        """A row per term, a column per slot. A slot of -1 holds no term."""
+        cells = len(self.sizes) * len(self.slots)
+        if not self._table and (cells <= _SMALL_TABLE or len(self.slots) <= 8 * len(slots)):
+            self._table = self._tabled()
+        if self._table:
+            columns, table = self._table
+            return table.take(columns.take(slots + 1, mode="clip"), axis=1)
+        found, end = np.zeros((len(self.sizes), len(slots))), 0
+        for row, size in zip(found, self.sizes, strict=True):
+            holders, end = self.slots[end : end + size], end + size
+            places = np.minimum(holders.searchsorted(slots), size - 1)
+            row[:] = np.where(holders[places] == slots, self.scores[end - size + places], 0.0)
+        return found
+
+    def _tabled(self) -> tuple[Ints, Floats]:
+        """Each slot's column, at `slot + 1`; and the table, whose first column is for no term."""
+        places = self.slots + 1
+        columns = np.zeros(int(places.max(initial=0)) + 2, np.int32)
+        columns[places] = np.arange(1, len(places) + 1)
+        table = np.zeros((len(self.sizes), len(places) + 1))
+        table[np.arange(len(self.sizes)).repeat(self.sizes), columns[places]] = self.scores
+        return columns, table
 
     def totals(self, size: int) -> Floats:
         """By slot."""
         totals = np.zeros(size)
-        np.add.at(totals, self.slots, self._scores)
+        np.add.at(totals, self.slots, self.scores)
         return totals
 
 
@@ -142,46 +166,37 @@ class TermIndex:
         return math.log(1 + (self.count - holders + 0.5) / (holders + 0.5))
 
     def bm25(
-        self, terms: Iterable[str], implied: Mapping[str, Iterable[int]] | None = None
+        self, terms: Collection[str], implied: Mapping[str, Iterable[int]] | None = None
     ) -> TermScores:
         """Scores for each term that the index holds, in Lucene's variant of BM25.
 
         A term counts once in each slot for which it is `implied`, unless it is there.
         """
         mean_length = self._total_length / self.count if self._total_length else 1.0
-        postings = []
-        for term in terms:
-            posting = self._posting(term)
+        postings, unknown = [], []
+        for term, number in zip(terms, self.vocabulary.numbers(terms).tolist(), strict=True):
+            posting = _NOBODY if number < 0 else self.postings[number]
             if implied and term in implied:
-                others = np.setdiff1d(np.fromiter(implied[term], np.int64), posting >> 32)
-                posting = np.sort(np.append(posting, others << 32 | 1))
+                posting = _with_others(posting, np.fromiter(implied[term], np.int64))
             if len(posting):
                 postings.append(posting)
+            else:
+                unknown.append(self._idf(0))
         sizes = list(map(len, postings))
         idfs, entries = list(map(self._idf, sizes)), np.concatenate(postings or [_NOBODY])
-        slots, counts = entries >> 32, entries & 0xFFFFFFFF
-        damping = K1 * (1 - B + B * self._lengths[slots] / mean_length)
-        return TermScores(
-            idfs, sizes, slots, np.array(idfs).repeat(sizes) * counts / (counts + damping)
-        )
+        slots, counts = entries >> 32, (entries & 0xFFFFFFFF).astype(np.float64)
+        damping = K1 * (1 - B + B * self._lengths.take(slots) / mean_length)
+        scores = np.array(idfs).repeat(sizes) * counts / (counts + damping)
+        return TermScores(idfs, sizes, slots, scores, unknown)
 
     def holding_all(self, terms: Iterable[str]) -> list[int]:
         """The slots that hold every term, at a cost that follows the rarest one."""
         rarest, *others = sorted(map(self._posting, terms), key=len)
         slots = rarest >> 32
         for posting in others:
-            slots = slots[
-                posting.take(posting.searchsorted(slots << 32), mode="clip") >> 32 == slots
-            ]
+            slots = slots[_are_in(posting, slots)]
         found: list[int] = slots.tolist()
         return found
-
-    def holders(self, term: str) -> Slots:
-        """Ascending."""
-        return self._posting(term) >> 32
-
-    def holder_count(self, term: str) -> int:
-        return len(self._posting(term))
 
     def _posting(self, term: str) -> NDArray[np.int64]:
         number = self.vocabulary.number(term)
@@ -189,6 +204,19 @@ class TermIndex:
 
 
 _NOBODY = np.zeros(0, np.int64)
+
+
+def _are_in(posting: NDArray[np.int64], slots: Slots) -> NDArray[np.bool_]:
+    if not len(posting):
+        return np.zeros(len(slots), bool)
+    are_in: NDArray[np.bool_] = (
+        posting.take(posting.searchsorted(slots << 32), mode="clip") >> 32 == slots
+    )
+    return are_in
+
+
+def _with_others(posting: NDArray[np.int64], slots: Slots) -> NDArray[np.int64]:
+    return np.sort(np.concatenate([posting, slots[~_are_in(posting, slots)] << 32 | 1]))
 
 
 @kernel

@@ -18,6 +18,8 @@ Ints: TypeAlias = NDArray[np.integer[Any]]
 Rows32: TypeAlias = tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.int32]]
 Rows64: TypeAlias = tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.int64]]
 
+_VALUES_AT_ONCE = 1 << 22
+
 
 class Ragged:
     """Row r is `values[starts[r]:][:sizes[r]]`. Every other place in `values` is 0.
@@ -90,9 +92,19 @@ class Ragged:
             row[-count:] = 0
             self.sizes[rows[first]] -= count
 
+    def rows_with(self, part: bytes) -> Ints:
+        """Of rows of bytes, ascending: those in which these bytes start."""
+        values = self.values[: self._used]
+        places = (values[: max(0, len(values) - len(part) + 1)] == part[0]).nonzero()[0]
+        for offset, byte in enumerate(part[1:], 1):
+            places = places[values[places + offset] == byte]
+        ends = self.starts + self.sizes
+        return (places.searchsorted(self.starts) < places.searchsorted(ends)).nonzero()[0]
+
     def arrays(self) -> Arrays:
-        places = _ranges(self.starts, self.sizes)
-        return {"sizes": self.sizes.copy(), "values": self.values[places]}
+        # In parts, as the places of the values take more memory than the values.
+        parts = np.array_split(np.arange(len(self.sizes)), 1 + self._used // _VALUES_AT_ONCE)
+        return {"sizes": self.sizes.copy(), "values": np.concatenate(list(map(self.take, parts)))}
 
     def _move(self, rows: Ints, room: Ints) -> None:
         values, sizes = self.take(rows), self.sizes[rows]

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from workbench.encoders.embedder import Vectors
 from workbench.errors import EmbedderError
+from workbench.index.ragged import Ints, with_room
 
 _GATHER = 256  # rows copied at a time, so that they stay in the CPU's cache
 
@@ -21,8 +22,6 @@ _KEEP, _FLIP = np.uint64(0), ~np.uint64(0)
 _SAMPLE = 16_384
 _CHUNK = 2048
 
-
-Ints: TypeAlias = NDArray[np.integer[Any]]
 
 APPROXIMATE_FROM = 50_000  # rows
 _RETRAIN_AT_GROWTH = 4
@@ -235,6 +234,10 @@ class VectorIndex:
         """Whether there are so many rows that `nearest` should take over from `cosines`."""
         return self._live >= max(APPROXIMATE_FROM, 1)
 
+    def is_approximate_among(self, slot_count: int) -> bool:
+        """The same for a part of the slots."""
+        return self.is_approximate and slot_count >= APPROXIMATE_FROM
+
     def add(self, slot: int, vectors: Vectors) -> None:
         self.remove(slot)
         self.add_many(np.full(len(vectors), slot), vectors)
@@ -247,7 +250,7 @@ class VectorIndex:
             self._matrix = np.zeros((0, rows.shape[1]), np.float32)
         self._check_dimension(rows.shape[1], "A new vector")
         start, end = self._used, self._used + len(rows)
-        self._matrix, self._owners = _grown(self._matrix, end), _grown(self._owners, end)
+        self._matrix, self._owners = with_room(self._matrix, end), with_room(self._owners, end)
         self._matrix[start:end], self._owners[start:end] = rows, slots
         self._used = end
         self._locate(start)
@@ -287,12 +290,15 @@ class VectorIndex:
             np.maximum.at(best, places, dots.astype(np.float64))
         return best
 
-    def nearest(self, query: Vectors, count: int) -> NDArray[np.intp]:
-        """About the `count` best slots, the best first."""
+    def nearest(
+        self, query: Vectors, count: int, among: NDArray[np.bool_] | None = None
+    ) -> NDArray[np.intp]:
+        """About the `count` best slots, the best first. `among` says which slots may be."""
         if not self or count <= 0:
             return np.zeros(0, np.intp)
-        query = self._checked(query)
-        for rows, dots in self._shortlists(query, count):
+        query, slots = self._checked(query), np.zeros(0, np.intp)
+        is_open = None if among is None else np.append(among, False)[self._owners[: self._used]]
+        for rows, dots in self._shortlists(query, count, is_open):
             slots = self._best_slots(rows, dots, count)
             if len(slots) == count:
                 break
@@ -339,7 +345,7 @@ class VectorIndex:
         rows = self._present(start)
         slots = self._owners[rows]
         size = int(slots.max(initial=0)) + 2
-        self._ends, self._counts = _grown(self._ends, size), _grown(self._counts, size)
+        self._ends, self._counts = with_room(self._ends, size), with_room(self._counts, size)
         np.maximum.at(self._ends, slots, rows + 1)
         np.add.at(self._counts, slots, 1)
         self._live += len(rows)
@@ -358,20 +364,26 @@ class VectorIndex:
             self._codes, self._trained_on = codes, self._live
         return self._codes
 
-    def _shortlists(self, query: Vectors, count: int) -> Iterator[tuple[Ints, Vectors]]:
-        """Ever longer lists of rows that seem to hold the best ones, with their cosines."""
+    def _shortlists(
+        self, query: Vectors, count: int, is_open: NDArray[np.bool_] | None
+    ) -> Iterator[tuple[Ints, Vectors]]:
+        """Ever longer lists of open rows that seem to hold the best ones, with their cosines."""
         if len(query) < _FEWEST_DIMENSIONS:
-            rows = self._present(0)
-            yield rows, row_dots(self._matrix[: self._used], query)[rows]
+            rows = self._present(0) if is_open is None else is_open.nonzero()[0]
+            if len(rows):
+                yield rows, row_dots(self._matrix[: self._used], query)[rows]
             return
-        votes = self._trained_codes().vote(query, self._used)
-        length = max(4 * count, self._live // 500, 500)
-        long_enough = max(4 * length, self._live // 64)
+        votes, live = self._trained_codes().vote(query, self._used), self._live
+        if is_open is not None:
+            present = np.packbits(np.append(is_open, np.zeros(-self._used % 64, bool)))
+            votes, live = Votes(votes.digits, present.view(np.uint64)), np.count_nonzero(is_open)
+        length = max(4 * count, live // 500, 500)
+        long_enough = max(4 * length, live // 64)
         dots = np.zeros(0, np.float32)
-        while len(dots) < self._live:
+        while len(dots) < live:
             rows = votes.leaders(length)
             dots = np.concatenate([dots, dots_at(self._matrix, rows[len(dots) :], query)])
-            if length >= min(long_enough, self._live) or is_settled(dots):
+            if length >= min(long_enough, live) or is_settled(dots):
                 yield rows, dots
             length *= 2
 
@@ -395,12 +407,3 @@ class VectorIndex:
                 f"{what} has {dimension} dimensions, and the stored ones have "
                 f"{self._matrix.shape[1]}. Call memory.reembed(embedder) with the new model."
             )
-
-
-def _grown(array: NDArray[Any], length: int) -> NDArray[Any]:
-    if length <= len(array):
-        return array
-    # Unlike np.pad, this leaves the spare pages untouched, so they take no RAM.
-    larger = np.zeros((max(length, 2 * len(array)), *array.shape[1:]), array.dtype)
-    larger[: len(array)] = array
-    return larger

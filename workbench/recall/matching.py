@@ -28,22 +28,41 @@ _SORTED_AT_FIRST = 64
 _SHORTLIST = 200
 # Under this share of all nodes, sorting those that hold a term beats a pass over them all.
 _SORTING_SHARE = 0.05
+# Under this share, picking out the allowed nodes' vectors beats a scan of them all.
+_GATHERING_SHARE = 0.4
 
 
 class Allowed:
-    """`where` is asked only about the nodes that a run comes across, and once about each."""
+    """What the index cannot settle of `where` is asked only of the nodes that a run meets."""
 
-    def __init__(self, nodes: NodeTable, where: Where | None = None) -> None:
-        self._nodes, self._where = nodes, where
-        self._states: NDArray[np.int8] | None = np.zeros(nodes.size, np.int8) if where else None
-        # Whether so few may be left that an approximate search would miss them all.
-        self.is_narrow = where is not None
+    def __init__(self, nodes: NodeTable) -> None:
+        self._nodes = nodes
+        self._where: Where | None = None
+        self._states: NDArray[np.int8] | None = None
+        # Whether so few may be left that they are scanned, as a small memory is.
+        self.is_narrow = False
+
+    @classmethod
+    def by(cls, where: Where, index: Index) -> "Allowed":
+        allowed = cls(index.nodes)
+        may_pass, is_sure = index.filters.candidates(where)
+        step = np.int8((_OPEN if is_sure else _UNTESTED) - _SHUT)
+        allowed._states = may_pass.view(np.int8) * step + np.int8(_SHUT)
+        allowed._where = None if is_sure else where
+        is_many = index.vectors.is_approximate_among(np.count_nonzero(may_pass))
+        allowed.is_narrow = callable(where.spec) or not is_many
+        return allowed
 
     @property
     def is_everything(self) -> bool:
         return self._states is None
 
-    def shut(self, slots: Iterable[int] | NDArray[np.bool_]) -> None:
+    @property
+    def possible(self) -> NDArray[np.bool_] | None:
+        """By slot: whether it is not known to be shut. None stands for all."""
+        return None if self._states is None else self._states != _SHUT
+
+    def shut(self, slots: Iterable[int] | Slots | NDArray[np.bool_]) -> None:
         if self._states is None:
             self._states = np.full(self._nodes.size, _OPEN, np.int8)
         self._states[slots if isinstance(slots, np.ndarray) else list(slots)] = _SHUT
@@ -64,20 +83,24 @@ class Allowed:
         if states is None:
             return np.ones(len(slots), bool)
         if self._where:
-            for slot in np.unique(slots[states[slots] == _UNTESTED]).tolist():
+            for slot in distinct(slots[states[slots] == _UNTESTED]).tolist():
                 states[slot] = _OPEN if self._where(self._nodes[slot]) else _SHUT
         is_open: NDArray[np.bool_] = states[slots] == _OPEN
         return is_open
 
     def __contains__(self, slot: int) -> bool:
-        return self._states is None or bool(self.at(np.array([slot]))[0])
+        if self._states is None or self._states[slot] == _OPEN:
+            return True
+        return bool(self.at(np.array([slot]))[0])
 
     def best(self, slots: Slots, scores: Floats, count: int) -> Slots:
         """The places of the highest scores above 0 that allowed nodes have. Ties break by id."""
-        wanted = count
+        if self._states is None:
+            return self._nodes.strongest(slots, scores, count)
+        wanted, places = count, (self._states[slots] != _SHUT).nonzero()[0]
         while True:
-            best = self._nodes.strongest(slots, scores, wanted)
-            kept = best if self._states is None else best[self.at(slots[best])]
+            best = places[self._nodes.strongest(slots[places], scores[places], wanted)]
+            kept = best[self.at(slots[best])]
             if len(kept) >= count or len(best) < wanted:
                 return kept[:count]
             wanted = 8 * wanted + 8
@@ -119,10 +142,7 @@ class Match:
         asked, implied = query_terms(query), _implied(index, query) if settings.use_aliases else {}
         self._terms = index.terms.bm25(sorted({*asked, *implied}), implied)
         self._bm25 = self._terms.totals(index.slot_count)
-        unknown = (
-            term for term in asked if term not in implied and not index.terms.holder_count(term)
-        )
-        rarity = sum(self._terms.idfs) + sum(map(index.terms.idf, unknown))
+        rarity = sum(self._terms.idfs) + sum(self._terms.idfs_of_unknown)
         # Terms that no passage has count too.
         self._term_shares = np.array([idf / rarity for idf in self._terms.idfs])
         self._naming = _naming(index, query, settings)
@@ -194,8 +214,12 @@ class Match:
         """Its slots, ascending, with their BM25 scores and cosines."""
         index, vector = self._index, self._vector
         if vector is not None and not self.is_approximate:
-            self._cosines = index.vectors.cosines(vector, index.slot_count)
-            return np.arange(index.slot_count), self._bm25, self._cosines
+            possible = self._allowed.possible
+            if possible is None or np.count_nonzero(possible) > index.slot_count * _GATHERING_SHARE:
+                self._cosines = index.vectors.cosines(vector, index.slot_count)
+                return np.arange(index.slot_count), self._bm25, self._cosines
+            pool = distinct(possible.nonzero()[0], self._named)
+            return pool, self._bm25[pool], self._cosines_at(pool)
         holders = self._terms.slots
         is_rare = len(holders) < index.slot_count * _SORTING_SHARE
         pool = distinct(holders) if is_rare else (self._bm25 > 0).nonzero()[0]
@@ -207,9 +231,11 @@ class Match:
 
     def _nearest(self, vector: Vectors) -> Slots:
         """Nodes that are shut out take no place, or a quarantined flood would hide the rest."""
-        wanted = self._shortlist
+        wanted, among = self._shortlist, self._allowed.possible
+        if among is not None and len(among) - np.count_nonzero(among) <= wanted:
+            among = None  # So few are sooner dropped from the list than from the search.
         while True:
-            found = self._index.vectors.nearest(vector, wanted)
+            found = self._index.vectors.nearest(vector, wanted, among)
             kept = found[self._allowed.at(found)]
             if len(kept) >= self._shortlist or len(found) < wanted:
                 return kept[: self._shortlist]

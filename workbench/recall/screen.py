@@ -2,10 +2,13 @@
 
 import math
 
+import numpy as np
+
 from workbench.dynamics import bonds
 from workbench.graph.learned import EVIDENCE
 from workbench.graph.records import Node
 from workbench.graph.where import Where
+from workbench.index.bm25 import Slots
 from workbench.index.index import Index
 from workbench.recall.matching import Allowed
 from workbench.recall.run import RunState, Stage, wrong_answer
@@ -14,7 +17,8 @@ from workbench.settings import Settings
 
 def _screen(run: RunState) -> None:
     index, causal = run.index, run.index.learned.causal_memories.values()
-    run.allowed = Allowed(index.nodes, run.request.where)
+    if run.request.where:
+        run.allowed = Allowed.by(run.request.where, index)
     # A causal memory that is switched off or has faded must neither set the scale nor fire.
     if shut := [index.slots[n.id] for n in causal if not causal_share(index, n, run.settings)]:
         run.allowed.shut(shut)
@@ -50,8 +54,17 @@ def _guard(run: RunState) -> None:
         run.findings += [("query", finding) for finding in verdict.findings]
         if verdict.action == "block":
             run.blocked = f"The firewall stopped the question. {verdict.reason}"
-    if closed := shut_out(run.index):
-        run.allowed.shut(run.slots_of(closed))
+    if guards.quarantined:
+        run.allowed.shut(_closed_slots(run))
+
+
+def _closed_slots(run: RunState) -> Slots:
+    index = run.index
+    latest = index.once("closed slots", dict[int, Slots])
+    if index.revision not in latest:
+        latest.clear()
+        latest[index.revision] = np.array(run.slots_of(shut_out(index)), np.intp)
+    return latest[index.revision]
 
 
 def causal_share(index: Index, memory: Node, settings: Settings) -> float:

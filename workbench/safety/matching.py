@@ -1,5 +1,6 @@
 """Where patterns match a text, whatever its disguise. RE2 keeps the time linear."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -29,6 +30,9 @@ Span = tuple[int, int]
 
 # A pattern such as `a(.*z)?` reads to the end for each match, so repeated searches see this far.
 _REACH = 32_768
+# RE2 builds its automaton as it reads. One for all patterns has so many states that a new text
+# costs six times as much as with several small ones.
+_GROUPS = 7
 _GAP = r"(?:[\s\x{200b}-\x{200d}\x{2060}]+)"
 _TOKEN = re.compile(
     r"\\Q.*?(?:\\E|$)|\\.|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]\\])*\]|(?P<literal>[ \x80-\U0010ffff])",
@@ -159,14 +163,15 @@ def _united(spans: list[Span]) -> list[Span]:
     return united
 
 
-def _candidates(patterns: tuple[Pattern, ...], data: bytes) -> Iterable[Pattern]:
-    """One pass for all patterns. Most texts match none, and need no other."""
-    together = _together(patterns)
-    hits = together and together.Match(data)
-    # RE2 reports a lack of memory as no match. Then even the last, empty pattern is missing.
-    if not hits:
-        return patterns
-    return [patterns[hit] for hit in hits if hit < len(patterns)]
+def _candidates(patterns: tuple[Pattern, ...], data: bytes) -> Iterator[Pattern]:
+    """One pass for each group of patterns. Most texts match none, and need no other."""
+    for group, together in _grouped(patterns):
+        hits = together and together.Match(data)
+        # RE2 reports a lack of memory as no match. Then even the last, empty pattern is missing.
+        if not hits:
+            yield from group
+        elif len(hits) > 1:
+            yield from (group[hit] for hit in hits if hit < len(group))
 
 
 def _spans(pattern: Pattern, reading: Reading) -> Iterator[Span]:
@@ -256,6 +261,12 @@ def _named_groups(compiled: Any) -> list[tuple[str, int]]:
 
 
 @lru_cache(maxsize=16)
+def _grouped(patterns: tuple[Pattern, ...]) -> list[tuple[tuple[Pattern, ...], Any]]:
+    size = math.ceil(len(patterns) / _GROUPS) or 1
+    groups = (patterns[start : start + size] for start in range(0, len(patterns), size))
+    return [(group, _together(group)) for group in groups]
+
+
 def _together(patterns: tuple[Pattern, ...]) -> Any:
     import re2
 
