@@ -1,5 +1,6 @@
 """Whether a memory's graph is worth spreading over."""
 
+import math
 import random
 import textwrap
 from collections import defaultdict
@@ -8,6 +9,7 @@ from dataclasses import dataclass
 from html import escape
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from workbench import checks
@@ -18,7 +20,7 @@ from workbench.index.index import Index
 from workbench.index.live import LiveIndex
 from workbench.index.weights import HUB_MENTIONS
 from workbench.index.whole_graph import entity_frame
-from workbench.recall.routes import routes_from
+from workbench.recall.routes import Graph
 from workbench.recall.trace import Trace
 from workbench.settings import Settings
 
@@ -65,14 +67,14 @@ def find_hubs(index: Index, all_entities: pl.DataFrame) -> pl.DataFrame:
 
 def find_isolated(index: Index, settings: Settings) -> pl.DataFrame:
     """The passages that no hop leaves or reaches."""
-    # Listing the routes of each member of a large group would take quadratic time.
-    grouped = _grouped(index) if settings.use_hyperedges else set()
-    joined = set(grouped)
-    for slot in index.nodes.keys() - grouped:
-        for route in routes_from(index, index.nodes[slot].id, settings):
-            if len(route.targets) > 1 or slot not in route.targets:
-                joined.add(slot)
-                break
+    slots = np.fromiter(index.nodes, np.int32)
+    joined = set[int]()
+    for route in Graph(index, settings, most_offers=math.inf).routes(slots):
+        senders = slots[route.sender]
+        if isinstance(route.sender, np.ndarray):
+            joined.update(senders[np.broadcast_to(route.strength > 0, len(senders))].tolist())
+        elif route.strength > 0 and (len(route.targets) > 1 or senders not in route.targets):
+            joined.add(int(senders))
     alone = (index.nodes[slot] for slot in index.nodes.keys() - joined)
     rows = [
         (node.id, node.label, node.source, node.text)
@@ -114,15 +116,6 @@ def _linked_count(index: Index, slot: int) -> int:
     others = {index.slots[s.other_end(node_id)] for s in index.synapses.at(node_id)}
     others.update(source for sources, _ in index.documents.links_to(slot) for source in sources)
     return len(others - {slot}) + sum(map(others.isdisjoint, index.documents.links_from(slot)))
-
-
-def _grouped(index: Index) -> set[int]:
-    groups = [
-        *index.documents.members.values(),
-        *map(index.threads.members, index.threads.names()),
-        *([index.slots[m] for m in edge.members] for edge in index.hyperedges.all() if edge.weight),
-    ]
-    return {slot for members in groups if len(members) > 1 for slot in members}
 
 
 def _is_reached(index: Index, node: Node, settings: Settings) -> bool:

@@ -8,7 +8,6 @@ import pytest
 import workbench as wb
 from workbench.evaluation.speed.synthetic import synthetic_vectors
 from workbench.index import synapses, vectors
-from workbench.recall.rules import guided
 
 
 def reference_spread(links, start, *, depth, width, max_lit, decay=0.8, threshold=0.1):
@@ -57,9 +56,8 @@ def hubs(request):
 
 
 @pytest.mark.parametrize("bounds", [(3, 5, 20), (3, 5, 100), (4, 30, 300), (3, 2, 2000)])
-def test_a_spread_through_hubs_equals_the_rule_taken_offer_by_offer(hubs, bounds, monkeypatch):
+def test_a_spread_through_hubs_equals_the_rule_taken_offer_by_offer(hubs, bounds):
     memory, ids, links = hubs
-    monkeypatch.setattr(guided, "_MANY_OFFERS", 0)
     settings = dict(zip(("depth", "width", "max_lit"), bounds, strict=True))
     for start in ids[::70]:
         expected = reference_spread(links, start, **settings)

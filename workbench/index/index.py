@@ -1,5 +1,6 @@
 """All derived structures of one workspace, at one revision."""
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, MutableMapping
 from datetime import datetime
 from itertools import islice
@@ -25,9 +26,10 @@ from workbench.index.arrays import (
     whole,
 )
 from workbench.index.bm25 import TermIndex
-from workbench.index.dialogue import ThreadIndex
+from workbench.index.dialogue import ThreadIndex, thread_of
 from workbench.index.documents import DocumentIndex
 from workbench.index.entities import Entity, EntityIndex
+from workbench.index.filters import FilterIndex
 from workbench.index.guards import Guards
 from workbench.index.learned import LearnedIndex
 from workbench.index.nodes import NodeTable
@@ -40,16 +42,18 @@ from workbench.store.changes import Changes
 from workbench.store.tables import ENTITY_RULES
 from workbench.store.transactions import unknown_node
 
-TURN, MEMORY, CAUSAL, USED, IN_CONFLICT, IN_DOCUMENT, IN_RECORD = (1 << bit for bit in range(7))
+TURN, MEMORY, CAUSAL, USED, IN_CONFLICT, IN_DOCUMENT, IN_THREAD, IN_RECORD = (
+    1 << n for n in range(8)
+)
 
 T = TypeVar("T")
 
-_VECTORS_AT_ONCE = 20_000
+_NODES_AT_ONCE, _VECTORS_AT_ONCE = 50_000, 20_000
 _RULES = on_shelf(records_of(ENTITY_RULES))
 
 
 # Bits, by slot, that say which nodes may have factors of their own in a ranking, and which may have
-# ways out that are in no array: as part of a document or row, or by a bond, a hyperedge or a
+# ways out beside the adjacency: as part of a document, row or thread, or by a bond, a hyperedge or a
 # synapse that does more than conduct.
 #
 # `USED`, `IN_CONFLICT` and `IN_RECORD` may outlast their cause. That costs a look at the node.
@@ -57,6 +61,7 @@ _RULES = on_shelf(records_of(ENTITY_RULES))
 
 def marks_of(node: Node) -> int:
     marks = TURN * bool(node.speaker) | MEMORY * is_memory(node) | CAUSAL * is_causal_memory(node)
+    marks |= IN_THREAD * bool(thread_of(node))
     return marks | IN_DOCUMENT * bool(node.document or node.links or node.names)
 
 
@@ -68,7 +73,7 @@ class Index:
 
     FROZEN: ClassVar = {
         **dict.fromkeys(("nodes", "terms", "entities", "subjects", "documents", "threads"), PART),
-        **dict.fromkeys(("synapses", "hyperedges", "guards", "learned"), PART),
+        **dict.fromkeys(("synapses", "hyperedges", "guards", "learned", "filters"), PART),
         **dict.fromkeys(("revision", "stamp", "erasures"), whole(PLAIN)),
         "vectors": Form(VectorIndex.arrays, lambda arrays, _: VectorIndex.from_arrays(arrays)),
         "metadata_keys": on_shelf(PLAIN),
@@ -84,6 +89,7 @@ class Index:
         self.vectors = VectorIndex()
         self.entities = EntityIndex(Rules())
         self.subjects = SubjectIndex(self.terms)
+        self.filters = FilterIndex(self.nodes)
         self.documents = DocumentIndex(self.nodes)
         self.threads = ThreadIndex()
         self.synapses = SynapseTable(self.nodes)
@@ -97,7 +103,7 @@ class Index:
 
     def frozen(self) -> Arrays:
         """Its whole state, with nothing of what was removed."""
-        self.nodes.sort()
+        self.nodes.slots.in_order()
         self.synapses.settle()
         return freeze(self)
 
@@ -120,13 +126,19 @@ class Index:
     def apply(self, changes: Changes) -> None:
         if changes.nodes or changes.hyperedges or changes.entity_rules:
             self._worked_out = {}
-        removed, added = self._change_nodes(changes) if changes.nodes else ({}, {})
         if changes.entity_rules:
             rules = {**self._entity_rules, **changes.entity_rules}
             self._entity_rules = {key: rule for key, rule in rules.items() if rule}
             self.entities = EntityIndex(Rules(self._entity_rules.values()))
-            removed, added = {}, dict(self.nodes)
-        self.entities.update(removed, added, self.nodes, self.terms)
+            self.entities.update({}, dict(self.nodes), self.nodes, self.terms)
+        # By rising key, so that a node goes before another comes under its id.
+        keys = sorted(changes.nodes)
+        for start in range(0, len(keys), _NODES_AT_ONCE):
+            part = keys[start : start + _NODES_AT_ONCE]
+            self._change_nodes({key: changes.nodes[key] for key in part})
+            if len(keys) > _NODES_AT_ONCE:
+                self.nodes.release()
+        self._add_vectors(changes.vectors)
         self.synapses.apply(changes)
         self.hyperedges.update(changes.hyperedges)
         self.guards.apply(changes)
@@ -162,36 +174,38 @@ class Index:
     def ids_of(self, slots: Iterable[int]) -> tuple[str, ...]:
         return tuple(sorted(self.nodes.ids[list(slots)].tolist()))
 
-    def _change_nodes(self, changes: Changes) -> tuple[dict[int, Node], dict[int, Node]]:
-        """The nodes that went and those that came, by slot. One that changed is in both."""
+    def _change_nodes(self, rows: Mapping[int, bytes | None]) -> None:
+        """Each part gets the nodes that went and those that came. One that changed is in both."""
         nodes = self.nodes
-        held = {key: slot for key in changes.nodes if (slot := nodes.slot_of_key(key)) is not None}
-        removed = {slot: nodes[slot] for slot in held.values()}
+        slots = nodes.slots_of_keys(np.fromiter(rows, np.int64, len(rows)))
+        removed = {slot: nodes[slot] for slot in slots[slots >= 0].tolist()}
+        is_gone = (slots >= 0) & np.array([row is None for row in rows.values()])
+        if is_gone.any():
+            nodes.remove(slots[is_gone])
+        added = nodes.put({key: row for key, row in rows.items() if row})
+        slots = np.fromiter(added, np.int32, len(added))
+        nodes.marks[slots] &= USED | IN_CONFLICT | IN_RECORD
+        nodes.marks[slots] |= np.fromiter(map(marks_of, added.values()), np.uint8, len(added))
         for slot, node in removed.items():
             self.vectors.remove(slot)
             for name in node.metadata:
                 count_down(self.metadata_keys, name)
-        if gone := [key for key in held if not changes.nodes[key]]:
-            nodes.remove(gone)
-        added = {self._add(key, node): node for key, node in changes.nodes.items() if node}
+        for name, count in Counter(name for n in added.values() for name in n.metadata).items():
+            self.metadata_keys[name] = self.metadata_keys.get(name, 0) + count
+        self.learned.update(removed, added)
         self.terms.update(removed, added)
         self.subjects.update(removed, added)
+        self.filters.update(removed, added)
         self.documents.update(removed, added)
         self.threads.update(removed, added, nodes.keys_by_slot)
-        while keys := list(islice(reversed(changes.vectors), _VECTORS_AT_ONCE)):
-            # Taken out as they go in, so that a large store's vectors are not held twice.
-            rows = [unpack(changes.vectors.popitem()[1]) for _ in keys]
-            slots = nodes.slots_of_keys(np.array(keys)).repeat(list(map(len, rows)))
-            self.vectors.add_many(slots.astype(np.intp), np.concatenate(rows))
-        return removed, added
+        self.entities.update(removed, added, nodes, self.terms)
 
-    def _add(self, key: int, node: Node) -> int:
-        slot = self.nodes.put(key, node)
-        earlier = int(self.nodes.marks[slot]) & (USED | IN_CONFLICT | IN_RECORD)
-        self.nodes.marks[slot] = earlier | marks_of(node)
-        for name in node.metadata:
-            self.metadata_keys[name] = self.metadata_keys.get(name, 0) + 1
-        return slot
+    def _add_vectors(self, vectors: dict[int, bytes]) -> None:
+        while keys := list(islice(reversed(vectors), _VECTORS_AT_ONCE)):
+            # Taken out as they go in, so that a large store's vectors are not held twice.
+            rows = [unpack(vectors.popitem()[1]) for _ in keys]
+            slots = self.nodes.slots_of_keys(np.array(keys)).repeat(list(map(len, rows)))
+            self.vectors.add_many(slots.astype(np.intp), np.concatenate(rows))
 
     def _mark(self, changes: Changes) -> None:
         marked = [(held.id, USED) for held in changes.retentions.values() if held]

@@ -1,7 +1,6 @@
 """The stored synapses, bonds and hyperedges, by the nodes that they touch."""
 
 import json
-from bisect import bisect_left
 from collections.abc import Iterable, Mapping, MutableMapping, Sequence
 from typing import Any, ClassVar, Generic, NamedTuple, TypeAlias, TypeVar
 
@@ -13,12 +12,14 @@ from workbench.graph.records import Hyperedge, Synapse
 from workbench.index.arrays import PART, SET, Blobs, Form, discard, on_shelf, records_of
 from workbench.index.bm25 import Floats
 from workbench.index.nodes import NodeTable
+from workbench.kernels import kernel
 from workbench.store.array_file import Arrays
 from workbench.store.changes import ID_PREFIX, NO_SYNAPSES, Changes, PlainSynapses
 from workbench.store.tables import BONDS, HYPEREDGES, SYNAPSES
 
 R = TypeVar("R", Synapse, Bond, Hyperedge)
 
+Ints: TypeAlias = NDArray[np.int32]
 # Columns by row, with the shapes that they refer to.
 Part: TypeAlias = tuple[Arrays, Sequence[bytes] | Blobs]
 
@@ -73,6 +74,21 @@ def _ends(record: Synapse | Bond | Hyperedge) -> Iterable[str]:
 # Plain synapses in arrays, sorted by the nodes that they touch (CSR).
 
 
+class Fan(NamedTuple):
+    """The plain synapses at some nodes. One that conducts only inwards has strength 0.
+
+    `places` says at which of the nodes each is. Those between the same two are ordered by id.
+    """
+
+    places: Ints
+    rows: Ints
+    others: Ints
+    strengths: Floats
+
+    def where(self, kept: NDArray[np.bool_]) -> "Fan":
+        return Fan(self.places[kept], self.rows[kept], self.others[kept], self.strengths[kept])
+
+
 class Adjacency:
     """A row per synapse, by key, with its ends as slots. Only `is_gone` ever changes.
 
@@ -82,11 +98,12 @@ class Adjacency:
 
     def __init__(self, arrays: Arrays) -> None:
         self.arrays = arrays
-        self.rows, self.others = arrays["rows"], arrays["others"]
-        self.strengths, self.digests = arrays["strengths"], arrays["digest"]
+        self.digests = arrays["digest"]
         self.is_gone = np.zeros(len(arrays["key"]), bool)
         self.gone_count = 0
-        self._owners, self._starts = arrays["owners"].data, arrays["starts"].data
+        self._entries = [
+            arrays[name] for name in ("owners", "starts", "rows", "others", "strengths")
+        ]
         self._shapes = Blobs(arrays["shape_data"], arrays["shape_offsets"])
         self._decoded: dict[int, Any] = {}
 
@@ -120,14 +137,12 @@ class Adjacency:
             self.gone_count += int((~self.is_gone[rows]).sum())
             self.is_gone[rows] = True
 
-    def entries_at(self, slot: int) -> slice | NDArray[np.intp] | None:
-        place = bisect_left(self._owners, slot)
-        if place == len(self._owners) or self._owners[place] != slot:
-            return None
-        entries = slice(self._starts[place], self._starts[place + 1])
-        if self.gone_count and (is_gone := self.is_gone[self.rows[entries]]).any():
-            return (~is_gone).nonzero()[0] + entries.start
-        return entries
+    def fan(self, slots: Ints, *, is_directed: bool) -> Fan:
+        fan = Fan(*_entries_at(slots, *self._entries))
+        if not is_directed:
+            inwards = (fan.strengths == 0).nonzero()[0]
+            fan.strengths[inwards] = np.minimum(self.arrays["weight"][fan.rows[inwards]], 1.0)
+        return fan.where(~self.is_gone[fan.rows]) if self.gone_count else fan
 
     def name(self, row: int) -> tuple[str, str]:
         """A synapse's kind and id."""
@@ -178,21 +193,29 @@ def _entries(columns: Arrays) -> Arrays:
     }
 
 
+@kernel
+def _entries_at(
+    slots: NDArray[np.int32],
+    owners: NDArray[np.int32],
+    starts: NDArray[np.int64],
+    rows: NDArray[np.int32],
+    others: NDArray[np.int32],
+    strengths: NDArray[np.float64],
+) -> tuple[Ints, Ints, Ints, Floats]:
+    firsts = starts[np.searchsorted(owners, slots)]
+    lasts = starts[np.searchsorted(owners, slots + np.int32(1))]
+    count, end = (lasts - firsts).sum(), 0
+    at, by, to = np.empty(count, np.int32), np.empty(count, np.int32), np.empty(count, np.int32)
+    how = np.empty(count)
+    for place in range(len(slots)):
+        first, last, start = firsts[place], lasts[place], end
+        end += last - first
+        at[start:end], by[start:end] = place, rows[first:last]
+        to[start:end], how[start:end] = others[first:last], strengths[first:last]
+    return at, by, to, how
+
+
 # The stored synapses: plain ones in arrays, and as records those that do more than conduct.
-
-
-class Fan(NamedTuple):
-    """The plain synapses at one node, by id. One that conducts only inwards has strength 0."""
-
-    rows: NDArray[np.int32]
-    others: NDArray[np.int32]
-    strengths: Floats
-
-    def where(self, kept: NDArray[np.bool_] | NDArray[np.intp]) -> "Fan":
-        return Fan(self.rows[kept], self.others[kept], self.strengths[kept])
-
-
-NO_FAN = Fan(np.zeros(0, np.int32), np.zeros(0, np.int32), np.zeros(0))
 
 
 class Blocks(NamedTuple):
@@ -238,25 +261,28 @@ class SynapseTable:
             merged = Adjacency.of([block.left() for block in self.blocks])
             self.blocks = Blocks(merged, self._empty())
 
-    def fan(self, slot: int) -> Fan:
+    def fan(self, slots: Ints, *, is_directed: bool = True) -> Fan:
         settled, recent = self.blocks
-        old, new = _fan(settled, slot), _fan(recent, slot)
-        if not len(new.rows):
+        old = settled.fan(slots, is_directed=is_directed)
+        if not len(recent) or not len((new := recent.fan(slots, is_directed=is_directed)).rows):
             return old
-        digests = np.append(settled.digests[old.rows], recent.digests[new.rows])
-        both = Fan(
-            np.append(old.rows, new.rows + len(settled)),
-            np.append(old.others, new.others),
-            np.append(old.strengths, new.strengths),
-        )
-        return both.where(np.argsort(digests, kind="stable"))
+        both = Fan(*map(np.append, old, new._replace(rows=new.rows + len(settled))))
+        # The block that a synapse lies in must not decide a tie.
+        rivals = np.isin(old.others, new.others).nonzero()[0]
+        digests = np.append(settled.digests[old.rows[rivals]], recent.digests[new.rows])
+        rivals = np.append(rivals, np.arange(len(old.rows), len(both.rows)))
+        for column in both:
+            column[rivals] = column[rivals[digests.argsort()]]
+        return both
 
     def records(self, rows: Iterable[int]) -> list[Synapse]:
         return [block.synapse(row, self._nodes) for block, row in map(self.blocks.holding, rows)]
 
     def at(self, node_id: str) -> list[Synapse]:
         slot = self._nodes.slots.get(node_id)
-        plain = [] if slot is None else self.records(self.fan(slot).rows.tolist())
+        plain = (
+            [] if slot is None else self.records(self.fan(np.array([slot], np.int32)).rows.tolist())
+        )
         return sorted((*plain, *self.special.at(node_id)), key=lambda synapse: synapse.id)
 
     def all(self) -> list[Synapse]:
@@ -265,10 +291,3 @@ class SynapseTable:
 
     def _empty(self) -> Adjacency:
         return Adjacency.of([part_of(NO_SYNAPSES, self._nodes)])
-
-
-def _fan(block: Adjacency, slot: int) -> Fan:
-    entries = block.entries_at(slot)
-    if entries is None:
-        return NO_FAN
-    return Fan(block.rows[entries], block.others[entries], block.strengths[entries])

@@ -1,7 +1,7 @@
 """How strongly each kind of link conducts."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -69,18 +69,23 @@ def synapses_at(index: Index, node_id: str, settings: Settings | None = None) ->
     )
 
 
-def split_at(index: Index, node_id: str, settings: Settings) -> tuple[Fan, list[Synapse]]:
-    """The same synapses: in arrays those that conduct as they are stored, the others as records."""
-    fan, stored = index.synapses.fan(index.slots[node_id]), index.synapses.special.at(node_id)
-    bonds = index.learned.bonds.at(node_id)
-    if bonds and len(fan.rows):
-        partners = np.sort([index.slots[bond.other_end(node_id)] for bond in bonds])
-        is_bonded = np.append(partners, -1)[partners.searchsorted(fan.others)] == fan.others
-        if is_bonded.any():
-            stored += index.synapses.records(fan.rows[is_bonded].tolist())
-            stored.sort(key=lambda synapse: synapse.id)
-            fan = fan.where(~is_bonded)
-    return fan, _merged(index, stored, bonds, settings)
+def taken_from(
+    fan: Fan, index: Index, node_ids: Mapping[int, str], settings: Settings
+) -> Iterator[tuple[int, Synapse]]:
+    """The synapses of these nodes, by their place in the fan, that do not conduct as stored.
+
+    One that a bond adds to is in the fan too, and is shut there.
+    """
+    stored = {place: index.synapses.special.at(i) for place, i in node_ids.items()}
+    bonds = {place: index.learned.bonds.at(i) for place, i in node_ids.items()}
+    pairs = {(p, index.slots[b.other_end(node_ids[p])]) for p in bonds for b in bonds[p]}
+    for entry in np.isin(fan.others, [slot for _, slot in pairs]).nonzero()[0] if pairs else ():
+        if (fan.places[entry], fan.others[entry]) in pairs:
+            stored[fan.places[entry]] += index.synapses.records([int(fan.rows[entry])])
+            fan.strengths[entry] = 0.0
+    for place, synapses in stored.items():
+        synapses.sort(key=lambda synapse: synapse.id)
+        yield from ((place, found) for found in _merged(index, synapses, bonds[place], settings))
 
 
 def all_synapses(index: Index) -> list[Synapse]:

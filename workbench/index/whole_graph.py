@@ -69,21 +69,28 @@ def all_hyperedges(index: Index) -> list[Hyperedge]:
 def synapses_at(index: Index, node_id: str, settings: Settings | None = None) -> list[Synapse]:
     """Every synapse with an end at this node, in an order that slots do not affect."""
     if entity := index.entity(node_id):
-        found = [_mention(index, slot, entity) for slot in entity.mentions]
+        found = [mention(index, slot, entity) for slot in entity.mentions]
     else:
         slot = index.slots[node_id]
-        linkers = {s for sources, _ in index.documents.links_to(slot) for s in sources}
-        incoming = [s for other in linkers for s in _links(index, other) if s.target == node_id]
-        if (previous := index.threads.neighbour(slot, -1)) is not None:
-            incoming += _next_turn(index, previous)
-        found = [*weights.synapses_at(index, node_id, settings), *_made_by(index, slot), *incoming]
+        found = [*weights.synapses_at(index, node_id, settings), *passages_joined_to(index, slot)]
+        found += [mention(index, slot, entity) for entity in index.entities.of(slot)]
     return sorted(found, key=lambda synapse: synapse.id)
+
+
+def passages_joined_to(index: Index, slot: int) -> list[Synapse]:
+    """The synapses, either way, that links and the order of turns give a passage."""
+    node_id = index.nodes.ids[slot]
+    linkers = {s for sources, _ in index.documents.links_to(slot) for s in sources}
+    found = [s for other in linkers for s in _links(index, other) if s.target == node_id]
+    if (previous := index.threads.neighbour(slot, -1)) is not None:
+        found += _next_turn(index, previous)
+    return sorted((*between_passages(index, slot), *found), key=lambda synapse: synapse.id)
 
 
 def hyperedges_at(index: Index, node_id: str) -> list[Hyperedge]:
     if node_id in index.slots:
         row = _row_hyperedge(index, index.slots[node_id])
-        return [*groups_of_passages_at(index, node_id), *filter(None, [row])]
+        return [*_groups_of_passages_at(index, node_id), *filter(None, [row])]
     entity = index.entity(node_id)
     rows = filter(
         None, (_row_hyperedge(index, slot) for slot in (entity.mentions if entity else ()))
@@ -91,7 +98,7 @@ def hyperedges_at(index: Index, node_id: str) -> list[Hyperedge]:
     return sorted((row for row in rows if node_id in row.members), key=lambda row: row.id)
 
 
-def groups_of_passages_at(index: Index, node_id: str) -> list[Hyperedge]:
+def _groups_of_passages_at(index: Index, node_id: str) -> list[Hyperedge]:
     """A stored node's hyperedges, but for its row's, whose other members are entities."""
     node = index.node(node_id)
     wholes = ((document_hyperedge, node.document), (thread_hyperedge, thread_of(node)))
@@ -134,7 +141,7 @@ def _derived_hyperedge(
 
 
 def _made_by(index: Index, slot: int) -> Iterator[Synapse]:
-    yield from (_mention(index, slot, entity) for entity in index.entities.of(slot))
+    yield from (mention(index, slot, entity) for entity in index.entities.of(slot))
     yield from between_passages(index, slot)
 
 
@@ -143,7 +150,7 @@ def between_passages(index: Index, slot: int) -> list[Synapse]:
     return [*_links(index, slot), *_next_turn(index, slot)]
 
 
-def _mention(index: Index, slot: int, entity: Entity) -> Synapse:
+def mention(index: Index, slot: int, entity: Entity) -> Synapse:
     ends = index.nodes[slot].id, ids.entity_id(entity.key)
     if slot in entity.about:
         return _derived_synapse("about", *ends, aboutness(entity))
@@ -167,10 +174,14 @@ def _next_turn(index: Index, slot: int) -> list[Synapse]:
     return [_derived_synapse("next_turn", *ends, TURNS[1])]
 
 
+def derived_id(kind: str, source: str, target: str) -> str:
+    """Not hashed, as there are so many."""
+    return f"{ids.PREFIX}{kind}:{source}→{target}"
+
+
 def _derived_synapse(kind: str, source: str, target: str, weight: float) -> Synapse:
     return Synapse(
-        # Not hashed: a spread under the classic rule makes thousands of these.
-        id=f"{ids.PREFIX}{kind}:{source}→{target}",
+        id=derived_id(kind, source, target),
         kind=kind,
         source=source,
         target=target,

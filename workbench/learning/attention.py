@@ -4,12 +4,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from workbench import checks
 from workbench.dynamics import heat
 from workbench.errors import InvalidInputError, UnknownIdError
 from workbench.learning.learned_state import Ledger
 from workbench.recall.focus import anchors_of
-from workbench.recall.routes import exits_from
+from workbench.recall.routes import Graph
 
 _WORKING_MEMORY_SIZE = 3
 # Heat flows out of this many of the warmest nodes, each to this many of its closest neighbours.
@@ -34,13 +36,14 @@ def warm(ledger: Ledger, levels: Mapping[str, float]) -> None:
 def _closest(ledger: Ledger, node_id: str) -> Iterator[tuple[str, float]]:
     """A route to very many is no sign of closeness, and would cost as much."""
     nodes, weights = ledger.index.nodes, dict[str, float]()
-    fan, routes = exits_from(ledger.index, node_id, ledger.settings)
-    # Some of the strongest may run to the same node.
-    closest = nodes.strongest(fan.others, fan.strengths, 4 * _NEIGHBOURS)
-    ways = list(zip(fan.others[closest].tolist(), fan.strengths[closest].tolist(), strict=True))
-    few = (route for route in routes if len(route.targets) <= 4 * _NEIGHBOURS)
-    for slot, strength in (*ways, *((s, route.strength) for route in few for s in route.targets)):
-        weights[nodes.ids[slot]] = max(strength, weights.get(nodes.ids[slot], 0.0))
+    graph = Graph(ledger.index, ledger.settings)
+    for route in graph.routes(graph.numbers([node_id])):
+        if route.rows is not None or len(route.targets) <= 4 * _NEIGHBOURS:
+            strengths = np.broadcast_to(route.strength, len(route.targets))
+            # Some of the strongest may run to the same node.
+            for at in nodes.strongest(route.targets, strengths, 4 * _NEIGHBOURS).tolist():
+                other = nodes.ids[route.targets[at]]
+                weights[other] = max(float(strengths[at]), weights.get(other, 0.0))
     weights.pop(node_id, None)
     return iter(sorted(weights.items(), key=lambda item: (-item[1], item[0]))[:_NEIGHBOURS])
 

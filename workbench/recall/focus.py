@@ -1,5 +1,6 @@
 """The focus stage: anchors gain energy, and lend some to the matches near them."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +10,8 @@ from workbench.graph import ids
 from workbench.index import whole_graph
 from workbench.index.bm25 import Floats, Slots
 from workbench.index.index import Index
-from workbench.recall.routes import routes_from
+from workbench.index.nodes import distinct
+from workbench.recall.routes import Graph, Ways
 from workbench.recall.run import RunState, Stage, checked_numbers
 from workbench.recall.seed import match_query
 from workbench.text.words import key_of
@@ -27,18 +29,18 @@ def _focus(run: RunState) -> None:
     ]
     if not anchors:
         return
-    distances = _distances(run, anchors)
+    rings = _rings(run, anchors)
     run.anchors = tuple(filter(run.allows, dict.fromkeys(anchors)))
-    run.neighbourhood = frozenset(distances)
+    run.neighbourhood = _ids_in(run, rings).union(anchors)
     if settings.confine:
         _confine(run)
-    near = np.array(run.slots_of(distances), np.intp)
-    relevance = dict(zip(near.tolist(), _relevance(run, near).tolist(), strict=True))
-    for node_id, hops in distances.items():
-        slot = index.slots.get(node_id)
-        if run.allows(node_id):
-            share = 1.0 if hops == 0 or slot is None else relevance[slot] / hops
-            run.focus_gain[node_id] = settings.focus_energy * share
+    run.entity_gain = {i: settings.focus_energy for i in run.anchors if i not in index.slots}
+    for hops, ring in enumerate(rings):
+        slots = ring[run.allowed.at(ring)]
+        shares = _relevance(run, slots) / hops if hops else np.ones(len(slots))
+        run.focus_gain |= zip(
+            slots.tolist(), (settings.focus_energy * shares).tolist(), strict=True
+        )
 
 
 def _relevance(run: RunState, slots: Slots) -> Floats:
@@ -63,6 +65,8 @@ def anchors_of(index: Index, given: str) -> tuple[str, ...]:
         return (given,)
     if entity := index.entities.get(key_of(given)):
         return index.ids_of(entity.about) or (ids.entity_id(entity.key),)
+    if given in index.threads and len(turns := index.threads.members(given)) > 1:
+        return index.ids_of(turns)
     for hyperedge in whole_graph.all_hyperedges(index):
         if given in (hyperedge.id, hyperedge.label):
             return hyperedge.members
@@ -72,22 +76,25 @@ def anchors_of(index: Index, given: str) -> tuple[str, ...]:
     )
 
 
-def _distances(run: RunState, anchors: list[str]) -> dict[str, int]:
-    """Hops from the nearest anchor, for each node within `focus_radius`."""
-    distances = dict.fromkeys(anchors, 0)
-    frontier = list(filter(run.allows, anchors))
-    for hops in range(1, run.settings.focus_radius + 1):
-        reached = {
-            slot
-            for node_id in frontier
-            for route in routes_from(run.index, node_id, run.settings)
-            if route.via.kind != "entity" or route.strength >= _WEAKEST_NAME
-            for slot in route.targets
-        }
-        new = [node_id for node_id in run.index.ids_of(reached) if node_id not in distances]
-        distances |= dict.fromkeys(new, hops)
-        frontier = list(filter(run.allows, new))
-    return distances
+def _rings(run: RunState, anchors: Sequence[str]) -> list[Slots]:
+    """The slots at each number of hops from the nearest anchor, as far as `focus_radius`."""
+    index, graph = run.index, Graph(run.index, run.settings, most_offers=0)
+    frontier = graph.numbers(anchors)
+    rings = [distinct(frontier[frontier < index.slot_count])]
+    frontier = graph.numbers(filter(run.allows, anchors))
+    is_new = np.ones(index.slot_count, bool)
+    is_new[rings[0]] = False
+    while len(rings) <= run.settings.focus_radius and sum(map(len, rings)) < len(index.nodes):
+        routes = graph.routes(frontier)
+        ways = Ways(r for r in routes if r.via.kind != "entity" or r.strength >= _WEAKEST_NAME)
+        ring = distinct(ways.targets[(ways.strengths > 0) & is_new[ways.targets]])
+        rings.append(ring)
+        is_new[ring], frontier = False, ring[run.allowed.at(ring)].astype(np.int32)
+    return rings
+
+
+def _ids_in(run: RunState, rings: list[Slots]) -> frozenset[str]:
+    return frozenset(run.index.nodes.ids[np.concatenate(rings)].tolist())
 
 
 def _confine(run: RunState) -> None:
@@ -100,14 +107,20 @@ def _confine(run: RunState) -> None:
         run.matched = run.matched[run.allowed.at(run.matched)]
 
 
+def _gains(run: RunState) -> dict[str, float]:
+    node_ids = run.index.nodes.ids[list(run.focus_gain)].tolist()
+    return run.entity_gain | dict(zip(node_ids, run.focus_gain.values(), strict=True))
+
+
 def _adopt(run: RunState, gains: dict[str, float]) -> None:
     """Every node given is an anchor, except those that only lay near one. `confine` follows."""
-    near = run.focus_gain.keys() - set(run.anchors)
+    near, slots = _gains(run).keys() - set(run.anchors), run.index.slots
     run.anchors = tuple(node_id for node_id in gains if node_id not in near)
-    run.focus_gain = gains
+    run.focus_gain = {slots[i]: gain for i, gain in gains.items() if i in slots}
+    run.entity_gain = {i: gain for i, gain in gains.items() if i not in slots}
     if run.settings.confine and (before := run.unfocused):
         run.allowed, run.added, run.matched = before.allowed, before.added, before.matched
-        run.neighbourhood = frozenset(_distances(run, list(run.anchors))).union(gains)
+        run.neighbourhood = _ids_in(run, _rings(run, run.anchors)).union(gains)
         if run.neighbourhood:
             _confine(run)
         elif run.match:
@@ -115,15 +128,16 @@ def _adopt(run: RunState, gains: dict[str, float]) -> None:
 
 
 def _add_to_seeds(run: RunState) -> None:
-    for node_id, energy in run.focus_gain.items():
-        if (slot := run.index.slots.get(node_id)) is not None:
-            run.added[slot] = run.added.get(slot, 0.0) + energy
+    both = {
+        slot: run.added[slot] + run.focus_gain[slot] for slot in run.added.keys() & run.focus_gain
+    }
+    run.added = run.added | run.focus_gain | both
 
 
 FOCUS = Stage(
     "focus",
     _focus,
-    lambda run: run.focus_gain,
+    _gains,
     lambda run, answer: checked_numbers("focus", run.unfocused or run, answer),
     _adopt,
     _add_to_seeds,

@@ -30,8 +30,7 @@ _STRONG_PATH = 0.5
 def _rank(run: RunState) -> None:
     """Order the best direct matches and every stored node that lit. Ties break by id."""
     seed_count = run.rank_count or max(run.settings.k, SPARE_SEEDS) + SPARE_SEEDS
-    senders = run.slots_of((*run.lit.fired, *run.anchors))
-    slots = distinct(_candidates(run, seed_count), run.lit.slots, senders)
+    slots = distinct(_candidates(run, seed_count), run.lit.slots, run.lit.fired, run.anchor_slots)
     slots = _with_successors(run, slots)
     lit, match, settings = run.lit, run.match, run.settings
     parts = match.parts(slots) if match else None
@@ -42,18 +41,20 @@ def _rank(run: RunState) -> None:
     )
     rows = slots.searchsorted(lit.slots)
     carried[rows], arrivals[rows] = lit.energies, np.arange(len(rows))
-    focus = {run.index.slots.get(i, -1): gain for i, gain in run.focus_gain.items()}
+    has_fired = np.zeros(len(slots), bool)
+    has_fired[slots.searchsorted(lit.fired)] = True
     scores = Scores(
         slots=slots,
         direct=direct,
         carried=carried,
         arrivals=arrivals,
-        focus=looked_up(focus, slots),
+        focus=looked_up(run.focus_gain, slots),
         parts=parts,
         is_matched=None if run.matched is None else np.isin(slots, run.matched),
         constants={"best": match.best, "sharpness": settings.sharpness} if match else {},
         agreement=settings.agreement,
         total=np.maximum(direct, carried) + settings.agreement * np.minimum(direct, carried),
+        has_fired=has_fired,
     )
     _scale(run, scores)
     discount_look_alikes(run, scores)
@@ -88,7 +89,7 @@ def _with_successors(run: RunState, slots: Slots) -> Slots:
     run.corrections = corrections_of_copies(run.index, found, run.successors)
     if steps := _handed_on(run):
         heirs = np.array(run.slots_of(steps), np.intp)
-        run.lit = run.lit.raised_by(list(steps.values()), heirs)
+        run.lit = run.lit.raised_by(list(steps.values()), run.index.slots)
         run.successors = superseded(heirs) | run.successors
         return distinct(slots, heirs)
     return slots
@@ -124,7 +125,7 @@ def _scale(run: RunState, scores: Scores) -> None:
     wanted = IN_CONFLICT | CAUSAL_MARK | USED | TURN * (run.query is not None)
     wanted |= MEMORY * (index.learned.attention.started is not None)
     is_marked = (index.nodes.marks[scores.slots] & wanted) > 0
-    if others := run.slots_of((*run.heat, *leads)):
+    if others := [*run.slots_of(run.heat), *leads]:
         rows = scores.slots.searchsorted(others)
         is_marked[rows[np.append(scores.slots, -1)[rows] == others]] = True
     speaker = index.threads.speaker_named_in(run.query) if run.query else None
@@ -132,7 +133,7 @@ def _scale(run: RunState, scores: Scores) -> None:
     for row, slot in zip(rows.tolist(), scores.slots[rows].tolist(), strict=True):
         node, energy = index.nodes[slot], float(scores.total[row])
         scales = scores.scales[row] = _scales(run, node, slot, speaker) | learned.of(node)
-        if credit := run.settings.credit * leads.get(node.id, 0.0):
+        if credit := run.settings.credit * leads.get(slot, 0.0):
             scales["credit"] = 1 + credit / energy
         scores.total[row] = energy * math.prod(scales.values())
 
@@ -251,7 +252,7 @@ def _own_energies(run: RunState, scores: Scores, sameness: Floats) -> Floats:
     """Turns of a dialogue keep theirs, as the same words on another day are another event."""
     at_stake = np.maximum(scores.direct - scores.focus - scores.carried, 0.0)
     at_stake[(run.index.nodes.marks[scores.slots] & TURN) > 0] = 0.0
-    at_stake[scores.slots.searchsorted(run.slots_of(run.anchors))] = 0.0
+    at_stake[scores.slots.searchsorted(run.anchor_slots)] = 0.0
     return scores.direct - (1 - run.settings.look_alike) * sameness * at_stake
 
 
@@ -271,7 +272,7 @@ def _adopt(run: RunState, scores: dict[str, float]) -> None:
 def _limit_energy(run: RunState) -> None:
     """The limit is on the spread, but what was handed to successors here counts too."""
     most = run.settings.max_energy
-    if most is not None and (total := run.lit.energies.sum() + run.lit.energy_of_entities) > most:
+    if most is not None and (total := run.lit.energies.sum() + sum(run.lit.entity_energies)) > most:
         run.blocked_at = "spread"
         run.blocked = (
             f"The spread carried energy {total:.1f}, over the limit of {most:g}. "

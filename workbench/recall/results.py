@@ -107,17 +107,12 @@ def path_to(last: Step) -> Iterator[str]:
 
 @dataclass
 class Spread:
-    """`arrivals` lit their nodes. `faint` fell under the threshold, and `capped` over `max_lit`.
-
-    `leads` has, for each sender, the most that it passed on to words of the query that its path
-    lacked: the energy passed times the receiver's score on those words.
-    """
+    """`arrivals` lit their nodes. `faint` fell under the threshold, and `capped` over `max_lit`."""
 
     arrivals: dict[str, Step] = field(default_factory=dict)
     faint: dict[str, Step] = field(default_factory=dict)
     capped: dict[str, Step] = field(default_factory=dict)
     fired: set[str] = field(default_factory=set)
-    leads: dict[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -205,47 +200,51 @@ def by_energy(steps: Iterable[Step]) -> list[Step]:
 class Lit:
     """A place for each stored node at which energy arrived. `step` takes such a place.
 
-    `roots` has the slot at which each one's path began, if a query steered it. `entities` has
-    every entity that lit or was crossed.
+    `entities` has every entity that lit or was crossed, and `entity_energies` what arrived at each
+    that lit. If a query steered the spread, `roots` has the slot at which each path began, and
+    `leads` the most that each start passed on to words of the query that it lacks.
     """
 
     slots: Slots
     energies: Floats
     step: Callable[[int], Step]
     in_full: Callable[[], Spread]
-    ids: Collection[str] = ()
-    fired: Collection[str] = ()
-    entities: Collection[str] = ()
-    leads: Mapping[str, float] = field(default_factory=dict)
+    fired: Slots
+    entities: Collection[str]
+    entity_energies: Sequence[float]
+    leads: Mapping[int, float] = field(default_factory=dict)
     roots: Slots | None = None
-    energy_of_entities: float = 0.0
 
     @classmethod
     def of(cls, spread: Spread, slots: Mapping[str, int]) -> "Lit":
         steps = [step for step in spread.arrivals.values() if step.node in slots]
         passed = {node_id for step in spread.arrivals.values() for node_id in path_to(step)}
+        lit = dict.fromkeys(spread.fired, 0.0) | {i: s.energy for i, s in spread.arrivals.items()}
         return cls(
             slots=np.array([slots[step.node] for step in steps], np.intp),
             energies=np.array([step.energy for step in steps]),
             step=steps.__getitem__,
             in_full=lambda: spread,
-            ids=spread.arrivals.keys(),
-            fired=spread.fired,
+            fired=np.array([slots[i] for i in spread.fired if i in slots], np.intp),
             entities=[node_id for node_id in passed if node_id not in slots],
-            energy_of_entities=sum(s.energy for i, s in spread.arrivals.items() if i not in slots),
+            entity_energies=[energy for node_id, energy in lit.items() if node_id not in slots],
         )
 
-    def raised_by(self, steps: Sequence[Step], slots: Slots) -> "Lit":
-        """With these arrivals at these slots, in place of any that were there."""
+    def raised_by(self, steps: Sequence[Step], slot_of: Mapping[str, int]) -> "Lit":
+        """With these arrivals at stored nodes, in place of any that were there."""
+        slots = np.array([slot_of[step.node] for step in steps], np.intp)
         kept = np.isin(self.slots, slots, invert=True).nonzero()[0]
         arrivals = {step.node: step for step in steps}
-        fired = {*self.fired, *(step.previous.node for step in steps if step.previous)}
+        senders = {step.previous.node for step in steps if step.previous}
 
         def step_at(place: int) -> Step:
             return self.step(int(kept[place])) if place < len(kept) else steps[place - len(kept)]
 
         def in_full() -> Spread:
-            return replace(self.spread, arrivals=self.spread.arrivals | arrivals, fired=fired)
+            spread = self.spread
+            return replace(
+                spread, arrivals=spread.arrivals | arrivals, fired=spread.fired | senders
+            )
 
         return replace(
             self,
@@ -253,8 +252,7 @@ class Lit:
             energies=np.append(self.energies[kept], [step.energy for step in steps]),
             step=step_at,
             in_full=in_full,
-            ids={*self.ids, *arrivals},
-            fired=fired,
+            fired=np.append(self.fired, [slot_of[node_id] for node_id in senders]),
             roots=None if self.roots is None else np.append(self.roots[kept], [-1] * len(steps)),
         )
 
@@ -286,6 +284,7 @@ class Scores:
     constants: Mapping[str, float]
     agreement: float
     total: Floats
+    has_fired: NDArray[np.bool_]
     # False where a user's seed stage has set the direct energy, which `parts` then do not explain.
     is_matched: NDArray[np.bool_] | None = None
     look_alike: Floats | None = None
@@ -361,14 +360,15 @@ class Ranking(Mapping[str, Activation]):
         is_unranked = len(self) <= place < len(self._rows)
         return is_unranked and _RANK_STAGE in self._scores.scales.get(int(self._rows[place]), {})
 
-    def energies(self, others: Collection[str], threshold: float, room: int) -> dict[str, float]:
-        """Strongest first: those that energy arrived at, and the `others`.
+    def energies(self, selected: Iterable[str], threshold: float, most: int) -> dict[str, float]:
+        """Strongest first: those that energy arrived at, that fired, or that are `selected`.
 
-        The best of the rest that match by `threshold` join them, as many as there is `room` for.
+        The best of the rest that match by `threshold` join them, until there are `most`.
         """
         scores, rows = self._scores, self._rows[: len(self)]
-        is_lit, direct = scores.arrivals[rows] >= 0, scores.direct[rows]
-        is_lit[[place for place in map(self._place, others) if place < len(self)]] = True
+        is_lit = ((scores.arrivals >= 0) | scores.has_fired)[self._rows]
+        is_lit[list(map(self._place, selected))] = True
+        room, is_lit, direct = most - int(is_lit.sum()), is_lit[: len(self)], scores.direct[rows]
         is_lit[(~is_lit & (direct >= threshold)).nonzero()[0][: max(room, 0)]] = True
         energy = np.maximum(direct, scores.carried[rows])
         places = is_lit.nonzero()[0]
@@ -422,7 +422,7 @@ def strongest_first(energy: Mapping[str, float]) -> dict[str, float]:
 
 def _nothing_ranked() -> Ranking:
     slots, values = np.zeros(0, np.intp), np.zeros(0)
-    scores = Scores(slots, values, values, slots, values, None, {}, 0.0, values)
+    scores = Scores(slots, values, values, slots, values, None, {}, 0.0, values, values > 0)
     return Ranking(scores, NodeTable(), list[Step]().__getitem__)
 
 

@@ -69,7 +69,9 @@ class RunState:
     # By slot: the energy that a focus, or a user's seed stage, adds to the match.
     added: dict[int, float] = field(default_factory=dict)
     anchors: tuple[str, ...] = ()
-    focus_gain: dict[str, float] = field(default_factory=dict)
+    # What the focus gives: to stored nodes by slot, and to entities by id.
+    focus_gain: dict[int, float] = field(default_factory=dict)
+    entity_gain: dict[str, float] = field(default_factory=dict)
     neighbourhood: frozenset[str] = frozenset()
     # The run as it was before the focus, which a user's focus stage may move elsewhere.
     unfocused: "RunState | None" = None
@@ -100,6 +102,10 @@ class RunState:
     @property
     def spread(self) -> Spread:
         return self.lit.spread
+
+    @property
+    def anchor_slots(self) -> Slots:
+        return np.array(self.slots_of(self.anchors), np.intp)
 
     def node(self, id: str) -> Node:
         return self.index.node(id)

@@ -94,9 +94,9 @@ class Snapshot:
     @cached_property
     def energy(self) -> dict[str, float]:
         """Of what the spread lit or crossed, the matches over the threshold, and the selected."""
-        settings, others = self.request.settings, {*self.lit.fired, *self.ids}
-        room = settings.max_lit - len(others.union(self.lit.ids))
-        energy = self.activations.energies(others, settings.threshold, room)
+        settings = self.request.settings
+        most = settings.max_lit - len(self.lit.entity_energies)
+        energy = self.activations.energies(self.ids, settings.threshold, most)
         crossed = {entity: step.energy for entity, step in self.conduits.items()}
         return strongest_first(crossed | energy) if crossed else energy
 

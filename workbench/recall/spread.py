@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 
 from workbench.recall.results import Lit, Spread, Step, by_energy, steps_to
-from workbench.recall.rules.guided import first_of, spread_guided
-from workbench.recall.rules.summing import Lighting, spread_classic, spread_paper
+from workbench.recall.rules.guided import spread_guided, within_width
+from workbench.recall.rules.summing import spread_classic, spread_paper
 from workbench.recall.run import RunState, Stage, checked_numbers
 
 _RULES = {"classic": spread_classic, "paper": spread_paper}
@@ -19,14 +19,8 @@ def _spread(run: RunState) -> None:
     given = [Step(run.node(node_id).id, 1.0) for node_id in run.request.starts]
     given = [step for step in given if run.allows(step.node)]
     starts = by_energy({step.node: step for step in (*_first_to_fire(run), *given)}.values())
-    if not run.settings.depth and not given:
-        return
-    if rule := _RULES.get(run.settings.rule_name):
-        lighting = Lighting(run, starts, given)
-        rule(run, starts, lighting)
-        run.lit = Lit.of(lighting.spread, run.index.slots)
-    else:
-        run.lit = spread_guided(run, starts, given)
+    if run.settings.depth or given:
+        run.lit = _RULES.get(run.settings.rule_name, spread_guided)(run, starts, given)
 
 
 def _first_to_fire(run: RunState) -> list[Step]:
@@ -35,11 +29,11 @@ def _first_to_fire(run: RunState) -> list[Step]:
     if not (run.match or run.added or run.anchors):
         return []
     slots, energies = run.best_matches(min(settings.width + _ROOM_FOR_COPIES, settings.max_lit))
-    matches = first_of(run, map(Step, index.nodes.ids[slots].tolist(), energies.tolist()))
-    stored = [anchor for anchor in run.anchors if anchor in index.slots]
-    direct = run.direct(np.array(run.slots_of(stored), np.intp)).tolist() if stored else []
-    energy = run.focus_gain | dict(zip(stored, direct, strict=True))
-    anchors = [Step(anchor, energy[anchor]) for anchor in run.anchors]
+    count = within_width(run, slots)
+    matches = map(Step, index.nodes.ids[slots[:count]].tolist(), energies.tolist())
+    anchors = list(map(Step, run.entity_gain, run.entity_gain.values()))
+    if len(stored := run.anchor_slots):
+        anchors += map(Step, index.nodes.ids[stored].tolist(), run.direct(stored).tolist())
     return [s for s in (*matches, *anchors) if s.energy > 0 and s.energy >= settings.threshold]
 
 
@@ -58,12 +52,14 @@ def _adopt(run: RunState, energies: dict[str, float]) -> None:
     came = {i: before.arrivals.get(i, step) for i, step in arrivals.items()}
     still = _senders(came.values())
     fired = set(before.fired) - (_senders(before.arrivals.values()) - still) if still else still
-    leads = {sender: lead for sender, lead in before.leads.items() if sender in fired}
+    leads = {
+        slot: lead for slot, lead in run.lit.leads.items() if run.index.nodes.ids[slot] in fired
+    }
     roots = None
     if run.lit.roots is not None:
         paths = (steps_to(step) for step in came.values() if step.node in slots)
         roots = np.array([slots.get(p[0].node, -1) if p[1:] else -1 for p in paths], np.intp)
-    lit = Lit.of(Spread(arrivals, fired=fired, leads=leads), slots)
+    lit = Lit.of(Spread(arrivals, fired=fired), slots)
     run.lit = replace(lit, leads=leads, roots=roots)
 
 

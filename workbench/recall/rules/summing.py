@@ -4,188 +4,200 @@ Both treat an entity as a node like any other, so passage to entity to passage i
 """
 
 import math
-from collections.abc import Iterable, Iterator
-from types import MappingProxyType
+from collections.abc import Iterator
+from functools import partial
 
-from workbench.graph.records import Hyperedge, Synapse
+import numpy as np
+
+from workbench.graph import ids
+from workbench.graph.records import Hyperedge
 from workbench.index import weights, whole_graph
-from workbench.recall.results import (
-    Spread,
-    Step,
-    Via,
-    by_energy,
-    steps_to,
-    via_hyperedge,
-    via_synapse,
-)
-from workbench.recall.routes import weight_factors
+from workbench.index.bm25 import Floats, Slots
+from workbench.index.index import IN_DOCUMENT, IN_RECORD, IN_THREAD
+from workbench.index.synapses import Ints
+from workbench.recall.results import Lit, Step, Via, via_hyperedge, via_synapse
+from workbench.recall.routes import Graph, Route, Ways, weight_factors
 from workbench.recall.run import RunState
-from workbench.recall.screen import trust_share
+from workbench.recall.walk import Mask, Offers, Walk
 
 _CLASSIC_MIN_SENDER = 0.01
 _CLASSIC_MIN_MEMBER = 0.1
 _CLASSIC_QUORUM = 3
-_SWITCH_OF_KIND = {"about": "use_entities", "mentions": "use_entities", "next_turn": "use_dialogue"}
+_SWITCH_OF_KIND = {"links_to": "use_synapses", "next_turn": "use_dialogue"}
 
 
-class Lighting:
-    """Lights nodes on behalf of a summing rule, and records those that it turns away."""
-
-    def __init__(self, run: RunState, starts: Iterable[Step], given: Iterable[Step]) -> None:
-        self._settings = run.settings
-        self.spread = Spread({step.node: step for step in given})
-        self._lit = {step.node for step in starts}
-
-    def passes(self, step: Step, level: float) -> bool:
-        """Whether `level` reaches the threshold."""
-        if level > 0 and level >= self._settings.threshold:
-            return True
-        earlier = self.spread.faint.get(step.node)
-        if earlier is None or level > earlier.energy:
-            self.spread.faint[step.node] = step
-        return False
-
-    def admit(self, steps: Iterable[Step]) -> list[Step]:
-        """Light as many as `max_lit` has room for, strongest first."""
-        admitted = []
-        for step in by_energy(steps):
-            if step.node in self._lit or len(self._lit) < self._settings.max_lit:
-                self._lit.add(step.node)
-                self.spread.arrivals[step.node] = step
-                admitted.append(step)
-            else:
-                self.spread.capped.setdefault(step.node, step)
-        return admitted
-
-
-def spread_classic(run: RunState, starts: list[Step], lighting: Lighting) -> None:
+def spread_classic(run: RunState, starts: list[Step], given: list[Step]) -> Lit:
     """SCE 0.6.2, less its side effect: the salience that firing adds is not kept."""
-    lit, fired_hyperedges = lighting.spread.arrivals, set[str]()
-    frontier = [start._replace(energy=1.0) for start in starts]
-    lit.update({step.node: step for step in frontier})
+    starts = [start._replace(energy=1.0) for start in starts]
+    walk, spent = Walk(run, starts, starts), set[str]()
+    frontier = walk.starts
     for hop in range(1, run.settings.depth + 1):
-        lighting.spread.fired.update(sender.node for sender in frontier)
-        parts: dict[str, list[Step]] = {}
-        for sender in frontier:
-            if sender.energy >= _CLASSIC_MIN_SENDER:
-                for synapse in synapses_of(run, sender.node):
-                    if synapse.other_end(sender.node) not in lit:
-                        part = _along(run, sender, synapse, hop)
-                        parts.setdefault(part.node, []).append(part)
-        inputs = {node_id: _summed(steps) for node_id, steps in parts.items()}
-        touched = {h.id: h for sender in frontier for h in hyperedges_of(run, sender.node)}
-        for hyperedge in (touched[key] for key in sorted(touched.keys() - fired_hyperedges)):
-            for offer in _fire_classic_hyperedge(run, lit, hyperedge, hop):
-                fired_hyperedges.add(hyperedge.id)
-                if offer.node not in inputs or offer.energy > inputs[offer.node].energy:
-                    inputs[offer.node] = offer
-        frontier = lighting.admit(
-            _scaled(step, "squash", step.energy / (1 + step.energy))
-            for step in inputs.values()
-            if run.allows(step.node) and lighting.passes(step, step.energy)
-        )
+        strong = frontier[walk.energies[frontier] >= _CLASSIC_MIN_SENDER]
+        routes = list(_along_synapses(walk.graph, walk.nodes[strong], is_directed=False))
+        edges = [edge for edge in _hyperedges(walk, frontier) if edge.id not in spent]
+        # A hyperedge sends from its strongest member, which may have lit in an earlier hop.
+        senders = np.append(frontier, walk.steps_at(walk.lit)) if edges else frontier
+        groups = list(_classic_groups(walk, senders, edges, spent))
+        ways = walk.fire(senders, (*routes, *(route for route, _ in groups)))
+        count = sum(len(route.targets) for route in routes)
+        targets, places, inputs = walk.offers(ways.strengths[:count], adds=True)
+        is_new = walk.steps_at(targets) == 0
+        offers = targets[is_new], places[is_new], inputs[is_new]
+        if groups:
+            offers = _with_groups(walk, senders, ways, offers, groups)
+        passes = (offers[2] > 0) & (offers[2] >= run.settings.threshold)
+        lit = walk.light(_squashed(walk, ways, *offers, passes, 0.0), passes, ~passes)
+        if hop < run.settings.depth:
+            frontier = walk.strongest(lit)
+    return walk.result()[0]
 
 
-def _fire_classic_hyperedge(
-    run: RunState, lit: dict[str, Step], hyperedge: Hyperedge, hop: int
-) -> Iterator[Step]:
-    members = by_energy(lit[member] for member in hyperedge.members if member in lit)
-    active = [step for step in members if step.energy > _CLASSIC_MIN_MEMBER]
-    if len(active) < _CLASSIC_QUORUM:
-        return
-    mean = math.fsum(step.energy for step in active) / len(active)
-    salience = min(1.0, (hyperedge.salience or 0.5) + 0.05 * mean)
-    weight = _named(hyperedge, hyperedge.weight)
-    for member in hyperedge.members:
-        sender = next(step for step in active if step.node != member)
-        offer = _offer(run, sender, member, hop, via_hyperedge(hyperedge), weight)
-        offer = _scaled(offer, "salience", offer.energy * salience)
-        yield _scaled(offer, "other inputs", offer.energy * mean / sender.energy)
-
-
-def spread_paper(run: RunState, starts: list[Step], lighting: Lighting) -> None:
+def spread_paper(run: RunState, starts: list[Step], given: list[Step]) -> Lit:
     """E(t+1) = s(decay x sum of w x E(t)), where s(x) = (x - threshold) / (1 + x - threshold)."""
-    lit = lighting.spread.arrivals
-    held = {start.node: start for start in starts}
-    for hop in range(1, run.settings.depth + 1):
-        state = held | lit
-        lighting.spread.fired.update(state)
-        parts: dict[str, list[Step]] = {}
-        for part in _paper_inputs(run, state, hop):
-            if part.node not in held and run.allows(part.node):
-                parts.setdefault(part.node, []).append(part)
-        gains = []
-        for node_id, steps in parts.items():
-            step = _summed(steps)
-            excess = step.energy - run.settings.threshold
-            if lighting.passes(step, step.energy if excess else 0.0):
-                first_hop = lit[node_id].hop if node_id in lit else hop
-                gains.append(_scaled(step, "squash", excess / (1 + excess))._replace(hop=first_hop))
-        lighting.admit(gains)
+    walk, threshold = Walk(run, starts, given), run.settings.threshold
+    for _ in range(run.settings.depth):
+        by_id = walk.lit[walk.graph.strongest(walk.lit, np.ones(len(walk.lit)))]
+        senders = walk.steps_at(by_id)
+        routes = list(_along_synapses(walk.graph, by_id, is_directed=True))
+        # The paper has no equation for a hyperedge. It is one input, from its strongest member.
+        for edge, members, active in _active(walk, senders, _hyperedges(walk, senders), 0.0):
+            routes += _within(walk, senders, edge, members, active, _named(edge, edge.strength))
+        ways = walk.fire(senders, routes)
+        targets, places, inputs = walk.offers(ways.strengths, adds=True)
+        steps = walk.steps_at(targets)
+        is_free, passes = (steps == 0) | (steps > len(starts)), inputs > threshold
+        offers = _squashed(walk, ways, targets, places, inputs, passes, threshold)
+        walk.light(offers, is_free & passes, is_free & ~passes, keeps_hop=True)
+    return walk.result()[0]
 
 
-def _paper_inputs(run: RunState, state: dict[str, Step], hop: int) -> Iterator[Step]:
-    touched: dict[str, Hyperedge] = {}
-    for node_id, sender in sorted(state.items()):
-        touched |= {hyperedge.id: hyperedge for hyperedge in hyperedges_of(run, node_id)}
-        for synapse in synapses_of(run, node_id):
-            if synapse.conducts_from(node_id):
-                yield _along(run, sender, synapse, hop)
-    # The paper has no equation for a hyperedge. It counts as one input, from its strongest member.
-    for hyperedge in touched.values():
-        active = by_energy(state[member] for member in hyperedge.members if member in state)
-        via, strength = via_hyperedge(hyperedge), _named(hyperedge, hyperedge.strength)
-        for member in hyperedge.members:
-            if source := next((step for step in active if step.node != member), None):
-                yield _offer(run, source, member, hop, via, strength)
+def _squashed(
+    walk: Walk, ways: Ways, targets: Ints, places: Ints, inputs: Floats, passes: Mask, floor: float
+) -> Offers:
+    """An input that does not pass is recorded as it came."""
+    excess = np.maximum(inputs - floor, 0.0)
+    energies = np.where(passes, excess / (1 + excess), inputs)
+
+    def factors(chosen: Slots) -> dict[str, Floats]:
+        at, whole = places[chosen], inputs[chosen]
+        own = walk.sent[ways.senders[at]] * ways.strengths[at]
+        return {"other inputs": _ratio(whole, own), "squash": _ratio(energies[chosen], whole)}
+
+    return Offers(targets, places, energies, factors)
 
 
-def synapses_of(run: RunState, node_id: str) -> Iterator[Synapse]:
-    for synapse in whole_graph.synapses_at(run.index, node_id, run.settings):
-        switch = _SWITCH_OF_KIND.get(synapse.kind) if synapse.origin == "document" else None
-        entity = run.index.entity(synapse.other_end(node_id))
-        leads_nowhere = entity is not None and len(entity.mentions) == 1
-        if getattr(run.settings, switch or "use_synapses") and not leads_nowhere:
-            yield synapse
+def _ratio(after: Floats, before: Floats) -> Floats:
+    ratios: Floats = np.divide(after, before, out=np.ones(len(after)), where=before > 0)
+    return ratios
 
 
-def hyperedges_of(run: RunState, node_id: str) -> list[Hyperedge]:
-    found = whole_graph.hyperedges_at(run.index, node_id) if run.settings.use_hyperedges else []
-    return [edge for edge in found if weights.is_switched_on(edge, run.settings)]
+def _along_synapses(graph: Graph, senders: Ints, *, is_directed: bool) -> Iterator[Route]:
+    """The stored ones, and those that follow from the passages."""
+    index, settings = graph.index, graph.settings
+    if settings.use_synapses:
+        yield from graph.along_synapses(senders, weight_factors, is_directed=is_directed)
+    for place, slot in graph.marked(senders, IN_DOCUMENT | IN_THREAD):
+        for synapse in whole_graph.passages_joined_to(index, slot):
+            if getattr(settings, _SWITCH_OF_KIND[synapse.kind]):
+                target = graph.numbers([synapse.other_end(index.nodes.ids[slot])])
+                yield Route(place, target, synapse.weight, via_synapse(synapse))
+    if not settings.use_entities:
+        return
+    for place, slot in graph.naming(senders):
+        for entity in index.entities.of(slot):
+            if len(entity.mentions) > 1:
+                synapse = whole_graph.mention(index, slot, entity)
+                target = graph.numbers([synapse.target])
+                yield Route(place, target, synapse.weight, via_synapse(synapse))
+    for place, entity in graph.entities_among(senders):
+        others = [slot for slot in entity.mentions if slot not in entity.about]
+        for kind, group, weigh in (
+            ("about", entity.about, weights.aboutness),
+            ("mentions", others, weights.specificity),
+        ):
+            if group:
+                id_to = partial(whole_graph.derived_id, kind, target=ids.entity_id(entity.key))
+                yield Route(
+                    place, graph.array(group), weigh(entity), Via("synapse", kind), id_to=id_to
+                )
 
 
-def _along(run: RunState, sender: Step, synapse: Synapse, hop: int) -> Step:
-    via = via_synapse(synapse)
-    return _offer(run, sender, synapse.other_end(sender.node), hop, via, weight_factors(synapse))
+def _hyperedges(walk: Walk, senders: Ints) -> list[Hyperedge]:
+    graph, nodes = walk.graph, walk.nodes[senders]
+    if not graph.settings.use_hyperedges:
+        return []
+    grouped = (
+        *graph.marked(nodes, IN_DOCUMENT | IN_RECORD | IN_THREAD),
+        *graph.entities_among(nodes),
+    )
+    node_ids = graph.ids(nodes[[place for place, _ in grouped]])
+    found = {edge.id: edge for i in node_ids for edge in whole_graph.hyperedges_at(graph.index, i)}
+    return [
+        found[key] for key in sorted(found) if weights.is_switched_on(found[key], graph.settings)
+    ]
 
 
-def _named(hyperedge: Hyperedge, strength: float) -> dict[str, float]:
-    return {"learned_group" if hyperedge.origin == "learned" else "strength": strength}
+def _active(
+    walk: Walk, senders: Ints, edges: list[Hyperedge], least: float
+) -> Iterator[tuple[Hyperedge, Ints, list[int]]]:
+    """Each with its members, and the places of those senders among them that have over `least`."""
+    place_of = {step: place for place, step in enumerate(senders.tolist())} if edges else {}
+    for edge in edges:
+        members = walk.graph.numbers(edge.members)
+        steps = walk.steps_at(members)
+        active = walk.strongest(steps[walk.energies[steps] > least])
+        yield edge, members, [place_of[step] for step in active.tolist()]
 
 
-def _offer(
-    run: RunState, sender: Step, target: str, hop: int, via: Via, strength: dict[str, float]
-) -> Step:
-    decay = run.settings.decay
-    energy = sender.energy * decay * math.prod(strength.values())
-    step = Step(target, energy, hop, sender, via, MappingProxyType({"decay": decay, **strength}))
-    trust = trust_share(run, sender.node, sender.energy)
-    return step if trust == 1 else _scaled(step, "trust", step.energy * trust)
+def _within(
+    walk: Walk,
+    senders: Ints,
+    edge: Hyperedge,
+    members: Ints,
+    active: list[int],
+    factors: dict[str, float],
+) -> Iterator[Route]:
+    """The strongest member sends to the others, and the next strongest to it."""
+    is_first = members == walk.nodes[senders[active[0]]]
+    for place, targets in zip(active, (members[~is_first], members[is_first]), strict=False):
+        yield Route(place, targets, math.prod(factors.values()), via_hyperedge(edge), factors)
 
 
-def _summed(parts: list[Step]) -> Step:
-    """All inputs as one step, along the strongest that is no echo of the receiver's own energy."""
-
-    def rank(part: Step) -> tuple[bool, float]:
-        return all(step.node != part.node for step in steps_to(part)[:-1]), part.energy
-
-    if len(parts) == 1:
-        return parts[0]
-    carrying = [part for part in parts if part.energy > 0] or parts
-    return _scaled(max(carrying, key=rank), "other inputs", math.fsum(p.energy for p in parts))
+def _named(edge: Hyperedge, strength: float) -> dict[str, float]:
+    return {"learned_group" if edge.origin == "learned" else "strength": strength}
 
 
-def _scaled(step: Step, name: str, energy: float) -> Step:
-    """The step with a new energy, and the factor that accounts for it."""
-    factors = {**step.factors, name: energy / step.energy if step.energy else 1.0}
-    return step._replace(energy=energy, factors=MappingProxyType(factors))
+def _classic_groups(
+    walk: Walk, senders: Ints, edges: list[Hyperedge], spent: set[str]
+) -> Iterator[tuple[Route, float]]:
+    """A hyperedge fires once, when enough members are active. Each route has their mean energy."""
+    for edge, members, active in _active(walk, senders, edges, _CLASSIC_MIN_MEMBER):
+        if len(active) >= _CLASSIC_QUORUM:
+            spent.add(edge.id)
+            mean = math.fsum(walk.energies[senders[active]]) / len(active)
+            salience = min(1.0, (edge.salience or 0.5) + 0.05 * mean)
+            factors = _named(edge, edge.weight) | {"salience": salience}
+            yield from ((r, mean) for r in _within(walk, senders, edge, members, active, factors))
+
+
+def _with_groups(
+    walk: Walk,
+    senders: Ints,
+    ways: Ways,
+    offers: tuple[Ints, Ints, Floats],
+    groups: list[tuple[Route, float]],
+) -> tuple[Ints, Ints, Floats]:
+    """A hyperedge's offer does not add. It replaces a weaker input, even at a node that is lit."""
+    levels = [
+        math.prod(route.factors.values(), start=walk.sent[route.sender])
+        * mean
+        / walk.energies[senders[route.sender]]
+        for route, mean in groups
+    ]
+    inputs = np.repeat(levels, [len(route.targets) for route, _ in groups])
+    places = np.arange(len(ways.targets) - len(inputs), len(ways.targets), dtype=np.int32)
+    is_open = ways.strengths[places] > 0
+    places, inputs = np.append(offers[1], places[is_open]), np.append(offers[2], inputs[is_open])
+    order = np.argsort(-inputs, kind="stable")
+    targets, best = np.unique(ways.targets[places[order]], return_index=True)
+    return targets, places[order[best]], inputs[order[best]]
