@@ -7,6 +7,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, MutableMapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -69,6 +70,17 @@ class Blobs:
         lengths = np.append(lengths, np.fromiter(map(len, added), np.int64, len(added)))
         data = np.frombuffer(b"".join([*kept, *added]), np.uint8)
         return Blobs(data, np.append(0, lengths.cumsum()))
+
+    def with_items(self, places: NDArray[np.intp], items: Sequence[bytes]) -> "Blobs":
+        """With these at `places`, which ascend, and go on past the end without a gap."""
+        inside = places[places < len(self)]
+        starts = self.offsets[np.append(0, inside + 1)].tolist()
+        ends = self.offsets[np.append(inside, -1)].tolist()
+        kept = [self._data[start:end] for start, end in zip(starts, ends, strict=True)]
+        pieces = [*chain(*zip(kept[:-1], items, strict=False)), kept[-1], *items[len(inside) :]]
+        lengths = np.pad(np.diff(self.offsets), (0, len(places) - len(inside)))
+        lengths[places] = np.fromiter(map(len, items), np.int64, len(items))
+        return Blobs(np.frombuffer(b"".join(pieces), np.uint8), np.append(0, lengths.cumsum()))
 
 
 class Shelf(MutableMapping[K, V]):

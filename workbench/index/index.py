@@ -53,8 +53,8 @@ _RULES = on_shelf(records_of(ENTITY_RULES))
 
 
 # Bits, by slot, that say which nodes may have factors of their own in a ranking, and which may have
-# ways out beside the adjacency: as part of a document, row or thread, or by a bond, a hyperedge or a
-# synapse that does more than conduct.
+# ways out beside the adjacency: as part of a document, row or thread, or by a bond, a hyperedge or
+# a synapse that does more than conduct.
 #
 # `USED`, `IN_CONFLICT` and `IN_RECORD` may outlast their cause. That costs a look at the node.
 

@@ -1,7 +1,7 @@
 """The stored nodes, each in a slot: its place in every array. No result depends on slots."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping, MutableMapping
+from collections.abc import Iterator, Mapping
 from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
@@ -9,59 +9,51 @@ from numpy.typing import ArrayLike, NDArray
 from xxhash import xxh3_64_intdigest
 
 from workbench.graph.records import Node
-from workbench.index.arrays import ARRAY, PLAIN, Blobs, Codec, Form, on_shelf, records_of, whole
+from workbench.index.arrays import ARRAY, PART, PLAIN, Blobs, Codec, Form, whole
 from workbench.index.bm25 import Floats, Slots
 from workbench.store.array_file import Arrays
-from workbench.store.tables import NODES
+from workbench.store.changes import node_in
 
 Objects: TypeAlias = NDArray[np.object_]
 
-_NODE = records_of(NODES)
 # Up to this many new ids are put in their places one by one. For more, all are sorted anew.
 _FEW_IDS = 5000
 
 
 class Records:
-    """Nodes by place. One that was never asked for is None, and lies in `blobs` at its slot."""
+    """Nodes by place, each made from its packed row when it is first asked for.
 
-    def __init__(self, nodes: Objects, blobs: Blobs, slots: Slots | None = None) -> None:
-        self.nodes, self._blobs, self._slots = nodes, blobs, slots
+    A row is in `rows` until it is saved. From then on it lies in `blobs`, at its slot.
+    """
+
+    def __init__(
+        self, nodes: Objects, rows: Objects, blobs: Blobs, slots: Slots | None = None
+    ) -> None:
+        self.nodes, self.rows, self._blobs, self._slots = nodes, rows, blobs, slots
 
     def __getitem__(self, place: int) -> Node:
         node: Node | None = self.nodes[place]
         if node is None:
             slot = place if self._slots is None else self._slots[place]
-            node = self.nodes[place] = _NODE.decode(self._blobs[slot])
+            node = self.nodes[place] = node_in(self.rows[place] or self._blobs[slot])
         return node
 
     def at(self, slots: Slots) -> "Records":
         """A copy that later writes leave alone."""
-        return Records(self.nodes[slots], self._blobs, slots)
-
-    def clear(self, slot: int) -> None:
-        self.nodes[slot] = _FREE
+        return Records(self.nodes[slots], self.rows[slots], self._blobs, slots)
 
     def freeze(self) -> Arrays:
-        written = len(self._blobs)
-        blobs = Blobs.of(
-            [
-                _NODE.encode(node)
-                if node
-                else self._blobs[i]
-                if node is None and i < written
-                else b""
-                for i, node in enumerate(self.nodes.tolist())
-            ]
-        )
+        changed = np.not_equal(self.rows, np.array(None)).nonzero()[0]
+        blobs = self._blobs
+        if len(changed):
+            blobs = blobs.with_items(changed, self.rows[changed].tolist())
         return {"data": blobs.data, "offsets": blobs.offsets}
 
     @classmethod
-    def thaw(cls, arrays: Arrays, _: object) -> "Records":
-        blobs = Blobs(arrays["data"], arrays["offsets"])
-        return cls(np.empty(len(blobs), object), blobs)
+    def of(cls, blobs: Blobs) -> "Records":
+        return cls(np.empty(len(blobs), object), np.empty(len(blobs), object), blobs)
 
 
-_FREE = False
 # Stands for the byte 0xFF, which no text has.
 _BETWEEN_IDS = "\udcff"
 
@@ -77,28 +69,85 @@ def _parted(data: bytes) -> Objects:
     return np.fromiter(ids, object, len(ids) - 1)
 
 
+class Ids(Mapping[str, int]):
+    """The slot of each id, found by bisection and then remembered. So opening hashes no id."""
+
+    FROZEN: ClassVar = {"by_slot": whole(Codec(_joined, _parted)), "_in_order": ARRAY}
+
+    def __init__(self) -> None:
+        self.by_slot: Objects = np.empty(0, object)
+        self._in_order = np.zeros(0, np.int32)
+        self._unsorted: list[int] = []
+        self._known: dict[str, int] = {}
+
+    def get(self, node_id: str, default: Any = None) -> Any:
+        slot = self._known.get(node_id)
+        if slot is None and len(self._known) < len(self) and isinstance(node_id, str):
+            in_order, id_of = self._in_order.data, self.by_slot.__getitem__
+            place = bisect_left(in_order, node_id, key=id_of)
+            if place < len(in_order) and id_of(in_order[place]) == node_id:
+                slot = self._known[node_id] = in_order[place]
+        return default if slot is None else slot
+
+    def __getitem__(self, node_id: str) -> int:
+        slot: int | None = self.get(node_id)
+        if slot is None:
+            raise KeyError(node_id)
+        return slot
+
+    def __contains__(self, node_id: Any) -> bool:
+        return self.get(node_id) is not None
+
+    def __len__(self) -> int:
+        return len(self._in_order) + len(self._unsorted)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.by_slot[self.in_order()].tolist())
+
+    def add(self, slots: list[int], node_ids: list[str]) -> None:
+        self.by_slot[slots] = np.fromiter(node_ids, object, len(node_ids))
+        self._known.update(zip(node_ids, slots, strict=True))
+        self._unsorted += slots
+
+    def remove(self, slots: NDArray[np.int32]) -> None:
+        for node_id in self.by_slot[slots].tolist():
+            self._known.pop(node_id, None)
+        self._in_order = self._in_order[~np.isin(self._in_order, slots)]
+        self._unsorted = list(set(self._unsorted).difference(slots.tolist()))
+        self.by_slot[slots] = None
+
+    def in_order(self) -> NDArray[np.int32]:
+        """The slots, by id."""
+        id_of = self.by_slot.__getitem__
+        if len(self._unsorted) > _FEW_IDS:
+            slots = np.array(sorted([*self._in_order.tolist(), *self._unsorted], key=id_of))
+            self._in_order, self._unsorted = slots.astype(np.int32), []
+        elif new := sorted(self._unsorted, key=id_of):
+            places = [bisect_left(self._in_order.data, id_of(slot), key=id_of) for slot in new]
+            self._in_order, self._unsorted = np.insert(self._in_order, places, new), []
+        return self._in_order
+
+
 class NodeTable(Mapping[int, Node]):
     FROZEN: ClassVar = {
-        "ids": whole(Codec(_joined, _parted)),
-        "slots": on_shelf(PLAIN),
-        "records": Form(Records.freeze, Records.thaw),
-        **dict.fromkeys(("keys_by_slot", "marks", "text_keys", "_slot_of_key", "_by_id"), ARRAY),
-        **dict.fromkeys(("size", "_free", "_unsorted"), whole(PLAIN)),
+        "slots": PART,
+        "records": Form(
+            Records.freeze, lambda arrays, _: Records.of(Blobs(arrays["data"], arrays["offsets"]))
+        ),
+        **dict.fromkeys(("keys_by_slot", "marks", "text_keys", "_slot_of_key"), ARRAY),
+        **dict.fromkeys(("size", "_free"), whole(PLAIN)),
     }
 
     def __init__(self) -> None:
         self.size = 0
-        self.ids: Objects = np.empty(0, object)
-        self.slots: MutableMapping[str, int] = {}
-        self.records = Records(np.empty(0, object), Blobs.of([]))
+        self.slots = Ids()
+        self.records = Records.of(Blobs.of([]))
         self.marks = np.zeros(0, np.uint8)
         # Equal for copies of one text. What is said twice is two events, and no copy.
         self.text_keys = np.zeros(0, np.uint64)
         self.keys_by_slot = np.zeros(0, np.int64)
         self._slot_of_key = np.zeros(0, np.int32)
         self._free: list[int] = []
-        self._by_id = np.zeros(0, np.int32)
-        self._unsorted: list[int] = []
         self._ranks: NDArray[np.int32] | None = None
 
     def __getitem__(self, slot: int) -> Node:
@@ -110,55 +159,54 @@ class NodeTable(Mapping[int, Node]):
     def __iter__(self) -> Iterator[int]:
         return iter(np.delete(np.arange(self.size), self._free).tolist())
 
-    def slot_of_key(self, key: int) -> int | None:
-        slot = int(self._slot_of_key[key]) if key < len(self._slot_of_key) else 0
-        return slot - 1 if slot else None
+    @property
+    def ids(self) -> Objects:
+        """By slot."""
+        return self.slots.by_slot
 
     def slots_of_keys(self, keys: NDArray[Any]) -> NDArray[np.int32]:
+        """-1 for a key that no node has."""
+        if len(keys):
+            self._slot_of_key = grown(self._slot_of_key, int(keys.max()) + 1)
         return self._slot_of_key.take(keys) - np.int32(1)
 
-    def put(self, key: int, node: Node) -> int:
-        """A node that is replaced keeps its slot, by which its synapses know it."""
-        slot = self.slot_of_key(key)
-        if slot is None:
-            slot = self._free.pop() if self._free else self._new_slot()
-            self._slot_of_key = grown(self._slot_of_key, key + 1)
-            self._slot_of_key[key], self.slots[node.id], self.ids[slot] = slot + 1, slot, node.id
-            self.keys_by_slot[slot] = key
-            self._unsorted.append(slot)
-            self._ranks = None
-        self.records.nodes[slot], self.text_keys[slot] = node, _text_key(node)
-        return slot
+    def put(self, rows: Mapping[int, bytes]) -> dict[int, Node]:
+        """Takes packed rows by key, and gives their nodes by slot.
 
-    def remove(self, keys: list[int]) -> None:
-        slots = self.slots_of_keys(np.array(keys, np.intp))
-        self._by_id = self._by_id[~np.isin(self._by_id, slots)]
-        self._unsorted = list(set(self._unsorted).difference(slots.tolist()))
-        for slot in slots.tolist():
-            del self.slots[self.ids[slot]]
-            self.records.clear(slot)
-            self._free.append(slot)
-        self.ids[slots], self.marks[slots], self._slot_of_key[keys] = None, 0, 0
-        self.text_keys[slots] = self.keys_by_slot[slots] = 0
+        A node that is replaced keeps its slot, by which its synapses know it.
+        """
+        count, nodes = len(rows), list(map(node_in, rows.values()))
+        keys = np.fromiter(rows, np.int64, count)
+        slots = self.slots_of_keys(keys)
+        if len(new := (slots < 0).nonzero()[0]):
+            slots[new] = taken = self._take_slots(len(new))
+            self.slots.add(taken, [nodes[place].id for place in new.tolist()])
+            self._slot_of_key[keys], self.keys_by_slot[slots], self._ranks = slots + 1, keys, None
+        self.records.nodes[slots] = np.fromiter(nodes, object, count)
+        self.records.rows[slots] = np.fromiter(rows.values(), object, count)
+        self.text_keys[slots] = np.fromiter(map(_text_key, nodes), np.uint64, count)
+        return dict(zip(slots.tolist(), nodes, strict=True))
+
+    def remove(self, slots: NDArray[np.int32]) -> None:
+        self.slots.remove(slots)
+        self._free += slots.tolist()
+        self._slot_of_key[self.keys_by_slot[slots]] = 0
+        self.records.nodes[slots], self.records.rows[slots] = None, b""
+        self.marks[slots] = self.text_keys[slots] = self.keys_by_slot[slots] = 0
+
+    def release(self) -> None:
+        """Let go of the `Node` objects. Each is made again when it is next asked for."""
+        self.records.nodes.fill(None)
 
     @property
     def ranks(self) -> NDArray[np.int32]:
         """For each slot, the place of its id among all ids."""
         if self._ranks is None:
-            self.sort()
-            self._ranks = np.zeros(self.size, np.int32)
-            self._ranks[self._by_id] = np.arange(len(self._by_id), dtype=np.int32)
+            in_order = self.slots.in_order()
+            ranks = np.zeros(self.size, np.int32)
+            ranks[in_order] = np.arange(len(in_order), dtype=np.int32)
+            self._ranks = ranks
         return self._ranks
-
-    def sort(self) -> None:
-        id_of = self.ids.__getitem__
-        if len(self._unsorted) > _FEW_IDS:
-            by_id = np.array(sorted([*self._by_id.tolist(), *self._unsorted], key=id_of), np.int32)
-        else:
-            new = sorted(self._unsorted, key=id_of)
-            places = [bisect_left(self._by_id.data, id_of(slot), key=id_of) for slot in new]
-            by_id = np.insert(self._by_id, places, new)
-        self._by_id, self._unsorted = by_id, []
 
     def strongest(
         self, slots: NDArray[np.integer], scores: Floats, count: int | None = None
@@ -182,14 +230,15 @@ class NodeTable(Mapping[int, Node]):
             order = order[np.argsort(levels << 32 | self.ranks[slots[order]])]
         return order
 
-    def _new_slot(self) -> int:
-        self.size += 1
-        if self.size > len(self.ids):
-            self.ids, self.marks = grown(self.ids, self.size), grown(self.marks, self.size)
-            self.records.nodes = grown(self.records.nodes, self.size)
-            self.text_keys = grown(self.text_keys, self.size)
-            self.keys_by_slot = grown(self.keys_by_slot, self.size)
-        return self.size - 1
+    def _take_slots(self, count: int) -> list[int]:
+        slots = [self._free.pop() for _ in range(min(count, len(self._free)))]
+        start, self.size = self.size, self.size + count - len(slots)
+        size, records = self.size, self.records
+        self.slots.by_slot, self.marks = grown(self.ids, size), grown(self.marks, size)
+        records.nodes, records.rows = grown(records.nodes, size), grown(records.rows, size)
+        self.text_keys = grown(self.text_keys, size)
+        self.keys_by_slot = grown(self.keys_by_slot, size)
+        return [*slots, *range(start, size)]
 
 
 def _text_key(node: Node) -> int:

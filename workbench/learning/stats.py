@@ -2,15 +2,17 @@
 
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from workbench.dynamics import heat, retention
-from workbench.dynamics.bonds import TIMESCALES, is_spent, stiffness, traces_at
+from workbench.dynamics.bonds import TIMESCALES, is_spent, share_left, stiffness, traces_at
 from workbench.dynamics.retention import is_memory, traits_of
 from workbench.graph.learned import CAUSAL, Bond
 from workbench.graph.records import Node
 from workbench.index import weights
-from workbench.index.index import Index
+from workbench.index.bm25 import Slots
+from workbench.index.index import MEMORY, USED, Index
 from workbench.settings import Settings
 
 _MEASURES = ("activation", "working", "core", "retrievability", "strength", "reward", "heat")
@@ -29,12 +31,24 @@ BOND: dict[str, Any] = {
 
 
 def retention_frame(index: Index, settings: Settings) -> pl.DataFrame:
+    return _retentions(index, np.append(*_used_and_unused(index)), settings).sort("id")
+
+
+def _used_and_unused(index: Index) -> tuple[Slots, Slots]:
+    """The nodes that have a retention or heat of their own, and the other memories."""
+    learned, marks = index.learned, index.nodes.marks
+    marked = index.nodes.ids[(marks & USED).nonzero()[0]].tolist()
+    own = {*filter(learned.retentions.__contains__, marked)}
+    own.update(filter(index.slots.__contains__, heat.heat_at(learned.attention, index.now)))
+    used = np.array([index.slots[node_id] for node_id in sorted(own)], np.intp)
+    return used, np.setdiff1d((marks & MEMORY).nonzero()[0], used, assume_unique=True)
+
+
+def _retentions(index: Index, slots: Slots, settings: Settings) -> pl.DataFrame:
     warm = heat.heat_at(index.learned.attention, index.now)
-    nodes = (
-        n for n in index.nodes.values() if is_memory(n) or index.learned.tracks(n) or n.id in warm
-    )
+    nodes = map(index.nodes.__getitem__, slots.tolist())
     rows = [_retention_row(index, node, settings, warm.get(node.id, 0.0)) for node in nodes]
-    return pl.DataFrame(rows, schema=_RETENTION, orient="row").sort("id")
+    return pl.DataFrame(rows, schema=_RETENTION, orient="row")
 
 
 def _retention_row(index: Index, node: Node, settings: Settings, warmth: float) -> tuple[Any, ...]:
@@ -64,18 +78,23 @@ def neighbour_frame(index: Index, node_id: str) -> pl.DataFrame:
 
 
 def stats(index: Index, settings: Settings) -> dict[str, Any]:
-    learned, frame = index.learned, retention_frame(index, settings)
+    learned, (used, unused) = index.learned, _used_and_unused(index)
+    samples, sizes = learned.cohorts(unused)
+    frame = _retentions(index, np.append(used, samples), settings)
+    frame = frame.with_columns(count=np.append(np.ones_like(used), sizes))
     memories = frame.drop_nulls("memory_type")
 
     def by(column: str, rows: pl.DataFrame, *means: str) -> dict[str, dict[str, float]]:
-        groups = rows.group_by(column).agg(pl.len().alias("count"), pl.col(*means).mean())
+        count = pl.col("count")
+        weighted = ((pl.col(name) * count).sum() / count.sum() for name in means)
+        groups = rows.group_by(column).agg(count.sum(), *weighted)
         return {row.pop(column): row for row in groups.sort(column).to_dicts()}
 
     live = [bond for bond in learned.bonds.all() if stiffness(bond, index.now)]
     groups = weights.hyperedges(index, index.hyperedges.all())
     return {
         "nodes": len(index.nodes),
-        "memories": memories.height,
+        "memories": int(memories["count"].sum()),
         "pinned": int(frame["pinned"].sum()),
         "turns": learned.attention.turns,
         "phase": learned.attention.phase,
@@ -86,7 +105,8 @@ def stats(index: Index, settings: Settings) -> dict[str, Any]:
         ),
         "learned_groups": sum(edge.origin == "learned" for edge in groups),
         "causes": sum(
-            s.origin == "learned" and s.kind == CAUSAL for s in weights.all_synapses(index)
+            s.origin == "learned" and s.kind == CAUSAL and share_left(s, index.now) > 0
+            for s in index.synapses.special.all()
         ),
         "by_type": by("memory_type", memories, "strength", "importance"),
         "by_layer": by("layer", frame, "working", "core"),

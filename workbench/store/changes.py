@@ -1,15 +1,17 @@
 """What the change log gives, from which derived structures catch up."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import msgpack
 import numpy as np
 from numpy.typing import NDArray
 
 from workbench.graph.learned import Attention, Bond, Retention
 from workbench.graph.logs import Preference, Screening
 from workbench.graph.records import EntityRule, Hyperedge, Node, Synapse
+from workbench.store.tables import NODES
 
 # A reader that is further behind than this reloads the workspace.
 LOGGED_REVISIONS = 10_000
@@ -43,18 +45,29 @@ class PlainSynapses(NamedTuple):
 NO_SYNAPSES = PlainSynapses(np.zeros(0, _COLUMNS), [])
 
 
+def packed(rows: Iterable[Sequence[Any]]) -> dict[int, bytes]:
+    """By key."""
+    pack = msgpack.Packer().pack
+    return {row[0]: pack(row) for row in rows}
+
+
+def node_in(packed_row: bytes) -> Node:
+    return NODES.record_in(msgpack.unpackb(packed_row))
+
+
 @dataclass(frozen=True)
 class Changes:
     """Records by their keys in the store. `None` stands for one that is gone.
 
-    A plain synapse is in `plain_synapses`; in `synapses` it counts as gone.
+    A node comes as its packed row, which takes a third of the room; see `node_in`. A plain synapse
+    is in `plain_synapses`; in `synapses` it counts as gone.
     """
 
     revision: int
     stamp: int | None
     erasures: int
     is_complete: bool
-    nodes: Mapping[int, Node | None]
+    nodes: Mapping[int, bytes | None]
     vectors: dict[int, bytes]
     plain_synapses: PlainSynapses
     synapses: Mapping[int, Synapse | None]

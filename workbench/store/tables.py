@@ -1,10 +1,12 @@
 """The tables of records, and a record as plain cells."""
 
 import json
-from collections.abc import Callable, Sequence
+import operator
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import MISSING, dataclass, fields
 from datetime import datetime
 from functools import cached_property
+from itertools import compress
 from typing import Any, Generic, TypeVar
 
 from workbench.graph.learned import Attention, Bond, Retention, Turn
@@ -54,14 +56,14 @@ class Table(Generic[R]):
     def fields(self) -> list[str]:
         return [field.name for field in fields(self.record)]
 
-    def decode(self, rows: Sequence[Sequence[Any]]) -> dict[int, R]:
-        names, usual = self.fields, self._usual_cells
-        return {
-            row[0]: self.expanded(
-                {n: cell for n, cell, u in zip(names, row[1:], usual, strict=True) if cell != u}
-            )
-            for row in rows
-        }
+    def decode(self, rows: Iterable[Sequence[Any]]) -> dict[int, R]:
+        return {row[0]: self.record_in(row) for row in rows}
+
+    def record_in(self, row: Sequence[Any]) -> R:
+        """A row is a key, and then a cell for each field."""
+        cells = row[1:]
+        is_unusual = map(operator.ne, cells, self._usual_cells)
+        return self.expanded(dict(compress(zip(self.fields, cells, strict=True), is_unusual)))
 
     def condensed(self, record: R) -> dict[str, Any]:
         """The cells that differ from their defaults, for `expanded`."""

@@ -2,12 +2,13 @@
 
 import sqlite3
 from collections.abc import Mapping
+from contextlib import closing
 
 import numpy as np
 
 from workbench.graph.records import CONTRADICTION, SUPERSEDES
 from workbench.store import tables
-from workbench.store.changes import ID_PREFIX, NO_SYNAPSES, Changes, PlainSynapses
+from workbench.store.changes import ID_PREFIX, NO_SYNAPSES, Changes, PlainSynapses, packed
 from workbench.store.sqlite.migrations import select_from
 from workbench.store.tables import R, Table
 
@@ -39,7 +40,7 @@ class ChangeLog:
             stamp=stamp,
             erasures=erasures,
             is_complete=self.since is None,
-            nodes=self.records(tables.NODES),
+            nodes=self.nodes(),
             vectors=self.vectors(),
             plain_synapses=self.plain_synapses(),
             synapses=self.records(tables.SYNAPSES, f"NOT {_IS_PLAIN}"),
@@ -51,6 +52,14 @@ class ChangeLog:
             preferences=self.records(tables.PREFERENCES),
             screenings=self.records(tables.SCREENINGS),
         )
+
+    def nodes(self) -> Mapping[int, bytes | None]:
+        if not (scope := self._scope(tables.NODES)):
+            return {}
+        query = f"{select_from(tables.NODES)} WHERE {scope[0]}"
+        # A cursor left open would block erasure.
+        with closing(self._db.execute(query, scope[1])) as rows:
+            return dict.fromkeys(self._keys.get(tables.NODES.name, ())) | packed(rows)
 
     def records(self, table: Table[R], condition: str = "1") -> Mapping[int, R | None]:
         if not (scope := self._scope(table)):
