@@ -73,7 +73,7 @@ def test_a_node_counts_by_its_best_row_even_across_two_chunks():
     index.add_many(np.array([0, 1]), axes[[2, 1]])
     assert index.cosines_at(axes[1], np.arange(3)).tolist() == [1, 1, 0]
     assert index.cosines_at(axes[2], np.arange(3)).tolist() == [1, 0, 0]
-    assert [index.similarity(0, other) for other in (1, 2, 99)] == [1, 0, None]
+    np.testing.assert_array_equal(index.similarities(0, np.array([1, 2, 99])), [1, 0, np.nan])
 
 
 def test_the_dimension_changes_only_in_an_empty_index():

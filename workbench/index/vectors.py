@@ -304,9 +304,13 @@ class VectorIndex:
                 break
         return slots
 
-    def similarity(self, a: int, b: int) -> float | None:
-        ours, theirs = self._matrix[self._span(a)], self._matrix[self._span(b)]
-        return float((ours @ theirs.T).max()) if len(ours) and len(theirs) else None
+    def similarities(self, slot: int, others: Ints) -> NDArray[np.float64]:
+        """The best cosine between any two windows, floored at 0. NaN where either has none."""
+        best = np.full(len(others), np.nan)
+        for row in self._matrix[self._span(slot)]:
+            np.fmax(best, self.cosines_at(row, others), out=best)
+        best[self._counts.take(others, mode="clip") == 0] = np.nan
+        return best
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         """The whole state, as read-only views that hold until the next change."""

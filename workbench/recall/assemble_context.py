@@ -1,6 +1,6 @@
 """The assemble stage: the selected passages as one text with numbered sources."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from workbench import checks
 from workbench.graph.records import Node
@@ -13,10 +13,11 @@ _SEPARATOR = "\n\n"
 
 
 def _assemble(run: RunState) -> None:
-    run.context = _SEPARATOR.join(
-        _entry(place + 1, run.node(node_id), cautions(run.index, node_id, run.ids[:place]))
-        for place, node_id in enumerate(run.ids)
-    )
+    entries, places = list[str](), dict[str, int]()
+    for place, node_id in enumerate(run.ids):
+        entries.append(_entry(place + 1, run.node(node_id), cautions(run.index, node_id, places)))
+        places.setdefault(node_id, place)
+    run.context = _SEPARATOR.join(entries)
 
 
 def context_of(nodes: Iterable[Node]) -> str:
@@ -28,10 +29,10 @@ def tokens_of(number: int, node: Node, remarks: Sequence[str] = ()) -> int:
     return estimate_tokens(_entry(number, node, remarks) + _SEPARATOR)
 
 
-def cautions(index: Index, node_id: str, before: Sequence[str]) -> list[str]:
-    """What a reader must know of a passage that follows these in a context."""
+def cautions(index: Index, node_id: str, before: Mapping[str, int]) -> list[str]:
+    """What a reader must know of a passage that follows these, by place, in a context."""
     against = (other for other in opponents(index, node_id) if other in before)
-    conflicts = [f"conflicts with [{before.index(other) + 1}]" for other in against]
+    conflicts = [f"conflicts with [{before[other] + 1}]" for other in against]
     return ["superseded"] if successors(index, node_id) else conflicts
 
 

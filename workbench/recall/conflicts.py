@@ -46,11 +46,16 @@ def latest_successors(
     return {node_id: latest[node_id] for node_id in wanted}
 
 
-def statement_of(node: Node) -> Hashable:
-    """What is said, by whom and when. Any sign or capital may matter, and so may an indent."""
-    text = unicodedata.normalize("NFC", node.text).strip()
-    said = (*text.split(), *_INDENTED.findall(text)) or node.id
+def statement_of(node: Node, wording: str | None = None) -> Hashable:
+    """What is said, by whom and when. `wording` is that of its text, if at hand."""
+    said = wording or wording_of(node.text) or (node.id,)
     return said, node.title, node.speaker, node.thread, node.at
+
+
+def wording_of(text: str) -> str:
+    """However it is wrapped or encoded. Any sign or capital may matter, and so may an indent."""
+    text = unicodedata.normalize("NFC", text).strip()
+    return " ".join(text.split()) + "".join(_INDENTED.findall(text))
 
 
 def corrections_of_copies(
