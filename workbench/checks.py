@@ -65,7 +65,7 @@ def text(name: str, value: object) -> str:
 
 def label(name: str, value: object) -> str:
     """An id or another short name. Whole numbers are taken as their digits."""
-    if isinstance(value, Integral) and not isinstance(value, bool):
+    if not isinstance(value, str | bool) and isinstance(value, Integral):
         return str(value)
     checked = text(name, value)
     if not checked.strip():
@@ -122,7 +122,7 @@ def unit_vectors(name: str, value: object) -> NDArray[np.float32]:
 
 def json_object(name: str, value: object) -> dict[str, Any]:
     """A private copy of a mapping, as it will come back from the store."""
-    if value is None:
+    if value is None or (isinstance(value, dict) and not value):
         return {}
     if not isinstance(value, Mapping):
         raise InvalidInputError(f"{name} must be a dict; got {type(value).__name__}.")

@@ -114,7 +114,7 @@ def bare_node(node_id: str, file: str | None = None) -> Node:
 
 
 def is_bare(node: Node) -> bool:
-    return node == bare_node(node.id, node.file)
+    return node.title == node.id and node == bare_node(node.id, node.file)
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

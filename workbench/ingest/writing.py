@@ -1,7 +1,9 @@
 """Writing batches in one transaction."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +19,11 @@ from workbench.ingest.report import Progress, Written
 from workbench.parallel.workers import HERE, Workers
 from workbench.safety import quarantine
 from workbench.safety.controls import stored_firewall
-from workbench.store.tables import ENTITY_RULES, FILES, NODES, SCREENINGS, VERSIONS
-from workbench.store.transactions import Change, Reader, Writer, is_worded_alike
+from workbench.store.tables import ENTITY_RULES, FILES, NODES, SCREENINGS, SYNAPSES, VERSIONS, R
+from workbench.store.transactions import Change, Packed, Reader, Writer, is_worded_alike
 from workbench.store.workspace import Workspace
 
+_AT_ONCE = 1000
 _LINKS_LOST = "Passages that are no longer there took your links and groups with them"
 _STILL_SUPERSEDED = (
     "Edited passages are still superseded. If the new text is the current fact, unlink() them"
@@ -68,8 +71,9 @@ def _without_vectors(batches: Sequence[Batch]) -> Iterator[Node]:
 
 
 def _note_verdicts(writer: Writer, written: Written, verdicts: list[quarantine.Screened]) -> None:
+    screened = writer.stored_ids(SCREENINGS, written.ids)
     for node_id, verdict in zip(written.ids, verdicts, strict=True):
-        if verdict.rules or writer.find(SCREENINGS, node_id):
+        if verdict.rules or node_id in screened:
             stored = writer.node(node_id)
             # Where a fuller node was kept in its place, the verdict is not on that one.
             is_same = (stored.text, stored.title) == (verdict.node.text, verdict.node.title)
@@ -89,13 +93,13 @@ def _write(
         ownership.remove_stale_edges(writer, batch.file, batch, written)
         if batch.nodes or writer.find(FILES, batch.file):
             writer.put(FILES, KnownFile(id=batch.file, origin="document", metadata=batch.read_with))
-    for node in batch.nodes:
-        written.outcomes.append(_put_node(writer, batch, node, embedded, written))
-        advance(1)
+    for nodes in _in_parts(batch.nodes):
+        written.outcomes += _put_nodes(writer, batch, nodes, embedded, written)
+        advance(len(nodes))
     _retire_stale(writer, batch, written)
-    for synapse in batch.synapses:
-        written.synapses[_put_synapse(writer, batch, synapse, written)] += 1
-        advance(1)
+    for synapses in _in_parts(batch.synapses):
+        written.synapses.update(_put_synapses(writer, batch, synapses, written))
+        advance(len(synapses))
     for edge in batch.hyperedges:
         is_kept = any(_is_left(twin, written) for twin in writer.twins_of(edge)[:1])
         is_kept = is_kept or (edge.kind == "document" and _is_chunk(writer, batch, edge.members[0]))
@@ -178,6 +182,60 @@ def _keep_quarantined(writer: Writer, stale: list[Node], added: list[Node]) -> N
             writer.put(SCREENINGS, replace(held[old], id=new))
 
 
+def _in_parts(records: Sequence[R]) -> Iterator[Sequence[R]]:
+    return (records[start : start + _AT_ONCE] for start in range(0, len(records), _AT_ONCE))
+
+
+def _runs(records: Sequence[R], are_new: Iterable[bool]) -> Iterator[tuple[bool, list[R]]]:
+    """New records are written together, but all in the given order, as keys tell of arrival."""
+    for is_new, run in groupby(zip(are_new, records, strict=True), key=itemgetter(0)):
+        yield is_new, [record for _, record in run]
+
+
+def _are_first(keys: Iterable[Hashable], taken: Iterable[Hashable] = ()) -> Iterator[bool]:
+    seen = set(taken)
+    for key in keys:
+        yield key not in seen
+        seen.add(key)
+
+
+def _put_nodes(
+    writer: Writer, batch: Batch, nodes: Sequence[Node], embedded: Embedded, written: Written
+) -> list[Change]:
+    node_ids = [node.id for node in nodes]
+    outcomes: list[Change] = []
+    for is_new, run in _runs(nodes, _are_first(node_ids, writer.stored_ids(NODES, node_ids))):
+        if is_new:
+            writer.add_nodes(run, [_vectors_of(batch, node, embedded) for node in run])
+        outcomes += (
+            "added" if is_new else _put_node(writer, batch, node, embedded, written) for node in run
+        )
+    return outcomes
+
+
+def _put_synapses(
+    writer: Writer, batch: Batch, synapses: Sequence[Synapse], written: Written
+) -> list[Change]:
+    synapse_ids, pairs = [s.id for s in synapses], [(s.source, s.target) for s in synapses]
+    conditions = zip(
+        _are_first(synapse_ids, writer.stored_ids(SYNAPSES, synapse_ids)),
+        _are_first(map(frozenset, pairs)),
+        (not is_linked for is_linked in writer.are_linked(pairs)),
+        (synapse.kind != "links_to" for synapse in synapses),
+        strict=True,
+    )
+    outcomes: list[Change] = []
+    for is_new, run in _runs(synapses, map(all, conditions)):
+        if is_new:
+            writer.add_synapses(run)
+        outcomes += ("added" if is_new else _put_synapse(writer, batch, s, written) for s in run)
+    return outcomes
+
+
+def _vectors_of(batch: Batch, node: Node, embedded: Embedded) -> Packed | None:
+    return batch.vectors.get(node.id) or (embedded.get(content_of(node)) if embedded else None)
+
+
 def _put_node(
     writer: Writer, batch: Batch, node: Node, embedded: Embedded, written: Written
 ) -> Change:
@@ -190,7 +248,7 @@ def _put_node(
         if not is_bare(held) and _is_left(held, written):
             return "unchanged"
         node = _as_first_cited(batch, node, held)
-    return writer.put_node(node, batch.vectors.get(node.id) or embedded.get(content_of(node)))
+    return writer.put_node(node, _vectors_of(batch, node, embedded))
 
 
 def _put_synapse(writer: Writer, batch: Batch, synapse: Synapse, written: Written) -> Change:

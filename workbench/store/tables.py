@@ -87,6 +87,19 @@ class Table(Generic[R]):
                 values[name] = _CODECS[name][0](values[name])
         return values
 
+    def columns(self, records: Sequence[R]) -> dict[str, list[Any]]:
+        """What `encode` gives for each, by column."""
+        columns = {}
+        for (name, default), usual in zip(self._defaults.items(), self._usual_cells, strict=True):
+            if name not in self.joined:
+                columns[name] = values = list(map(operator.attrgetter(name), records))
+                if name in _CODECS:
+                    encode = _CODECS[name][0]
+                    values[:] = [
+                        v if v is None else usual if v == default else encode(v) for v in values
+                    ]
+        return columns
+
     @cached_property
     def _defaults(self) -> dict[str, Any]:
         return {

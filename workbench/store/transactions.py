@@ -6,7 +6,7 @@ are the same on any. A record's key is a whole number that rises with arrival an
 
 import secrets
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
@@ -72,9 +72,15 @@ class Reader(ABC):
 
     @abstractmethod
     def select(
-        self, table: Table[R], *, after: int = 0, last: int | None = None, **equal: object
+        self,
+        table: Table[R],
+        *,
+        after: int = 0,
+        first: int | None = None,
+        last: int | None = None,
+        **equal: object,
     ) -> dict[int, R]:
-        """Those whose fields have these values, by rising key: `after` one, or the `last` few."""
+        """Those with these values, by rising key: `after` one; the `first` or `last` few."""
 
     @abstractmethod
     def last_key(self, table: Table[R]) -> int:
@@ -82,6 +88,10 @@ class Reader(ABC):
 
     def find(self, table: Table[R], record_id: str) -> tuple[int, R] | None:
         return next(iter(self.select(table, id=record_id).items()), None)
+
+    @abstractmethod
+    def stored_ids(self, table: Table[R], record_ids: Sequence[str]) -> set[str]:
+        """Those of these ids that are in the table."""
 
     def preference(self, name: str) -> dict[str, Any]:
         """Empty if it was never set."""
@@ -151,6 +161,10 @@ class Reader(ABC):
     @abstractmethod
     def synapses_between(self, a: str, b: str) -> dict[int, Synapse]:
         """Either way."""
+
+    @abstractmethod
+    def are_linked(self, pairs: Sequence[tuple[str, str]]) -> list[bool]:
+        """For each pair of nodes, whether there is a synapse between them, either way."""
 
     @abstractmethod
     def groups_with(self, *node_ids: str, **equal: object) -> dict[int, Hyperedge]:
@@ -265,6 +279,16 @@ class Writer(Reader):
                 return outcome
         self.put_vectors(key, embedded)
         return "added" if outcome == "added" else "updated"
+
+    def add_nodes(self, nodes: Sequence[Node], embedded: Sequence[Packed | None]) -> None:
+        """As `put_node` would, for many whose ids are not stored."""
+        keys = self._add_rows(NODES, nodes)
+        self._add_vectors({key: held for key, held in zip(keys, embedded, strict=True) if held})
+        self.touched.update((NODES.name, key) for key in keys)
+
+    def add_synapses(self, synapses: Sequence[Synapse]) -> None:
+        """As `put_synapse` would, for many that have new ids and no twins."""
+        self.touched.update((SYNAPSES.name, key) for key in self._add_rows(SYNAPSES, synapses))
 
     def put_vectors(self, node_key: int, embedded: Packed | None) -> None:
         self._store_vectors(node_key, embedded)
@@ -393,6 +417,14 @@ class Writer(Reader):
         self, table: Table[R], key: int | None, record: R, created: datetime, updated: datetime
     ) -> int:
         """Insert it, or update the one with this key. Raises if it refers to an unknown node."""
+
+    @abstractmethod
+    def _add_rows(self, table: Table[R], records: Sequence[R]) -> range:
+        """Insert nodes or synapses, with their times as `_put` sets them. Gives their keys."""
+
+    @abstractmethod
+    def _add_vectors(self, embedded: Mapping[int, Packed]) -> None:
+        """By the keys of nodes that have none."""
 
     @abstractmethod
     def _delete_row(self, table: Table[R], key: int) -> None: ...

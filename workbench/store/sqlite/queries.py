@@ -2,10 +2,11 @@
 
 import json
 import sqlite3
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from datetime import datetime
 from functools import cache
+from itertools import islice
 from typing import Any
 
 from workbench.graph.learned import EVIDENCE
@@ -19,6 +20,8 @@ from workbench.store.sqlite.migrations import select_from
 from workbench.store.tables import AUDIT, HYPEREDGES, MESSAGES, NODES, SYNAPSES, R, Table
 from workbench.store.transactions import EmbedderInfo, Packed, Reader, SaltedNode, Writer
 
+_AT_ONCE = 500
+
 
 class SqliteReader(Reader):
     def __init__(self, db: sqlite3.Connection, workspace: int) -> None:
@@ -30,12 +33,30 @@ class SqliteReader(Reader):
         self.embedder = EmbedderInfo(name, bool(is_custom))
 
     def select(
-        self, table: Table[R], *, after: int = 0, last: int | None = None, **equal: object
+        self,
+        table: Table[R],
+        *,
+        after: int = 0,
+        first: int | None = None,
+        last: int | None = None,
+        **equal: object,
     ) -> dict[int, R]:
         condition = _all_equal(*equal) + f" AND r.key > {after:d}" * bool(after)
-        if last is not None:
+        if first is not None:
+            # The plus makes SQLite walk by key. Otherwise it would sort the workspace each time.
+            page = f"SELECT key FROM {table.name} AS r WHERE +r.workspace = {self.workspace:d}"
+            condition = f"r.key IN ({page} AND {condition} ORDER BY key LIMIT {first:d})"
+        elif last is not None:
             condition += f" ORDER BY r.key DESC LIMIT {last:d}"
         return self._records(table, condition, *equal.values())
+
+    def stored_ids(self, table: Table[R], record_ids: Sequence[str]) -> set[str]:
+        found: set[str] = set()
+        for start in range(0, len(record_ids), _AT_ONCE):
+            part = record_ids[start : start + _AT_ONCE]
+            query = f"SELECT id FROM {table.name} WHERE workspace = ? AND id IN ({_marks(part)})"
+            found.update(self._column(query, self.workspace, *part))
+        return found
 
     def last_key(self, table: Table[R]) -> int:
         return int(self._value("SELECT seq FROM sqlite_sequence WHERE name = ?", table.name) or 0)
@@ -74,6 +95,16 @@ class SqliteReader(Reader):
         # As a plain condition, SQLite would rather scan the workspace's synapses.
         between = "SELECT key FROM synapses WHERE source IN (?, ?) AND target IN (?, ?)"
         return self._records(SYNAPSES, f"r.key IN ({between})", *keys, *keys)
+
+    def are_linked(self, pairs: Sequence[tuple[str, str]]) -> list[bool]:
+        query = """
+            SELECT EXISTS (SELECT 1 FROM synapses WHERE source = a AND target = b)
+                OR EXISTS (SELECT 1 FROM synapses WHERE source = b AND target = a)
+            FROM (SELECT json_extract(value, '$[0]') AS a, json_extract(value, '$[1]') AS b
+                FROM json_each(?))
+        """
+        keys = [(self.node_key(a), self.node_key(b)) for a, b in pairs]
+        return list(map(bool, self._column(query, json.dumps(keys))))
 
     def groups_with(self, *node_ids: str, **equal: object) -> dict[int, Hyperedge]:
         also = " AND EXISTS (SELECT 1 FROM members WHERE hyperedge = m.hyperedge AND node = ?)"
@@ -158,11 +189,15 @@ class SqliteReader(Reader):
         return str(self._value("SELECT audit_head FROM workspaces WHERE key = ?", self.workspace))
 
     def salted(self, node_keys: Iterable[int] | None = None) -> Iterator[SaltedNode]:
-        column, values = (
-            ("workspace", [self.workspace]) if node_keys is None else ("key", node_keys)
-        )
-        query = f"SELECT id, salt, title, text FROM nodes WHERE {column} = ?"
-        return (SaltedNode(*row) for value in values for row in self._rows(query, value))
+        select = "SELECT n.id, salt, title, text FROM"
+        if node_keys is None:
+            query = f"{select} nodes AS n WHERE workspace = ?"
+            yield from map(SaltedNode._make, self._rows(query, self.workspace))
+            return
+        query = f"{select} json_each(?) CROSS JOIN nodes AS n ON n.key = value"
+        keys = iter(node_keys)
+        while part := list(islice(keys, _AT_ONCE)):
+            yield from map(SaltedNode._make, self._rows(query, json.dumps(part)))
 
     def changes_since(self, revision: int | None) -> Changes:
         since = revision if revision is not None and self.reaches(revision) else None
@@ -261,7 +296,7 @@ class SqliteWriter(SqliteReader, Writer):
         row |= {"created": created.isoformat(), "updated": updated.isoformat()}
         if not isinstance(record, Hyperedge):
             row |= {end: self.node_key(getattr(record, end)) for end in table.joined}
-        names, marks = ", ".join(row), ", ".join("?" * len(row))
+        names, marks = ", ".join(row), _marks(row)
         if key is None:
             query = f"INSERT INTO {table.name} ({names}) VALUES ({marks})"
             key = self.db.execute(query, tuple(row.values())).lastrowid or 0
@@ -273,6 +308,26 @@ class SqliteWriter(SqliteReader, Writer):
             self.db.execute("DELETE FROM members WHERE hyperedge = ?", (key,))
             self.db.executemany("INSERT INTO members VALUES (?, ?)", members)
         return key
+
+    def _add_rows(self, table: Table[R], records: Sequence[R]) -> range:
+        start, now = self.last_key(table) + 1, self.now.isoformat()
+        keys, cells = range(start, start + len(records)), table.columns(records)
+        cells["created"] = [time or now for time in cells["created"]]
+        times = zip(cells["updated"], cells["created"], strict=True)
+        cells["updated"] = [updated or created for updated, created in times]
+        cells |= {end: [self.node_key(getattr(r, end)) for r in records] for end in table.joined}
+        cells |= {"key": list(keys), "workspace": [self.workspace] * len(keys)}
+        # None is slow to bind.
+        cells = {name: column for name, column in cells.items() if column.count(None) < len(keys)}
+        query = f"INSERT INTO {table.name} ({', '.join(cells)}) VALUES ({_marks(cells)})"
+        self.db.executemany(query, zip(*cells.values(), strict=True))
+        if table is NODES:
+            self._keys.update(zip(cells["id"], keys, strict=True))
+        return keys
+
+    def _add_vectors(self, embedded: Mapping[int, Packed]) -> None:
+        rows = ((key, *held) for key, held in embedded.items())
+        self.db.executemany("INSERT INTO vectors VALUES (?, ?, ?)", rows)
 
     def _delete_row(self, table: Table[R], key: int) -> None:
         self.db.execute(f"DELETE FROM {table.name} WHERE key = ?", (key,))
@@ -297,7 +352,7 @@ class SqliteWriter(SqliteReader, Writer):
             )
         self.db.execute("DELETE FROM vectors WHERE node = ?", (node_key,))
         if embedded:
-            self.db.execute("INSERT INTO vectors VALUES (?, ?, ?)", (node_key, *embedded))
+            self._add_vectors({node_key: embedded})
 
     def _store_embedder(self, embedder: EmbedderInfo) -> None:
         query = "UPDATE workspaces SET embedder = ?, embedder_is_custom = ? WHERE key = ?"
@@ -315,6 +370,10 @@ class SqliteWriter(SqliteReader, Writer):
 @cache
 def _all_equal(*columns: str) -> str:
     return " AND ".join(f"r.{column} = ?" for column in columns) or "1"
+
+
+def _marks(values: Collection[object]) -> str:
+    return ", ".join("?" * len(values))
 
 
 def _task(body: str) -> TaskRecord:
