@@ -613,7 +613,7 @@ class Memory:
     def graph(self) -> "igraph.Graph":
         """A copy of the whole graph. Vertex `name` is the id."""
         with index_of(self) as index:
-            nodes, synapses = whole_graph.all_nodes(index), whole_graph.all_synapses(index)
+            nodes, synapses = [*whole_graph.all_nodes(index)], [*whole_graph.all_synapses(index)]
             return frames.to_igraph(nodes, synapses, whole_graph.all_hyperedges(index))
 
     # Entities

@@ -1,17 +1,15 @@
-"""Writing a memory to a file, in the format that its suffix names."""
+"""Writing a memory to a file, in the format that its suffix names, a few records at a time."""
 
 import os
-from functools import partial
 from pathlib import Path
 
 from workbench import files
 from workbench.errors import InvalidInputError
 from workbench.formats.graphs.dump import dump_lines
 from workbench.formats.graphs.graphml import graphml_lines
-from workbench.formats.graphs.sce import sce_text
+from workbench.formats.graphs.sce import sce_pieces
 from workbench.formats.tables import frames
 from workbench.index.live import LiveIndex
-from workbench.index.whole_graph import snapshot_of
 from workbench.store import is_store
 from workbench.store.workspace import Workspace
 
@@ -20,7 +18,7 @@ __all__ = ["export"]
 
 def export(
     workspace: Workspace,
-    index: LiveIndex,
+    live: LiveIndex,
     path: str | os.PathLike[str],
     *,
     table: str | None = None,
@@ -34,16 +32,17 @@ def export(
     with files.replacing(target) as draft:
         _refuse_a_store(target, workspace.path)
         with draft.open("wb") as stream:
-            if suffix in frames.WRITERS:
-                write = partial(frames.WRITERS[suffix], frames.frame_of(index, table))
-                stream.write(files.bytes_from(write))
-            elif suffix == ".jsonl":
+            if suffix == ".jsonl":
                 with workspace.read() as reader:
                     stream.writelines(map(str.encode, dump_lines(reader)))
-            elif suffix == ".json":
-                stream.write(sce_text(snapshot_of(workspace, index), target.stem).encode())
-            else:
-                stream.writelines(map(str.encode, graphml_lines(snapshot_of(workspace, index))))
+                return
+            with live.current() as index:
+                if suffix in frames.WRITERS:
+                    stream.writelines(frames.WRITERS[suffix](frames.parts_of(index, table)))
+                elif suffix == ".json":
+                    stream.writelines(map(str.encode, sce_pieces(index, target.stem)))
+                else:
+                    stream.writelines(map(str.encode, graphml_lines(index)))
 
 
 def _refuse_a_store(target: Path, own: Path | None) -> None:

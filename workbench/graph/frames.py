@@ -1,9 +1,10 @@
 """Records as polars frames and as an igraph graph."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC
-from typing import TYPE_CHECKING, Any
+from itertools import islice
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import polars as pl
 
@@ -11,6 +12,11 @@ from workbench.graph.records import Hyperedge, Node, Record, Synapse
 
 if TYPE_CHECKING:
     import igraph
+
+T = TypeVar("T")
+
+_BATCH = 5000
+_to_json = json.JSONEncoder(ensure_ascii=False).encode
 
 _COMMON = {"origin": pl.String, "metadata": pl.String}
 _NODE = {
@@ -34,16 +40,24 @@ _HYPEREDGE = {
 }
 
 
-def node_frame(nodes: Sequence[Node]) -> pl.DataFrame:
+def node_frame(nodes: Iterable[Node]) -> pl.DataFrame:
     return _frame(nodes, _NODE)
 
 
-def synapse_frame(synapses: Sequence[Synapse]) -> pl.DataFrame:
+def synapse_frame(synapses: Iterable[Synapse]) -> pl.DataFrame:
     return _frame(synapses, _SYNAPSE)
 
 
-def hyperedge_frame(hyperedges: Sequence[Hyperedge]) -> pl.DataFrame:
+def hyperedge_frame(hyperedges: Iterable[Hyperedge]) -> pl.DataFrame:
     return _frame(hyperedges, _HYPEREDGE)
+
+
+def batches(items: Iterable[T]) -> Iterator[list[T]]:
+    """At least one, which may be empty. A batch is worth a call of a library, and fits in RAM."""
+    rest = iter(items)
+    yield list(islice(rest, _BATCH))
+    while batch := list(islice(rest, _BATCH)):
+        yield batch
 
 
 def to_igraph(
@@ -72,9 +86,13 @@ def _columns(records: Sequence[Record], *names: str) -> dict[str, list[Any]]:
     return {name: [getattr(record, name) for record in records] for name in names}
 
 
-def _frame(records: Sequence[Record], schema: dict[str, Any]) -> pl.DataFrame:
+def _frame(records: Iterable[Record], schema: dict[str, Any]) -> pl.DataFrame:
+    return pl.concat((_part(batch, schema) for batch in batches(records)), rechunk=True)
+
+
+def _part(records: Sequence[Record], schema: dict[str, Any]) -> pl.DataFrame:
     columns = _columns(records, *schema)
-    columns["metadata"] = [json.dumps(m, ensure_ascii=False) for m in columns["metadata"]]
+    columns["metadata"] = [_to_json(m) if m else "{}" for m in columns["metadata"]]
     if "at" in columns:
         columns["at"] = [at and at.astimezone(UTC) for at in columns["at"]]
     return pl.DataFrame(columns, schema=schema)

@@ -285,6 +285,15 @@ class SynapseTable:
         )
         return sorted((*plain, *self.special.at(node_id)), key=lambda synapse: synapse.id)
 
+    def starting_at(self, slots: Ints) -> list[Synapse]:
+        """The plain ones whose source is one of these."""
+        found = []
+        for block in self.blocks:
+            fan = block.fan(slots, is_directed=True)
+            rows = fan.rows[block.arrays["source"][fan.rows] == slots[fan.places]]
+            found += [block.synapse(row, self._nodes) for row in rows.tolist()]
+        return found
+
     def all(self) -> list[Synapse]:
         is_gone = np.append(*(block.is_gone for block in self.blocks))
         return [*self.records((~is_gone).nonzero()[0].tolist()), *self.special.all()]

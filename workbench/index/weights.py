@@ -88,6 +88,18 @@ def taken_from(
         yield from ((place, found) for found in _merged(index, synapses, bonds[place], settings))
 
 
+def synapses_from(index: Index, slots: list[int]) -> Iterator[list[Synapse]]:
+    """For each node, those of `synapses_at` whose source it is."""
+    plain: dict[str, list[Synapse]] = {node_id: [] for node_id in index.nodes.ids[slots]}
+    for synapse in index.synapses.starting_at(np.array(slots, np.int32)):
+        plain[synapse.source].append(synapse)
+    for node_id, found in plain.items():
+        if index.synapses.special.at(node_id) or index.learned.bonds.at(node_id):
+            yield [s for s in synapses_at(index, node_id) if s.source == node_id]
+        else:
+            yield found
+
+
 def all_synapses(index: Index) -> list[Synapse]:
     return _merged(index, index.synapses.all(), index.learned.bonds.all(), _ALL_ON)
 

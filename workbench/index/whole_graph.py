@@ -1,12 +1,11 @@
-"""The whole graph: as records and frames, as communities, and for export."""
+"""The whole graph: as records and frames, and as communities."""
 
-import math
 import random
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
+from operator import attrgetter
 
 import polars as pl
 
@@ -16,12 +15,9 @@ from workbench.index import weights
 from workbench.index.dialogue import thread_of
 from workbench.index.entities import Entity
 from workbench.index.index import Index
-from workbench.index.live import LiveIndex
 from workbench.index.own_names import BUILT_IN
 from workbench.index.weights import TURNS, aboutness, link, specificity
 from workbench.settings import Settings
-from workbench.store.tables import NODES
-from workbench.store.workspace import Workspace
 from workbench.text.names import TITLE_SEPARATOR
 from workbench.text.words import key_of
 
@@ -37,29 +33,48 @@ _ENTITY = {
 
 # A name that more passages share says little about which of them belong together.
 _MOST_MENTIONS = 60
+_NODES_KEPT = 10_000
 
 Edge = tuple[str, str, float]
 
 
 # The whole graph as records: those that are stored, and those that follow from the passages.
+# They are made one at a time, so read them while the index is held.
 
 
-def all_nodes(index: Index) -> list[Node]:
-    stored = sorted(index.nodes.values(), key=lambda node: node.id)
-    return stored + [index.node(ids.entity_id(entity.key)) for entity in index.entities.all()]
+def all_nodes(index: Index, *, by_arrival: bool = False) -> Iterator[Node]:
+    """The stored ones, by id or in the order that a dialogue has; then the entities."""
+    yield from stored_nodes(index, by_arrival=by_arrival)
+    yield from (index.node(ids.entity_id(entity.key)) for entity in index.entities.all())
 
 
-def all_synapses(index: Index) -> list[Synapse]:
-    derived = (synapse for slot in index.nodes for synapse in _made_by(index, slot))
-    return sorted(
-        (*weights.all_synapses(index), *derived), key=lambda s: (s.source, s.target, s.id)
-    )
+def stored_nodes(index: Index, *, by_arrival: bool = False) -> Iterator[Node]:
+    for slots in _visit(index, by_arrival=by_arrival):
+        yield from map(index.nodes.__getitem__, slots)
+
+
+def all_synapses(index: Index) -> Iterator[Synapse]:
+    """By source, target and id."""
+    for slots in _visit(index):
+        for slot, stored in zip(slots, weights.synapses_from(index, slots), strict=True):
+            yield from sorted((*stored, *_made_by(index, slot)), key=attrgetter("target", "id"))
+
+
+def _visit(index: Index, *, by_arrival: bool = False) -> Iterator[list[int]]:
+    """The slots, in batches. The index would otherwise keep each `Node` made on the way."""
+    slots = index.slots.in_order()
+    if by_arrival:
+        slots = slots[index.nodes.keys_by_slot[slots].argsort()]
+    for start in range(0, len(slots), _NODES_KEPT):
+        if start:
+            index.nodes.release()
+        yield slots[start : start + _NODES_KEPT].tolist()
 
 
 def all_hyperedges(index: Index) -> list[Hyperedge]:
     documents = (document_hyperedge(index, document) for document in index.documents.members)
     threads = (thread_hyperedge(index, thread) for thread in index.threads.names())
-    rows = (_row_hyperedge(index, slot) for slot in index.nodes)
+    rows = (_row_hyperedge(index, slot) for slots in _visit(index) for slot in slots)
     found = filter(
         None, (*weights.hyperedges(index, index.hyperedges.all()), *documents, *threads, *rows)
     )
@@ -272,20 +287,3 @@ def conducting_edges(index: Index, most_mentions: int = weights.HUB_MENTIONS) ->
         first, *others = hyperedge.members
         edges += [(first, other, hyperedge.strength) for other in others if hyperedge.weight]
     return edges
-
-
-# The whole graph, for formats that other tools draw.
-
-
-class Snapshot(NamedTuple):
-    nodes: list[Node]
-    synapses: list[Synapse]
-    hyperedges: list[Hyperedge]
-
-
-def snapshot_of(workspace: Workspace, live: LiveIndex) -> Snapshot:
-    """Stored and derived records. Nodes come in order of arrival, which orders a dialogue."""
-    with live.current() as index, workspace.read() as reader:
-        arrival = {node.id: key for key, node in reader.select(NODES).items()}
-        nodes = sorted(all_nodes(index), key=lambda node: arrival.get(node.id, math.inf))
-        return Snapshot(nodes, all_synapses(index), all_hyperedges(index))

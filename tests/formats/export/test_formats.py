@@ -3,6 +3,7 @@ import json
 import os
 import subprocess
 import sys
+import tracemalloc
 
 import igraph
 import networkx as nx
@@ -11,6 +12,8 @@ import pytest
 
 import workbench as wb
 from tests.store.helpers import graph_of
+from workbench.engine import index_of
+from workbench.index import weights
 
 SUFFIXES = ["jsonl", "json", "graphml", "parquet", "csv"]
 
@@ -66,6 +69,63 @@ def test_a_table_is_the_memorys_frame(filled, tmp_path, table):
         filled.export(tmp_path / f"out.{suffix}", table=table)
     assert pl.read_parquet(tmp_path / "out.parquet").equals(frame)
     assert pl.read_csv(tmp_path / "out.csv").select("id", "kind").equals(frame.select("id", "kind"))
+
+
+def in_batches_of(size, monkeypatch):
+    for name in (
+        "graph.frames._BATCH",
+        "index.whole_graph._NODES_KEPT",
+        "formats.graphs.dump._PAGE",
+    ):
+        monkeypatch.setattr(f"workbench.{name}", size)
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_a_file_is_the_same_in_batches_of_any_size(filled, tmp_path, monkeypatch, suffix):
+    def exported():
+        filled.export(path := tmp_path / f"out.{suffix}")
+        return pl.read_parquet(path).rows() if suffix == "parquet" else path.read_bytes()
+
+    whole = exported()
+    in_batches_of(2, monkeypatch)
+    assert exported() == whole
+
+
+def test_each_stored_or_learned_synapse_is_listed_once_and_in_order(monkeypatch):
+    in_batches_of(2, monkeypatch)
+    with wb.Memory(embedder=None, clock=wb.SimulatedClock()) as memory:
+        for name in "fedcba":
+            memory.add(f"note {name}", id=name)
+        for source, target in ("ab", "ca", "bd", "ed"):
+            memory.link(source, target, directed=source == "c")
+        memory.link("f", "e", kind="contradiction")
+        memory.learn(memory.spread(["a", "e"]), useful=["a", "b", "e"])
+        with index_of(memory) as index:
+            expected = [
+                (s.source, s.target, s.id, s.learned_weight) for s in weights.all_synapses(index)
+            ]
+        listed = memory.synapses.select("source", "target", "id", "learned_weight")
+    assert listed.rows() == sorted(expected)
+    assert listed["learned_weight"].max() > 0
+
+
+@pytest.mark.parametrize("suffix", ["json", "graphml", "csv"])
+def test_links_to_a_long_document_are_never_all_in_ram(other, tmp_path, monkeypatch, suffix):
+    (tmp_path / "long.md").write_text("".join(f"# {n}\npart {n}\n" for n in range(60)))
+    for number in range(60):
+        (tmp_path / f"{number}.md").write_text(f"note {number}: [here](long.md)")
+    other.ingest(tmp_path)
+    links = other.synapses.height
+    in_batches_of(20, monkeypatch)
+    table = "synapses" if suffix == "csv" else None
+    tracemalloc.start()
+    try:
+        other.export(tmp_path / f"out.{suffix}", table=table)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert links >= 60 * 60
+    assert peak < 250 * links, "less than the records alone would take"
 
 
 def test_no_cell_of_a_csv_becomes_a_formula(memory, tmp_path):

@@ -55,6 +55,7 @@ from workbench.text.names import finder_for
 
 _FORMAT = "sce-workbench-dump"
 _VERSION = 2
+_PAGE = 1000
 
 # In the order of the file. A table's name is also that of its list in a `Batch`.
 _TABLES: dict[str, Table[Any]] = {
@@ -319,9 +320,9 @@ def dump_lines(reader: Reader) -> Iterator[str]:
     yield _line({"format": _FORMAT, "version": _VERSION, "embedder": reader.embedder.name})
     counts = {}
     for name, table in _TABLES.items():
-        records = reader.select(table)
-        counts[name] = len(records)
-        for key, record in records.items():
+        counts[name] = 0
+        for key, record in _records(reader, table):
+            counts[name] += 1
             values = {"table": name, **encode(table, record)}
             if table is NODES and (vectors := reader.vectors_of(key)):
                 content_hash, data = (base64.b64encode(part).decode() for part in vectors)
@@ -330,6 +331,13 @@ def dump_lines(reader: Reader) -> Iterator[str]:
                 values["salt"] = next(reader.salted([key])).salt.hex()
             yield _line(values)
     yield _line({"format": _FORMAT, "counts": counts})
+
+
+def _records(reader: Reader, table: Table[R]) -> Iterator[tuple[int, R]]:
+    key = 0
+    while page := reader.select(table, after=key, first=_PAGE):
+        yield from page.items()
+        key = max(page)
 
 
 def _line(values: dict[str, Any]) -> str:

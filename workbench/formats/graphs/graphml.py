@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 from typing import Any, NoReturn
 from xml.etree.ElementTree import Element, TreeBuilder
@@ -18,7 +19,8 @@ from workbench.formats.file import MAX_NESTING, File, check_unpacked, too_deep
 from workbench.formats.graphs.builder import HYPEREDGE_MARK, GraphBuilder, take_names
 from workbench.graph import ids
 from workbench.graph.records import Record
-from workbench.index.whole_graph import Snapshot
+from workbench.index import whole_graph
+from workbench.index.index import Index
 
 # The id of a graph that we wrote. Only there does _x0000_ stand for a character.
 _OWN_GRAPH = "sce-workbench"
@@ -31,6 +33,7 @@ _TYPES: dict[str, Callable[[str], object]] = {
     **dict.fromkeys(("float", "double"), float),
 }
 _BYTES_PER_ENTRY = 100
+_NODE_NAMED_BY = {"node": "id", "edge": "target"}
 _GEPHI_NAMES = {"Edge Label": "label", "Edge Id": "id"}
 
 
@@ -47,9 +50,10 @@ _KEYS = {
         "directed": "boolean",
     },
 }
-# What XML cannot hold in any form, and an underscore that would read as the start of an escape.
-_UNWRITABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|_(?=x[0-9A-F]{4})")
-_REFERENCES = {ord(character): f"&#{ord(character)};" for character in '&<>"\t\n\r'}
+_MARKUP = '&<>"\t\n\r'
+# Also what XML cannot hold in any form, and an underscore that would read as an escape's start.
+_SPECIAL = re.compile(r'[&<>"\x00-\x1f\ufffe\uffff]|_(?=x[0-9A-F]{4})')
+_to_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 # An XML file as a tree, with no entities, no fetching and bounded nesting.
@@ -78,7 +82,7 @@ def _parsed(path: Path, text: str) -> Element:
     def end(tag: str) -> None:
         nonlocal depth
         depth -= 1
-        tree.end(tag.rpartition(":")[2])
+        _drop_derived_data(tree.end(tag.rpartition(":")[2]))
 
     def refuse(name: str, *_: object) -> NoReturn:
         raise InvalidInputError(
@@ -94,6 +98,12 @@ def _parsed(path: Path, text: str) -> Element:
     parser.EntityDeclHandler = parser.SkippedEntityHandler = refuse
     parser.Parse(text, True)
     return tree.close()
+
+
+def _drop_derived_data(element: Element) -> None:
+    """Extracted entities and the edges to them are left out, and are most of an exported file."""
+    if (end := _NODE_NAMED_BY.get(element.tag)) and ids.entity_key(element.get(end, "")):
+        element[:] = [child for child in element if child.tag != "data"]
 
 
 # Reading.
@@ -203,7 +213,7 @@ def _is_label(element: Element) -> bool:
 # marked node joined to its members, and direction is an attribute.
 
 
-def graphml_lines(graph: Snapshot) -> Iterator[str]:
+def graphml_lines(index: Index) -> Iterator[str]:
     yield '<?xml version="1.0" encoding="UTF-8"?>\n'
     yield '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n'
     for tag, keys in _KEYS.items():
@@ -211,16 +221,15 @@ def graphml_lines(graph: Snapshot) -> Iterator[str]:
             key = _key(tag, name)
             yield f'<key id="{key}" for="{tag}" attr.name="{name}" attr.type="{kind}"/>\n'
     yield f'<graph id="{_OWN_GRAPH}" edgedefault="undirected">\n'
-    for node in graph.nodes:
+    for node in whole_graph.all_nodes(index, by_arrival=True):
         yield _element("node", _fields("node", node) | {"name": node.id}, id=node.id)
-    taken = {node.id for node in graph.nodes}
     hubs = {
-        ids.generated("group", edge.id) if edge.id in taken else edge.id: edge
-        for edge in graph.hyperedges
+        ids.generated("group", edge.id) if index.has(edge.id) else edge.id: edge
+        for edge in whole_graph.all_hyperedges(index)
     }
     for hub, edge in hubs.items():
         yield _element("node", _fields("node", edge) | {"name": hub, HYPEREDGE_MARK: True}, id=hub)
-    for synapse in graph.synapses:
+    for synapse in whole_graph.all_synapses(index):
         values = _fields("edge", synapse) | {"source_id": synapse.source}
         yield _element("edge", values, id=synapse.id, source=synapse.source, target=synapse.target)
     for hub, edge in hubs.items():
@@ -231,6 +240,7 @@ def graphml_lines(graph: Snapshot) -> Iterator[str]:
     yield "</graph>\n</graphml>\n"
 
 
+@cache
 def _key(tag: str, name: str) -> str:
     """Gephi knows a node's label and an edge's weight by these two ids."""
     return name if (tag, name) in (("node", "label"), ("edge", "weight")) else f"{tag[0]}_{name}"
@@ -241,17 +251,23 @@ def _fields(tag: str, record: Record) -> dict[str, Any]:
 
 
 def _element(tag: str, values: dict[str, Any], **attributes: str) -> str:
-    opening = "".join(f' {name}="{_escaped(value)}"' for name, value in attributes.items())
-    data = "".join(
+    opening = [f' {name}="{_escaped(value)}"' for name, value in attributes.items()]
+    data = [
         f'<data key="{_key(tag, name)}">{_escaped(value)}</data>'
         for name, value in values.items()
-        if value not in (None, "", (), {})
-    )
-    return f"<{tag}{opening}>{data}</{tag}>\n"
+        if value or value == 0
+    ]
+    return f"<{tag}{''.join(opening)}>{''.join(data)}</{tag}>\n"
 
 
 def _escaped(value: object) -> str:
-    if isinstance(value, datetime):
-        return value.isoformat()
-    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return _UNWRITABLE.sub(lambda match: f"_x{ord(match[0]):04X}_", text).translate(_REFERENCES)
+    if isinstance(value, str):
+        return _SPECIAL.sub(_escape, value)
+    if isinstance(value, int | float):
+        return str(value).lower()
+    return value.isoformat() if isinstance(value, datetime) else _escaped(_to_json(value))
+
+
+def _escape(match: re.Match[str]) -> str:
+    code = ord(match[0])
+    return f"&#{code};" if match[0] in _MARKUP else f"_x{code:04X}_"

@@ -1,11 +1,10 @@
 """Reading and writing the datasets of the Synapse Context Engine."""
 
 import json
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from workbench import checks
 from workbench.errors import InvalidInputError
@@ -15,8 +14,10 @@ from workbench.formats.graphs.attributes import number_of, text_of
 from workbench.formats.graphs.builder import GraphBuilder
 from workbench.formats.graphs.sqlite_files import Tables
 from workbench.graph import ids
+from workbench.graph.frames import batches
 from workbench.graph.records import Hyperedge, Node, Record, Synapse
-from workbench.index.whole_graph import Snapshot
+from workbench.index import weights, whole_graph
+from workbench.index.index import Index
 
 _Json = dict[str, Any]
 
@@ -35,6 +36,8 @@ _SYNAPSE_TYPES = (
 )
 _HYPEREDGE_TYPES = "group context causal temporal cluster".split()
 _NODE_FIELDS = "title source speaker thread at memory_type importance names".split()
+
+_to_json = json.JSONEncoder(ensure_ascii=False, default=datetime.isoformat).encode
 
 
 # Reading: its JSON exports and its desktop database.
@@ -175,50 +178,76 @@ def _take_string(record: _Json, key: str) -> str | None:
 # carries the fields that SCE lacks under one key, from which they are read back.
 
 
-def sce_text(graph: Snapshot, name: str) -> str:
-    messages = _messages(graph)
-    left_out = {node.id for node in messages}
-    left_out |= _idle_entities(graph, left_out)
-    groups = ((edge, [m for m in edge.members if m not in left_out]) for edge in graph.hyperedges)
-    times = [time for node in graph.nodes for time in (node.created, node.updated) if time]
-    dataset = {
-        "id": text_of(name),
-        "name": text_of(name),
-        "created": min(map(_milliseconds, times), default=0),
-        "lastActive": max(map(_milliseconds, times), default=0),
-        "graph": {
-            "nodes": {node.id: _node(node) for node in graph.nodes if node.id not in left_out},
-            "synapses": [
-                _synapse(s) for s in graph.synapses if left_out.isdisjoint((s.source, s.target))
-            ],
-            "hyperedges": [_hyperedge(edge, nodes) for edge, nodes in groups if len(nodes) > 1],
-        },
-        "chatHistory": [
-            {**node.metadata[_MESSAGE_KEYS], "role": node.speaker, "content": node.text}
-            for node in messages
-        ],
-        "auditLogs": [],
-        "debugLogs": [],
-        "telemetry": [],
-    }
-    return json.dumps(dataset, ensure_ascii=False, default=datetime.isoformat) + "\n"
+def sce_pieces(index: Index, name: str) -> Iterator[str]:
+    hyperedges, survey = whole_graph.all_hyperedges(index), _survey(index)
+    messages = _messages(index, survey.turns, hyperedges)
+    left_out = set(messages)
+    left_out |= _idle_entities(index, left_out, survey.from_sce)
+    nodes = whole_graph.all_nodes(index, by_arrival=True)
+    synapses = whole_graph.all_synapses(index)
+    groups = ((edge, [m for m in edge.members if m not in left_out]) for edge in hyperedges)
+
+    head = {"id": text_of(name), "name": text_of(name), **survey.times}
+    yield f'{_to_json(head)[:-1]}, "graph": {{"nodes": {{'
+    yield from _members(((n.id, _node(n)) for n in nodes if n.id not in left_out), dict)
+    yield '}, "synapses": ['
+    yield from _members(_synapse(s) for s in synapses if left_out.isdisjoint((s.source, s.target)))
+    yield '], "hyperedges": ['
+    yield from _members(_hyperedge(edge, members) for edge, members in groups if len(members) > 1)
+    yield ']}, "chatHistory": ['
+    yield from _members(
+        {**node.metadata[_MESSAGE_KEYS], "role": node.speaker, "content": node.text}
+        for node in map(index.node, messages)
+    )
+    yield '], "auditLogs": [], "debugLogs": [], "telemetry": []}\n'
 
 
-def _messages(graph: Snapshot) -> list[Node]:
-    """The turns that came from SCE's chat. One that has been linked since stays a node."""
-    linked = {end for s in graph.synapses if s.created for end in (s.source, s.target)}
-    linked.update(member for edge in graph.hyperedges if edge.created for member in edge.members)
-    turns = (node for node in graph.nodes if isinstance(node.metadata.get(_MESSAGE_KEYS), dict))
-    return [node for node in turns if node.id not in linked]
+def _members(items: Iterable[Any], holder: Callable[[Any], object] = list) -> Iterator[str]:
+    """A JSON array or object, without its brackets."""
+    for number, batch in enumerate(batches(items)):
+        yield ", " * bool(number) + _to_json(holder(batch))[1:-1]
 
 
-def _idle_entities(graph: Snapshot, messages: set[str]) -> set[str]:
+class _Survey(NamedTuple):
+    """What must be known of all nodes before the first is written. `turns` are of SCE's chat."""
+
+    times: dict[str, int]
+    turns: list[str]
+    from_sce: set[str]
+
+
+def _survey(index: Index) -> _Survey:
+    times: list[datetime] = []
+    turns, from_sce = [], set()
+    for node in whole_graph.stored_nodes(index, by_arrival=True):
+        times = sorted([*times, *filter(None, (node.created, node.updated))])
+        del times[1:-1]
+        if isinstance(node.metadata.get(_MESSAGE_KEYS), dict):
+            turns.append(node.id)
+        if _keys_of(node) is not None:
+            from_sce.add(node.id)
+    first, last = (_milliseconds(times[end]) if times else 0 for end in (0, -1))
+    return _Survey({"created": first, "lastActive": last}, turns, from_sce)
+
+
+def _messages(index: Index, turns: list[str], hyperedges: list[Hyperedge]) -> list[str]:
+    """A turn that has been linked since stays a node."""
+    grouped = {member for edge in hyperedges if edge.created for member in edge.members}
+    return [
+        turn
+        for turn in turns
+        if turn not in grouped and not any(s.created for s in weights.synapses_at(index, turn))
+    ]
+
+
+def _idle_entities(index: Index, messages: set[str], from_sce: set[str]) -> set[str]:
     """Extracted entities that join nothing, or only nodes that SCE has its own synapses for."""
-    others = {node.id for node in graph.nodes if _keys_of(node) is None}
-    links = [s for s in graph.synapses if s.source not in messages]
-    mentions = Counter(synapse.target for synapse in links)
-    needed = {s.target for s in links if s.source in others and mentions[s.target] > 1}
-    return {node.id for node in graph.nodes if ids.entity_key(node.id) is not None} - needed
+    idle = set()
+    for entity in index.entities.all():
+        sources = set(index.ids_of(entity.mentions)) - messages
+        if len(sources) < 2 or sources <= from_sce:
+            idle.add(ids.entity_id(entity.key))
+    return idle
 
 
 def _node(node: Node) -> _Json:

@@ -1,30 +1,33 @@
 """Data frames and Parquet files; and writing a frame as Parquet or CSV."""
 
+import io
 import json
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import date
 from decimal import Decimal
+from functools import partial
 from typing import Any, BinaryIO
 
 import polars as pl
 
 from workbench.checks import is_instance
 from workbench.errors import InvalidInputError
+from workbench.files import bytes_from
 from workbench.formats.file import File, check_unpacked
 from workbench.formats.records import is_missing
 from workbench.formats.tables.table import distinct_names
 from workbench.graph import frames
 from workbench.index import whole_graph
 from workbench.index.index import Index
-from workbench.index.live import LiveIndex
 
 _BYTES_PER_VALUE = 8
+_ROW_GROUP = 20_000
 
-_FRAMES: dict[str, Callable[[Index], pl.DataFrame]] = {
-    "nodes": lambda index: frames.node_frame(whole_graph.all_nodes(index)),
-    "synapses": lambda index: frames.synapse_frame(whole_graph.all_synapses(index)),
-    "hyperedges": lambda index: frames.hyperedge_frame(whole_graph.all_hyperedges(index)),
+_FRAMES: dict[str, tuple[Callable[[Index], Iterable[Any]], Callable[[Any], pl.DataFrame]]] = {
+    "nodes": (whole_graph.all_nodes, frames.node_frame),
+    "synapses": (whole_graph.all_synapses, frames.synapse_frame),
+    "hyperedges": (whole_graph.all_hyperedges, frames.hyperedge_frame),
 }
 # A spreadsheet may skip spaces and invisible characters before it looks for a formula. A cell that
 # has apostrophes there gets one more, so that taking one away always gives the text back.
@@ -107,29 +110,40 @@ def _sizes(values: pl.Expr, kind: Any) -> Iterator[pl.Expr]:
 # One of a memory's three frames, as Parquet or as CSV.
 
 
-def frame_of(live: LiveIndex, table: object) -> pl.DataFrame:
-    make = _FRAMES.get("nodes" if table is None else str(table))
-    if make is None:
+def parts_of(index: Index, table: object) -> Iterator[pl.DataFrame]:
+    if (name := "nodes" if table is None else str(table)) not in _FRAMES:
         raise InvalidInputError(f"table must be one of {', '.join(_FRAMES)}; got {table!r}.")
-    with live.current() as index:
-        return make(index)
+    records, frame = _FRAMES[name]
+    return map(frame, frames.batches(records(index)))
 
 
-def _write_csv(frame: pl.DataFrame, stream: BinaryIO) -> None:
+def _parquet(parts: Iterable[pl.DataFrame]) -> Iterator[memoryview]:
+    """polars cannot add to a file, so the parts wait in RAM, compressed."""
+    packed = [io.BytesIO(bytes_from(part.write_parquet)) for part in parts]
+    yield bytes_from(partial(pl.scan_parquet(packed).sink_parquet, row_group_size=_ROW_GROUP))
+
+
+def _csv(parts: Iterable[pl.DataFrame]) -> Iterator[memoryview]:
+    for number, part in enumerate(parts):
+        yield bytes_from(partial(_write_csv, part, is_first=not number))
+
+
+def _write_csv(frame: pl.DataFrame, stream: BinaryIO, *, is_first: bool) -> None:
     for name in (name for name, kind in frame.schema.items() if kind == pl.List):
         lists = [json.dumps(items, ensure_ascii=False) for items in frame[name].to_list()]
         frame = frame.with_columns(pl.Series(name, lists, pl.String))
     # Without the byte order mark, Excel reads UTF-8 as the system's code page.
     frame.with_columns(pl.col(pl.String).str.replace(_FORMULA, "'$0")).write_csv(
         stream,
-        include_bom=True,
+        include_bom=is_first,
+        include_header=is_first,
         line_terminator="\r\n",
         quote_style="non_numeric",
         datetime_format="%Y-%m-%dT%H:%M:%S%.fZ",
     )
 
 
-WRITERS: dict[str, Callable[[pl.DataFrame, BinaryIO], object]] = {
-    ".parquet": pl.DataFrame.write_parquet,
-    ".csv": _write_csv,
+WRITERS: dict[str, Callable[[Iterable[pl.DataFrame]], Iterator[memoryview]]] = {
+    ".parquet": _parquet,
+    ".csv": _csv,
 }
