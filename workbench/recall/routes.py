@@ -122,9 +122,10 @@ class Graph:
         return order[energies[order] > 0][:count]
 
     def routes(self, senders: Ints) -> list[Route]:
-        """Under the guided rule, where a name is crossed within a hop. Senders come strongest first.
+        """Under the guided rule, where a name is crossed within a hop.
 
-        Of two equal offers from one sender the first counts, so the order does not depend on slots.
+        Senders come strongest first. Of two equal offers from one sender the first counts, so the
+        order of its routes does not depend on slots.
         """
         settings, found = self.settings, list[Route]()
         self._offers.clear()

@@ -6,6 +6,7 @@ Both treat an entity as a node like any other, so passage to entity to passage i
 import math
 from collections.abc import Iterator
 from functools import partial
+from operator import attrgetter
 
 import numpy as np
 
@@ -23,6 +24,7 @@ from workbench.recall.walk import Mask, Offers, Walk
 _CLASSIC_MIN_SENDER = 0.01
 _CLASSIC_MIN_MEMBER = 0.1
 _CLASSIC_QUORUM = 3
+_ID = attrgetter("id")
 _SWITCH_OF_KIND = {"links_to": "use_synapses", "next_turn": "use_dialogue"}
 
 
@@ -34,7 +36,7 @@ def spread_classic(run: RunState, starts: list[Step], given: list[Step]) -> Lit:
     for hop in range(1, run.settings.depth + 1):
         strong = frontier[walk.energies[frontier] >= _CLASSIC_MIN_SENDER]
         routes = list(_along_synapses(walk.graph, walk.nodes[strong], is_directed=False))
-        edges = [edge for edge in _hyperedges(walk, frontier) if edge.id not in spent]
+        edges = [e for e in sorted(_hyperedges(walk, frontier), key=_ID) if e.id not in spent]
         # A hyperedge sends from its strongest member, which may have lit in an earlier hop.
         senders = np.append(frontier, walk.steps_at(walk.lit)) if edges else frontier
         groups = list(_classic_groups(walk, senders, edges, spent))
@@ -92,17 +94,21 @@ def _ratio(after: Floats, before: Floats) -> Floats:
 
 
 def _along_synapses(graph: Graph, senders: Ints, *, is_directed: bool) -> Iterator[Route]:
-    """The stored ones, and those that follow from the passages."""
+    """Those that follow from the passages, and the stored ones."""
     index, settings = graph.index, graph.settings
-    if settings.use_synapses:
-        yield from graph.along_synapses(senders, weight_factors, is_directed=is_directed)
     for place, slot in graph.marked(senders, IN_DOCUMENT | IN_THREAD):
         for synapse in whole_graph.passages_joined_to(index, slot):
             if getattr(settings, _SWITCH_OF_KIND[synapse.kind]):
                 target = graph.numbers([synapse.other_end(index.nodes.ids[slot])])
                 yield Route(place, target, synapse.weight, via_synapse(synapse))
-    if not settings.use_entities:
-        return
+    if settings.use_entities:
+        yield from _along_mentions(graph, senders)
+    if settings.use_synapses:
+        yield from graph.along_synapses(senders, weight_factors, is_directed=is_directed)
+
+
+def _along_mentions(graph: Graph, senders: Ints) -> Iterator[Route]:
+    index = graph.index
     for place, slot in graph.naming(senders):
         for entity in index.entities.of(slot):
             if len(entity.mentions) > 1:
@@ -132,9 +138,7 @@ def _hyperedges(walk: Walk, senders: Ints) -> list[Hyperedge]:
     )
     node_ids = graph.ids(nodes[[place for place, _ in grouped]])
     found = {edge.id: edge for i in node_ids for edge in whole_graph.hyperedges_at(graph.index, i)}
-    return [
-        found[key] for key in sorted(found) if weights.is_switched_on(found[key], graph.settings)
-    ]
+    return [edge for edge in found.values() if weights.is_switched_on(edge, graph.settings)]
 
 
 def _active(
