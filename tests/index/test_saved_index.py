@@ -1,6 +1,7 @@
 """The index file beside a store spares a build, and is never trusted."""
 
 import gc
+import json
 import random
 import shutil
 import sqlite3
@@ -16,7 +17,9 @@ from tests.fakes import WordEmbedder, fixed_clock
 from tests.learning.helpers import in_order, learned_state, memory_of
 from tests.store.helpers import bytes_of, graph_of, rankings_of
 from tests.store.test_erasure import held_by
-from workbench.index import saved_index
+from workbench.cli import main
+from workbench.engine import engine_of, index_of
+from workbench.index import nodes, saved_index
 from workbench.index.arrays import PLAIN, Shelf, shelved
 from workbench.store import array_file
 from workbench.store.sqlite import queries
@@ -320,6 +323,112 @@ def test_forget_finds_snapshots_where_the_file_system_ignores_case(store, monkey
     with opened(store) as memory:
         assert memory.forget("doomed")
     assert not stale.exists()
+
+
+def firings(count, start=0):
+    return [{"text": f"Firing number {n}."} for n in range(start, start + count)]
+
+
+@pytest.fixture
+def saves(monkeypatch):
+    seen, real = [], array_file.write
+    monkeypatch.setattr(array_file, "write", lambda *given: seen.append(1) or real(*given))
+    return seen
+
+
+def test_an_ingest_saves_the_index_though_its_memory_is_never_closed(tmp_path, builds):
+    with opened(tmp_path / "new.db") as unclosed:
+        for start in (0, 10):
+            unclosed.ingest(firings(10, start))
+            assert b"number %d" % (start + 9) in snapshot_of(unclosed.path).read_bytes()
+            with opened(unclosed.path, read_only=True) as other:
+                assert len(other.recall("firing").ids) == 5
+            assert len(builds) == 1
+
+
+def test_the_commands_build_once_whichever_comes_first(tmp_path, builds):
+    (tmp_path / "rows.jsonl").write_text("\n".join(map(json.dumps, firings(10))))
+    store = ["--store", str(tmp_path / "new.db"), "--embedder", "none"]
+    assert not main(["ingest", str(tmp_path / "rows.jsonl"), *store])
+    assert len(builds) == 1
+    for count in (1, 2):
+        for _ in range(2):
+            assert not main(["recall", "firing", *store])
+        assert len(builds) == count
+        snapshot_of(tmp_path / "new.db").unlink()
+
+
+@pytest.mark.parametrize("reopens", [False, True])
+def test_small_ingests_share_a_save(store, builds, saves, monkeypatch, reopens):
+    monkeypatch.setattr(saved_index, "WORTH_SAVING", 400)
+    memory = opened(store)
+    for number in range(45):
+        memory.ingest(firings(1, number))
+        if reopens:
+            memory.close()
+            memory = opened(store)
+    assert (len(builds), len(saves)) == (0, 2)
+    memory.close()
+
+
+def test_a_memory_that_may_not_write_there_saves_and_removes_nothing(store, monkeypatch):
+    snapshot_of(store).write_bytes(b"damaged")
+    monkeypatch.setattr("workbench.store.sqlite.workspace.may_write", lambda _: False)
+    with opened(store, read_only=True) as memory:
+        assert_as_if_built(memory)
+    assert snapshot_of(store).read_bytes() == b"damaged"
+
+
+def test_a_snapshot_that_is_overwritten_while_in_use_is_dropped(store):
+    with opened(store) as memory:
+        expected = state_of(memory)
+        snapshot_of(store).write_bytes(b"cut")
+        assert state_of(memory) == expected
+
+
+def test_an_open_memory_replaces_what_another_workspaces_erasure_removed(store, builds):
+    with opened(store) as memory, opened(store, workspace="other") as other:
+        memory.recall("kiln")
+        other.forget(other.add("A secret."))
+        memory.recall("kiln")
+        with opened(store) as later:
+            later.recall("kiln")
+    assert not builds
+
+
+def test_saved_arrays_are_aligned(store):
+    arrays = array_file.read(snapshot_of(store), lambda _: True)
+    assert {values.ctypes.data % 64 for values in arrays.values() if values.size} == {0}
+
+
+def test_an_unchanged_store_costs_one_statement(store):
+    with opened(store) as memory:
+        with index_of(memory):
+            statements = []
+            engine_of(memory).store.database._db.set_trace_callback(statements.append)
+        with index_of(memory):
+            assert statements == ["PRAGMA data_version"]
+
+
+def test_a_build_in_parts_equals_one_at_once(store, monkeypatch):
+    with opened(store) as memory:
+        memory.update("odile", text="Odile left Project Heron.")
+        with memory.fork() as at_once:
+            expected = state_of(at_once)
+        monkeypatch.setattr("workbench.index.index._NODES_AT_ONCE", 2)
+        with memory.fork() as in_parts:
+            assert state_of(in_parts) == expected
+
+
+def test_forget_and_stats_decode_only_the_nodes_that_they_need(store, monkeypatch):
+    with opened(store) as memory:
+        memory.ingest([row | {"memory_type": "episodic"} for row in firings(200)])
+    decoded, real = [], nodes.node_in
+    monkeypatch.setattr(nodes, "node_in", lambda row: decoded.append(row) or real(row))
+    with opened(store) as memory:
+        memory.forget("doomed")
+        assert memory.stats()["by_type"]["episodic"]["count"] == 200
+    assert 0 < len(decoded) < 20
 
 
 def test_a_shelf_lacks_what_a_dict_lacks():

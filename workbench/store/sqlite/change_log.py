@@ -1,10 +1,14 @@
 """Reading what changed after a revision."""
 
+import json
+import re
 import sqlite3
 from collections.abc import Mapping
 from contextlib import closing
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from workbench.graph.records import CONTRADICTION, SUPERSEDES
 from workbench.store import tables
@@ -13,16 +17,15 @@ from workbench.store.sqlite.migrations import select_from
 from workbench.store.tables import R, Table
 
 _LOGGED = "SELECT record_key FROM changes WHERE workspace = ? AND revision > ? AND record_table = ?"
-_IS_PLAIN = f"""(r.origin != 'learned' AND r.learned_weight = 0
-    AND r.kind NOT IN ('{CONTRADICTION}', '{SUPERSEDES}')
-    AND r.id GLOB '{ID_PREFIX}*' AND length(r.id) = {len(ID_PREFIX) + 16}
-    AND substr(r.id, {len(ID_PREFIX) + 1}) NOT GLOB '*[^0-9a-f]*')"""
-
+_ONLY_CONDUCTS = f"""(r.origin != 'learned' AND r.learned_weight = 0
+    AND r.kind NOT IN ('{CONTRADICTION}', '{SUPERSEDES}'))"""
 _SELECT_PLAIN = f"""
-    SELECT r.key, r.source, r.target, r.weight, r.directed, substr(r.id, {len(ID_PREFIX) + 1}),
+    SELECT r.key, r.source, r.target, r.weight, r.directed, r.id,
         json_array(r.kind, r.origin, r.file, r.metadata)
-    FROM synapses AS r WHERE {_IS_PLAIN} AND """
-_ROWS_AT_ONCE = 50_000
+    FROM synapses AS r WHERE {_ONLY_CONDUCTS} AND """
+# Several times faster here than as a GLOB.
+_has_digest = re.compile(f"{ID_PREFIX}[0-9a-f]{{16}}").fullmatch
+_ROWS_AT_ONCE = 2000
 
 
 class ChangeLog:
@@ -35,6 +38,8 @@ class ChangeLog:
                 self._keys.setdefault(name, []).append(key)
 
     def changes(self, revision: int, stamp: int | None, erasures: int) -> Changes:
+        plain, oddly_named = self.plain_synapses()
+        is_special = f"(NOT {_ONLY_CONDUCTS} OR +r.key IN (SELECT value FROM json_each(?)))"
         return Changes(
             revision=revision,
             stamp=stamp,
@@ -42,8 +47,8 @@ class ChangeLog:
             is_complete=self.since is None,
             nodes=self.nodes(),
             vectors=self.vectors(),
-            plain_synapses=self.plain_synapses(),
-            synapses=self.records(tables.SYNAPSES, f"NOT {_IS_PLAIN}"),
+            plain_synapses=plain,
+            synapses=self.records(tables.SYNAPSES, is_special, json.dumps(oddly_named)),
             hyperedges=self.records(tables.HYPEREDGES),
             entity_rules=self.records(tables.ENTITY_RULES),
             retentions=self.records(tables.RETENTIONS),
@@ -61,11 +66,13 @@ class ChangeLog:
         with closing(self._db.execute(query, scope[1])) as rows:
             return dict.fromkeys(self._keys.get(tables.NODES.name, ())) | packed(rows)
 
-    def records(self, table: Table[R], condition: str = "1") -> Mapping[int, R | None]:
+    def records(
+        self, table: Table[R], condition: str = "1", *values: object
+    ) -> Mapping[int, R | None]:
         if not (scope := self._scope(table)):
             return {}
         query = f"{select_from(table)} WHERE {condition} AND {scope[0]}"
-        present = table.decode(self._db.execute(query, scope[1]).fetchall())
+        present = table.decode(self._db.execute(query, (*values, *scope[1])).fetchall())
         return {**dict.fromkeys(self._keys.get(table.name, ())), **present}
 
     def vectors(self) -> dict[int, bytes]:
@@ -74,9 +81,20 @@ class ChangeLog:
         query = "SELECT node, vectors FROM nodes AS r CROSS JOIN vectors ON node = r.key WHERE "
         return dict(self._db.execute(query + scope[0], scope[1]).fetchall())
 
-    def plain_synapses(self) -> PlainSynapses:
-        scope = self._scope(tables.SYNAPSES)
-        return _read_plain(self._db, scope[0], *scope[1]) if scope else NO_SYNAPSES
+    def plain_synapses(self) -> tuple[PlainSynapses, list[int]]:
+        """Also the keys of those that would be plain, but for an id that is not ours."""
+        if not (scope := self._scope(tables.SYNAPSES)):
+            return NO_SYNAPSES, []
+        parts, oddly_named = [NO_SYNAPSES.rows], []
+        shapes: dict[str, int] = {}
+        with closing(self._db.execute(_SELECT_PLAIN + scope[0], scope[1])) as cursor:
+            while rows := cursor.fetchmany(_ROWS_AT_ONCE):
+                plain = [row for row in rows if _has_digest(row[5])]
+                if len(plain) < len(rows):
+                    oddly_named += [row[0] for row in rows if not _has_digest(row[5])]
+                if plain:
+                    parts.append(_as_columns(plain, shapes))
+        return PlainSynapses(np.concatenate(parts), list(map(str.encode, shapes))), oddly_named
 
     def _scope(self, table: Table[R]) -> tuple[str, tuple[object, ...]] | None:
         if self.since is None:
@@ -87,20 +105,13 @@ class ChangeLog:
         return None
 
 
-def _read_plain(db: sqlite3.Connection, condition: str, *values: object) -> PlainSynapses:
-    cursor = db.execute(_SELECT_PLAIN + condition, values)
-    numbers: dict[str, int] = {}
-    parts = [NO_SYNAPSES.rows]
-    try:
-        while rows := cursor.fetchmany(_ROWS_AT_ONCE):
-            *numeric, digests, shapes = zip(*rows, strict=True)
-            part = np.empty(len(rows), NO_SYNAPSES.rows.dtype)
-            for name, column in zip(part.dtype.names or (), numeric, strict=False):
-                part[name] = column
-            part["digest"] = np.frombuffer(bytes.fromhex("".join(digests)), ">u8")
-            part["shape"] = [numbers.setdefault(shape, len(numbers)) for shape in shapes]
-            parts.append(part)
-    finally:
-        # A cursor left open would block erasure.
-        cursor.close()
-    return PlainSynapses(np.concatenate(parts), [shape.encode() for shape in numbers])
+def _as_columns(rows: list[Any], numbers: dict[str, int]) -> NDArray[np.void]:
+    """New shapes are added to `numbers`."""
+    *numeric, synapse_ids, shapes = zip(*rows, strict=True)
+    part = np.empty(len(rows), NO_SYNAPSES.rows.dtype)
+    for name, column in zip(part.dtype.names or (), numeric, strict=False):
+        part[name] = column
+    digests = bytes.fromhex("".join(synapse_ids).replace(ID_PREFIX, ""))
+    part["digest"] = np.frombuffer(digests, ">u8")
+    part["shape"] = [numbers.setdefault(shape, len(numbers)) for shape in shapes]
+    return part
