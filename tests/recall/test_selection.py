@@ -2,6 +2,7 @@ import pytest
 
 import workbench as wb
 from tests.fakes import WordEmbedder
+from workbench.recall import redundancy
 
 NOTE = "The spare key to the boat shed hangs behind the blue door of the office by the stairs."
 
@@ -139,3 +140,13 @@ def test_the_context_numbers_its_sources(memory):
 @pytest.mark.parametrize("k", [0, 1, 40])
 def test_k_sets_the_number_of_passages(demo, k):
     assert len(demo.recall("Why was Project Grebe shelved?", k).ids) == k
+
+
+@pytest.mark.parametrize("mmr_lambda", [1, 0.5])
+def test_a_flood_of_copies_is_read_once_a_ranking(memory, mmr_lambda, monkeypatch):
+    memory.ingest({"id": f"c{n}", "text": "Mara fires the kiln."} for n in range(400))
+    memory.add("The old kiln behind the shed has a cracked door.", id="other")
+    read, wording_of = [], redundancy.wording_of
+    monkeypatch.setattr(redundancy, "wording_of", lambda text: read.append(1) or wording_of(text))
+    assert memory.recall("Who fires the kiln?", mmr_lambda=mmr_lambda).ids == ["c0", "other"]
+    assert len(read) < 10

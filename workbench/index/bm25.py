@@ -13,8 +13,7 @@ from numpy.typing import NDArray
 
 from workbench.graph.records import Node
 from workbench.index.arrays import ARRAY, PART, PLAIN, whole
-from workbench.index.ragged import RAGGED, Ints, Ragged, Rows32, Vocabulary, runs, with_room
-from workbench.kernels import kernel
+from workbench.index.ragged import RAGGED, Ints, Ragged, Vocabulary, runs, with_room
 from workbench.text.words import (
     MONTHS,
     has_no_capitals,
@@ -152,7 +151,15 @@ class TermIndex:
     def phrase_counts(self, slots: Slots, pairs: Collection[tuple[str, str]]) -> Ints:
         """For each slot, how many of these pairs of terms stand side by side in it."""
         numbers = self.vocabulary.numbers([*chain.from_iterable(pairs)])
-        return _phrase_counts(slots, numbers[::2].copy(), numbers[1::2].copy(), self.in_order.flat)
+        wanted = np.sort(_pairs(numbers[::2], numbers[1::2]))
+        terms = self.in_order.take(slots)
+        owners = np.arange(len(slots)).repeat(self.in_order.sizes[slots])
+        found = _pairs(terms[:-1], terms[1:])
+        which = wanted.searchsorted(found)
+        is_phrase = (wanted.take(which, mode="clip") == found) & (found >= 0)
+        places = (is_phrase & (owners[:-1] == owners[1:])).nonzero()[0]
+        held = set(zip(owners[places].tolist(), which[places].tolist(), strict=True))
+        return np.bincount([owner for owner, _ in held], minlength=len(slots))
 
     def relative_length(self, slot: int) -> float:
         """1 for a passage of the mean length."""
@@ -219,20 +226,9 @@ def _with_others(posting: NDArray[np.int64], slots: Slots) -> NDArray[np.int64]:
     return np.sort(np.concatenate([posting, slots[~_are_in(posting, slots)] << 32 | 1]))
 
 
-@kernel
-def _phrase_counts(
-    slots: Slots, firsts: NDArray[np.int32], seconds: NDArray[np.int32], in_order: Rows32
-) -> Slots:
-    starts, sizes, terms = in_order
-    phrases = {(firsts[i], seconds[i]): -1 for i in range(len(firsts))}
-    counts = np.zeros(len(slots), np.intp)
-    for place, slot in enumerate(slots):
-        for at in range(starts[slot], starts[slot] + sizes[slot] - 1):
-            pair = terms[at], terms[at + 1]
-            if min(pair) >= 0 and pair in phrases and phrases[pair] != place:
-                phrases[pair] = place
-                counts[place] += 1
-    return counts
+def _pairs(firsts: Ints, seconds: Ints) -> Ints:
+    """Below 0 if either is."""
+    return firsts.astype(np.int64) << 32 | seconds
 
 
 def _kind(term: str) -> int:

@@ -1,7 +1,7 @@
 """What each passage is about, as terms, and which passages have each term in their subject."""
 
 from collections.abc import Mapping
-from itertools import chain, islice
+from itertools import chain
 from typing import ClassVar
 
 import numpy as np
@@ -13,8 +13,6 @@ from workbench.index.own_names import names_of
 from workbench.index.ragged import RAGGED, Ragged, hashes_of, sorted_pairs, with_room
 from workbench.text.names import TITLE_SEPARATOR, without_parenthesis
 from workbench.text.words import major_terms
-
-_AT_ONCE = 50_000
 
 
 class SubjectIndex:
@@ -39,15 +37,13 @@ class SubjectIndex:
         self.holding.reserve(len(self._terms.postings.sizes))
         if removed:
             slots = np.fromiter(removed, np.intp)
-            self.holding.delete(
-                *sorted_pairs(self.of.take(slots), slots.repeat(self.of.sizes[slots]))
-            )
+            holders = slots.repeat(self.of.sizes[slots])
+            self.holding.delete(*sorted_pairs(self.of.take(slots), holders))
             self.of.clear(slots)
             self.keys[slots] = self.is_titled[slots] = 0
         self.is_titled[list(added)] = [bool(node.title) for node in added.values()]
-        named = ((slot, name) for slot, node in added.items() if (name := _name_of(node)))
-        while batch := dict(islice(named, _AT_ONCE)):
-            self._add(batch)
+        if names := {slot: name for slot, node in added.items() if (name := _name_of(node))}:
+            self._add(names)
 
     def _add(self, names: dict[int, str]) -> None:
         slots, in_order = np.fromiter(names, np.intp), self._terms.in_order

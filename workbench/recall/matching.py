@@ -203,11 +203,12 @@ class Match:
 
         `paths` has a row for each, filled up with -1.
         """
-        found, beyond = self._bm25[slots].nonzero()[0], np.zeros(len(slots))
-        along = self.term_scores(paths.ravel()).reshape(len(self._term_shares), *paths.shape)
-        matched = along.max(axis=2)[:, path_of[found]]
+        found, beyond = self._bm25.take(slots).nonzero()[0], np.zeros(len(slots))
+        along = self.term_scores(paths.T.ravel()).reshape(len(self._term_shares), *paths.T.shape)
+        gains = self.term_scores(slots.take(found))
+        gains -= along.max(axis=1).take(path_of.take(found), axis=1)
         # Row by row, as `sum` would add a single column in another order.
-        beyond[found] = sum(np.maximum(self.term_scores(slots[found]) - matched, 0.0))
+        beyond[found] = sum(np.maximum(gains, 0.0, out=gains))
         return beyond
 
     def _pool(self) -> tuple[Slots, Floats, Floats]:

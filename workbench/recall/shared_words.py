@@ -27,6 +27,9 @@ _WEAKEST = 0.05
 
 # Kernels give evidence for links: `sender's place << 32 | target`, and a strength for each.
 Evidence = tuple[Slots, Floats]
+_TARGET = 0xFFFFFFFF
+
+Terms = NDArray[np.int32]
 
 
 def shared_words(
@@ -36,127 +39,132 @@ def shared_words(
 
     The words of the query link nothing: passages that share them are only look-alikes.
     """
-    terms, subjects = index.terms, index.subjects
+    terms, slots = index.terms, np.ascontiguousarray(slots)
     barred = terms.vocabulary.numbers([*asked, *index.entities.rules.ignored_terms])
-    words = np.ascontiguousarray(slots), barred, terms.in_order.flat, terms.postings.flat
+    postings, count = terms.postings.flat, terms.count
+    senders, leads, is_name = _leads(slots, barred, terms.in_order.flat, postings, terms.kinds)
     evidence: list[Evidence] = [(slots[:0], np.zeros(0))]
     if settings.use_partial_names:
-        about = subjects.of.flat, subjects.holding.flat, subjects.keys, subjects.is_titled
-        evidence.append(_by_subjects(*words, *about, settings.use_openings, terms.count))
+        subjects = index.subjects
+        of, holding = subjects.of.flat, subjects.holding.flat
+        links, abouts, others, namesakes = _by_subjects(
+            slots, senders, leads, postings, of, holding, subjects.keys
+        )
+        strengths = _likeness(abouts, others, barred, postings, of, count) / np.sqrt(namesakes)
+        is_kept = slice(None) if settings.use_openings else subjects.is_titled[abouts]
+        evidence.append((links[is_kept], strengths[is_kept]))
     if settings.use_rare_words:
-        for full, most, as_names in (
-            (_RARE_WORDS, _RARE_SHARE * terms.count, False),
-            # Where no capital tells a name, a rare word stands for one, in a small memory too.
-            (_CASELESS_WORDS, max(_FEW_HOLDERS, _CASELESS_SHARE * terms.count), True),
-        ):
-            found = _by_rare_words(*words, terms.kinds, float(min(_RARE_HOLDERS, most)), as_names)
-            links, shares = _added_up(*found)
-            evidence.append((links, full * np.sqrt(np.minimum(1.0, shares))))
-    links, strengths = _added_up(*map(np.concatenate, zip(*evidence, strict=True)))
-    links, strengths = links[strengths >= _WEAKEST], strengths[strengths >= _WEAKEST]
-    return links >> 32, links & 0xFFFFFFFF, np.minimum(1.0, strengths)
+        evidence.append(_sharing(senders, leads, postings, _RARE_SHARE * count, _RARE_WORDS))
+        # Where no capital tells a name, a rare word stands for one, in a small memory too.
+        if is_name.any():
+            most, names = max(_FEW_HOLDERS, _CASELESS_SHARE * count), is_name.nonzero()[0]
+            evidence.append(
+                _sharing(senders[names], leads[names], postings, float(most), _CASELESS_WORDS)
+            )
+    return _added_up(*map(np.concatenate, zip(*evidence, strict=True)))
+
+
+@kernel
+def _leads(
+    slots: Slots, barred: Terms, in_order: Rows32, postings: Rows64, kinds: NDArray[np.uint8]
+) -> tuple[Slots, Terms, NDArray[np.bool_]]:
+    """The terms that may start a link: each one's sender, and whether it stands for a name.
+
+    They are in the order of the text, so that no sum depends on the terms' numbers.
+    """
+    starts, sizes, terms = in_order
+    asked = set(barred)
+    senders, leads, is_name = [], [], []
+    for place, slot in enumerate(slots):
+        written = terms[starts[slot] : starts[slot] + sizes[slot]]
+        written = np.maximum(written, ~written)
+        left, caseless = set(written), 0
+        for term in left:
+            caseless += int(kinds[term] > 0)
+        is_caseless = caseless >= len(left) / 2
+        for term in written:
+            if postings[1][term] <= _MOST_HOLDERS and term in left and term not in asked:
+                left.remove(term)
+                senders.append(place)
+                leads.append(term)
+                is_name.append(is_caseless and kinds[term] == CASELESS_WORD)
+    return np.array(senders, np.intp), np.array(leads, np.int32), np.array(is_name, np.bool_)
 
 
 @kernel
 def _by_subjects(
     slots: Slots,
-    barred: NDArray[np.int32],
-    in_order: Rows32,
+    senders: Slots,
+    leads: Terms,
     postings: Rows64,
     subjects: Rows32,
     holding: Rows32,
     keys: NDArray[np.uint64],
-    is_titled: NDArray[np.bool_],
-    use_openings: bool,
-    count: int,
-) -> Evidence:
-    """To the passages whose subject a sender holds in part, and to those that hold its own."""
-    asked, holders, entries = set(barred), postings[1], postings[2]
+) -> tuple[Slots, Slots, Slots, Slots]:
+    """Links to passages whose subject has a lead, and to those that hold a lead of one's own.
 
-    def row(rows: Rows32, number: int) -> NDArray[np.int32]:
-        return rows[2][rows[0][number] : rows[0][number] + rows[1][number]]
-
-    def holds(slot: int, term: int) -> bool:
-        low = postings[0][term]
-        high = end = low + holders[term]
-        while low < high:
-            middle = (low + high) >> 1
-            low, high = (middle + 1, high) if entries[middle] >> 32 < slot else (low, middle)
-        return bool(low < end and entries[low] >> 32 == slot)
-
-    def likeness(about: int, slot: int) -> float:
-        """Higher the more of the subject is in the passage, and the rarer that part is."""
-        whole = held = unasked = 0.0
-        for term in row(subjects, about):
-            idf = math.log(1 + (count - holders[term] + 0.5) / (holders[term] + 0.5))
-            whole += idf
-            if holds(slot, term):
-                held += idf
-                unasked += 0.0 if term in asked else idf
-        return _SUBJECT * (held / whole) ** 2 * min(1.0, unasked / DISTINCTIVE_IDF)
-
-    links, strengths = [], []
-    for place, slot in enumerate(slots):
-        targets = set()
-        for written in row(in_order, slot):
-            term = max(written, ~written)
-            if holders[term] <= _MOST_HOLDERS and term not in asked:
-                for target in row(holding, term):
-                    targets.add(target)
-        namesakes = {keys[target]: 0 for target in targets}
-        for target in targets:
-            namesakes[keys[target]] += 1
-        for target in targets:
-            if use_openings or is_titled[target]:
-                links.append(place << 32 | int(target))
-                strengths.append(likeness(target, slot) / math.sqrt(namesakes[keys[target]]))
-        targets.clear()
-        for term in row(subjects, slot):
-            is_lead = holders[term] <= _MOST_HOLDERS and term not in asked
-            if is_lead and (use_openings or is_titled[slot]):
-                for at in range(postings[0][term], postings[0][term] + holders[term]):
-                    targets.add(np.int32(entries[at] >> 32))
-        for target in targets:
-            links.append(place << 32 | int(target))
-            strengths.append(likeness(slot, target))
-    return np.array(links, np.intp), np.array(strengths, np.float64)
+    With each: the passage whose subject it is, the other, and how many share the link's strength.
+    """
+    inward, outward = set(), set()
+    for at, term in enumerate(leads):
+        sender, slot = senders[at] << 32, slots[senders[at]]
+        for target in holding[2][holding[0][term] : holding[0][term] + holding[1][term]]:
+            inward.add(sender | int(target))
+        if term in subjects[2][subjects[0][slot] : subjects[0][slot] + subjects[1][slot]]:
+            for entry in postings[2][postings[0][term] : postings[0][term] + postings[1][term]]:
+                outward.add(sender | entry >> 32)
+    links = np.array(list(inward) + list(outward), np.intp)
+    sources, targets = slots[links >> 32], links & _TARGET
+    is_inward = np.arange(len(links)) < len(inward)
+    # A lead finds all passages about a subject at once, so they can be counted for each sender.
+    groups = keys[targets[is_inward]] + (links[is_inward] >> 32).astype(np.uint64)
+    ordered, namesakes = np.sort(groups), np.ones(len(links), np.intp)
+    firsts = np.searchsorted(ordered, groups)
+    namesakes[is_inward] = np.searchsorted(ordered, groups, "right") - firsts
+    abouts, others = np.where(is_inward, targets, sources), np.where(is_inward, sources, targets)
+    return links, abouts, others, namesakes
 
 
 @kernel
-def _by_rare_words(
-    slots: Slots,
-    barred: NDArray[np.int32],
-    in_order: Rows32,
-    postings: Rows64,
-    kinds: NDArray[np.uint8],
-    most: float,
-    as_names: bool,
-) -> Evidence:
-    """A share for each word that has at most so many holders. Not yet added up."""
+def _likeness(
+    abouts: Slots, others: Slots, barred: Terms, postings: Rows64, subjects: Rows32, count: int
+) -> Floats:
+    """Higher the more of one passage's subject is in the other, and the rarer that part is."""
     starts, holders, entries = postings
-    asked, links, shares = set(barred), [], []
-    for place, slot in enumerate(slots):
-        # In the order of the text, so that no sum depends on the terms' numbers.
-        terms, seen, caseless = [], set(), 0
-        for written in in_order[2][in_order[0][slot] : in_order[0][slot] + in_order[1][slot]]:
-            term = max(written, ~written)
-            if term not in seen:
-                seen.add(term)
-                terms.append(term)
-                caseless += int(kinds[term] > 0)
-        if not as_names or caseless >= len(terms) / 2:
-            for term in terms:
-                is_rare = holders[term] <= most and term not in asked
-                if is_rare and (not as_names or kinds[term] == CASELESS_WORD):
-                    for entry in entries[starts[term] : starts[term] + holders[term]]:
-                        links.append(place << 32 | entry >> 32)
-                        shares.append(1 / holders[term])
-    return np.array(links, np.intp), np.array(shares, np.float64)
+    asked, likeness = set(barred), np.zeros(len(abouts))
+    for at, about in enumerate(abouts):
+        whole = held = unasked = 0.0
+        for term in subjects[2][subjects[0][about] : subjects[0][about] + subjects[1][about]]:
+            idf = math.log(1 + (count - holders[term] + 0.5) / (holders[term] + 0.5))
+            whole += idf
+            posting = entries[starts[term] : starts[term] + holders[term]]
+            place = np.searchsorted(posting, others[at] << 32)
+            if place < len(posting) and posting[place] >> 32 == others[at]:
+                held += idf
+                unasked += 0.0 if term in asked else idf
+        likeness[at] = _SUBJECT * (held / whole) ** 2 * min(1.0, unasked / DISTINCTIVE_IDF)
+    return likeness
 
 
-def _added_up(links: Slots, amounts: Floats) -> Evidence:
-    """Each link once, ascending. Its amounts are added in the order in which they came."""
+@kernel
+def _sharing(senders: Slots, leads: Terms, postings: Rows64, most: float, full: float) -> Evidence:
+    """Each lead with few holders gives each of them an equal share."""
+    starts, holders, entries = postings
+    shares = {-1: 0.0}  # An entry, by which numba knows the types.
+    shares.clear()
+    for at, term in enumerate(leads):
+        if holders[term] <= min(_RARE_HOLDERS, most):
+            for entry in entries[starts[term] : starts[term] + holders[term]]:
+                link = senders[at] << 32 | entry >> 32
+                shares[link] = shares.get(link, 0.0) + 1 / holders[term]
+    strengths = full * np.sqrt(np.minimum(1.0, np.array(list(shares.values()), np.float64)))
+    return np.array(list(shares), np.intp), strengths
+
+
+def _added_up(links: Slots, strengths: Floats) -> tuple[Slots, Slots, Floats]:
     order = links.argsort(kind="stable")
-    links = links[order]
-    firsts = runs(links)[0]
-    return links[firsts], np.add.reduceat(amounts[order], firsts)
+    firsts = runs(links[order])[0]
+    totals = np.add.reduceat(strengths[order], firsts)
+    is_strong = totals >= _WEAKEST
+    links = links[order[firsts[is_strong]]]
+    return links >> 32, links & _TARGET, np.minimum(1.0, totals[is_strong])

@@ -1,6 +1,5 @@
 """Where patterns match a text, whatever its disguise. RE2 keeps the time linear."""
 
-import math
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -30,9 +29,6 @@ Span = tuple[int, int]
 
 # A pattern such as `a(.*z)?` reads to the end for each match, so repeated searches see this far.
 _REACH = 32_768
-# RE2 builds its automaton as it reads. One for all patterns has so many states that a new text
-# costs six times as much as with several small ones.
-_GROUPS = 7
 _GAP = r"(?:[\s\x{200b}-\x{200d}\x{2060}]+)"
 _TOKEN = re.compile(
     r"\\Q.*?(?:\\E|$)|\\.|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]\\])*\]|(?P<literal>[ \x80-\U0010ffff])",
@@ -163,15 +159,10 @@ def _united(spans: list[Span]) -> list[Span]:
     return united
 
 
-def _candidates(patterns: tuple[Pattern, ...], data: bytes) -> Iterator[Pattern]:
-    """One pass for each group of patterns. Most texts match none, and need no other."""
-    for group, together in _grouped(patterns):
-        hits = together and together.Match(data)
-        # RE2 reports a lack of memory as no match. Then even the last, empty pattern is missing.
-        if not hits:
-            yield from group
-        elif len(hits) > 1:
-            yield from (group[hit] for hit in hits if hit < len(group))
+def _candidates(patterns: tuple[Pattern, ...], data: bytes) -> Iterable[Pattern]:
+    """One pass for all patterns. Most texts match none, and need no other."""
+    together = _together(patterns)
+    return [patterns[hit] for hit in together.Match(data) or ()] if together else patterns
 
 
 def _spans(pattern: Pattern, reading: Reading) -> Iterator[Span]:
@@ -238,13 +229,12 @@ def _widened_token(token: re.Match[str]) -> str:
     return f"(?:{literal}|{folded})" if folded or literal.isprintable() else literal
 
 
-def _options(memory: int) -> Any:
+def _options() -> Any:
     import re2
 
     options = re2.Options()
     options.log_errors = False
     options.case_sensitive = False
-    options.max_mem = memory
     return options
 
 
@@ -252,7 +242,7 @@ def _options(memory: int) -> Any:
 def _compiled(source: str) -> Any:
     import re2
 
-    return re2.compile(_widened(source), _options(8 << 20))
+    return re2.compile(_widened(source), _options())
 
 
 @lru_cache(maxsize=1024)
@@ -261,19 +251,19 @@ def _named_groups(compiled: Any) -> list[tuple[str, int]]:
 
 
 @lru_cache(maxsize=16)
-def _grouped(patterns: tuple[Pattern, ...]) -> list[tuple[tuple[Pattern, ...], Any]]:
-    size = math.ceil(len(patterns) / _GROUPS) or 1
-    groups = (patterns[start : start + size] for start in range(0, len(patterns), size))
-    return [(group, _together(group)) for group in groups]
-
-
 def _together(patterns: tuple[Pattern, ...]) -> Any:
+    """It looks first for the words that each pattern needs.
+
+    A `re2.Set` would build one vast automaton as it reads, at ten times the cost for a new text.
+    """
     import re2
 
-    together = re2.Set.SearchSet(_options(64 << 20))
+    if not patterns:
+        return None
+    together = re2.Filter()
     try:
-        for source in [*(pattern.source for pattern in patterns), "^"]:
-            together.Add(_widened(source))
+        for pattern in patterns:
+            together.Add(_widened(pattern.source), _options())
         together.Compile()
     except re2.error:
         return None
