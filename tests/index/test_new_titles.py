@@ -8,7 +8,7 @@ import workbench as wb
 from tests.fakes import WordEmbedder
 from tests.store.helpers import graph_of, pairs, rankings_of
 from workbench.demo_memory import rows
-from workbench.text.names import Prose
+from workbench.text.prose import Prose
 
 
 @pytest.mark.parametrize("embedder", [None, WordEmbedder()], ids=["words", "vectors"])

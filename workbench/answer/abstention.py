@@ -13,7 +13,7 @@ from workbench.encoders import cross_encoder
 from workbench.engine import engine_of
 from workbench.errors import EmbedderError, InvalidInputError
 from workbench.recall.trace import Trace
-from workbench.text.names import Prose, capitalised_runs
+from workbench.text.prose import Prose, capitalised_runs
 from workbench.text.words import major_terms
 
 Scorer = Callable[[str, Sequence[str]], list[float]]

@@ -11,7 +11,7 @@ from workbench.index.index import Index
 from workbench.recall.conflicts import successors
 from workbench.recall.screen import shut_out
 from workbench.safety.firewall import Firewall
-from workbench.text.names import Prose, capitalised_runs
+from workbench.text.prose import Prose, capitalised_runs
 from workbench.text.words import estimate_tokens, key_of, major_terms, split
 
 _LEFT_OUT = "(Left out, as its sources have changed since.)"

@@ -7,7 +7,8 @@ from decimal import Decimal
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from workbench.text.names import is_opener, looks_inflected
+from workbench.text.names import looks_inflected
+from workbench.text.prose import is_opener
 from workbench.text.words import MONTHS, STOP_WORDS, fold, major_terms, split, terms_of_word
 
 Kind = Literal["name", "number", "negation", "word", "minor"]

@@ -1,7 +1,7 @@
 """The entities: those mentioned words that are names, with their aliases joined to them."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 import numpy as np
@@ -9,68 +9,94 @@ from numpy.typing import NDArray
 
 from workbench.graph.records import Node
 from workbench.index.arrays import PART
-from workbench.index.bm25 import TermIndex
-from workbench.index.mentions import Entity, MentionIndex
+from workbench.index.bm25 import Slots, TermIndex
+from workbench.index.known_names import longest
+from workbench.index.mention_table import ABOUT, CERTAIN, Mentions
+from workbench.index.mentions import CASELESS, LINKING, OPENING, MentionIndex
+from workbench.index.nodes import NodeTable
 from workbench.index.own_names import Rules
-from workbench.text.names import Prose
+from workbench.text.prose import Prose
 from workbench.text.words import STOP_WORDS
 
-__all__ = ["Entity", "EntityIndex"]
+
+@dataclass(slots=True)
+class Entity:
+    """A name, with its spelling in each slot. A passage about it counts as mentioning it too."""
+
+    key: str
+    about: Mentions
+    mentions: Mentions
+    aliases: tuple["Entity", ...] = ()
+    chosen_label: str | None = None
+
+    @property
+    def is_one_word(self) -> bool:
+        return " " not in self.key
+
+    @property
+    def label(self) -> str:
+        return self.chosen_label or (self.about or self.mentions).commonest
 
 
 class EntityIndex:
+    """An entity is made when it is first asked for, and kept until a change bears on it."""
+
     FROZEN: ClassVar = {"_raw": PART}
 
     def __init__(self, rules: Rules) -> None:
-        self.rules = rules
         self._raw = MentionIndex(rules)
-        self._merged_into: dict[str, list[str]] = {}
-        for alias, name in rules.merged.items():
-            self._merged_into.setdefault(name, []).append(alias)
+        # Only keys that a passage or a rule holds are kept, so that no query leaves its words.
         self._made: dict[str, Entity | None] = {}
+        self._standing_for: dict[str, str | None] = {}
+        self._of_slot: dict[int, list[Entity]] = {}
 
-    def update(
-        self,
-        removed: Mapping[int, Node],
-        added: Mapping[int, Node],
-        nodes: Mapping[int, Node],
-        terms: TermIndex,
-    ) -> None:
-        if removed or added:
-            self._made = {}
-            self._raw.update(removed, added, nodes, terms)
+    @property
+    def rules(self) -> Rules:
+        return self._raw.rules
+
+    def change_rules(self, rules: Rules, nodes: Mapping[int, Node]) -> None:
+        self._raw.change_rules(rules, nodes)
+        self._made, self._standing_for = {}, {}
+
+    def update(self, removed: Mapping[int, Node], added: Mapping[int, Node]) -> None:
+        self._raw.update(removed, added)
+
+    def read(self, nodes: NodeTable, terms: TermIndex) -> None:
+        """After any number of those two, and before anything is asked."""
+        touched, self._of_slot = self._raw.read(nodes, terms), {}
+        if touched is None or not (self._made or self._standing_for):
+            self._made, self._standing_for = {}, {}
+            return
+        for key in self._with_relatives(touched):
+            self._made.pop(key, None)
+            self._standing_for.pop(key, None)
 
     def get(self, key: str) -> Entity | None:
         """The entity that has this key, or has it as an alias."""
         if key in self._made:
             return self._made[key]
-        name = self.resolved(key)
-        entity = self._joined(key) if name == key else self.get(name)
-        # Only what a passage holds is kept, so that no query leaves its words behind.
-        if entity or key in self._raw.entities:
-            self._made[key] = entity
-        return entity
+        return self._make(key, self._raw.table.number(key))
 
     def all(self) -> list[Entity]:
-        return sorted(self._distinct(self._raw.entities), key=lambda entity: entity.key)
+        return sorted(self._distinct(self._raw.table.numbers()), key=lambda entity: entity.key)
 
     def of(self, slot: int) -> list[Entity]:
-        return [e for e in self._distinct(self._raw.mentioned[slot]) if slot in e.mentions]
+        if (found := self._of_slot.get(slot)) is None:
+            entities = self._distinct(self._raw.table.numbers_in(slot))
+            found = self._of_slot[slot] = [e for e in entities if slot in e.mentions]
+        return found
 
-    def may_link(self, slots: NDArray[np.intp]) -> NDArray[np.bool_]:
+    def may_link(self, slots: Slots) -> NDArray[np.bool_]:
         """False where a passage certainly shares no entity with another."""
-        return self._raw.linking[slots]
+        return (self._raw.marks[slots] & LINKING).astype(bool)
 
     def types_of(self, entity: Entity) -> list[str]:
         """What tables, tags, patterns and extractors say that it is."""
-        keys = {entity.key, *(alias.key for alias in entity.aliases)}
-        slots = (slot for key in keys for slot in self._raw.certain.get(key, ()))
-        return sorted(
-            {t for slot in slots for key, t in self._raw.declared[slot].types if key in keys}
-        )
+        keys = (entity.key, *(alias.key for alias in entity.aliases))
+        return sorted({kind for key in keys for kind in self._raw.types.get(key, ())})
 
     def is_mentioned(self, key: str) -> bool:
-        return key in self._raw.entities
+        return self._raw.table.number(key) >= 0
 
     def is_defined_as_alias(self, key: str) -> bool:
         return key in self._raw.names_of_alias
@@ -79,39 +105,42 @@ class EntityIndex:
         """The entity without the subjects read from opening words, or the lower-case mentions."""
         if openings and lower_case:
             return entity
-        untitled, caseless = self._raw.untitled, self._raw.caseless
-        certain = self._raw.certain.get(entity.key, ())
-        about = {s: name for s, name in entity.about.items() if openings or s not in untitled}
-        mentions = {
-            slot: name
-            for slot, name in entity.mentions.items()
-            if lower_case or slot in about or slot in certain or slot not in caseless
-        }
+        marks, about, mentions = self._raw.marks, entity.about, entity.mentions
+        if not openings:
+            about = about.where(marks[about.slots] & OPENING == 0)
+        if not lower_case and (is_caseless := marks[mentions.slots] & CASELESS > 0).any():
+            sure = about.slots
+            if own := self._as_written(entity.key):
+                sure = np.append(sure, own.mentions.slots[own.mentions.flagged(CERTAIN)])
+            mentions = mentions.where(~is_caseless | np.isin(mentions.slots, sure))
         return replace(entity, about=about, mentions=mentions)
 
     def titles_in_query(self, query: str) -> list[Entity]:
         """A capital inside the query marks a name, however the corpus writes that word."""
         raw, prose = self._raw, Prose.of(query)
         typed_in_lower_case = prose.capitals in ([], [0])
-        titles = list(raw.titles.spans(prose, None if typed_in_lower_case else prose.capitals))
+        titles = longest(raw.titles.matches(prose, None if typed_in_lower_case else prose.capitals))
         keys = {
             prose.key(*span)
             for span in raw.spans_of_names(prose, titles)
             if span in titles or self._is_joined(prose.key(*span))
         }
         keys.update(raw.titles.inside_words(prose), raw.phrases.inside_words(prose))
-        found = {entity.key: entity for entity in self._distinct(keys) if entity.about}
+        found = {entity.key: entity for entity in map(self.get, keys) if entity and entity.about}
         for start, end in () if typed_in_lower_case else titles:
             key = prose.key(start, end)
             is_free = not self._is_joined(key) and key not in self.rules.ignored
-            if is_free and not prose.opens_sentence(start):
-                found[key] = raw.entities[key]
+            if is_free and not prose.opens_sentence(start) and (entity := self._as_written(key)):
+                found[key] = entity
         return [found[key] for key in sorted(found)]
 
     def aliases_in_query(self, query: str) -> dict[str, Entity]:
         """The entities that go by several names, under the key by which the query names each."""
-        raw, prose = self._raw, Prose.of(query)
-        spans = raw.spans_of_names(prose, list(raw.titles.spans(prose)))
+        raw = self._raw
+        if not (raw.names_of_alias or self.rules.merged):
+            return {}
+        prose = Prose.of(query)
+        spans = raw.spans_of_names(prose, longest(raw.titles.matches(prose)))
         keys = {*(prose.key(*span) for span in spans), *raw.phrases.inside_words(prose)}
         return {
             key: entity
@@ -128,72 +157,113 @@ class EntityIndex:
             chain.append(name)
         return chain[-1]
 
+    def _distinct(self, numbers: Iterable[int]) -> Iterable[Entity]:
+        found, keys, made = {}, self._raw.table.keys, self._made
+        for number in numbers:
+            key = keys[number]
+            if entity := made[key] if key in made else self._make(key, number):
+                found[entity.key] = entity
+        return found.values()
+
+    def _make(self, key: str, number: int) -> Entity | None:
+        if self._raw.is_aliased(key):
+            name = self.resolved(key)
+            entity = self._joined(key) if name == key else self.get(name)
+        elif number >= 0:
+            entity = None if key in self.rules.ignored else self._as_name(key, number)
+        else:
+            return None
+        self._made[key] = entity
+        return entity
+
+    def _as_written(self, key: str) -> Entity | None:
+        """With every mention of this very key, be it a name or not."""
+        number = self._raw.table.number(key)
+        return None if number < 0 else Entity(key, *self._raw.table.about_and_mentions(number))
+
+    def _as_name(self, key: str, number: int) -> Entity | None:
+        """A single word is no name if it is mostly in lower case, or only opens sentences.
+
+        It still is one in the passages that declare it, as a tag does.
+        """
+        raw = self._raw
+        about, mentions = raw.table.about_and_mentions(number)
+        if " " not in key:
+            evidence = raw.table.mid_sentence(number) + bool(about)
+            if not evidence or key in STOP_WORDS or evidence < raw.lower_case.count_of(key):
+                if not mentions.flagged(CERTAIN).any():
+                    return None
+                mentions = mentions.where(mentions.flagged(CERTAIN | ABOUT))
+        return Entity(key, about, mentions)
+
+    # Aliases.
+
     def _stands_for(self, key: str) -> str | None:
         if key in self.rules.merged:
             return self.rules.merged[key]
         names = self._raw.names_of_alias.get(key, ())
-        if len(names) != 1 or key in self.rules.apart or key in self._merged_into:
+        if len(names) != 1 or key in self.rules.apart or key in self.rules.merged_into:
             return None
-        (name,) = names
-        alias, named = self._raw.entities.get(key), self._raw.entities.get(name)
-        if not alias or not named:
-            return None
-        # Each with passages of its own: ABC the broadcaster is not the Atlantic Boat Club.
-        are_two = named.about and alias.about.keys() - named.about.keys()
-        return None if are_two else name
+        if key not in self._standing_for:
+            (name,) = names
+            alias, named = self._as_written(key), self._as_written(name)
+            # Each with passages of its own: ABC the broadcaster is not the Atlantic Boat Club.
+            are_one = alias and named and (not named.about or _is_within(alias.about, named.about))
+            self._standing_for[key] = name if are_one else None
+        return self._standing_for[key]
+
+    def _aliases_of(self, name: str) -> Iterable[str]:
+        return (*self.rules.merged_into.get(name, ()), *self._raw.aliases_of_name.get(name, ()))
 
     def _is_joined(self, key: str) -> bool:
-        return self._stands_for(key) is not None or len(self._family(key)) > 1
+        return self._stands_for(key) is not None or any(
+            self._stands_for(alias) == key for alias in self._aliases_of(key)
+        )
 
     def _family(self, key: str) -> list[str]:
         """The key, then those that stand for it."""
         family = [key]
         for name in family:
-            aliases = (*self._merged_into.get(name, ()), *self._raw.aliases_of_name.get(name, ()))
-            family += sorted(
-                {a for a in aliases if a not in family and self._stands_for(a) == name}
-            )
+            aliases = {a for a in self._aliases_of(name) if self._stands_for(a) == name}
+            family += sorted(aliases - {key})
         return family
+
+    def _with_relatives(self, keys: set[str]) -> set[str]:
+        """These, and all that a chain of aliases could join to one."""
+        waiting = list(keys)
+        for key in waiting:
+            names = (*self._raw.names_of_alias.get(key, ()), self.rules.merged.get(key, key))
+            new = {*names, *self._aliases_of(key)} - keys
+            keys |= new
+            waiting += new
+        return keys
 
     def _joined(self, key: str) -> Entity | None:
         family = self._family(key)
-        parts = [self._raw.entities[k] for k in family if k in self._raw.entities]
+        parts = list(filter(None, map(self._as_written, family)))
         if not parts or not self.rules.ignored.isdisjoint(family):
             return None
         if len(family) == 1:
-            return self._as_name(parts[0])
-        joined = Entity(key, aliases=tuple(part for part in parts if part.key != key))
-        joined.chosen_label = self.rules.spellings.get(key) or parts[0].label
-        for part in reversed(parts):
-            joined.about |= part.about
-            joined.mentions |= self._mentions_as_name(part)
+            return self._as_name(key, self._raw.table.number(key))
+        joined = Entity(
+            key,
+            Mentions.union([part.about for part in parts]),
+            Mentions.union(list(map(self._mentions_as_name, parts))),
+            tuple(part for part in parts if part.key != key),
+            self.rules.spellings.get(key) or parts[0].label,
+        )
         return joined if joined.mentions else None
 
-    def _mentions_as_name(self, part: Entity) -> dict[int, str]:
+    def _mentions_as_name(self, part: Entity) -> Mentions:
         """An alias such as CAT or "releases" must not bring along each use of the plain word."""
         if part.key in self.rules.spellings:
             return part.mentions
-        named = self._as_name(part)
-        shouted = {slot: name for slot, name in part.mentions.items() if name[:2].isupper()}
-        return shouted | (named.mentions if named else {})
+        named = self._as_name(part.key, self._raw.table.number(part.key))
+        if named and len(named.mentions) == len(part.mentions):
+            return part.mentions
+        shouted = part.mentions.where(part.mentions.in_capitals())
+        return Mentions.union([shouted, named.mentions]) if named else shouted
 
-    def _as_name(self, entity: Entity) -> Entity | None:
-        """A single word is no name if it is mostly in lower case, or only opens sentences.
 
-        It still is one in the passages that declare it, as a tag does.
-        """
-        if not entity.is_one_word:
-            return entity
-        evidence = entity.mid_sentence + bool(entity.about)
-        if (
-            evidence >= max(1, self._raw.lower_case.get(entity.key, 0))
-            and entity.key not in STOP_WORDS
-        ):
-            return entity
-        if certain := self._raw.certain.get(entity.key):
-            kept = sorted(certain | entity.about.keys())
-            return replace(entity, mentions={slot: entity.mentions[slot] for slot in kept})
-        return None
-
-    def _distinct(self, keys: Iterable[str]) -> Iterable[Entity]:
-        return {entity.key: entity for entity in map(self.get, keys) if entity}.values()
+def _is_within(some: Mentions, others: Mentions) -> bool:
+    return not some or bool(np.isin(some.slots, others.slots).all())

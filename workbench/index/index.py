@@ -129,8 +129,7 @@ class Index:
         if changes.entity_rules:
             rules = {**self._entity_rules, **changes.entity_rules}
             self._entity_rules = {key: rule for key, rule in rules.items() if rule}
-            self.entities = EntityIndex(Rules(self._entity_rules.values()))
-            self.entities.update({}, dict(self.nodes), self.nodes, self.terms)
+            self.entities.change_rules(Rules(self._entity_rules.values()), self.nodes)
         # By rising key, so that a node goes before another comes under its id.
         keys = sorted(changes.nodes)
         for start in range(0, len(keys), _NODES_AT_ONCE):
@@ -138,6 +137,8 @@ class Index:
             self._change_nodes({key: changes.nodes[key] for key in part})
             if len(keys) > _NODES_AT_ONCE:
                 self.nodes.release()
+        if changes.nodes or changes.entity_rules:
+            self.entities.read(self.nodes, self.terms)
         self._add_vectors(changes.vectors)
         self.synapses.apply(changes)
         self.hyperedges.update(changes.hyperedges)
@@ -198,7 +199,7 @@ class Index:
         self.filters.update(removed, added)
         self.documents.update(removed, added)
         self.threads.update(removed, added, nodes.keys_by_slot)
-        self.entities.update(removed, added, nodes, self.terms)
+        self.entities.update(removed, added)
 
     def _add_vectors(self, vectors: dict[int, bytes]) -> None:
         while keys := list(islice(reversed(vectors), _VECTORS_AT_ONCE)):

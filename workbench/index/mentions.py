@@ -1,219 +1,140 @@
-"""Which passages are about which spellings of a name, and which mention them."""
+"""Reading passages for the names that they mention, and reading again only where that may differ.
+
+Everything here is a function of the passages that are present, never of their order.
+"""
 
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator, Mapping, MutableMapping
-from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping, MutableMapping
+from itertools import chain
+from typing import ClassVar
 
 import numpy as np
 
 from workbench.graph.records import Node
-from workbench.index.arrays import (
-    ARRAY,
-    COUNTER,
-    PART,
-    PLAIN,
-    SET,
-    SlotSet,
-    as_json,
-    count_down,
-    discard,
-    on_shelf,
+from workbench.index.arrays import ARRAY, COUNTER, PART, count_down, on_shelf
+from workbench.index.bm25 import Slots, TermIndex
+from workbench.index.known_names import KnownNames, longest
+from workbench.index.mention_table import ABOUT, CERTAIN, MID_SENTENCE, SETTLED, MentionTable, Tally
+from workbench.index.nodes import NodeTable
+from workbench.index.own_names import (
+    Declarations,
+    Rules,
+    declarations_of,
+    declaring_otherwise,
+    text_for_names,
 )
-from workbench.index.bm25 import TermIndex
-from workbench.index.nodes import grown
-from workbench.index.own_names import Declarations, Rules, declarations_of, text_for_names
-from workbench.text.names import Prose, capitalised_runs, shouted_stop_words
-from workbench.text.words import count_terms, is_unspaced
+from workbench.index.ragged import with_room
+from workbench.text.prose import Prose, Span, capitalised_runs, shouted_stop_words
+from workbench.text.words import is_unspaced, terms_of_word
 
-Span = tuple[int, int]
+# The marks of a slot. `LINKING`: it may share an entity with another, which may outlast its cause.
+# `OPENING`: its subjects come from its opening words.
+CASELESS, OPENING, LINKING = 1, 2, 4
 
 _LONGEST_NAME = 12
+# This bounds the memory of a build.
+_SLOTS_AT_ONCE = 50_000
+_MANY_KEYS = 10_000
 
-
-# Names to look for in text, because a title, a table or the user has given them.
-
-
-class KnownNames:
-    """Each is counted as often as it was given, and is known while any of these stands."""
-
-    FROZEN: ClassVar = {
-        "_counts": on_shelf(PLAIN),
-        **dict.fromkeys(("_in_words", "_in_characters"), on_shelf(COUNTER)),
-    }
-
-    def __init__(self) -> None:
-        self._counts: MutableMapping[str, int] = {}
-        # How many names have each length, by their first word; without spaces, by two characters.
-        self._in_words: MutableMapping[str, Counter[int]] = {}
-        self._in_characters: MutableMapping[str, Counter[int]] = {}
-
-    def add(self, keys: Iterable[str]) -> set[str]:
-        """Returns those that were not known."""
-        new = set()
-        for key in keys:
-            self._counts[key] = self._counts.get(key, 0) + 1
-            if self._counts[key] == 1:
-                table, opening, length = self._entry(key)
-                table.setdefault(opening, Counter())[length] += 1
-                new.add(key)
-        return new
-
-    def drop(self, keys: Iterable[str]) -> set[str]:
-        """Returns those that are known no more."""
-        gone = set()
-        for key in keys:
-            count_down(self._counts, key)
-            if key not in self._counts:
-                table, opening, length = self._entry(key)
-                count_down(table[opening], length)
-                if not table[opening]:
-                    del table[opening]
-                gone.add(key)
-        return gone
-
-    def spans(self, prose: Prose, starts: Iterable[int] | None = None) -> Iterator[tuple[int, int]]:
-        """The longest name from each of these words (or any), left to right and without overlap."""
-        if starts is None:
-            starts = [i for i, key in enumerate(prose.keys) if key in self._in_words]
-        reached = 0
-        for start in starts:
-            if start < reached:
-                continue
-            for length in sorted(self._in_words.get(prose.keys[start], ()), reverse=True):
-                end = start + length
-                if end <= len(prose.keys) and prose.key(start, end) in self._counts:
-                    reached = end
-                    yield start, end
-                    break
-
-    def inside_words(self, prose: Prose) -> Iterator[str]:
-        """The same for scripts that do not mark where a word ends."""
-        text = " ".join(prose.keys) if self._in_characters else ""
-        start = 0 if is_unspaced(text) else len(text)
-        while start < len(text):
-            lengths = sorted(self._in_characters.get(text[start : start + 2], ()), reverse=True)
-            key = next((k for n in lengths if (k := text[start : start + n]) in self._counts), "")
-            if key:
-                yield key
-            start += len(key) or 1
-
-    def _entry(self, key: str) -> tuple[MutableMapping[str, Counter[int]], str, int]:
-        if not key.isascii() and is_unspaced(key):
-            return self._in_characters, key[:2], len(key)
-        words = key.split(" ")
-        return self._in_words, words[0], len(words)
-
-
-# Which passages are about which spellings of a name, and which mention them.
-#
-# Everything here is a function of the passages that are present, never of their order.
-
-
-@dataclass(slots=True)
-class Entity:
-    """A name, with its spelling in each slot. A passage about it counts as mentioning it too."""
-
-    key: str
-    about: dict[int, str] = field(default_factory=dict)
-    mentions: dict[int, str] = field(default_factory=dict)
-    mid_sentence: int = 0
-    aliases: tuple["Entity", ...] = ()
-    chosen_label: str | None = None
-
-    @property
-    def is_one_word(self) -> bool:
-        return " " not in self.key
-
-    @property
-    def label(self) -> str:
-        if self.chosen_label:
-            return self.chosen_label
-        spellings = Counter((self.about or self.mentions).values())
-        return min(spellings, key=lambda spelling: (-spellings[spelling], spelling))
-
-    def condensed(self) -> list[Any]:
-        spelt = (list(part) for m in (self.about, self.mentions) for part in (m, m.values()))
-        return [self.key, self.mid_sentence, *spelt]
-
-    @classmethod
-    def expanded(cls, values: list[Any]) -> "Entity":
-        key, mid_sentence, *spelt = values
-        about, mentions = (dict(zip(*spelt[i : i + 2], strict=True)) for i in (0, 2))
-        return cls(key, about, mentions, mid_sentence)
+# What a passage declares of its mentions: `subjects` and `certain`.
+_Declared = tuple[dict[str, str], dict[str, str]]
 
 
 class MentionIndex:
     FROZEN: ClassVar = {
-        "entities": on_shelf(as_json(Entity.condensed, Entity.expanded)),
-        "declared": on_shelf(as_json(Declarations.condensed, Declarations.expanded)),
-        **dict.fromkeys(("mentioned", "lower_case"), on_shelf(PLAIN)),
-        "certain": on_shelf(SET),
-        "linking": ARRAY,
-        **dict.fromkeys(("names_of_alias", "aliases_of_name"), on_shelf(COUNTER)),
-        **dict.fromkeys(("caseless", "untitled", "titles", "phrases"), PART),
+        **dict.fromkeys(("table", "lower_case", "titles", "phrases"), PART),
+        **dict.fromkeys(("types", "names_of_alias", "aliases_of_name"), on_shelf(COUNTER)),
+        "marks": ARRAY,
     }
 
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
-        self.entities: MutableMapping[str, Entity] = {}
-        # For each slot: the keys that it mentions, and whether it does so inside a sentence.
-        self.mentioned: MutableMapping[int, dict[str, bool]] = {}
-        self.declared: MutableMapping[int, Declarations] = {}
-        # For each key: the slots in which it is certainly a name.
-        self.certain: MutableMapping[str, set[int]] = {}
+        self.table = MentionTable()
+        # How many passages write each word in lower case, though they use capitals.
+        self.lower_case = Tally()
+        self.titles, self.phrases = KnownNames(), KnownNames()
+        self.phrases.count(rules.spellings, 1)
+        # By key: how many passages give it each type, name or alias.
+        self.types: MutableMapping[str, Counter[str]] = {}
         self.names_of_alias: MutableMapping[str, Counter[str]] = {}
         self.aliases_of_name: MutableMapping[str, Counter[str]] = {}
-        self.lower_case: MutableMapping[str, int] = {}
-        self.caseless, self.untitled = SlotSet(), SlotSet()
-        self.titles, self.phrases = KnownNames(), KnownNames()
-        self.phrases.add(rules.spellings)
-        self.linking = np.zeros(0, np.bool_)
+        self.marks = np.zeros(0, np.uint8)
+        self._change = _Change()
 
-    def update(
-        self,
-        removed: Mapping[int, Node],
-        added: Mapping[int, Node],
-        nodes: Mapping[int, Node],
-        terms: TermIndex,
-    ) -> None:
-        """Apply a change, and read again only the passages that hold a name that came or went."""
-        self.linking = grown(self.linking, max(added, default=0) + 1)
-        titles: set[str] = set()
-        phrases: set[str] = set()
-        for slot, node in removed.items():
-            found = self._undeclare(slot)
-            titles ^= self.titles.drop(found.subjects)
-            phrases ^= self.phrases.drop(found.phrases)
-            self._drop_mentions(slot)
-            for word in Prose.of(text_for_names(node)).lower_case_words():
-                count_down(self.lower_case, word)
+    def change_rules(self, rules: Rules, nodes: Mapping[int, Node]) -> None:
+        old, change, self.rules = self.rules, self._change, rules
+        for slot in declaring_otherwise(nodes, old, rules):
+            self._count(declarations_of(nodes[slot], old), -1)
+            self._count(declarations_of(nodes[slot], rules), 1)
+            change.stale.add(slot)
+        self.phrases.count(old.spellings.keys() - rules.spellings.keys(), -1)
+        self.phrases.count(rules.spellings.keys() - old.spellings.keys(), 1)
+        change.merged.update(key for key, _ in old.spellings.items() ^ rules.spellings.items())
+
+    def update(self, removed: Mapping[int, Node], added: Mapping[int, Node]) -> None:
+        """Take in what the passages declare. Their mentions wait for `read`."""
+        change, words = self._change, list[str]()
+        self.marks = with_room(self.marks, max(added, default=-1) + 1)
+        for node in removed.values():
+            self._count(declarations_of(node, self.rules), -1)
+            words += Prose.of(text_for_names(node)).lower_case_words()
+        if words:
+            self.lower_case.subtract(self.lower_case.vocabulary.numbers(words))
+            change.keys.update(words)
+        self._drop_mentions(removed)
+        change.stale.difference_update(removed)
+        change.new += added
         for slot, node in added.items():
-            found = self._declare(slot, node)
-            titles ^= self.titles.add(found.subjects)
-            phrases ^= self.phrases.add(found.phrases)
-        if self.mentioned:
-            holders = {s for key in titles | phrases for s in terms.holding_all(count_terms(key))}
-            for slot in holders - added.keys():
-                self._drop_mentions(slot)
-                self._add_mentions(slot, Prose.of(text_for_names(nodes[slot])))
-        for slot, node in added.items():
-            prose = Prose.of(text_for_names(node))
-            for word in prose.lower_case_words():
-                self.lower_case[word] = self.lower_case.get(word, 0) + 1
-            self._add_mentions(slot, prose)
+            if found := declarations_of(node, self.rules):
+                self._count(found, 1)
+                change.declared[slot] = found.subjects, found.certain
+
+    def read(self, nodes: NodeTable, terms: TermIndex) -> set[str] | None:
+        """Finish a change, now that all names are known.
+
+        Returns the keys that it bears on, or None for a change so large that it may bear on any.
+        """
+        change = self._change
+        self.marks = with_room(self.marks, 0)
+        if len(change.new) < len(nodes):
+            stale = self._unsettled(change.titles | change.phrases | change.merged, terms)
+            change.stale |= stale.difference(change.new)
+        self._drop_mentions(change.stale)
+        for slots in _in_parts(list(change.stale), nodes):
+            for slot in slots:
+                if found := declarations_of(nodes[slot], self.rules):
+                    change.declared[slot] = found.subjects, found.certain
+            self._read(slots, nodes)
+        for slots in _in_parts(change.new, nodes):
+            lower_case = self._read(slots, nodes)
+            self.lower_case.add(lower_case, np.fromiter(lower_case.values(), np.int32))
+            change.touch(lower_case)
+        for key in change.aliased | change.merged:
+            if (number := self.table.number(key)) >= 0:
+                self.marks[self.table.about_and_mentions(number)[1].slots] |= LINKING
+        self._change = _Change()
+        return None if change.is_large else change.keys | change.aliased
+
+    def is_aliased(self, key: str) -> bool:
+        """Whether a passage or a merge gives it as an alias, or as the name of one."""
+        return (
+            key in self.names_of_alias or key in self.aliases_of_name or key in self.rules.spellings
+        )
 
     def spans_of_names(self, prose: Prose, titles: list[Span]) -> list[Span]:
-        """The titles, runs of capitals and phrases, less those that a merge rules out."""
-        runs = [*capitalised_runs(prose)] if "capitals" in self.rules.built_in else []
-        phrases = [span for span in self.phrases.spans(prose) if self._has_its_capital(prose, span)]
+        """The runs of capitals, titles and phrases, less those that a merge rules out."""
+        return self._spans(prose, self._runs(prose), titles, self.phrases.matches(prose))
+
+    def _runs(self, prose: Prose) -> list[Span]:
+        return [*capitalised_runs(prose)] if "capitals" in self.rules.built_in else []
+
+    def _spans(
+        self, prose: Prose, runs: list[Span], titles: list[Span], phrases: list[Span]
+    ) -> list[Span]:
+        given = self.rules.spellings
+        phrases = [span for span in longest(phrases) if self._has_its_capital(prose, span)]
         spans = [*runs, *titles, *phrases, *shouted_stop_words(prose)]
-        merged = (
-            {span for span in spans if prose.key(*span) in self.rules.spellings}
-            if self.rules.merged
-            else ()
-        )
-        if not merged:
+        if not given or not (merged := {span for span in spans if prose.key(*span) in given}):
             return spans
         # A merged "Holmes" is not the one in "Mycroft Holmes", and a merged "Mr. Holmes" is whole.
         in_a_run = {part for run in runs for part in _parts(run, merged)}
@@ -225,81 +146,164 @@ class MentionIndex:
         given = self.rules.spellings.get(prose.key(*span), "")
         return not (given[:1].isupper() and prose.words[span[0]].islower()) or " " in given
 
-    def _entity(self, key: str) -> Entity:
-        entity = self.entities.get(key)
-        if entity is None:
-            entity = self.entities[key] = Entity(key)
-        return entity
+    def _drop_mentions(self, slots: Collection[int]) -> None:
+        if slots:
+            numbers = {number for slot in slots for number in self.table.numbers_in(slot)}
+            self._change.touch(map(self.table.keys.__getitem__, numbers))
+            self.table.remove(np.fromiter(slots, np.intp))
+            self.marks[list(slots)] = 0
 
-    def _declare(self, slot: int, node: Node) -> Declarations:
-        found = self.declared[slot] = declarations_of(node, self.rules)
-        if not node.title and not any(name.role == "alias" for name in node.names):
-            self.untitled.add(slot)
-        for key, spelling in found.subjects.items():
-            self._entity(key).about[slot] = spelling
-        for key in found.certain:
-            self.certain.setdefault(key, set()).add(slot)
+    def _count(self, found: Declarations | None, step: int) -> None:
+        """Take in (1) or take back (-1) what a passage declares."""
+        if found is None:
+            return
+        change = self._change
+        change.titles ^= self.titles.count(found.subjects, step)
+        if found.phrases:
+            change.phrases ^= self.phrases.count(found.phrases, step)
+        for key, kind in found.types:
+            _count_pair(self.types, key, kind, step)
         for alias, name in found.aliases:
-            self.names_of_alias.setdefault(alias, Counter())[name] += 1
-            self.aliases_of_name.setdefault(name, Counter())[alias] += 1
-            for key in (alias, name) if self.names_of_alias[alias][name] == 1 else ():
-                if entity := self.entities.get(key):
-                    self.linking[list(entity.mentions)] = True
-        return found
+            _count_pair(self.names_of_alias, alias, name, step)
+            if _count_pair(self.aliases_of_name, name, alias, step):
+                change.aliased.update((alias, name))
 
-    def _undeclare(self, slot: int) -> Declarations:
-        found = self.declared.pop(slot)
-        self.untitled.discard(slot)
-        for key in found.subjects:
-            del self.entities[key].about[slot]
-        for key in found.certain:
-            discard(self.certain, key, slot)
-        for alias, name in found.aliases:
-            for table, key, other in (
-                (self.names_of_alias, alias, name),
-                (self.aliases_of_name, name, alias),
-            ):
-                count_down(table[key], other)
-                if not table[key]:
-                    del table[key]
-        return found
+    def _unsettled(self, keys: Iterable[str], terms: TermIndex) -> set[int]:
+        """The passages that may read otherwise, as these names came to be known or went."""
+        slots: set[int] = set()
+        for key in keys:
+            # Without spaces, a name's other words may stand inside longer ones.
+            unspaced = [] if key.isascii() else list(filter(is_unspaced, key.split(" ")))
+            holders = terms.holding_all(chain(*map(terms_of_word, unspaced or key.split(" "))))
+            if holders and not unspaced and (number := self.table.number(key)) >= 0:
+                mentions = self.table.about_and_mentions(number)[1]
+                settled = mentions.slots[mentions.flagged(SETTLED)]
+                holders = np.setdiff1d(holders, settled, assume_unique=True).tolist()
+            slots.update(holders)
+        return slots
 
-    def _add_mentions(self, slot: int, prose: Prose) -> None:
-        found = self.declared[slot]
-        spellings = found.certain | found.subjects
-        mentioned = dict.fromkeys(found.subjects, False) | dict.fromkeys(found.certain, True)
-        if is_caseless := prose.is_caseless:
-            self.caseless.add(slot)
-        titles = list(self.titles.spans(prose, None if is_caseless else prose.capitals))
-        for start, end in self.spans_of_names(prose, titles):
-            key = prose.key(start, end)
+    def _read(self, slots: list[int], nodes: NodeTable) -> Counter[str]:
+        """Add their mentions. Returns how many of them write each word in lower case."""
+        lower_case: Counter[str] = Counter()
+        batch, marks, declared = _Batch(), self.marks.data, self._change.declared
+        for slot in slots:
+            node = nodes[slot]
+            prose = Prose.of(text_for_names(node))
+            subjects, certain = declared.pop(slot, None) or ({}, {})
+            if prose.is_caseless:
+                marks[slot] |= CASELESS
+            else:
+                lower_case.update(prose.lower_case_words())
+            if subjects and not node.title and all(name.role != "alias" for name in node.names):
+                marks[slot] |= OPENING
+            flags, spellings = self._mentions_in(prose, subjects, certain)
+            if flags:
+                batch.sizes[slot] = len(flags)
+                batch.keys += flags
+                batch.flags += flags.values()
+                batch.spellings += map(spellings.__getitem__, flags)
+        if batch.keys:
+            self._add(batch)
+        return lower_case
+
+    def _mentions_in(
+        self, prose: Prose, subjects: dict[str, str], certain: dict[str, str]
+    ) -> tuple[dict[str, int], dict[str, str]]:
+        """The flags and the spelling of each key."""
+        words, runs = prose.keys, self._runs(prose)
+        titles = self.titles.matches(prose, None if prose.is_caseless else prose.capitals)
+        phrases = self.phrases.matches(prose)
+        spans = self._spans(prose, runs, longest(titles), phrases)
+        inside = [*self.titles.inside_words(prose), *self.phrases.inside_words(prose)]
+        if not (spans or inside or subjects or certain):
+            return {}, {}
+        spellings, flags = certain | subjects, dict.fromkeys(subjects, ABOUT)
+        for key in certain:
+            flags[key] = flags.get(key, 0) | CERTAIN | MID_SENTENCE
+        # How often each key stands as a whole run; and the words at which another name starts.
+        whole: dict[str, int] = {}
+        is_run = set(runs).__contains__
+        tangled = {words[span[0]] for span in (*titles, *phrases, *spans) if not is_run(span)}
+        for span in dict.fromkeys(spans):
+            start, end = span
+            key = " ".join(words[start:end])
             if key not in spellings:
                 spellings[key] = prose.spelling(start, end)
-            mentioned[key] = mentioned.get(key) or not prose.opens_sentence(start)
-        for key in (*self.titles.inside_words(prose), *self.phrases.inside_words(prose)):
+            flags[key] = flags.get(key, 0) | (0 if prose.opens_sentence(start) else MID_SENTENCE)
+            whole[key] = whole.get(key, 0) + is_run(span)
+        for key in inside:
             spellings.setdefault(key, key)
-            mentioned[key] = True
-        for key, mid_sentence in mentioned.items():
-            entity = self._entity(key)
-            entity.mentions[slot] = spellings[key]
-            entity.mid_sentence += mid_sentence
-            if len(entity.mentions) == 2:
-                self.linking[list(entity.mentions)] = True
-            elif len(entity.mentions) > 2 or any(
-                key in keys
-                for keys in (self.names_of_alias, self.aliases_of_name, self.rules.spellings)
-            ):
-                self.linking[slot] = True
-        self.mentioned[slot] = mentioned
+            flags[key] = flags.get(key, 0) | MID_SENTENCE
+        occurrences = Counter(words)
+        for key in flags:
+            parts = key.split(" ")
+            if occurrences.get(parts[0], 0) == whole.get(key, 0) and tangled.isdisjoint(parts):
+                flags[key] |= SETTLED
+        return flags, spellings
 
-    def _drop_mentions(self, slot: int) -> None:
-        self.caseless.discard(slot)
-        for key, mid_sentence in self.mentioned.pop(slot).items():
-            entity = self.entities[key]
-            del entity.mentions[slot]
-            entity.mid_sentence -= mid_sentence
-            if not entity.mentions and not entity.about:
-                del self.entities[key]
+    def _add(self, batch: "_Batch") -> None:
+        self.marks[self.table.add(batch.sizes, batch.keys, batch.spellings, batch.flags)] |= LINKING
+        keys = set(batch.keys)
+        self._change.touch(keys)
+        if aliased := set(filter(self.is_aliased, keys)):
+            slots: Slots = np.repeat(list(batch.sizes), list(batch.sizes.values()))
+            self.marks[slots[list(map(aliased.__contains__, batch.keys))]] |= LINKING
+
+
+class _Change:
+    """What `read` has to finish."""
+
+    def __init__(self) -> None:
+        # Slots that were never read, with what they declare; and slots to read again.
+        self.new: list[int] = []
+        self.declared: dict[int, _Declared] = {}
+        self.stale: set[int] = set()
+        # The keys that came or went as each of these.
+        self.titles: set[str] = set()
+        self.phrases: set[str] = set()
+        self.aliased: set[str] = set()
+        self.merged: set[str] = set()
+        # The keys whose mentions or counts changed.
+        self.keys: set[str] = set()
+
+    @property
+    def is_large(self) -> bool:
+        return len(self.keys) > _MANY_KEYS
+
+    def touch(self, keys: Iterable[str]) -> None:
+        if not self.is_large:
+            self.keys.update(keys)
+
+
+class _Batch:
+    """Mentions on their way into the table."""
+
+    def __init__(self) -> None:
+        self.sizes: dict[int, int] = {}
+        self.keys: list[str] = []
+        self.spellings: list[str] = []
+        self.flags: list[int] = []
+
+
+def _in_parts(slots: list[int], nodes: NodeTable) -> Iterator[list[int]]:
+    for start in range(0, len(slots), _SLOTS_AT_ONCE):
+        yield slots[start : start + _SLOTS_AT_ONCE]
+        if len(slots) > _SLOTS_AT_ONCE:
+            nodes.release()
+
+
+def _count_pair(table: MutableMapping[str, Counter[str]], key: str, other: str, step: int) -> bool:
+    """Whether the pair came or went by that."""
+    if key not in table:
+        table[key] = Counter()
+    counts = table[key]
+    if step > 0:
+        counts[other] += 1
+    else:
+        count_down(counts, other)
+    if not counts:
+        del table[key]
+    return counts[other] == (step > 0)
 
 
 def _parts(whole: Span, among: Container[Span] | None) -> Iterator[Span]:

@@ -1,10 +1,9 @@
 """The names that a passage gives by itself, and what it is about."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Any
 
 from workbench.graph.records import EntityRule, Node
 from workbench.text import names
@@ -44,13 +43,17 @@ class Rules:
             return [rule for rule in self.records if rule.kind == kind]
 
         self.merged = {key_of(rule.name): key_of(rule.value) for rule in of("merge")}
+        self.merged_into: dict[str, list[str]] = {}
+        for alias, name in self.merged.items():
+            self.merged_into.setdefault(name, []).append(alias)
         self.spellings = {key_of(n): n for rule in of("merge") for n in (rule.name, rule.value)}
         self.apart = {key_of(rule.name) for rule in of("apart")}
         self.ignored = {key_of(rule.name) for rule in of("ignore")}
         self.ignored_terms = {term for key in self.ignored for term in major_terms(key)}
         self.built_in = BUILT_IN.keys() - {rule.name for rule in of("off")}
+        self.patterns = {rule.name: rule.value for rule in of("pattern")}
         self.finders = {n: find for n, find in names.BUILT_IN.items() if n in self.built_in}
-        self.finders |= {rule.name: names.finder_for(rule.value) for rule in of("pattern")}
+        self.finders |= {name: names.finder_for(value) for name, value in self.patterns.items()}
 
 
 # What each passage is about.
@@ -94,17 +97,6 @@ class Declarations:
         if alias and name and alias != name:
             self.aliases.add((alias, name))
 
-    def condensed(self) -> list[Any]:
-        sets = [list(self.phrases), list(self.types), list(self.aliases)]
-        return [self.subjects, self.certain, *sets]
-
-    @classmethod
-    def expanded(cls, values: list[Any]) -> "Declarations":
-        subjects, certain, phrases, types, aliases = values
-        return cls(
-            subjects, certain, set(map(tuple, types)), set(phrases), set(map(tuple, aliases))
-        )
-
 
 def text_for_names(node: Node) -> str:
     """Its text less the cells that hold a date: rows that only share a day are not related."""
@@ -123,8 +115,13 @@ def text_for_names(node: Node) -> str:
     return text
 
 
-def declarations_of(node: Node, rules: Rules) -> Declarations:
-    found = Declarations(names_of(node))
+def declarations_of(node: Node, rules: Rules) -> Declarations | None:
+    """None where a cheap test shows that there are none."""
+    subjects = names_of(node)
+    may_hold_finds = bool(rules.patterns) or names.may_hold_finds(node.text)
+    if not (subjects or node.names or may_hold_finds):
+        return None
+    found = Declarations(subjects)
     for name in node.names:
         key = found.mention(name.text, name.kind, is_phrase=True)
         if name.role == "alias" and key:
@@ -132,8 +129,10 @@ def declarations_of(node: Node, rules: Rules) -> Declarations:
             found.alias(
                 key, key_of(without_parenthesis((node.title or "").split(TITLE_SEPARATOR)[0]))
             )
+    if not may_hold_finds:
+        return found
     for kind, find in rules.finders.items():
-        for spelling in find(text_for_names(node) if kind == "date" else node.text):
+        for spelling in find(_text_for(kind, node)):
             found.mention(spelling, kind)
     if "capitals" in rules.built_in:
         for spelling in marked_without_capitals(node.text):
@@ -144,3 +143,23 @@ def declarations_of(node: Node, rules: Rules) -> Declarations:
         for alias, spelling in define(node.text) if rule in rules.built_in else ():
             found.alias(found.mention(alias), found.mention(spelling, is_phrase=True))
     return found
+
+
+def declaring_otherwise(nodes: Mapping[int, Node], old: Rules, new: Rules) -> list[int]:
+    """The passages in which other rules may find other names. Only changed finders are run."""
+    switched = old.built_in ^ new.built_in
+    if switched - names.BUILT_IN.keys():
+        return list(nodes)
+    changed = switched | {kind for kind, _ in old.patterns.items() ^ new.patterns.items()}
+    finders = [
+        (k, rules.finders[k]) for rules in (old, new) for k in changed & rules.finders.keys()
+    ]
+    return [
+        slot
+        for slot, node in (nodes.items() if finders else ())
+        if any(any(find(_text_for(kind, node))) for kind, find in finders)
+    ]
+
+
+def _text_for(kind: str, node: Node) -> str:
+    return text_for_names(node) if kind == "date" else node.text

@@ -2,34 +2,27 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
 from datetime import date
 
 from workbench.errors import InvalidInputError
+from workbench.text.prose import Prose, can_be_name, capitalised_runs, is_connector, is_opener
 from workbench.text.words import MONTHS, STOP_WORDS, fold, key_of, split
 
 TITLE_SEPARATOR = " > "
 
-_NOT_PROSE = re.compile(
-    r"^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)|`[^`\n]{1,500}`|</?[A-Za-z][^<>\n]{0,500}>"
-    r"|\]\([^()\s]{1,500}\)|\b(?:https?|ftp)://\S+",
-    re.MULTILINE | re.DOTALL,
-)
 _MARKED = re.compile(r"《([^《》\n]{2,30})》|「(\w{2,8})」|([ァ-ヺ][ァ-ヺー・]{2,30})")
 _CLOSING_PARENTHESIS = re.compile(r"\([^()]*\)\s*$")
-_SENTENCE_BREAK = re.compile(r"[.!?:|•]|\n[^\w\n]*[\n*+>#-]")
-_INSIDE_NAME = frozenset({" ", "\u00a0", "\n", "-", "'", "’", " & ", "&"})
-_CONNECTORS = frozenset("of the de von van der den la le du da di del della al el bin ibn".split())
-_DOTTED_ENDINGS = frozenset("ai com io js net org".split())
 _NUMBERING = re.compile(r"(?:Step |Part |Chapter )?\d+(?:\.\d+)*(?:[.:)]| [-–]|(?<=\.\d)) +")
-_ABBREVIATIONS = frozenset("st mt ft jr sr".split())
-_COURTESY = frozenset("mr mrs ms dr prof".split())
 
+# A pattern that opens with `\b` or a look-behind is tried at every character. Each has a hint: a
+# pattern that opens with a plain character, is ten times faster, and matches wherever it does.
 _ACRONYM = r"[A-Z][A-Za-z&]{0,7}[A-Z]"
 _AFTER_ITS_WORDS = re.compile(rf" \([\"“]?({_ACRONYM})s?[\"”]?[),;]")
 _BEFORE_ITS_WORDS = re.compile(rf"\b({_ACRONYM}) \(([^()\n]{{5,100}})\)")
+_BEFORE_HINT = re.compile(r"\((?<=[A-Z] \()")
 _PLURAL = re.compile(r"\b([A-Z]{2,8})s\b")
+_PLURAL_HINT = re.compile(r"s(?<=[A-Z]{2}s)")
 _CUE = re.compile(r"(?:, | \()(?:also known as|also called|a\.k\.a\.|aka) (?:the )?[\"“]?")
 _LOOK_BACK = 120
 
@@ -37,166 +30,43 @@ _OPENING_CHARACTERS = 200
 _LONGEST_SUBJECT = 12
 _ARTICLES = frozenset({"a", "an", "the"})
 _COPULAS = frozenset({"is", "was", "are", "were"})
+# With no capital after its first letter, an opening names something only by one of these.
+_OPENING_HINT = re.compile(rf"[(,]|\.[a-z]|{'|'.join(sorted(_COPULAS))}")
 _PREPOSITIONS = frozenset("after as at before by during for from in on since with".split())
 
-Finder = Callable[[str], Iterator[str]]
+Finder = Callable[[str], Iterable[str]]
 
 _LONGEST_FIND = 200
 _MONTH_NUMBERS = {month[:3]: number for number, month in enumerate(MONTHS, 1)}
 _MONTH = rf"(?P<month>{'|'.join([*MONTHS, 'Sept', *_MONTH_NUMBERS])})\.?"
 _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th|\.)?"
 _YEAR = re.compile(r"[12]\d{3}")
-_DATES = [
-    re.compile(r"(?<![\w/.-])(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)(?![\d-])"),
-    re.compile(rf"\b{_DAY}\s(?:of )?{_MONTH},?\s(?P<year>\d{{4}})\b"),
-    re.compile(rf"\b{_MONTH}\s{_DAY},?\s(?P<year>\d{{4}})\b"),
-]
+_ISO_DATE = re.compile(r"(?<![\w/.-])(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)(?![\d-])")
+_ISO_HINT = re.compile(r"-\d\d-")
+_DAY_FIRST = re.compile(rf"\b{_DAY}\s(?:of )?{_MONTH},?\s(?P<year>\d{{4}})\b")
+_MONTH_FIRST = re.compile(rf"\b{_MONTH}\s{_DAY},?\s(?P<year>\d{{4}})\b")
+_MONTH_HINT = re.compile(rf"(?:{'|'.join(_MONTH_NUMBERS)})(?=[a-z.,]{{0,8}}\s\d)")
 _EMAIL = re.compile(
     r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){0,6}\.[A-Za-z]{2,24}\b"
 )
 _URL = re.compile(r"\bhttps?://(?:www\.)?((?:[^\s<>\"'`()\[\]{}#|\\]|\([^\s()]{1,100}\)){4,500})")
 _PICTURE = re.compile(r"\.(?:svg|png|jpe?g|gif)\b|shields\.io|/badge", re.IGNORECASE)
 _TICKET = re.compile(r"(?<![\w-])(?!(?:UTF|SHA|ISO|UCS|GMT|UTC)-)[A-Z]{2,10}-\d{1,7}(?![\w-]|\.\d)")
+_TICKET_HINT = re.compile(r"-(?<=[A-Z]{2}-)\d")
+_ANY_HINT = re.compile(r"[0-9@(/,A-Z](?:(?<![,A-Z])|(?<=,) a[lk.]|(?<!,)[A-Z])")
 
 
-# Finding names in text without a language model.
-
-
-# Words that open sentences and name nothing. A large corpus shows this by itself, by writing them
-# in lower case; a handful of notes cannot.
-_OPENERS = frozenset(
-    """
-    according add afterwards ah although always another anyone ask avoid awesome besides call check
-    choose click congrats cool create currently dear despite done ensure even every everyone example
-    finally first furthermore glad good hello hence hey hi however important instead keep last later
-    let like many maybe meanwhile moreover much never next nice nobody note nothing now often oh ok
-    okay one originally otherwise perhaps please prefers read recently refer remember run second see
-    send several since someone something sometimes sorry sounds still sure take tell thank thanks
-    therefore though thus tip today todo tomorrow try two unless unlike use using warning well
-    whether without wow yeah yep yes yesterday yet
-    """.split()
-)
-_CALENDAR = frozenset(
-    """
-    january february march april may june july august september october november december
-    monday tuesday wednesday thursday friday saturday sunday
-    """.split()
-)
-
-
-@dataclass(frozen=True, slots=True)
-class Prose:
-    """The words of a text, without its code, tags and addresses."""
-
-    words: list[str]
-    gaps: list[str]
-    keys: list[str]
-    capitals: list[int]
-
-    @classmethod
-    def of(cls, text: str) -> "Prose":
-        words, gaps = split(_NOT_PROSE.sub(";", text))
-        capitals = [i for i, word in enumerate(words) if not word.islower()]
-        return cls(words, gaps, list(map(fold, words)), capitals)
-
-    def key(self, start: int, end: int) -> str:
-        return " ".join(self.keys[start:end])
-
-    def spelling(self, start: int, end: int) -> str:
-        rest = (self.gaps[i] + self.words[i] for i in range(start + 1, end))
-        return " ".join((self.words[start] + "".join(rest)).split())
-
-    def opens_sentence(self, i: int) -> bool:
-        if i and self.keys[i - 1] in _COURTESY:
-            return False
-        return i == 0 or "\n" in self.gaps[i] or bool(_SENTENCE_BREAK.search(self.gaps[i]))
-
-    @property
-    def is_caseless(self) -> bool:
-        """Whether it was typed without capitals, so that a small letter says nothing."""
-        return not any(_is_capitalised(self.words[i]) for i in self.capitals)
-
-    def lower_case_words(self) -> set[str]:
-        """The words that the writer chose not to capitalise."""
-        if self.is_caseless:
-            return set()
-        return {key for word, key in zip(self.words, self.keys, strict=True) if word.islower()}
-
-
-def capitalised_runs(prose: Prose) -> Iterator[tuple[int, int]]:
-    """The start and end of each run of capitalised words, less stop words at its ends."""
-    reached = 0
-    for start in prose.capitals:
-        if start < reached or not _is_capitalised(prose.words[start]):
-            continue
-        end = reached = _end_of_run(prose, start)
-        if prose.keys[start] in _OPENERS and prose.opens_sentence(start):
-            start += 1
-        while start < end and _is_filler(prose, start):
-            start += 1
-        while start < end and prose.words[end - 1] != "I" and _is_filler(prose, end - 1):
-            end -= 1
-        if start < end and can_be_name(prose.key(start, end)):
-            yield start, end
-
-
-def shouted_stop_words(prose: Prose) -> Iterator[tuple[int, int]]:
-    """Such as WHO or IT, which are names where a passage defines them."""
-    for i in prose.capitals:
-        if prose.keys[i] in STOP_WORDS and len(prose.keys[i]) > 1 and prose.words[i].isupper():
-            yield i, i + 1
+# Names that a text marks, and those that a title gives.
 
 
 def marked_without_capitals(text: str) -> Iterator[str]:
     """Chinese and Japanese mark titles by brackets, and foreign names by katakana."""
-    for match in _MARKED.finditer("" if text.isascii() else unicodedata.normalize("NFC", text)):
+    for match in () if text.isascii() else _MARKED.finditer(unicodedata.normalize("NFC", text)):
         yield next(filter(None, match.groups()))
 
 
-def _is_capitalised(word: str) -> bool:
-    return word[0].isupper()
-
-
-def _is_filler(prose: Prose, i: int) -> bool:
-    key, word = prose.keys[i], prose.words[i]
-    is_initial = len(word) == 1 and prose.gaps[i + 1].startswith(".")
-    if word in _DOTTED_ENDINGS and prose.gaps[i] == ".":
-        return False
-    return word.islower() or key in _COURTESY or (key in STOP_WORDS and not is_initial)
-
-
-def _end_of_run(prose: Prose, start: int) -> int:
-    end = start + 1
-    for i in range(start + 1, len(prose.words)):
-        gap, previous = prose.gaps[i], prose.keys[i - 1]
-        is_short_form = len(previous) == 1 or previous in _ABBREVIATIONS
-        after_dot = is_short_form and gap in (".", ". ") and not _is_filler(prose, i)
-        if gap == "." and i == end and prose.words[i] in _DOTTED_ENDINGS:
-            end = i + 1
-            continue
-        if gap not in _INSIDE_NAME and not after_dot:
-            break
-        if _is_capitalised(prose.words[i]):
-            end = i + 1
-        elif prose.words[i] not in _CONNECTORS or i - end >= 2:
-            break
-    return end
-
-
-def can_be_name(key: str) -> bool:
-    return len(key) > 1 and key not in STOP_WORDS and key not in _CALENDAR
-
-
-def is_connector(word: str) -> bool:
-    return word in _CONNECTORS
-
-
-def is_opener(key: str) -> bool:
-    return key in _OPENERS
-
-
 def without_parenthesis(title: str) -> str:
-    return _CLOSING_PARENTHESIS.sub("", title)
+    return _CLOSING_PARENTHESIS.sub("", title) if ")" in title else title
 
 
 def looks_inflected(key: str) -> bool:
@@ -237,14 +107,14 @@ def acronyms(text: str) -> Iterator[tuple[str, str]]:
             match[1], text[max(0, match.start() - _LOOK_BACK) : match.start()]
         ):
             yield match[1], words
-    for match in _BEFORE_ITS_WORDS.finditer(text):
+    for match in _BEFORE_ITS_WORDS.finditer(text) if _BEFORE_HINT.search(text) else ():
         if _spelled_out(match[1], match[2]) == match[2]:
             yield match[1], match[2]
 
 
 def acronyms_in_plural(text: str) -> list[str]:
     """Each without its ending: API for "APIs"."""
-    return _PLURAL.findall(text)
+    return _PLURAL.findall(text) if _PLURAL_HINT.search(text) else []
 
 
 def other_names(text: str) -> Iterator[tuple[str, str]]:
@@ -290,7 +160,10 @@ def names_in_opening(text: str) -> dict[str, str]:
     >>> list(names_in_opening("Ada King Lovelace (born 1815) wrote the first program."))
     ['ada king lovelace', 'ada lovelace']
     """
-    prose = Prose.of(text[:_OPENING_CHARACTERS])
+    opening = text[:_OPENING_CHARACTERS]
+    if opening[1:].islower() and not _OPENING_HINT.search(opening):
+        return {}
+    prose = Prose.of(opening)
     span = _defined(prose) or _leading_name(prose)
     if span is None:
         return {}
@@ -340,21 +213,28 @@ def _is_small(word: str) -> bool:
 # Entities that have a fixed shape: addresses, dates, ticket ids, and what a user describes.
 
 
-def _emails(text: str) -> Iterator[str]:
-    return (match[0].lower() for match in _EMAIL.finditer(text if "@" in text else ""))
+def _emails(text: str) -> list[str]:
+    return [match[0].lower() for match in _EMAIL.finditer(text)] if "@" in text else []
 
 
-def _urls(text: str) -> Iterator[str]:
+def _urls(text: str) -> list[str]:
     """Without the scheme and the fragment, in which links to one page differ."""
-    addresses = (
-        match[1].rstrip(".,;:!?*_/") for match in _URL.finditer(text if "://" in text else "")
-    )
-    return (address for address in addresses if not _PICTURE.search(address))
+    if "://" not in text:
+        return []
+    addresses = (match[1].rstrip(".,;:!?*_/") for match in _URL.finditer(text))
+    return [address for address in addresses if not _PICTURE.search(address)]
 
 
 def _dates(text: str) -> Iterator[str]:
     """As ISO 8601, so that all spellings meet. 01/02/2026 could be either of two days."""
-    for match in (m for pattern in _DATES if _YEAR.search(text) for m in pattern.finditer(text)):
+    matches = [*_ISO_DATE.finditer(text)] if _ISO_HINT.search(text) else []
+    months = [hint.start() for hint in _MONTH_HINT.finditer(text)]
+    for at in months:
+        match = _DAY_FIRST.search(text, at - len("21st of "), at + len("September., 2026 "))
+        if match and match.start("month") == at:
+            matches.append(match)
+    matches += filter(None, (_MONTH_FIRST.match(text, at) for at in months))
+    for match in matches if matches and _YEAR.search(text) else ():
         month = _MONTH_NUMBERS.get(match["month"][:3]) or int(match["month"])
         try:
             yield date(int(match["year"]), month, int(match["day"])).isoformat()
@@ -362,8 +242,13 @@ def _dates(text: str) -> Iterator[str]:
             continue
 
 
-def _tickets(text: str) -> Iterator[str]:
-    return (match[0] for match in _TICKET.finditer(text))
+def _tickets(text: str) -> list[str]:
+    return _TICKET.findall(text) if _TICKET_HINT.search(text) else []
+
+
+def may_hold_finds(text: str) -> bool:
+    """False if neither a built-in finder nor a definition of an alias can match."""
+    return not text.isascii() or _ANY_HINT.search(text) is not None
 
 
 BUILT_IN: dict[str, Finder] = {"email": _emails, "url": _urls, "date": _dates, "ticket": _tickets}

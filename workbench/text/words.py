@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable
 from functools import lru_cache
 from itertools import chain
+from typing import Any, TypeVar
 
 import regex
 import Stemmer
@@ -21,6 +22,10 @@ _WORD = regex.compile(
 )
 # The same words, three times faster, for text without marks or scripts beyond Latin.
 _LATIN_WORD = re.compile(r"([^\W_]+(?:(?<=[nN])['’][tT]\b|(?<=[^\W\d])(?:\+\+|#)(?!\w))?)")
+# And twice as fast again, where no word has such an ending.
+_LATIN = "".join(filter(str.isalnum, map(chr, range(0x300))))
+_PLAIN_WORD = re.compile(f"([{_LATIN}][{_LATIN}]*)")
+_ENDING_HINT = re.compile("['’+#](?:[tT+]|(?<=#))")
 _BEYOND_LATIN = re.compile("[^\0-\u02ff\u2000-\u206f]")
 _IS_UNSPACED = regex.compile(rf"[{_UNSPACED}]")
 _ACCENT = regex.compile("[\u0300-\u036f]")
@@ -37,6 +42,7 @@ _CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
 # Text in which each character beyond ASCII counts as a word of its own.
 _ASCII_OR_UNSPACED = re.compile("[\0-\x7f‘-‟、。「」ぁ-ゖァ-ー\u4e00-\u9fff！（），：；？]*")
 
+T = TypeVar("T")
 TokenCounter = Callable[[str], int]
 
 _SOFT_WRAP = re.compile(r"(?<=[^\n])\n(?=[ \t]*(?![-*+>|#]|\d+[.)] |```)\S)")
@@ -90,7 +96,9 @@ _stemmer_lock = threading.Lock()
 
 def split(text: str) -> tuple[list[str], list[str]]:
     """The words of a text as written, and the gap before each (plus the one after the last)."""
-    pattern = _WORD if _BEYOND_LATIN.search(text) else _LATIN_WORD
+    pattern: re.Pattern[str] | regex.Pattern[str] = _WORD
+    if text.isascii() or not _BEYOND_LATIN.search(text):
+        pattern = _LATIN_WORD if _ENDING_HINT.search(text) else _PLAIN_WORD
     parts = pattern.split(unicodedata.normalize("NFC", text))
     return parts[1::2], parts[::2]
 
@@ -204,9 +212,28 @@ def estimate_tokens(text: str, limit: float = math.inf) -> int:
     return max(by_length, len(_PIECE.findall(text)))
 
 
+class WordCache(dict[str, T]):
+    """The results of a function by word. Twice as fast to read as an `lru_cache`."""
+
+    def __init__(self, work: Callable[[str], T]) -> None:
+        self._work = work
+        _caches.append(self)
+
+    def __missing__(self, word: str) -> T:
+        if len(self) >= 1 << 18:
+            self.clear()
+        result = self[word] = self._work(word)
+        return result
+
+
+_caches: list[WordCache[Any]] = []
+
+
 def clear_word_caches() -> None:
     """Drop remembered spellings, so that none outlives the text that it came from."""
     fold.cache_clear()
+    for cache in _caches:
+        cache.clear()
     terms_of_word.cache_clear()
     _remembered_piece.cache_clear()
 

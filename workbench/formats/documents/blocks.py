@@ -13,7 +13,8 @@ from workbench.formats.chunking import Section
 from workbench.formats.file import File, document_of, options_of
 from workbench.graph.records import Name, Node
 from workbench.index.documents import WIKILINK
-from workbench.text.names import TITLE_SEPARATOR, can_be_name
+from workbench.text.names import TITLE_SEPARATOR
+from workbench.text.prose import can_be_name
 from workbench.text.words import key_of
 
 LONGEST_HEADING = 200
