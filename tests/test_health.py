@@ -6,7 +6,7 @@ from IPython.utils.capture import capture_output
 
 import workbench as wb
 from workbench.engine import index_of
-from workbench.recall.routes import routes_from
+from workbench.recall.routes import Graph, Ways, routes_from
 
 
 def remarks(health):
@@ -63,12 +63,9 @@ def test_isolated_passages_are_those_on_no_route(memory, switch):
         memory.link(*chance.sample(range(80), 2), directed=True)
         memory.group(chance.sample(range(80), 2), weight=chance.choice([0, 1]))
     with index_of(memory) as index:
-        hops = {
-            (node_id, index.nodes[target].id)
-            for node_id in index.slots
-            for route in routes_from(index, node_id, memory.settings)
-            for target in route.targets
-        }
+        graph = Graph(index, memory.settings)
+        ways = {i: Ways(routes_from(graph, graph.numbers([i]))) for i in index.slots}
+        hops = {(i, to) for i, w in ways.items() for to in graph.ids(w.targets[w.strengths > 0])}
         expected = index.slots.keys() - {end for a, b in hops if a != b for end in (a, b)}
     assert expected
     assert set(memory.health().isolated["id"]) == expected

@@ -20,7 +20,7 @@ from workbench.index.index import Index
 from workbench.index.live import LiveIndex
 from workbench.index.weights import HUB_MENTIONS
 from workbench.index.whole_graph import entity_frame
-from workbench.recall.routes import Graph
+from workbench.recall.routes import Graph, routes_from
 from workbench.recall.trace import Trace
 from workbench.settings import Settings
 
@@ -69,7 +69,7 @@ def find_isolated(index: Index, settings: Settings) -> pl.DataFrame:
     """The passages that no hop leaves or reaches."""
     slots = np.fromiter(index.nodes, np.int32)
     joined = set[int]()
-    for route in Graph(index, settings, most_offers=math.inf).routes(slots):
+    for route in routes_from(Graph(index, settings), slots, most_offers=math.inf):
         senders = slots[route.sender]
         if isinstance(route.sender, np.ndarray):
             joined.update(senders[np.broadcast_to(route.strength > 0, len(senders))].tolist())

@@ -27,7 +27,7 @@ _SLOW = 0.003
 _plain: list[Callable[..., Any]] = []
 _compiled: dict[Callable[..., Any], Callable[..., Any]] = {}
 _seconds = 0.0
-_is_wanted = False
+_was_slow = _is_wanted = False
 _compiler: "subprocess.Popen[bytes] | None" = None
 _lock = threading.Lock()
 
@@ -56,17 +56,19 @@ def kernel(function: Callable[P, T]) -> Callable[P, T]:
 @contextmanager
 def compiled_if_slow() -> Iterator[None]:
     """Around a recall. After a slow one, the kernels are compiled and a later one loads them."""
-    global _is_wanted, _compiler
-    if _is_wanted and (_is_cached() or (_compiler and _compiler.poll() == 0)):
+    global _is_wanted, _was_slow, _compiler
+    if _is_wanted and (_compiler is None or _compiler.poll() == 0):
         _is_wanted = False
-        load()
+        # numba refuses a NumPy that is newer than it, and a folder that it cannot write to.
+        with suppress(ImportError, RuntimeError):
+            load()
     before = _seconds
     yield
-    if _seconds - before > _SLOW and not _is_wanted:
-        _is_wanted = True
-        if not _is_cached():
-            with suppress(OSError):
-                _compiler = _start_compiler()
+    if _seconds - before > _SLOW and not _was_slow:
+        _was_slow = True
+        with suppress(OSError):
+            _compiler = None if _is_cached() else _start_compiler()
+            _is_wanted = True
 
 
 def load(*modules: str) -> None:

@@ -59,7 +59,7 @@ _BETWEEN_IDS = "\udcff"
 
 
 def _joined(ids: Objects) -> bytes:
-    ended = _BETWEEN_IDS.join([*(node_id or "" for node_id in ids.tolist()), ""])
+    ended = _BETWEEN_IDS.join([node_id or "" for node_id in [*ids.tolist(), ""]])
     return ended.encode(errors="surrogateescape")
 
 
@@ -226,8 +226,9 @@ class NodeTable(Mapping[int, Node]):
         ordered = scores[order]
         falls = ordered[1:] != ordered[:-1]
         if not falls.all():
+            # They are nearly in order, which makes the stable sort by far the faster.
             levels = np.append(0, falls.cumsum())
-            order = order[np.argsort(levels << 32 | self.ranks[slots[order]])]
+            order = order[(levels << 32 | self.ranks[slots[order]]).argsort(kind="stable")]
         return order
 
     def _take_slots(self, count: int) -> list[int]:

@@ -11,7 +11,7 @@ from workbench.dynamics import heat
 from workbench.errors import InvalidInputError, UnknownIdError
 from workbench.learning.learned_state import Ledger
 from workbench.recall.focus import anchors_of
-from workbench.recall.routes import Graph
+from workbench.recall.routes import Graph, routes_from
 
 _WORKING_MEMORY_SIZE = 3
 # Heat flows out of this many of the warmest nodes, each to this many of its closest neighbours.
@@ -37,7 +37,7 @@ def _closest(ledger: Ledger, node_id: str) -> Iterator[tuple[str, float]]:
     """A route to very many is no sign of closeness, and would cost as much."""
     nodes, weights = ledger.index.nodes, dict[str, float]()
     graph = Graph(ledger.index, ledger.settings)
-    for route in graph.routes(graph.numbers([node_id])):
+    for route in routes_from(graph, graph.numbers([node_id])):
         if route.rows is not None or len(route.targets) <= 4 * _NEIGHBOURS:
             strengths = np.broadcast_to(route.strength, len(route.targets))
             # Some of the strongest may run to the same node.

@@ -11,7 +11,7 @@ from workbench.index import whole_graph
 from workbench.index.bm25 import Floats, Slots
 from workbench.index.index import Index
 from workbench.index.nodes import distinct
-from workbench.recall.routes import Graph, Ways
+from workbench.recall.routes import Graph, Ways, routes_from
 from workbench.recall.run import RunState, Stage, checked_numbers
 from workbench.recall.seed import match_query
 from workbench.text.words import key_of
@@ -78,14 +78,14 @@ def anchors_of(index: Index, given: str) -> tuple[str, ...]:
 
 def _rings(run: RunState, anchors: Sequence[str]) -> list[Slots]:
     """The slots at each number of hops from the nearest anchor, as far as `focus_radius`."""
-    index, graph = run.index, Graph(run.index, run.settings, most_offers=0)
+    index, graph = run.index, Graph(run.index, run.settings)
     frontier = graph.numbers(anchors)
     rings = [distinct(frontier[frontier < index.slot_count])]
     frontier = graph.numbers(filter(run.allows, anchors))
     is_new = np.ones(index.slot_count, bool)
     is_new[rings[0]] = False
     while len(rings) <= run.settings.focus_radius and sum(map(len, rings)) < len(index.nodes):
-        routes = graph.routes(frontier)
+        routes = routes_from(graph, frontier, most_offers=0)
         ways = Ways(r for r in routes if r.via.kind != "entity" or r.strength >= _WEAKEST_NAME)
         ring = distinct(ways.targets[(ways.strengths > 0) & is_new[ways.targets]])
         rings.append(ring)

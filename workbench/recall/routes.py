@@ -1,9 +1,9 @@
 """Where one hop can lead: the index as a sparse graph over whole numbers."""
 
 import math
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,7 +27,7 @@ from workbench.settings import Settings
 # A group conducts less the larger it is, and all its members sending to all would be quadratic.
 _MOST_OFFERS = 50_000
 
-_STORED = Via("synapse", "")
+_STORED, _ABOUT, _MENTIONS = (Via("synapse", kind) for kind in ("", "about", "mentions"))
 
 
 class Route(NamedTuple):
@@ -92,13 +92,11 @@ class Crossings:
 class Graph:
     """A stored node's number is its slot. An entity gets one beyond the slots, when it is met."""
 
-    def __init__(self, index: Index, settings: Settings, most_offers: float = _MOST_OFFERS) -> None:
-        self.index, self.settings, self._most_offers = index, settings, most_offers
-        self.entities: dict[str, int] = {}
-        self._entity_ids: list[str] = []
-        self._names: dict[str, Entity] = {}
+    def __init__(self, index: Index, settings: Settings) -> None:
+        self.index, self.settings = index, settings
+        self.entities: list[str] = []
+        self._numbers: dict[str, int] = {}
         self._arrays: dict[int, tuple[Collection[int], Ints]] = {}
-        self._offers: defaultdict[tuple[int, float], int] = defaultdict(int)
 
     @property
     def size(self) -> int:
@@ -111,7 +109,7 @@ class Graph:
         stored, first = self.index.nodes.ids, self.index.slot_count
         if not self.entities:
             return stored[nodes]
-        named = (stored[n] if n < first else self._entity_ids[n - first] for n in nodes.tolist())
+        named = (stored[n] if n < first else self.entities[n - first] for n in nodes.tolist())
         return np.fromiter(named, object, len(nodes))
 
     def strongest(self, nodes: Ints, energies: Floats, count: int | None = None) -> Slots:
@@ -121,64 +119,8 @@ class Graph:
         order = np.lexsort((self.ids(nodes), -energies))
         return order[energies[order] > 0][:count]
 
-    def routes(self, senders: Ints) -> list[Route]:
-        """Under the guided rule, where a name is crossed within a hop.
-
-        Senders come strongest first. Of two equal offers from one sender the first counts, so the
-        order of its routes does not depend on slots.
-        """
-        settings, found = self.settings, list[Route]()
-        self._offers.clear()
-        if settings.use_synapses:
-            found += self.along_synapses(senders, partial(hop_factors, self.index, settings))
-            found += self._along_links(senders)
-        if settings.use_dialogue:
-            found += self._along_turns(senders)
-        if settings.use_entities:
-            found += self._through_entities(senders)
-        if settings.use_hyperedges:
-            found += self._through_hyperedges(senders)
-        return found
-
-    def along_synapses(
-        self,
-        senders: Ints,
-        factors_of: Callable[[Synapse], dict[str, float]],
-        *,
-        is_directed: bool = True,
-    ) -> Iterator[Route]:
-        """Plain ones come straight from the adjacency, but for those that a bond adds to."""
-        index = self.index
-        fan = index.synapses.fan(senders, is_directed=is_directed)
-        if len(fan.rows):
-            yield Route(fan.places, fan.others, fan.strengths, _STORED, rows=fan.rows)
-        node_ids = {place: index.nodes.ids[slot] for place, slot in self.marked(senders, IN_RECORD)}
-        for place, synapse in weights.taken_from(fan, index, node_ids, self.settings):
-            if synapse.conducts_from(node_ids[place]) or not is_directed:
-                factors = factors_of(synapse)
-                target = self.numbers([synapse.other_end(node_ids[place])])
-                strength = min(1.0, math.prod(factors.values()))
-                yield Route(place, target, strength, via_synapse(synapse), factors)
-
-    def marked(self, senders: Ints, marks: int) -> Iterable[tuple[int, int]]:
-        """The place and slot of each stored sender that has any of these marks."""
-        places = self._places(senders, marks)
-        return zip(places.tolist(), senders[places].tolist(), strict=True) if len(places) else ()
-
-    def naming(self, senders: Ints) -> Iterable[tuple[int, int]]:
-        """The same for those that may share a name with another passage."""
-        places = (senders < self.index.slot_count).nonzero()[0]
-        places = places[self.index.entities.may_link(senders[places].astype(np.intp))]
-        return zip(places.tolist(), senders[places].tolist(), strict=True)
-
-    def entities_among(self, senders: Ints) -> Iterator[tuple[int, Entity]]:
-        first = self.index.slot_count
-        for place in (senders >= first).nonzero()[0].tolist() if self.entities else ():
-            if entity := self.index.entity(self._entity_ids[senders[place] - first]):
-                yield place, entity
-
     def array(self, slots: Collection[int]) -> Ints:
-        """Made once for each group."""
+        """The same array each time for the same group."""
         if id(slots) not in self._arrays:
             self._arrays[id(slots)] = slots, np.fromiter(slots, np.int32, len(slots))
         return self._arrays[id(slots)][1]
@@ -186,105 +128,178 @@ class Graph:
     def _number(self, node_id: str) -> int:
         if (slot := self.index.slots.get(node_id)) is not None:
             return slot
-        if node_id not in self.entities:
-            self.entities[node_id] = self.size
-            self._entity_ids.append(node_id)
-        return self.entities[node_id]
+        if node_id not in self._numbers:
+            self._numbers[node_id] = self.size
+            self.entities.append(node_id)
+        return self._numbers[node_id]
 
-    def _places(self, senders: Ints, marks: int) -> Slots:
-        places = (self.index.nodes.marks.take(senders, mode="clip") & marks).nonzero()[0]
-        return places[senders[places] < self.index.slot_count] if self.entities else places
 
-    def _is_open(self, group: Collection[int] | Ints, strength: float) -> bool:
-        """Whether one more sender may cross it in this hop."""
-        made = self._offers[id(group), strength]
-        self._offers[id(group), strength] += len(group)
-        return strength > 0 and made <= self._most_offers
+class Senders:
+    """The nodes that fire in a hop. Marks say which have more than plain synapses to be read."""
 
-    def _along_links(self, senders: Ints) -> Iterator[Route]:
-        documents = self.index.documents
-        for place, slot in self.marked(senders, IN_DOCUMENT):
-            links = [(to, weights.link(len(to)), "link") for to in documents.links_from(slot)]
-            for sources, count in documents.links_to(slot):
-                links.append((sources, weights.backlink(count, len(sources)), "backlink"))
-            for group, strength, label in links:
-                if self._is_open(targets := self.array(group), strength):
-                    yield Route(place, targets, strength, Via("link", label))
+    def __init__(self, graph: Graph, nodes: Ints) -> None:
+        self.graph, self.index, self.settings = graph, graph.index, graph.settings
+        self.nodes, self._stored = nodes, (nodes < graph.index.slot_count).nonzero()[0]
+        self._slots = nodes[self._stored].astype(np.intp)
+        self._marks = graph.index.nodes.marks[self._slots]
+        self._any_marks = int(np.bitwise_or.reduce(self._marks))
 
-    def _along_turns(self, senders: Ints) -> Iterator[Route]:
-        if len(places := self._places(senders, IN_THREAD).astype(np.int32)):
-            for offset, strength in weights.TURNS.items():
-                found = self.index.threads.neighbours(senders[places], offset)
-                via = Via("turn", "later turn" if offset > 0 else "earlier turn")
-                yield Route(places[found >= 0], found[found >= 0], strength, via)
+    def marked(self, marks: int) -> Iterable[tuple[int, int]]:
+        """The place and slot of each that has any of these."""
+        return self._among(self._marks & marks) if self._any_marks & marks else ()
 
-    def _through_entities(self, senders: Ints) -> Iterator[Route]:
-        for place, slot in self.naming(senders):
-            for found in self.index.entities.of(slot):
-                if found.key not in self._names:
-                    self._names[found.key] = as_switched(self.index, found, self.settings)
-                entity = self._names[found.key]
-                if len(entity.mentions) > 1 and slot in entity.mentions:
-                    via = Via("entity", entity.mentions[slot], ids.entity_id(entity.key))
-                    for group, strength in self._beyond(entity, slot):
-                        if self._is_open(group, strength):
-                            yield Route(place, self.array(group), strength, via)
-        # An entity is a sender only as a start or a focus.
-        for place, entity in self.entities_among(senders):
-            if entity.about:
-                about = self.array(entity.about)
-                yield Route(place, about, weights.aboutness(entity), Via("synapse", "about"))
-            mentions = self.array(entity.mentions)
-            yield Route(place, mentions, weights.specificity(entity), Via("synapse", "mentions"))
+    def naming(self) -> Iterable[tuple[int, int]]:
+        """The same for those that may share a name with another passage."""
+        return self._among(self.index.entities.may_link(self._slots))
 
-    def _beyond(self, entity: Entity, slot: int) -> Iterator[tuple[Collection[int], float]]:
+    def turns(self) -> Ints | None:
+        """Their places, if there are any."""
+        if self._any_marks & IN_THREAD:
+            return self._stored[(self._marks & IN_THREAD) > 0].astype(np.int32)
+        return None
+
+    def entities(self) -> Iterator[tuple[int, Entity]]:
+        first = self.index.slot_count
+        for place in (self.nodes >= first).nonzero()[0].tolist() if self.graph.entities else ():
+            if entity := self.index.entity(self.graph.entities[self.nodes[place] - first]):
+                yield place, entity
+
+    def _among(self, chosen: NDArray[Any]) -> Iterable[tuple[int, int]]:
+        at = chosen.nonzero()[0]
+        return zip(self._stored[at].tolist(), self._slots[at].tolist(), strict=True)
+
+
+def routes_from(graph: Graph, nodes: Ints, most_offers: float = _MOST_OFFERS) -> list[Route]:
+    """Under the guided rule, where a name is crossed within a hop. `nodes` come strongest first.
+
+    Of two equal offers from one sender the first counts, so their order does not depend on slots.
+    """
+    senders, settings, found = Senders(graph, nodes), graph.settings, list[Route]()
+    if settings.use_synapses:
+        found += along_synapses(senders, partial(hop_factors, graph.index, settings))
+        found += _taken(_along_links(senders), most_offers)
+    if settings.use_dialogue:
+        found += _along_turns(senders)
+    if settings.use_entities:
+        found += _taken(chain(_through_entities(senders), _from_entities(senders)), most_offers)
+    if settings.use_hyperedges:
+        found += _taken(_through_hyperedges(senders), most_offers)
+    return found
+
+
+def along_synapses(
+    senders: Senders, factors_of: Callable[[Synapse], dict[str, float]], *, is_directed: bool = True
+) -> Iterator[Route]:
+    """Plain ones come straight from the adjacency, but for those that a bond adds to."""
+    index = senders.index
+    fan = index.synapses.fan(senders.nodes, is_directed=is_directed)
+    if len(fan.rows):
+        yield Route(fan.places, fan.others, fan.strengths, _STORED, rows=fan.rows)
+    ends = {place: index.nodes.ids[slot] for place, slot in senders.marked(IN_RECORD)}
+    for place, synapse in weights.taken_from(fan, index, ends, senders.settings) if ends else ():
+        if synapse.conducts_from(ends[place]) or not is_directed:
+            target = senders.graph.numbers([synapse.other_end(ends[place])])
+            factors = factors_of(synapse)
+            strength = min(1.0, math.prod(factors.values()))
+            yield Route(place, target, strength, via_synapse(synapse), factors)
+
+
+def _along_turns(senders: Senders) -> Iterator[Route]:
+    if (places := senders.turns()) is not None:
+        for offset, strength in weights.TURNS.items():
+            found = senders.index.threads.neighbours(senders.nodes[places], offset)
+            via = Via("turn", "later turn" if offset > 0 else "earlier turn")
+            yield Route(places[found >= 0], found[found >= 0], strength, via)
+
+
+class _Group(NamedTuple):
+    """A route that several senders may take."""
+
+    members: Ints
+    strength: float
+    via: Via
+    factors: Mapping[str, float] = NO_FACTORS
+
+
+def _taken(groups: Iterable[tuple[int, _Group]], most_offers: float) -> Iterator[Route]:
+    offers: dict[tuple[int, float], int] = {}
+    for place, group in groups:
+        key = id(group.members), group.strength
+        if group.strength > 0 and (made := offers.get(key, 0)) <= most_offers:
+            offers[key] = made + len(group.members)
+            yield Route(place, *group)
+
+
+def _along_links(senders: Senders) -> Iterator[tuple[int, _Group]]:
+    documents, array = senders.index.documents, senders.graph.array
+    for place, slot in senders.marked(IN_DOCUMENT):
+        for targets in documents.links_from(slot):
+            yield place, _Group(array(targets), weights.link(len(targets)), Via("link", "link"))
+        for sources, count in documents.links_to(slot):
+            strength = weights.backlink(count, len(sources))
+            yield place, _Group(array(sources), strength, Via("link", "backlink"))
+
+
+def _through_entities(senders: Senders) -> Iterator[tuple[int, _Group]]:
+    index, settings, array = senders.index, senders.settings, senders.graph.array
+    switched: dict[str, Entity] = {}
+    for place, slot in senders.naming():
+        for found in index.entities.of(slot):
+            if len(found.mentions) == 1:
+                continue
+            if (entity := switched.get(found.key)) is None:
+                entity = switched[found.key] = as_switched(index, found, settings)
+            about, mentions = entity.about, entity.mentions
+            if len(mentions) == 1 or slot not in mentions:
+                continue
+            via = Via("entity", mentions[slot], ids.entity_id(entity.key))
+            if about:
+                yield place, _Group(array(about), weights.mention_to_subject(entity), via)
+            if slot in about:
+                yield place, _Group(array(mentions), weights.subject_to_mention(entity), via)
+            elif settings.use_shared_mentions and (share := weights.mention_to_mention(entity)):
+                yield place, _Group(array(mentions), share, via)
+
+
+def _from_entities(senders: Senders) -> Iterator[tuple[int, _Group]]:
+    """An entity is a sender only as a start or a focus."""
+    array = senders.graph.array
+    for place, entity in senders.entities():
         if entity.about:
-            yield entity.about, weights.mention_to_subject(entity)
-        if slot in entity.about:
-            yield entity.mentions, weights.subject_to_mention(entity)
-        elif self.settings.use_shared_mentions:
-            yield entity.mentions, weights.mention_to_mention(entity)
-
-    def _through_hyperedges(self, senders: Ints) -> Iterator[Route]:
-        index = self.index
-        groups: list[tuple[int, Route | None]] = []
-        for place, slot in self.marked(senders, IN_RECORD):
-            for edge in weights.hyperedges(index, index.hyperedges.at(index.nodes.ids[slot])):
-                if weights.is_switched_on(edge, self.settings):
-                    members = index.once(edge.id, partial(self.numbers, edge.members))
-                    factors = {"learned_group": edge.strength} if edge.origin == "learned" else {}
-                    group = Route(0, members, edge.strength, via_hyperedge(edge), factors)
-                    groups.append((place, group))
-        for place, slot in self.marked(senders, IN_DOCUMENT):
-            if name := index.nodes[slot].document:
-                groups.append(
-                    (place, index.once(("document", name), partial(_document, index, name)))
-                )
-        if len(places := self._places(senders, IN_THREAD)):
-            firsts = index.threads.firsts(senders[places]).tolist()
-            threads = {
-                n: index.once(("thread", n), partial(_thread, index, n)) for n in set(firsts)
-            }
-            groups += zip(places.tolist(), map(threads.get, firsts), strict=True)
-        for place, route in groups:
-            if route and self._is_open(route.targets, float(route.strength)):
-                yield route._replace(sender=place)
+            yield place, _Group(array(entity.about), weights.aboutness(entity), _ABOUT)
+        yield place, _Group(array(entity.mentions), weights.specificity(entity), _MENTIONS)
 
 
-def _document(index: Index, name: str) -> Route | None:
+def _through_hyperedges(senders: Senders) -> Iterator[tuple[int, _Group]]:
+    index = senders.index
+    for place, slot in senders.marked(IN_RECORD):
+        for edge in weights.hyperedges(index, index.hyperedges.at(index.nodes.ids[slot])):
+            if weights.is_switched_on(edge, senders.settings):
+                members = index.once(edge.id, partial(senders.graph.numbers, edge.members))
+                factors = {"learned_group": edge.strength} if edge.origin == "learned" else {}
+                yield place, _Group(members, edge.strength, via_hyperedge(edge), factors)
+    for place, slot in senders.marked(IN_DOCUMENT):
+        name = index.nodes[slot].document
+        if group := name and index.once((_document, name), partial(_document, index, name)):
+            yield place, group
+    if (places := senders.turns()) is not None:
+        firsts = index.threads.firsts(senders.nodes[places]).tolist()
+        threads = {n: index.once((_thread, n), partial(_thread, index, n)) for n in set(firsts)}
+        groups = zip(places.tolist(), map(threads.get, firsts), strict=True)
+        yield from ((place, group) for place, group in groups if group)
+
+
+def _document(index: Index, name: str) -> _Group | None:
     edge = whole_graph.document_hyperedge(index, name)
     members = np.fromiter(index.documents.members[name], np.int32)
-    return edge and Route(0, members, edge.strength, via_hyperedge(edge))
+    return edge and _Group(members, edge.strength, via_hyperedge(edge))
 
 
-def _thread(index: Index, first: int) -> Route | None:
+def _thread(index: Index, first: int) -> _Group | None:
     """Without its record, which would sort the ids of a long thread after each new turn."""
     name = thread_of(index.nodes[first]) or ""
-    members, via = (
-        index.threads.members(name),
-        Via("hyperedge", name, ids.generated("thread", name)),
-    )
-    return Route(0, members, (len(members) - 1) ** -0.5, via) if len(members) > 1 else None
+    turns, via = index.threads.members(name), Via("hyperedge", name, ids.generated("thread", name))
+    return _Group(turns, (len(turns) - 1) ** -0.5, via) if len(turns) > 1 else None
 
 
 def as_switched(index: Index, entity: Entity, settings: Settings) -> Entity:

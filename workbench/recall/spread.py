@@ -7,12 +7,11 @@ from functools import partial
 import numpy as np
 
 from workbench.recall.results import Lit, Spread, Step, by_energy, steps_to
-from workbench.recall.rules.guided import spread_guided, within_width
+from workbench.recall.rules.guided import ROOM_FOR_COPIES, spread_guided, within_width
 from workbench.recall.rules.summing import spread_classic, spread_paper
 from workbench.recall.run import RunState, Stage, checked_numbers
 
 _RULES = {"classic": spread_classic, "paper": spread_paper}
-_ROOM_FOR_COPIES = 50
 
 
 def _spread(run: RunState) -> None:
@@ -28,7 +27,7 @@ def _first_to_fire(run: RunState) -> list[Step]:
     index, settings = run.index, run.settings
     if not (run.match or run.added or run.anchors):
         return []
-    slots, energies = run.best_matches(min(settings.width + _ROOM_FOR_COPIES, settings.max_lit))
+    slots, energies = run.best_matches(min(settings.width + ROOM_FOR_COPIES, settings.max_lit))
     count = within_width(run, slots)
     matches = map(Step, index.nodes.ids[slots[:count]].tolist(), energies.tolist())
     anchors = list(map(Step, run.entity_gain, run.entity_gain.values()))

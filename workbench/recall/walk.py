@@ -50,6 +50,7 @@ def _offers(
     strengths: NDArray[np.float64],
     shares: NDArray[np.float64],
     sent: NDArray[np.float64],
+    trust: NDArray[np.float64],
     steps: NDArray[np.int32],
     nodes: NDArray[np.int32],
     previous: NDArray[np.int32],
@@ -70,7 +71,7 @@ def _offers(
         if strengths[way] <= 0:
             continue
         sender, target = senders[way], targets[way]
-        merit = energy = sent[sender] * shares[way]
+        merit = energy = sent[sender] * shares[way] * trust[sender]
         step = steps[sender]
         while step and nodes[step] != target:
             step = previous[step]
@@ -132,21 +133,26 @@ class Walk:
         """Begin a hop from these steps. The ways to nodes that may take no part are shut."""
         run, ways, energies = self.run, Ways(routes), self.energies[senders]
         self._fired.append(senders)
-        self._ways, self._trust = ways, np.ones(len(senders))
+        self._ways, self.trust = ways, np.ones(len(senders))
         self.crossings = Crossings(ways.routes, run.index.synapses.blocks)
         if run.index.guards.trust:
             node_ids = self.graph.ids(self.nodes[senders])
-            self._trust[:] = list(map(partial(trust_share, run), node_ids, energies.tolist()))
-        self.sent = energies * self._trust * run.settings.decay
+            self.trust[:] = list(map(partial(trust_share, run), node_ids, energies.tolist()))
+        self.sent = energies * run.settings.decay
         if not run.allowed.is_everything:
             met = ((ways.strengths > 0) & (ways.targets < run.index.slot_count)).nonzero()[0]
             ways.strengths[met] *= run.allowed.at(ways.targets[met].astype(np.intp))
         return ways
 
-    def offers(self, shares: Floats, *, adds: bool) -> tuple[Ints, Ints, Floats]:
+    def offers(self, shares: Floats, *, adds: bool = False) -> tuple[Ints, Ints, Floats]:
         """Along the hop's first ways, which pass on these shares of what is sent."""
         ways, paths = self._ways, (self._fired[-1], self.nodes, self.previous)
-        sending = ways.senders, ways.targets, ways.strengths, shares, self.sent
+        sent, trust = self.sent, self.trust
+        if not adds:
+            # First, so that senders whom trust caps alike make offers that are exactly equal.
+            sent = self.energies[self._fired[-1]] * trust * self.run.settings.decay
+            trust = np.ones(len(trust))
+        sending = ways.senders, ways.targets, ways.strengths, shares, sent, trust
         return _offers(*sending, *paths, self.graph.size, adds)
 
     def light(self, offers: Offers, passing: Mask, faint: Mask, *, keeps_hop: bool = False) -> Ints:
@@ -211,7 +217,7 @@ class Walk:
             crossed=ways.crossed[places],
             crossings=self.crossings,
             strengths=ways.strengths[places],
-            factors={"trust": self._trust[senders], **offers.factors(chosen)},
+            factors={"trust": self.trust[senders], **offers.factors(chosen)},
         )
         self._steps.hops.append(hop)
         self.nodes = np.concatenate([self.nodes, nodes])

@@ -12,14 +12,15 @@ from workbench.errors import InvalidInputError
 from workbench.graph.records import Node
 from workbench.index.bm25 import Floats, Slots
 from workbench.index.synapses import Ints
-from workbench.recall.matching import Match
 from workbench.recall.results import Lit, Step, Via
-from workbench.recall.routes import Route, Ways
+from workbench.recall.routes import Route, Ways, routes_from
 from workbench.recall.run import RunState
 from workbench.recall.shared_words import shared_words
 from workbench.recall.walk import Offers, Walk
 from workbench.settings import Settings
 from workbench.text.words import major_terms
+
+ROOM_FOR_COPIES = 50
 
 _GATE_FLOOR = 0.5
 # A link that was only inferred from the text must earn more of its way.
@@ -50,42 +51,43 @@ def spread_guided(run: RunState, starts: list[Step], given: list[Step]) -> Lit:
 
 def within_width(run: RunState, slots: Slots | Ints) -> int:
     """How many of the first may fire. Copies share a place, or they would crowd out the rest."""
-    texts: set[int] = set()
-    for count, text in enumerate(run.index.nodes.text_keys[slots].tolist()):
-        if len(texts) == run.settings.width and text not in texts:
-            return count
-        texts.add(text)
-    return len(slots)
+    if len(slots) <= run.settings.width:
+        return len(slots)
+    texts: list[int] = run.index.nodes.text_keys[slots].tolist()
+    next_text = list(dict.fromkeys(texts))[run.settings.width :]
+    return texts.index(next_text[0]) if next_text else len(slots)
 
 
 def _next_to_fire(walk: Walk, lit: Ints) -> Ints:
     """A start fires again only with more energy than it began with."""
-    began = dict(zip(walk.nodes[walk.starts].tolist(), walk.energies[walk.starts], strict=True))
-    again = np.isin(walk.nodes[lit], walk.nodes[walk.starts]).nonzero()[0].tolist()
-    spent = [at for at in again if walk.energies[lit[at]] <= began[walk.nodes[lit[at]]]]
-    ordered = walk.strongest(np.delete(lit, spent) if spent else lit)
-    return ordered[: within_width(walk.run, walk.nodes[ordered])]
+    energies, again = walk.energies.copy(), walk.steps_at(walk.nodes[walk.starts])
+    energies[again[energies[again] <= energies[walk.starts]]] = 0.0
+    nodes, energies = walk.nodes[lit], energies[lit]
+    # All need sorting only where there are many copies.
+    for count in (walk.run.settings.width + ROOM_FOR_COPIES, None):
+        order = walk.graph.strongest(nodes, energies, count)
+        if (firing := within_width(walk.run, nodes[order])) != count:
+            break
+    return lit[order[:firing]]
 
 
 def _offers(walk: Walk, senders: Ints, hop: int, leads: dict[int, float]) -> Offers:
     """A way passes on strength x overlap x gate, and at most all. The first hop fills `leads`."""
     run, rule = walk.run, walk.run.settings.rule
-    routes = walk.graph.routes(walk.nodes[senders])
-    if run.match:
-        paths, asked = _paths(walk, senders), frozenset(major_terms(run.query or ""))
-        ways = walk.fire(senders, (*routes, *_along_shared_words(run, paths, asked)))
-        overlaps = _overlaps(ways)
-        gates, unmatched = _gates(run.match, run.settings, ways, paths, asked)
-        shares = np.minimum(1.0, ways.strengths * overlaps * gates)
-    else:
+    routes = routes_from(walk.graph, walk.nodes[senders])
+    if not run.match and not callable(rule):
         ways = walk.fire(senders, routes)
-        shares, overlaps = ways.strengths, np.broadcast_to(1.0, len(ways.targets))
-        gates = overlaps
+        return Offers(*walk.offers(ways.strengths), lambda chosen: {"gate": np.ones(len(chosen))})
+    paths, asked = _paths(walk, senders), frozenset(major_terms(run.query or ""))
+    ways = walk.fire(senders, (*routes, *_along_shared_words(run, paths, asked)))
+    overlaps, (gates, unmatched) = _overlaps(ways), _gates(run, ways, paths, asked)
     if callable(rule):
         shares = _shares_by(rule, walk, senders, ways, overlaps * gates, hop)
-    if run.match and hop == 1:
+    else:
+        shares = np.minimum(1.0, ways.strengths * overlaps * gates)
+    if hop == 1:
         leads |= _leads(walk, ways, shares, unmatched)
-    targets, places, energies = walk.offers(shares, adds=False)
+    targets, places, energies = walk.offers(shares)
 
     def factors(chosen: Slots) -> dict[str, Floats]:
         # Recorded as it acted: a gate that would lift the share above 1 is cut back.
@@ -120,7 +122,7 @@ def _roots(walk: Walk, steps: Ints) -> Slots:
 def _along_shared_words(run: RunState, paths: Slots, asked: Collection[str]) -> Iterator[Route]:
     """These links are many and weak, so only the first passage of a path follows them."""
     firsts = ((paths >= 0).sum(axis=1) == 1).nonzero()[0]
-    if len(firsts) and run.settings.use_entities:
+    if len(firsts) and run.match and run.settings.use_entities:
         senders, targets, strengths = shared_words(
             run.index, paths[firsts, -1], asked, run.settings
         )
@@ -147,11 +149,10 @@ def _overlaps(ways: Ways) -> Floats:
     return overlaps
 
 
-def _gates(
-    match: Match, settings: Settings, ways: Ways, paths: Slots, asked: frozenset[str]
-) -> tuple[Floats, Floats]:
+def _gates(run: RunState, ways: Ways, paths: Slots, asked: frozenset[str]) -> tuple[Floats, Floats]:
     """Each way's gate, and its target's score on the words of the query that the path lacks."""
-    if not settings.use_gate or not len(ways.targets):
+    match, settings = run.match, run.settings
+    if not (match and settings.use_gate and len(ways.targets)):
         return np.ones(len(ways.targets)), np.zeros(len(ways.targets))
 
     @cache
@@ -171,7 +172,7 @@ def _gates(
 
 def _leads(walk: Walk, ways: Ways, shares: Floats, unmatched: Floats) -> dict[int, float]:
     """For each start, by slot: the most that it passes on to words of the query that it lacks."""
-    energies, most = walk.sent[ways.senders] * shares, np.zeros(len(walk.starts))
+    energies, most = (walk.sent * walk.trust)[ways.senders] * shares, np.zeros(len(walk.starts))
     np.maximum.at(
         most, ways.senders, energies * unmatched * (energies >= walk.run.settings.threshold)
     )

@@ -17,7 +17,7 @@ from workbench.index.bm25 import Floats, Slots
 from workbench.index.index import IN_DOCUMENT, IN_RECORD, IN_THREAD
 from workbench.index.synapses import Ints
 from workbench.recall.results import Lit, Step, Via, via_hyperedge, via_synapse
-from workbench.recall.routes import Graph, Route, Ways, weight_factors
+from workbench.recall.routes import Route, Senders, Ways, along_synapses, weight_factors
 from workbench.recall.run import RunState
 from workbench.recall.walk import Mask, Offers, Walk
 
@@ -35,7 +35,7 @@ def spread_classic(run: RunState, starts: list[Step], given: list[Step]) -> Lit:
     frontier = walk.starts
     for hop in range(1, run.settings.depth + 1):
         strong = frontier[walk.energies[frontier] >= _CLASSIC_MIN_SENDER]
-        routes = list(_along_synapses(walk.graph, walk.nodes[strong], is_directed=False))
+        routes = list(_synapses(Senders(walk.graph, walk.nodes[strong]), is_directed=False))
         edges = [e for e in sorted(_hyperedges(walk, frontier), key=_ID) if e.id not in spent]
         # A hyperedge sends from its strongest member, which may have lit in an earlier hop.
         senders = np.append(frontier, walk.steps_at(walk.lit)) if edges else frontier
@@ -60,7 +60,7 @@ def spread_paper(run: RunState, starts: list[Step], given: list[Step]) -> Lit:
     for _ in range(run.settings.depth):
         by_id = walk.lit[walk.graph.strongest(walk.lit, np.ones(len(walk.lit)))]
         senders = walk.steps_at(by_id)
-        routes = list(_along_synapses(walk.graph, by_id, is_directed=True))
+        routes = list(_synapses(Senders(walk.graph, by_id), is_directed=True))
         # The paper has no equation for a hyperedge. It is one input, from its strongest member.
         for edge, members, active in _active(walk, senders, _hyperedges(walk, senders), 0.0):
             routes += _within(walk, senders, edge, members, active, _named(edge, edge.strength))
@@ -82,7 +82,7 @@ def _squashed(
 
     def factors(chosen: Slots) -> dict[str, Floats]:
         at, whole = places[chosen], inputs[chosen]
-        own = walk.sent[ways.senders[at]] * ways.strengths[at]
+        own = walk.sent[ways.senders[at]] * ways.strengths[at] * walk.trust[ways.senders[at]]
         return {"other inputs": _ratio(whole, own), "squash": _ratio(energies[chosen], whole)}
 
     return Offers(targets, places, energies, factors)
@@ -93,29 +93,29 @@ def _ratio(after: Floats, before: Floats) -> Floats:
     return ratios
 
 
-def _along_synapses(graph: Graph, senders: Ints, *, is_directed: bool) -> Iterator[Route]:
+def _synapses(senders: Senders, *, is_directed: bool) -> Iterator[Route]:
     """Those that follow from the passages, and the stored ones."""
-    index, settings = graph.index, graph.settings
-    for place, slot in graph.marked(senders, IN_DOCUMENT | IN_THREAD):
+    graph, index, settings = senders.graph, senders.index, senders.settings
+    for place, slot in senders.marked(IN_DOCUMENT | IN_THREAD):
         for synapse in whole_graph.passages_joined_to(index, slot):
             if getattr(settings, _SWITCH_OF_KIND[synapse.kind]):
                 target = graph.numbers([synapse.other_end(index.nodes.ids[slot])])
                 yield Route(place, target, synapse.weight, via_synapse(synapse))
     if settings.use_entities:
-        yield from _along_mentions(graph, senders)
+        yield from _mentions(senders)
     if settings.use_synapses:
-        yield from graph.along_synapses(senders, weight_factors, is_directed=is_directed)
+        yield from along_synapses(senders, weight_factors, is_directed=is_directed)
 
 
-def _along_mentions(graph: Graph, senders: Ints) -> Iterator[Route]:
-    index = graph.index
-    for place, slot in graph.naming(senders):
+def _mentions(senders: Senders) -> Iterator[Route]:
+    graph, index = senders.graph, senders.index
+    for place, slot in senders.naming():
         for entity in index.entities.of(slot):
             if len(entity.mentions) > 1:
                 synapse = whole_graph.mention(index, slot, entity)
                 target = graph.numbers([synapse.target])
                 yield Route(place, target, synapse.weight, via_synapse(synapse))
-    for place, entity in graph.entities_among(senders):
+    for place, entity in senders.entities():
         others = [slot for slot in entity.mentions if slot not in entity.about]
         for kind, group, weigh in (
             ("about", entity.about, weights.aboutness),
@@ -128,15 +128,12 @@ def _along_mentions(graph: Graph, senders: Ints) -> Iterator[Route]:
                 )
 
 
-def _hyperedges(walk: Walk, senders: Ints) -> list[Hyperedge]:
-    graph, nodes = walk.graph, walk.nodes[senders]
-    if not graph.settings.use_hyperedges:
+def _hyperedges(walk: Walk, steps: Ints) -> list[Hyperedge]:
+    graph, senders = walk.graph, Senders(walk.graph, walk.nodes[steps])
+    grouped = (*senders.marked(IN_DOCUMENT | IN_RECORD | IN_THREAD), *senders.entities())
+    if not grouped or not graph.settings.use_hyperedges:
         return []
-    grouped = (
-        *graph.marked(nodes, IN_DOCUMENT | IN_RECORD | IN_THREAD),
-        *graph.entities_among(nodes),
-    )
-    node_ids = graph.ids(nodes[[place for place, _ in grouped]])
+    node_ids = graph.ids(senders.nodes[sorted(place for place, _ in grouped)])
     found = {edge.id: edge for i in node_ids for edge in whole_graph.hyperedges_at(graph.index, i)}
     return [edge for edge in found.values() if weights.is_switched_on(edge, graph.settings)]
 
@@ -192,12 +189,11 @@ def _with_groups(
     groups: list[tuple[Route, float]],
 ) -> tuple[Ints, Ints, Floats]:
     """A hyperedge's offer does not add. It replaces a weaker input, even at a node that is lit."""
-    levels = [
-        math.prod(route.factors.values(), start=walk.sent[route.sender])
-        * mean
-        / walk.energies[senders[route.sender]]
-        for route, mean in groups
-    ]
+    levels = []
+    for route, mean in groups:
+        (weight, salience), at = route.factors.values(), route.sender
+        offer = walk.sent[at] * weight * walk.trust[at] * salience
+        levels.append(offer * mean / walk.energies[senders[at]])
     inputs = np.repeat(levels, [len(route.targets) for route, _ in groups])
     places = np.arange(len(ways.targets) - len(inputs), len(ways.targets), dtype=np.int32)
     is_open = ways.strengths[places] > 0
