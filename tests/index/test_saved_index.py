@@ -417,8 +417,6 @@ def test_a_build_in_parts_equals_one_at_once(store, monkeypatch):
             expected = state_of(at_once)
         monkeypatch.setattr("workbench.index.index._NODES_AT_ONCE", 2)
         with memory.fork() as in_parts:
-            with index_of(in_parts) as index:
-                assert not index.nodes.records.nodes.any()
             assert state_of(in_parts) == expected
 
 

@@ -132,13 +132,13 @@ class Index:
             self.entities.change_rules(Rules(self._entity_rules.values()), self.nodes)
         # By rising key, so that a node goes before another comes under its id.
         keys = sorted(changes.nodes)
-        self.nodes.records.keeps_nodes = len(keys) <= _NODES_AT_ONCE
         for start in range(0, len(keys), _NODES_AT_ONCE):
             part = keys[start : start + _NODES_AT_ONCE]
             self._change_nodes({key: changes.nodes[key] for key in part})
+            if len(keys) > _NODES_AT_ONCE:
+                self.nodes.release()
         if changes.nodes or changes.entity_rules:
             self.entities.read(self.nodes, self.terms)
-        self.nodes.records.keeps_nodes = True
         self._add_vectors(changes.vectors)
         self.synapses.apply(changes)
         self.hyperedges.update(changes.hyperedges)

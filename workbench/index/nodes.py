@@ -30,15 +30,12 @@ class Records:
         self, nodes: Objects, rows: Objects, blobs: Blobs, slots: Slots | None = None
     ) -> None:
         self.nodes, self.rows, self._blobs, self._slots = nodes, rows, blobs, slots
-        self.keeps_nodes = True
 
     def __getitem__(self, place: int) -> Node:
         node: Node | None = self.nodes[place]
         if node is None:
             slot = place if self._slots is None else self._slots[place]
-            node = node_in(self.rows[place] or self._blobs[slot])
-            if self.keeps_nodes:
-                self.nodes[place] = node
+            node = self.nodes[place] = node_in(self.rows[place] or self._blobs[slot])
         return node
 
     def at(self, slots: Slots) -> "Records":
@@ -185,8 +182,7 @@ class NodeTable(Mapping[int, Node]):
             slots[new] = taken = self._take_slots(len(new))
             self.slots.add(taken, [nodes[place].id for place in new.tolist()])
             self._slot_of_key[keys], self.keys_by_slot[slots], self._ranks = slots + 1, keys, None
-        kept = np.fromiter(nodes, object, count) if self.records.keeps_nodes else None
-        self.records.nodes[slots] = kept
+        self.records.nodes[slots] = np.fromiter(nodes, object, count)
         self.records.rows[slots] = np.fromiter(rows.values(), object, count)
         self.text_keys[slots] = np.fromiter(map(_text_key, nodes), np.uint64, count)
         return dict(zip(slots.tolist(), nodes, strict=True))
@@ -197,6 +193,10 @@ class NodeTable(Mapping[int, Node]):
         self._slot_of_key[self.keys_by_slot[slots]] = 0
         self.records.nodes[slots], self.records.rows[slots] = None, b""
         self.marks[slots] = self.text_keys[slots] = self.keys_by_slot[slots] = 0
+
+    def release(self) -> None:
+        """Let go of the `Node` objects. Each is made again when it is next asked for."""
+        self.records.nodes.fill(None)
 
     @property
     def ranks(self) -> NDArray[np.int32]:
