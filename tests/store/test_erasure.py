@@ -94,7 +94,7 @@ def test_nothing_is_left_in_ram(tmp_path):
         memory.link("kept", "doomed", kind="doomed kind")
         memory.group(["kept", "doomed"], label="doomed group")
         assert memory.recall("Who is doomed?").ids
-        roots = memory, words.fold, words.terms_of_word
+        roots = memory, words.fold, words.terms_of_word, words._remembered_piece
         assert b"doomed smith" in held_by(*roots)
         assert DOOMED_VECTOR in held_by(*roots)
 
@@ -103,7 +103,7 @@ def test_nothing_is_left_in_ram(tmp_path):
         left = held_by(*roots)
         assert b"doom" not in left
         assert DOOMED_VECTOR not in left
-        assert b"kiln" in left
+        assert b"mara" in left
 
 
 def test_vectors_leave_the_disk_cache(tmp_path, private_cache):

@@ -2,13 +2,12 @@
 
 import json
 import operator
-from array import array
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, MutableMapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -230,15 +229,13 @@ def records_of(table: Table[Any]) -> Codec[Any]:
 
 PLAIN = as_json()
 SET = as_json(list, set)
-TUPLE_SET = as_json(list, lambda items: set(map(tuple, items)))
 COUNTER = as_json(lambda counts: list(counts.items()), lambda items: Counter(dict(items)))
 
 PART = Form(freeze, thaw)
 ARRAY = Form(lambda values: {"": values}, lambda arrays, _: arrays[""])
-INTS = whole(Codec(bytes, lambda data: array("i", data)))
 
 
-# Counters, multimaps and sets. No empty entry stays, to keep a forgotten word alive.
+# Counters and multimaps. No empty entry stays, to keep a forgotten word alive.
 
 
 def count_down(counts: MutableMapping[K, int], key: K) -> None:
@@ -251,23 +248,3 @@ def discard(groups: MutableMapping[K, set[V]], key: K, value: V) -> None:
     groups[key].discard(value)
     if not groups[key]:
         del groups[key]
-
-
-class SlotSet:
-    """A byte per slot."""
-
-    FROZEN: ClassVar = {"_holds": whole(Codec[bytearray](bytes, bytearray))}
-
-    def __init__(self) -> None:
-        self._holds = bytearray()
-
-    def __contains__(self, slot: int) -> bool:
-        return slot < len(self._holds) and bool(self._holds[slot])
-
-    def add(self, slot: int) -> None:
-        self._holds.extend(bytes(max(0, slot + 1 - len(self._holds))))
-        self._holds[slot] = True
-
-    def discard(self, slot: int) -> None:
-        if slot in self:
-            self._holds[slot] = False

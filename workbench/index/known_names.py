@@ -70,10 +70,8 @@ class KnownNames:
 
     def inside_words(self, prose: Prose) -> Iterator[str]:
         """The longest names without overlap, for scripts that do not mark where a word ends."""
-        text, entry_of = (
-            " ".join(prose.keys) if self._in_characters else "",
-            self._in_characters.get,
-        )
+        entry_of = self._in_characters.get
+        text = " ".join(prose.keys) if self._in_characters else ""
         start = len(text) if text.isascii() or not is_unspaced(text) else 0
         while start < len(text):
             lengths = entry_of(text[start : start + 2], [])[_LENGTHS:]

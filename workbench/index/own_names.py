@@ -129,8 +129,12 @@ def declarations_of(node: Node, rules: Rules) -> Declarations | None:
             found.alias(
                 key, key_of(without_parenthesis((node.title or "").split(TITLE_SEPARATOR)[0]))
             )
-    if not may_hold_finds:
-        return found
+    if may_hold_finds:
+        _add_finds(found, node, rules)
+    return found
+
+
+def _add_finds(found: Declarations, node: Node, rules: Rules) -> None:
     for kind, find in rules.finders.items():
         for spelling in find(_text_for(kind, node)):
             found.mention(spelling, kind)
@@ -142,7 +146,6 @@ def declarations_of(node: Node, rules: Rules) -> Declarations | None:
     for rule, define in (("acronym", names.acronyms), ("alias", names.other_names)):
         for alias, spelling in define(node.text) if rule in rules.built_in else ():
             found.alias(found.mention(alias), found.mention(spelling, is_phrase=True))
-    return found
 
 
 def declaring_otherwise(nodes: Mapping[int, Node], old: Rules, new: Rules) -> list[int]:

@@ -66,7 +66,10 @@ def _shape_of_word(word: str) -> int:
 
 
 def _shape_of_gap(gap: str) -> int:
-    """Within a name: " ". A dot: "." alone, ":" before a space, ";" before more. Else "!" or ","."""
+    """A space for what may stand within a name. A line break stays one. Else:
+
+    .  a dot alone    :  a dot and a space    ;  a dot and more    !  another break    ,  the rest
+    """
     if gap in (" ", "\u00a0", "-", "'", "’", " & ", "&"):
         return ord(" ")
     if gap in (".", "\n"):
