@@ -18,6 +18,7 @@ from workbench.index.bm25 import Floats, Slots
 from workbench.index.dialogue import thread_of
 from workbench.index.entities import Entity
 from workbench.index.index import IN_DOCUMENT, IN_RECORD, IN_THREAD, Index
+from workbench.index.mention_table import Mentions
 from workbench.index.nodes import Objects
 from workbench.index.synapses import Blocks, Ints
 from workbench.recall.results import NO_FACTORS, Via, via_hyperedge, via_synapse
@@ -122,7 +123,8 @@ class Graph:
     def array(self, slots: Collection[int]) -> Ints:
         """The same array each time for the same group."""
         if id(slots) not in self._arrays:
-            self._arrays[id(slots)] = slots, np.fromiter(slots, np.int32, len(slots))
+            found = slots.slots if isinstance(slots, Mentions) else list(slots)
+            self._arrays[id(slots)] = slots, np.array(found, np.int32)
         return self._arrays[id(slots)][1]
 
     def _number(self, node_id: str) -> int:
@@ -245,17 +247,17 @@ def _through_entities(senders: Senders) -> Iterator[tuple[int, _Group]]:
     switched: dict[str, Entity] = {}
     for place, slot in senders.naming():
         for found in index.entities.of(slot):
-            if len(found.mentions) == 1:
-                continue
             if (entity := switched.get(found.key)) is None:
                 entity = switched[found.key] = as_switched(index, found, settings)
             about, mentions = entity.about, entity.mentions
-            if len(mentions) == 1 or slot not in mentions:
+            count, has_subject = len(mentions), bool(about)
+            is_idle = count == 1 or (count >= weights.HUB_MENTIONS and not has_subject)
+            if is_idle or (spelling := mentions.get(slot)) is None:
                 continue
-            via = Via("entity", mentions[slot], ids.entity_id(entity.key))
-            if about:
+            via = Via("entity", spelling, ids.entity_id(entity.key))
+            if has_subject:
                 yield place, _Group(array(about), weights.mention_to_subject(entity), via)
-            if slot in about:
+            if has_subject and slot in about:
                 yield place, _Group(array(mentions), weights.subject_to_mention(entity), via)
             elif settings.use_shared_mentions and (share := weights.mention_to_mention(entity)):
                 yield place, _Group(array(mentions), share, via)

@@ -116,7 +116,7 @@ def _mentions(senders: Senders) -> Iterator[Route]:
                 target = graph.numbers([synapse.target])
                 yield Route(place, target, synapse.weight, via_synapse(synapse))
     for place, entity in senders.entities():
-        others = [slot for slot in entity.mentions if slot not in entity.about]
+        others = entity.mentions.where(~np.isin(entity.mentions.slots, entity.about.slots))
         for kind, group, weigh in (
             ("about", entity.about, weights.aboutness),
             ("mentions", others, weights.specificity),
