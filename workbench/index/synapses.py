@@ -184,10 +184,15 @@ def _entries(columns: Arrays) -> Arrays:
     rows, owners = by_id[places >> 1], ends[places]
     is_shut = columns["directed"][rows] & (places & 1).astype(bool)
     starts = np.diff(owners, prepend=-1).nonzero()[0]
+    others = ends[places ^ 1]
+    # A large build needs most memory here.
+    del places, ends, by_id
+    strengths = np.minimum(columns["weight"], 1.0)[rows]
+    strengths[is_shut] = 0.0
     return {
         "rows": rows,
-        "others": ends[places ^ 1],
-        "strengths": np.where(is_shut, 0.0, np.minimum(columns["weight"][rows], 1.0)),
+        "others": others,
+        "strengths": strengths,
         "owners": owners[starts],
         "starts": np.append(starts, len(owners)),
     }
