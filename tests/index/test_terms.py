@@ -8,12 +8,16 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
+import workbench as wb
+from workbench.engine import index_of
+from workbench.evaluation.speed.synthetic import synthetic_corpus
 from workbench.graph.records import Node
 from workbench.index import bm25
 from workbench.index.arrays import freeze, thaw
 from workbench.index.bm25 import TermIndex, searchable_text
 from workbench.index.ragged import hashes_of
 from workbench.index.subjects import SubjectIndex
+from workbench.recall.shared_words import shared_words
 from workbench.text.words import count_terms, major_terms, pieces_of, read_piece
 
 WORDS = (
@@ -121,3 +125,21 @@ def test_scores_are_the_same_from_a_table_and_by_search(monkeypatch):
     assert np.array_equal(terms.bm25(asked).at(slots), tabled)
     assert tabled.sum(axis=0) == pytest.approx(terms.bm25(asked).totals(502)[slots])
     assert tabled.any()
+
+
+def test_links_by_shared_words_do_not_depend_on_the_order_of_arrival():
+    corpus = synthetic_corpus(800, "hubs")
+    pairs = enumerate(zip(corpus.titles, corpus.texts, strict=True))
+    records = [{"id": f"p{n}", "title": title, "text": text} for n, (title, text) in pairs]
+
+    def links(records):
+        with wb.Memory(embedder=None) as memory:
+            memory.ingest(records)
+            with index_of(memory) as index:
+                slots = np.array([index.slots[f"p{n}"] for n in range(20)])
+                senders, targets, strengths = shared_words(index, slots, [], wb.Settings())
+                return set(zip(senders, index.nodes.ids[targets], strengths, strict=True))
+
+    forwards = links(records)
+    assert len(forwards) > 100
+    assert links(records[::-1]) == forwards

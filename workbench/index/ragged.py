@@ -37,7 +37,7 @@ class Ragged:
     def empty(cls, dtype: DTypeLike = np.int32) -> "Ragged":
         return cls(np.zeros(0, np.int32), np.zeros(0, dtype))
 
-    def __getitem__(self, row: int) -> Ints:
+    def __getitem__(self, row: int) -> NDArray[Any]:
         """A view, which holds until the next change."""
         start = self.starts.item(row)
         return self.values[start : start + self.sizes.item(row)]
@@ -99,7 +99,7 @@ class Ragged:
         for offset, byte in enumerate(part[1:], 1):
             places = places[values[places + offset] == byte]
         ends = self.starts + self.sizes
-        return (places.searchsorted(self.starts) < places.searchsorted(ends)).nonzero()[0]
+        return np.flatnonzero(places.searchsorted(self.starts) < places.searchsorted(ends))
 
     def arrays(self) -> Arrays:
         # In parts, as the places of the values take more memory than the values.
@@ -139,7 +139,7 @@ class Vocabulary:
         place = self._hashes.searchsorted(np.uint64(hashed))
         return int(self._numbers.item(place)) if self._hashes.item(place) == hashed else -1
 
-    def numbers(self, strings: Collection[str]) -> Ints:
+    def numbers(self, strings: Collection[str]) -> NDArray[np.int32]:
         return self._find(hashes_of(strings))
 
     def add(self, strings: Collection[str]) -> Ints:
@@ -161,7 +161,7 @@ class Vocabulary:
             self._free = np.append(self._free, self._numbers[~is_kept])
             self._hashes, self._numbers = self._hashes[is_kept], self._numbers[is_kept]
 
-    def _find(self, hashes: NDArray[np.uint64]) -> Ints:
+    def _find(self, hashes: NDArray[np.uint64]) -> NDArray[np.int32]:
         places = self._hashes.searchsorted(hashes)
         return np.where(self._hashes[places] == hashes, self._numbers[places], -1)
 
@@ -195,6 +195,6 @@ def with_room(values: NDArray[Any], length: int) -> NDArray[Any]:
 
 
 def _ranges(starts: Ints, sizes: Ints) -> Ints:
-    places = (starts + sizes - sizes.cumsum()).repeat(sizes)
+    places: Ints = (starts + sizes - sizes.cumsum()).repeat(sizes)
     places += np.arange(len(places))
     return places

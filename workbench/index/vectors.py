@@ -380,7 +380,8 @@ class VectorIndex:
         votes, live = self._trained_codes().vote(query, self._used), self._live
         if is_open is not None:
             present = np.packbits(np.append(is_open, np.zeros(-self._used % 64, bool)))
-            votes, live = Votes(votes.digits, present.view(np.uint64)), np.count_nonzero(is_open)
+            votes = Votes(votes.digits, present.view(np.uint64))
+            live = int(np.count_nonzero(is_open))
         length = max(4 * count, live // 500, 500)
         long_enough = max(4 * length, live // 64)
         dots = np.zeros(0, np.float32)

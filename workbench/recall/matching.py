@@ -49,7 +49,7 @@ class Allowed:
         step = np.int8((_OPEN if is_sure else _UNTESTED) - _SHUT)
         allowed._states = may_pass.view(np.int8) * step + np.int8(_SHUT)
         allowed._where = None if is_sure else where
-        is_many = index.vectors.is_approximate_among(np.count_nonzero(may_pass))
+        is_many = index.vectors.is_approximate_among(int(np.count_nonzero(may_pass)))
         allowed.is_narrow = callable(where.spec) or not is_many
         return allowed
 
@@ -100,7 +100,7 @@ class Allowed:
         wanted, places = count, (self._states[slots] != _SHUT).nonzero()[0]
         while True:
             best = places[self._nodes.strongest(slots[places], scores[places], wanted)]
-            kept = best[self.at(slots[best])]
+            kept: Slots = best[self.at(slots[best])]
             if len(kept) >= count or len(best) < wanted:
                 return kept[:count]
             wanted = 8 * wanted + 8

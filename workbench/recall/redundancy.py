@@ -24,24 +24,33 @@ class Copies:
     def __init__(self, run: RunState) -> None:
         self._run = run
         self._wordings: dict[str, str] = {}
+        # By title. What they state is read only once another passage has that title too.
+        self._unread: dict[str | None, list[Node]] = {}
         self._selected: dict[Hashable, list[tuple[Node, set[str], PassedOver]]] = {}
 
     def note(self, pick: str) -> None:
         node = self._run.node(pick)
-        entry = node, set(opponents(self._run.index, pick)), PassedOver("redundant", pick, 1.0)
-        fact = self._fact(node)
-        for file in (node.file, _ANY_FILE):
-            self._selected.setdefault((fact, file), []).append(entry)
+        self._unread.setdefault(node.title, []).append(node)
 
     def as_copy(self, pick: str) -> PassedOver | None:
         """January's "Rent, 900" is not February's, but a long passage in two files was copied."""
         node = self._run.node(pick)
+        if (unread := self._unread.get(node.title)) is None:
+            return None
+        while unread:
+            self._read(unread.pop(0))
         is_copied = len(node.text) >= _SHORT and all(name.role != "cell" for name in node.names)
         key = self._fact(node), _ANY_FILE if is_copied else node.file
         for original, against, verdict in self._selected.get(key, ()):
             if node.metadata == original.metadata and pick not in against:
                 return verdict
         return None
+
+    def _read(self, node: Node) -> None:
+        fact, against = self._fact(node), set(opponents(self._run.index, node.id))
+        entry = node, against, PassedOver("redundant", node.id, 1.0)
+        for file in (node.file, _ANY_FILE):
+            self._selected.setdefault((fact, file), []).append(entry)
 
     def _fact(self, node: Node) -> Hashable:
         if (wording := self._wordings.get(node.text)) is None:

@@ -59,8 +59,10 @@ class _Selection:
             if skip := self._as_doubtful(pick) or (copies and copies.as_copy(pick)):
                 run.passed_over[pick] = skip
             elif self._take(pick):
-                for tracker in filter(None, (copies, variety)):
-                    tracker.note(pick)
+                if copies:
+                    copies.note(pick)
+                if variety:
+                    variety.note(pick)
         if variety:
             run.passed_over |= variety.outdone()
 
