@@ -2,11 +2,17 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 READY := $(VENV)/.installed
+LAB := $(VENV)/.installed-for-lab
 STAGE := build/lint
+INSTALL := $(BIN)/python -m pip install --constraint constraints.txt
+# On Linux, PyTorch brings several GB of CUDA. No notebook needs it, so without an NVIDIA GPU
+# `make lab` leaves it out.
+NVIDIA := $(wildcard /proc/driver/nvidia /dev/nvidiactl /usr/lib/wsl/lib/libcuda.so.1)
+HAS_NO_USE_FOR_CUDA := $(if $(NVIDIA),,$(filter Linux,$(shell uname -s)))
 
 .PHONY: lab test quick lint eval eval-learning notebooks
 
-lab: $(READY)
+lab: $(if $(HAS_NO_USE_FOR_CUDA),$(LAB),$(READY))
 	$(BIN)/jupyter lab notebooks/01-quick-start.ipynb $(if $(filter 0,$(shell id -u)),--allow-root) $(ARGS)
 
 # A notebook's cells must share a process, and PyTorch would give each process every core.
@@ -38,5 +44,12 @@ notebooks: $(READY)
 
 $(READY): pyproject.toml constraints.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --constraint constraints.txt --editable ".[dev]"
+	$(INSTALL) --editable ".[dev]"
+	touch $@ $(LAB)
+
+$(LAB): pyproject.toml constraints.txt
+	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
+	$(BIN)/python scripts/lab_requirements.py > $(VENV)/lab-requirements.txt
+	$(INSTALL) --no-warn-conflicts --requirement $(VENV)/lab-requirements.txt
+	$(INSTALL) --no-deps --editable .
 	touch $@
