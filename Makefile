@@ -13,7 +13,9 @@ HAS_NO_USE_FOR_CUDA := $(if $(NVIDIA),,$(filter Linux,$(shell uname -s)))
 .PHONY: lab test quick lint eval eval-learning notebooks
 
 lab: $(if $(HAS_NO_USE_FOR_CUDA),$(LAB),$(READY))
-	$(BIN)/jupyter lab notebooks/01-quick-start.ipynb $(if $(filter 0,$(shell id -u)),--allow-root) $(ARGS)
+	$(BIN)/jupyter lab notebooks/01-quick-start.ipynb \
+		--ServerApp.kernel_websocket_connection_class=workbench.cli.websocket.Connection \
+		$(if $(filter 0,$(shell id -u)),--allow-root) $(ARGS)
 
 # A notebook's cells must share a process, and PyTorch would give each process every core.
 test: $(READY)

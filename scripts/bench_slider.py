@@ -19,6 +19,7 @@ MOVES_PER_SLIDER = 4
 
 _SETUP = """
 import workbench as wb
+from workbench.evaluation.benchmark import corpora_of
 benchmark = wb.load_benchmark({name!r})
 memory = wb.Memory()
 memory.ingest(corpora_of(benchmark)[0].passages, progress=False)

@@ -129,7 +129,8 @@ class SceneMaker:
             if opened.path:
                 trace_picture.add_path(picture, outcome, index, opened.path)
             arrivals = (outcome.spread.arrivals.get(mark_id) for mark_id in picture.marks)
-            crossed = {step.via.id for step in arrivals if step and step.via}
+            vias = (step.via for step in arrivals if step and step.via)
+            crossed = {via.id for via in vias if via.kind == "hyperedge"}
         chosen = [i for i in (opened.selected, *opened.picked) if i is not None and index.has(i)]
         for node_id in (*chosen, *gold):
             picture.add(Mark.of(index.node(node_id), "idle"))

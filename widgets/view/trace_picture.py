@@ -178,6 +178,7 @@ def add_hulls(
     found = {
         hyperedge.id: hyperedge
         for node_id in picture.marks
+        if conducted or node_id == selected
         for hyperedge in whole_graph.hyperedges_at(index, node_id)
         if hyperedge.id in conducted or node_id == selected
         if is_switched_on(hyperedge, settings)
