@@ -418,6 +418,8 @@ def test_a_build_in_parts_equals_one_at_once(store, monkeypatch):
         monkeypatch.setattr("workbench.index.index._NODES_AT_ONCE", 2)
         with memory.fork() as in_parts:
             assert state_of(in_parts) == expected
+            in_parts.forget("doomed")
+            assert b"doomed" not in held_by(in_parts).lower()
 
 
 def test_forget_and_stats_decode_only_the_nodes_that_they_need(store, monkeypatch):

@@ -137,7 +137,7 @@ class Index:
             self._change_nodes({key: changes.nodes[key] for key in part})
             if len(keys) > _NODES_AT_ONCE:
                 self.nodes.release()
-        if changes.nodes or changes.entity_rules:
+        if keys or changes.entity_rules:
             self.entities.read(self.nodes, self.terms)
         self._add_vectors(changes.vectors)
         self.synapses.apply(changes)

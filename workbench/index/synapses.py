@@ -118,6 +118,7 @@ class Adjacency:
         joined = {name: np.concatenate([part[name] for part, _ in parts]) for name in _BY_ROW}
         by_key = np.argsort(joined["key"], kind="stable")
         joined = {name: column[by_key] for name, column in joined.items()}
+        del by_key
         blobs = Blobs.of(list(numbers))
         shaped: Arrays = {"shape_data": blobs.data, "shape_offsets": blobs.offsets}
         return cls({**joined, **_entries(joined), **shaped})
@@ -181,6 +182,7 @@ def _entries(columns: Arrays) -> Arrays:
     ends = np.stack([columns["source"][by_id], columns["target"][by_id]], axis=1).ravel()
     # Sorting each end together with its place is several times faster than a stable argsort.
     places = np.sort(ends.astype(np.int64) << 32 | np.arange(len(ends))) & 0xFFFFFFFF
+    places = places.astype(np.int32)
     rows, owners = by_id[places >> 1], ends[places]
     is_shut = columns["directed"][rows] & (places & 1).astype(bool)
     starts = np.diff(owners, prepend=-1).nonzero()[0]
