@@ -48,7 +48,6 @@ class EntityIndex:
         # Only keys that a passage or a rule holds are kept, so that no query leaves its words.
         self._made: dict[str, Entity | None] = {}
         self._standing_for: dict[str, str | None] = {}
-        self._of_slot: dict[int, list[Entity]] = {}
 
     @property
     def rules(self) -> Rules:
@@ -63,7 +62,7 @@ class EntityIndex:
 
     def read(self, nodes: NodeTable, terms: TermIndex) -> None:
         """After any number of those two, and before anything is asked."""
-        touched, self._of_slot = self._raw.read(nodes, terms), {}
+        touched = self._raw.read(nodes, terms)
         if touched is None or not (self._made or self._standing_for):
             self._made, self._standing_for = {}, {}
             return
@@ -81,10 +80,12 @@ class EntityIndex:
         return sorted(self._distinct(self._raw.table.numbers()), key=lambda entity: entity.key)
 
     def of(self, slot: int) -> list[Entity]:
-        if (found := self._of_slot.get(slot)) is None:
-            entities = self._distinct(self._raw.table.numbers_in(slot))
-            found = self._of_slot[slot] = [e for e in entities if slot in e.mentions]
-        return found
+        return [e for e in self._distinct(self._raw.table.numbers_in(slot)) if slot in e.mentions]
+
+    def shared_by(self, slot: int) -> Iterable[Entity]:
+        """Among them are all that it shares with another passage. Most names stand in only one."""
+        table = self._raw.table
+        return self._distinct(filter(table.is_shared, table.numbers_in(slot)))
 
     def may_link(self, slots: Slots) -> NDArray[np.bool_]:
         """False where a passage certainly shares no entity with another."""
@@ -166,7 +167,8 @@ class EntityIndex:
         return found.values()
 
     def _make(self, key: str, number: int) -> Entity | None:
-        if self._raw.is_aliased(key):
+        raw = self._raw
+        if (number < 0 or raw.table.may_be_aliased.item(number)) and raw.is_aliased(key):
             name = self.resolved(key)
             entity = self._joined(key) if name == key else self.get(name)
         elif number >= 0:
@@ -208,7 +210,9 @@ class EntityIndex:
             (name,) = names
             alias, named = self._as_written(key), self._as_written(name)
             # Each with passages of its own: ABC the broadcaster is not the Atlantic Boat Club.
-            are_one = alias and named and (not named.about or _is_within(alias.about, named.about))
+            are_one = (
+                alias and named and (not named.about or alias.about.keys() <= named.about.keys())
+            )
             self._standing_for[key] = name if are_one else None
         return self._standing_for[key]
 
@@ -263,7 +267,3 @@ class EntityIndex:
             return part.mentions
         shouted = part.mentions.where(part.mentions.in_capitals())
         return Mentions.union([shouted, named.mentions]) if named else shouted
-
-
-def _is_within(some: Mentions, others: Mentions) -> bool:
-    return not some or bool(np.isin(some.slots, others.slots).all())

@@ -70,9 +70,10 @@ class KnownNames:
 
     def inside_words(self, prose: Prose) -> Iterator[str]:
         """The longest names without overlap, for scripts that do not mark where a word ends."""
-        entry_of = self._in_characters.get
-        text = " ".join(prose.keys) if self._in_characters else ""
-        start = len(text) if text.isascii() or not is_unspaced(text) else 0
+        if prose.is_ascii or not self._in_characters:
+            return
+        text, entry_of = " ".join(prose.keys), self._in_characters.get
+        start = 0 if is_unspaced(text) else len(text)
         while start < len(text):
             lengths = entry_of(text[start : start + 2], [])[_LENGTHS:]
             candidates = (text[start : start + length] for length in lengths)

@@ -145,7 +145,7 @@ class MentionTable:
     FROZEN: ClassVar = {
         **dict.fromkeys(("keys", "_spellings"), PART),
         **dict.fromkeys(("_by_key", "_by_slot"), RAGGED),
-        **dict.fromkeys(("_about", "_mid_sentence"), ARRAY),
+        **dict.fromkeys(("_about", "_mid_sentence", "may_be_aliased"), ARRAY),
     }
 
     def __init__(self) -> None:
@@ -153,6 +153,8 @@ class MentionTable:
         self._by_key, self._by_slot = Ragged.empty(np.int64), Ragged.empty(np.int64)
         # By key: how many of its mentions have that flag.
         self._about, self._mid_sentence = np.zeros(0, np.int32), np.zeros(0, np.int32)
+        # By key. This spares most keys a look at the aliases, and may outlast its cause.
+        self.may_be_aliased = np.zeros(0, np.bool_)
         self._nobody = Mentions(np.zeros(0, np.int64), self._spellings)
 
     def number(self, key: str) -> int:
@@ -166,6 +168,19 @@ class MentionTable:
     def numbers_in(self, slot: int) -> list[int]:
         held = self._by_slot[slot].tolist() if slot < len(self._by_slot.sizes) else []
         return [mention >> 32 for mention in held]
+
+    def is_shared(self, number: int) -> bool:
+        """False if its one passage certainly shares it with no other."""
+        return bool(self._by_key.sizes.item(number) > 1 or self.may_be_aliased.item(number))
+
+    def note_aliased(self, keys: Collection[str]) -> Slots:
+        """Returns the slots that mention one that was not noted before."""
+        numbers = self.keys.tally.vocabulary.numbers(keys)
+        numbers = numbers[numbers >= 0]
+        numbers = numbers[~self.may_be_aliased[numbers]]
+        self.may_be_aliased = with_room(self.may_be_aliased, 0)
+        self.may_be_aliased[numbers] = True
+        return (self._by_key.take(numbers) >> 32).astype(np.intp)
 
     def about_and_mentions(self, number: int) -> tuple[Mentions, Mentions]:
         mentions = Mentions(self._by_key[number].copy(), self._spellings)
@@ -185,10 +200,13 @@ class MentionTable:
         codes = self._spellings.add(spellings) << _FLAG_BITS | np.array(flags, np.int64)
         self._by_slot.extend(slots, counts, numbers << 32 | codes)
         self._by_key.reserve(int(numbers.max()) + 1)
+        self.may_be_aliased = with_room(self.may_be_aliased, len(self._by_key.sizes))
+        self.may_be_aliased[numbers[self._by_key.sizes[numbers] == 0]] = False
         lone = self._by_key.take(numbers[self._by_key.sizes[numbers] == 1]) >> 32
         slots = slots.repeat(counts)
         self._by_key.insert(*self._counted(numbers, slots, codes, 1))
-        return np.append(lone, slots[self._by_key.sizes[numbers] > 1])
+        is_shared = (self._by_key.sizes[numbers] > 1) | self.may_be_aliased[numbers]
+        return np.append(lone, slots[is_shared])
 
     def remove(self, slots: Slots) -> None:
         self._by_slot.reserve(int(slots.max()) + 1)

@@ -12,7 +12,7 @@ import numpy as np
 
 from workbench.graph.records import Node
 from workbench.index.arrays import ARRAY, COUNTER, PART, count_down, on_shelf
-from workbench.index.bm25 import Slots, TermIndex
+from workbench.index.bm25 import TermIndex
 from workbench.index.known_names import KnownNames, longest
 from workbench.index.mention_table import ABOUT, CERTAIN, MID_SENTENCE, SETTLED, MentionTable, Tally
 from workbench.index.nodes import NodeTable
@@ -109,9 +109,7 @@ class MentionIndex:
             lower_case = self._read(slots, nodes)
             self.lower_case.add(lower_case, np.fromiter(lower_case.values(), np.int32))
             change.touch(lower_case)
-        for key in change.aliased | change.merged:
-            if (number := self.table.number(key)) >= 0:
-                self.marks[self.table.about_and_mentions(number)[1].slots] |= LINKING
+        self.marks[self.table.note_aliased(change.aliased | change.merged)] |= LINKING
         self._change = _Change()
         return None if change.is_large else change.keys | change.aliased
 
@@ -220,34 +218,25 @@ class MentionIndex:
         spellings, flags = certain | subjects, dict.fromkeys(subjects, ABOUT)
         for key in certain:
             flags[key] = flags.get(key, 0) | CERTAIN | MID_SENTENCE
-        # How often each key stands as a whole run; and the words at which another name starts.
-        whole: dict[str, int] = {}
-        is_run = set(runs).__contains__
-        tangled = {words[span[0]] for span in (*titles, *phrases, *spans) if not is_run(span)}
-        for span in dict.fromkeys(spans):
-            start, end = span
-            key = " ".join(words[start:end])
-            if key not in spellings:
-                spellings[key] = prose.spelling(start, end)
-            flags[key] = flags.get(key, 0) | (0 if prose.opens_sentence(start) else MID_SENTENCE)
-            whole[key] = whole.get(key, 0) + is_run(span)
+        keys = {span: " ".join(words[span[0] : span[1]]) for span in spans}
+        for (start, end), key in keys.items():
+            if key not in flags:
+                spellings[key], flags[key] = prose.spelling(start, end), 0
+            if not prose.opens_sentence(start):
+                flags[key] |= MID_SENTENCE
         for key in inside:
             spellings.setdefault(key, key)
             flags[key] = flags.get(key, 0) | MID_SENTENCE
-        occurrences = Counter(words)
-        for key in flags:
-            parts = key.split(" ")
-            if occurrences.get(parts[0], 0) == whole.get(key, 0) and tangled.isdisjoint(parts):
-                flags[key] |= SETTLED
+        others = {*titles, *phrases, *spans}.difference(runs)
+        for key in _settled(words, {run: keys[run] for run in runs if run in keys}, others):
+            flags[key] |= SETTLED
         return flags, spellings
 
     def _add(self, batch: "_Batch") -> None:
         self.marks[self.table.add(batch.sizes, batch.keys, batch.spellings, batch.flags)] |= LINKING
         keys = set(batch.keys)
         self._change.touch(keys)
-        if aliased := set(filter(self.is_aliased, keys)):
-            slots: Slots = np.repeat(list(batch.sizes), list(batch.sizes.values()))
-            self.marks[slots[list(map(aliased.__contains__, batch.keys))]] |= LINKING
+        self.marks[self.table.note_aliased([*filter(self.is_aliased, keys)])] |= LINKING
 
 
 class _Change:
@@ -283,6 +272,18 @@ class _Batch:
         self.keys: list[str] = []
         self.spellings: list[str] = []
         self.flags: list[int] = []
+
+
+def _settled(words: list[str], runs: dict[Span, str], others: set[Span]) -> Iterable[str]:
+    """The keys that stand nowhere but as whole runs, and have no other name start within them."""
+    rest, opened = words.copy(), dict[str, str]()
+    for (start, _), key in runs.items():
+        if opened.setdefault(words[start], key) == key:
+            rest[start] = ""
+    for word in opened.keys() & rest:
+        del opened[word]
+    tangled = {words[start] for start, _ in others}
+    return [key for key in opened.values() if not tangled or tangled.isdisjoint(key.split(" "))]
 
 
 def _in_parts(slots: list[int], nodes: NodeTable) -> Iterator[list[int]]:

@@ -12,11 +12,12 @@ from workbench.text.words import MONTHS, STOP_WORDS, fold, key_of, split
 TITLE_SEPARATOR = " > "
 
 _MARKED = re.compile(r"《([^《》\n]{2,30})》|「(\w{2,8})」|([ァ-ヺ][ァ-ヺー・]{2,30})")
+_MARKED_HINT = re.compile("[《「ァ-ヺ]")
 _CLOSING_PARENTHESIS = re.compile(r"\([^()]*\)\s*$")
 _NUMBERING = re.compile(r"(?:Step |Part |Chapter )?\d+(?:\.\d+)*(?:[.:)]| [-–]|(?<=\.\d)) +")
 
 # A pattern that opens with `\b` or a look-behind is tried at every character. Each has a hint: a
-# pattern that opens with a plain character, is ten times faster, and matches wherever it does.
+# pattern that opens with a plain character, is much faster, and matches wherever it does.
 _ACRONYM = r"[A-Z][A-Za-z&]{0,7}[A-Z]"
 _AFTER_ITS_WORDS = re.compile(rf" \([\"“]?({_ACRONYM})s?[\"”]?[),;]")
 _BEFORE_ITS_WORDS = re.compile(rf"\b({_ACRONYM}) \(([^()\n]{{5,100}})\)")
@@ -59,10 +60,12 @@ _ANY_HINT = re.compile(r"[0-9@(/,A-Z](?:(?<![,A-Z])|(?<=,) a[lk.]|(?<!,)[A-Z])")
 # Names that a text marks, and those that a title gives.
 
 
-def marked_without_capitals(text: str) -> Iterator[str]:
+def marked_without_capitals(text: str) -> list[str]:
     """Chinese and Japanese mark titles by brackets, and foreign names by katakana."""
-    for match in () if text.isascii() else _MARKED.finditer(unicodedata.normalize("NFC", text)):
-        yield next(filter(None, match.groups()))
+    if text.isascii() or not _MARKED_HINT.search(text):
+        return []
+    matches = _MARKED.finditer(unicodedata.normalize("NFC", text))
+    return [next(filter(None, match.groups())) for match in matches]
 
 
 def without_parenthesis(title: str) -> str:
@@ -123,7 +126,7 @@ def other_names(text: str) -> Iterator[tuple[str, str]]:
     >>> list(other_names("We met Eric Blair, also known as George Orwell, there."))
     [('George Orwell', 'Eric Blair')]
     """
-    for cue in _CUE.finditer(text):
+    for cue in _CUE.finditer(text) if "also " in text or "ka " in text or ".k." in text else ():
         before = Prose.of(text[max(0, cue.start() - _LOOK_BACK) : cue.start()])
         after = Prose.of(text[cue.end() : cue.end() + _LOOK_BACK])
         name, alias = [(0, 0), *capitalised_runs(before)][-1], next(capitalised_runs(after), (0, 0))

@@ -15,7 +15,6 @@ _NOT_PROSE = re.compile(
     r"|\]\([^()\s]{1,500}\)|\b(?:https?|ftp)://\S+",
     re.MULTILINE | re.DOTALL,
 )
-_NOT_PROSE_HINTS = ("`", "~~~", "<", "](", "://")
 _SENTENCE_BREAK = re.compile(r"[.!?:|•\n]")
 _CONNECTORS = frozenset("of the de von van der den la le du da di del della al el bin ibn".split())
 _DOTTED_ENDINGS = frozenset("ai com io js net org".split())
@@ -88,6 +87,7 @@ _RUN = re.compile(
     re.VERBOSE,
 )
 _FILLER = re.compile(rb"[cwFJ]|(?<!\.)e|I(?![.:;])")
+_NAME = ord("N")
 _CAPITALISED = re.compile(rb"[NSOFIJ]")
 _STOP_OR_COURTESY = re.compile(rb"F")
 _IS_LOWER = bytes(byte in b"cew" for byte in range(256))
@@ -110,17 +110,18 @@ class Prose:
     keys: list[str]
     shape: bytearray
     is_caseless: bool
+    is_ascii: bool
 
     @classmethod
     def of(cls, text: str) -> "Prose":
-        if any(map(text.__contains__, _NOT_PROSE_HINTS)):
+        if "`" in text or "<" in text or "~" in text or "](" in text or "://" in text:
             text = _NOT_PROSE.sub(";", text)
         words, gaps = split(text)
         shape = bytearray(2 * len(words) + 1)
         shape[::2] = map(_GAP_SHAPES.__getitem__, gaps)
         shape[1::2] = map(_WORD_SHAPES.__getitem__, words)
         keys = list(map(_KEYS.__getitem__, words))
-        return cls(words, gaps, keys, shape, not _CAPITALISED.search(shape))
+        return cls(words, gaps, keys, shape, not _CAPITALISED.search(shape), text.isascii())
 
     @property
     def capitals(self) -> list[int]:
@@ -131,6 +132,8 @@ class Prose:
         return " ".join(self.keys[start:end])
 
     def spelling(self, start: int, end: int) -> str:
+        if end - start == 1:
+            return self.words[start]
         gaps = self.gaps[start + 1 : end]
         if gaps.count(" ") == len(gaps):
             return " ".join(self.words[start:end])
@@ -153,7 +156,7 @@ def capitalised_runs(prose: Prose) -> Iterator[Span]:
     for run in _RUN.finditer(shape):
         first, after = run.span()
         start, end = first >> 1, after >> 1
-        if shape[first] != 78 or shape[after - 1] != 78:  # N, which most runs have at both ends
+        if shape[first] != _NAME or shape[after - 1] != _NAME:
             if keys[start] in _OPENERS and prose.opens_sentence(start):
                 start += 1
             while start < end and _FILLER.match(shape, 2 * start + 1):
