@@ -7,6 +7,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import workbench as wb
+from tests.fakes import fixed_clock
 from tests.learning.helpers import (
     QUERIES,
     bond,
@@ -200,3 +201,21 @@ def test_memories_change_layer_by_their_importance():
     clock.advance(1000)
     assert memory.consolidate().archived == ["vital"]
     assert memory.recall("slight").ids == ["slight"]
+
+
+def test_stats_are_the_means_of_the_retention_table():
+    now = [fixed_clock()]
+    with wb.Memory(embedder=None, clock=lambda: now[0]) as memory:
+        for day in range(6):
+            traits = [{"memory_type": "episodic"}, {"importance": 0.9}, {"importance": 0.1}] * 2
+            memory.ingest([{"text": f"Firing {day} {n}.", **of} for n, of in enumerate(traits)])
+            if day == 2:
+                memory.learn(memory.recall("firing"))
+            now[0] += timedelta(days=3)
+        stats, table = memory.stats(), memory.retention
+    assert stats["memories"] == table.height == 36
+    for name, column in (("by_type", "memory_type"), ("by_layer", "layer")):
+        for (group,), rows in table.group_by(column):
+            means = dict(stats[name][group])
+            assert means.pop("count") == rows.height
+            assert means == pytest.approx({measure: rows[measure].mean() for measure in means})
