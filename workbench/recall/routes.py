@@ -1,13 +1,13 @@
 """Where one hop can lead: the index as a sparse graph over whole numbers."""
 
 import math
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import partial
-from itertools import chain
-from typing import Any, NamedTuple
+from itertools import accumulate, chain
+from typing import Any, NamedTuple, cast
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from workbench.dynamics import bonds
 from workbench.graph import ids
@@ -28,14 +28,16 @@ from workbench.settings import Settings
 # A group conducts less the larger it is, and all its members sending to all would be quadratic.
 _MOST_OFFERS = 50_000
 
+_NOBODY = np.zeros(0, np.int32)
 _STORED, _ABOUT, _MENTIONS = (Via("synapse", kind) for kind in ("", "about", "mentions"))
 
 
 class Route(NamedTuple):
     """Ways that conduct alike. `sender` is a place among the hop's senders.
 
-    It and `strength` are one value, or one for each target. `factors` break a strength down. Stored
-    synapses have their `rows`, and `id_to` names one that follows from the passages.
+    A route of several senders has one for each target, and may have a `strength` for each too.
+    `factors` break a strength down. Stored synapses have their `rows`, and `id_to` names one that
+    follows from the passages.
     """
 
     sender: int | Ints
@@ -56,24 +58,25 @@ class Ways:
     def __init__(self, routes: Iterable[Route]) -> None:
         self.routes = routes = list(routes)
         self._sizes = [len(route.targets) for route in routes]
-        self.senders = self.each([route.sender for route in routes], np.int32)
-        self.targets = self.each([route.targets for route in routes], np.int32)
-        self.strengths = self.each([route.strength for route in routes])
-        crossed = [~n if route.rows is None else route.rows for n, route in enumerate(routes)]
-        self.crossed = self.each(crossed, np.int32)
+        # Most of a plain graph's hops, and all the largest, need no copy.
+        if len(routes) == 1 and (only := routes[0]).rows is not None:
+            self.senders, self.strengths = cast(Ints, only.sender), cast(Floats, only.strength)
+            self.targets, self.crossed = only.targets, only.rows
+            return
+        self.targets = np.concatenate([_NOBODY, *(route.targets for route in routes)])
+        self.crossed = self.each(~np.arange(len(routes)), np.int32)
+        alike = [r[:3] if isinstance(r.sender, int) else (0, r.targets, 0.0) for r in routes]
+        self.senders = self.each([sender for sender, _, _ in alike], np.int32)
+        self.strengths = self.each([strength for _, _, strength in alike])
+        for route, end in zip(routes, accumulate(self._sizes), strict=True):
+            if not isinstance(route.sender, int):
+                ways = slice(end - len(route.targets), end)
+                self.senders[ways], self.strengths[ways] = route.sender, route.strength
+                self.crossed[ways] = self.crossed[ways] if route.rows is None else route.rows
 
-    def each(self, values: Sequence[Any], dtype: type = np.float64) -> NDArray[Any]:
-        """For each way, from a number or an array for each route."""
-        arrays = [value for value in values if isinstance(value, np.ndarray)]
-        if arrays and len(arrays) == len(values):
-            return np.concatenate(arrays, dtype=dtype) if arrays[1:] else arrays[0]
-        numbers = [0 if isinstance(value, np.ndarray) else value for value in values]
-        column, end = np.array(numbers, dtype).repeat(self._sizes), 0
-        for value, size in zip(values, self._sizes, strict=True) if arrays else ():
-            end += size
-            if isinstance(value, np.ndarray):
-                column[end - size : end] = value
-        return column
+    def each(self, values: ArrayLike, dtype: type = np.float64) -> NDArray[Any]:
+        """A value for each way, from one for each route."""
+        return np.asarray(values, dtype).repeat(self._sizes)
 
 
 class Crossings:
@@ -245,9 +248,11 @@ def _along_links(senders: Senders) -> Iterator[tuple[int, _Group]]:
 def _through_entities(senders: Senders) -> Iterator[tuple[int, _Group]]:
     index, settings, array = senders.index, senders.settings, senders.graph.array
     switched: dict[str, Entity] = {}
+    is_whole = settings.use_openings and settings.use_lower_case_names
     for place, slot in senders.naming():
-        for found in index.entities.of(slot):
-            if (entity := switched.get(found.key)) is None:
+        for found in index.entities.shared_by(slot):
+            entity = found if is_whole else switched.get(found.key)
+            if entity is None:
                 entity = switched[found.key] = as_switched(index, found, settings)
             about, mentions = entity.about, entity.mentions
             count, has_subject = len(mentions), bool(about)
