@@ -76,7 +76,8 @@ class Blobs:
         starts = self.offsets[np.append(0, inside + 1)].tolist()
         ends = self.offsets[np.append(inside, -1)].tolist()
         kept = [self._data[start:end] for start, end in zip(starts, ends, strict=True)]
-        pieces = [*chain(*zip(kept[:-1], items, strict=False)), kept[-1], *items[len(inside) :]]
+        pieces: list[Any] = [*chain(*zip(kept[:-1], items, strict=False)), kept[-1]]
+        pieces += items[len(inside) :]
         lengths = np.pad(np.diff(self.offsets), (0, len(places) - len(inside)))
         lengths[places] = np.fromiter(map(len, items), np.int64, len(items))
         return Blobs(np.frombuffer(b"".join(pieces), np.uint8), np.append(0, lengths.cumsum()))

@@ -106,7 +106,7 @@ class LiveIndex:
         index = self._index
         if index is None or (changes and changes.is_complete):
             index = Index(self._workspace.now())
-            self._file.forget_base()
+            self._file.detach()
         if changes:
             # An interrupt must leave no half-updated index behind.
             self._index = None

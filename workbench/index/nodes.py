@@ -102,7 +102,7 @@ class Ids(Mapping[str, int]):
         return len(self._in_order) + len(self._unsorted)
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self.by_slot[self.in_order()].tolist())
+        yield from self.by_slot[self.in_order()].tolist()
 
     def add(self, slots: list[int], node_ids: list[str]) -> None:
         self.by_slot[slots] = np.fromiter(node_ids, object, len(node_ids))

@@ -43,7 +43,10 @@ class IndexFile:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._path = workspace.index_path
-        self._start_from(None)
+        # What the file holds, and the work that was logged from there up to revision `_counted`.
+        self._saved: Saved | None = None
+        self._watch: array_file.Watch | None = None
+        self._counted = self._work = 0
 
     def exists(self) -> bool:
         return self._path is not None and self._path.exists()
@@ -63,7 +66,7 @@ class IndexFile:
 
     def was_overwritten(self) -> bool:
         """In place, as `cp` does it. The mapped arrays then show bytes that nobody has checked."""
-        return self._file is not None and self._file.was_overwritten()
+        return self._watch is not None and self._watch.was_overwritten()
 
     def count_work(self, reader: Reader) -> None:
         """Note what was written since the last count."""
@@ -72,7 +75,7 @@ class IndexFile:
             self._work += sum(counts.values()) + (_NODE_WORK - 1) * counts.get(NODES.name, 0)
             self._counted = reader.revision
 
-    def forget_base(self) -> None:
+    def detach(self) -> None:
         """The index is built anew, and no longer lies in saved arrays."""
         self._start_from(None)
 
@@ -123,12 +126,12 @@ class IndexFile:
         return index
 
     def _start_from(self, saved: Saved | None, path: Path | None = None) -> None:
-        self._saved, self._file = saved, path and array_file.Watch(path)
+        self._saved, self._watch = saved, array_file.Watch(path) if path else None
         self._counted, self._work = saved.revision if saved else 0, 0
 
     def _is_gone(self) -> bool:
         """While an erasure is pending, each write would remove a new file again."""
-        return self._file is not None and self._workspace.is_erased and not self.exists()
+        return self._watch is not None and self._workspace.is_erased and not self.exists()
 
     def _is_far_behind(self, saved: Saved, eagerness: int) -> bool:
         is_leaving_the_log = self._counted - saved.revision > LOGGED_REVISIONS // 2
