@@ -62,7 +62,7 @@ def all_synapses(index: Index) -> Iterator[Synapse]:
 
 def _visit(index: Index, *, by_arrival: bool = False) -> Iterator[list[int]]:
     """The slots, in batches. The index would otherwise keep each `Node` made on the way."""
-    slots = index.slots.in_order()
+    slots = index.nodes.slots.in_order()
     if by_arrival:
         slots = slots[index.nodes.keys_by_slot[slots].argsort()]
     for start in range(0, len(slots), _NODES_KEPT):

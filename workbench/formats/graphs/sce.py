@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
+from itertools import chain
 from typing import Any, NamedTuple
 
 from workbench import checks
@@ -181,9 +182,9 @@ def _take_string(record: _Json, key: str) -> str | None:
 def sce_pieces(index: Index, name: str) -> Iterator[str]:
     hyperedges, survey = whole_graph.all_hyperedges(index), _survey(index)
     messages = _messages(index, survey.turns, hyperedges)
-    left_out = set(messages)
-    left_out |= _idle_entities(index, left_out, survey.from_sce)
-    nodes = whole_graph.all_nodes(index, by_arrival=True)
+    joining, idle = _entities(index, set(messages), survey.from_sce)
+    left_out = {*messages, *idle}
+    nodes = chain(whole_graph.stored_nodes(index, by_arrival=True), map(index.node, joining))
     synapses = whole_graph.all_synapses(index)
     groups = ((edge, [m for m in edge.members if m not in left_out]) for edge in hyperedges)
 
@@ -240,14 +241,15 @@ def _messages(index: Index, turns: list[str], hyperedges: list[Hyperedge]) -> li
     ]
 
 
-def _idle_entities(index: Index, messages: set[str], from_sce: set[str]) -> set[str]:
-    """Extracted entities that join nothing, or only nodes that SCE has its own synapses for."""
-    idle = set()
+def _entities(index: Index, messages: set[str], from_sce: set[str]) -> tuple[list[str], list[str]]:
+    """Those to write; and those that join nothing, or only nodes that SCE has synapses for."""
+    joining: list[str] = []
+    idle: list[str] = []
     for entity in index.entities.all():
         sources = set(index.ids_of(entity.mentions)) - messages
-        if len(sources) < 2 or sources <= from_sce:
-            idle.add(ids.entity_id(entity.key))
-    return idle
+        is_idle = len(sources) < 2 or sources <= from_sce
+        (idle if is_idle else joining).append(ids.entity_id(entity.key))
+    return joining, idle
 
 
 def _node(node: Node) -> _Json:

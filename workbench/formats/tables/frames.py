@@ -1,6 +1,5 @@
 """Data frames and Parquet files; and writing a frame as Parquet or CSV."""
 
-import io
 import json
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -119,7 +118,7 @@ def parts_of(index: Index, table: object) -> Iterator[pl.DataFrame]:
 
 def _parquet(parts: Iterable[pl.DataFrame]) -> Iterator[memoryview]:
     """polars cannot add to a file, so the parts wait in RAM, compressed."""
-    packed = [io.BytesIO(bytes_from(part.write_parquet)) for part in parts]
+    packed = [bytes(bytes_from(part.write_parquet)) for part in parts]
     yield bytes_from(partial(pl.scan_parquet(packed).sink_parquet, row_group_size=_ROW_GROUP))
 
 
