@@ -10,6 +10,7 @@ import workbench as wb
 from tests.store.helpers import graph_of
 from workbench.engine import engine_of
 from workbench.index import documents, index, mentions, saved_index
+from workbench.ingest import entity_rules
 from workbench.text.prose import Prose
 
 WORDS = "Mara Lind Street Bank of OF The the mara lind met Lund (BL) (ML) OPS-1 北京 大学".split()
@@ -181,3 +182,14 @@ def test_links_among_namesakes_take_work_in_proportion(tmp_path, monkeypatch):
         return first
 
     assert 0 < work_for(40) <= 4 * work_for(10)
+
+
+def test_a_rule_stays_while_a_passage_on_a_later_page_holds_its_name(memory, monkeypatch):
+    monkeypatch.setattr(entity_rules, "_NODES_AT_ONCE", 2)
+    memory.ingest(fillers(5))
+    first, last = memory.add("Ask Odile."), memory.add("Ask ODILE again.")
+    memory.ignore_entity("Odile")
+    memory.forget(first)
+    assert "Odile" in memory.entity_rules["name"]
+    memory.forget(last)
+    assert "Odile" not in memory.entity_rules["name"]

@@ -1,7 +1,7 @@
 """Which passages mention which names, and in which spelling, as arrays."""
 
 from bisect import bisect_left
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import count
 from typing import Any, ClassVar
@@ -46,7 +46,7 @@ class Tally:
         numbers, counts = np.unique(numbers, return_counts=True)
         self.counts = with_room(self.counts, 0)
         self.counts[numbers] -= counts
-        gone = numbers[self.counts[numbers] == 0]
+        gone: Ints = numbers[self.counts[numbers] == 0]
         self.vocabulary.remove(gone)
         return gone
 
@@ -92,7 +92,8 @@ class Mentions(Mapping[int, str]):
         return len(self._view)
 
     def __iter__(self) -> Iterator[int]:
-        return iter(self.slots.tolist())
+        slots: list[int] = self.slots.tolist()
+        return iter(slots)
 
     def __contains__(self, slot: Any) -> bool:
         view = self._view
@@ -114,9 +115,11 @@ class Mentions(Mapping[int, str]):
     def commonest(self) -> str:
         """The spelling that most have; among equals, the least."""
         if self._commonest is None:
-            counts = Counter(((self._packed & _LOW) >> _FLAG_BITS).tolist())
-            most = max(counts.values())
-            self._commonest = min(self._spellings[n] for n in counts if counts[n] == most)
+            numbers = (self._packed & _LOW) >> _FLAG_BITS
+            if len(numbers) > 2:
+                numbers, counts = np.unique(numbers, return_counts=True)
+                numbers = numbers[counts == counts.max()]
+            self._commonest = min(map(self._spellings.__getitem__, numbers.tolist()))
         return self._commonest
 
     def flagged(self, flags: int) -> NDArray[np.bool_]:

@@ -187,7 +187,7 @@ class MentionIndex:
         for slot in slots:
             node = nodes[slot]
             prose = Prose.of(text_for_names(node))
-            subjects, certain = declared.pop(slot, None) or ({}, {})
+            subjects, certain = declared.pop(slot, ({}, {}))
             if prose.is_caseless:
                 marks[slot] |= CASELESS
             else:

@@ -15,6 +15,8 @@ from workbench.store.transactions import Writer
 from workbench.text.names import finder_for
 from workbench.text.words import count_terms, is_unspaced, key_of
 
+_NODES_AT_ONCE = 500
+
 
 @dataclass(frozen=True)
 class RuleEditor:
@@ -130,9 +132,11 @@ def drop_orphaned_rules(
     rules, keys = _rules_on_names(writer), names_in_rules(writer)
     gone = {key for node in (forgotten if keys else ()) for key in held_by(node, keys)}
     gone.update(key for version in versions for key in version.ruled)
-    for node in writer.select(NODES).values() if gone else ():
-        if not (gone := gone - held_by(node, gone)):
-            return
+    after = 0
+    while gone and (page := writer.select(NODES, after=after, first=_NODES_AT_ONCE)):
+        after = max(page)
+        for node in page.values():
+            gone -= held_by(node, gone)
     heirs: dict[str, str] = {}
     for rule in sorted(rules, key=lambda rule: rule.name):
         if gone.isdisjoint(map(key_of, (rule.name, rule.value))):
@@ -153,7 +157,11 @@ def _rules_on_names(writer: Writer) -> list[EntityRule]:
 
 
 def held_by(node: Node, keys: set[str]) -> set[str]:
-    words = f" {key_of(' '.join([node.heading, node.text, *(n.text for n in node.names)]))} "
+    text = " ".join([node.heading, node.text, *(name.text for name in node.names)])
+    if text.isascii():
+        lower = text.lower()
+        keys = {key for key in keys if key.partition(" ")[0] in lower}
+    words = f" {key_of(text)} " if keys else ""
     return {key for key in keys if f" {key} " in words or (is_unspaced(key) and key in words)}
 
 
