@@ -32,7 +32,7 @@ from workbench.index.entities import Entity, EntityIndex
 from workbench.index.filters import FilterIndex
 from workbench.index.guards import Guards
 from workbench.index.learned import LearnedIndex
-from workbench.index.nodes import NodeTable
+from workbench.index.nodes import Ids, NodeTable
 from workbench.index.own_names import Rules
 from workbench.index.subjects import SubjectIndex
 from workbench.index.synapses import HyperedgeIncidence, SynapseTable
@@ -116,7 +116,7 @@ class Index:
         return index
 
     @property
-    def slots(self) -> Mapping[str, int]:
+    def slots(self) -> Ids:
         return self.nodes.slots
 
     @property
