@@ -94,7 +94,7 @@ def test_nothing_is_left_in_ram(tmp_path):
         memory.link("kept", "doomed", kind="doomed kind")
         memory.group(["kept", "doomed"], label="doomed group")
         assert memory.recall("Who is doomed?").ids
-        roots = memory, words.fold, words.terms_of_word, words._remembered_piece
+        roots = memory, words.fold, words.terms_of_word, words._caches, words._remembered_piece
         assert b"doomed smith" in held_by(*roots)
         assert DOOMED_VECTOR in held_by(*roots)
 
