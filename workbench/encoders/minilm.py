@@ -121,7 +121,8 @@ def has_gpu() -> bool:
     Being a Mac is no sign, or every recall on one would wait.
     """
     try:
-        build, _ = version("torch").partition("+")[2], version("sentence-transformers")
+        version("sentence-transformers")
+        build = version("torch").partition("+")[2]
     except PackageNotFoundError:
         return False
     has_driver = any(Path(os.path.expandvars(file)).exists() for file in _NVIDIA_DRIVERS)

@@ -129,7 +129,7 @@ class _DefaultModel(NamedModel):
     prefixes = ("", "")
 
     def count_tokens(self, text: str) -> int:
-        return (self._on_cpu or super()).count_tokens(text)
+        return model.count_tokens(text) if (model := self._on_cpu) else super().count_tokens(text)
 
     def encode(self, texts: Sequence[str]) -> Any:
         return model.embed(texts) if (model := self._on_cpu) else super().encode(texts)

@@ -54,7 +54,15 @@ Result = TypeVar("Result")
 Embedding = EmbedderSpec | EllipsisType
 
 _QUERY_BATCH = 256
-_PACKAGES = ("sce-workbench", "numpy", "polars", "igraph", "sentence-transformers", "torch")
+_PACKAGES = (
+    "sce-workbench",
+    "numpy",
+    "polars",
+    "igraph",
+    "onnxruntime",
+    "sentence-transformers",
+    "torch",
+)
 _RESULTS: dict[str, Any] = {
     **dict.fromkeys(("question", "type", "method"), pl.String),
     "ranks": pl.List(pl.Int32),
