@@ -96,6 +96,7 @@ from workbench import cli
 pathlib.Path("pets.txt").write_text("The puppy barks at night.")
 for command in (["ingest", "pets.txt"], ["recall", "canine"], ["ask", "When does it bark?"]):
     assert cli.main([*command, "--store", "team.db"]) == 0
+assert "workbench.evaluation" not in sys.modules
 with wb.Memory("team.db") as memory:
     found = memory.recall("noisy canine").ids
     wb.show(memory.recall("noisy canine"))

@@ -17,7 +17,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         console.leave_ascii_locale()
         sys.excepthook = _print_traceback
     console.print_any_text()
-    parser = parser_of_commands()
+    parser = parser_of_commands(next(iter(sys.argv[1:] if argv is None else argv), None))
     with console.escaping_controls():
         arguments, rest = parser.parse_known_args(argv)
         if rest and arguments.run is not lab:

@@ -6,14 +6,11 @@ from typing import Any
 from workbench.answer.abstention import WEIGHTS
 from workbench.cli import commands
 from workbench.cli.commands import lab
-from workbench.evaluation.baselines import METHODS
-from workbench.evaluation.loading import CREDITS
-from workbench.evaluation.report import FORMATS
-from workbench.evaluation.speed.bench import QUICK, ROWS
 from workbench.settings import RULES
 
 
-def parser_of_commands() -> argparse.ArgumentParser:
+def parser_of_commands(only: str | None = None) -> argparse.ArgumentParser:
+    """Given the `only` command that will run, it imports nothing for the others' flags."""
     parser = argparse.ArgumentParser("workbench", description="Graph memory for language models.")
     chosen = parser.add_subparsers(required=True, metavar="COMMAND")
 
@@ -64,23 +61,20 @@ def parser_of_commands() -> argparse.ArgumentParser:
     mcp.add_argument("--read-only", action="store_true", help="offer no add tool")
 
     evaluate = command("eval", commands.evaluate, "Score SCE against baselines.")
-    evaluate.add_argument("name", metavar="NAME", help=f"{', '.join(CREDITS)}, or a path")
-    evaluate.add_argument("--corpus", metavar="PATH", help="what your own questions are asked of")
-    evaluate.add_argument("--methods", nargs="+", choices=METHODS, help="default: all")
-    evaluate.add_argument(
-        "--export",
-        action="append",
-        default=[],
-        metavar="FILE",
-        help=f"ending in {', '.join(FORMATS)} or .parquet",
-    )
-
-    _bench_arguments(command("bench", commands.bench, "Time the engine against its baselines."))
+    bench = command("bench", commands.bench, "Time the engine against its baselines.")
+    if only in (None, "eval"):
+        _eval_arguments(evaluate)
+    if only in (None, "bench"):
+        _bench_arguments(bench)
 
     for sub in (ingest, export, recall, ask, mcp):
         sub.add_argument("--workspace", default="default")
     for sub in (ingest, recall, ask, mcp, evaluate):
-        sub.add_argument("--embedder", help="a model's name or folder, or 'none' for words only")
+        sub.add_argument(
+            "--embedder",
+            help="a model's name or folder, 'all-MiniLM-L6-v2:int8' for a faster default, or "
+            "'none' for words only",
+        )
     for sub in (recall, ask, mcp, evaluate):
         sub.add_argument("--settings", metavar="FILE.json", help="as Settings.save wrote them")
         sub.add_argument("--rule", choices=RULES)
@@ -89,7 +83,26 @@ def parser_of_commands() -> argparse.ArgumentParser:
     return parser
 
 
+def _eval_arguments(sub: argparse.ArgumentParser) -> None:
+    from workbench.evaluation.baselines import METHODS
+    from workbench.evaluation.loading import CREDITS
+    from workbench.evaluation.report import FORMATS
+
+    sub.add_argument("name", metavar="NAME", help=f"{', '.join(CREDITS)}, or a path")
+    sub.add_argument("--corpus", metavar="PATH", help="what your own questions are asked of")
+    sub.add_argument("--methods", nargs="+", choices=METHODS, help="default: all")
+    sub.add_argument(
+        "--export",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help=f"ending in {', '.join(FORMATS)} or .parquet",
+    )
+
+
 def _bench_arguments(sub: argparse.ArgumentParser) -> None:
+    from workbench.evaluation.speed.bench import QUICK, ROWS
+
     which, size = sub.add_mutually_exclusive_group(), sub.add_mutually_exclusive_group()
     which.add_argument("rows", nargs="*", default=[], metavar="ROW", help=", ".join(ROWS))
     which.add_argument("--profile", metavar="ROW", help="also print where our side's time goes")

@@ -12,10 +12,6 @@ from typing import Any
 from workbench.demo_memory import demo
 from workbench.encoders import offline
 from workbench.errors import InvalidInputError, WorkbenchError
-from workbench.evaluation.compare import compare
-from workbench.evaluation.loading import load_benchmark
-from workbench.evaluation.report import FORMATS, as_text
-from workbench.evaluation.speed import bench as speed
 from workbench.files import path_of, shipped
 from workbench.memory import Memory
 from workbench.recall.trace import Trace
@@ -56,6 +52,7 @@ def lab(arguments: argparse.Namespace) -> None:
     LabApp.serverapp_config = {
         **LabApp.serverapp_config,
         "tornado_settings": {"websocket_max_message_size": _LARGEST_UPLOAD},
+        "kernel_websocket_connection_class": "workbench.cli.websocket.Connection",
     }
     LabApp.launch_instance()  # type: ignore[no-untyped-call]
 
@@ -101,6 +98,10 @@ def recall(arguments: argparse.Namespace) -> None:
 
 
 def evaluate(arguments: argparse.Namespace) -> None:
+    from workbench.evaluation.compare import compare
+    from workbench.evaluation.loading import load_benchmark
+    from workbench.evaluation.report import FORMATS, as_text
+
     benchmark = load_benchmark(arguments.name, corpus=arguments.corpus)
     options = {"methods": arguments.methods, "embedder": _embedder(arguments)}
     files = [path_of(file, ".parquet", *FORMATS) for file in arguments.export]
@@ -111,6 +112,8 @@ def evaluate(arguments: argparse.Namespace) -> None:
 
 
 def bench(arguments: argparse.Namespace) -> None:
+    from workbench.evaluation.speed import bench as speed
+
     options = {name: getattr(arguments, name) for name in ("scale", "stores", "save")}
     is_profiled = arguments.profile is not None
     if is_profiled and arguments.format != "text":
