@@ -25,6 +25,7 @@ T = TypeVar("T")
 _SLOW = 0.003
 
 _plain: list[Callable[..., Any]] = []
+_parts: list[Callable[..., Any]] = []
 _compiled: dict[Callable[..., Any], Callable[..., Any]] = {}
 _seconds = 0.0
 _was_slow = _is_wanted = False
@@ -53,14 +54,20 @@ def kernel(function: Callable[P, T]) -> Callable[P, T]:
     return call
 
 
+def in_kernels(function: Callable[P, T]) -> Callable[P, T]:
+    """For a function that kernels of the same file call."""
+    _parts.append(function)
+    return function
+
+
 @contextmanager
 def compiled_if_slow() -> Iterator[None]:
     """Around a recall. After a slow one, the kernels are compiled and a later one loads them."""
     global _is_wanted, _was_slow, _compiler
     if _is_wanted and (_compiler is None or _compiler.poll() == 0):
         _is_wanted = False
-        # numba refuses a NumPy that is newer than it, and a folder that it cannot write to.
-        with suppress(ImportError, RuntimeError):
+        # Whatever stops numba, such as a NumPy that is newer than it, costs only time.
+        with suppress(Exception):
             load()
     before = _seconds
     yield
@@ -78,6 +85,8 @@ def load(*modules: str) -> None:
     for module in modules:
         importlib.import_module(module)
     with _lock:
+        while _parts:
+            numba.extending.register_jitable(_parts.pop())
         for function in _plain:
             if function not in _compiled:
                 hints = get_type_hints(function)

@@ -155,7 +155,11 @@ class Hyperedge(Record):
     @property
     def strength(self) -> float:
         """The share that one member passes to each other one: less in a large group."""
-        return float(self.weight * (len(self.members) - 1) ** -0.5)
+        return share_in(self.weight, len(self.members))
+
+
+def share_in(weight: float, member_count: int) -> float:
+    return float(weight * (member_count - 1) ** -0.5)
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

@@ -70,9 +70,9 @@ class ThreadIndex:
     def members(self, thread: str) -> NDArray[np.int32]:
         return self._turns[thread]
 
-    def firsts(self, turns: NDArray[np.int32]) -> NDArray[np.int32]:
-        """For each of these turns, the first of its thread."""
-        return self._first[turns] - 1
+    def first(self, turn: int) -> int:
+        """Of its thread."""
+        return int(self._first.item(turn)) - 1
 
     def neighbours(self, turns: NDArray[np.int32], offset: int) -> NDArray[np.int32]:
         """For each of these turns, the one that comes `offset` places after it, or -1."""

@@ -15,6 +15,7 @@ from workbench.index.mention_table import ABOUT, CERTAIN, Mentions
 from workbench.index.mentions import CASELESS, LINKING, OPENING, MentionIndex
 from workbench.index.nodes import NodeTable
 from workbench.index.own_names import Rules
+from workbench.settings import Settings
 from workbench.text.prose import Prose
 from workbench.text.words import STOP_WORDS
 
@@ -102,8 +103,9 @@ class EntityIndex:
     def is_defined_as_alias(self, key: str) -> bool:
         return key in self._raw.names_of_alias
 
-    def narrowed(self, entity: Entity, *, openings: bool, lower_case: bool) -> Entity:
+    def narrowed(self, entity: Entity, settings: Settings) -> Entity:
         """The entity without the subjects read from opening words, or the lower-case mentions."""
+        openings, lower_case = settings.use_openings, settings.use_lower_case_names
         if openings and lower_case:
             return entity
         marks, about, mentions = self._raw.marks, entity.about, entity.mentions

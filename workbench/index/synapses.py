@@ -273,7 +273,9 @@ class SynapseTable:
         old = settled.fan(slots, is_directed=is_directed)
         if not len(recent) or not len((new := recent.fan(slots, is_directed=is_directed)).rows):
             return old
-        both = Fan(*map(np.append, old, new._replace(rows=new.rows + len(settled))))
+        pairs: Iterable[Any] = zip(old, new, strict=True)
+        both = Fan(*map(np.concatenate, pairs))
+        both.rows[len(old.rows) :] += len(settled)
         # The block that a synapse lies in must not decide a tie.
         rivals = np.isin(old.others, new.others).nonzero()[0]
         digests = np.append(settled.digests[old.rows[rivals]], recent.digests[new.rows])

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from workbench.dynamics.bonds import WEAKEST, share_left, traces_at
+from workbench.dynamics.bonds import WEAKEST, contraction, share_left, traces_at
 from workbench.graph.learned import HEBBIAN, Bond
 from workbench.graph.records import CONTRADICTION, SUPERSEDES, Hyperedge, Synapse
 from workbench.index.entities import Entity
@@ -112,6 +112,31 @@ def hyperedges(index: Index, stored: Iterable[Hyperedge]) -> Iterator[Hyperedge]
 
 def is_switched_on(edge: Hyperedge, settings: Settings) -> bool:
     return edge.origin != "learned" or (settings.use_learning and settings.use_learned_groups)
+
+
+def weight_factors(synapse: Synapse) -> dict[str, float]:
+    """Their product is the synapse's total weight."""
+    total = synapse.total_weight
+    if not synapse.learned_weight:
+        return {"strength": total}
+    if synapse.origin == "learned":
+        return {synapse.kind: total}
+    if synapse.weight:
+        return {"strength": synapse.weight, HEBBIAN: total / synapse.weight}
+    return {HEBBIAN: total}
+
+
+def hop_factors(index: Index, settings: Settings, synapse: Synapse) -> dict[str, float]:
+    """Their product is the synapse's strength under the guided rule."""
+    factors = weight_factors(synapse)
+    if HEBBIAN not in factors:
+        return factors
+    ends = synapse.source, synapse.target
+    places = [held.position if (held := index.learned.retentions.get(i)) else None for i in ends]
+    pull = 1 + settings.spring * contraction(*ends, *places) if any(places) else 1.0
+    # Like a gate, it is recorded as it acted: no strength is over 1.
+    pull = min(pull, 1 / synapse.total_weight)
+    return factors if pull == 1 else {**factors, "spring": pull}
 
 
 def _merged(

@@ -3,10 +3,11 @@
 import random
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from operator import attrgetter
 
+import numpy as np
 import polars as pl
 
 from workbench.graph import ids
@@ -14,8 +15,9 @@ from workbench.graph.records import Hyperedge, Node, Synapse
 from workbench.index import weights
 from workbench.index.dialogue import thread_of
 from workbench.index.entities import Entity
-from workbench.index.index import Index
+from workbench.index.index import IN_DOCUMENT, IN_RECORD, IN_THREAD, Index
 from workbench.index.own_names import BUILT_IN
+from workbench.index.synapses import Ints
 from workbench.index.weights import TURNS, aboutness, link, specificity
 from workbench.settings import Settings
 from workbench.text.names import TITLE_SEPARATOR
@@ -72,40 +74,40 @@ def _visit(index: Index, *, by_arrival: bool = False) -> Iterator[list[int]]:
 
 
 def all_hyperedges(index: Index) -> list[Hyperedge]:
-    documents = (document_hyperedge(index, document) for document in index.documents.members)
-    threads = (thread_hyperedge(index, thread) for thread in index.threads.names())
-    rows = (_row_hyperedge(index, slot) for slots in _visit(index) for slot in slots)
-    found = filter(
-        None, (*weights.hyperedges(index, index.hyperedges.all()), *documents, *threads, *rows)
-    )
+    wholes = [whole for name in index.documents.members for whole in _document(index, name)]
+    for name in index.threads.names():
+        wholes += _whole("thread", name, name, index.threads.members(name))
+    found = [replace(edge, members=index.ids_of(members)) for edge, members in wholes]
+    found += weights.hyperedges(index, index.hyperedges.all())
+    found += filter(None, (_row_hyperedge(index, s) for slots in _visit(index) for s in slots))
     return sorted(found, key=lambda hyperedge: (hyperedge.label, hyperedge.id))
 
 
 def synapses_at(index: Index, node_id: str, settings: Settings | None = None) -> list[Synapse]:
     """Every synapse with an end at this node, in an order that slots do not affect."""
+    stored = weights.synapses_at(index, node_id, settings) if node_id in index.slots else []
+    return sorted((*stored, *derived_at(index, node_id)), key=lambda synapse: synapse.id)
+
+
+def derived_at(index: Index, node_id: str, least_mentions: int = 1) -> list[Synapse]:
+    """The synapses, either way, that links, the order of turns and names give a node."""
     if entity := index.entity(node_id):
-        found = [mention(index, slot, entity) for slot in entity.mentions]
-    else:
-        slot = index.slots[node_id]
-        found = [*weights.synapses_at(index, node_id, settings), *passages_joined_to(index, slot)]
-        found += [mention(index, slot, entity) for entity in index.entities.of(slot)]
-    return sorted(found, key=lambda synapse: synapse.id)
-
-
-def passages_joined_to(index: Index, slot: int) -> list[Synapse]:
-    """The synapses, either way, that links and the order of turns give a passage."""
-    node_id = index.nodes.ids[slot]
+        return [_mention(index, slot, entity) for slot in entity.mentions]
+    slot = index.slots[node_id]
     linkers = {s for sources, _ in index.documents.links_to(slot) for s in sources}
     found = [s for other in linkers for s in _links(index, other) if s.target == node_id]
     if (previous := index.threads.neighbour(slot, -1)) is not None:
         found += _next_turn(index, previous)
+    named = (e for e in index.entities.of(slot) if len(e.mentions) >= least_mentions)
+    found += (_mention(index, slot, entity) for entity in named)
     return sorted((*between_passages(index, slot), *found), key=lambda synapse: synapse.id)
 
 
 def hyperedges_at(index: Index, node_id: str) -> list[Hyperedge]:
-    if node_id in index.slots:
-        row = _row_hyperedge(index, index.slots[node_id])
-        return [*_groups_of_passages_at(index, node_id), *filter(None, [row])]
+    if (slot := index.slots.get(node_id)) is not None:
+        groups = groups_at(index, slot, int(index.nodes.marks[slot]))
+        listed = [_listed(index, edge, members) for edge, members in groups]
+        return [*listed, *filter(None, [_row_hyperedge(index, slot)])]
     entity = index.entity(node_id)
     rows = filter(
         None, (_row_hyperedge(index, slot) for slot in (entity.mentions if entity else ()))
@@ -113,22 +115,44 @@ def hyperedges_at(index: Index, node_id: str) -> list[Hyperedge]:
     return sorted((row for row in rows if node_id in row.members), key=lambda row: row.id)
 
 
-def _groups_of_passages_at(index: Index, node_id: str) -> list[Hyperedge]:
-    """A stored node's hyperedges, but for its row's, whose other members are entities."""
-    node = index.node(node_id)
-    wholes = ((document_hyperedge, node.document), (thread_hyperedge, thread_of(node)))
-    derived = (index.once((make, of), partial(make, index, of)) for make, of in wholes if of)
-    return [*weights.hyperedges(index, index.hyperedges.at(node_id)), *filter(None, derived)]
+def groups_at(index: Index, slot: int, marks: int) -> Iterator[tuple[Hyperedge, Ints]]:
+    """A stored node's hyperedges with their members' slots; but for its row's, which has entities.
+
+    That of a document or thread lists no `members`, as sorting their ids would follow each write.
+    """
+    if marks & IN_RECORD:
+        for edge in weights.hyperedges(index, index.hyperedges.at(index.nodes.ids[slot])):
+            yield edge, index.once(edge.id, partial(_slots_of, index, edge.members))
+    if marks & IN_DOCUMENT and (name := index.nodes[slot].document):
+        yield from index.once((_document, name), partial(_document, index, name))
+    if marks & IN_THREAD:
+        first = index.threads.first(slot)
+        yield from index.once((_thread, first), partial(_thread, index, first))
 
 
-def document_hyperedge(index: Index, document: str) -> Hyperedge | None:
-    members = index.ids_of(index.documents.members[document])
-    title = index.node(members[0]).title or "untitled"
-    return _derived_hyperedge("document", document, title.split(TITLE_SEPARATOR)[0], members)
+def _slots_of(index: Index, node_ids: Iterable[str]) -> Ints:
+    return np.array([index.slots[node_id] for node_id in node_ids], np.int32)
 
 
-def thread_hyperedge(index: Index, thread: str) -> Hyperedge | None:
-    return _derived_hyperedge("thread", thread, thread, index.ids_of(index.threads.members(thread)))
+def _document(index: Index, name: str) -> list[tuple[Hyperedge, Ints]]:
+    members = np.fromiter(index.documents.members[name], np.int32)
+    title = index.nodes[members[index.nodes.ranks[members].argmin()]].title or "untitled"
+    return _whole("document", name, title.split(TITLE_SEPARATOR)[0], members)
+
+
+def _thread(index: Index, turn: int) -> list[tuple[Hyperedge, Ints]]:
+    name = thread_of(index.nodes[turn]) or ""
+    return _whole("thread", name, name, index.threads.members(name))
+
+
+def _whole(kind: str, name: str, label: str, members: Ints) -> list[tuple[Hyperedge, Ints]]:
+    return [(_derived_hyperedge(kind, name, label, ()), members)] if len(members) > 1 else []
+
+
+def _listed(index: Index, edge: Hyperedge, members: Ints) -> Hyperedge:
+    if edge.members:
+        return edge
+    return index.once((_listed, edge.id), lambda: replace(edge, members=index.ids_of(members)))
 
 
 def _row_hyperedge(index: Index, slot: int) -> Hyperedge | None:
@@ -143,20 +167,18 @@ def _row_hyperedge(index: Index, slot: int) -> Hyperedge | None:
         node.id,
         *(ids.entity_id(entity.key) for entity in entities if slot in entity.mentions),
     }
+    if len(members) < 2:
+        return None
     return _derived_hyperedge("row", node.id, node.label, tuple(sorted(members)))
 
 
-def _derived_hyperedge(
-    kind: str, identity: str, label: str, members: tuple[str, ...]
-) -> Hyperedge | None:
-    if len(members) < 2:
-        return None
+def _derived_hyperedge(kind: str, identity: str, label: str, members: tuple[str, ...]) -> Hyperedge:
     hyperedge_id = ids.generated(kind, identity)
     return Hyperedge(id=hyperedge_id, kind=kind, label=label, members=members, origin="document")
 
 
 def _made_by(index: Index, slot: int) -> Iterator[Synapse]:
-    yield from (mention(index, slot, entity) for entity in index.entities.of(slot))
+    yield from (_mention(index, slot, entity) for entity in index.entities.of(slot))
     yield from between_passages(index, slot)
 
 
@@ -165,8 +187,8 @@ def between_passages(index: Index, slot: int) -> list[Synapse]:
     return [*_links(index, slot), *_next_turn(index, slot)]
 
 
-def mention(index: Index, slot: int, entity: Entity) -> Synapse:
-    ends = index.nodes[slot].id, ids.entity_id(entity.key)
+def _mention(index: Index, slot: int, entity: Entity) -> Synapse:
+    ends = index.nodes.ids[slot], ids.entity_id(entity.key)
     if slot in entity.about:
         return _derived_synapse("about", *ends, aboutness(entity))
     return _derived_synapse("mentions", *ends, specificity(entity))
@@ -189,14 +211,10 @@ def _next_turn(index: Index, slot: int) -> list[Synapse]:
     return [_derived_synapse("next_turn", *ends, TURNS[1])]
 
 
-def derived_id(kind: str, source: str, target: str) -> str:
-    """Not hashed, as there are so many."""
-    return f"{ids.PREFIX}{kind}:{source}→{target}"
-
-
 def _derived_synapse(kind: str, source: str, target: str, weight: float) -> Synapse:
     return Synapse(
-        id=derived_id(kind, source, target),
+        # Not hashed: a spread under the classic rule makes thousands of these.
+        id=f"{ids.PREFIX}{kind}:{source}→{target}",
         kind=kind,
         source=source,
         target=target,

@@ -14,7 +14,6 @@ from workbench.index.bm25 import Floats, Slots
 from workbench.index.index import Index
 from workbench.index.nodes import NodeTable, distinct
 from workbench.recall.results import Parts
-from workbench.recall.routes import as_switched
 from workbench.settings import Settings
 from workbench.text.words import major_terms, query_terms
 
@@ -291,7 +290,7 @@ def _naming(index: Index, query: str, settings: Settings) -> dict[int, float]:
     """How surely the query names each passage, from 0 to 1."""
     naming: dict[int, float] = {}
     for found in index.entities.titles_in_query(query):
-        entity = as_switched(index, found, settings)
+        entity = index.entities.narrowed(found, settings)
         if entity.about:
             rarity = sum(map(index.terms.idf, query_terms(entity.key))) / weights.DISTINCTIVE_IDF
             sureness = min(1.0, rarity) * weights.aboutness(entity)

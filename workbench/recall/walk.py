@@ -3,21 +3,20 @@
 All of it is arrays, with a place for each step. A `Step` is made when someone asks for it.
 """
 
-from bisect import bisect_right
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from workbench.index.bm25 import Floats, Slots
-from workbench.index.nodes import Objects, grown
-from workbench.index.synapses import Ints
+from workbench.index.nodes import grown
+from workbench.index.synapses import Blocks, Ints
 from workbench.kernels import kernel
-from workbench.recall.results import Lit, Spread, Step
-from workbench.recall.routes import Crossings, Graph, Route, Ways
+from workbench.recall.results import NO_FACTORS, Lit, Spread, Step, Via, by_energy
+from workbench.recall.routes import Graph, Ways
 from workbench.recall.run import RunState
 from workbench.recall.screen import trust_share
 
@@ -25,35 +24,26 @@ from workbench.recall.screen import trust_share
 _TURNED_AWAY = 60
 # Keeps the order among echoes, and puts them all behind any other input.
 _ECHO = 2.0**-600
-# Any other factor of a rule is left out where it is 1.
-_ALWAYS_SHOWN = ("gate", "rule")
 
 Mask = NDArray[np.bool_]
+# For some of a hop's offers: the rule's own factors, by name.
+Factors = Callable[[Slots], Mapping[str, Floats]]
 
 
 class Offers(NamedTuple):
-    """One for each target, along the way at `places`.
-
-    `factors` gives, for some of the offers, the rule's own factors by name.
-    """
+    """One for each target, with the place of the way that explains it."""
 
     targets: Ints
     places: Ints
     energies: Floats
-    factors: Callable[[Slots], dict[str, Floats]]
 
 
 @kernel
 def _offers(
-    senders: NDArray[np.int32],
-    targets: NDArray[np.int32],
-    strengths: NDArray[np.float64],
-    shares: NDArray[np.float64],
-    sent: NDArray[np.float64],
-    trust: NDArray[np.float64],
-    steps: NDArray[np.int32],
-    nodes: NDArray[np.int32],
-    previous: NDArray[np.int32],
+    ways: tuple[Ints, Ints, Floats],
+    sent: Floats,
+    shares: Floats,
+    paths: tuple[Ints, Ints, Ints],
     size: int,
     adds: bool,
 ) -> tuple[Ints, Ints, Floats]:
@@ -62,6 +52,7 @@ def _offers(
     Of equal ways, that of the earlier sender is the best. A way back to a node on the sender's
     path is an echo: it is shut, or else it adds, but explains the sum only if nothing else does.
     """
+    (senders, targets, strengths), (steps, nodes, previous) = ways, paths
     most = min(len(targets), size)
     found, best = np.empty(most, np.int32), np.empty(most, np.int32)
     merits, totals, errors = np.empty(most), np.empty(most), np.empty(most)
@@ -71,7 +62,7 @@ def _offers(
         if strengths[way] <= 0:
             continue
         sender, target = senders[way], targets[way]
-        merit = energy = sent[sender] * shares[way] * trust[sender]
+        merit = energy = sent[sender] * shares[way]
         step = steps[sender]
         while step and nodes[step] != target:
             step = previous[step]
@@ -98,98 +89,85 @@ def _offers(
 class Walk:
     """A step is an offer that was recorded. Step 0 stands for none, and the starts follow it."""
 
-    def __init__(self, run: RunState, starts: Sequence[Step], given: Iterable[Step]) -> None:
+    def __init__(self, run: RunState, starts: Sequence[Step], given: Sequence[Step]) -> None:
         """`given` are the starts that count as having received their energy."""
         self.run, self.graph = run, Graph(run.index, run.settings)
         self.lit = self.graph.numbers(start.node for start in starts)
         self.starts = np.arange(1, len(starts) + 1, dtype=np.int32)
-        # By step.
-        self.nodes = np.concatenate([[-1], self.lit], dtype=np.int32)
-        self.energies = np.array([-1.0, *(start.energy for start in starts)])
-        self.previous = np.zeros(len(self.nodes), np.int32)
+        # By step. What a start has by its own match it has not received.
+        self.nodes = np.append(np.int32(-1), self.lit)
+        self.previous, self._roots = np.zeros(len(self.nodes), np.int32), np.append(0, self.starts)
+        self.energies = np.array([0.0, *(start.energy for start in starts)])
         given_ids = {step.node for step in given}
-        self._seeds = [n for n, start in enumerate(starts, 1) if start.node not in given_ids]
+        self.received = np.where([False, *(s.node in given_ids for s in starts)], self.energies, -1)
         # By node: the step by which it is lit.
         self._latest = np.zeros(self.graph.size, np.int32)
         self._latest[self.lit] = self.starts
         self._watched = self.graph.numbers(filter(None, [run.request.watched]))
-        self._steps = _Steps(starts, run.settings.decay)
         self._fired, self._crossed = [self.starts[:0]], set[str]()
+        self.steps = _Steps(starts, run.settings.decay, run.index.synapses.blocks)
 
     def steps_at(self, nodes: Ints) -> Ints:
         self._latest = grown(self._latest, self.graph.size)
         return self._latest.take(nodes)
 
-    def received(self, steps: Ints) -> Floats:
-        """Below 0 for no step, and for a start that has only its own match."""
-        energies = self.energies.copy()
-        energies[self._seeds] = -1.0
-        return energies.take(steps)
+    def slots_of(self, steps: NDArray[Any]) -> Slots:
+        """With -1 for an entity."""
+        nodes = self.nodes[steps].astype(np.intp)
+        return np.where(nodes < self.run.index.slot_count, nodes, -1)
 
-    def strongest(self, steps: Ints) -> Ints:
-        return steps[self.graph.strongest(self.nodes[steps], self.energies[steps])]
-
-    def fire(self, senders: Ints, routes: Iterable[Route]) -> Ways:
-        """Begin a hop from these steps. The ways to nodes that may take no part are shut."""
-        run, ways, energies = self.run, Ways(routes), self.energies[senders]
+    def fire(self, senders: Ints, ways: Ways) -> Floats:
+        """Begin a hop from these steps. Gives the share that each is trusted to pass on."""
+        run, self._ways, self._trust = self.run, ways, np.ones(len(senders))
         self._fired.append(senders)
-        self._ways, self.trust = ways, np.ones(len(senders))
-        self.crossings = Crossings(ways.routes, run.index.synapses.blocks)
+        self.steps.routes.append([(r.via, r.factors) for r in ways.routes])
         if run.index.guards.trust:
-            node_ids = self.graph.ids(self.nodes[senders])
-            self.trust[:] = list(map(partial(trust_share, run), node_ids, energies.tolist()))
-        self.sent = energies * run.settings.decay
+            sending = self.graph.ids(self.nodes[senders]), self.energies[senders].tolist()
+            self._trust[:] = list(map(partial(trust_share, run), *sending))
         if not run.allowed.is_everything:
             met = ((ways.strengths > 0) & (ways.targets < run.index.slot_count)).nonzero()[0]
             ways.strengths[met] *= run.allowed.at(ways.targets[met].astype(np.intp))
-        return ways
+        return self._trust
 
-    def offers(self, shares: Floats, *, adds: bool = False) -> tuple[Ints, Ints, Floats]:
-        """Along the hop's first ways, which pass on these shares of what is sent."""
-        ways, paths = self._ways, (self._fired[-1], self.nodes, self.previous)
-        sent, trust = self.sent, self.trust
-        if not adds:
-            # First, so that senders whom trust caps alike make offers that are exactly equal.
-            sent = self.energies[self._fired[-1]] * trust * self.run.settings.decay
-            trust = np.ones(len(trust))
-        sending = ways.senders, ways.targets, ways.strengths, shares, sent, trust
-        return _offers(*sending, *paths, self.graph.size, adds)
+    def offers(self, sent: Floats, shares: Floats, *, adds: bool = False) -> Offers:
+        """The hop's first ways pass on these shares of what their senders send."""
+        ways = self._ways.senders, self._ways.targets, self._ways.strengths
+        paths = self._fired[-1], self.nodes, self.previous
+        return Offers(*_offers(ways, sent, shares, paths, self.graph.size, adds))
 
-    def light(self, offers: Offers, passing: Mask, faint: Mask, *, keeps_hop: bool = False) -> Ints:
-        """Light the `passing` offers as far as `max_lit` goes, strongest first. Gives their steps.
-
-        If it `keeps_hop`, a node that is lit again counts as lit in the hop that first reached it.
-        """
+    def light(self, offers: Offers, passing: Mask, faint: Mask, factors: Factors) -> Ints:
+        """Light the `passing` offers, the strongest first, up to `max_lit`. Gives their steps."""
         is_lit = self.steps_at(offers.targets) > 0
-        room = max(self.run.settings.max_lit - len(self.lit), 0)
+        room, first = max(self.run.settings.max_lit - len(self.lit), 0), len(self.nodes)
         raised = (passing & is_lit).nonzero()[0]
         new = self._leading(offers, (passing & ~is_lit).nonzero()[0], room, room + _TURNED_AWAY)
         weak = self._leading(offers, faint.nonzero()[0], _TURNED_AWAY, _TURNED_AWAY)
-        counts = len(raised) + min(len(new), room), len(raised) + len(new)
-        first = len(self.nodes)
-        replaced = self.steps_at(offers.targets[raised]) if keeps_hop else self.starts[:0]
-        self._record(offers, np.concatenate([raised, new, weak]), replaced, *counts)
-        steps = np.arange(first, first + counts[0], dtype=np.int32)
-        nodes = self.nodes[first : first + counts[0]]
-        self._latest[nodes], self.lit = steps, np.concatenate([self.lit, nodes[len(raised) :]])
+        # The steps are those that light, then the capped, then the faint.
+        lit, capped = first + len(raised) + min(len(new), room), first + len(raised) + len(new)
+        self._record(offers, np.concatenate([raised, new, weak]), factors, lit - first)
+        self.steps.capped += range(lit, capped)
+        self.steps.faint += range(capped, len(self.nodes))
+        self._latest[self.nodes[first:lit]] = steps = np.arange(first, lit, dtype=np.int32)
+        self.lit = np.append(self.lit, self.nodes[first + len(raised) : lit])
         return steps
 
-    def result(self) -> tuple[Lit, Ints]:
-        """What lit, and the step behind each of its places."""
-        slot_count, steps = self.run.index.slot_count, self.steps_at(self.lit)
-        is_entity, received = self.lit >= slot_count, self.received(steps)
-        stored, fired = steps[(received > 0) & ~is_entity], np.concatenate(self._fired)
-        senders = self.nodes[fired]
-        lit = Lit(
+    def result(self, leads: Mapping[int, float] | None = None) -> Lit:
+        """A walk that a query steered has `leads`."""
+        steps, fired, made = self.steps_at(self.lit), np.concatenate(self._fired), self.steps
+        is_entity, received = self.lit >= self.run.index.slot_count, self.received[steps]
+        stored, senders = steps[(received > 0) & ~is_entity], self.slots_of(fired)
+        roots = self.slots_of(self._roots[self.previous[stored]]) if leads is not None else None
+        return Lit(
             slots=self.nodes[stored].astype(np.intp),
             energies=self.energies[stored],
-            step=partial(self._steps.at, stored),
-            in_full=partial(self._steps.in_full, steps[received > 0], fired),
-            fired=senders[senders < slot_count].astype(np.intp),
+            step=lambda place: made[int(stored[place])],
+            in_full=partial(made.in_full, steps[received > 0], fired),
+            fired=senders[senders >= 0],
             entities=self._crossed.union(self.graph.ids(self.lit[is_entity])),
             entity_energies=np.maximum(received[is_entity], 0.0).tolist(),
+            leads=leads or {},
+            roots=roots,
         )
-        return lit, stored
 
     def _leading(self, offers: Offers, among: Slots, enough: int, count: int) -> Slots:
         """If there are more than `enough`: the strongest, and after them one to a watched node."""
@@ -201,87 +179,62 @@ class Walk:
             leading = np.append(leading, (targets == self._watched[0]).nonzero()[0])
         return among[leading]
 
-    def _record(
-        self, offers: Offers, chosen: Slots, replaced: Ints, lit: int, passing: int
-    ) -> None:
-        ways, places = self._ways, offers.places[chosen]
-        nodes, senders = offers.targets[chosen], ways.senders[places]
-        hop = _Hop(
-            first=len(self.nodes),
-            lit_count=lit,
-            passing_count=passing,
-            ids=self.graph.ids(nodes),
-            energies=offers.energies[chosen],
-            previous=self._fired[-1][senders],
-            replaced=replaced,
-            crossed=ways.crossed[places],
-            crossings=self.crossings,
-            strengths=ways.strengths[places],
-            factors={"trust": self.trust[senders], **offers.factors(chosen)},
-        )
-        self._steps.hops.append(hop)
-        self.nodes = np.concatenate([self.nodes, nodes])
-        self.energies = np.concatenate([self.energies, hop.energies])
-        self.previous = np.concatenate([self.previous, hop.previous])
+    def _record(self, offers: Offers, chosen: Slots, factors: Factors, lit_count: int) -> None:
+        ways, nodes, places = self._ways, offers.targets[chosen], offers.places[chosen]
+        energies = offers.energies[chosen]
+        senders, crossed = ways.senders[places], ways.crossed[places]
+        previous = self._fired[-1][senders]
+        # Under the paper's rule a node keeps the hop that first lit it.
+        replaced = self._latest[nodes] * (self.run.settings.rule == "paper")
+        named = {
+            "strength": ways.strengths[places],
+            "trust": self._trust[senders],
+            **factors(chosen),
+        }
+        columns = self.graph.ids(nodes), energies, previous, replaced, crossed
+        self.steps.hops.append((len(self.nodes), columns, named))
+        self.nodes, self.previous = np.append(self.nodes, nodes), np.append(self.previous, previous)
+        self.energies = np.append(self.energies, energies)
+        self.received = np.append(self.received, energies)
+        self._roots = np.append(self._roots, self._roots[previous])
         if names := {~n: r.via.id for n, r in enumerate(ways.routes) if r.via.kind == "entity"}:
-            self._crossed.update(filter(None, map(names.get, hop.crossed[:lit].tolist())))
-
-
-class _Hop(NamedTuple):
-    """Its steps are numbered from `first`: those that lit, then the capped, then the faint."""
-
-    first: int
-    lit_count: int
-    passing_count: int
-    ids: Objects
-    energies: Floats
-    previous: Ints
-    replaced: Ints
-    crossed: Ints
-    crossings: Crossings
-    strengths: Floats
-    factors: Mapping[str, Floats]
+            self._crossed.update(filter(None, map(names.get, crossed[:lit_count].tolist())))
 
 
 class _Steps:
     """Makes the steps of a walk. It holds no index, so later writes cannot change them."""
 
-    def __init__(self, starts: Sequence[Step], decay: float) -> None:
-        self.hops: list[_Hop] = []
-        self._made, self._decay = dict(enumerate(starts, 1)), decay
+    def __init__(self, starts: Sequence[Step], decay: float, synapses: Blocks) -> None:
+        self._made, self._decay, self._synapses = dict(enumerate(starts, 1)), decay, synapses
+        # For each hop: what its routes cross; and its first step, with its columns and factors.
+        self.routes: list[list[tuple[Via, Mapping[str, float]]]] = []
+        self.hops: list[tuple[int, Sequence[NDArray[Any]], Mapping[str, Floats]]] = []
+        self.capped, self.faint = list[int](), list[int]()
 
     def __getitem__(self, step: int) -> Step:
         if step not in self._made:
-            number = bisect_right(self.hops, step, key=lambda hop: hop.first)
-            hop = self.hops[number - 1]
-            at = step - hop.first
-            via, parts = hop.crossings(int(hop.crossed[at]), hop.ids[at])
-            factors = {"decay": self._decay, **(parts or {"strength": float(hop.strengths[at])})}
-            for name, values in hop.factors.items():
-                if values[at] != 1 or name in _ALWAYS_SHOWN:
-                    factors[name] = float(values[at])
-            if at < len(hop.replaced):
-                number = self[int(hop.replaced[at])].hop
-            arrival = hop.ids[at], float(hop.energies[at]), number, self[int(hop.previous[at])]
+            hop = sum(first <= step for first, _, _ in self.hops)
+            first, columns, named = self.hops[hop - 1]
+            node, energy, previous, replaced, crossed = (c.item(step - first) for c in columns)
+            via, parts = self.crossing(hop, crossed)
+            own = {name: values.item(step - first) for name, values in named.items()}
+            strength = own.pop("strength")
+            factors = {"decay": self._decay, **(parts or {"strength": strength})}
+            factors |= {k: v for k, v in own.items() if v != 1 or k in ("gate", "rule")}
+            arrival = node, energy, self[replaced].hop if replaced else hop, self[previous]
             self._made[step] = Step(*arrival, via, MappingProxyType(factors))
         return self._made[step]
 
-    def at(self, steps: Ints, place: int) -> Step:
-        return self[int(steps[place])]
+    def crossing(self, hop: int, crossed: int) -> tuple[Via, Mapping[str, float]]:
+        if crossed >= 0:
+            block, row = self._synapses.holding(crossed)
+            return Via("synapse", *block.name(row)), NO_FACTORS
+        return self.routes[hop - 1][~crossed]
 
     def in_full(self, arrived: Ints, fired: Ints) -> Spread:
-        arrivals = sorted(map(self.__getitem__, arrived.tolist()), key=_by_hop_and_energy)
-        spread = Spread({step.node: step for step in arrivals})
-        spread.fired.update(self[step].node for step in fired.tolist())
-        for hop in self.hops:
-            for at in range(hop.lit_count, len(hop.ids)):
-                step = self[hop.first + at]
-                if at < hop.passing_count:
-                    spread.capped.setdefault(step.node, step)
-                elif step.energy > spread.faint.setdefault(step.node, step).energy:
-                    spread.faint[step.node] = step
-        return spread
-
-
-def _by_hop_and_energy(step: Step) -> tuple[int, float, str]:
-    return step.hop, -step.energy, step.node
+        arrivals = sorted(by_energy(map(self.__getitem__, arrived.tolist())), key=lambda s: s.hop)
+        # Of several to one node, the strongest faint offer counts, and the first capped one.
+        faint = by_energy(map(self.__getitem__, self.faint))[::-1]
+        capped = map(self.__getitem__, self.capped[::-1])
+        lit, weak, cut = ({step.node: step for step in s} for s in (arrivals, faint, capped))
+        return Spread(lit, weak, cut, {self[step].node for step in fired.tolist()})

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from numbers import Real
 
@@ -16,7 +16,7 @@ from workbench.recall.results import Lit, Step, Via
 from workbench.recall.routes import Route, Ways, routes_from
 from workbench.recall.run import RunState
 from workbench.recall.shared_words import shared_words
-from workbench.recall.walk import Offers, Walk
+from workbench.recall.walk import Factors, Offers, Walk
 from workbench.settings import Settings
 from workbench.text.words import major_terms
 
@@ -39,14 +39,13 @@ def spread_guided(run: RunState, starts: list[Step], given: list[Step]) -> Lit:
     for hop in range(1, settings.depth + 1):
         if not len(senders):
             break
-        offers = _offers(walk, senders, hop, leads)
-        is_gain = offers.energies > walk.received(walk.steps_at(offers.targets))
+        offers, factors = _offers(walk, senders, hop, leads)
+        is_gain = offers.energies > walk.received.take(walk.steps_at(offers.targets))
         passes = (offers.energies > 0) & (offers.energies >= settings.threshold)
-        lit = walk.light(offers, is_gain & passes, is_gain & ~passes)
+        lit = walk.light(offers, is_gain & passes, is_gain & ~passes, factors)
         if hop < settings.depth:
             senders = _next_to_fire(walk, lit)
-    result, steps = walk.result()
-    return replace(result, leads=leads, roots=_roots(walk, steps)) if run.match else result
+    return walk.result(leads if run.match else None)
 
 
 def within_width(run: RunState, slots: Slots | Ints) -> int:
@@ -71,31 +70,37 @@ def _next_to_fire(walk: Walk, lit: Ints) -> Ints:
     return lit[order[:firing]]
 
 
-def _offers(walk: Walk, senders: Ints, hop: int, leads: dict[int, float]) -> Offers:
+def _offers(walk: Walk, senders: Ints, hop: int, leads: dict[int, float]) -> tuple[Offers, Factors]:
     """A way passes on strength x overlap x gate, and at most all. The first hop fills `leads`."""
     run, rule = walk.run, walk.run.settings.rule
     routes = routes_from(walk.graph, walk.nodes[senders])
-    if not run.match and not callable(rule):
-        ways = walk.fire(senders, routes)
-        return Offers(*walk.offers(ways.strengths), lambda chosen: {"gate": np.ones(len(chosen))})
-    paths, asked = _paths(walk, senders), frozenset(major_terms(run.query or ""))
-    ways = walk.fire(senders, (*routes, *_along_shared_words(run, paths, asked)))
+    if is_steered := run.match or callable(rule):
+        paths, asked = _paths(walk, senders), frozenset(major_terms(run.query or ""))
+        routes += _along_shared_words(run, paths, asked)
+    ways = Ways(routes)
+    sent = walk.energies[senders] * walk.fire(senders, ways) * run.settings.decay
+    if not is_steered:
+        return walk.offers(sent, ways.strengths), lambda chosen: {"gate": np.ones(len(chosen))}
     overlaps, (gates, unmatched) = _overlaps(ways), _gates(run, ways, paths, asked)
     if callable(rule):
         shares = _shares_by(rule, walk, senders, ways, overlaps * gates, hop)
     else:
         shares = np.minimum(1.0, ways.strengths * overlaps * gates)
     if hop == 1:
-        leads |= _leads(walk, ways, shares, unmatched)
-    targets, places, energies = walk.offers(shares)
+        energies, most = sent[ways.senders] * shares, np.zeros(len(senders))
+        energies[energies < run.settings.threshold] = 0.0
+        np.maximum.at(most, ways.senders, energies * unmatched)
+        leading = ((most > 0) & (paths[:, 0] >= 0)).nonzero()[0]
+        leads |= zip(paths[leading, 0].tolist(), most[leading].tolist(), strict=True)
+    offers = walk.offers(sent, shares)
 
     def factors(chosen: Slots) -> dict[str, Floats]:
         # Recorded as it acted: a gate that would lift the share above 1 is cut back.
-        at = places[chosen]
+        at = offers.places[chosen]
         gain, overlap = shares[at] / ways.strengths[at], overlaps[at]
         return {"rule": gain} if callable(rule) else {"overlap": overlap, "gate": gain / overlap}
 
-    return Offers(targets, places, energies, factors)
+    return offers, factors
 
 
 def _paths(walk: Walk, senders: Ints) -> Slots:
@@ -103,17 +108,7 @@ def _paths(walk: Walk, senders: Ints) -> Slots:
     steps = [senders]
     while walk.previous[steps[0][0]]:
         steps.insert(0, walk.previous[steps[0]])
-    paths = walk.nodes[np.stack(steps, axis=1)].astype(np.intp)
-    return np.where(paths < walk.run.index.slot_count, paths, -1)
-
-
-def _roots(walk: Walk, steps: Ints) -> Slots:
-    """The slot at which each path began; -1 for an entity, and where there was no hop."""
-    roots = walk.previous[steps]
-    while (earlier := walk.previous[roots]).any():
-        roots = np.where(earlier, earlier, roots)
-    nodes = walk.nodes[roots].astype(np.intp)
-    return np.where(nodes < walk.run.index.slot_count, nodes, -1)
+    return walk.slots_of(np.stack(steps, axis=1))
 
 
 # How far the query opens each way.
@@ -123,12 +118,9 @@ def _along_shared_words(run: RunState, paths: Slots, asked: Collection[str]) -> 
     """These links are many and weak, so only the first passage of a path follows them."""
     firsts = ((paths >= 0).sum(axis=1) == 1).nonzero()[0]
     if len(firsts) and run.match and run.settings.use_entities:
-        senders, targets, strengths = shared_words(
-            run.index, paths[firsts, -1], asked, run.settings
-        )
+        at, targets, strengths = shared_words(run.index, paths[firsts, -1], asked, run.settings)
         if len(targets):
-            places = firsts[senders].astype(np.int32)
-            yield Route(places, targets.astype(np.int32), strengths, _SHARED_WORDS)
+            yield Route(firsts[at].astype(np.int32), targets, strengths, _SHARED_WORDS)
 
 
 def _overlaps(ways: Ways) -> Floats:
@@ -168,16 +160,6 @@ def _gates(run: RunState, ways: Ways, paths: Slots, asked: frozenset[str]) -> tu
     gates = floors + _GATE_WORDS * unmatched + _GATE_MEANING * match.similarity(targets)
     gates *= ways.each([freshness(via.label) if via.kind == "entity" else 1.0 for via in vias])
     return gates, unmatched
-
-
-def _leads(walk: Walk, ways: Ways, shares: Floats, unmatched: Floats) -> dict[int, float]:
-    """For each start, by slot: the most that it passes on to words of the query that it lacks."""
-    energies, most = (walk.sent * walk.trust)[ways.senders] * shares, np.zeros(len(walk.starts))
-    np.maximum.at(
-        most, ways.senders, energies * unmatched * (energies >= walk.run.settings.threshold)
-    )
-    starts = zip(walk.nodes[walk.starts].tolist(), most.tolist(), strict=True)
-    return {slot: lead for slot, lead in starts if lead and slot < walk.run.index.slot_count}
 
 
 # A rule of the user's own, which is asked about one way at a time.
@@ -228,7 +210,7 @@ def _shares_by(
         sender, slot = int(ways.senders[way]), int(ways.targets[way])
         if slot not in paths[sender]:
             target = run.index.nodes[slot]
-            via, _ = walk.crossings(int(ways.crossed[way]), target.id)
+            via, _ = walk.steps.crossing(hop, int(ways.crossed[way]))
             offer = via, float(ways.strengths[way]), float(gates[way]), energies[sender]
             asked = Hop(sources[sender], target, *offer, hop, run.query, run.settings)
             shares[way] = _checked(rule(asked))

@@ -5,26 +5,23 @@ Both treat an entity as a node like any other, so passage to entity to passage i
 
 import math
 from collections.abc import Iterator
-from functools import partial
-from operator import attrgetter
 
 import numpy as np
 
-from workbench.graph import ids
 from workbench.graph.records import Hyperedge
-from workbench.index import weights, whole_graph
+from workbench.index import whole_graph
 from workbench.index.bm25 import Floats, Slots
-from workbench.index.index import IN_DOCUMENT, IN_RECORD, IN_THREAD
 from workbench.index.synapses import Ints
-from workbench.recall.results import Lit, Step, Via, via_hyperedge, via_synapse
-from workbench.recall.routes import Route, Senders, Ways, along_synapses, weight_factors
+from workbench.index.weights import is_switched_on, weight_factors
+from workbench.recall.results import Lit, Step, via_hyperedge, via_synapse
+from workbench.recall.routes import Graph, Route, Ways, along_synapses
 from workbench.recall.run import RunState
+from workbench.recall.screen import trust_share
 from workbench.recall.walk import Mask, Offers, Walk
 
 _CLASSIC_MIN_SENDER = 0.01
 _CLASSIC_MIN_MEMBER = 0.1
 _CLASSIC_QUORUM = 3
-_ID = attrgetter("id")
 _SWITCH_OF_KIND = {"links_to": "use_synapses", "next_turn": "use_dialogue"}
 
 
@@ -32,26 +29,26 @@ def spread_classic(run: RunState, starts: list[Step], given: list[Step]) -> Lit:
     """SCE 0.6.2, less its side effect: the salience that firing adds is not kept."""
     starts = [start._replace(energy=1.0) for start in starts]
     walk, spent = Walk(run, starts, starts), set[str]()
-    frontier = walk.starts
-    for hop in range(1, run.settings.depth + 1):
-        strong = frontier[walk.energies[frontier] >= _CLASSIC_MIN_SENDER]
-        routes = list(_synapses(Senders(walk.graph, walk.nodes[strong]), is_directed=False))
-        edges = [e for e in sorted(_hyperedges(walk, frontier), key=_ID) if e.id not in spent]
+    lit = walk.starts
+    for hop in range(run.settings.depth):
+        frontier = _by_energy(walk, lit) if hop else lit
+        strong = walk.nodes[frontier[walk.energies[frontier] >= _CLASSIC_MIN_SENDER]]
+        routes = list(_synapses(walk.graph, strong, is_directed=False))
+        edges = [e for _, e in sorted(_hyperedges(walk, frontier).items()) if e.id not in spent]
         # A hyperedge sends from its strongest member, which may have lit in an earlier hop.
         senders = np.append(frontier, walk.steps_at(walk.lit)) if edges else frontier
         groups = list(_classic_groups(walk, senders, edges, spent))
-        ways = walk.fire(senders, (*routes, *(route for route, _ in groups)))
-        count = sum(len(route.targets) for route in routes)
-        targets, places, inputs = walk.offers(ways.strengths[:count], adds=True)
-        is_new = walk.steps_at(targets) == 0
-        offers = targets[is_new], places[is_new], inputs[is_new]
+        ways = Ways((*routes, *(route for route, _ in groups)))
+        count, inputs = sum(len(route.targets) for route in routes), _inputs(walk, senders, ways)
+        summed = walk.offers(np.ones(len(senders)), inputs[:count], adds=True)
+        is_new = walk.steps_at(summed.targets) == 0
+        offers = Offers(*(column[is_new] for column in summed))
         if groups:
-            offers = _with_groups(walk, senders, ways, offers, groups)
-        passes = (offers[2] > 0) & (offers[2] >= run.settings.threshold)
-        lit = walk.light(_squashed(walk, ways, *offers, passes, 0.0), passes, ~passes)
-        if hop < run.settings.depth:
-            frontier = walk.strongest(lit)
-    return walk.result()[0]
+            levels = ways.each([0.0] * len(routes) + [level for _, level in groups])
+            offers = _or_stronger(offers, ways, levels, count)
+        passes = (offers.energies > 0) & (offers.energies >= run.settings.threshold)
+        lit = _light(walk, offers, inputs, 0.0, passes, ~passes)
+    return walk.result()
 
 
 def spread_paper(run: RunState, starts: list[Step], given: list[Step]) -> Lit:
@@ -59,109 +56,77 @@ def spread_paper(run: RunState, starts: list[Step], given: list[Step]) -> Lit:
     walk, threshold = Walk(run, starts, given), run.settings.threshold
     for _ in range(run.settings.depth):
         by_id = walk.lit[walk.graph.strongest(walk.lit, np.ones(len(walk.lit)))]
-        senders = walk.steps_at(by_id)
-        routes = list(_synapses(Senders(walk.graph, by_id), is_directed=True))
+        senders, routes = walk.steps_at(by_id), list(_synapses(walk.graph, by_id, is_directed=True))
         # The paper has no equation for a hyperedge. It is one input, from its strongest member.
-        for edge, members, active in _active(walk, senders, _hyperedges(walk, senders), 0.0):
-            routes += _within(walk, senders, edge, members, active, _named(edge, edge.strength))
-        ways = walk.fire(senders, routes)
-        targets, places, inputs = walk.offers(ways.strengths, adds=True)
-        steps = walk.steps_at(targets)
-        is_free, passes = (steps == 0) | (steps > len(starts)), inputs > threshold
-        offers = _squashed(walk, ways, targets, places, inputs, passes, threshold)
-        walk.light(offers, is_free & passes, is_free & ~passes, keeps_hop=True)
-    return walk.result()[0]
+        for edge, sides, _ in _active(walk, senders, [*_hyperedges(walk, senders).values()], 0.0):
+            factors = _named(edge, edge.strength)
+            routes += (Route(*side, edge.strength, via_hyperedge(edge), factors) for side in sides)
+        inputs = _inputs(walk, senders, Ways(routes))
+        offers = walk.offers(np.ones(len(senders)), inputs, adds=True)
+        steps, passes = walk.steps_at(offers.targets), offers.energies > threshold
+        is_free = (steps == 0) | (steps > len(starts))
+        _light(walk, offers, inputs, threshold, is_free & passes, is_free & ~passes)
+    return walk.result()
 
 
-def _squashed(
-    walk: Walk, ways: Ways, targets: Ints, places: Ints, inputs: Floats, passes: Mask, floor: float
-) -> Offers:
-    """An input that does not pass is recorded as it came."""
-    excess = np.maximum(inputs - floor, 0.0)
-    energies = np.where(passes, excess / (1 + excess), inputs)
+def _inputs(walk: Walk, senders: Ints, ways: Ways) -> Floats:
+    """Fires, and gives the energy along each way."""
+    trust, sent = walk.fire(senders, ways), walk.energies[senders] * walk.run.settings.decay
+    return np.multiply(sent.take(ways.senders) * ways.strengths, trust.take(ways.senders))
+
+
+def _light(
+    walk: Walk, sums: Offers, inputs: Floats, floor: float, passing: Mask, faint: Mask
+) -> Ints:
+    """What passes is squashed. The rest is recorded as it came."""
+    excess = np.maximum(sums.energies - floor, 0.0)
+    energies = np.where(passing, excess / (1 + excess), sums.energies)
 
     def factors(chosen: Slots) -> dict[str, Floats]:
-        at, whole = places[chosen], inputs[chosen]
-        own = walk.sent[ways.senders[at]] * ways.strengths[at] * walk.trust[ways.senders[at]]
-        return {"other inputs": _ratio(whole, own), "squash": _ratio(energies[chosen], whole)}
+        stages = np.array([inputs[sums.places[chosen]], sums.energies[chosen], energies[chosen]])
+        ratios = np.divide(
+            stages[1:], stages[:-1], np.ones((2, len(chosen))), where=stages[:-1] > 0
+        )
+        return {"other inputs": ratios[0], "squash": ratios[1]}
 
-    return Offers(targets, places, energies, factors)
-
-
-def _ratio(after: Floats, before: Floats) -> Floats:
-    ratios: Floats = np.divide(after, before, out=np.ones(len(after)), where=before > 0)
-    return ratios
+    return walk.light(sums._replace(energies=energies), passing, faint, factors)
 
 
-def _synapses(senders: Senders, *, is_directed: bool) -> Iterator[Route]:
+def _by_energy(walk: Walk, steps: Ints) -> Ints:
+    return steps[walk.graph.strongest(walk.nodes[steps], walk.energies[steps])]
+
+
+def _synapses(graph: Graph, senders: Ints, *, is_directed: bool) -> Iterator[Route]:
     """Those that follow from the passages, and the stored ones."""
-    graph, index, settings = senders.graph, senders.index, senders.settings
-    for place, slot in senders.marked(IN_DOCUMENT | IN_THREAD):
-        for synapse in whole_graph.passages_joined_to(index, slot):
-            if getattr(settings, _SWITCH_OF_KIND[synapse.kind]):
-                target = graph.numbers([synapse.other_end(index.nodes.ids[slot])])
+    places = (marks := graph.marks(senders)).nonzero()[0]
+    for place, node_id in zip(places.tolist(), graph.ids(senders[places]), strict=True):
+        for synapse in whole_graph.derived_at(graph.index, node_id, least_mentions=2):
+            if getattr(graph.settings, _SWITCH_OF_KIND.get(synapse.kind, "use_entities")):
+                target = graph.numbers([synapse.other_end(node_id)])
                 yield Route(place, target, synapse.weight, via_synapse(synapse))
-    if settings.use_entities:
-        yield from _mentions(senders)
-    if settings.use_synapses:
-        yield from along_synapses(senders, weight_factors, is_directed=is_directed)
+    yield from along_synapses(graph, senders, marks, weight_factors, is_directed)
 
 
-def _mentions(senders: Senders) -> Iterator[Route]:
-    graph, index = senders.graph, senders.index
-    for place, slot in senders.naming():
-        for entity in index.entities.of(slot):
-            if len(entity.mentions) > 1:
-                synapse = whole_graph.mention(index, slot, entity)
-                target = graph.numbers([synapse.target])
-                yield Route(place, target, synapse.weight, via_synapse(synapse))
-    for place, entity in senders.entities():
-        others = entity.mentions.where(~np.isin(entity.mentions.slots, entity.about.slots))
-        for kind, group, weigh in (
-            ("about", entity.about, weights.aboutness),
-            ("mentions", others, weights.specificity),
-        ):
-            if group:
-                id_to = partial(whole_graph.derived_id, kind, target=ids.entity_id(entity.key))
-                yield Route(
-                    place, graph.array(group), weigh(entity), Via("synapse", kind), id_to=id_to
-                )
-
-
-def _hyperedges(walk: Walk, steps: Ints) -> list[Hyperedge]:
-    graph, senders = walk.graph, Senders(walk.graph, walk.nodes[steps])
-    grouped = (*senders.marked(IN_DOCUMENT | IN_RECORD | IN_THREAD), *senders.entities())
-    if not grouped or not graph.settings.use_hyperedges:
-        return []
-    node_ids = graph.ids(senders.nodes[sorted(place for place, _ in grouped)])
-    found = {edge.id: edge for i in node_ids for edge in whole_graph.hyperedges_at(graph.index, i)}
-    return [edge for edge in found.values() if weights.is_switched_on(edge, graph.settings)]
+def _hyperedges(walk: Walk, steps: Ints) -> dict[str, Hyperedge]:
+    graph, nodes = walk.graph, walk.nodes[steps]
+    marked = graph.ids(nodes[graph.marks(nodes) > 0]) if graph.settings.use_hyperedges else ()
+    found = (edge for i in marked for edge in whole_graph.hyperedges_at(graph.index, i))
+    return {edge.id: edge for edge in found if is_switched_on(edge, graph.settings)}
 
 
 def _active(
     walk: Walk, senders: Ints, edges: list[Hyperedge], least: float
-) -> Iterator[tuple[Hyperedge, Ints, list[int]]]:
-    """Each with its members, and the places of those senders among them that have over `least`."""
+) -> Iterator[tuple[Hyperedge, list[tuple[int, Ints]], Ints]]:
+    """Each with its senders' places and their targets, and its members' steps over `least`.
+
+    The strongest member sends to the others, and the next strongest to it.
+    """
     place_of = {step: place for place, step in enumerate(senders.tolist())} if edges else {}
     for edge in edges:
-        members = walk.graph.numbers(edge.members)
-        steps = walk.steps_at(members)
-        active = walk.strongest(steps[walk.energies[steps] > least])
-        yield edge, members, [place_of[step] for step in active.tolist()]
-
-
-def _within(
-    walk: Walk,
-    senders: Ints,
-    edge: Hyperedge,
-    members: Ints,
-    active: list[int],
-    factors: dict[str, float],
-) -> Iterator[Route]:
-    """The strongest member sends to the others, and the next strongest to it."""
-    is_first = members == walk.nodes[senders[active[0]]]
-    for place, targets in zip(active, (members[~is_first], members[is_first]), strict=False):
-        yield Route(place, targets, math.prod(factors.values()), via_hyperedge(edge), factors)
+        steps = walk.steps_at(members := walk.graph.numbers(edge.members))
+        if len(active := _by_energy(walk, steps[walk.energies[steps] > least])):
+            targets = members[steps != active[0]], members[steps == active[0]]
+            yield edge, [(place_of[s], to) for s, to in zip(active, targets, strict=False)], active
 
 
 def _named(edge: Hyperedge, strength: float) -> dict[str, float]:
@@ -171,33 +136,26 @@ def _named(edge: Hyperedge, strength: float) -> dict[str, float]:
 def _classic_groups(
     walk: Walk, senders: Ints, edges: list[Hyperedge], spent: set[str]
 ) -> Iterator[tuple[Route, float]]:
-    """A hyperedge fires once, when enough members are active. Each route has their mean energy."""
-    for edge, members, active in _active(walk, senders, edges, _CLASSIC_MIN_MEMBER):
+    """A hyperedge fires once, when enough members are active. Each route has its offer."""
+    for edge, sides, active in _active(walk, senders, edges, _CLASSIC_MIN_MEMBER):
         if len(active) >= _CLASSIC_QUORUM:
             spent.add(edge.id)
-            mean = math.fsum(walk.energies[senders[active]]) / len(active)
+            energies, decay = walk.energies[active].tolist(), walk.run.settings.decay
+            mean = math.fsum(energies) / len(active)
             salience = min(1.0, (edge.salience or 0.5) + 0.05 * mean)
             factors = _named(edge, edge.weight) | {"salience": salience}
-            yield from ((r, mean) for r in _within(walk, senders, edge, members, active, factors))
+            for side, own, i in zip(
+                sides, energies, walk.graph.ids(walk.nodes[active]), strict=False
+            ):
+                offer = own * decay * edge.weight * trust_share(walk.run, i, own) * salience
+                route = Route(*side, edge.weight * salience, via_hyperedge(edge), factors)
+                yield route, offer * mean / own
 
 
-def _with_groups(
-    walk: Walk,
-    senders: Ints,
-    ways: Ways,
-    offers: tuple[Ints, Ints, Floats],
-    groups: list[tuple[Route, float]],
-) -> tuple[Ints, Ints, Floats]:
+def _or_stronger(offers: Offers, ways: Ways, levels: Floats, first: int) -> Offers:
     """A hyperedge's offer does not add. It replaces a weaker input, even at a node that is lit."""
-    levels = []
-    for route, mean in groups:
-        (weight, salience), at = route.factors.values(), route.sender
-        offer = walk.sent[at] * weight * walk.trust[at] * salience
-        levels.append(offer * mean / walk.energies[senders[at]])
-    inputs = np.repeat(levels, [len(route.targets) for route, _ in groups])
-    places = np.arange(len(ways.targets) - len(inputs), len(ways.targets), dtype=np.int32)
-    is_open = ways.strengths[places] > 0
-    places, inputs = np.append(offers[1], places[is_open]), np.append(offers[2], inputs[is_open])
-    order = np.argsort(-inputs, kind="stable")
+    extra = (first + ways.strengths[first:].nonzero()[0]).astype(np.int32)
+    places, energies = np.append(offers.places, extra), np.append(offers.energies, levels[extra])
+    order = np.argsort(-energies, kind="stable")
     targets, best = np.unique(ways.targets[places[order]], return_index=True)
-    return targets, places[order[best]], inputs[order[best]]
+    return Offers(targets, places[order[best]], energies[order[best]])
