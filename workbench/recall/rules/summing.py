@@ -72,7 +72,8 @@ def spread_paper(run: RunState, starts: list[Step], given: list[Step]) -> Lit:
 def _inputs(walk: Walk, senders: Ints, ways: Ways) -> Floats:
     """Fires, and gives the energy along each way."""
     trust, sent = walk.fire(senders, ways), walk.energies[senders] * walk.run.settings.decay
-    return np.multiply(sent.take(ways.senders) * ways.strengths, trust.take(ways.senders))
+    inputs: Floats = sent.take(ways.senders) * ways.strengths * trust.take(ways.senders)
+    return inputs
 
 
 def _light(
