@@ -24,6 +24,8 @@ from workbench.recall.screen import trust_share
 _TURNED_AWAY = 60
 # Keeps the order among echoes, and puts them all behind any other input.
 _ECHO = 2.0**-600
+# Odd, so that a table with a place for every node has no collisions.
+_SCATTER = 2_654_435_761
 
 Mask = NDArray[np.bool_]
 # For some of a hop's offers: the rule's own factors, by name.
@@ -53,36 +55,34 @@ def _offers(
     path is an echo: it is shut, or else it adds, but explains the sum only if nothing else does.
     """
     (senders, targets, strengths), (steps, nodes, previous) = ways, paths
-    most = min(len(targets), size)
-    found, best = np.empty(most, np.int32), np.empty(most, np.int32)
-    merits, totals, errors = np.empty(most), np.empty(most), np.empty(most)
-    # Never cleared, so its cost does not grow with the graph: an entry counts if `found` agrees.
-    place_of, count = np.empty(size, np.int32), 0
+    most, count = min(len(targets), size), 0
+    found, best, merits = np.empty(most, np.int32), np.empty(most, np.int32), np.empty(most)
+    totals, errors = np.zeros(most * adds), np.zeros(most * adds)
+    # A hash table of the places in `found`, so that the cost does not grow with the graph.
+    table = np.full(1 << int(np.log2(min(4 * most, 2 * size) + 1)), -1, np.int32)
     for way in range(len(shares)):
-        if strengths[way] <= 0:
-            continue
         sender, target = senders[way], targets[way]
-        merit = energy = sent[sender] * shares[way]
-        step = steps[sender]
+        key = int(target) * _SCATTER & (len(table) - 1)
+        while len(table) < size and table[key] >= 0 and found[table[key]] != target:
+            key = (key + 1) & (len(table) - 1)
+        at, energy, step = table[key], sent[sender] * shares[way], steps[sender]
+        if strengths[way] <= 0 or (at >= 0 and energy < merits[at] and not adds):
+            continue
         while step and nodes[step] != target:
             step = previous[step]
-        if step:
-            if not adds:
-                continue
-            merit *= _ECHO
-        at = place_of[target]
-        if not (0 <= at < count and found[at] == target):
-            place_of[target], found[count], best[count] = count, target, way
-            merits[count], totals[count], errors[count] = merit, energy, 0.0
-            count += 1
+        if step and not adds:
             continue
+        if at < 0:
+            at, count = count, count + 1
+            table[key], found[at], merits[at] = at, target, -1.0
+        merit = energy * _ECHO if step else energy
+        if merit > merits[at] or (merit == merits[at] and sender < senders[best[at]]):
+            merits[at], best[at] = merit, way
         if adds:
             # With what rounding took off, the sum is that of `math.fsum`, in any order.
             total = totals[at] + energy
             errors[at] += max(totals[at], energy) - total + min(totals[at], energy)
             totals[at] = total
-        if merit > merits[at] or (merit == merits[at] and sender < senders[best[at]]):
-            merits[at], best[at] = merit, way
     return found[:count], best[:count], totals[:count] + errors[:count] if adds else merits[:count]
 
 
@@ -148,7 +148,7 @@ class Walk:
         self.steps.capped += range(lit, capped)
         self.steps.faint += range(capped, len(self.nodes))
         self._latest[self.nodes[first:lit]] = steps = np.arange(first, lit, dtype=np.int32)
-        self.lit = np.append(self.lit, self.nodes[first + len(raised) : lit])
+        self.lit = np.concatenate((self.lit, self.nodes[first + len(raised) : lit]))
         return steps
 
     def result(self, leads: Mapping[int, float] | None = None) -> Lit:
@@ -193,10 +193,11 @@ class Walk:
         }
         columns = self.graph.ids(nodes), energies, previous, replaced, crossed
         self.steps.hops.append((len(self.nodes), columns, named))
-        self.nodes, self.previous = np.append(self.nodes, nodes), np.append(self.previous, previous)
-        self.energies = np.append(self.energies, energies)
-        self.received = np.append(self.received, energies)
-        self._roots = np.append(self._roots, self._roots[previous])
+        self.nodes = np.concatenate((self.nodes, nodes))
+        self.previous = np.concatenate((self.previous, previous))
+        self.energies = np.concatenate((self.energies, energies))
+        self.received = np.concatenate((self.received, energies))
+        self._roots = np.concatenate((self._roots, self._roots[previous]))
         if names := {~n: r.via.id for n, r in enumerate(ways.routes) if r.via.kind == "entity"}:
             self._crossed.update(filter(None, map(names.get, crossed[:lit_count].tolist())))
 
