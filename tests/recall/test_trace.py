@@ -135,8 +135,9 @@ def test_a_match_too_faint_to_print_is_called_so(memory):
 
 
 def test_a_reopened_memory_recalls_from_its_saved_index(chain, is_reopened):
+    def note(run):
+        seen.append(any(state_of(run).index.nodes.records.rows))
+
     seen = []
-    chain.recall(
-        "origin", stages={"screen": lambda run: seen.append(type(state_of(run).index.slots))}
-    )
-    assert seen[0].__name__ == ("Shelf" if is_reopened else "dict")
+    chain.recall("origin", stages={"screen": note})
+    assert seen == [not is_reopened], "only an index that was never saved holds rows in RAM"
