@@ -66,7 +66,8 @@ class Memory:
 
     `embedder` is a sentence-transformers name or folder, an object with `name` and
     `encode(texts)`, or `None` for words only. Left out, it is the store's own, or
-    all-MiniLM-L6-v2 for a new store. `clock()` returns an aware datetime.
+    all-MiniLM-L6-v2 for a new store; "all-MiniLM-L6-v2:int8" is faster. `clock()` returns an aware
+    datetime.
 
     >>> with Memory(embedder=None) as memory:
     ...     memory.add("The kiln is fired on Fridays.", id="kiln")

@@ -145,3 +145,11 @@ def test_bad_input_gets_advice(asked, arguments, advice):
     Path("file").touch()
     with pytest.raises(wb.WorkbenchError, match=advice):
         wb.fetch(**arguments)
+
+
+def test_a_default_model_that_only_pytorch_could_load_is_completed(asked):
+    wb.fetch()
+    tokenizer = hub.folder_with(DEFAULT_MODEL) / "tokenizer.json"
+    tokenizer.rename(tokenizer.with_name("vocab.txt"))
+    assert wb.fetch().table["status"].to_list() == ["downloaded", "already here"]
+    assert tokenizer.exists()

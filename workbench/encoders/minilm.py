@@ -22,7 +22,7 @@ from workbench.errors import EmbedderError
 
 Floats: TypeAlias = NDArray[np.float32]
 
-_WEIGHTS, _TOKENIZER = "model.safetensors", "tokenizer.json"
+FILES = _WEIGHTS, _TOKENIZER = "model.safetensors", "tokenizer.json"
 _NVIDIA_DRIVERS = (
     "/proc/driver/nvidia",
     "/dev/nvidiactl",
@@ -94,9 +94,9 @@ def load(name: str, window: int, *, int8: bool = False) -> MiniLM | None:
         return None
     # Before the download, which is of no use without it.
     _runtime()
-    folder = hub.folder_with(name, _WEIGHTS, _TOKENIZER)
+    folder = hub.folder_with(name, *FILES)
     if folder is None:
-        if not int8 and hub.is_whole(hub.cache(), name):
+        if not int8 and _has_pytorch() and hub.is_whole(hub.cache(), name):
             return None
         hub.require_reachable(name)
         folder = hub.download(name, hub.cache())
@@ -120,11 +120,9 @@ def has_gpu() -> bool:
 
     Being a Mac is no sign, or every recall on one would wait.
     """
-    try:
-        version("sentence-transformers")
-        build = version("torch").partition("+")[2]
-    except PackageNotFoundError:
+    if not _has_pytorch():
         return False
+    build = version("torch").partition("+")[2]
     has_driver = any(Path(os.path.expandvars(file)).exists() for file in _NVIDIA_DRIVERS)
     is_hidden = os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1")
     has_sign = build.startswith(("rocm", "xpu")) or (has_driver and build != "cpu")
@@ -134,6 +132,13 @@ def has_gpu() -> bool:
 
     kinds = (torch.cuda, torch.backends.mps, getattr(torch, "xpu", torch.cuda))
     return any(kind.is_available() for kind in kinds)
+
+
+def _has_pytorch() -> bool:
+    try:
+        return bool(version("sentence-transformers") and version("torch"))
+    except PackageNotFoundError:
+        return False
 
 
 def _runtime() -> Any:

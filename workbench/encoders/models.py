@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 import tempfile
 import threading
 from collections.abc import Iterator, Mapping, Sequence
@@ -188,8 +189,8 @@ def loading(what: str, advice: str) -> Iterator[None]:
     except Exception as error:
         if isinstance(error, ModuleNotFoundError) and error.name == "sentence_transformers":
             advice = (
-                "Run `pip install sentence-transformers`. On Linux with no GPU, `uv pip install "
-                "--torch-backend cpu sentence-transformers` saves several GB."
+                f"Run `{sys.executable} -m pip install sentence-transformers`; docs/storage.md "
+                "says how to do that without CUDA."
             )
         reason = str(error).strip().split("\n")[0]
         raise EmbedderError(f"{what} could not be loaded ({reason}). {advice}") from error

@@ -68,8 +68,7 @@ def bench(
     if profiles and save is not None:
         raise InvalidInputError("A profiled run is slower than a real one. Leave out save.")
     file = None if save is None else path_of(save, ".json")
-    why = hotpotqa.missing_data()
-    left_out = {row: why for row in chosen if why and row in _NEED_DATA}
+    left_out = {row: why for row in chosen if row in _NEED_DATA and (why := hotpotqa.missing(row))}
     measured = [row for row in chosen if row not in left_out]
     for row in measured:
         if row in _NEED_BM25S:

@@ -44,12 +44,14 @@ _LOAD = (
 )
 
 
-def missing_data() -> str | None:
-    """Why these rows cannot run. A benchmark should not start a download unasked."""
+def missing(row: str) -> str | None:
+    """Why a row cannot run. A benchmark should not start a download unasked."""
     folder = os.environ.get("WORKBENCH_DATA")
-    if folder and Path(folder, _SET).exists():
-        return None
-    return f"it needs {_SET}/ in the folder that WORKBENCH_DATA names"
+    if not (folder and Path(folder, _SET).exists()):
+        return f"it needs {_SET}/ in the folder that WORKBENCH_DATA names"
+    if row in ("command", "ingest") and find_spec("sentence_transformers") is None:
+        return "its baseline needs sentence-transformers"
+    return None
 
 
 def require_bm25s(row: str) -> None:
