@@ -72,10 +72,25 @@ def test_quick_recalls_never_import_numba(run):
 
 def test_the_kernels_stay_plain_if_they_cannot_be_compiled(run, tmp_path):
     (tmp_path / "numba.py").write_text("raise ImportError('no build for this machine')")
-    assert run("recall(10); kernels._compiler.wait(); print(recall(10))") == ["False"]
+    program = "recall(10); first = kernels._compiler; first.wait(); recall(10); recall(10)"
+    assert run(f"{program}; print(recall(10), first is kernels._compiler)") == ["False", "True"]
 
 
 def test_or_if_they_cannot_be_loaded(run, tmp_path):
     run("kernels.load()")
     (tmp_path / "numba.py").write_text("raise ImportError('needs an older NumPy')")
-    assert run("print(recall(10), recall(10), recall(10))") == ["False"] * 3
+    program = "recall(10); recall(10); kernels._compiler.wait(); print(recall(10), recall(10))"
+    assert run(program) == ["False"] * 2
+
+
+@pytest.mark.parametrize("fault", ["another CPU", "damage"])
+def test_a_cache_that_does_not_serve_is_made_again_by_another_process(run, tmp_path, fault):
+    run("kernels.load()")
+    variables = {"NUMBA_CPU_NAME": "generic"} if fault == "another CPU" else {}
+    for index in tmp_path.glob("__pycache__/*.nbi") if fault == "damage" else ():
+        index.write_bytes(b"")
+    program = """
+recall(10); recall(10); print(len(kernels._compiled))
+kernels._compiler.wait(); recall(10); print(len(kernels._compiled))
+"""
+    assert run(program, **variables) == ["0", "1"]

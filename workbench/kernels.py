@@ -11,12 +11,10 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import wraps
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, get_args, get_origin, get_type_hints
-
-import numpy as np
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -63,39 +61,65 @@ def in_kernels(function: Callable[P, T]) -> Callable[P, T]:
 @contextmanager
 def compiled_if_slow() -> Iterator[None]:
     """Around a recall. After a slow one, the kernels are compiled and a later one loads them."""
-    global _is_wanted, _was_slow, _compiler
-    if _is_wanted and (_compiler is None or _compiler.poll() == 0):
+    global _is_wanted, _was_slow
+    if _is_wanted and (_compiler is None or _compiler.poll() is not None):
         _is_wanted = False
-        # Whatever stops numba, such as a NumPy that is newer than it, costs only time.
-        with suppress(Exception):
-            load()
+        try:
+            load(may_compile=False)
+        # Whatever stops numba, from a stale cache to a NumPy that is too new, costs only time.
+        except Exception:
+            _start_compiler()
     before = _seconds
     yield
     if _seconds - before > _SLOW and not _was_slow:
-        _was_slow = True
-        with suppress(OSError):
-            _compiler = None if _is_cached() else _start_compiler()
-            _is_wanted = True
+        _was_slow = _is_wanted = True
+        if not _seems_cached():
+            _start_compiler()
 
 
-def load(*modules: str) -> None:
-    """Use the compiled kernels from now on. Compiles them first, unless they are on disk."""
+def load(*, may_compile: bool = True) -> None:
+    """Use the compiled kernels from now on. They come from numba's cache, if they are in it."""
     import numba
+    from numba.core import event
 
-    for module in modules:
-        importlib.import_module(module)
-    with _lock:
+    class Refusal(event.Listener):  # type: ignore[misc]
+        def on_start(self, started: Any) -> None:
+            if not may_compile and started.data["dispatcher"].py_func in _plain:
+                raise LookupError("The kernel is not in the cache.")
+
+        def on_end(self, ended: Any) -> None: ...
+
+    with _lock, event.install_listener("numba:compile", Refusal()):
         while _parts:
             numba.extending.register_jitable(_parts.pop())
-        for function in _plain:
-            if function not in _compiled:
-                hints = get_type_hints(function)
-                signature = tuple(_type(hint) for name, hint in hints.items() if name != "return")
+        for function in [function for function in _plain if function not in _compiled]:
+            hints = get_type_hints(function)
+            signature = tuple(_type(hint) for name, hint in hints.items() if name != "return")
+            try:
                 _compiled[function] = numba.njit(signature, cache=True)(function)
+            except Exception:
+                if not may_compile:
+                    raise
+                numba.njit(cache=True)(function).recompile()  # Empties a damaged cache.
+                _compiled[function] = numba.njit(signature, cache=True)(function)
+
+
+def compile_all(modules: list[str]) -> None:
+    """In a process of its own. Of several such, one compiles and the others find it done."""
+    from filelock import FileLock
+    from platformdirs import user_cache_path
+
+    with ExitStack() as stack:
+        with suppress(OSError):
+            stack.enter_context(FileLock(user_cache_path("sce-workbench") / "kernels.lock"))
+        for module in modules:
+            importlib.import_module(module)
+        load()
 
 
 def _type(hint: Any) -> Any:
     import numba
+    import numpy as np
 
     if not (parts := get_args(hint)):
         return numba.typeof(hint())
@@ -106,7 +130,7 @@ def _type(hint: Any) -> Any:
     return numba.types.Array(numba.from_dtype(dtype), 1, "C", readonly=True)
 
 
-def _is_cached() -> bool:
+def _seems_cached() -> bool:
     """Whether numba's files lie beside the source. Asking numba would mean importing it."""
     python = f"py{sys.version_info.major}{sys.version_info.minor}"
     for function in _plain:
@@ -118,13 +142,18 @@ def _is_cached() -> bool:
     return True
 
 
-def _start_compiler() -> "subprocess.Popen[bytes]":
-    """A thread would hold the interpreter's lock. If the process fails, the kernels stay plain."""
-    modules = sorted({function.__module__ for function in _plain})
-    return subprocess.Popen(
-        [sys.executable, "-P", "-c", f"from {__name__} import load; load(*{modules!r})"],
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-    )
+def _start_compiler() -> None:
+    """At most once. A thread would hold the interpreter's lock, and slow every recall."""
+    global _compiler, _is_wanted
+    if _compiler is None:
+        modules = sorted({function.__module__ for function in _plain})
+        program = f"from {__name__} import compile_all; compile_all({modules!r})"
+        with suppress(OSError):
+            _compiler = subprocess.Popen(
+                [sys.executable, "-P", "-c", program],
+                env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+            )
+            _is_wanted = True

@@ -111,3 +111,22 @@ def test_a_filter_that_leaves_many_vectors_is_seeded_as_a_large_memory_is(shelve
     trace = memory.recall("nothing", vector=rows[0], where={"half": 1})
     assert trace.approximate
     assert trace.ids == memory.recall("nothing", vector=rows[0], where={"half": 1}, exact=True).ids
+
+
+def test_many_sources_select_as_each_does_alone():
+    with wb.Memory(embedder=None) as memory:
+        sources = [f"notes/shelf{n % 7}/page{n}.md:3" for n in range(60)]
+        memory.ingest([{"id": s, "text": f"kiln {s}", "source": s} for s in sources])
+        patterns = [
+            *(f"page{n}.md" for n in range(20)),
+            "shelf6",
+            "*/page4?.md",
+            "shelf",
+            "ge21.md",
+        ]
+
+        def found(source):
+            return set(memory.recall("kiln", 60, where={"source": source}).ids)
+
+        assert found(patterns) == set().union(*map(found, patterns))
+        assert 30 < len(found(patterns)) < 40

@@ -6,6 +6,8 @@ import random
 import shutil
 import sqlite3
 import stat
+import subprocess
+import sys
 import weakref
 from contextlib import closing
 from pathlib import Path
@@ -446,3 +448,25 @@ def test_labels_by_source_and_quote_are_scored_on_a_reopened_store(store):
     with opened(store) as memory:
         report = wb.compare(questions, corpus=memory, methods=["sce"])
         assert report.table["recall@5"].to_list() == [100]
+
+
+def test_a_trace_outlives_the_file_that_it_was_read_from(tmp_path):
+    """In a process of its own, which a read of a mapped file that was cut would kill."""
+    program = """
+import sys, pathlib, workbench as wb
+path = pathlib.Path(sys.argv[1])
+with wb.Memory(path, embedder=None) as memory:
+    memory.add("start", id="start")
+    for n in range(20):
+        memory.link("start", memory.add(f"word{n}", id=f"n{n}"), kind=f"kind{n % 2}")
+    memory.ingest([{"text": f"filler{n} " * 40} for n in range(3000)])
+with wb.Memory(path) as memory:
+    trace = memory.spread("start")
+[file] = path.parent.glob("*-index-*")
+assert file.stat().st_size > 1 << 20
+file.write_bytes(b"cut")
+print(trace.table["text"][-1], trace.why("n9").steps[-1].via.label)
+"""
+    command = [sys.executable, "-c", program, str(tmp_path / "store.db")]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert done.stdout.split() == ["word9", "kind1"]

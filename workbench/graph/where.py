@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from fnmatch import fnmatchcase
+from functools import cached_property
 from pathlib import PurePath
 from typing import Any
 
@@ -129,16 +130,26 @@ class Source:
     patterns: list[str]
 
     def __call__(self, node: Node) -> bool:
-        return any(_is_from(node, pattern) for pattern in self.patterns)
+        """The source itself, its file, a folder above it, the end of its path, or a glob."""
+        for name in (PurePath(name).as_posix() for name in _names_of_source(node)):
+            parts = name.split("/")
+            runs = (parts[a : a + n] for n in self._depths for a in range(len(parts) - n + 1))
+            is_named = not self._as_typed.isdisjoint(map("/".join, runs))
+            if is_named or any(fnmatchcase(name, glob) for glob in self._globs):
+                return True
+        return False
 
+    @cached_property
+    def _as_typed(self) -> set[str]:
+        return set(self.patterns)
 
-def _is_from(node: Node, pattern: str) -> bool:
-    """The source itself, its file, a folder above it, the end of its path, or a glob."""
-    names = (PurePath(name).as_posix() for name in _names_of_source(node))
-    return any(
-        name == pattern or f"/{pattern}/" in f"/{name}/" or fnmatchcase(name, pattern)
-        for name in names
-    )
+    @cached_property
+    def _depths(self) -> set[int]:
+        return {pattern.count("/") + 1 for pattern in self.patterns}
+
+    @cached_property
+    def _globs(self) -> list[str]:
+        return [pattern for pattern in self.patterns if not set("*?[").isdisjoint(pattern)]
 
 
 def _names_of_source(node: Node) -> Iterator[str]:

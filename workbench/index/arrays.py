@@ -13,12 +13,14 @@ import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
+from workbench.kernels import kernel
 from workbench.store.array_file import Arrays
 from workbench.store.tables import Table
 
 K = TypeVar("K")
 V = TypeVar("V")
 
+_NO_BYTES = np.zeros(0, np.uint8)
 _to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 _from_json = json.JSONDecoder().raw_decode
 
@@ -42,6 +44,17 @@ def as_json(
     )
 
 
+@kernel
+def _copied(
+    data: NDArray[np.uint8], starts: NDArray[np.int64], offsets: NDArray[np.int64]
+) -> NDArray[np.uint8]:
+    copy = np.empty(offsets[-1], np.uint8)
+    for at in range(len(starts)):
+        target = copy[offsets[at] : offsets[at + 1]]
+        np.positive(data[starts[at] : starts[at] + len(target)], target)
+    return copy
+
+
 class Blobs:
     """Byte strings, end to end."""
 
@@ -59,6 +72,13 @@ class Blobs:
 
     def __getitem__(self, place: int) -> bytes:
         return bytes(self._data[self._offsets[place] : self._offsets[place + 1]])
+
+    def at(self, places: NDArray[np.intp]) -> "Blobs":
+        """A copy of these. One beyond the end is empty."""
+        starts = self.offsets.take(places, mode="clip")
+        offsets = np.zeros(len(places) + 1, np.int64)
+        (self.offsets.take(places + 1, mode="clip") - starts).cumsum(out=offsets[1:])
+        return Blobs(_copied(self.data, starts, offsets) if offsets[-1] else _NO_BYTES, offsets)
 
     def replaced(self, dropped: Sequence[int], added: Sequence[bytes]) -> "Blobs":
         """Without the places in `dropped`, which ascend, and with `added` at the end."""

@@ -73,7 +73,8 @@ class FilterIndex:
         size = self._nodes.size
         if isinstance(test, Period):
             return (self._times[:size] >= _microseconds(test.limit)) == test.is_since, True
-        if isinstance(test, Source):
+        # Each pattern is a pass over all sources. For many, asking the nodes is quicker.
+        if isinstance(test, Source) and len(test.patterns) <= _REMEMBERED_SOURCES:
             passing = np.zeros(size, bool)
             for pattern in test.patterns:
                 passing[self._maybe_from(pattern)] = True

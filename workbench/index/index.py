@@ -42,6 +42,11 @@ from workbench.store.changes import Changes
 from workbench.store.tables import ENTITY_RULES
 from workbench.store.transactions import unknown_node
 
+# Bits, by slot, that say which nodes may have factors of their own in a ranking, and which may have
+# ways out beside the adjacency: as part of a document, row or thread, or by a bond, a hyperedge or
+# a synapse that does more than conduct.
+#
+# `USED`, `IN_CONFLICT` and `IN_RECORD` may outlast their cause. That costs a look at the node.
 TURN, MEMORY, CAUSAL, USED, IN_CONFLICT, IN_DOCUMENT, IN_THREAD, IN_RECORD = (
     1 << n for n in range(8)
 )
@@ -52,20 +57,10 @@ _NODES_AT_ONCE, _VECTORS_AT_ONCE = 50_000, 20_000
 _RULES = on_shelf(records_of(ENTITY_RULES))
 
 
-# Bits, by slot, that say which nodes may have factors of their own in a ranking, and which may have
-# ways out beside the adjacency: as part of a document, row or thread, or by a bond, a hyperedge or
-# a synapse that does more than conduct.
-#
-# `USED`, `IN_CONFLICT` and `IN_RECORD` may outlast their cause. That costs a look at the node.
-
-
 def marks_of(node: Node) -> int:
     marks = TURN * bool(node.speaker) | MEMORY * is_memory(node) | CAUSAL * is_causal_memory(node)
     marks |= IN_THREAD * bool(thread_of(node))
     return marks | IN_DOCUMENT * bool(node.document or node.links or node.names)
-
-
-# All derived structures of one workspace, at one revision.
 
 
 class Index:

@@ -26,21 +26,18 @@ class Records:
     A row is in `rows` until it is saved. From then on it lies in `blobs`, at its slot.
     """
 
-    def __init__(
-        self, nodes: Objects, rows: Objects, blobs: Blobs, slots: Slots | None = None
-    ) -> None:
-        self.nodes, self.rows, self._blobs, self._slots = nodes, rows, blobs, slots
+    def __init__(self, nodes: Objects, rows: Objects, blobs: Blobs) -> None:
+        self.nodes, self.rows, self._blobs = nodes, rows, blobs
 
     def __getitem__(self, place: int) -> Node:
         node: Node | None = self.nodes[place]
         if node is None:
-            slot = place if self._slots is None else self._slots[place]
-            node = self.nodes[place] = node_in(self.rows[place] or self._blobs[slot])
+            node = self.nodes[place] = node_in(self.rows[place] or self._blobs[place])
         return node
 
     def at(self, slots: Slots) -> "Records":
-        """A copy that later writes leave alone."""
-        return Records(self.nodes[slots], self.rows[slots], self._blobs, slots)
+        """A copy that later writes leave alone, and that keeps no mapped file alive."""
+        return Records(self.nodes[slots], self.rows[slots], self._blobs.at(slots))
 
     def freeze(self) -> Arrays:
         changed = np.not_equal(self.rows, np.array(None)).nonzero()[0]

@@ -155,6 +155,8 @@ def _is_current(reader: Reader, header: Mapping[str, Any]) -> bool:
     if header["format"] != _format():
         return False
     saved = Saved(*header["saved"])
+    if not isinstance(saved.size, int):
+        return False
     history = (reader.stamp_of(saved.revision), reader.erasure_count())
     return reader.reaches(saved.revision) and (saved.stamp, saved.erasures) == history
 

@@ -11,7 +11,7 @@ from workbench.graph.learned import Bond
 from workbench.graph.records import Hyperedge, Synapse
 from workbench.index.arrays import PART, SET, Blobs, Form, discard, on_shelf, records_of
 from workbench.index.bm25 import Floats
-from workbench.index.nodes import NodeTable
+from workbench.index.nodes import NodeTable, Objects
 from workbench.kernels import kernel
 from workbench.store.array_file import Arrays
 from workbench.store.changes import ID_PREFIX, NO_SYNAPSES, Changes, PlainSynapses
@@ -145,15 +145,19 @@ class Adjacency:
             fan.strengths[inwards] = np.minimum(self.arrays["weight"][fan.rows[inwards]], 1.0)
         return fan.where(~self.is_gone[fan.rows]) if self.gone_count else fan
 
-    def name(self, row: int) -> tuple[str, str]:
-        """A synapse's kind and id."""
-        return self._shape(row)[0], f"{ID_PREFIX}{int(self.digests[row]):016x}"
+    def kinds(self, rows: Ints) -> Objects:
+        """One for each row, or one for all."""
+        if len(self._shapes) == 1:
+            return np.array(self._shape(0)[:1], object)
+        shapes = self.arrays["shape"][rows]
+        _, firsts, places = np.unique(shapes, return_index=True, return_inverse=True)
+        return np.array([self._shape(row)[0] for row in rows[firsts].tolist()], object)[places]
 
     def synapse(self, row: int, nodes: NodeTable) -> Synapse:
         kind, origin, file, metadata = self._shape(row)
         columns = self.arrays
         return Synapse(
-            id=f"{ID_PREFIX}{int(self.digests[row]):016x}",
+            id=id_of(int(self.digests[row])),
             kind=kind,
             origin=origin,
             file=file,
@@ -169,6 +173,10 @@ class Adjacency:
         if number not in self._decoded:
             self._decoded[number] = json.loads(self._shapes[number].decode())
         return self._decoded[number]
+
+
+def id_of(digest: int) -> str:
+    return f"{ID_PREFIX}{digest:016x}"
 
 
 def part_of(plain: PlainSynapses, nodes: NodeTable) -> Part:
@@ -283,6 +291,16 @@ class SynapseTable:
         for column in both:
             column[rivals] = column[rivals[digests.argsort()]]
         return both
+
+    def names(self, rows: Ints) -> tuple[Objects, NDArray[np.uint64]]:
+        """Copies of each row's kind, and of what `id_of` takes. A row below 0 has neither."""
+        kinds, digests, first = np.empty(len(rows), object), np.zeros(len(rows), np.uint64), 0
+        for block in filter(len, self.blocks):
+            if len(at := ((rows >= first) & (rows < first + len(block))).nonzero()[0]):
+                own = rows[at] - first
+                kinds[at], digests[at] = block.kinds(own), block.digests[own]
+            first += len(block)
+        return kinds, digests
 
     def records(self, rows: Iterable[int]) -> list[Synapse]:
         return [block.synapse(row, self._nodes) for block, row in map(self.blocks.holding, rows)]

@@ -15,6 +15,7 @@ from workbench.index import weights, whole_graph
 from workbench.index.bm25 import Floats, Slots
 from workbench.index.entities import Entity
 from workbench.index.index import IN_DOCUMENT, IN_RECORD, IN_THREAD, Index
+from workbench.index.mention_table import Mentions
 from workbench.index.nodes import Objects
 from workbench.index.synapses import Ints
 from workbench.recall.results import NO_FACTORS, Via, via_hyperedge, via_synapse
@@ -26,8 +27,8 @@ _MOST_OFFERS = 50_000
 # Beside the index's own marks: the node may share a name with another, or is one.
 _NAMING, ENTITY = 1 << 8, 1 << 9
 
-# A route that several senders may take: its slots, strength, via and perhaps factors.
-_Group = tuple[Any, ...]
+# A route that several senders may take: its targets, strength and via, and perhaps factors.
+_Group = tuple[Mentions | set[int] | Ints, float, Via, *tuple[Any, ...]]
 
 
 class Route(NamedTuple):
@@ -56,6 +57,7 @@ class Ways:
         if len(routes) == 1 and routes[0].rows is not None:  # The largest hops need no copy.
             self.senders, self.targets, self.strengths, _, _, self.crossed = cast(Any, routes[0])
             return
+        # A route of several senders is filled in below.
         alike: list[Any] = [r if isinstance(r.sender, int) else (0, None, 0.0) for r in routes]
         self.senders = self.each([route[0] for route in alike], np.int32)
         self.targets = np.concatenate([np.zeros(0, np.int32), *(route.targets for route in routes)])
@@ -126,11 +128,11 @@ def routes_from(graph: Graph, senders: Ints, most_offers: float = _MOST_OFFERS) 
     if len(marked) and graph.settings.use_dialogue:
         found += _along_turns(graph.index, senders, (marks & IN_THREAD).nonzero()[0])
     for place, node, mark in np.array([marked, senders[marked], marks[marked]]).T.tolist():
-        for group, strength, *via in _groups(graph, node, mark):
+        for group, strength, via, *factors in _groups(graph, node, mark):
             if strength > 0 and (made := offers.get((id(group), strength), 0)) <= most_offers:
                 offers[id(group), strength] = made + len(group)
                 slots = list(group) if isinstance(group, set) else getattr(group, "slots", group)
-                found.append(Route(place, np.asarray(slots, np.int32), strength, *via))
+                found.append(Route(place, np.asarray(slots, np.int32), strength, via, *factors))
     return found
 
 

@@ -55,12 +55,12 @@ def _links(
     switches: tuple[bool, bool, bool],
 ) -> tuple[Ints, Ints, Floats]:
     (in_order, postings, kinds, count), (by_subject, by_opening, by_rare_words) = text, switches
-    asked = set(barred)
+    asked, holders = set(barred), postings[1]
     found = [(0, 0, 0.0)][:0]  # Empty, but numba sees its type.
     for place, slot in enumerate(slots):
         # In the order of the text, so that no sum depends on the terms' numbers.
         terms = {np.int32(max(term, ~term)): True for term in _row(in_order, slot)}
-        leads = [term for term in terms if term not in asked and postings[1][term] <= _MOST_HOLDERS]
+        leads = [term for term in terms if term not in asked and holders[term] <= _MOST_HOLDERS]
         links = {slot: 0.0}
         if by_subject:
             for target, about, share in _by_subjects(slot, leads, postings, subjects, by_opening):
@@ -80,7 +80,8 @@ def _links(
 
 @in_kernels
 def _row(rows: Rows32 | Rows64, number: int) -> NDArray[Any]:
-    return rows[2][rows[0][number] : rows[0][number] + rows[1][number]]
+    starts, sizes, values = rows
+    return values[starts[number] : starts[number] + sizes[number]]
 
 
 @in_kernels
@@ -121,9 +122,9 @@ def _add_sharing(
     links: dict[int, float], leads: list[Any], postings: Rows64, most: float, full: float
 ) -> None:
     """Each lead with few holders gives each of them an equal share."""
-    shares = {target: 0.0 for target in links}  # noqa: C420
-    for term in [term for term in leads if postings[1][term] <= min(_RARE_HOLDERS, most)]:
+    shares, holders = {target: 0.0 for target in links}, postings[1]  # noqa: C420
+    for term in [term for term in leads if holders[term] <= min(_RARE_HOLDERS, most)]:
         for entry in _row(postings, term):
-            shares[entry >> 32] = shares.get(entry >> 32, 0.0) + 1 / postings[1][term]
+            shares[entry >> 32] = shares.get(entry >> 32, 0.0) + 1 / holders[term]
     for target, share in shares.items():
         links[target] = links.get(target, 0.0) + full * math.sqrt(min(1.0, share))

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from workbench.index.bm25 import Floats, Slots
 from workbench.index.nodes import grown
-from workbench.index.synapses import Blocks, Ints
+from workbench.index.synapses import Ints, id_of
 from workbench.kernels import kernel
 from workbench.recall.results import NO_FACTORS, Lit, Spread, Step, Via, by_energy
 from workbench.recall.routes import Graph, Ways
@@ -28,6 +28,7 @@ _ECHO = 2.0**-600
 _SCATTER = 2_654_435_761
 
 Mask = NDArray[np.bool_]
+_Crossing = tuple[Via, Mapping[str, float]]
 # For some of a hop's offers: the rule's own factors, by name.
 Factors = Callable[[Slots], Mapping[str, Floats]]
 
@@ -41,7 +42,7 @@ class Offers(NamedTuple):
 
 
 @kernel
-def _offers(
+def _collect(
     ways: tuple[Ints, Ints, Floats],
     sent: Floats,
     shares: Floats,
@@ -105,7 +106,7 @@ class Walk:
         self._latest[self.lit] = self.starts
         self._watched = self.graph.numbers(filter(None, [run.request.watched]))
         self._fired, self._crossed = [self.starts[:0]], set[str]()
-        self.steps = _Steps(starts, run.settings.decay, run.index.synapses.blocks)
+        self.steps = _Steps(starts, run.settings.decay)
 
     def steps_at(self, nodes: Ints) -> Ints:
         self._latest = grown(self._latest, self.graph.size)
@@ -133,7 +134,7 @@ class Walk:
         """The hop's first ways pass on these shares of what their senders send."""
         ways = self._ways.senders, self._ways.targets, self._ways.strengths
         paths = self._fired[-1], self.nodes, self.previous
-        return Offers(*_offers(ways, sent, shares, paths, self.graph.size, adds))
+        return Offers(*_collect(ways, sent, shares, paths, self.graph.size, adds))
 
     def light(self, offers: Offers, passing: Mask, faint: Mask, factors: Factors) -> Ints:
         """Light the `passing` offers, the strongest first, up to `max_lit`. Gives their steps."""
@@ -191,7 +192,8 @@ class Walk:
             "trust": self._trust[senders],
             **factors(chosen),
         }
-        columns = self.graph.ids(nodes), energies, previous, replaced, crossed
+        crossing = crossed, *self.run.index.synapses.names(crossed)
+        columns = self.graph.ids(nodes), energies, previous, replaced, *crossing
         self.steps.hops.append((len(self.nodes), columns, named))
         self.nodes = np.concatenate((self.nodes, nodes))
         self.previous = np.concatenate((self.previous, previous))
@@ -205,10 +207,10 @@ class Walk:
 class _Steps:
     """Makes the steps of a walk. It holds no index, so later writes cannot change them."""
 
-    def __init__(self, starts: Sequence[Step], decay: float, synapses: Blocks) -> None:
-        self._made, self._decay, self._synapses = dict(enumerate(starts, 1)), decay, synapses
+    def __init__(self, starts: Sequence[Step], decay: float) -> None:
+        self._made, self._decay = dict(enumerate(starts, 1)), decay
         # For each hop: what its routes cross; and its first step, with its columns and factors.
-        self.routes: list[list[tuple[Via, Mapping[str, float]]]] = []
+        self.routes: list[list[_Crossing]] = []
         self.hops: list[tuple[int, Sequence[NDArray[Any]], Mapping[str, Floats]]] = []
         self.capped, self.faint = list[int](), list[int]()
 
@@ -216,8 +218,8 @@ class _Steps:
         if step not in self._made:
             hop = sum(first <= step for first, _, _ in self.hops)
             first, columns, named = self.hops[hop - 1]
-            node, energy, previous, replaced, crossed = (c.item(step - first) for c in columns)
-            via, parts = self.crossing(hop, crossed)
+            node, energy, previous, replaced, *crossed = (c.item(step - first) for c in columns)
+            via, parts = self.crossing(hop, *crossed)
             own = {name: values.item(step - first) for name, values in named.items()}
             strength = own.pop("strength")
             factors = {"decay": self._decay, **(parts or {"strength": strength})}
@@ -226,11 +228,10 @@ class _Steps:
             self._made[step] = Step(*arrival, via, MappingProxyType(factors))
         return self._made[step]
 
-    def crossing(self, hop: int, crossed: int) -> tuple[Via, Mapping[str, float]]:
-        if crossed >= 0:
-            block, row = self._synapses.holding(crossed)
-            return Via("synapse", *block.name(row)), NO_FACTORS
-        return self.routes[hop - 1][~crossed]
+    def crossing(self, hop: int, crossed: int, kind: str, digest: int) -> _Crossing:
+        if crossed < 0:
+            return self.routes[hop - 1][~crossed]
+        return Via("synapse", kind, id_of(digest)), NO_FACTORS
 
     def in_full(self, arrived: Ints, fired: Ints) -> Spread:
         arrivals = sorted(by_energy(map(self.__getitem__, arrived.tolist())), key=lambda s: s.hop)

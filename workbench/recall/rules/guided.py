@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import cache
 from numbers import Real
+from typing import Any
 
 import numpy as np
 
@@ -39,7 +40,7 @@ def spread_guided(run: RunState, starts: list[Step], given: list[Step]) -> Lit:
     for hop in range(1, settings.depth + 1):
         if not len(senders):
             break
-        offers, factors = _offers(walk, senders, hop, leads)
+        offers, factors = _hop(walk, senders, hop, leads)
         is_gain = offers.energies > walk.received.take(walk.steps_at(offers.targets))
         passes = (offers.energies > 0) & (offers.energies >= settings.threshold)
         lit = walk.light(offers, is_gain & passes, is_gain & ~passes, factors)
@@ -70,7 +71,7 @@ def _next_to_fire(walk: Walk, lit: Ints) -> Ints:
     return lit[order[:firing]]
 
 
-def _offers(walk: Walk, senders: Ints, hop: int, leads: dict[int, float]) -> tuple[Offers, Factors]:
+def _hop(walk: Walk, senders: Ints, hop: int, leads: dict[int, float]) -> tuple[Offers, Factors]:
     """A way passes on strength x overlap x gate, and at most all. The first hop fills `leads`."""
     run, rule = walk.run, walk.run.settings.rule
     routes = routes_from(walk.graph, walk.nodes[senders])
@@ -206,11 +207,12 @@ def _shares_by(
     run, shares, paths = walk.run, np.zeros(len(gates)), _paths(walk, senders).tolist()
     sources = list(map(run.node, walk.graph.ids(walk.nodes[senders])))
     energies = walk.energies[senders].tolist()
+    crossings: Any = ways.crossed, *run.index.synapses.names(ways.crossed)
     for way in (ways.strengths > 0).nonzero()[0].tolist():
         sender, slot = int(ways.senders[way]), int(ways.targets[way])
         if slot not in paths[sender]:
             target = run.index.nodes[slot]
-            via, _ = walk.steps.crossing(hop, int(ways.crossed[way]))
+            via, _ = walk.steps.crossing(hop, *(column.item(way) for column in crossings))
             offer = via, float(ways.strengths[way]), float(gates[way]), energies[sender]
             asked = Hop(sources[sender], target, *offer, hop, run.query, run.settings)
             shares[way] = _checked(rule(asked))
