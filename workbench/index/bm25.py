@@ -279,7 +279,7 @@ def _read(texts: Sequence[str]) -> _Reading:
 
     def spelt_out(by_piece: list[tuple[str, ...]]) -> tuple[Ints, Ints]:
         places = np.fromiter(map(terms.__getitem__, chain.from_iterable(by_piece)), np.int32)
-        rows = Ragged(np.fromiter(map(len, by_piece), np.int32, len(by_piece)), places)
+        rows = Ragged.of(np.fromiter(map(len, by_piece), np.int32, len(by_piece)), places)
         return rows.take(occurrences), text_of.repeat(rows.sizes[occurrences])
 
     read = list(map(read_piece, pieces))

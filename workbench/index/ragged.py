@@ -19,6 +19,8 @@ Rows32: TypeAlias = tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.int32
 Rows64: TypeAlias = tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.int64]]
 
 _VALUES_AT_ONCE = 1 << 22
+# A saved row has one spare place for every so many.
+_SPARE = 32
 
 
 class Ragged:
@@ -27,15 +29,20 @@ class Ragged:
     A row that outgrows its room moves to the end, so a change costs only the rows that it touches.
     """
 
-    def __init__(self, sizes: Ints, values: Ints) -> None:
+    def __init__(self, arrays: Arrays) -> None:
+        self.starts, self.sizes, self.values = arrays["starts"], arrays["sizes"], arrays["values"]
+        self._room, self._used = arrays["room"], int(arrays["used"][0])
+
+    @classmethod
+    def of(cls, sizes: Ints, values: Ints) -> "Ragged":
         """From rows that lie end to end."""
-        self.sizes, self.values = sizes.astype(np.int32), values
-        self.starts = sizes.cumsum(dtype=np.int64) - sizes
-        self._room, self._used = self.sizes.copy(), len(values)
+        sizes, starts = sizes.astype(np.int32), sizes.cumsum(dtype=np.int64) - sizes
+        room, used = sizes.copy(), np.array([len(values)])
+        return cls({"starts": starts, "sizes": sizes, "room": room, "used": used, "values": values})
 
     @classmethod
     def empty(cls, dtype: DTypeLike = np.int32) -> "Ragged":
-        return cls(np.zeros(0, np.int32), np.zeros(0, dtype))
+        return cls.of(np.zeros(0, np.int32), np.zeros(0, dtype))
 
     def __getitem__(self, row: int) -> NDArray[Any]:
         """A view, which holds until the next change."""
@@ -66,7 +73,7 @@ class Ragged:
         self.sizes[rows] += counts
 
     def clear(self, rows: Ints) -> None:
-        self.values = with_room(self.values, 0)
+        self.values, self.sizes = with_room(self.values, 0), with_room(self.sizes, 0)
         self.values[_ranges(self.starts[rows], self.sizes[rows])] = 0
         self.sizes[rows] = 0
 
@@ -82,7 +89,7 @@ class Ragged:
 
     def delete(self, rows: Ints, values: Ints) -> None:
         """Undo an `insert`."""
-        self.values = with_room(self.values, 0)
+        self.values, self.sizes = with_room(self.values, 0), with_room(self.sizes, 0)
         firsts, counts = runs(rows)
         is_partial = counts < self.sizes[rows[firsts]]
         self.clear(rows[firsts[~is_partial]])
@@ -102,9 +109,11 @@ class Ragged:
         return np.flatnonzero(places.searchsorted(self.starts) < places.searchsorted(ends))
 
     def arrays(self) -> Arrays:
+        arrays = _laid_out(self.sizes, self.values.dtype)
         # In parts, as the places of the values take more memory than the values.
-        parts = np.array_split(np.arange(len(self.sizes)), 1 + self._used // _VALUES_AT_ONCE)
-        return {"sizes": self.sizes.copy(), "values": np.concatenate(list(map(self.take, parts)))}
+        for rows in np.array_split(np.arange(len(self.sizes)), 1 + self._used // _VALUES_AT_ONCE):
+            arrays["values"][_ranges(arrays["starts"][rows], self.sizes[rows])] = self.take(rows)
+        return arrays
 
     def _move(self, rows: Ints, room: Ints) -> None:
         values, sizes = self.take(rows), self.sizes[rows]
@@ -116,7 +125,15 @@ class Ragged:
         self.values[_ranges(self.starts[rows], sizes)] = values
 
 
-RAGGED = Form(Ragged.arrays, lambda arrays, _: Ragged(arrays["sizes"], arrays["values"]))
+def _laid_out(sizes: NDArray[np.int32], dtype: DTypeLike) -> Arrays:
+    """With room to spare, so that the first writes after opening move no long row, nor all."""
+    room = sizes + sizes // _SPARE
+    used = room.sum(dtype=np.int64, keepdims=True)
+    starts, values = room.cumsum(dtype=np.int64) - room, np.zeros(used + used // _SPARE, dtype)
+    return {"starts": starts, "sizes": sizes.copy(), "room": room, "used": used, "values": values}
+
+
+RAGGED = Form(Ragged.arrays, lambda arrays, _: Ragged(arrays))
 
 
 class Vocabulary:

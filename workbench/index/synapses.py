@@ -138,8 +138,8 @@ class Adjacency:
             self.gone_count += int((~self.is_gone[rows]).sum())
             self.is_gone[rows] = True
 
-    def fan(self, slots: Ints, *, is_directed: bool) -> Fan:
-        fan = Fan(*_entries_at(slots, *self._entries))
+    def fan(self, slots: Ints, least: Floats, is_directed: bool) -> Fan:
+        fan = Fan(*_entries_at(slots if len(self) else slots[:0], least, *self._entries))
         if not is_directed:
             inwards = (fan.strengths == 0).nonzero()[0]
             fan.strengths[inwards] = np.minimum(self.arrays["weight"][fan.rows[inwards]], 1.0)
@@ -211,23 +211,26 @@ def _entries(columns: Arrays) -> Arrays:
 @kernel
 def _entries_at(
     slots: NDArray[np.int32],
+    least: NDArray[np.float64],
     owners: NDArray[np.int32],
     starts: NDArray[np.int64],
     rows: NDArray[np.int32],
     others: NDArray[np.int32],
     strengths: NDArray[np.float64],
 ) -> tuple[Ints, Ints, Ints, Floats]:
-    firsts = starts[np.searchsorted(owners, slots)]
-    lasts = starts[np.searchsorted(owners, slots + np.int32(1))]
+    held = np.searchsorted(owners, slots)
+    is_held = owners[np.minimum(held, len(owners) - 1)] == slots
+    firsts, lasts = starts[held], starts[held + is_held]
     count, end = (lasts - firsts).sum(), 0
     at, by, to = np.empty(count, np.int32), np.empty(count, np.int32), np.empty(count, np.int32)
     how = np.empty(count)
     for place in range(len(slots)):
-        first, last, start = firsts[place], lasts[place], end
-        end += last - first
-        at[start:end], by[start:end] = place, rows[first:last]
-        to[start:end], how[start:end] = others[first:last], strengths[first:last]
-    return at, by, to, how
+        weakest = least[place]
+        for entry in range(firsts[place], lasts[place]):
+            if strengths[entry] >= weakest:
+                at[end], by[end], to[end] = place, rows[entry], others[entry]
+                how[end], end = strengths[entry], end + 1
+    return at[:end], by[:end], to[:end], how[:end]
 
 
 # The stored synapses: plain ones in arrays, and as records those that do more than conduct.
@@ -276,10 +279,12 @@ class SynapseTable:
             merged = Adjacency.of([block.left() for block in self.blocks])
             self.blocks = Blocks(merged, self._empty())
 
-    def fan(self, slots: Ints, *, is_directed: bool = True) -> Fan:
+    def fan(self, slots: Ints, least: Floats | None = None, *, is_directed: bool = True) -> Fan:
+        """`least` has, for each slot, a strength under which a synapse is of no use."""
         settled, recent = self.blocks
-        old = settled.fan(slots, is_directed=is_directed)
-        if not len(recent) or not len((new := recent.fan(slots, is_directed=is_directed)).rows):
+        asked = slots, np.zeros(len(slots)) if least is None else least, is_directed
+        old = settled.fan(*asked)
+        if not len(recent) or not len((new := recent.fan(*asked)).rows):
             return old
         pairs: Iterable[Any] = zip(old, new, strict=True)
         both = Fan(*map(np.concatenate, pairs))
@@ -316,7 +321,7 @@ class SynapseTable:
         """The plain ones whose source is one of these."""
         found = []
         for block in self.blocks:
-            fan = block.fan(slots, is_directed=True)
+            fan = block.fan(slots, np.zeros(len(slots)), is_directed=True)
             rows = fan.rows[block.arrays["source"][fan.rows] == slots[fan.places]]
             found += [block.synapse(row, self._nodes) for row in rows.tolist()]
         return found

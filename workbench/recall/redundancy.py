@@ -131,4 +131,4 @@ class Variety:
             for text in set(texts)
         }
         sizes = np.array([len(rows[text]) for text in texts])
-        return Ragged(sizes, np.array([number for text in texts for number in rows[text]]))
+        return Ragged.of(sizes, np.array([number for text in texts for number in rows[text]]))

@@ -1,7 +1,7 @@
 """Where one hop can lead: the index as a sparse graph over whole numbers."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import partial
 from itertools import accumulate
 from typing import Any, NamedTuple, cast
@@ -15,7 +15,6 @@ from workbench.index import weights, whole_graph
 from workbench.index.bm25 import Floats, Slots
 from workbench.index.entities import Entity
 from workbench.index.index import IN_DOCUMENT, IN_RECORD, IN_THREAD, Index
-from workbench.index.mention_table import Mentions
 from workbench.index.nodes import Objects
 from workbench.index.synapses import Ints
 from workbench.recall.results import NO_FACTORS, Via, via_hyperedge, via_synapse
@@ -28,7 +27,7 @@ _MOST_OFFERS = 50_000
 _NAMING, ENTITY = 1 << 8, 1 << 9
 
 # A route that several senders may take: its targets, strength and via, and perhaps factors.
-_Group = tuple[Mentions | set[int] | Ints, float, Via, *tuple[Any, ...]]
+_Group = tuple[Collection[int] | Ints, float, Via, *tuple[Any, ...]]
 
 
 class Route(NamedTuple):
@@ -116,14 +115,18 @@ class Graph:
         )
 
 
-def routes_from(graph: Graph, senders: Ints, most_offers: float = _MOST_OFFERS) -> list[Route]:
+def routes_from(
+    graph: Graph, senders: Ints, least: Floats | None = None, most_offers: float = _MOST_OFFERS
+) -> list[Route]:
     """Under the guided rule, where a name is crossed within a hop. `senders` come strongest first.
 
     Of two equal offers from one sender the first counts, so their order does not depend on slots.
+    A sender's plain synapses under its `least` strength are left out if it has no bond.
     """
     marks, offers = graph.marks(senders), dict[tuple[int, float], int]()
     factors_of = partial(weights.hop_factors, graph.index, graph.settings)
-    found = list(along_synapses(graph, senders, marks, factors_of))
+    least = None if least is None else np.where(marks & IN_RECORD, 0.0, least)
+    found = list(along_synapses(graph, senders, marks, factors_of, least))
     marked = marks.nonzero()[0]
     if len(marked) and graph.settings.use_dialogue:
         found += _along_turns(graph.index, senders, (marks & IN_THREAD).nonzero()[0])
@@ -141,12 +144,13 @@ def along_synapses(
     senders: Ints,
     marks: NDArray[np.int64],
     factors_of: Callable[[Synapse], dict[str, float]],
+    least: Floats | None = None,
     is_directed: bool = True,
 ) -> Iterator[Route]:
     """Plain ones come straight from the adjacency, but for those that a bond adds to."""
     if not graph.settings.use_synapses:
         return
-    index, fan = graph.index, graph.index.synapses.fan(senders, is_directed=is_directed)
+    index, fan = graph.index, graph.index.synapses.fan(senders, least, is_directed=is_directed)
     if len(fan.rows):
         yield Route(fan.places, fan.others, fan.strengths, Via("synapse", ""), rows=fan.rows)
     ends = {at: index.nodes.ids[senders[at]] for at in (marks & IN_RECORD).nonzero()[0].tolist()}

@@ -30,6 +30,7 @@ _FIRST_BUILD, _REOPEN = "first index build", "reopen"
 _LATER_SPREADS = 20
 # About twice as fast as handing igraph the array, or a list of its rows.
 _IGRAPH = "ends = iter(memoryview(edges.ravel())); graph = igraph.Graph({}, zip(ends, ends))"
+_IGRAPH_SETUP = "import gc, igraph, numpy; gc.disable()"
 
 
 def build_row(session: Session) -> Iterator[Measurement]:
@@ -54,14 +55,13 @@ def reopen_row(session: Session) -> Iterator[Measurement]:
     for shape in SHAPES:
         kept, graph = session.stores.graph(session.size(LARGE), shape)
         watch, fresh, peaks = session.stopwatch(shape), start_nodes(graph, seed=2), []
-        with session.stores.copy_of(kept) as path:
-            np.save(edges := path.with_name("edges.npy"), graph.edges)
-            setup = f"import gc, igraph, numpy; edges = numpy.load({str(edges)!r}); gc.disable()"
-            for _ in watch.rounds(repeats, warm_up=False):
+        for _ in watch.rounds(repeats, warm_up=False):
+            with session.stores.copy_of(kept) as path:
+                np.save(edges := path.with_name("edges.npy"), graph.edges)
+                setup = f"{_IGRAPH_SETUP}; edges = numpy.load({str(edges)!r})"
                 peaks.append(_reopen(watch, _REOPEN, path, fresh))
-                time_in_fresh_process(
-                    watch, _REOPEN, "baseline", setup, _IGRAPH.format(graph.count)
-                )
+                build = _IGRAPH.format(graph.count)
+                time_in_fresh_process(watch, _REOPEN, "baseline", setup, build)
                 watch.record(killed, "baseline", watch.last(_REOPEN, "baseline"))
                 run_and_kill(
                     f"from {__name__} import write_mixed",
@@ -105,7 +105,7 @@ def write_mixed(path: str, nodes: list[str]) -> Memory:
 
 
 def _reopen(watch: Stopwatch, measure: str, path: Path, fresh: Iterator[str]) -> Step:
-    """Gives the step with the peak RSS. Closing leaves the store ready for the next round."""
+    """Gives the step with the peak RSS."""
     first, *later = islice(fresh, 1 + _LATER_SPREADS)
     steps = time_in_fresh_process(
         watch,

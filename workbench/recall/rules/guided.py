@@ -30,6 +30,7 @@ _GATE_WORDS = 1.25
 _GATE_MEANING = 0.5
 # The share of the weaker that adds to the stronger, of a name and shared words.
 _SECOND_EVIDENCE = 0.5
+_NEARLY = 1 - 1e-9
 _SHARED_WORDS = Via("link", "shared words")
 
 
@@ -74,8 +75,13 @@ def _next_to_fire(walk: Walk, lit: Ints) -> Ints:
 def _hop(walk: Walk, senders: Ints, hop: int, leads: dict[int, float]) -> tuple[Offers, Factors]:
     """A way passes on strength x overlap x gate, and at most all. The first hop fills `leads`."""
     run, rule = walk.run, walk.run.settings.rule
-    routes = routes_from(walk.graph, walk.nodes[senders])
-    if is_steered := run.match or callable(rule):
+    is_steered, least = run.match or callable(rule), None
+    if walk.steps.capped and not (is_steered or run.request.watched):
+        # No more can light, so an offer must beat the weakest that did. At hubs, few do.
+        weakest = walk.received[walk.steps_at(walk.lit)].min()
+        least = weakest * _NEARLY / (walk.energies[senders] * run.settings.decay)
+    routes = routes_from(walk.graph, walk.nodes[senders], least)
+    if is_steered:
         paths, asked = _paths(walk, senders), frozenset(major_terms(run.query or ""))
         routes += _along_shared_words(run, paths, asked)
     ways = Ways(routes)

@@ -105,7 +105,7 @@ def _synapses(graph: Graph, senders: Ints, *, is_directed: bool) -> Iterator[Rou
             if getattr(graph.settings, _SWITCH_OF_KIND.get(synapse.kind, "use_entities")):
                 target = graph.numbers([synapse.other_end(node_id)])
                 yield Route(place, target, synapse.weight, via_synapse(synapse))
-    yield from along_synapses(graph, senders, marks, weight_factors, is_directed)
+    yield from along_synapses(graph, senders, marks, weight_factors, None, is_directed)
 
 
 def _hyperedges(walk: Walk, steps: Ints) -> dict[str, Hyperedge]:
