@@ -156,6 +156,8 @@ def _listed(index: Index, edge: Hyperedge, members: Ints) -> Hyperedge:
 
 
 def _row_hyperedge(index: Index, slot: int) -> Hyperedge | None:
+    if not index.nodes.marks[slot] & IN_DOCUMENT:
+        return None
     node = index.nodes[slot]
     cells = [name.text for name in node.names if name.role == "cell"]
     if not cells:
@@ -195,19 +197,18 @@ def _mention(index: Index, slot: int, entity: Entity) -> Synapse:
 
 
 def _links(index: Index, slot: int) -> Iterable[Synapse]:
-    node = index.nodes[slot]
     weights: dict[str, float] = {}
     for targets in index.documents.links_from(slot):
         for target in index.ids_of(targets - {slot}):
             weights[target] = max(weights.get(target, 0), link(len(targets)))
-    return [_derived_synapse("links_to", node.id, *item) for item in weights.items()]
+    return [_derived_synapse("links_to", index.nodes.ids[slot], *item) for item in weights.items()]
 
 
 def _next_turn(index: Index, slot: int) -> list[Synapse]:
     following = index.threads.neighbour(slot, 1)
     if following is None:
         return []
-    ends = index.nodes[slot].id, index.nodes[following].id
+    ends = index.nodes.ids[slot], index.nodes.ids[following]
     return [_derived_synapse("next_turn", *ends, TURNS[1])]
 
 
