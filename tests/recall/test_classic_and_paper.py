@@ -84,3 +84,11 @@ def test_an_entity_is_a_hop_of_its_own(memory, rule):
     trace = memory.spread("mara", depth=2, **options)
     assert trace.why("heron").path == ["mara", "wb:entity:project heron", "heron"]
     assert trace.ranking == ["mara", "heron"]
+
+
+def test_a_focus_follows_direction_though_the_classic_rule_does_not(memory):
+    for name in "ab":
+        memory.add(f"word{name}", id=name)
+    memory.link("b", "a", directed=True)
+    assert memory.spread("a", rule="classic").ids == ["a", "b"]
+    assert memory.spread("a", rule="classic", focus="a", confine=True).ids == ["a"]

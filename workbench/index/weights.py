@@ -114,7 +114,7 @@ def is_switched_on(edge: Hyperedge, settings: Settings) -> bool:
     return edge.origin != "learned" or (settings.use_learning and settings.use_learned_groups)
 
 
-def weight_factors(synapse: Synapse) -> dict[str, float]:
+def _weight_factors(synapse: Synapse) -> dict[str, float]:
     """Their product is the synapse's total weight."""
     total = synapse.total_weight
     if not synapse.learned_weight:
@@ -126,10 +126,10 @@ def weight_factors(synapse: Synapse) -> dict[str, float]:
     return {HEBBIAN: total}
 
 
-def hop_factors(index: Index, settings: Settings, synapse: Synapse) -> dict[str, float]:
-    """Their product is the synapse's strength under the guided rule."""
-    factors = weight_factors(synapse)
-    if HEBBIAN not in factors:
+def hop_factors(index: Index, settings: Settings, synapse: Synapse, rule: str) -> dict[str, float]:
+    """Their product is the synapse's strength. Springs pull in neither of SCE's own rules."""
+    factors = _weight_factors(synapse)
+    if HEBBIAN not in factors or rule in ("classic", "paper"):
         return factors
     ends = synapse.source, synapse.target
     places = [held.position if (held := index.learned.retentions.get(i)) else None for i in ends]

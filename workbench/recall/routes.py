@@ -1,8 +1,7 @@
 """Where one hop can lead: the index as a sparse graph over whole numbers."""
 
 import math
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from functools import partial
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import accumulate
 from typing import Any, NamedTuple, cast
 
@@ -10,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from workbench.graph import ids
-from workbench.graph.records import Synapse, share_in
+from workbench.graph.records import share_in
 from workbench.index import weights, whole_graph
 from workbench.index.bm25 import Floats, Slots
 from workbench.index.entities import Entity
@@ -24,7 +23,7 @@ from workbench.settings import Settings
 # A group conducts less the larger it is, and all its members sending to all would be quadratic.
 _MOST_OFFERS = 50_000
 # Beside the index's own marks: the node may share a name with another, or is one.
-_NAMING, ENTITY = 1 << 8, 1 << 9
+_NAMING, _ENTITY = 1 << 8, 1 << 9
 
 # A route that several senders may take: its targets, strength and via, and perhaps factors.
 _Group = tuple[Collection[int] | Ints, float, Via, *tuple[Any, ...]]
@@ -76,8 +75,8 @@ class Ways:
 class Graph:
     """A stored node's number is its slot. An entity gets one beyond the slots, when it is met."""
 
-    def __init__(self, index: Index, settings: Settings) -> None:
-        self.index, self.settings, self.size = index, settings, index.slot_count
+    def __init__(self, index: Index, settings: Settings, rule: str = "guided") -> None:
+        self.index, self.settings, self.rule, self.size = index, settings, rule, index.slot_count
         self._entities: dict[str, int] = {}
         # Entities as the settings narrow them.
         self.switched: dict[str, Entity] = {}
@@ -90,14 +89,9 @@ class Graph:
 
     def ids(self, nodes: Ints) -> Objects:
         first, found = self.index.slot_count, self.index.nodes.ids.take(nodes, mode="clip")
-        if self._entities:
-            found[nodes >= first] = np.array([*self._entities], object)[
-                nodes[nodes >= first] - first
-            ]
+        if self._entities and (is_entity := nodes >= first).any():
+            found[is_entity] = np.array([*self._entities], object)[nodes[is_entity] - first]
         return found
-
-    def entity(self, node: int) -> Entity | None:
-        return self.index.entity(list(self._entities)[node - self.index.slot_count])
 
     def strongest(self, nodes: Ints, energies: Floats, count: int | None = None) -> Slots:
         """The places of the highest energies above 0, best first. Ties break by id."""
@@ -110,9 +104,8 @@ class Graph:
         """0 for a node that has plain synapses alone, and so needs no look at it."""
         slots = np.minimum(nodes, self.index.slot_count - 1, dtype=np.intp)
         marks = self.index.nodes.marks[slots] & (IN_DOCUMENT | IN_THREAD | IN_RECORD)
-        return np.where(
-            nodes > slots, ENTITY, marks | self.index.entities.may_link(slots) * _NAMING
-        )
+        marks = marks | self.index.entities.may_link(slots) * _NAMING
+        return np.where(nodes > slots, _ENTITY, marks)
 
 
 def routes_from(
@@ -121,12 +114,9 @@ def routes_from(
     """Under the guided rule, where a name is crossed within a hop. `senders` come strongest first.
 
     Of two equal offers from one sender the first counts, so their order does not depend on slots.
-    A sender's plain synapses under its `least` strength are left out if it has no bond.
     """
     marks, offers = graph.marks(senders), dict[tuple[int, float], int]()
-    factors_of = partial(weights.hop_factors, graph.index, graph.settings)
-    least = None if least is None else np.where(marks & IN_RECORD, 0.0, least)
-    found = list(along_synapses(graph, senders, marks, factors_of, least))
+    found = list(along_synapses(graph, senders, marks, least))
     marked = marks.nonzero()[0]
     if len(marked) and graph.settings.use_dialogue:
         found += _along_turns(graph.index, senders, (marks & IN_THREAD).nonzero()[0])
@@ -140,23 +130,21 @@ def routes_from(
 
 
 def along_synapses(
-    graph: Graph,
-    senders: Ints,
-    marks: NDArray[np.int64],
-    factors_of: Callable[[Synapse], dict[str, float]],
-    least: Floats | None = None,
-    is_directed: bool = True,
+    graph: Graph, senders: Ints, marks: NDArray[np.int64], least: Floats | None = None
 ) -> Iterator[Route]:
-    """Plain ones come straight from the adjacency, but for those that a bond adds to."""
-    if not graph.settings.use_synapses:
+    """Plain ones come from the adjacency, from a sender's `least` strength up if it has no bond."""
+    index, settings, is_directed = graph.index, graph.settings, graph.rule != "classic"
+    if not settings.use_synapses:
         return
-    index, fan = graph.index, graph.index.synapses.fan(senders, least, is_directed=is_directed)
+    least = None if least is None else np.where(marks & IN_RECORD, 0.0, least)
+    fan = index.synapses.fan(senders, least, is_directed=is_directed)
     if len(fan.rows):
         yield Route(fan.places, fan.others, fan.strengths, Via("synapse", ""), rows=fan.rows)
     ends = {at: index.nodes.ids[senders[at]] for at in (marks & IN_RECORD).nonzero()[0].tolist()}
-    for place, synapse in weights.taken_from(fan, index, ends, graph.settings) if ends else ():
+    for place, synapse in weights.taken_from(fan, index, ends, settings) if ends else ():
         if synapse.conducts_from(ends[place]) or not is_directed:
-            target, factors = graph.numbers([synapse.other_end(ends[place])]), factors_of(synapse)
+            target = graph.numbers([synapse.other_end(ends[place])])
+            factors = weights.hop_factors(index, settings, synapse, graph.rule)
             strength = min(1.0, math.prod(factors.values()))
             yield Route(place, target, strength, via_synapse(synapse), factors)
 
@@ -178,7 +166,8 @@ def _groups(graph: Graph, node: int, mark: int) -> Iterator[_Group]:
     if mark & _NAMING and settings.use_entities:
         yield from _through_entities(graph, node)
     # An entity is a sender only as a start or a focus.
-    if mark & ENTITY and settings.use_entities and (entity := graph.entity(node)):
+    entity = index.entity(graph.ids(np.array([node]))[0]) if mark & _ENTITY else None
+    if entity and settings.use_entities:
         if entity.about:
             yield entity.about, weights.aboutness(entity), Via("synapse", "about")
         yield entity.mentions, weights.specificity(entity), Via("synapse", "mentions")

@@ -28,8 +28,7 @@ def _first_to_fire(run: RunState) -> list[Step]:
     if not (run.match or run.added or run.anchors):
         return []
     slots, energies = run.best_matches(min(settings.width + ROOM_FOR_COPIES, settings.max_lit))
-    count = within_width(run, slots)
-    matches = map(Step, index.nodes.ids[slots[:count]].tolist(), energies.tolist())
+    matches = map(Step, index.nodes.ids[slots[: within_width(run, slots)]], energies.tolist())
     anchors = list(map(Step, run.entity_gain, run.entity_gain.values()))
     if len(stored := run.anchor_slots):
         anchors += map(Step, index.nodes.ids[stored].tolist(), run.direct(stored).tolist())

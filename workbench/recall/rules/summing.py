@@ -12,7 +12,7 @@ from workbench.graph.records import Hyperedge
 from workbench.index import whole_graph
 from workbench.index.bm25 import Floats, Slots
 from workbench.index.synapses import Ints
-from workbench.index.weights import is_switched_on, weight_factors
+from workbench.index.weights import is_switched_on
 from workbench.recall.results import Lit, Step, via_hyperedge, via_synapse
 from workbench.recall.routes import Graph, Route, Ways, along_synapses
 from workbench.recall.run import RunState
@@ -33,7 +33,7 @@ def spread_classic(run: RunState, starts: list[Step], given: list[Step]) -> Lit:
     for hop in range(run.settings.depth):
         frontier = _by_energy(walk, lit) if hop else lit
         strong = walk.nodes[frontier[walk.energies[frontier] >= _CLASSIC_MIN_SENDER]]
-        routes = list(_synapses(walk.graph, strong, is_directed=False))
+        routes = list(_synapses(walk.graph, strong))
         edges = [e for _, e in sorted(_hyperedges(walk, frontier).items()) if e.id not in spent]
         # A hyperedge sends from its strongest member, which may have lit in an earlier hop.
         senders = np.append(frontier, walk.steps_at(walk.lit)) if edges else frontier
@@ -56,7 +56,7 @@ def spread_paper(run: RunState, starts: list[Step], given: list[Step]) -> Lit:
     walk, threshold = Walk(run, starts, given), run.settings.threshold
     for _ in range(run.settings.depth):
         by_id = walk.lit[walk.graph.strongest(walk.lit, np.ones(len(walk.lit)))]
-        senders, routes = walk.steps_at(by_id), list(_synapses(walk.graph, by_id, is_directed=True))
+        senders, routes = walk.steps_at(by_id), list(_synapses(walk.graph, by_id))
         # The paper has no equation for a hyperedge. It is one input, from its strongest member.
         for edge, sides, _ in _active(walk, senders, [*_hyperedges(walk, senders).values()], 0.0):
             factors = _named(edge, edge.strength)
@@ -97,7 +97,7 @@ def _by_energy(walk: Walk, steps: Ints) -> Ints:
     return steps[walk.graph.strongest(walk.nodes[steps], walk.energies[steps])]
 
 
-def _synapses(graph: Graph, senders: Ints, *, is_directed: bool) -> Iterator[Route]:
+def _synapses(graph: Graph, senders: Ints) -> Iterator[Route]:
     """Those that follow from the passages, and the stored ones."""
     places = (marks := graph.marks(senders)).nonzero()[0]
     for place, node_id in zip(places.tolist(), graph.ids(senders[places]), strict=True):
@@ -105,7 +105,7 @@ def _synapses(graph: Graph, senders: Ints, *, is_directed: bool) -> Iterator[Rou
             if getattr(graph.settings, _SWITCH_OF_KIND.get(synapse.kind, "use_entities")):
                 target = graph.numbers([synapse.other_end(node_id)])
                 yield Route(place, target, synapse.weight, via_synapse(synapse))
-    yield from along_synapses(graph, senders, marks, weight_factors, None, is_directed)
+    yield from along_synapses(graph, senders, marks)
 
 
 def _hyperedges(walk: Walk, steps: Ints) -> dict[str, Hyperedge]:
