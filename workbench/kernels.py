@@ -1,7 +1,7 @@
 """Loops that numba compiles, and that run as plain Python until it has.
 
-Compiling takes seconds, and loading what was compiled half a second. So a process's first recall
-waits for neither, another process compiles, and a small memory does without.
+Compiling takes seconds, and loading what was compiled most of one. So a process's first recall
+waits for neither, another process compiles, and a small memory seldom needs them.
 """
 
 import importlib

@@ -293,8 +293,9 @@ class SynapseTable:
         rivals = np.isin(old.others, new.others).nonzero()[0]
         digests = np.append(settled.digests[old.rows[rivals]], recent.digests[new.rows])
         rivals = np.append(rivals, np.arange(len(old.rows), len(both.rows)))
+        by_id = rivals[digests.argsort()]
         for column in both:
-            column[rivals] = column[rivals[digests.argsort()]]
+            column[rivals] = column[by_id]
         return both
 
     def names(self, rows: Ints) -> tuple[Objects, NDArray[np.uint64]]:

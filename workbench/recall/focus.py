@@ -128,10 +128,8 @@ def _adopt(run: RunState, gains: dict[str, float]) -> None:
 
 
 def _add_to_seeds(run: RunState) -> None:
-    both = {
-        slot: run.added[slot] + run.focus_gain[slot] for slot in run.added.keys() & run.focus_gain
-    }
-    run.added = run.added | run.focus_gain | both
+    for slot, energy in run.focus_gain.items():
+        run.added[slot] = run.added.get(slot, 0.0) + energy
 
 
 FOCUS = Stage(
