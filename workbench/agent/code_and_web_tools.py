@@ -12,8 +12,8 @@ from pathlib import Path
 from workbench.agent.tool import MARGIN, Scope, Tool, scope
 from workbench.errors import WorkbenchError
 from workbench.formats.chunking import Chunker
-from workbench.formats.documents.blocks import Links
 from workbench.formats.documents.html import html_blocks
+from workbench.formats.documents.links import Links
 from workbench.formats.file import File, Options
 from workbench.safety.urls import MAX_BYTES, Fetcher, checked_url, host_of
 

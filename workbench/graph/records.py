@@ -20,6 +20,8 @@ MEMORY_TYPES = (
     "opinion",
     "causal",
 )
+# The kind of a passage that lists references or an index.
+ASIDE = "aside"
 CONTRADICTION = "contradiction"
 SUPERSEDES = "supersedes"
 _TEXT_SHOWN = 400
@@ -29,7 +31,8 @@ class Name(NamedTuple):
     """A name that a node declares, besides those that are found in its text.
 
     An `alias` is another name of the node itself. A `mention` is a tag or an extractor's find.
-    A `cell` is a mention by a table's row, whose entities form a hyperedge.
+    A `cell` is a mention by a table's row, whose entities form a hyperedge. A `term` is what an
+    entry of a document defines. An `anchor` is a place in the node that links may point at.
 
     >>> import workbench as wb
     >>> memory = wb.Memory(embedder=None)
@@ -39,7 +42,7 @@ class Name(NamedTuple):
 
     text: str
     kind: str = ""
-    role: Literal["alias", "mention", "cell"] = "mention"
+    role: Literal["alias", "mention", "cell", "term", "anchor"] = "mention"
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

@@ -15,6 +15,8 @@ from workbench.text.words import key_of
 
 WIKILINK = "[["
 """Starts a link that gives a note's name instead of a document's path."""
+LABEL = "§"
+"""Starts an anchor that is matched as it is written, and that also names its document."""
 
 _NOTE_SUFFIXES = (".md", ".markdown")
 
@@ -132,6 +134,7 @@ def _names_given(node: Node) -> list[tuple[str, str, str | None]]:
     if not node.document or node.document != node.file:
         return []
     aliases = [name.text for name in node.names if name.role == "alias"]
+    aliases += [anchor for anchor in _anchors_of(node) if anchor.startswith(LABEL)]
     named = [(last_name(alias), node.document, _folded(alias)) for alias in aliases]
     return [(last_name(node.document), node.document, None), *named]
 
@@ -260,8 +263,12 @@ def _filed_under(target: str) -> str:
 def _places_holding(node: Node) -> set[Place]:
     if not node.document or not node.file:
         return set()
-    anchors = (*(node.title or "").split(TITLE_SEPARATOR), *_BLOCK_ID.findall(node.text))
-    return {(node.document, anchor) for anchor in map(_squeezed, anchors) if anchor}
+    anchors = [*(node.title or "").split(TITLE_SEPARATOR), *_BLOCK_ID.findall(node.text)]
+    return {(node.document, a) for a in map(_squeezed, anchors + _anchors_of(node)) if a}
+
+
+def _anchors_of(node: Node) -> list[str]:
+    return [name.text for name in node.names if name.role == "anchor"]
 
 
 def _links(node: Node) -> list[Link]:
@@ -274,6 +281,6 @@ def _links(node: Node) -> list[Link]:
 
 def _squeezed(heading: str) -> str:
     """Site generators differ in what they do with punctuation in an anchor, so ignore it."""
-    if heading.startswith("^"):
+    if heading.startswith(("^", LABEL)):
         return heading.lower()
     return key_of(heading).replace(" ", "").replace("'", "")

@@ -123,6 +123,8 @@ def declarations_of(node: Node, rules: Rules) -> Declarations | None:
         return None
     found = Declarations(subjects)
     for name in node.names:
+        if name.role in ("anchor", "term"):
+            continue
         key = found.mention(name.text, name.kind, is_phrase=True)
         if name.role == "alias" and key:
             found.subjects.setdefault(key, name.text)

@@ -6,14 +6,9 @@ from dataclasses import replace
 
 from workbench.files import read_text
 from workbench.formats.batch import Batch
-from workbench.formats.documents.blocks import (
-    Block,
-    Links,
-    Reference,
-    declared_title,
-    passages,
-    row_of,
-)
+from workbench.formats.documents.blocks import Block, Reference, declared_title, row_of
+from workbench.formats.documents.links import Links
+from workbench.formats.documents.passages import passages
 from workbench.formats.file import MAX_NESTING, File, too_deep
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}

@@ -17,15 +17,10 @@ from workbench import checks
 from workbench.errors import InvalidInputError
 from workbench.files import read_text
 from workbench.formats.batch import Batch
-from workbench.formats.documents.blocks import (
-    LONGEST_HEADING,
-    Block,
-    Links,
-    Reference,
-    is_real_name,
-    passages,
-)
+from workbench.formats.documents.blocks import LONGEST_HEADING, Block, Reference, is_real_name
 from workbench.formats.documents.html import html_blocks
+from workbench.formats.documents.links import Links
+from workbench.formats.documents.passages import passages
 from workbench.formats.file import MAX_NESTING, File, options_of, too_deep
 from workbench.formats.tables import dates
 from workbench.graph.records import Name, Node

@@ -7,8 +7,10 @@ from typing import Any
 
 from workbench.errors import InvalidInputError
 from workbench.formats.batch import Batch
-from workbench.formats.documents.blocks import Block, Links, declared_title, passages
+from workbench.formats.documents.blocks import Block, declared_title
+from workbench.formats.documents.links import Links
 from workbench.formats.documents.markdown import markdown_blocks
+from workbench.formats.documents.passages import passages
 from workbench.formats.file import File, read_json
 
 _LONGEST_OUTPUT = 1000

@@ -14,7 +14,8 @@ from typing import Any, NamedTuple
 from workbench.errors import InvalidInputError
 from workbench.files import read_bytes
 from workbench.formats.batch import Batch
-from workbench.formats.documents.blocks import LONGEST_HEADING, Block, declared_title, passages
+from workbench.formats.documents.blocks import LONGEST_HEADING, Block, declared_title
+from workbench.formats.documents.passages import passages
 from workbench.formats.file import File, check_unpacked
 
 # pdfium is not thread-safe, not even between documents. Its objects are closed under the lock too.

@@ -7,7 +7,9 @@ from pathlib import Path
 
 from workbench.files import read_text, real_path
 from workbench.formats.batch import Batch
-from workbench.formats.documents.blocks import Block, Links, Reference, passages
+from workbench.formats.documents.blocks import Block, Reference
+from workbench.formats.documents.links import Links
+from workbench.formats.documents.passages import passages
 from workbench.formats.file import File
 
 _MARK = r"[!-/:-@\[-`{-~]"

@@ -9,7 +9,8 @@ from typing import Any
 
 from workbench.errors import InvalidInputError
 from workbench.formats.batch import Batch
-from workbench.formats.documents.blocks import Block, declared_title, passages, row_of
+from workbench.formats.documents.blocks import Block, declared_title, row_of
+from workbench.formats.documents.passages import passages
 from workbench.formats.file import MAX_NESTING, File, check_office_file, too_deep
 
 # Word stores its own styles' names in English; other programs translate them.
