@@ -234,7 +234,7 @@ def _citation(
         adds or not any(faults_of(claims, own, asked)) or _is_needed(number, claims, cited, asked)
     )
     closest = max(own, key=lambda statement: len(statement.content & said), default=None)
-    quote = closest.sentence if closest else ""
+    quote = plain(closest.sentence) if closest else ""
     return Citation(number, node.id, node.title, node.source, quote, counts)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 
 from workbench.answer.citations import Citation, Sentence, sentences_of
 from workbench.answer.evidence import Excerpt, MatchedEvidence
+from workbench.text.markup import plain
 from workbench.text.words import major_terms
 
 _LABEL = "Quoted from the sources, with no model:"
@@ -19,7 +20,7 @@ def quote(
     """The text and its quotations. `best` is the source that fits the question best by itself."""
     text, sentences = _LABEL, []
     for excerpt in _excerpts(evidence, best):
-        node, words = excerpt.node, screen(_words(evidence, excerpt))
+        node, words = excerpt.node, screen(plain(_words(evidence, excerpt)))
         mark = _HISTORY if excerpt.number in evidence.successors else ""
         speaker = f"{screen(node.speaker)}: " if node.speaker else ""
         line = f"{mark}{speaker}“{words}” [{excerpt.number}]"

@@ -17,6 +17,7 @@ from workbench.errors import EmbedderError, InvalidInputError, WorkbenchError
 from workbench.graph.records import Node
 from workbench.store import VectorCache, cache_file
 from workbench.store.transactions import Packed
+from workbench.text.markup import plain
 from workbench.text.words import cut
 
 Vectors: TypeAlias = NDArray[np.float32]
@@ -252,4 +253,4 @@ def dimension_of(packed: Packed) -> int:
 
 
 def content_of(node: Node) -> Content:
-    return Content(node.heading, node.text)
+    return Content(node.heading, plain(node.text))

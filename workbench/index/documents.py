@@ -17,6 +17,8 @@ WIKILINK = "[["
 """Starts a link that gives a note's name instead of a document's path."""
 LABEL = "§"
 """Starts an anchor that is matched as it is written, and that also names its document."""
+NUMBERED = "№"
+"""Starts the anchor of a numbered heading, clause or caption."""
 
 _NOTE_SUFFIXES = (".md", ".markdown")
 
@@ -281,6 +283,6 @@ def _links(node: Node) -> list[Link]:
 
 def _squeezed(heading: str) -> str:
     """Site generators differ in what they do with punctuation in an anchor, so ignore it."""
-    if heading.startswith(("^", LABEL)):
+    if heading.startswith(("^", LABEL, NUMBERED)):
         return heading.lower()
     return key_of(heading).replace(" ", "").replace("'", "")

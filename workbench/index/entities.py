@@ -14,10 +14,12 @@ from workbench.index.known_names import longest
 from workbench.index.mention_table import ABOUT, CERTAIN, Mentions
 from workbench.index.mentions import CASELESS, LINKING, OPENING, MentionIndex
 from workbench.index.nodes import NodeTable
-from workbench.index.own_names import Rules
+from workbench.index.own_names import CLAUSE, Rules
 from workbench.settings import Settings
+from workbench.text.generic_words import is_generic
+from workbench.text.names import clauses, identifiers, in_code
 from workbench.text.prose import Prose
-from workbench.text.words import STOP_WORDS
+from workbench.text.words import key_of
 
 
 @dataclass(slots=True)
@@ -119,7 +121,7 @@ class EntityIndex:
         return replace(entity, about=about, mentions=mentions)
 
     def titles_in_query(self, query: str) -> list[Entity]:
-        """A capital inside the query marks a name, however the corpus writes that word."""
+        """Code, or a capital inside the query, marks a name, however the corpus writes it."""
         raw, prose = self._raw, Prose.of(query)
         typed_in_lower_case = prose.capitals in ([], [0])
         titles = longest(raw.titles.matches(prose, None if typed_in_lower_case else prose.capitals))
@@ -130,10 +132,12 @@ class EntityIndex:
         }
         keys.update(raw.titles.inside_words(prose), raw.phrases.inside_words(prose))
         found = {entity.key: entity for entity in map(self.get, keys) if entity and entity.about}
-        for start, end in () if typed_in_lower_case else titles:
-            key = prose.key(start, end)
+        marked = [*map(key_of, (*identifiers(query), *in_code(query), *clauses(query)))]
+        if not typed_in_lower_case:
+            marked += [prose.key(*span) for span in titles if not prose.opens_sentence(span[0])]
+        for key in marked:
             is_free = not self._is_joined(key) and key not in self.rules.ignored
-            if is_free and not prose.opens_sentence(start) and (entity := self._as_written(key)):
+            if is_free and (entity := self._as_written(key)) and entity.about:
                 found[key] = entity
         return [found[key] for key in sorted(found)]
 
@@ -186,18 +190,21 @@ class EntityIndex:
         return None if number < 0 else Entity(key, *self._raw.table.about_and_mentions(number))
 
     def _as_name(self, key: str, number: int) -> Entity | None:
-        """A single word is no name if it is mostly in lower case, or only opens sentences.
+        """Generic words are no name, nor is one that is mostly in lower case or opens sentences.
 
-        It still is one in the passages that declare it, as a tag does.
+        They still are one in the passages that declare it, as a tag does.
         """
         raw = self._raw
         about, mentions = raw.table.about_and_mentions(number)
-        if " " not in key:
+        is_plain = is_generic(key)
+        if " " not in key and not is_plain:
             evidence = raw.table.mid_sentence(number) + bool(about)
-            if not evidence or key in STOP_WORDS or evidence < raw.lower_case.count_of(key):
-                if not mentions.flagged(CERTAIN).any():
-                    return None
-                mentions = mentions.where(mentions.flagged(CERTAIN | ABOUT))
+            is_plain = not evidence or evidence < raw.lower_case.count_of(key)
+        # Any numbered list has an eighth item, which is "clause 8" only to a text that says so.
+        if is_plain or (key.startswith(CLAUSE) and key[len(CLAUSE)].isdigit()):
+            if not mentions.flagged(CERTAIN).any():
+                return None
+            mentions = mentions.where(mentions.flagged(CERTAIN | ABOUT))
         return Entity(key, about, mentions)
 
     # Aliases.

@@ -36,8 +36,8 @@ _LONGEST_NAME = 12
 _SLOTS_AT_ONCE = 50_000
 _MANY_KEYS = 10_000
 
-# What a passage declares of its mentions: `subjects` and `certain`.
-_Declared = tuple[dict[str, str], dict[str, str]]
+# What a passage declares of its mentions: `subjects`, `certain` and `likely`.
+_Declared = tuple[dict[str, str], dict[str, str], dict[str, str]]
 
 
 class MentionIndex:
@@ -87,7 +87,7 @@ class MentionIndex:
         for slot, node in added.items():
             if found := declarations_of(node, self.rules):
                 self._count(found, 1)
-                change.declared[slot] = found.subjects, found.certain
+                change.declared[slot] = found.subjects, found.certain, found.likely
 
     def read(self, nodes: NodeTable, terms: TermIndex) -> set[str] | None:
         """Finish a change, now that all names are known.
@@ -103,7 +103,7 @@ class MentionIndex:
         for slots in _in_parts(list(change.stale), nodes):
             for slot in slots:
                 if found := declarations_of(nodes[slot], self.rules):
-                    change.declared[slot] = found.subjects, found.certain
+                    change.declared[slot] = found.subjects, found.certain, found.likely
             self._read(slots, nodes)
         for slots in _in_parts(change.new, nodes):
             lower_case = self._read(slots, nodes)
@@ -187,14 +187,14 @@ class MentionIndex:
         for slot in slots:
             node = nodes[slot]
             prose = Prose.of(text_for_names(node))
-            subjects, certain = declared.pop(slot, ({}, {}))
+            subjects, certain, likely = declared.pop(slot, ({}, {}, {}))
             if prose.is_caseless:
                 marks[slot] |= CASELESS
             else:
                 lower_case.update(prose.lower_case_words())
             if subjects and not node.title and all(name.role != "alias" for name in node.names):
                 marks[slot] |= OPENING
-            flags, spellings = self._mentions_in(prose, subjects, certain)
+            flags, spellings = self._mentions_in(prose, subjects, certain, likely)
             if flags:
                 batch.sizes[slot] = len(flags)
                 batch.keys += flags
@@ -205,14 +205,18 @@ class MentionIndex:
         return lower_case
 
     def _mentions_in(
-        self, prose: Prose, subjects: dict[str, str], certain: dict[str, str]
+        self,
+        prose: Prose,
+        subjects: dict[str, str],
+        certain: dict[str, str],
+        likely: dict[str, str],
     ) -> tuple[dict[str, int], dict[str, str]]:
         """The flags and the spelling of each key."""
         words, runs = prose.keys, self._runs(prose)
         titles = self.titles.matches(prose, None if prose.is_caseless else prose.capitals)
         phrases = self.phrases.matches(prose)
         spans = self._spans(prose, runs, longest(titles), phrases)
-        inside = [*self.titles.inside_words(prose), *self.phrases.inside_words(prose)]
+        inside = [*self.titles.inside_words(prose), *self.phrases.inside_words(prose), *likely]
         if not (spans or inside or subjects or certain):
             return {}, {}
         spellings, flags = certain | subjects, dict.fromkeys(subjects, ABOUT)
@@ -225,7 +229,7 @@ class MentionIndex:
             if not prose.opens_sentence(start):
                 flags[key] |= MID_SENTENCE
         for key in inside:
-            spellings.setdefault(key, key)
+            spellings.setdefault(key, likely.get(key, key))
             flags[key] = flags.get(key, 0) | MID_SENTENCE
         others = {*titles, *phrases, *spans}.difference(runs)
         for key in _settled(words, {run: keys[run] for run in runs if run in keys}, others):

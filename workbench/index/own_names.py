@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 
-from workbench.graph.records import EntityRule, Node
+from workbench.graph.records import EntityRule, Name, Node
+from workbench.index.documents import NUMBERED
 from workbench.text import names
 from workbench.text.names import (
     TITLE_SEPARATOR,
@@ -14,6 +15,7 @@ from workbench.text.names import (
     names_in_title,
     without_parenthesis,
 )
+from workbench.text.prose import can_be_name
 from workbench.text.words import is_unspaced, key_of, major_terms
 
 BUILT_IN = {
@@ -24,7 +26,11 @@ BUILT_IN = {
     "url": "Web addresses",
     "date": "Dates with a named month, or in ISO 8601",
     "ticket": "Ids such as ABC-123",
+    "code": "Names such as SECRET_KEY or --dry-run, and names between backticks",
+    "clause": "Numbered clauses, as in 'clause 8'",
 }
+
+CLAUSE = "clause "
 
 # A table's cell that holds a date, as in "Due: 2026-02-13." or "Due: 13 Feb 2026 (2026-02-13).".
 _DATE_CELL = re.compile(
@@ -74,12 +80,13 @@ class Declarations:
     """All by key.
 
     `subjects` and `certain` give spellings: of what the passage is about, and of the mentions that
-    need no further evidence. `phrases` are worth looking for elsewhere, in any letter case.
-    `aliases` pairs an alias with its name.
+    need no further evidence; `likely`, of those that count as a capital does. `phrases` are worth
+    looking for elsewhere, in any letter case. `aliases` pairs an alias with its name.
     """
 
     subjects: dict[str, str]
     certain: dict[str, str] = field(default_factory=dict)
+    likely: dict[str, str] = field(default_factory=dict)
     types: set[tuple[str, str]] = field(default_factory=set)
     phrases: set[str] = field(default_factory=set)
     aliases: set[tuple[str, str]] = field(default_factory=set)
@@ -124,6 +131,8 @@ def declarations_of(node: Node, rules: Rules) -> Declarations | None:
     found = Declarations(subjects)
     for name in node.names:
         if name.role in ("anchor", "term"):
+            if (subject := _subject_given(name)) and can_be_name(key := key_of(subject)):
+                found.subjects.setdefault(key, subject)
             continue
         key = found.mention(name.text, name.kind, is_phrase=True)
         if name.role == "alias" and key:
@@ -136,10 +145,20 @@ def declarations_of(node: Node, rules: Rules) -> Declarations | None:
     return found
 
 
+def _subject_given(name: Name) -> str:
+    """An entry is about its term, and a numbered one is what "clause 8" means."""
+    if name.role == "term":
+        return name.text
+    number = name.text.removeprefix(NUMBERED)
+    return f"{CLAUSE}{number}" if number != name.text and number[0].isdigit() else ""
+
+
 def _add_finds(found: Declarations, node: Node, rules: Rules) -> None:
     for kind, find in rules.finders.items():
         for spelling in find(_text_for(kind, node)):
             found.mention(spelling, kind)
+    if "code" in rules.built_in:
+        _add_code(found, node.text)
     if "capitals" in rules.built_in:
         for spelling in marked_without_capitals(node.text):
             found.mention(spelling, is_phrase=True)
@@ -148,6 +167,14 @@ def _add_finds(found: Declarations, node: Node, rules: Rules) -> None:
     for rule, define in (("acronym", names.acronyms), ("alias", names.other_names)):
         for alias, spelling in define(node.text) if rule in rules.built_in else ():
             found.alias(found.mention(alias), found.mention(spelling, is_phrase=True))
+
+
+def _add_code(found: Declarations, text: str) -> None:
+    for spelling in names.identifiers(text):
+        found.mention(spelling)
+    for spelling in names.in_code(text):
+        if can_be_name(key := key_of(spelling)):
+            found.likely.setdefault(key, spelling)
 
 
 def declaring_otherwise(nodes: Mapping[int, Node], old: Rules, new: Rules) -> list[int]:

@@ -11,7 +11,7 @@ from workbench.index.arrays import ARRAY
 from workbench.index.bm25 import TermIndex
 from workbench.index.own_names import names_of
 from workbench.index.ragged import RAGGED, Ragged, hashes_of, sorted_pairs, with_room
-from workbench.text.names import TITLE_SEPARATOR, without_parenthesis
+from workbench.text.names import subject_in, without_parenthesis
 from workbench.text.words import major_terms
 
 
@@ -61,5 +61,5 @@ class SubjectIndex:
 
 
 def _name_of(node: Node) -> str:
-    heading = node.title and without_parenthesis(node.title.split(TITLE_SEPARATOR)[-1])
+    heading = node.title and without_parenthesis(subject_in(node.title))
     return heading or next(iter(names_of(node).values()), "")

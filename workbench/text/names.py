@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from datetime import date
 
 from workbench.errors import InvalidInputError
+from workbench.text.generic_words import is_generic
 from workbench.text.prose import Prose, can_be_name, capitalised_runs, is_connector, is_opener
 from workbench.text.words import MONTHS, STOP_WORDS, fold, key_of, split
 
@@ -14,7 +15,11 @@ TITLE_SEPARATOR = " > "
 _MARKED = re.compile(r"《([^《》\n]{2,30})》|「(\w{2,8})」|([ァ-ヺ][ァ-ヺー・]{2,30})")
 _MARKED_HINT = re.compile("[《「ァ-ヺ]")
 _CLOSING_PARENTHESIS = re.compile(r"\([^()]*\)\s*$")
-_NUMBERING = re.compile(r"(?:Step |Part |Chapter )?\d+(?:\.\d+)*(?:[.:)]| [-–]|(?<=\.\d)) +")
+_NUMBERING = re.compile(
+    r"(?:(?:Step|Part|Chapter|Section|Article|Clause|Appendix) )?"
+    r"(?:\d+|[A-Z](?=\.\d)|[IVX]+(?=\.))(?:\.\d+)*(?:[.:)]| [-–]|(?<=\.\d)|(?<=\.\d\d))\s+"
+    r"|\d\d? (?=[A-Z])"
+)
 
 # A pattern that opens with `\b` or a look-behind is tried at every character. Each has a hint: a
 # pattern that opens with a plain character, is much faster, and matches wherever it does.
@@ -50,11 +55,21 @@ _MONTH_HINT = re.compile(rf"(?:{'|'.join(_MONTH_NUMBERS)})(?=[a-z.,]{{0,8}}\s\d)
 _EMAIL = re.compile(
     r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){0,6}\.[A-Za-z]{2,24}\b"
 )
-_URL = re.compile(r"\bhttps?://(?:www\.)?((?:[^\s<>\"'`()\[\]{}#|\\]|\([^\s()]{1,100}\)){4,500})")
+_URL = re.compile(r"\bhttps?://(?:www\.)?((?:[^\s<>⟩\"'`()\[\]{}#|\\]|\([^\s()]{1,100}\)){4,500})")
 _PICTURE = re.compile(r"\.(?:svg|png|jpe?g|gif)\b|shields\.io|/badge", re.IGNORECASE)
 _TICKET = re.compile(r"(?<![\w-])(?!(?:UTF|SHA|ISO|UCS|GMT|UTC)-)[A-Z]{2,10}-\d{1,7}(?![\w-]|\.\d)")
 _TICKET_HINT = re.compile(r"-(?<=[A-Z]{2}-)\d")
-_ANY_HINT = re.compile(r"[0-9@(/,A-Z](?:(?<![,A-Z])|(?<=,) a[lk.]|(?<!,)[A-Z])")
+_LONGEST_IDENTIFIER = 80
+_IDENTIFIER = re.compile(
+    r"(?<![\w-])(?:_*+[A-Za-z][A-Za-z0-9]++(?:_++[A-Za-z0-9]++)++|--[a-z]++(?:-[a-z0-9]++)++)"
+)
+_IDENTIFIER_HINT = re.compile(r"_|--")
+_ADDRESS = re.compile(r"(?<!\S)(?=\S*?(?:://|@))\S+")
+_CODE = re.compile(
+    r"```.*?(?:```|\Z)|`(?:-{0,2}([^\W\d][\w.:-]{1,79})(?:\(\))?|[^`\n]*)`", re.DOTALL
+)
+_CLAUSE = re.compile(r"\b[Cc]lauses?\s(\d{1,3}(?:\.\d{1,3})*)\b")
+_ANY_HINT = re.compile(r"[0-9@(/_`,A-Z-](?:(?<![,A-Z-])|(?<=-)-|(?<=,) a[lk.]|(?<![,-])[A-Z])")
 
 
 # Names that a text marks, and those that a title gives.
@@ -80,18 +95,50 @@ def names_in_title(title: str | None) -> dict[str, str]:
     """The names that a title gives its passage, as key and spelling.
 
     These are the title, the title without a closing parenthesis, and the part before a comma.
-    Of "Document > heading > subheading", the first and the last part count, less its number.
+    Of "Document > heading > subheading", they come from the document's title and its subject.
     """
     names: dict[str, str] = {}
-    parts = (title or "").split(TITLE_SEPARATOR)
-    if len(parts) > 1 and (number := _NUMBERING.match(parts[-1])):
-        parts[-1] = parts[-1][number.end() :]
-    for part in dict.fromkeys((parts[0], parts[-1])):
+    for part in dict.fromkeys(((title or "").split(TITLE_SEPARATOR)[0], subject_in(title or ""))):
         bare = without_parenthesis(part)
         for spelling in dict.fromkeys((part, bare, bare.split(",")[0])):
             if can_be_name(key := key_of(spelling)):
                 names.setdefault(key, spelling.strip())
     return names
+
+
+def subject_in(title: str) -> str:
+    """The last heading that says something, less its number.
+
+    >>> subject_in("Guide > 4.1 Glazes > Examples")
+    'Glazes'
+    """
+    document, *headings = title.split(TITLE_SEPARATOR)
+    said = (h for h in map(without_number, reversed(headings)) if not is_generic(key_of(h)))
+    return next(said, document)
+
+
+def without_number(heading: str) -> str:
+    return heading[number.end() :] if (number := _NUMBERING.match(heading)) else heading
+
+
+# Names in code, and numbered clauses.
+
+
+def identifiers(text: str) -> list[str]:
+    """Such as SECRET_KEY or --dry-run, whose spelling sets them apart from words."""
+    if not _IDENTIFIER_HINT.search(text):
+        return []
+    found = _IDENTIFIER.findall(_ADDRESS.sub(" ", text) if "://" in text or "@" in text else text)
+    return [name for name in found if len(name) <= _LONGEST_IDENTIFIER]
+
+
+def in_code(text: str) -> list[str]:
+    """Names between backticks. As with a capital, the word may still be an ordinary one."""
+    return [name for name in _CODE.findall(text) if name] if "`" in text else []
+
+
+def clauses(text: str) -> list[str]:
+    return [f"clause {number}" for number in _CLAUSE.findall(text)] if "lause" in text else []
 
 
 # Where a text itself says that two names are one.
@@ -254,7 +301,13 @@ def may_hold_finds(text: str) -> bool:
     return not text.isascii() or _ANY_HINT.search(text) is not None
 
 
-BUILT_IN: dict[str, Finder] = {"email": _emails, "url": _urls, "date": _dates, "ticket": _tickets}
+BUILT_IN: dict[str, Finder] = {
+    "email": _emails,
+    "url": _urls,
+    "date": _dates,
+    "ticket": _tickets,
+    "clause": clauses,
+}
 
 
 def finder_for(pattern: str) -> Finder:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from workbench.graph.records import Name
+from workbench.text.markup import with_address
 from workbench.text.prose import can_be_name
 from workbench.text.words import key_of
 
@@ -117,10 +118,8 @@ def fenced(text: str) -> str:
 
 def web_link(label: str, address: str) -> str:
     """The address is kept for whoever asks for it, but is neither embedded nor quoted."""
-    if not re.fullmatch(r"https?://[^\s<>]{1,500}", address):
-        return label
     is_shown = label.strip("`<> /") in (address.strip("/"), address.partition("//")[2].strip("/"))
-    return label if is_shown or not label.strip() else f"{label} <{address}>"
+    return label if is_shown or not label.strip() else with_address(label, address)
 
 
 def superscript(text: str) -> str:
