@@ -23,6 +23,7 @@ _OFF = {
     ),
     **dict.fromkeys(("turn_length", "first_turn"), 0),
     **dict.fromkeys(("look_alike", "asked_name", "other_speaker", "asking_turn", "superseded"), 1),
+    "aside": 1,
     "drop_duplicates": False,
 }
 _LEARNING_OFF = {
@@ -117,6 +118,7 @@ class Settings:
     turn_length: float = _knob(0.5, checks.number)
     first_turn: float = _knob(0.5, checks.number)
     asking_turn: float = _knob(0.7, checks.number)
+    aside: float = _knob(0.4, checks.number)
     superseded: float = _knob(0.3, checks.number)
 
     confine: bool = _knob(False, checks.flag)

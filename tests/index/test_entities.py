@@ -111,8 +111,8 @@ def test_an_acronym_brings_its_plural_along_but_not_the_plain_word(memory):
 
 
 def test_dotted_names_stay_whole_and_headings_lose_their_numbers(memory):
-    memory.add("Run it on Node.js or Node.js Core.", title="Guide > Step 2: Staging Branch")
-    assert set(memory.entities["name"]) == {"Guide", "Staging Branch", "Node.js", "Node.js Core"}
+    memory.add("Run it on Node.js or Node.js Core.", title="Atlas > Step 2: Staging Branch")
+    assert set(memory.entities["name"]) == {"Atlas", "Staging Branch", "Node.js", "Node.js Core"}
 
 
 def test_a_declared_alias_names_its_passage(memory):
@@ -140,7 +140,7 @@ def test_an_ignored_name_links_nothing_until_restored(memory):
         ("url", "[it](https://example.org/a#b)", "http://www.example.org/a/.", "example.org/a"),
         ("date", "3rd of March 2026", "2026-03-03T10:00", "2026-03-03"),
         ("date", "Sept. 3, 2026", "3 September 2026", "2026-09-03"),
-        ("ticket", "(OPS-142)", "`OPS-142`", "OPS-142"),
+        ("ticket", "(OPS-142)", "`fix OPS-142`", "OPS-142"),
     ],
 )
 def test_built_in_rules_can_be_switched(memory, kind, one, other, name):

@@ -30,9 +30,9 @@ def test_runs_of_capitals(text, runs):
 
 def test_no_hint_hides_a_find(monkeypatch):
     chance = random.Random(0)
-    gaps = [" ", " ", " ", ", ", ".", ") "]
+    gaps, parts = [" ", " ", " ", ", ", ".", ") "], [*PARTS, "`ab`", "ab_c", "--a-b", "clause"]
     texts = [
-        "".join(part + chance.choice(gaps) for part in chance.choices(chance.sample(PARTS, 5), k=7))
+        "".join(part + chance.choice(gaps) for part in chance.choices(chance.sample(parts, 5), k=7))
         for _ in range(2000)
     ]
     finders = [
@@ -40,12 +40,14 @@ def test_no_hint_hides_a_find(monkeypatch):
         names.acronyms,
         names.acronyms_in_plural,
         names.other_names,
+        names.identifiers,
+        names.in_code,
     ]
 
     def found():
         return [
             (
-                [list(find(text)) for find in finders if names.may_hold_finds(text)] or [[]] * 7,
+                [list(find(text)) if names.may_hold_finds(text) else [] for find in finders],
                 names.names_in_opening(text),
                 words.split(text),
             )

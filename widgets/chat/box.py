@@ -14,6 +14,7 @@ from workbench.llm.calls import Call, is_blanked
 from workbench.llm.templates import DEFAULTS
 from workbench.memory import Memory
 from workbench.store.tables import AUDIT
+from workbench.text.markup import plain
 from workbench.widgets import bundle
 from workbench.widgets.base import Widget
 from workbench.widgets.view.state import current_id
@@ -75,7 +76,13 @@ def _fate_of(memory: Memory, citation: Citation) -> str | None:
     now = current_id(memory, citation.id or "")
     if now is None:
         return "removed"
-    return "changed" if now != citation.id or citation.quote not in memory.get(now).text else None
+    is_the_same = now == citation.id and _bare(citation.quote) in _bare(memory.get(now).text)
+    return None if is_the_same else "changed"
+
+
+def _bare(text: str) -> str:
+    """A quote may begin or end within code."""
+    return " ".join(plain(text).replace("`", "").split())
 
 
 def audit_rows(memory: Memory) -> list[list[str]]:

@@ -8,6 +8,7 @@ from typing import Literal
 from workbench.answer.claims import Clause, Statement, clauses_of, faults_of, lower_case_words
 from workbench.graph.records import Node
 from workbench.recall.snapshot import Snapshot
+from workbench.text.markup import plain
 
 _NUMBER = r"(?:[Ss]ources? ?|\^)?\d{1,9}"
 MARK = re.compile(rf"[\[【] ?{_NUMBER}(?:(?: ?[,;–-] ?|,? and ){_NUMBER}){{0,50}} ?[\]】]")

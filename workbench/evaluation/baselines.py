@@ -29,6 +29,7 @@ HYBRID = Settings(
     turn_length=0,
     first_turn=0,
     asking_turn=1,
+    aside=1,
     superseded=1,
     use_aliases=False,
     use_learning=False,

@@ -12,7 +12,7 @@ from workbench.dynamics.retention import is_memory
 from workbench.encoders.embedder import unpack
 from workbench.graph import ids
 from workbench.graph.learned import is_causal_memory
-from workbench.graph.records import CONTRADICTION, SUPERSEDES, EntityRule, Node
+from workbench.graph.records import ASIDE, CONTRADICTION, SUPERSEDES, EntityRule, Node
 from workbench.index.arrays import (
     PART,
     PLAIN,
@@ -47,7 +47,7 @@ from workbench.store.transactions import unknown_node
 # a synapse that does more than conduct.
 #
 # `USED`, `IN_CONFLICT` and `IN_RECORD` may outlast their cause. That costs a look at the node.
-TURN, MEMORY, CAUSAL, USED, IN_CONFLICT, IN_DOCUMENT, IN_THREAD, IN_RECORD = (
+TURN, MEMORY, DISCOUNTED, USED, IN_CONFLICT, IN_DOCUMENT, IN_THREAD, IN_RECORD = (
     1 << n for n in range(8)
 )
 
@@ -58,7 +58,8 @@ _RULES = on_shelf(records_of(ENTITY_RULES))
 
 
 def marks_of(node: Node) -> int:
-    marks = TURN * bool(node.speaker) | MEMORY * is_memory(node) | CAUSAL * is_causal_memory(node)
+    marks = TURN * bool(node.speaker) | MEMORY * is_memory(node)
+    marks |= DISCOUNTED * (is_causal_memory(node) or node.kind == ASIDE)
     marks |= IN_THREAD * bool(thread_of(node))
     return marks | IN_DOCUMENT * bool(node.document or node.links or node.names)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 
-from workbench.graph.records import EntityRule, Name, Node
+from workbench.graph.records import ASIDE, EntityRule, Name, Node
 from workbench.index.documents import NUMBERED
 from workbench.text import names
 from workbench.text.names import (
@@ -106,7 +106,12 @@ class Declarations:
 
 
 def text_for_names(node: Node) -> str:
-    """Its text less the cells that hold a date: rows that only share a day are not related."""
+    """Its text less the cells that hold a date: rows that only share a day are not related.
+
+    Nor are the passages that a list of references or an index happens to share a name with.
+    """
+    if node.kind == ASIDE:
+        return ""
     if not (node.at or node.metadata) or ": " not in node.text:
         return node.text
     days = {str(value)[:10] for value in node.metadata.values()}
@@ -140,7 +145,7 @@ def declarations_of(node: Node, rules: Rules) -> Declarations | None:
             found.alias(
                 key, key_of(without_parenthesis((node.title or "").split(TITLE_SEPARATOR)[0]))
             )
-    if may_hold_finds:
+    if may_hold_finds and node.kind != ASIDE:
         _add_finds(found, node, rules)
     return found
 

@@ -8,10 +8,9 @@ import numpy as np
 from workbench.dynamics import retention
 from workbench.dynamics.retention import is_memory, traits_of
 from workbench.graph.learned import CAUSAL, is_causal_memory
-from workbench.graph.records import SUPERSEDES, Node
+from workbench.graph.records import ASIDE, SUPERSEDES, Node
 from workbench.index.bm25 import Floats, Slots
-from workbench.index.index import CAUSAL as CAUSAL_MARK
-from workbench.index.index import IN_CONFLICT, MEMORY, TURN, USED, Index
+from workbench.index.index import DISCOUNTED, IN_CONFLICT, MEMORY, TURN, USED, Index
 from workbench.index.nodes import distinct
 from workbench.recall.conflicts import corrections_of_copies, latest_successors
 from workbench.recall.matching import Match, looked_up
@@ -122,7 +121,7 @@ def _strongest_steps(run: RunState, node_ids: list[str]) -> dict[str, Step]:
 def _scale(run: RunState, scores: Scores) -> None:
     """Look at those nodes alone that may have a factor."""
     index, leads = run.index, run.lit.leads
-    wanted = IN_CONFLICT | CAUSAL_MARK | USED | TURN * (run.query is not None)
+    wanted = IN_CONFLICT | DISCOUNTED | USED | TURN * (run.query is not None)
     wanted |= MEMORY * (index.learned.attention.started is not None)
     is_marked = (index.nodes.marks[scores.slots] & wanted) > 0
     if others := [*run.slots_of(run.heat), *leads]:
@@ -143,6 +142,8 @@ def _scales(run: RunState, node: Node, slot: int, speaker: str | None) -> dict[s
     scales = _turn_scales(run, slot) if node.speaker and run.match else {}
     if speaker and node.speaker and key_of(node.speaker) != speaker:
         scales["other_speaker"] = run.settings.other_speaker
+    if node.kind == ASIDE:
+        scales["aside"] = run.settings.aside
     if node.id in run.successors:
         scales["superseded"] = run.settings.superseded
     return scales
