@@ -30,7 +30,8 @@ class Batch:
     """Records to write together. They replace what `file` and each of `documents` held before.
 
     `vectors` holds the user's own, by node id. `notes` tell the user what was left out or guessed.
-    `read_with` are the options to remember for the file.
+    `read_with` are the options to remember for the file. `archived` tells of each node whether its
+    source has it archived.
     A batch that `is_verbatim`, such as a dump's, is stored as it is, and belongs to no one file.
     """
 
@@ -48,6 +49,7 @@ class Batch:
     files: list[KnownFile] = field(default_factory=list)
     messages: list[Message] = field(default_factory=list)
     audit: list[AuditEntry] = field(default_factory=list)
+    archived: dict[str, bool] = field(default_factory=dict)
     salts: dict[str, bytes] = field(default_factory=dict)
     vectors: dict[str, Packed] = field(default_factory=dict)
     documents: list[str] = field(default_factory=list)

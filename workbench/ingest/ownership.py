@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from workbench.dynamics import retention
 from workbench.formats.batch import Batch, says_the_same
 from workbench.graph import ids
 from workbench.graph.learned import Attention, Bond, bond_id
@@ -29,13 +30,16 @@ from workbench.store.tables import (
 )
 from workbench.store.transactions import Reader, Writer
 
+_ARCHIVED_AT_SOURCE = "archived_at_source"
+
 # Writing what a source says was learned, set and said.
 
 
 def renamed(batch: Batch, new: dict[str, str]) -> Batch:
     bonds = [renamed_bond(bond, new) for bond in batch.bonds]
     retentions = [replace(held, id=new.get(held.id, held.id)) for held in batch.retentions]
-    return replace(batch, retentions=retentions, bonds=bonds)
+    archived = {new.get(node_id, node_id): flag for node_id, flag in batch.archived.items()}
+    return replace(batch, retentions=retentions, bonds=bonds, archived=archived)
 
 
 def renamed_bond(bond: Bond, new: dict[str, str]) -> Bond:
@@ -48,7 +52,23 @@ def renamed_bond(bond: Bond, new: dict[str, str]) -> Bond:
     return replace(bond, id=bond_id(source, target), source=source, target=target)
 
 
+def _write_archive(writer: Writer, archived: Mapping[str, bool]) -> None:
+    """Only a flag that changed in the source moves a node, so what was done here since stays."""
+    tracked = writer.stored_ids(RETENTIONS, list(archived))
+    for node_id in (i for i, flag in archived.items() if flag or i in tracked):
+        found, flag = writer.find(RETENTIONS, node_id), archived[node_id]
+        held = found[1] if found else retention.unused(writer.node(node_id), writer.now)
+        if held.metadata.get(_ARCHIVED_AT_SOURCE, False) == flag:
+            continue
+        if flag and not held.pinned:
+            held = replace(held, layer="archive")
+        elif held.layer == "archive":
+            held = retention.revived(held, writer.now)
+        writer.put(RETENTIONS, replace(held, metadata=held.metadata | {_ARCHIVED_AT_SOURCE: flag}))
+
+
 def write_history(writer: Writer, batch: Batch) -> None:
+    _write_archive(writer, batch.archived)
     if not (batch.retentions or batch.bonds or batch.attention):
         return
     ours = next(iter(writer.select(ATTENTION).values()), None)

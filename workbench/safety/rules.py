@@ -137,6 +137,23 @@ def read_rules(source: RuleSource) -> list[Rule]:
         raise InvalidInputError(f"{path} is not JSON ({error}). Export it again.") from None
 
 
+def refuse_rules(path: os.PathLike[str], value: object) -> None:
+    """A file of rules is not for `ingest`: as passages they would guard nothing."""
+    if not isinstance(value, list) or not value or not all(isinstance(v, dict) for v in value):
+        return
+    if all({"pattern", "targetLabel"} <= item.keys() for item in value):
+        raise InvalidInputError(
+            f"{path} holds SCE's extraction rules, which are no passages. To find such names, give "
+            "ingest an extractor=. SCE's security rules go to memory.firewall.import_rules(path)."
+        )
+    forms = ({"patternString"}, {"ruleNumber", "isActive", "action"}, {"pattern", "whole_words"})
+    if all(any(keys <= item.keys() for keys in forms) for item in value):
+        raise InvalidInputError(
+            f"{path} holds firewall rules, which are no passages. Load them with "
+            "memory.firewall.import_rules(path)."
+        )
+
+
 def _rules_in(items: object) -> list[Rule]:
     if not isinstance(items, Iterable) or isinstance(items, Mapping | str | bytes):
         raise InvalidInputError(f"Rules must come as a list; got {type(items).__name__}.")

@@ -131,6 +131,10 @@ class GraphBuilder:
         else:
             self._add_node(key, wanted, values)
 
+    def set_archived(self, key: Hashable, is_archived: bool) -> None:
+        if (node_id := self._ids.get(key)) and ids.entity_key(node_id) is None:
+            self._batch.archived[node_id] = is_archived
+
     def edge(self, a: Hashable, b: Hashable, attributes: _Attributes, *, directed: bool) -> None:
         self._edges.append((a, b, present(attributes), directed))
 

@@ -26,9 +26,18 @@ _Json = dict[str, Any]
 _SCE_KEYS = "sce"
 _MESSAGE_KEYS = "sce_message"
 _OWN_FIELDS = "workbench"
+_ARCHIVED = "isArchived"
 
 _IMPORTED = ("id", "name", "graph", "chatHistory", "created", "lastActive", "storageType")
 _GRAPH_PARTS = ("nodes", "synapses", "hyperedges")
+# A node's other keys describe it, as `category` does, and are there for filters.
+_STATE = frozenset(
+    """
+    id type created lastAccessed activation salience heat isNew isArchived origin pulseIndex
+    previousEnergy energyHistory x y z vx vy vz fx fy fz index
+    """.split()
+)
+_WITHOUT_EFFECT = ("embedding", "activationThreshold", "connectTo")
 
 # The first of each is the default.
 _NODE_TYPES = "concept entity event constraint preference goal".split()
@@ -126,11 +135,18 @@ class _Dataset:
         else:
             if node.get("id") == key:
                 del node["id"]
-            fields |= {"kind": node.get("type") or "concept", "metadata": {_SCE_KEYS: node}}
+            fields |= {"kind": node.get("type") or "concept", "metadata": self._metadata(node)}
             if milliseconds := number_of(node.get("created")):
                 with suppress(InvalidInputError):
                     fields["at"] = checks.moment("created", milliseconds / 1000).isoformat()
         self._builder.node(self._key(key), fields)
+        self._builder.set_archived(self._key(key), node.get(_ARCHIVED) is True)
+
+    def _metadata(self, node: _Json) -> _Json:
+        for key in filter(node.get, _WITHOUT_EFFECT):
+            self._builder.tally.add(f"Values of {key!r} kept for export, with no effect here")
+        described = node.keys() - _STATE - set(_WITHOUT_EFFECT)
+        return {key: value for key, value in node.items() if key in described} | {_SCE_KEYS: node}
 
     def _add_chat(self, dataset: _Json) -> None:
         """Its timestamps have no date, so only the order of arrival tells the order of turns."""
@@ -190,7 +206,7 @@ def sce_pieces(index: Index, name: str) -> Iterator[str]:
 
     head = {"id": text_of(name), "name": text_of(name), **survey.times}
     yield f'{_to_json(head)[:-1]}, "graph": {{"nodes": {{'
-    yield from _members(((n.id, _node(n)) for n in nodes if n.id not in left_out), dict)
+    yield from _members(((n.id, _node(n, index)) for n in nodes if n.id not in left_out), dict)
     yield '}, "synapses": ['
     yield from _members(_synapse(s) for s in synapses if left_out.isdisjoint((s.source, s.target)))
     yield '], "hyperedges": ['
@@ -252,9 +268,12 @@ def _entities(index: Index, messages: set[str], from_sce: set[str]) -> tuple[lis
     return joining, idle
 
 
-def _node(node: Node) -> _Json:
-    core = {"id": node.id, "label": node.label, "content": node.text}
-    if (keys := _keys_of(node)) is not None:
+def _node(node: Node, index: Index) -> _Json:
+    core: _Json = {"id": node.id, "label": node.label, "content": node.text}
+    keys, is_archived = _keys_of(node), index.learned.is_archived(node.id)
+    if is_archived or _ARCHIVED in (keys or ()):
+        core[_ARCHIVED] = is_archived
+    if keys is not None:
         return core | keys | core
     time = node.at or node.created
     return {
