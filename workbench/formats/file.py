@@ -193,7 +193,9 @@ def is_too_deep(value: object) -> bool:
 
 
 def read_json(path: Path) -> Any:
-    return _parsed(read_text(path), path.as_posix(), "Mend it, or name it .jsonl if it is lines.")
+    return parsed_json(
+        read_text(path), path.as_posix(), "Mend it, or name it .jsonl if it is lines."
+    )
 
 
 def read_json_lines(path: Path) -> Iterator[tuple[str, Any]]:
@@ -201,10 +203,10 @@ def read_json_lines(path: Path) -> Iterator[tuple[str, Any]]:
     for number, line in enumerate(read_text(path).split("\n"), 1):
         place = f"{path.as_posix()}:{number}"
         if line := line.strip().lstrip("\ufeff"):
-            yield place, _parsed(line, place, "Each line must hold one whole object.")
+            yield place, parsed_json(line, place, "Each line must hold one whole object.")
 
 
-def _parsed(text: str, place: str, advice: str) -> Any:
+def parsed_json(text: str, place: str, advice: str) -> Any:
     try:
         value = json.loads(text, strict=False)
     except RecursionError:

@@ -10,8 +10,9 @@ import polars as pl
 
 from workbench.checks import is_instance
 from workbench.errors import InvalidInputError, WorkbenchError
-from workbench.files import NOT_UTF8
+from workbench.files import NOT_UTF8, read_text
 from workbench.formats.batch import Batch
+from workbench.formats.chats.exports import read_chat_json, read_chat_text, read_side_file, read_zip
 from workbench.formats.documents.html import read_html
 from workbench.formats.documents.markdown import read_markdown
 from workbench.formats.documents.notebook import read_notebook
@@ -36,12 +37,23 @@ from workbench.formats.graphs.sce import is_sce_graph, read_sce, read_sce_databa
 from workbench.formats.graphs.sqlite_files import tables_of
 from workbench.formats.tables import readers as tables
 from workbench.formats.tables.frames import is_frame
+from workbench.safety.rules import refuse_rules
+
+
+def _read_text(file: File) -> Batch:
+    text = read_text(file.path)
+    return read_chat_text(file, text) or read_plain(file, text)
+
+
+def _read_page(file: File) -> Batch:
+    return read_side_file(file) or read_html(file)
+
 
 _DOCUMENTS = {
-    **dict.fromkeys((".txt", ".text"), read_plain),
+    **dict.fromkeys((".txt", ".text"), _read_text),
     ".rst": read_restructured,
     **dict.fromkeys((".md", ".markdown"), read_markdown),
-    **dict.fromkeys((".html", ".htm", ".xhtml"), read_html),
+    **dict.fromkeys((".html", ".htm", ".xhtml"), _read_page),
     ".pdf": read_pdf,
     ".docx": read_docx,
     ".ipynb": read_notebook,
@@ -103,13 +115,18 @@ _GRAPHS: dict[str, Callable[[File], Batch]] = {
 
 
 def _read_json(file: File) -> Batch:
+    if left_out := read_side_file(file):
+        return left_out
     value = read_json(file.path)
-    return read_graph_json(file, value) or tables.read_json_value(file, value)
+    refuse_rules(file.path, value)
+    known = read_graph_json(file, value) or read_chat_json(file, value)
+    return known or tables.read_json_value(file, value)
 
 
 def _read_json_lines(file: File) -> Batch:
     rows = list(read_json_lines(file.path))
-    return read_graph_lines(file, rows) or tables.read_json_rows(file, rows)
+    known = read_graph_lines(file, rows) or read_chat_json(file, [value for _, value in rows])
+    return known or tables.read_json_rows(file, rows)
 
 
 READERS: dict[str, Callable[[File], Batch]] = {
@@ -119,6 +136,7 @@ READERS: dict[str, Callable[[File], Batch]] = {
     ".jsonl": _read_json_lines,
     ".ndjson": _read_json_lines,
     **_GRAPHS,
+    ".zip": read_zip,
 }
 
 

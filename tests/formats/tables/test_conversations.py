@@ -90,3 +90,11 @@ def test_a_frame_of_turns_gains_its_times_and_keeps_its_ids(read):
 
 def test_a_job_is_no_speaker(roles, write):
     assert roles(write("name,role,text\nBo,Potter,Makes cups.\n"))["role"] == "entity"
+
+
+@pytest.mark.parametrize("nothing", [[], None])
+def test_an_empty_conversation_is_left_out(memory, write, nothing):
+    chats = [{"id": 1, "messages": nothing}, {"id": 2, "messages": chat("a", "b")}]
+    report = memory.ingest(write(chats, "x.json"))
+    assert [memory.get(i).text for i in report.ids] == ["a", "b"]
+    assert "Empty conversations left out: 1" in report.notes[0]

@@ -24,8 +24,8 @@ _DOC_ROLE = re.compile(r":doc:`(?:[^`<]{0,200}<)?([^`<>\s:#]{1,200})>?`")
 _INLINE_MARKUP = re.compile(r":[\w:]{1,30}:`~?|`|\*\*")
 
 
-def read_plain(file: File) -> Batch:
-    return Batch(nodes=passages(file, [Block(read_text(file.path), 1, counts_lines=True)], None))
+def read_plain(file: File, text: str) -> Batch:
+    return Batch(nodes=passages(file, [Block(text, 1, counts_lines=True)], None))
 
 
 # reStructuredText. The text stays as written, and only its headings and links are read.

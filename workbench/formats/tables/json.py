@@ -33,6 +33,11 @@ def conversation_in(item: object) -> tuple[list[Any], dict[str, Any]] | None:
     return None
 
 
+def _is_empty_conversation(item: Mapping[Any, Any]) -> bool:
+    lists = [value for key, value in item.items() if plain_name(key) in _LISTS]
+    return bool(lists) and all(v is None or (isinstance(v, list) and not v) for v in lists)
+
+
 def _are_messages(items: list[Any]) -> bool:
     return all(isinstance(item, Mapping) for item in items) and any(map(_is_message, items))
 
@@ -86,11 +91,13 @@ def tables_of_items(items: Placed, file: File | None, part: str = "") -> list[Ta
         said, about = found
         turns += [(place, message) for message in _introduced(said, about)]
         names += [f"conversation {number}"] * len(said)
-    return [
-        _table(placed, file, part, conversations)
-        for placed, conversations in ((turns, names), (rows, []))
-        if placed
-    ]
+    if not turns:
+        return [_table(rows, file, part, [])] if rows else []
+    chats = _table(turns, file, part, names)
+    others = [(place, row) for place, row in rows if not _is_empty_conversation(row)]
+    if len(others) < len(rows):
+        chats.notes.append(f"Empty conversations left out: {len(rows) - len(others):,}.")
+    return [chats, _table(others, file, part, [])] if others else [chats]
 
 
 def _introduced(said: list[Any], about: dict[str, Any]) -> list[Any]:

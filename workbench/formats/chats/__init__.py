@@ -1,0 +1,1 @@
+"""What ChatGPT, Claude, Slack and WhatsApp export, as dated turns with speakers."""
