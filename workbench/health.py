@@ -5,7 +5,7 @@ import random
 import textwrap
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from html import escape
 from typing import Any
 
@@ -15,7 +15,9 @@ import polars as pl
 from workbench import checks
 from workbench.encoders.embedder import Vectorizer
 from workbench.errors import InvalidInputError
+from workbench.graph import ids
 from workbench.graph.records import Node
+from workbench.index.entities import Entity
 from workbench.index.index import Index
 from workbench.index.live import LiveIndex
 from workbench.index.weights import HUB_MENTIONS
@@ -23,11 +25,17 @@ from workbench.index.whole_graph import entity_frame
 from workbench.recall.routes import Graph, routes_from
 from workbench.recall.trace import Trace
 from workbench.settings import Settings
+from workbench.text.generic_words import is_generic
+from workbench.text.names import TITLE_SEPARATOR
+from workbench.text.words import counted, key_of
 
 _HUB_SHARE = 0.2
 _SMALLEST_HUB = 10
 _SOURCES_LISTED = 5
+_STOCK_HEADING = 3
+_OFTEN_IN_LOWER_CASE = 0.3
 _TEXT, _COUNT = pl.String, pl.Int64
+_GENERIC = {"id": _TEXT, "name": _TEXT, "passages": _COUNT, "why": _TEXT}
 
 _TOP = 5
 _PROBES = 50
@@ -63,6 +71,36 @@ def find_hubs(index: Index, all_entities: pl.DataFrame) -> pl.DataFrame:
     frame = pl.DataFrame(rows, schema=schema, orient="row")
     shared = frame.with_columns(share=pl.col("passages") / max(total, 1))
     return shared.sort("passages", "name", "id", descending=[True, False, False])
+
+
+def find_generic(index: Index) -> pl.DataFrame:
+    """The entities that join documents, though they look like ordinary words or stock headings."""
+    rows = []
+    for entity in index.entities.all():
+        if len(entity.mentions) > 1 and (why := _why_generic(index, entity)):
+            nodes = map(index.nodes.__getitem__, entity.mentions)
+            if len({node.document or node.id for node in nodes}) > 1:
+                rows.append((ids.entity_id(entity.key), entity.label, len(entity.mentions), why))
+    frame = pl.DataFrame(rows, schema=_GENERIC, orient="row")
+    return frame.sort("passages", "name", descending=[True, False])
+
+
+def _why_generic(index: Index, entity: Entity) -> str | None:
+    if is_generic(entity.key):
+        return "a generic word, but declared as a name"
+    about = [index.nodes[slot] for slot in entity.about]
+    under = {
+        node.document or node.id
+        for node in about
+        if TITLE_SEPARATOR in (node.title or "")
+        and key_of((node.title or "").split(TITLE_SEPARATOR)[0]) != entity.key
+    }
+    if len(under) >= _STOCK_HEADING:
+        return f"a heading in {len(under):,} documents"
+    plainly = index.entities.written_in_lower_case(entity.key)
+    if plainly >= _OFTEN_IN_LOWER_CASE * len(entity.mentions):
+        return f"in lower case in {counted(plainly, 'passage')}"
+    return None
 
 
 def find_isolated(index: Index, settings: Settings) -> pl.DataFrame:
@@ -185,6 +223,7 @@ class Health:
     repeated_titles: pl.DataFrame
     spreading: pl.DataFrame
     is_probed: bool
+    generic: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=_GENERIC))
 
     @property
     def table(self) -> pl.DataFrame:
@@ -229,6 +268,13 @@ class Health:
             "A hub touches so many passages that it singles out none. If it means nothing here, "
             "call memory.ignore_entity(name), or forget the passage."
             if len(self.hubs)
+            else "",
+        )
+        yield (
+            "Generic words that join documents",
+            _counted(self.generic["name"]),
+            "These may be no names. health.generic says why; memory.ignore_entity(name) stops one."
+            if len(self.generic)
             else "",
         )
         yield (
@@ -293,6 +339,7 @@ def health_of(
             repeated_titles=find_repeated_titles(index),
             spreading=effect_of_spreading(recall, queries),
             is_probed=asked is None,
+            generic=find_generic(index),
         )
 
 

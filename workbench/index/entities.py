@@ -102,6 +102,10 @@ class EntityIndex:
     def is_mentioned(self, key: str) -> bool:
         return self._raw.table.number(key) >= 0
 
+    def written_in_lower_case(self, key: str) -> int:
+        """In how many passages, of those that use capitals."""
+        return self._raw.lower_case.count_of(key)
+
     def is_defined_as_alias(self, key: str) -> bool:
         return key in self._raw.names_of_alias
 
