@@ -82,7 +82,8 @@ class Chunker:
             is_scrap = start - first < size * _SCRAP_CHARACTERS_PER_TOKEN
             lead = first if is_scrap else last if text[last:start].rstrip()[-1:] == ":" else start
             is_code = text.startswith("```", start)
-            if needed <= size < tokens(lead, end) and (is_code or not is_scrap):
+            may_cut = is_scrap and not is_code
+            if "```" in text[lead:start] or (needed <= size < tokens(lead, end) and not may_cut):
                 lead = start
             spans.append((first, lead))
             first = lead

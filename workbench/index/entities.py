@@ -17,7 +17,7 @@ from workbench.index.nodes import NodeTable
 from workbench.index.own_names import CLAUSE, Rules
 from workbench.settings import Settings
 from workbench.text.generic_words import is_generic
-from workbench.text.names import clauses, identifiers, in_code
+from workbench.text.names import exact_names, in_code
 from workbench.text.prose import Prose
 from workbench.text.words import key_of
 
@@ -136,7 +136,7 @@ class EntityIndex:
         }
         keys.update(raw.titles.inside_words(prose), raw.phrases.inside_words(prose))
         found = {entity.key: entity for entity in map(self.get, keys) if entity and entity.about}
-        marked = [*map(key_of, (*identifiers(query), *in_code(query), *clauses(query)))]
+        marked = [*exact_names(query), *map(key_of, in_code(query))]
         if not typed_in_lower_case:
             marked += [prose.key(*span) for span in titles if not prose.opens_sentence(span[0])]
         for key in marked:

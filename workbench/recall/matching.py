@@ -15,6 +15,7 @@ from workbench.index.index import Index
 from workbench.index.nodes import NodeTable, distinct
 from workbench.recall.results import Parts
 from workbench.settings import Settings
+from workbench.text.names import exact_names
 from workbench.text.words import major_terms, query_terms
 
 _UNTESTED, _OPEN, _SHUT = range(3)
@@ -289,11 +290,14 @@ def _implied(index: Index, query: str) -> dict[str, set[int]]:
 def _naming(index: Index, query: str, settings: Settings) -> dict[int, float]:
     """How surely the query names each passage, from 0 to 1."""
     naming: dict[int, float] = {}
+    exact = exact_names(query)
     for found in index.entities.titles_in_query(query):
         entity = index.entities.narrowed(found, settings)
         if entity.about:
             rarity = sum(map(index.terms.idf, query_terms(entity.key))) / weights.DISTINCTIVE_IDF
-            sureness = min(1.0, rarity) * weights.aboutness(entity)
+            sureness = (1.0 if entity.key in exact else min(1.0, rarity)) * weights.aboutness(
+                entity
+            )
             naming |= {slot: max(naming.get(slot, 0.0), sureness) for slot in entity.about}
     return naming
 

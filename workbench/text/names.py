@@ -132,6 +132,11 @@ def identifiers(text: str) -> list[str]:
     return [name for name in found if len(name) <= _LONGEST_IDENTIFIER]
 
 
+def exact_names(text: str) -> set[str]:
+    """The keys of those that no one writes by chance."""
+    return set(map(key_of, (*identifiers(text), *clauses(text))))
+
+
 def in_code(text: str) -> list[str]:
     """Names between backticks. As with a capital, the word may still be an ordinary one."""
     return [name for name in _CODE.findall(text) if name] if "`" in text else []

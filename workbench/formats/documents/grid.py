@@ -146,7 +146,7 @@ def _rows(body: list[_Row], names: list[str], width: int) -> Iterator[Block]:
 def _written(row: _Row, names: list[str]) -> str:
     if not any(names):
         first, *others = (cell.text for cell in _filled(row))
-        if len(others) == 1 and len(first) <= _LONGEST_NAME:
+        if len(others) == 1 and len(row) == 2 and len(first) <= _LONGEST_NAME:
             return _sentence(f"{first.rstrip(':')}: {others[0]}")
         return " | ".join(cell.text for cell, _ in groupby(row))
     said = []
