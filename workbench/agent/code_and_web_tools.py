@@ -11,8 +11,10 @@ from pathlib import Path
 
 from workbench.agent.tool import MARGIN, Scope, Tool, scope
 from workbench.errors import WorkbenchError
+from workbench.formats.batch import Tally
 from workbench.formats.chunking import Chunker
 from workbench.formats.documents.html import html_blocks
+from workbench.formats.documents.html_tree import Tree
 from workbench.formats.documents.links import Links
 from workbench.formats.file import File, Options
 from workbench.safety.urls import MAX_BYTES, Fetcher, checked_url, host_of
@@ -113,4 +115,5 @@ def _fetching(url: str) -> str:
 
 def _readable(html: str) -> str:
     file = File(Path("The page"), Options(Chunker(1, None)))
-    return "".join(block.text for block in html_blocks(file, html, _NoLinks(file)).blocks).strip()
+    blocks = html_blocks(Tree(file, html, Tally()), _NoLinks(file))
+    return "".join(block.text for block in blocks).strip()

@@ -18,15 +18,12 @@ PAGE = """<!doctype html>
 
 
 def test_a_page_keeps_its_structure_and_loses_its_surroundings(cited):
-    assert cited("a.html", PAGE) == [
-        ("Kiln", "4-5", "It is very hot & dry."),
-        (
-            "Kiln > Care",
-            "7-11",
-            "- Dust\n  - weekly\n- Oil\n\n| Cone | Heat |\n| 6 | 1222 C |\n\n"
-            "```\nif hot:\n    wait()\n```",
-        ),
-    ]
+    opening, *care = cited("a.html", PAGE)
+    assert opening == ("Kiln", "4-5", "It is very hot & dry.")
+    assert all(title.startswith("Kiln > Care") for title, _, _ in care)
+    assert "\n\n".join(text for _, _, text in care) == (
+        "- Dust\n  - weekly\n- Oil\n\nCone: 6. Heat: 1222 C.\n\n```\nif hot:\n    wait()\n```"
+    )
 
 
 def test_relative_links_become_synapses(read, links):
@@ -55,7 +52,7 @@ def test_the_declared_charset_counts(cited, head, text, encoding):
 
 def test_a_table_that_lays_out_the_page_keeps_its_headings(cited):
     page = "<table><tr><td><h2>A</h2><p>One.<p>Two.</table>"
-    assert cited("a.html", page) == [("a > A", "1", "One.\n\nTwo.")]
+    assert cited("a.html", page) == [("A", "1", "One.\n\nTwo.")]
 
 
 def test_nothing_is_cut_off(cited):

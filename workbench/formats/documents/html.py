@@ -1,184 +1,333 @@
-"""HTML files, without what surrounds a page's content."""
+"""HTML files. Markdown is read through this too."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from itertools import groupby
 
 from workbench.files import read_text
-from workbench.formats.batch import Batch
-from workbench.formats.documents.blocks import Block, Reference, declared_title, row_of
+from workbench.formats.batch import Batch, Tally
+from workbench.formats.documents import html_structure as structure
+from workbench.formats.documents.blocks import (
+    END_OF_ENTRY,
+    LONGEST_HEADING,
+    Block,
+    code,
+    declared_title,
+    fenced,
+    terms_in,
+)
+from workbench.formats.documents.grid import Cell, table
+from workbench.formats.documents.html_paragraph import Paragraph, listing_in
+from workbench.formats.documents.html_tree import BLOCKS, HEADINGS, Element, Text, Tree
 from workbench.formats.documents.links import Links
 from workbench.formats.documents.passages import passages
-from workbench.formats.file import MAX_NESTING, File, too_deep
+from workbench.formats.file import File
+from workbench.text.words import key_of
 
-_HEADINGS = {f"h{level}": level for level in range(1, 7)}
-_PARAGRAPHS = frozenset(
-    """
-    address article aside blockquote body caption center details div dl fieldset figcaption figure
-    footer form header hr main ol p pre section summary table ul
-    """.split()
-).union(_HEADINGS)
-_LINES = frozenset({"br", "dd", "dt", "li", "tr"})
-_UNSEEN = frozenset("script style template noscript svg iframe nav button select title".split())
-_AROUND_CONTENT = frozenset(
-    """
-    navigation banner contentinfo search navbar navheader navfooter nav-panel breadcrumb
-    breadcrumbs sphinxsidebar headerlink skip-link skip-to-content toc mw-editsection
-    """.split()
-)
-_CONTENT = ("main", "article", "blockquote", "section")
-# Beyond this, a row of paragraphs is a page's layout.
-_LONGEST_ROW = 500
-_PAGER = re.compile(r"\s*(Next|Previous): [^\n]{1,200}, Up: ")
-_PERMALINK = re.compile(r"\s*[#¶§🔗]\s*")
-
-
-class _Page:
-    """Takes the parser's events. A tree would lose what follows </html>, and late line numbers."""
-
-    def __init__(self, file: File, links: Links, first_line: int) -> None:
-        self.blocks: list[Block] = []
-        self.title = ""
-        self.line_fed = self._line = self._first = self._last = first_line
-        self._file, self._links = file, links
-        self._open: list[str] = []
-        self._hidden_from: int | None = None
-        self._parts: list[str] = []
-        self._length = 0
-        self._references: list[Reference] = []
-        self._cells: list[str] | None = None
-        self._marker = ""
-
-    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
-        self._line = self.line_fed
-        if len(self._open) > MAX_NESTING + 1:
-            raise too_deep(self._file.path)
-        # A <main> ends a menu that was never closed.
-        if tag == "main" or (self._hidden_from is None and self._is_hidden(tag, attributes)):
-            self._hidden_from = None if tag == "main" else len(self._open)
-        if self._hidden_from is None:
-            self._begin(tag, attributes)
-        self._open.append(tag)
-
-    def end(self, tag: str) -> None:
-        self._line = self.line_fed
-        if self._hidden_from is None:
-            self._finish(tag)
-        del self._open[-1:]
-        if self._hidden_from == len(self._open):
-            self._hidden_from = None
-
-    def data(self, text: str) -> None:
-        first, self._line = self._line, min(self._line + text.count("\n"), self.line_fed)
-        if self._hidden_from is not None:
-            self.title += text if self._open[-1] == "title" and "svg" not in self._open else ""
-            return
-        if self._open[-1:] == ["a"] and _PERMALINK.fullmatch(text):
-            return
-        if text.strip():
-            if not self._length:
-                self._first = first + text.count("\n", 0, len(text) - len(text.lstrip()))
-            self._last = self._line - text.count("\n", len(text.rstrip()))
-            self._length += len(" ".join(text.split()))
-        self._parts.append(text)
-
-    def comment(self, _text: str) -> None:
-        self._line = self.line_fed
-
-    def close(self) -> None:
-        self._flush("\n\n")
-
-    def _is_hidden(self, tag: str, attributes: Mapping[str, str]) -> bool:
-        is_furniture = tag == "footer" or (tag in ("ul", "ol") and "header" in self._open)
-        if tag in _UNSEEN or (is_furniture and not any(t in self._open for t in _CONTENT)):
-            return True
-        if not attributes or tag in ("html", "body", "article", *_HEADINGS):
-            return False
-        roles = " ".join(attributes.get(key, "") for key in ("role", "class", "summary")).lower()
-        # A section's id often comes from its heading, which may well be "Search".
-        is_menu = attributes.get("id") == "toc" or not _AROUND_CONTENT.isdisjoint(roles.split())
-        is_styled_away = "display:none" in attributes.get("style", "").replace(" ", "")
-        return is_menu or is_styled_away or "hidden" in attributes
-
-    def _begin(self, tag: str, attributes: Mapping[str, str]) -> None:
-        if tag == "a":
-            found = self._links.to_address(attributes.get("href", "").strip())
-            self._references += [(self._length, link) for link in found]
-        elif tag in ("table", "pre", "tr", *_HEADINGS):
-            # A row that holds one of these lays out the page, and is no row of data.
-            self._flush("\n" if tag == "tr" else "\n\n")
-            self._cells = [] if tag == "tr" else None
-        else:
-            self._part_at(tag)
-            if tag == "li" and self._cells is None:
-                self._marker = "  " * (self._open.count("li")) + "- "
-
-    def _finish(self, tag: str) -> None:
-        if tag in ("td", "th") and self._cells is not None:
-            self._cells.append("".join(self._parts))
-            self._parts = []
-        elif tag == "tr":
-            self._flush("\n")
-            self._cells = None
-        elif tag != "br":
-            self._part_at(tag)
-            self._marker = "" if tag == "li" else self._marker
-
-    def _part_at(self, tag: str) -> None:
-        if tag not in _PARAGRAPHS and tag not in _LINES and tag not in ("td", "th"):
-            return
-        if self._cells is not None and tag in ("p", "div") and self._length > _LONGEST_ROW:
-            self._flush("\n\n")
-            self._cells = None
-        if tag != "pre" and "pre" in self._open:
-            self._parts.append("\n" if tag == "br" else "")
-        elif self._cells is not None or (tag not in _HEADINGS and self._level()):
-            self._parts.append(" ")
-        else:
-            self._flush("\n" if tag in _LINES or "li" in self._open else "\n\n")
-
-    def _level(self) -> int:
-        return next((_HEADINGS[tag] for tag in self._open[-4:] if tag in _HEADINGS), 0)
-
-    def _flush(self, ending: str) -> None:
-        raw, self._parts = "".join(self._parts), []
-        if self._length:
-            if not (self._references and _PAGER.match(raw)):
-                self.blocks.append(self._block(raw, ending))
-            self._length, self._references, self._marker = 0, [], ""
-        elif self.blocks and ending == "\n\n" and not self.blocks[-1].text.endswith(ending):
-            self.blocks[-1] = replace(self.blocks[-1], text=self.blocks[-1].text + "\n")
-
-    def _block(self, raw: str, ending: str) -> Block:
-        if self._cells:
-            text = row_of([*self._cells, raw] if raw.strip() else self._cells)
-        elif "pre" in self._open:
-            text = "```\n" + raw.strip("\n").rstrip() + "\n```\n\n"
-        else:
-            text = self._marker + " ".join(raw.split()) + ending
-        end = len(text.rstrip()) - 1
-        references = [(min(offset, end), link) for offset, link in self._references]
-        block = Block(text, self._first, self._last, references=references)
-        level = self._level()
-        return block.as_heading(level, " ".join(raw.split())) if level else block
-
-
-def html_blocks(file: File, text: str, links: Links, first_line: int = 1) -> _Page:
-    from lxml import etree
-
-    page = _Page(file, links, first_line)
-    parser = etree.HTMLParser(target=page, huge_tree=True, encoding="utf-8")
-    # Fed line by line, the parser reports each tag while its line is known.
-    for page.line_fed, line in enumerate(text.split("\n"), first_line):
-        parser.feed(f"{line}\n".encode())
-    parser.close()
-    return page
+_CAPTION = re.compile(r"Tab(?:le|elle|leau|la|\.) [A-Z]?[\d.-]*\d[.:]? [^a-z]")
+_PAGER = re.compile(r"(Next|Previous|Up): [^\n]{1,400}(, Up: |\[Contents\])")
+_TITLE_PARTS = re.compile(r" [-|–—·•:»]+ |: ")
+_LONGEST_LABEL = 80
 
 
 def read_html(file: File) -> Batch:
-    text = read_text(file.path, is_markup=True)
-    page = html_blocks(file, text, Links(file))
-    batch = Batch(nodes=passages(file, page.blocks, declared_title(page.title)))
+    text, tally = read_text(file.path, is_markup=True), Tally()
+    tree = Tree(file, text, tally)
+    title = declared_title(tree.title)
+    blocks = _with_top_heading(html_blocks(tree, Links(file)), title)
     if text.rfind("<!--") > text.rfind("-->"):
-        batch.notes.append("A comment is never closed, which may hide the rest of the page.")
-    return batch
+        tally.remark("A comment is never closed, which may hide the rest of the page.")
+    return Batch(nodes=passages(file, blocks, title), notes=tally.notes())
+
+
+def html_blocks(tree: Tree, links: Links) -> list[Block]:
+    writer = _Writer(links)
+    writer.write(tree.root)
+    return writer.blocks
+
+
+def _with_top_heading(blocks: list[Block], title: str | None) -> list[Block]:
+    """The heading that names the page stands above the others, whatever its tag."""
+    first, *others = [block for block in blocks if block.level] or [END_OF_ENTRY]
+    if title:
+        names_page = key_of(first.heading) in map(key_of, (title, *_TITLE_PARTS.split(title)))
+    else:
+        opens_page = first is next((block for block in blocks if block.text), None)
+        names_page = opens_page and all(other.level > first.level for other in others)
+    if not first.level or not names_page:
+        return blocks
+    return [replace(b, level=1 if b is first else b.level + 1) if b.level else b for b in blocks]
+
+
+class _Writer:
+    """Walks the elements in order, and adds a block whenever a paragraph ends."""
+
+    def __init__(self, links: Links) -> None:
+        self.blocks: list[Block] = []
+        self._links, self._paragraph = links, Paragraph(links)
+        # What the next block opens with: an item's number, and the title of a box or a field.
+        self._marker = self._label = ""
+        self._depth = 0
+        self._is_in_box = self._is_in_cell = self._is_in_aside = False
+        self._by_tag: dict[str, Callable[[Element], None]] = {
+            **dict.fromkeys(HEADINGS, self._heading),
+            **dict.fromkeys(("ul", "ol"), self._list),
+            "dl": self._definitions,
+            "details": self._details,
+            "pre": self._listing,
+            "table": self._table,
+        }
+
+    def write(self, node: Element | Text) -> None:
+        if isinstance(node, Text) or not (node.has_blocks or node.tag in BLOCKS):
+            is_break = isinstance(node, Element) and node.tag == "br"
+            if is_break and self._paragraph.ends_a_line():
+                self._flush()
+            else:
+                self._paragraph.add(node)
+            return
+        self._flush()
+        self._paragraph.note(node)
+        start, was_in_box, was_in_aside = len(self.blocks), self._is_in_box, self._is_in_aside
+        self._is_in_box |= structure.is_box(node)
+        self._is_in_aside |= structure.is_aside(node)
+        if was_in_box and structure.is_title(node) and node.size <= _LONGEST_LABEL:
+            self._set_label(node)
+        else:
+            self._by_tag.get(node.tag, self._contents)(node)
+        self._flush()
+        if self._is_in_box and not was_in_box:
+            self._write_opening()
+        if self._is_in_aside and not was_in_aside:
+            kept = (b for b in self.blocks[start:] if b.role != "end")
+            self.blocks[start:] = [b if b.level else replace(b, role="aside") for b in kept]
+        self._is_in_box, self._is_in_aside = was_in_box, was_in_aside
+
+    def _contents(self, element: Element) -> None:
+        terms, is_in_entry = structure.definitions_among(element), False
+        for child in element.children:
+            # A listing or a list belongs to the definition above it.
+            is_more = (
+                child.text.isspace() if isinstance(child, Text) else child.tag in ("pre", "ul")
+            )
+            if is_in_entry and not is_more:
+                self.blocks.append(END_OF_ENTRY)
+                is_in_entry = False
+            if isinstance(child, Element) and child in terms:
+                self._flush()
+                start = len(self.blocks)
+                self.write(child)
+                is_in_entry = self._open_entry(start, terms_in(terms[child]))
+            else:
+                self.write(child)
+        self.blocks += [END_OF_ENTRY] * is_in_entry
+
+    def _flush(self) -> None:
+        if block := self._paragraph.take():
+            if not (block.references and _PAGER.match(block.text)):
+                text = f"{self._marker}{self._label}{block.text}"
+                self.blocks.append(replace(block, text=text + ("\n" if self._depth else "\n\n")))
+                self._marker = self._label = ""
+        elif self.blocks and (ids := self._paragraph.take_block_ids()):
+            last = next((i for i in range(len(self.blocks))[::-1] if self.blocks[i].text), 0)
+            self.blocks[last] = self.blocks[last].declaring(ids)
+
+    def _write_opening(self) -> None:
+        """A number or a label that no paragraph follows stands alone."""
+        if (opening := (self._marker + self._label).rstrip()).strip("- "):
+            self.blocks.append(Block(f"{opening}\n", self._paragraph.line))
+        self._marker = self._label = ""
+
+    def _end_with(self, ending: str) -> None:
+        if self.blocks and (last := self.blocks[-1]).text:
+            self.blocks[-1] = replace(last, text=last.text.rstrip("\n") + ending)
+
+    def _open_entry(self, start: int, terms: list[str]) -> bool:
+        """Make the block at `start` the head of an entry, if it can be."""
+        head = self.blocks[start] if start < len(self.blocks) else END_OF_ENTRY
+        if can_be_head := not head.level and not head.role:
+            self.blocks[start] = head.as_entry(*terms)
+        return can_be_head
+
+    def _as_one(self, element: Element) -> Block:
+        """All of it on one line, as a cell or a heading needs it."""
+        outside = self.blocks, self._marker, self._label, self._is_in_cell
+        self.blocks, self._marker, self._label, self._is_in_cell = [], "", "", True
+        for child in element.children:
+            self.write(child)
+        self._flush()
+        self._write_opening()
+        found = [to for block in self.blocks for _, to in block.references]
+        text = " ".join(word for block in self.blocks for word in block.text.split())
+        lines = [at for block in self.blocks for at in (block.place, block.last) if at]
+        self.blocks, self._marker, self._label, self._is_in_cell = outside
+        lines = lines or [element.line]
+        return Block(text, min(lines), max(lines)).declaring(found)
+
+    def _set_label(self, element: Element) -> None:
+        said = self._as_one(element)
+        self._paragraph.refer(to for _, to in said.references)
+        if said.text:
+            self._label += said.text + (" " if said.text.endswith((*":.?!",)) else ": ")
+
+    def _heading(self, element: Element) -> None:
+        if self._is_in_box and element.tag != "h1":
+            self._set_label(element)
+        elif self._is_in_cell or element.size > 2 * LONGEST_HEADING:
+            self._contents(element)
+        elif (said := self._as_one(element)).text:
+            text, self._marker = self._marker.lstrip("- ") + said.text, ""
+            self._write_opening()
+            heading = re.sub(r" <https?://[^\s<>]+>|`", "", text)
+            block = replace(said, text=f"{text}\n\n")
+            self.blocks.append(block.as_heading(HEADINGS[element.tag], heading))
+
+    def _listing(self, element: Element) -> None:
+        if not (text := listing_in(element)).strip():
+            return
+        if self._is_in_cell:
+            self._paragraph.add(Text(code(text), element.line))
+            return
+        self._write_opening()
+        text = fenced(text)
+        counts_lines = text.count("\n") - 2 == element.last - element.line
+        block = Block(text, element.line, element.last, counts_lines)
+        links = (node for node in element.walk() if isinstance(node, Element) and node.tag == "a")
+        self._paragraph.refer(to for a in links for to in self._links.to_address(a.get("href")))
+        self.blocks.append(block.declaring(self._paragraph.take_references()))
+
+    def _list(self, element: Element) -> None:
+        self._write_opening()
+        markers, terms = structure.markers(element), structure.definitions_among(element)
+        self._depth += 1
+        for child in element.children:
+            if isinstance(child, Text) or child.tag != "li":
+                self.write(child)
+                continue
+            self._flush()
+            start, self._marker = len(self.blocks), "  " * (self._depth - 1) + next(markers)
+            self.write(child)
+            self._marker = ""
+            if child in terms and self._open_entry(start, terms_in(terms[child])):
+                self.blocks.append(END_OF_ENTRY)
+        self._flush()
+        self._depth -= 1
+        self._end_with("\n" if self._depth else "\n\n")
+
+    def _definitions(self, element: Element) -> None:
+        is_in_entry = False
+        has_fields = not element.classes.isdisjoint(("field-list", "notes"))
+        for are_heads, run in groupby(_parts_of_definitions(element), _is_head):
+            if not are_heads:
+                for node in run:
+                    self.write(node)
+                self._flush()
+                self.blocks += [END_OF_ENTRY] * is_in_entry
+                is_in_entry = False
+                continue
+            heads = [node for node in run if isinstance(node, Element)]
+            text = heads[0].text().strip() if heads[0].size <= _LONGEST_LABEL else ""
+            if has_fields or (text.endswith(":") and structure.is_label(text)):
+                self._write_opening()
+                for head in heads:
+                    self._set_label(head)
+            else:
+                is_in_entry = self._heads(heads)
+        self.blocks += [END_OF_ENTRY] * is_in_entry
+
+    def _heads(self, heads: Iterable[Element]) -> bool:
+        start, terms = len(self.blocks), []
+        for head in heads:
+            before = len(self.blocks)
+            self.write(head)
+            if len(self.blocks) > before:
+                self._end_with("\n")
+                text = re.sub(r" <https?://[^\s<>]+>|^ *- ", "", self.blocks[before].text.strip())
+                terms += structure.terms_of(head, text)
+        return self._open_entry(start, list(dict.fromkeys(terms)))
+
+    def _details(self, element: Element) -> None:
+        summary = [child for child in element.elements() if child.tag == "summary"][:1]
+        is_entry = self._heads(summary)
+        for child in element.children:
+            if child not in summary:
+                self.write(child)
+        self._flush()
+        self.blocks += [END_OF_ENTRY] * is_entry
+
+    def _table(self, element: Element) -> None:
+        strays: list[Element | Text] = []
+        groups = list(structure.row_groups(element, strays))
+        rows = [row for group in groups for row in group]
+        captions = [node for node in strays if isinstance(node, Element) and node.tag == "caption"]
+        is_box = self._is_in_box and structure.is_label(element.get("summary"))
+        is_layout = is_box or self._is_in_aside or structure.lays_out_page(element, rows)
+        for node in strays:
+            if is_layout or node not in captions[:1]:
+                self.write(node)
+        self._flush()
+        if is_layout:
+            self._layout(rows)
+            return
+        caption = self._as_one(captions[0]) if captions else self._caption_above()
+        self._write_opening()
+        opening = Block("", element.line, references=caption.references)
+        opening = opening.declaring(self._paragraph.take_references())
+        cells = [
+            [self._cell(cell, len(group) - number) for cell in row]
+            for group in groups
+            for number, row in enumerate(group)
+        ]
+        self.blocks += [opening, *table(cells, caption.text.strip())]
+
+    def _caption_above(self) -> Block:
+        last = self.blocks[-1] if self.blocks else END_OF_ENTRY
+        is_plain = not last.level and not last.role and len(last.text) <= LONGEST_HEADING
+        return self.blocks.pop() if is_plain and _CAPTION.match(last.text) else Block("", 0)
+
+    def _cell(self, element: Element, rows_left: int) -> Cell:
+        self._paragraph.note(element)
+        said = self._as_one(element)
+        rows = min(structure.number_in(element, "rowspan", 1) or rows_left, rows_left)
+        columns = structure.number_in(element, "colspan", 1)
+        said = said.declaring(self._paragraph.take_references())
+        is_header = element.tag == "th"
+        return Cell(
+            said.text, said.place, max(rows, 1), max(columns, 1), is_header, said.references
+        )
+
+    def _layout(self, rows: list[list[Element]]) -> None:
+        # Under a header, a column of cells with several paragraphs is a list of entries.
+        has_entries = len(rows) > 1 and [cell.tag for cell in rows[0]] == ["th"]
+        for row in rows:
+            is_line = len(row) > 1 and not any(cell.has_blocks for cell in row)
+            for number, cell in enumerate(cell for cell in row if cell.size or cell.has_blocks):
+                start = len(self.blocks)
+                if is_line:
+                    self._paragraph.add(Text(" | " if number else "", cell.line))
+                    self._paragraph.add(cell)
+                elif cell.tag == "th" and self._is_in_box:
+                    self._set_label(cell)
+                elif cell.tag == "th" and cell.has_blocks and not cell.headings:
+                    said = self._as_one(cell)
+                    self.blocks.append(replace(said, text=f"{said.text}\n\n"))
+                else:
+                    self.write(cell)
+                if has_entries and len(self.blocks) > start + 1 and not cell.headings:
+                    terms = terms_in(self.blocks[start].text)
+                    self.blocks += [END_OF_ENTRY] * self._open_entry(start, terms)
+            self._flush()
+
+
+def _parts_of_definitions(listing: Element) -> Iterator[Element | Text]:
+    """A <div> may wrap each term with its definition."""
+    for child in listing.children:
+        is_wrapper = isinstance(child, Element) and child.tag == "div"
+        for node in child.children if is_wrapper and isinstance(child, Element) else [child]:
+            if isinstance(node, Element) or node.text.strip():
+                yield node
+
+
+def _is_head(node: Element | Text) -> bool:
+    return isinstance(node, Element) and node.tag == "dt"

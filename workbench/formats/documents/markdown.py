@@ -16,9 +16,10 @@ from markdown_it.token import Token
 from workbench import checks
 from workbench.errors import InvalidInputError
 from workbench.files import read_text
-from workbench.formats.batch import Batch
+from workbench.formats.batch import Batch, Tally
 from workbench.formats.documents.blocks import LONGEST_HEADING, Block, Reference, is_real_name
 from workbench.formats.documents.html import html_blocks
+from workbench.formats.documents.html_tree import Tree
 from workbench.formats.documents.links import Links
 from workbench.formats.documents.passages import passages
 from workbench.formats.file import MAX_NESTING, File, options_of, too_deep
@@ -148,7 +149,7 @@ def markdown_blocks(file: File, text: str, links: Links, first_line: int = 1) ->
             yield verbatim(reached, start)
         reached, block = end, verbatim(start, end)
         if token.type == "html_block":
-            yield from html_blocks(file, block.text, links, block.place).blocks
+            yield from html_blocks(Tree(file, block.text, Tally(), block.place), links)
         elif token.type == "inline" and not _DECORATION.fullmatch(block.text):
             if references := list(_references_in(block.text, links, definitions)):
                 block = replace(block, references=references)
