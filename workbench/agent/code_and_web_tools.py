@@ -15,7 +15,6 @@ from workbench.formats.batch import Tally
 from workbench.formats.chunking import Chunker
 from workbench.formats.documents.html import html_blocks
 from workbench.formats.documents.html_tree import Tree
-from workbench.formats.documents.links import Links
 from workbench.formats.file import File, Options
 from workbench.safety.urls import MAX_BYTES, Fetcher, checked_url, host_of
 
@@ -92,13 +91,6 @@ def _run(folder: str, printed: int, errors: int, given: Scope) -> int:
 # Fetching a web page as text.
 
 
-class _NoLinks(Links):
-    """A stranger's relative links are not to be looked up on this disk."""
-
-    def to_address(self, address: str) -> list[str]:
-        return []
-
-
 def fetch_tool(fetcher: Fetcher) -> Tool:
     def fetch_url(url: str) -> str:
         """Fetch the text of a public web page."""
@@ -115,5 +107,6 @@ def _fetching(url: str) -> str:
 
 def _readable(html: str) -> str:
     file = File(Path("The page"), Options(Chunker(1, None)))
-    blocks = html_blocks(Tree(file, html, Tally()), _NoLinks(file))
+    # A stranger's relative links are not to be looked up on this disk.
+    blocks = html_blocks(Tree(file, html, Tally()), lambda _address: [])
     return "".join(block.text for block in blocks).strip()

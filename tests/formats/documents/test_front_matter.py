@@ -27,7 +27,7 @@ def test_front_matter_becomes_structure(read, memory, links):
     first, second = read("readme.md", NOTE)
     assert (first.title, first.source) == ("Kiln care", "readme.md:10-13")
     assert first.text == (
-        "description: Keeping the elements alive\n\nowner: [[Mara]]\n\nDust it. #weekly"
+        "description: Keeping the elements alive\n\nowner: Mara\n\nDust it. #weekly"
     )
     assert set(first.names) == {
         Name("Firing guide", role="alias"),
@@ -96,7 +96,7 @@ def test_a_yaml_tag_builds_no_object(read):
 
 def test_a_note_with_only_front_matter_or_a_heading_is_kept(cited):
     assert cited("a.md", "---\ntags: [x]\n---\n") == [("a", "2", "tags: [x]")]
-    assert cited("b.md", "# Kiln\n") == [("Kiln", "1", "# Kiln")]
+    assert cited("b.md", "# Kiln\n") == [("Kiln", "1", "Kiln")]
 
 
 def test_a_long_value_stays_with_the_first_passage(read):

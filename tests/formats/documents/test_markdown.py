@@ -45,11 +45,11 @@ def test_braces_that_are_no_attributes_stay_in_a_heading(read):
 
 def test_code_and_quotes_hold_no_headings(read):
     text = "```sh\n# comment\n```\n\n> # quoted"
-    assert read(text) == [("page", text)]
+    assert read(text) == [("page", "```\n# comment\n```\n\nquoted")]
 
 
 def test_a_heading_with_nothing_under_it_is_kept(read):
-    assert read("# Todo\n## Buy clay\n") == [("Todo > Buy clay", "## Buy clay")]
+    assert read("# Todo\n## Buy clay\n") == [("Todo > Buy clay", "Buy clay")]
 
 
 def test_a_lone_rule_is_no_passage(read):
@@ -58,7 +58,7 @@ def test_a_lone_rule_is_no_passage(read):
 
 def test_a_rule_under_a_long_paragraph_makes_no_title(read):
     text = "The kiln is hot. " * 20 + "\n---\nMore."
-    assert read(text) == [("page", text)]
+    assert read(text) == [("page", text.replace(" \n---", "\n"))]
 
 
 def test_links_reach_files_and_headings_that_come_later(read, memory):
@@ -92,7 +92,7 @@ def test_recall_follows_a_link(read, memory):
     assert [node.title for node in memory.recall("flue cracked").passages] == ["a", "b"]
 
 
-def test_a_table_of_contents_makes_no_passage(memory, tmp_path):
-    text = "# Kiln\n## Contents\n* [Care](#care)\n  * [Ash](#ash)\n## Care\nSee [ash](#ash).\n"
+def test_a_table_of_contents_is_an_aside(memory, tmp_path):
+    text = "# Kiln\n" + "* [Care](#care)\n  * [Ash](#ash)\n" * 2 + "## Care\nSee [ash](#ash).\n"
     (tmp_path / "kiln.md").write_text(text)
-    assert [memory.get(i).title for i in memory.ingest(tmp_path).ids] == ["Kiln > Care"]
+    assert [memory.get(i).kind for i in memory.ingest(tmp_path).ids] == ["aside", "passage"]

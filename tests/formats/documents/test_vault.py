@@ -94,7 +94,7 @@ def test_badges_comments_and_markup_are_no_passages(cited):
     )
     assert cited("a.md", text) == [
         ("Kiln", "8", "Hot & dry."),
-        ("Kiln > Plan", "11-15", "![Plan](data:image/png;base64,…)\n\n\n[^1]: Ibid."),
+        ("Kiln > Plan", "11-15", "Plan\n\n[1] Ibid."),
     ]
 
 

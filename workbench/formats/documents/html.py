@@ -18,7 +18,7 @@ from workbench.formats.documents.blocks import (
     terms_in,
 )
 from workbench.formats.documents.grid import Cell, table
-from workbench.formats.documents.html_paragraph import Paragraph, listing_in
+from workbench.formats.documents.html_paragraph import Paragraph, Targets, listing_in
 from workbench.formats.documents.html_tree import BLOCKS, HEADINGS, Element, Text, Tree
 from workbench.formats.documents.links import Links
 from workbench.formats.documents.passages import passages
@@ -35,14 +35,14 @@ def read_html(file: File) -> Batch:
     text, tally = read_text(file.path, is_markup=True), Tally()
     tree = Tree(file, text, tally)
     title = declared_title(tree.title)
-    blocks = _with_top_heading(html_blocks(tree, Links(file)), title)
+    blocks = _with_top_heading(html_blocks(tree, Links(file).to_address), title)
     if text.rfind("<!--") > text.rfind("-->"):
         tally.remark("A comment is never closed, which may hide the rest of the page.")
     return Batch(nodes=passages(file, blocks, title), notes=tally.notes())
 
 
-def html_blocks(tree: Tree, links: Links) -> list[Block]:
-    writer = _Writer(links)
+def html_blocks(tree: Tree, targets_of: Targets) -> list[Block]:
+    writer = _Writer(targets_of)
     writer.write(tree.root)
     return writer.blocks
 
@@ -63,9 +63,9 @@ def _with_top_heading(blocks: list[Block], title: str | None) -> list[Block]:
 class _Writer:
     """Walks the elements in order, and adds a block whenever a paragraph ends."""
 
-    def __init__(self, links: Links) -> None:
+    def __init__(self, targets_of: Targets) -> None:
         self.blocks: list[Block] = []
-        self._links, self._paragraph = links, Paragraph(links)
+        self._targets_of, self._paragraph = targets_of, Paragraph(targets_of)
         # What the next block opens with: an item's number, and the title of a box or a field.
         self._marker = self._label = ""
         self._depth = 0
@@ -194,7 +194,7 @@ class _Writer:
         counts_lines = text.count("\n") - 2 == element.last - element.line
         block = Block(text, element.line, element.last, counts_lines)
         links = (node for node in element.walk() if isinstance(node, Element) and node.tag == "a")
-        self._paragraph.refer(to for a in links for to in self._links.to_address(a.get("href")))
+        self._paragraph.refer(to for a in links for to in self._targets_of(a.get("href")))
         self.blocks.append(block.declaring(self._paragraph.take_references()))
 
     def _list(self, element: Element) -> None:

@@ -1,7 +1,7 @@
 """The text of a paragraph of HTML, as a reader sees it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from workbench.formats.documents.blocks import (
     Block,
@@ -15,6 +15,9 @@ from workbench.formats.documents.html_tree import BLOCKS, Element, Text
 from workbench.formats.documents.links import Links
 from workbench.formats.documents.mathml import formula
 from workbench.graph.records import Name
+
+# The links and names that an address stands for.
+Targets = Callable[[str], Iterable[str | Name]]
 
 _CODE = frozenset({"code", "kbd", "samp", "tt"})
 _REWRITTEN = _CODE | {"a", "q", "rt", "sub", "sup"}
@@ -31,9 +34,9 @@ _WORDS_OF_A_BUTTON = 3
 class Paragraph:
     """Gathers text until it is taken. A link or an anchor without text waits for the next."""
 
-    def __init__(self, links: Links) -> None:
+    def __init__(self, targets_of: Targets) -> None:
         self.line = 0
-        self._links = links
+        self._targets_of = targets_of
         self._parts: list[str] = []
         self._references: list[Reference] = []
         self._length = self._first = self._last = 0
@@ -64,10 +67,10 @@ class Paragraph:
         if not element.attributes:
             return
         if "indexterm" not in element.classes or "." not in element.get("id"):
-            self.refer(self._links.anchor(element.get("id")))
+            self.refer(Links.anchor(element.get("id")))
         if element.tag == "a":
-            self.refer(self._links.anchor(element.get("name")))
-            self.refer(self._links.to_address(element.get("href")))
+            self.refer(Links.anchor(element.get("name")))
+            self.refer(self._targets_of(element.get("href")))
 
     def refer(self, found: Iterable[str | Name]) -> None:
         self._references += [(self._length, each) for each in found]

@@ -231,9 +231,9 @@ class Tree:
 
     def _is_around_content(self, element: Element) -> bool:
         tag = element.tag
-        if tag == "footer" or (tag in ("ul", "ol") and self._tags["header"]):
-            if not any(self._tags[name] for name in _CONTENT):
-                return True
+        is_furniture = tag == "footer" or (tag in ("ul", "ol") and self._tags["header"])
+        if is_furniture and not any(self._tags[name] for name in _CONTENT):
+            return True
         if tag in _UNSEEN:
             # The button of an accordion holds its heading.
             return tag != "button" or not (

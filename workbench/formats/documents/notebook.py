@@ -6,9 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from workbench.errors import InvalidInputError
-from workbench.formats.batch import Batch
+from workbench.formats.batch import Batch, Tally
 from workbench.formats.documents.blocks import Block, declared_title
-from workbench.formats.documents.links import Links
 from workbench.formats.documents.markdown import markdown_blocks
 from workbench.formats.documents.passages import passages
 from workbench.formats.file import File, read_json
@@ -28,27 +27,24 @@ def read_notebook(file: File) -> Batch:
             f"{file.path} has no list of cells, so it is no notebook of format 4. Open it in "
             "Jupyter and save it again."
         )
-    metadata, links = notebook.get("metadata") or {}, Links(file)
+    metadata, tally = notebook.get("metadata") or {}, Tally()
     language = str((metadata.get("language_info") or {}).get("name", ""))[:20]
     blocks: list[Block] = []
-    shortened = 0
     for place, cell in enumerate(notebook["cells"], 1):
         source = _joined(cell.get("source")).replace("\r\n", "\n")
         if cell.get("cell_type") == "markdown":
-            found = markdown_blocks(file, source + "\n", links)
+            # Here, %% starts the name of a cell magic.
+            found = markdown_blocks(file, source + "\n", tally, has_comments=False)
             blocks += [replace(b, place=place, last=place, counts_lines=False) for b in found]
             continue
         output = _without_base64("\n".join(_outputs(cell)))
         if len(output) > _LONGEST_OUTPUT:
             output = output[:_LONGEST_OUTPUT].rsplit("\n", 1)[0] + "\n…"
-            shortened += 1
+            tally.add(f"Outputs cut to {_LONGEST_OUTPUT:,} characters")
         code = _fenced(_without_base64(source), language if cell.get("cell_type") == "code" else "")
         blocks.append(Block(code + _fenced(output, "output"), place))
     title = declared_title(_joined(metadata.get("title")))
-    batch = Batch(nodes=passages(file, blocks, title, "cell"))
-    if shortened:
-        batch.notes.append(f"Outputs cut to {_LONGEST_OUTPUT:,} characters: {shortened}.")
-    return batch
+    return Batch(nodes=passages(file, blocks, title, "cell"), notes=tally.notes())
 
 
 def _joined(text: Any) -> str:
