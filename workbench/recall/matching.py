@@ -139,7 +139,8 @@ class Match:
         may_guess = self._vector is not None and not exact and not allowed.is_narrow
         self.is_approximate = may_guess and index.vectors.is_approximate
 
-        asked, implied = query_terms(query), _implied(index, query) if settings.use_aliases else {}
+        asked = index.terms.asked_by(query)
+        implied = _implied(index, query) if settings.use_aliases else {}
         self._terms = index.terms.bm25(sorted({*asked, *implied}), implied)
         self._bm25 = self._terms.totals(index.slot_count)
         rarity = sum(self._terms.idfs) + sum(self._terms.idfs_of_unknown)
@@ -299,6 +300,8 @@ def _naming(index: Index, query: str, settings: Settings) -> dict[int, float]:
                 entity
             )
             naming |= {slot: max(naming.get(slot, 0.0), sureness) for slot in entity.about}
+    for slots in index.terms.numbered_in(query):
+        naming |= {slot: max(naming.get(slot, 0.0), len(slots) ** -0.5) for slot in slots}
     return naming
 
 
