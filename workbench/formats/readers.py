@@ -17,7 +17,8 @@ from workbench.formats.documents.html import read_html
 from workbench.formats.documents.markdown import read_markdown
 from workbench.formats.documents.notebook import read_notebook
 from workbench.formats.documents.pdf import read_pdf
-from workbench.formats.documents.plain_text import read_plain, read_restructured
+from workbench.formats.documents.plain_text import read_plain
+from workbench.formats.documents.rst import read_restructured
 from workbench.formats.documents.word import read_docx
 from workbench.formats.file import (
     File,

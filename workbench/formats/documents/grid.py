@@ -29,6 +29,7 @@ class Cell:
     columns: int = 1
     is_header: bool = False
     references: Sequence[Reference] = ()
+    last: int = 0
 
 
 _Row = list[Cell]
@@ -129,7 +130,7 @@ def _rows(body: list[_Row], names: list[str], width: int) -> Iterator[Block]:
     group = ""
     for row, following in zip(body, [*body[1:], None], strict=True):
         cells = _filled(row)
-        places = [cell.place for cell in row if cell.place] or [0]
+        places = [at for c in row if c.place for at in (c.place, c.last or c.place)] or [0]
         links = [to for cell in dict.fromkeys(row) for _, to in cell.references]
         if _is_banner(row, width):
             group, text = "", cells[0].text

@@ -133,7 +133,8 @@ def _places(
             current, counted, line = i, 0, block.place
         line += block.text.count("\n", counted, offset - starts[i])
         counted = offset - starts[i]
-        yield line, line
+        # A listing's closing fence stands on no line of its source.
+        yield line, min(line, block.last or line)
 
 
 def _references(
