@@ -12,9 +12,14 @@ from workbench.formats.documents.passages import passages
 from workbench.formats.documents.rst import is_restructured, read_restructured
 from workbench.formats.file import File
 
+# A longer text is a log or a dump, and a look at each paragraph would only cost time.
+_LONGEST_LAID_OUT = 10_000_000
 _GAP = re.compile(r"\n(?:[^\S\n]*+\n)++")
 _PART = r"(?i:article|section|chapter|part|clause|§)"
-_OPENS_ITEM = rf"[ \t]*+(?:\d{{1,3}}(?:\.\d{{1,3}})*+[.)]?[ \xa0]+[A-Z“\"]|{_PART}[ \xa0]?[\dIVX]+\b|Q\d*[.:] )"
+_OPENS_ITEM = (
+    r"[ \t]*+(?:\d{1,3}(?:\.\d{1,3})*+[.)]?[ \xa0]+[A-Z“\"]"
+    rf"|{_PART}[ \xa0]?[\dIVX]+\b|Q\d*[.:] )"
+)
 _ITEM = re.compile(_OPENS_ITEM)
 # A number may also come to open a line in the middle of a sentence.
 _NEXT_ITEM = re.compile(rf"(?<=[.:;!?])\n(?={_OPENS_ITEM})")
@@ -43,13 +48,15 @@ Number = tuple[int, ...]
 def read_plain(file: File, text: str) -> Batch:
     if is_restructured(file, text):
         return read_restructured(file, text)
-    blocks = _with_numbered_headings(list(_with_underlined_headings(_paragraphs(text))))
+    whole = Block(text, 1, counts_lines=True)
+    if len(text) > _LONGEST_LAID_OUT:
+        return Batch(nodes=passages(file, [whole], None))
+    blocks = _with_numbered_headings(list(_with_underlined_headings(_paragraphs(whole))))
     return Batch(nodes=passages(file, list(_with_entries_and_tables(blocks)), None))
 
 
-def _paragraphs(text: str) -> Iterator[Block]:
-    whole = Block(text, 1, counts_lines=True)
-    for paragraph in _split(whole, [gap.end() for gap in _GAP.finditer(text)]):
+def _paragraphs(whole: Block) -> Iterator[Block]:
+    for paragraph in _split(whole, [gap.end() for gap in _GAP.finditer(whole.text)]):
         yield from _split(paragraph, [item.end() for item in _NEXT_ITEM.finditer(paragraph.text)])
 
 
@@ -80,6 +87,9 @@ def _with_underlined_headings(blocks: Iterator[Block]) -> Iterator[Block]:
         while (found := _UNDERLINED.match(block.text, start)) and _is_underlined(found):
             headings.append(found)
             start = found.end()
+        if not headings:
+            yield block
+            continue
         parts = _split(block, [heading.end() for heading in headings])
         for heading, part in zip(headings, parts, strict=False):
             level = levels.setdefault((heading["over"], heading["under"]), len(levels) + 1)
