@@ -47,3 +47,36 @@ def test_most_true_claims_pass_and_most_false_ones_do_not(name):
         passed[kind in claims.TRUE].append(check_citations(text, nodes)[0].supported)
     assert sum(passed[True]) >= 0.7 * len(passed[True])
     assert sum(passed[False]) <= 0.25 * len(passed[False])
+
+
+@pytest.mark.parametrize(
+    ("source", "claim", "is_supported"),
+    [
+        ("10⁶ cells", "10^6 cells", True),
+        ("10⁶ cells", "1 million cells", True),
+        ("10^-3 grams", "10⁻³ grams", True),
+        ("10⁶ cells", "106 cells", False),
+        ("106 cells", "10⁶ cells", False),
+        ("10⁶ cells", "10 cells", False),
+        ("10⁶ cells", "10⁵ cells", False),
+        ("10⁻⁶ grams", "10⁶ grams", False),
+        ("½ litre", "1/2 litre", True),
+        ("1½ litres", "1.5 litres", True),
+        ("½ litre", "12 litres", False),
+        ("½ litre", "2 litres", False),
+        ("80 m² of Glaze¹", "80 m2 of Glaze", True),
+        ("80 m² of H₂O", "80 m^2 of H2O", True),
+        ("80 km²", "80 km³", False),
+        ("pots⁴ from 2019³", "pots from 2019", True),
+        ("pots⁴", "4 pots", False),
+        ("5 µg at −20", "5 μg at -20", True),
+        ("5 µg at −20", "5 µg at 20", False),
+        ("1\u200b200 pots from Łódź", "1200 pots from Lodz", True),
+        ("the Haft\xadpflicht papers", "the Haftpflicht papers", True),
+        ("the Voss\xadLind papers", "the Voss-Lind papers", True),
+    ],
+)
+def test_a_claim_may_spell_a_word_or_a_number_otherwise(source, claim, is_supported):
+    node = wb.Node(id="tank", text=f"The big tank holds {source}.")
+    [sentence] = check_citations(f"The big tank holds {claim} [1].", [node])
+    assert sentence.supported == is_supported

@@ -101,9 +101,12 @@ def test_pieces_have_the_terms_of_the_whole_text():
     for _ in range(3000):
         text = "".join(rng.choices(parts, k=8))
         words, extras = read_piece(f" {text}")
-        read = list(map(read_piece, pieces_of(text)))
+        read = [read_piece(piece) for piece in pieces_of(text) if not piece[0].isspace()]
         assert tuple(term for terms, _ in read for term in terms) == words, text
-        assert sorted(term for _, terms in read for term in terms) == sorted(extras), text
+        # Only a piece of its own is a whole number.
+        found = [term for _, terms in read for term in terms], extras
+        ours, whole = (sorted(t for t in terms if not t.startswith(" =")) for terms in found)
+        assert ours == whole, text
 
 
 def test_a_phrase_counts_once_and_spans_neither_passages_nor_dates():

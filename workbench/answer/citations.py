@@ -9,6 +9,7 @@ from workbench.answer.claims import Clause, Statement, clauses_of, faults_of, lo
 from workbench.graph.records import Node
 from workbench.recall.snapshot import Snapshot
 from workbench.text.markup import plain
+from workbench.text.spelling import taken_apart
 
 _NUMBER = r"(?:[Ss]ources? ?|\^)?\d{1,9}"
 MARK = re.compile(rf"[\[【] ?{_NUMBER}(?:(?: ?[,;–-] ?|,? and ){_NUMBER}){{0,50}} ?[\]】]")
@@ -182,8 +183,9 @@ def _statements(number: int, node: Node, common: Container[str]) -> Iterator[Sta
     date = node.at.date().isoformat() if node.at else ""
     heading = _keys(clauses_of(f"{node.heading}, {date}"))
     for sentence in sentences_of(node.text) or [node.heading]:
-        for clause in clauses_of(sentence, common):
-            yield Statement(number, sentence, clause, set(clause.content), heading)
+        for reading in dict.fromkeys((sentence, taken_apart(sentence))):
+            for clause in clauses_of(reading, common):
+                yield Statement(number, sentence, clause, set(clause.content), heading)
 
 
 def _with_subject(

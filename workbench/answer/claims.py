@@ -9,7 +9,8 @@ from typing import Literal, NamedTuple
 
 from workbench.text.names import looks_inflected
 from workbench.text.prose import is_opener
-from workbench.text.words import MONTHS, STOP_WORDS, fold, major_terms, split, terms_of_word
+from workbench.text.spelling import as_typed, fold
+from workbench.text.words import MONTHS, STOP_WORDS, major_terms, split, terms_of_word
 
 Kind = Literal["name", "number", "negation", "word", "minor"]
 
@@ -17,7 +18,16 @@ _BREAK = re.compile(
     r";|, (?:and|so|while|although|though|which)\b| but | whereas "
     r"| and (?=[a-z]+ed |the \w+ [a-z]+ed\b)"
 )
-_FIGURE = re.compile(r"(?<![\w.])((?:(?<!\S)[-−])?\d+(?:,\d{3}(?!\d))*(?:\.\d+)?)(?:st|nd|rd|th)?")
+_FIGURE = re.compile(
+    r"(?<![\w.])((?:(?<!\S)-)?(?:"
+    r"(?<!/)(?:\d+ )?(?:1/[2348]|2/3|3/[48]|[57]/8)(?!/?\d)"
+    r"|[1-9]\d?\^-?\d{1,3}(?!\d)"
+    r"|\d+(?:,\d{3}(?!\d))*(?:\.\d+)?"
+    r"))(?:st|nd|rd|th)?"
+)
+# After a word or a year, it is a footnote's mark.
+_RAISED_NUMBER = re.compile(r"(?:(?<=\d{3})|(?<!\d))\^-?\d+")
+_TYPED_SQUARE = re.compile(r"\b([^\W\d]{1,2})\^(?=\d)")
 _ISO_DATE = re.compile(r"\b(\d{4})-(0[1-9]|1[0-2])-(\d\d)\b")
 _NO_NEGATION = re.compile(r"(?i)^\W{0,4}(?:no|yes)(?=\s*(?:[,.!:]|$))|\bnot only\b|\bno\.(?= ?\d)")
 _LIST_MARK = re.compile(r"^\d{1,3}[.)] ")
@@ -97,14 +107,15 @@ class Clause:
 
 def clauses_of(sentence: str, common: Container[str] = ()) -> list[Clause]:
     """A capital that opens the sentence marks a name, unless that word is among `common`."""
-    text = _NO_NEGATION.sub("", _LIST_MARK.sub("", sentence))
+    text = _RAISED_NUMBER.sub(" ", _TYPED_SQUARE.sub(r"\1", as_typed(sentence)))
+    text = _NO_NEGATION.sub("", _LIST_MARK.sub("", text))
     text = _ISO_DATE.sub(lambda d: f"{d[3]} {MONTHS[int(d[2]) - 1]} {d[1]}", text)
     clauses: list[Clause] = []
     for part in _BREAK.split(text):
         tokens: list[Token] = []
         for place, piece in enumerate(_FIGURE.split(part)):
             if place % 2:
-                tokens.append(_number(Decimal(piece.replace(",", "").replace("−", "-")), piece))
+                tokens.append(_number(_value_of(piece), piece))
                 continue
             for word in split(piece)[0]:
                 opens = not tokens and not clauses
@@ -119,6 +130,20 @@ def lower_case_words(text: str) -> set[str]:
 
 def _is_common(key: str, common: Container[str]) -> bool:
     return key in common or is_opener(key) or looks_inflected(key) or key in _FILLERS
+
+
+def _value_of(figure: str) -> Decimal:
+    """Of 1,200 or 10^6 or 1 1/2."""
+    digits = figure.removeprefix("-").replace(",", "")
+    if "^" in digits:
+        base, exponent = map(Decimal, digits.split("^"))
+        value = base**exponent
+    elif "/" in digits:
+        *whole, numerator, denominator = map(Decimal, re.split("[ /]", digits))
+        value = sum(whole) + numerator / denominator
+    else:
+        value = Decimal(digits)
+    return value.copy_negate() if figure.startswith("-") else value
 
 
 def _number(value: Decimal, written: str) -> Token:

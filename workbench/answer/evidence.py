@@ -20,7 +20,7 @@ from workbench.safety.controls import halted_because
 from workbench.safety.firewall import Firewall
 from workbench.settings import Settings
 from workbench.store.workspace import Workspace
-from workbench.text.words import count_terms, counted, query_terms
+from workbench.text.words import count_terms, counted
 
 # Far beyond any ordinary recall: these only stop one that has run away.
 _MAX_ENERGY, _MAX_CONTEXT = 1000.0, 32_000
@@ -83,7 +83,7 @@ class MatchedEvidence(Evidence):
 
     @classmethod
     def of(cls, trace: Trace, index: Index, question: str, passages: Sequence[Node]) -> Self:
-        rarity = {term: index.terms.idf(term) for term in query_terms(question)}
+        rarity = {term: index.terms.idf(term) for term in index.terms.asked_by(question)}
         numbers = {node_id: number for number, node_id in enumerate(trace.ids, 1)}
         arrivals = filter(None, (snapshot_of(trace).activations[i].arrival for i in trace.ids))
         paths = [tuple(numbers[s.node] for s in steps_to(a) if s.node in numbers) for a in arrivals]

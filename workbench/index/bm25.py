@@ -14,12 +14,16 @@ from numpy.typing import NDArray
 from workbench.graph.records import Node
 from workbench.index.arrays import ARRAY, PART, PLAIN, whole
 from workbench.index.ragged import RAGGED, Ints, Ragged, Vocabulary, runs, with_room
+from workbench.text.labels import numbers_asked_for
 from workbench.text.words import (
     MONTHS,
     has_no_capitals,
     is_minor,
     is_unspaced,
+    label_terms,
+    number_term,
     pieces_of,
+    query_terms,
     read_piece,
 )
 
@@ -41,7 +45,7 @@ _DATE_TERMS = 3
 
 def searchable_text(node: Node) -> str:
     date = f"{node.at.day} {MONTHS[node.at.month - 1]} {node.at.year}" if node.at else ""
-    return f"{node.heading}\n{node.text}\n{date}"
+    return f"{node.heading}\n\n{node.text}\n{date}"
 
 
 @dataclass(eq=False)
@@ -165,6 +169,15 @@ class TermIndex:
         """1 for a passage of the mean length."""
         total = self._total_length
         return int(self._lengths[slot]) * self.count / total if total else 1.0
+
+    def asked_by(self, query: str) -> list[str]:
+        """The query's terms, with those of its labels that some passage has."""
+        held = (term for term in label_terms(query) if self.vocabulary.number(term) >= 0)
+        return sorted({*query_terms(query), *held})
+
+    def numbered_in(self, query: str) -> Iterator[list[int]]:
+        """For each section or clause that the query names by its number, the slots."""
+        return (self.holding_all([number_term(n)]) for n in numbers_asked_for(query))
 
     def idf(self, term: str) -> float:
         return self._idf(len(self._posting(term)))

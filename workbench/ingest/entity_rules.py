@@ -131,7 +131,9 @@ def drop_orphaned_rules(
     """A rule must not keep a name on disk that only forgotten passages held."""
     rules, keys = _rules_on_names(writer), names_in_rules(writer)
     gone = {key for node in (forgotten if keys else ()) for key in held_by(node, keys)}
-    gone.update(key for version in versions for key in version.ruled)
+    # These keys may be from a release that folded fewer letters, and cut words elsewhere.
+    ruled = {key_of(key).replace(" ", "") for version in versions for key in version.ruled}
+    gone.update(key for key in keys if key.replace(" ", "") in ruled)
     after = 0
     while gone and (page := writer.select(NODES, after=after, first=_NODES_AT_ONCE)):
         after = max(page)
@@ -165,15 +167,21 @@ def held_by(node: Node, keys: set[str]) -> set[str]:
     return {key for key in keys if f" {key} " in words or (is_unspaced(key) and key in words)}
 
 
-def _rule_id(kind: str, name: str) -> str:
-    return ids.generated("rule", kind, name if kind in ("pattern", "off") else key_of(name))
+def _name_key(kind: str, name: str) -> str:
+    return name if kind in ("pattern", "off") else key_of(name)
 
 
 def _put(writer: Writer, kind: str, name: str, value: str = "") -> None:
-    writer.put(ENTITY_RULES, EntityRule(id=_rule_id(kind, name), kind=kind, name=name, value=value))
+    rule_id = ids.generated("rule", kind, _name_key(kind, name))
+    _remove(writer, kind, name, but=rule_id)
+    writer.put(ENTITY_RULES, EntityRule(id=rule_id, kind=kind, name=name, value=value))
 
 
-def _remove(writer: Writer, kind: str, name: str) -> bool:
-    if found := writer.find(ENTITY_RULES, _rule_id(kind, name)):
-        writer.delete(ENTITY_RULES, found[1].id)
+def _remove(writer: Writer, kind: str, name: str, *, but: str | None = None) -> bool:
+    """By name, as a stored id may have been made from an earlier release's key."""
+    wanted = _name_key(kind, name)
+    rules = (rule for rule in writer.select(ENTITY_RULES).values() if rule.kind == kind)
+    found = [rule.id for rule in rules if rule.id != but and _name_key(kind, rule.name) == wanted]
+    for rule_id in found:
+        writer.delete(ENTITY_RULES, rule_id)
     return bool(found)

@@ -8,7 +8,8 @@ from datetime import date
 from workbench.errors import InvalidInputError
 from workbench.text.generic_words import is_generic
 from workbench.text.prose import Prose, can_be_name, capitalised_runs, is_connector, is_opener
-from workbench.text.words import MONTHS, STOP_WORDS, fold, key_of, split
+from workbench.text.spelling import fold
+from workbench.text.words import MONTHS, STOP_WORDS, key_of, split
 
 TITLE_SEPARATOR = " > "
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import compress, count
 
-from workbench.text.words import STOP_WORDS, WordCache, fold, split
+from workbench.text.spelling import fold
+from workbench.text.words import STOP_WORDS, WordCache, split
 
 # The first word, and the one after the last.
 Span = tuple[int, int]

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from workbench.text.spelling import as_typed
+
 _RUN = 8
 # Anything shorter turns up by chance.
 _SHORTEST = 10
@@ -36,7 +38,7 @@ def strings_in(value: object) -> Iterator[str]:
 
 
 def _words(text: str) -> list[str]:
-    return _WORD.findall(text.casefold())
+    return _WORD.findall(as_typed(text).casefold())
 
 
 def _runs(words: list[str]) -> Iterator[tuple[str, ...]]:

@@ -3,7 +3,6 @@
 import math
 import re
 import threading
-import unicodedata
 from collections import Counter
 from collections.abc import Callable
 from functools import lru_cache
@@ -13,6 +12,9 @@ from typing import Any, TypeVar
 import regex
 import Stemmer
 from semantic_text_splitter import TextSplitter
+
+from workbench.text import labels
+from workbench.text.spelling import as_typed, fold, taken_apart
 
 # Korean has spaces, but joins its particles to the word before them.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
@@ -28,10 +30,10 @@ _PLAIN_WORD = re.compile(f"([{_LATIN}][{_LATIN}]*)")
 _ENDING_HINT = re.compile("['’+#](?:[tT+]|(?<=#))")
 _BEYOND_LATIN = re.compile("[^\0-\u02ff\u2000-\u206f]")
 _IS_UNSPACED = regex.compile(rf"[{_UNSPACED}]")
-_ACCENT = regex.compile("[\u0300-\u036f]")
 _SYMBOL = regex.compile(r"[\p{P}\p{S}]")
 _PIECE = regex.compile(rf"(?V1){_LETTER}+|\S")
 _CODE_JOINTS = frozenset("-:_./")
+_JOINED_NUMBERS = re.compile(r"(?<!\d)\d++(?:(?:[-./]|\^-?)\d++)+")
 _SET_APART = [(sign, f" {sign} ") for sign in (",", "(", ")", '"', ". ", ".\n")]
 # Each byte as a letter, a space or a sign.
 _BYTE_CLASSES = bytes(
@@ -89,25 +91,21 @@ MONTHS = (
 # Stop words and punctuation are indexed under this mark. They count only in a query that has
 # nothing else, so that "NOT" or a lone quotation mark is still found.
 _MINOR = " "
+# A piece that opens with one of these is not cut from the text, but tells a label in it.
+_LETTER_LABEL, _NUMBER_LABEL = "\t", "\n"
 
 _stemmer = Stemmer.Stemmer("english", 0)
 _stemmer_lock = threading.Lock()
 
 
 def split(text: str) -> tuple[list[str], list[str]]:
-    """The words of a text as written, and the gap before each (plus the one after the last)."""
+    """The words of a text `as_typed`, and the gap before each (plus the one after the last)."""
+    text = as_typed(text)
     pattern: re.Pattern[str] | regex.Pattern[str] = _WORD
     if text.isascii() or not _BEYOND_LATIN.search(text):
         pattern = _LATIN_WORD if _ENDING_HINT.search(text) else _PLAIN_WORD
-    parts = pattern.split(unicodedata.normalize("NFC", text))
+    parts = pattern.split(text)
     return parts[1::2], parts[::2]
-
-
-@lru_cache(maxsize=1 << 18)
-def fold(word: str) -> str:
-    """A word without case and accents. Letters of every script are kept."""
-    bare = _ACCENT.sub("", unicodedata.normalize("NFKD", word.casefold()))
-    return unicodedata.normalize("NFC", bare).replace("’", "'").casefold().replace(" ", "") or word
 
 
 def key_of(text: str) -> str:
@@ -145,25 +143,83 @@ def is_minor(term: str) -> bool:
 
 
 def pieces_of(text: str) -> list[str]:
-    """Parts that hold whole words and codes, so that each has the same terms in any text."""
+    """Parts that hold whole words and codes, so that each has the same terms in any text.
+
+    Labels are told by their neighbours, so each follows as a piece of its own.
+    """
+    typed = as_typed(text)
+    marked = [
+        *map(_LETTER_LABEL.__add__, labels.letters(typed)),
+        *map(_NUMBER_LABEL.__add__, labels.own_numbers(typed)),
+    ]
     # With these signs set apart, most pieces are bare words, of which a text has few new ones.
     for sign, apart in _SET_APART:
         text = text.replace(sign, apart)
-    return text.split()
+    pieces = text.split()
+    pieces += marked
+    return pieces
 
 
 def read_piece(piece: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The terms of its words in their order; and its extras, which are codes and signs."""
+    """The terms of its words in their order; and its extras, such as codes, signs and labels."""
     if piece.isascii() and piece.isalnum():
-        return _terms_of_key(piece.lower()), ()
+        return _terms_of_key(piece.lower()), _as_whole_number(piece)
+    if piece[0] == _NUMBER_LABEL:
+        return (), (number_term(piece[1:]),)
+    if piece[0] == _LETTER_LABEL:
+        return (), _letter_terms(piece[1:])
     words, gaps = split(piece)
-    extras = [
-        fold(words[i - 1]) + gaps[i] + fold(words[i])
-        for i in range(1, len(words))
-        if gaps[i] in _CODE_JOINTS and _is_code(words[i - 1], gaps[i], words[i])
-    ]
-    extras += [_MINOR + sign for sign in _SYMBOL.findall("".join(gaps))]
-    return tuple(chain.from_iterable(map(terms_of_word, words))), tuple(extras)
+    terms, signs = _terms_of(words), "".join(gaps)
+    extras = [_MINOR + sign for sign in _SYMBOL.findall(signs)]
+    if len(words) > 1:
+        extras += filter(None, map(_code, words, gaps[1:], words[1:]))
+        extras += _JOINED_NUMBERS.findall(as_typed(piece))
+    elif words:
+        extras += _as_whole_number(words[0])
+    if (apart := taken_apart(piece)) != piece:
+        extras += sorted(set(_terms_of(split(apart)[0])).difference(terms))
+    return terms, tuple(extras)
+
+
+def _terms_of(words: list[str]) -> tuple[str, ...]:
+    return tuple(chain.from_iterable(map(terms_of_word, words)))
+
+
+def _code(left: str, joint: str, right: str) -> str | None:
+    """The term by which two joined words, such as ABC-123, a:b or m^2, also match as a whole."""
+    is_numbered = right[0].isdigit() and not left[0].isdigit()
+    if joint == "^" and is_numbered:
+        return fold(left) + fold(right)
+    if joint in _CODE_JOINTS and (is_numbered or joint in ":_"):
+        return fold(left) + joint + fold(right)
+    return None
+
+
+def _as_whole_number(word: str) -> tuple[str, ...]:
+    """So that "section 4" does not match the 4 of 4.1 as well."""
+    return (f"{_MINOR}={word}",) if len(word) <= 3 and word.isdigit() else ()
+
+
+def _letter_terms(label: str) -> tuple[str, ...]:
+    """The capital sets it apart from the stop word. "Is A" is no name, but "(a)(i)" is."""
+    word, _, letter = label.rpartition(" ")
+    key = key_of(word).rpartition(" ")[2]
+    if len(key) > 1 and key in STOP_WORDS:
+        return ()
+    return (f"{_MINOR}{_terms_of_key(key)[0] if key else ''}{letter}",)
+
+
+def number_term(number: str) -> str:
+    """Held by the passages that have this number as their own, and not by those that cite it."""
+    return f"{_MINOR}§{number}"
+
+
+def label_terms(query: str) -> set[str]:
+    """For what may be a label. Only the index can tell "plan I" from "the plan I made"."""
+    typed = as_typed(query)
+    letters = labels.letters(typed) + labels.letters(typed, doubtful=True)
+    numbers = map(_as_whole_number, labels.numbers_asked_for(typed))
+    return {*chain(*map(_letter_terms, letters), *numbers)}
 
 
 _remembered_piece = lru_cache(maxsize=1 << 18)(read_piece)
@@ -184,14 +240,9 @@ def count_terms(text: str) -> Counter[str]:
     return counts
 
 
-def _is_code(left: str, joint: str, right: str) -> bool:
-    """Whether two joined words, such as ABC-123 or a:b, should also match as a whole."""
-    return joint in ":_" or (right[0].isdigit() and not left[0].isdigit())
-
-
 def query_terms(query: str) -> list[str]:
     terms = sorted(count_terms(query))
-    minor_words = [term for term in terms if is_minor(term) and term[-1].isalnum()]
+    minor_words = [term for term in terms if is_minor(term) and term[1:] in STOP_WORDS]
     return [term for term in terms if not is_minor(term)] or minor_words or terms
 
 
