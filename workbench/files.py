@@ -6,6 +6,7 @@ import os
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path, PurePath
 from typing import BinaryIO
 from urllib.parse import quote_from_bytes
@@ -26,8 +27,20 @@ _ADVICE: dict[int | None, str] = {
 
 
 # Reading a user's bytes as text.
-# Given the choice, chardet takes most lists of Western names, and "20°C", for one of these.
-_LIKE_WESTERN = ("cp1250", "cp1257", "cp1258", "cp874", "tis-620", "big5hkscs")
+
+# Big5 is left out, as chardet takes "20°C" for it. So is Mac Roman, which it sees in Western text.
+_ENCODINGS = """
+    ascii utf-8 utf-8-sig utf-16 utf-16-be utf-16-le utf-32 utf-32-be utf-32-le
+    cp874 cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257 cp1258
+    cp850 cp852 cp857 iso8859-2 iso8859-13 koi8-r koi8-u cp932 cp949 gb18030
+    euc_jis_2004 euc_kr shift_jis_2004 iso2022_jp_2 iso2022_jp_2004 iso2022_jp_ext
+""".split()
+# Where there is little to go by, as in a list of names, the commonest code page wins.
+_HEAD_START = {"cp1252": 0.01}
+# The confidence that chardet gives to a charset that the file declares.
+_SURE = 0.95
+
+_guesses: ContextVar[list[str] | None] = ContextVar("guesses", default=None)
 
 
 def read_bytes(path: Path) -> bytes:
@@ -54,33 +67,50 @@ def read_text(path: Path, *, is_markup: bool = False, keeps_nul: bool = False) -
         raise InvalidInputError(
             f"{path} holds NUL bytes, is damaged, or is not text. Save it as UTF-8 text."
         )
-    # Letters that both common Latin code pages spell alike, such as é and ü, leave little doubt.
-    if not is_sure and any(text != data.decode(page, "replace") for page in ("cp1250", "cp1252")):
-        warnings.warn(
-            f"{path} is not in UTF-8, and was read as {encoding}, which is a guess. If its letters "
-            "look wrong, save it as UTF-8.",
-            WorkbenchWarning,
-            stacklevel=2,
+    # Letters that the Latin code pages spell alike, such as é and ü, leave little doubt.
+    pages = ("cp1250", "cp1252", "cp1254")
+    if not is_sure and any(text != data.decode(page, "replace") for page in pages):
+        doubt = (
+            f"not in UTF-8, and was read as {encoding}, which is a guess. If its letters look "
+            "wrong, save it as UTF-8."
         )
+        if (notes := _guesses.get()) is None:
+            warnings.warn(f"{path} is {doubt}", WorkbenchWarning, stacklevel=2)
+        else:
+            notes.append(f"It is {doubt}")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+@contextmanager
+def noting_guesses() -> Iterator[list[str]]:
+    """For a caller with a report: takes as notes what `read_text` would else warn of."""
+    notes: list[str] = []
+    token = _guesses.set(notes)
+    try:
+        yield notes
+    finally:
+        _guesses.reset(token)
+
+
 def encoding_of(data: bytes, *, is_markup: bool = False) -> tuple[str, bool]:
-    """The codec's name, and whether chardet is sure of it. HTML and XML may declare their own."""
+    """The codec's name, and whether it is more than a guess. HTML and XML may declare their own."""
     import chardet
 
-    era = chardet.EncodingEra.MODERN_WEB
-    found = chardet.detect(
+    era = chardet.EncodingEra
+    candidates = chardet.detect_all(
         data,
-        encoding_era=era | chardet.EncodingEra.LEGACY_ISO if is_markup else era,
-        exclude_encodings=None if is_markup else _LIKE_WESTERN,
+        ignore_threshold=True,
+        encoding_era=era.MODERN_WEB | era.LEGACY_ISO if is_markup else era.ALL,
+        include_encodings=None if is_markup else _ENCODINGS,
         max_bytes=len(data) + 1,
         prefer_superset=True,
         compat_names=False,
         no_match_encoding="utf-8",
     )
+    best = max(candidates, key=lambda c: c["confidence"] + _HEAD_START.get(c["encoding"] or "", 0))
     # It names none for ASCII with many control characters, such as a log in colour.
-    return found["encoding"] or "utf-8", found["confidence"] > chardet.MINIMUM_THRESHOLD
+    encoding = best["encoding"] or "utf-8"
+    return encoding, encoding.startswith("utf") or best["confidence"] >= _SURE
 
 
 # Writing a file whole, or not at all.

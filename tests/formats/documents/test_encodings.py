@@ -61,9 +61,60 @@ def test_code_pages_and_utf_16_without_a_mark(saved, text, encoding):
     assert read_text(saved(text.encode(encoding))) == text
 
 
-def test_an_unsure_guess_is_named(ingest):
-    with pytest.warns(wb.WorkbenchWarning, match=r"a.txt is not in UTF-8, and was read as cp1252"):
-        ingest("a.txt", "imię;miasto\nMałgorzata;Kraków\n".encode("cp1250"))
+NOTES = {
+    "Klucz leży pod wycieraczką.": ["cp1250", "iso8859-2", "cp852"],
+    "imię;miasto\nMałgorzata;Kraków": ["cp1250"],
+    "Schůzka je ve čtvrtek.": ["cp1250"],
+    "A kulcs a szőnyeg alatt van.": ["cp1250"],
+    "Anahtar kapının altında.": ["cp1254", "cp857"],
+    "Süt ve ekmek al, yarın gel.": ["cp1254"],
+    "Raktas yra po kilimėliu, prie durų.": ["cp1257"],
+    "Atslēga ir zem paklāja.": ["cp1257"],
+    "La clé est à côté de la fenêtre.": ["cp1252"],
+    "Nøglen ligger på bordet.": ["cp1252"],
+    "กุญแจอยู่ใต้พรมหน้าประตู": ["cp874"],
+}
+
+
+@pytest.mark.parametrize(("text", "page"), [(t, p) for t, pages in NOTES.items() for p in pages])
+def test_short_notes_are_read_and_the_report_names_the_guess(tmp_path, text, page):
+    (tmp_path / "a.txt").write_bytes(text.encode(page))
+    with wb.Memory(embedder=None) as memory:
+        [note] = memory.ingest(tmp_path / "a.txt").notes
+        assert memory.recall(text).passages[0].text == text
+    assert "a.txt" in note
+    assert f"was read as {page}, which is a guess" in note
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        "ad;şehir\nAyşe;İzmir\n".encode("cp1254"),
+        "Die Tür öffnet früh.".encode("mac-roman"),
+        "鑰匙在門口的地毯下面。".encode("big5"),
+        "Zoë runs the café".encode() + b" \xff and the shop.",
+    ],
+    ids=["few letters", "mac", "big5", "damaged"],
+)
+def test_what_cannot_be_known_is_never_garbled_silently(ingest, data):
+    assert "which is a guess" in ingest("a.txt", data).notes[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("a.txt", "Łódź".encode()),
+        ("a.txt", "Müller’s café in Köln".encode("cp1252")),
+        ("a.html", "<meta charset=iso-8859-2><p>Łódź śpi".encode("iso8859-2")),
+    ],
+)
+def test_what_leaves_no_doubt_gives_no_note(ingest, name, data):
+    assert ingest(name, data).notes == []
+
+
+def test_a_guess_is_a_warning_where_there_is_no_report(saved):
+    with pytest.warns(wb.WorkbenchWarning, match="a.json is not in UTF-8, and was read as cp1250"):
+        read_text(saved("Paweł ma klucze.".encode("cp1250")))
 
 
 @pytest.mark.parametrize(
