@@ -8,7 +8,7 @@ import pytest
 
 import workbench as wb
 from tests.store.helpers import sql
-from workbench.encoders import cross_encoder, minilm, models
+from workbench.encoders import cross_encoder, hub, minilm, models
 from workbench.encoders.embedder import Content, Vectorizer, unpack
 from workbench.encoders.models import DEFAULT_MODEL, known_prefixes
 
@@ -97,3 +97,77 @@ def test_a_folders_model_travels_with_its_files(tmp_path):
         e.encode_batch(texts) for e in (pickle.loads(sent), Vectorizer(DEFAULT_MODEL))
     )
     np.testing.assert_allclose(unpack(found), unpack(expected), atol=1e-5)
+
+
+def static_module(limit=None):
+    from sentence_transformers.sentence_transformer.modules import StaticEmbedding
+    from tokenizers import Tokenizer, models, pre_tokenizers
+
+    words = ["?", "puppy", "dog", "taxes", "levy"]
+    tokenizer = Tokenizer(models.WordLevel({word: n for n, word in enumerate(words)}, "?"))
+    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
+    if limit:
+        tokenizer.enable_truncation(limit)
+    return StaticEmbedding(tokenizer, np.array([[0, 0], [1, 0], [1, 0], [0, 1], [0, 1]], "f"))
+
+
+@pytest.mark.parametrize("limit", [None, 16])
+@pytest.mark.parametrize("given_as", ["name", "folder", "model", "module"])
+def test_a_static_model_is_an_embedder(tmp_path, monkeypatch, given_as, limit):
+    from sentence_transformers import SentenceTransformer
+
+    model, name = SentenceTransformer(modules=[static_module(limit)]), f"our/static-{limit}"
+    home = tmp_path / f"models--{name.replace('/', '--')}"
+    model.save(str(folder := home / "snapshots" / ("a" * 40)), create_model_card=False)
+    (home / "refs").mkdir()
+    (home / "refs" / "main").write_text(folder.name)
+    monkeypatch.setenv("SENTENCE_TRANSFORMERS_HOME", str(tmp_path))
+    assert hub.is_whole(tmp_path, name)
+    embedder = {"name": name, "folder": folder, "model": model, "module": model[0]}[given_as]
+    (tmp_path / "a.txt").write_text("We pay taxes. " * 400)
+    with wb.Memory(tmp_path / "team.db", embedder=embedder) as memory:
+        memory.ingest(tmp_path / "a.txt")
+        memory.ingest([{"id": "dog", "text": "Look at it. " * 20 + "A puppy."}, {"text": "None."}])
+    with wb.Memory(tmp_path / "team.db", embedder=embedder) as memory:
+        assert memory.recall("dog").ids[0] == "dog"
+        assert "taxes" in memory.recall("levy").passages[0].text
+
+
+def test_a_store_tells_two_loaded_models_apart(tmp_path):
+    with wb.Memory(tmp_path / "team.db", embedder=static_module()) as memory:
+        memory.add("A puppy.")
+    tuned = static_module()
+    tuned.embedding.weight.data[1, 1] = 0.5
+    with pytest.raises(wb.WorkbenchError, match="reembed"):
+        wb.Memory(tmp_path / "team.db", embedder=tuned)
+
+
+@pytest.mark.parametrize("given_as", ["snapshot", "copy", "saved", "sent", "model"])
+def test_e5_gets_its_prefixes_from_any_folder(tmp_path, given_as):
+    name, content = "intfloat/e5-small-v2", (Content("", "The kiln is hot."),)
+    embedder = snapshot = hub.download(name, hub.cache())
+    if given_as in ("copy", "sent"):
+        embedder = shutil.copytree(snapshot, tmp_path / "model")
+    elif given_as == "saved":
+        models._load(name, name).save(str(embedder := tmp_path / "model"))
+    elif given_as == "model":
+        embedder = models._load(name, name)
+    ours, named = Vectorizer(embedder), Vectorizer(name)
+    if given_as == "sent":
+        ours = pickle.loads(pickle.dumps(ours.for_workers()))
+    np.testing.assert_allclose(ours.query("Is it warm?"), named.query("Is it warm?"), atol=1e-5)
+    [found], [expected] = ours.encode_batch(content), named.encode_batch(content)
+    np.testing.assert_allclose(unpack(found), unpack(expected), atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "prefix"),
+    [
+        ("config.json", '{"_name_or_path": "intfloat/e5-base-v2"}', "query: "),
+        ("README.md", "---\nbase_model:\n- nomic-ai/nomic-embed-text-v1\n---", "search_query: "),
+        ("README.md", "# Ours\nIt beats intfloat/e5-base-v2.\n# e5-base", ""),
+    ],
+)
+def test_a_folder_tells_its_family(tmp_path, file, text, prefix):
+    (tmp_path / file).write_text(text)
+    assert known_prefixes(*models._names_of(tmp_path))[0] == prefix

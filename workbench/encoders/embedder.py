@@ -12,7 +12,7 @@ from typing import NamedTuple, NoReturn, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.encoders.models import CustomModel, Encoder, NamedModel, named_model
+from workbench.encoders.models import CustomModel, Encoder, LoadedModel, NamedModel, named_model
 from workbench.errors import EmbedderError, InvalidInputError, WorkbenchError
 from workbench.graph.records import Node
 from workbench.store import VectorCache, cache_file
@@ -76,10 +76,12 @@ class Vectorizer:
             self._model = named_model(spec if isinstance(spec, str) else Path(spec))
         elif _is_encoder(spec):
             self._model = CustomModel(spec)  # type: ignore[arg-type]
+        elif LoadedModel.fits(spec):
+            self._model = CustomModel(LoadedModel(spec))
         else:
             raise InvalidInputError(
-                "embedder must be a sentence-transformers name or folder, an object with `name` "
-                f"and `encode(texts)`, or None for words only; got {type(spec).__name__}."
+                "embedder must be a sentence-transformers name, folder or model, an object with "
+                f"`name` and `encode(texts)`, or None for words only; got {type(spec).__name__}."
             )
         self.name = self._model.name
         self.is_custom = isinstance(self._model, CustomModel)

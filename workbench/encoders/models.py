@@ -1,5 +1,6 @@
 """Embedding models: the default, another by name or folder, or the user's own object."""
 
+import hashlib
 import os
 import re
 import sys
@@ -13,6 +14,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from numpy.typing import ArrayLike
 
+from workbench.checks import is_instance
 from workbench.encoders import hub, minilm
 from workbench.errors import EmbedderError, InvalidInputError
 from workbench.text.words import estimate_tokens
@@ -38,6 +40,13 @@ _PREFIXES = (
     (r"(^|[-_])e5-(small|base|large)(?!.*instruct)", "query: ", "passage: "),
     (r"bge-(small|base|large)-en|snowflake-arctic-embed-(xs|s|m|l)$|mxbai-embed", _SEARCH, ""),
     (r"nomic-embed-text", "search_query: ", "search_document: "),
+)
+# Where a model's files say what it is, or what it was tuned from.
+_NAMED_IN = (
+    ("config.json", r'"_name_or_path": *"([^"]+)"'),
+    ("README.md", r"(?m)^model-index:\s+- name: (.+)"),
+    ("README.md", r"(?m)^base_model:[\s-]+(.+)"),
+    ("README.md", r"(?m)^# (.+)"),
 )
 
 
@@ -85,27 +94,35 @@ class NamedModel:
         folder = Path(os.path.expanduser(name))  # noqa: PTH111 - Path's raises for an unknown user
         if os.path.isdir(folder):  # noqa: PTH112 - and for a long name
             self.name = str(folder.resolve())
+            self._known_prefixes = known_prefixes(*_names_of(folder))
             stamps = (file.stat().st_mtime_ns for file in folder.rglob("*"))
-            self.cache_name = f"{self.name}@{max(stamps, default=0)}"
+            self.cache_name = f"{self.name}@{max(stamps, default=0)}{self._known_prefixes[1]}"
         else:
             self.name = str(name) if "/" in str(name) else f"sentence-transformers/{name}"
-            self.cache_name = self.name
+            self.cache_name, self._known_prefixes = self.name, known_prefixes(self.name)
 
     @property
     def window(self) -> int | None:
-        limit = self._model.max_seq_length
-        return int(limit - self._model.tokenizer.num_special_tokens_to_add()) if limit else None
+        limit, tokenizer = self._model.max_seq_length, self._model.tokenizer
+        if self._is_static:
+            return int(tokenizer.truncation["max_length"]) if tokenizer.truncation else None
+        return int(limit - tokenizer.num_special_tokens_to_add()) if limit else None
 
     @property
     def prefixes(self) -> tuple[str, str]:
         prompts = self._model.prompts
         query = prompts.get("query") or ""
         passage = prompts.get("document") or prompts.get("passage") or ""
-        return (query, passage) if query or passage else known_prefixes(self.name)
+        # A static model keeps the name of the one that it was distilled from, but not its ways.
+        return (query, passage) if query or passage or self._is_static else self._known_prefixes
 
     def count_tokens(self, text: str) -> int:
         with self._lock:
-            return len(self._model.tokenizer.encode(text, add_special_tokens=False, verbose=False))
+            tokenizer = self._model.tokenizer
+            if self._is_static:
+                tokens = tokenizer.encode(text, add_special_tokens=False)
+                return sum(map(len, (tokens, *tokens.overflowing)))
+            return len(tokenizer.encode(text, add_special_tokens=False, verbose=False))
 
     def encode(self, texts: Sequence[str]) -> Any:
         with self._lock:
@@ -116,6 +133,11 @@ class NamedModel:
     def portable(self) -> "NamedModel":
         """For a machine that lacks the model's folder, if it has one."""
         return self if self.cache_name == self.name else _CarriedModel(self)
+
+    @property
+    def _is_static(self) -> bool:
+        """A `StaticEmbedding` has a bare tokenizer, without the wrapper of transformers."""
+        return is_instance(self._model.tokenizer, "tokenizers", "Tokenizer")
 
     @property
     def _model(self) -> "SentenceTransformer":
@@ -146,6 +168,7 @@ class _CarriedModel(NamedModel):
 
     def __init__(self, original: NamedModel) -> None:
         self.name, self.cache_name = original.name, original.cache_name
+        self._known_prefixes = original._known_prefixes
         self._files = _files_of(Path(self.name))
         self._loaded: SentenceTransformer | None = None
 
@@ -155,6 +178,35 @@ class _CarriedModel(NamedModel):
             if self._loaded is None:
                 self._loaded, self._files = _load_files(self.name, self._files), {}
             return self._loaded
+
+
+class LoadedModel(NamedModel):
+    """A `SentenceTransformer` of the user's, or its first module, as an `Encoder`."""
+
+    def __init__(self, model: Any) -> None:
+        from sentence_transformers import SentenceTransformer
+
+        is_whole = isinstance(model, SentenceTransformer)
+        self._loaded = model if is_whole else SentenceTransformer(modules=[model])
+        # It may have been tuned since it was loaded, so only its weights tell which it is.
+        digest = hashlib.blake2b(digest_size=6)
+        for weights in self._loaded.parameters():
+            sample = weights.detach().flatten()[:: weights.numel() // 4096 + 1]
+            digest.update(sample.cpu().float().numpy().tobytes())
+        self.name = f"SentenceTransformer {digest.hexdigest()}"
+        origin = getattr(self._loaded.tokenizer, "name_or_path", "")
+        self._known_prefixes = known_prefixes(*_names_of(Path(origin))) if origin else ("", "")
+        self.query_prefix, self.passage_prefix = self.prefixes
+
+    @staticmethod
+    def fits(model: object) -> bool:
+        is_whole = is_instance(model, "sentence_transformers", "SentenceTransformer")
+        # By name, as its module differs between versions.
+        return is_whole or type(model).__name__ == "StaticEmbedding"
+
+    @property
+    def _model(self) -> "SentenceTransformer":
+        return self._loaded
 
 
 def named_model(name: str | Path) -> NamedModel:
@@ -173,10 +225,21 @@ def is_on_gpu(model: Any) -> bool:
     return bool(model.device.type != "cpu")
 
 
-def known_prefixes(name: str) -> tuple[str, str]:
-    family = Path(name).name.lower()
-    matches = ((q, p) for pattern, q, p in _PREFIXES if re.search(pattern, family))
+def known_prefixes(*names: str) -> tuple[str, str]:
+    """By the first of a model's names that is of a known family."""
+    families = [Path(name).name.lower() for name in names]
+    matches = ((q, p) for f in families for pattern, q, p in _PREFIXES if re.search(pattern, f))
     return next(matches, ("", ""))
+
+
+def _names_of(folder: Path) -> Iterator[str]:
+    """What a model's folder tells of it. In the hub's cache it is `NAME/snapshots/HASH`."""
+    for place in (folder, folder.resolve()):
+        yield (place.parent.parent if place.parent.name == "snapshots" else place).name
+    for file, pattern in _NAMED_IN:
+        with suppress(OSError):
+            if found := re.search(pattern, (folder / file).read_text("utf-8", "replace")):
+                yield found[1].strip(" '\"")
 
 
 @contextmanager
