@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from fnmatch import fnmatchcase
 from functools import cached_property
+from itertools import accumulate
 from pathlib import PurePath
 from typing import Any
 
@@ -21,6 +22,7 @@ WhereSpec = Mapping[str, Any] | Test
 
 FIELDS = ("id", "kind", "title", "speaker", "thread", "memory_type", "origin")
 _KEYS = (*FIELDS, "source", "since", "before", "metadata")
+_DEEPEST_TAG = 20
 _PORT = re.compile(r":\d+(?=/)")
 
 
@@ -122,7 +124,23 @@ class OneOf:
 
     def __call__(self, node: Node) -> bool:
         value = node.metadata.get(self.key) if self.in_metadata else getattr(node, self.key)
-        return any(item in self.options for item in (value if isinstance(value, list) else [value]))
+        if any(item in self.options for item in (value if isinstance(value, list) else [value])):
+            return True
+        return bool(self.tags) and not self.tags.isdisjoint(tags_of(node))
+
+    @cached_property
+    def tags(self) -> set[str]:
+        """What it asks of `tags_of` a note."""
+        asked = self.options if self.in_metadata and self.key == "tags" else ()
+        return {tag.removeprefix("#").casefold() for tag in asked if isinstance(tag, str)}
+
+
+def tags_of(node: Node) -> Iterator[str]:
+    """As in Obsidian, a note's #Glaze/Tenmoku is also found as "glaze/tenmoku" and "glaze"."""
+    tags = node.metadata.get("tags") if node.origin == "document" else None
+    for tag in tags if isinstance(tags, list) else ():
+        if isinstance(tag, str):
+            yield from accumulate(tag.casefold().split("/", _DEEPEST_TAG), "{}/{}".format)
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,22 @@ from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime, timedelta
 from itertools import count
 from numbers import Integral
-from typing import Any, ClassVar, TypeAlias
+from typing import ClassVar, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from workbench.graph.records import Node
-from workbench.graph.where import FIELDS, OneOf, Period, Source, Test, Where, spellings_of_source
+from workbench.graph.where import (
+    FIELDS,
+    OneOf,
+    Period,
+    Source,
+    Test,
+    Where,
+    spellings_of_source,
+    tags_of,
+)
 from workbench.index.arrays import ARRAY, PART
 from workbench.index.nodes import NodeTable
 from workbench.index.ragged import RAGGED, Ints, Ragged, Vocabulary, sorted_pairs, with_room
@@ -93,6 +102,8 @@ class FilterIndex:
             # Only the node can say whether it equals a value that has no spelling.
             passing[self._holding([name])] = None in spelt
         passing[self._holding([f"{name}={value}" for value in spelt if value])] = True
+        if test.tags:
+            passing[self._holding([f"#{tag!r}" for tag in test.tags])] = True
         return passing, None not in spelt
 
     def _holding(self, labels: list[str]) -> Ints:
@@ -125,14 +136,15 @@ def _labelled(nodes: Mapping[int, Node]) -> tuple[list[str], Ints, Ints]:
             places += [labels[name]] * len(held) + [labels[f"{name}={_spelt(value)}"]] * len(held)
             slots += held + held
     for slot, node in nodes.items():
-        for label in set(_metadata_labels(node.metadata)) if node.metadata else ():
+        for label in set(_metadata_labels(node)) if node.metadata else ():
             places.append(labels[label])
             slots.append(slot)
     return list(labels), np.array(places, np.int32), np.array(slots, np.int32)
 
 
-def _metadata_labels(metadata: Mapping[str, Any]) -> Iterator[str]:
-    for key, value in metadata.items():
+def _metadata_labels(node: Node) -> Iterator[str]:
+    yield from (f"#{tag!r}" for tag in tags_of(node))
+    for key, value in node.metadata.items():
         yield repr(key)
         for item in value if isinstance(value, list) else [value]:
             if spelt := _spelt(item):

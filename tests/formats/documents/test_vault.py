@@ -106,3 +106,46 @@ def test_deep_nesting_is_refused(memory):
     Path("a.md").write_text("> " * 300 + "x")
     with pytest.raises(wb.InvalidInputError, match="nested more than 200"):
         memory.ingest("a.md")
+
+
+@pytest.mark.parametrize("address", ["Three%20laws.md", "physics/Three%20laws.md", "<Three laws>"])
+def test_a_markdown_link_finds_a_note_in_another_folder(read, links, address):
+    read("days/a.md", f"[x]({address})")
+    read("physics/Three laws.md", "Inertia.")
+    assert links() == {("days/a.md:1", "physics/Three laws.md:1")}
+
+
+def test_a_block_id_on_its_own_line_names_what_is_above(read, links):
+    read("a.md", "[[b#^list]]")
+    read("b.md", "- Clay\n- Grog\n\n^list\n\n## Care\nDust.")
+    assert links() == {("a.md:1", "b.md:1-2")}
+
+
+def test_a_tag_needs_one_sign_that_is_no_digit(read):
+    (node,) = read("a.md", "#b2b #y1984 #1984 **#snake_case** #Clay #clay ~~#old~~")
+    assert node.metadata == {"tags": ["b2b", "y1984", "snake_case", "Clay"]}
+    assert node.text == "#b2b #y1984 #1984 #snake_case #Clay #clay"
+
+
+@pytest.mark.parametrize(
+    ("tag", "found"),
+    [
+        ("Clay", "ab"),
+        ("clay", "ab"),
+        ("#CLAY", "ab"),
+        ("glaze", "c"),
+        ("Glaze/Ash", "c"),
+        ("ash", ""),
+    ],
+)
+def test_a_filter_finds_a_tag_in_any_case_and_by_its_parent(read, memory, tag, found):
+    notes = {"a": "Wet pot. #Clay", "b": "---\ntags: clay\n---\nDry pot.", "c": "A pot. #glaze/ash"}
+    for name, text in notes.items():
+        read(f"{name}.md", text)
+    passages = memory.recall("pot", where={"tags": tag}).passages
+    assert sorted(node.title for node in passages) == list(found)
+
+
+def test_a_tag_in_two_cases_joins_its_notes(read, memory):
+    a, b = read("a.md", "wet #Clay")[0].id, read("b.md", "dry #clay")[0].id
+    assert b in memory.spread([a]).energy

@@ -23,10 +23,12 @@ from workbench.formats.documents.html_tree import BLOCKS, HEADINGS, Element, Tex
 from workbench.formats.documents.links import Links
 from workbench.formats.documents.passages import passages
 from workbench.formats.file import File
+from workbench.text.markup import plain
 from workbench.text.words import key_of
 
 _CAPTION = re.compile(r"Tab(?:le|elle|leau|la|\.) [A-Z]?[\d.-]*\d[.:]? [^a-z]")
 _PAGER = re.compile(r"(Next|Previous|Up): [^\n]{1,400}(, Up: |\[Contents\])")
+_ADMONITION = re.compile(r"(Note|Tip|Important|Warning|Caution):?", re.IGNORECASE)
 _TITLE_PARTS = re.compile(r" [-|–—·•:»]+ |: ")
 _LONGEST_LABEL = 80
 
@@ -44,6 +46,7 @@ def read_html(file: File) -> Batch:
 def html_blocks(tree: Tree, targets_of: Targets) -> list[Block]:
     writer = _Writer(targets_of)
     writer.write(tree.root)
+    writer.write_opening()
     return writer.blocks
 
 
@@ -57,6 +60,8 @@ def _with_top_heading(blocks: list[Block], title: str | None) -> list[Block]:
         names_page = opens_page and all(other.level > first.level for other in others)
     if not first.level or not names_page:
         return blocks
+    again = others[0] if others and others[0].heading == first.heading else None
+    blocks = [Block("", b.place, references=b.references) if b is again else b for b in blocks]
     return [replace(b, level=1 if b is first else b.level + 1) if b.level else b for b in blocks]
 
 
@@ -94,11 +99,13 @@ class _Writer:
         self._is_in_aside |= structure.is_aside(node)
         if was_in_box and structure.is_title(node) and node.size <= _LONGEST_LABEL:
             self._set_label(node)
+        elif "summary-table" in node.classes and node.tag == "div":
+            self._table(structure.as_table(node))
         else:
             self._by_tag.get(node.tag, self._contents)(node)
         self._flush()
         if self._is_in_box and not was_in_box:
-            self._write_opening()
+            self.write_opening()
         if self._is_in_aside and not was_in_aside:
             kept = (b for b in self.blocks[start:] if b.role != "end")
             self.blocks[start:] = [b if b.level else replace(b, role="aside") for b in kept]
@@ -125,7 +132,10 @@ class _Writer:
 
     def _flush(self) -> None:
         if block := self._paragraph.take():
-            if not (block.references and _PAGER.match(block.text)):
+            if _ADMONITION.fullmatch(block.text) and not (self._depth or self._is_in_cell):
+                self._label += f"{block.text.rstrip(':')}: "
+                self._paragraph.refer(to for _, to in block.references)
+            elif not (block.references and _PAGER.match(block.text)):
                 text = f"{self._marker}{self._label}{block.text}"
                 self.blocks.append(replace(block, text=text + ("\n" if self._depth else "\n\n")))
                 self._marker = self._label = ""
@@ -133,7 +143,7 @@ class _Writer:
             last = next((i for i in range(len(self.blocks))[::-1] if self.blocks[i].text), 0)
             self.blocks[last] = self.blocks[last].declaring(ids)
 
-    def _write_opening(self) -> None:
+    def write_opening(self) -> None:
         """A number or a label that no paragraph follows stands alone."""
         if (opening := (self._marker + self._label).rstrip()).strip("- "):
             self.blocks.append(Block(f"{opening}\n", self._paragraph.line))
@@ -157,7 +167,7 @@ class _Writer:
         for child in element.children:
             self.write(child)
         self._flush()
-        self._write_opening()
+        self.write_opening()
         found = [to for block in self.blocks for _, to in block.references]
         text = " ".join(word for block in self.blocks for word in block.text.split())
         lines = [at for block in self.blocks for at in (block.place, block.last) if at]
@@ -178,8 +188,8 @@ class _Writer:
             self._contents(element)
         elif (said := self._as_one(element)).text:
             text, self._marker = self._marker.lstrip("- ") + said.text, ""
-            self._write_opening()
-            heading = re.sub(r" <https?://[^\s<>]+>|`", "", text)
+            self.write_opening()
+            heading = plain(text)
             block = replace(said, text=f"{text}\n\n")
             self.blocks.append(block.as_heading(HEADINGS[element.tag], heading))
 
@@ -189,7 +199,7 @@ class _Writer:
         if self._is_in_cell:
             self._paragraph.add(Text(code(text), element.line))
             return
-        self._write_opening()
+        self.write_opening()
         text = fenced(text)
         counts_lines = text.count("\n") - 2 == element.last - element.line
         block = Block(text, element.line, element.last, counts_lines)
@@ -198,7 +208,7 @@ class _Writer:
         self.blocks.append(block.declaring(self._paragraph.take_references()))
 
     def _list(self, element: Element) -> None:
-        self._write_opening()
+        self.write_opening()
         markers, terms = structure.markers(element), structure.definitions_among(element)
         self._depth += 1
         for child in element.children:
@@ -229,7 +239,7 @@ class _Writer:
             heads = [node for node in run if isinstance(node, Element)]
             text = heads[0].text().strip() if heads[0].size <= _LONGEST_LABEL else ""
             if has_fields or (text.endswith(":") and structure.is_label(text)):
-                self._write_opening()
+                self.write_opening()
                 for head in heads:
                     self._set_label(head)
             else:
@@ -243,7 +253,7 @@ class _Writer:
             self.write(head)
             if len(self.blocks) > before:
                 self._end_with("\n")
-                text = re.sub(r" <https?://[^\s<>]+>|^ *- ", "", self.blocks[before].text.strip())
+                text = self.blocks[before].text.strip().removeprefix("- ")
                 terms += structure.terms_of(head, text)
         return self._open_entry(start, list(dict.fromkeys(terms)))
 
@@ -271,7 +281,7 @@ class _Writer:
             self._layout(rows)
             return
         caption = self._as_one(captions[0]) if captions else self._caption_above()
-        self._write_opening()
+        self.write_opening()
         opening = Block("", element.line, references=caption.references)
         opening = opening.declaring(self._paragraph.take_references())
         cells = [
@@ -321,12 +331,17 @@ class _Writer:
 
 
 def _parts_of_definitions(listing: Element) -> Iterator[Element | Text]:
-    """A <div> may wrap each term with its definition."""
+    """A <div> may wrap a term with its definition, and a <dt> left open holds the next."""
     for child in listing.children:
-        is_wrapper = isinstance(child, Element) and child.tag == "div"
-        for node in child.children if is_wrapper and isinstance(child, Element) else [child]:
-            if isinstance(node, Element) or node.text.strip():
-                yield node
+        if isinstance(child, Text):
+            yield from [child] if child.text.strip() else []
+        elif child.tag == "div" and any(map(_is_head, child.children)):
+            yield from _parts_of_definitions(child)
+        elif child.tag == "dt" and child.children and _is_head(child.children[-1]):
+            yield replace(child, children=child.children[:-1])
+            yield from _parts_of_definitions(replace(child, children=child.children[-1:]))
+        else:
+            yield child
 
 
 def _is_head(node: Element | Text) -> bool:

@@ -4,9 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 from workbench.formats.documents.blocks import terms_in
 from workbench.formats.documents.html_tree import Element, Text
+from workbench.text.markup import plain
 
 _BOXES = frozenset(
     """
@@ -23,9 +25,10 @@ _LABELS = frozenset(
     step summary throws tip tl;dr todo type update usage version warning yields
     """.split()
 )
-_INDEXES = re.compile(r"(?:gen|print)?index(?:table|div|-\w\w)?|contents|shortcontents|toctree-\w+")
+_INDEXES = re.compile(r"(?:gen|print)?index(?:table|div|-\w\w)?|toctree-\w+")
 _REFERENCES = frozenset({"references", "reflist", "bibliography", "doc-bibliography"})
-_FEWEST_LINKS = 4
+_FEWEST_LINKS, _MANY_LINKS = 4, 30
+_FEW_ROWS = 3
 # Beyond this, a cell of paragraphs is a part of the page.
 _LONGEST_CELL = 1000
 _SHORTEST_DEFINITION = 60
@@ -34,6 +37,7 @@ _TERM_TAGS = ("strong", "b", "code", "dfn", "tt")
 _AFTER_TERM = re.compile(r"\s*(?:\([^()]{0,60}\)\s*)?(?::|[-–—]{1,2}\s|—)")
 
 _LIST_STYLE = re.compile(r"(lower|upper)-?(alpha|latin|roman)")
+_UNMARKED = re.compile(r"list-style(-type)?: ?none")
 _ROMAN = tuple(
     zip(
         (1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1),
@@ -66,7 +70,11 @@ def is_aside(element: Element) -> bool:
         return False
     if any(map(_INDEXES.fullmatch, element.classes)):
         return element.linked > 0.3 * element.size
-    return element.tag in ("ul", "ol", "dl", "table") and element.linked > 0.85 * element.size
+    # A short list of whole pages, such as the members of a team, says something.
+    is_contents = 2 * element.to_parts >= element.links or element.links >= _MANY_LINKS
+    return (
+        element.tag in ("ul", "ol", "dl") and is_contents and element.linked > 0.85 * element.size
+    )
 
 
 # Tables.
@@ -110,6 +118,20 @@ def _gather(node: Element | Text, rows: list[list[Element]], strays: list[Elemen
         strays.append(node)
 
 
+def as_table(grid: Element) -> Element:
+    """Javadoc sets its cells in one run, and leaves the rows to a style sheet."""
+    cells = [
+        replace(cell, tag="th" if "table-header" in cell.classes else "td")
+        for cell in grid.elements()
+    ]
+    width = sum(cell.tag == "th" for cell in cells) or 1
+    rows: list[Element | Text] = [
+        Element("tr", {}, grid.line, children=[*cells[at : at + width]])
+        for at in range(0, len(cells), width)
+    ]
+    return replace(grid, children=rows)
+
+
 def lays_out_page(table: Element, rows: list[list[Element]]) -> bool:
     if table.get("role") in ("presentation", "none") or len(rows) < 2:
         return True
@@ -121,7 +143,7 @@ def lays_out_page(table: Element, rows: list[list[Element]]) -> bool:
     return any(
         cell.headings
         or (cell.has_blocks and cell.size > _LONGEST_CELL and 2 * cell.size > table.size)
-        or (cell.has_table and 2 * cell.size > table.size and len(rows) < _FEWEST_LINKS)
+        or (cell.has_table and 2 * cell.size > table.size and len(rows) <= _FEW_ROWS)
         for cell in cells
     )
 
@@ -143,11 +165,17 @@ def markers(listing: Element) -> Iterator[str]:
     style = _style_of(listing) or "1"
     for item in items:
         number = number_in(item, "value", number)
-        yield f"{_numeral(number, _style_of(item) or style)}. " if listing.tag == "ol" else "- "
+        shown = _style_of(item) or style
+        if shown == "none":
+            yield ""
+        else:
+            yield f"{_numeral(number, shown)}. " if listing.tag == "ol" else "- "
         number += step
 
 
 def _style_of(element: Element) -> str:
+    if _UNMARKED.search(element.get("style")):
+        return "none"
     if not (named := _LIST_STYLE.search(f"{element.get('style')} {element.get('class')}")):
         return element.get("type")
     letter = "i" if named[2] == "roman" else "a"
@@ -178,7 +206,7 @@ def terms_of(head: Element, text: str) -> list[str]:
             return [name, head.get("id")]
         return [f"{owners[-1]}.{name}", *([name] if "_" in name.strip("_") else [])]
     lines = re.split(r"\n|(?<=`), (?=`)", text) if "(" not in text else text.split("\n")
-    return [term for line in lines for term in terms_in(line)]
+    return [term for line in lines for term in terms_in(plain(line))]
 
 
 def definitions_among(parent: Element) -> dict[Element, str]:

@@ -56,7 +56,10 @@ class Text(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class Element:
-    """`size` counts the characters within it, and `linked` those of its `links` within the site."""
+    """`size` counts the characters within it, and `linked` those of its `links` within the site.
+
+    Of these links, `to_parts` lead to a part of a page.
+    """
 
     tag: str
     attributes: Mapping[str, str]
@@ -67,6 +70,7 @@ class Element:
     size: int = 0
     linked: int = 0
     links: int = 0
+    to_parts: int = 0
     headings: int = 0
     has_blocks: bool = False
     has_table: bool = False
@@ -162,10 +166,12 @@ class Tree:
         parent = self._open[-1]
         if element.size and element.leads_within_site():
             element.linked, element.links = element.size, 1
+            element.to_parts = int("#" in element.get("href"))
         parent.children.append(element)
         parent.size += element.size
         parent.linked += element.linked
         parent.links += element.links
+        parent.to_parts += element.to_parts
         parent.headings += element.headings + (element.tag in HEADINGS)
         parent.has_blocks |= element.has_blocks or element.tag in BLOCKS
         parent.has_table |= element.has_table or element.tag == "table"
@@ -180,7 +186,7 @@ class Tree:
         elif element.tag == "a" and (name := element.get("id") or element.get("name")):
             self._adopt(Element("a", {"id": name}, element.line))
         elif why and element.size and not self._left_out:
-            self._tally.add(f"{why} text left out", " ".join(element.text().split())[:60])
+            self._tally.add(f"{why} text left out", f"line {element.line}")
         # A struck cell or item still takes its place.
         if why == "Deleted" and element.tag in ("td", "th", "li"):
             self._adopt(Element(element.tag, element.attributes, element.line))

@@ -8,6 +8,7 @@ import re
 import string
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 from workbench.formats.batch import Tally
@@ -75,7 +76,7 @@ def events(text: str) -> Iterator[tuple[str, Any, int, int]]:
 def as_commonmark(text: str, tally: Tally, *, has_comments: bool) -> str:
     text = _EMBEDDED_DATA.sub(r"\1…", _STAND_IN.sub("\ufffd", text))
     text = _outside_code(_INDENTED_BOX, _as_callout, text)
-    text = _outside_code(_GENERATOR_LINE, _as_label, text)
+    text = _outside_code(_GENERATOR_LINE, partial(_as_label, tally), text)
     if has_comments and "%%" in text:
         text = _without_comments(text, tally)
     text = _NO_MARKUP.sub(_kept_from_parser, _with_tags_as_words(text))
@@ -149,7 +150,9 @@ def _as_callout(box: re.Match[str]) -> str:
     return f"{indent}> {label}{box['title'] or ''}{body}"
 
 
-def _as_label(line: re.Match[str]) -> str:
+def _as_label(tally: Tally, line: re.Match[str]) -> str:
+    if line[0].lstrip().startswith(("{{", "{%")):
+        tally.add("Template tags left out")
     title = (line["title"] or "").strip("[] ")
     return f"{line['kind'].capitalize()}: {title}" if line["kind"] else ""
 

@@ -148,6 +148,8 @@ class _Renderer:
     def _tag(self, name: str, details: Any) -> str:
         if name in ("TableHead", "TableRow"):
             self._is_in_head = name == "TableHead"
+        if name == "Strong" and self._is_in("Strong"):
+            return ""  # Rows of stars around a word would count as deep nesting.
         if name == "TableCell":
             return "th" if self._is_in_head else "td"
         if name == "Heading":

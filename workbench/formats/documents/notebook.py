@@ -42,7 +42,7 @@ def read_notebook(file: File) -> Batch:
             output = output[:_LONGEST_OUTPUT].rsplit("\n", 1)[0] + "\n…"
             tally.add(f"Outputs cut to {_LONGEST_OUTPUT:,} characters")
         code = _fenced(_without_base64(source), language if cell.get("cell_type") == "code" else "")
-        blocks.append(Block(code + _fenced(output, "output"), place))
+        blocks += [Block(text, place) for text in (code, _fenced(output, "output")) if text]
     title = declared_title(_joined(metadata.get("title")))
     return Batch(nodes=passages(file, blocks, title, "cell"), notes=tally.notes())
 
