@@ -96,6 +96,8 @@ def test_a_heading_may_follow_another_or_a_first_blank_line(cited):
         (".. deprecated:: 3.0\n   Use gas.", "Deprecated since version 3.0: Use gas."),
         (".. code-block:: c\n   :linenos:\n\n   f(*a*);", "```\nf(*a*);\n```"),
         (".. code-block:: c\n   f();", "```\nf();\n```"),
+        (".. code:: c\n   :linenos:\n   f();", "```\nf();\n```"),
+        (".. _x:\n\n   Kept.\n\n.. index:: x\n\n   Too.\n\n.. only:: a\n   So.", "Kept.|Too.|So."),
         (">>> 2 ** 3\n8", "```\n>>> 2 ** 3\n8\n```"),
         (".. math:: a_1 = 2", "```\na_1 = 2\n```"),
         (".. odd:: It is a sentence.\n\n   And *more*.", "It is a sentence.|And more."),

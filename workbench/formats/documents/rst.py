@@ -33,7 +33,9 @@ from workbench.graph.records import Name
 from workbench.text.markup import plain
 
 _LONGEST_SCOPE = 100
-_MARKUP = re.compile(r"^\.\. (?:_[\w -]+:$|[\w:-]+::)|\s:[a-z:]+:`\S|\s``[^`\n]+``", re.MULTILINE)
+_MARKUP = re.compile(
+    r"^\.\. (?:_[\w -]+:$|[\w:-]+::)|[\s(]:[a-z:]+:`\S|[\s(]``[^`\n]+``", re.MULTILINE
+)
 _UNDERLINE = re.compile(r"\S\n(?:={3,}|-{3,})\n")
 _NOT_RUN = "Directives that take their text from other files or from code, and were not run"
 
@@ -65,16 +67,11 @@ class _Page(Writer):
         elif name in ("table", "list-table", "csv-table"):
             self._captioned_table(directive)
         elif name in known.CONTAINERS:
-            takes_setting = name in (
-                "only",
-                "ifconfig",
-                "container",
-                "rst-class",
-                "cssclass",
-                "grid",
-            )
-            lines = directive.content if takes_setting else directive.arguments + directive.content
-            self._body(lines, name if name == "glossary" else "")
+            self._body(directive.below)
+        elif name in known.SETTINGS:
+            self._body(directive.content if argument or name != "index" else [])
+        elif name == "glossary":
+            self._body(directive.below, name)
         elif name in known.TITLED:
             if directive.arguments and (argument.lower() != "footnotes" or directive.content):
                 title = self._prose(directive.arguments)
@@ -89,8 +86,7 @@ class _Page(Writer):
         if name in known.LISTINGS:
             if caption := directive.options.get("caption"):
                 self._add(self._prose(caption))
-            # Code that lacks its blank line has been taken for an argument.
-            self._listing([a for a in directive.arguments if a.number > directive.place] + content)
+            self._listing(directive.below or directive.arguments)
         elif name in ("math", "productionlist"):
             self._listing(directive.arguments + content)
         elif name in ("parsed-literal", "line-block"):
@@ -187,9 +183,11 @@ class _Page(Writer):
         facts = known.facts(directive)
         if directive.name in known.AUTODOC:
             self.tally.add(_NOT_RUN, joined(directive.arguments))
-        if not directive.arguments or not (is_object or known.has_signature(directive)):
+        is_named = joined(directive.arguments[:1]) and (is_object or known.has_signature(directive))
+        if not is_named:
             for option, lines in facts:
                 self._field(option, lines)
+            # Without an argument, the first paragraph has been taken for one.
             self._body(directive.arguments + directive.content, "box")
             return 0
         signatures = known.signatures(directive)

@@ -26,29 +26,26 @@ VERSIONS = {
 LISTINGS = frozenset(
     """
     code code-block sourcecode console doctest testcode testoutput ipython jupyter-execute plot
-    graphviz digraph graph mermaid uml prompt
+    graphviz digraph graph mermaid uml prompt code-tab
     """.split()
 )
 # Their argument is a title.
 TITLED = frozenset(
     """
-    admonition topic sidebar rubric centered tab group-tab code-tab tab-item dropdown card
+    admonition topic sidebar rubric centered tab group-tab tab-item dropdown card
     grid-item-card collapse
     """.split()
 )
-# Their argument is a setting.
-CONTAINERS = frozenset(
+# Their argument says when or how their content is shown.
+CONTAINERS = frozenset("only ifconfig container rst-class cssclass grid".split())
+# These take no content, so any that they have was indented by mistake.
+SETTINGS = frozenset(
     """
-    only ifconfig container rst-class cssclass compound epigraph highlights pull-quote hlist tabs
-    tab-set grid grid-item header footer glossary
+    index highlight contents sectnum section-numbering title role tabularcolumns target-notes
+    default-domain
     """.split()
 )
-UNSEEN = frozenset(
-    """
-    index highlight contents sectnum section-numbering meta title role tabularcolumns testsetup
-    testcleanup target-notes default-domain spelling
-    """.split()
-)
+UNSEEN = frozenset("meta testsetup testcleanup spelling".split())
 AUTODOC = frozenset(
     f"auto{name}"
     for name in "module class exception function decorator method attribute data summary".split()
@@ -58,7 +55,7 @@ _PYTHON = re.compile(
     r"(function|method|class|exception|attribute|property|data|decorator|type)"
 )
 _OBJECTS = frozenset("option cmdoption envvar confval describe object".split())
-_SIGNATURE = re.compile(r"-.*|[\w.:]+ ?[(=].*|(\S+ ){0,2}\S*[^\s.,:;!?]")
+_SIGNATURE = re.compile(r"-.*|[\w.:]+ ?[(=\[].*|(\S+ ){0,2}\S*[^\s.,:;!?]")
 _LONGEST_SIGNATURE = 300
 
 # Options that say how to show a thing, and nothing about it.
@@ -89,7 +86,8 @@ def is_object(directive: Directive) -> bool:
 def has_signature(directive: Directive) -> bool:
     """Whether its argument reads like a name or a call, and not like a sentence."""
     first = joined(directive.arguments[:1])
-    return len(first) <= _LONGEST_SIGNATURE and bool(_SIGNATURE.fullmatch(first))
+    is_beside = directive.arguments[0].number == directive.place
+    return is_beside and len(first) <= _LONGEST_SIGNATURE and bool(_SIGNATURE.fullmatch(first))
 
 
 def signatures(directive: Directive) -> list[str]:

@@ -84,6 +84,8 @@ def _unescaped(text: str) -> str:
 
 
 def _as_words(name: str) -> str:
+    """Without a prefix that only tells the kind of label, as in "fig:" or "s-"."""
+    name = re.sub(r"^(?:(?:s|sec|ch|fig|tab|tbl|eq|ref)[-_:])(?=\w)", "", name)
     return re.sub(r"[-_:\s]+", " ", name).strip()
 
 

@@ -51,6 +51,11 @@ class Directive(NamedTuple):
     options: dict[str, list[Line]]
     content: list[Line]
 
+    @property
+    def below(self) -> list[Line]:
+        """The content, with any that was taken for an argument for lack of a blank line."""
+        return [line for line in self.arguments if line.number > self.place] + self.content
+
     def option(self, name: str) -> str:
         return joined(self.options.get(name, []))
 
@@ -180,7 +185,7 @@ def _marked(lines: list[Line], at: int) -> tuple[Element, int] | None:
     runs_on = second.text and second.indent <= first.indent
     if kind == "number" and runs_on and not _MARKER.match(second.text):
         return None
-    is_empty = kind == "comment" and not rest and not second.text
+    is_empty = not second.text and (kind in ("target", "anonymous") or first.text == "..")
     end = at + 1 if is_empty else _end_of_indented(lines, at + 1, first.indent)
     below, column = lines[at + 1 : end], first.indent + marker.end()
     if kind == "option" and not (rest or below):
@@ -214,9 +219,12 @@ def directive_of(element: Element) -> Directive:
     arguments: list[Line] = []
     options: dict[str, list[Line]] = {}
     current = arguments
-    for line in lines[:end]:
+    for at, line in enumerate(lines[:end]):
         if line.indent == lines[0].indent and (option := _OPTION.match(line.text)):
             current = options.setdefault(option[1].lower(), [])
             line = line._replace(text=line.text[option.end() :])
+        elif options and line.indent == lines[0].indent:
+            end = at
+            break
         current.append(line)
     return Directive(element.mark.lower(), element.place, trimmed(arguments), options, lines[end:])

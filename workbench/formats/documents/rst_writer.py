@@ -39,7 +39,7 @@ _FIELD_NAMES = {
     **dict.fromkeys(("var", "ivar", "cvar"), "Variable"),
     **dict.fromkeys(("return", "returns"), "Returns"),
     **dict.fromkeys(("raise", "raises", "except"), "Raises"),
-    **{name: name.capitalize() for name in ("type", "default", "value", "description")},
+    **{name: name.capitalize() for name in "type default value description synopsis".split()},
     "rtype": "Return type",
 }
 _SETTINGS_OF_PAGE = frozenset(("orphan", "tocdepth", "nosearch", "no-search", "nocomments"))
