@@ -10,13 +10,13 @@ import polars as pl
 
 from workbench.checks import is_instance
 from workbench.errors import InvalidInputError, WorkbenchError
-from workbench.files import NOT_UTF8, read_text
+from workbench.files import NOT_UTF8, noting_guesses, read_text
 from workbench.formats.batch import Batch
 from workbench.formats.chats.exports import read_chat_json, read_chat_text, read_side_file, read_zip
 from workbench.formats.documents.html import read_html
 from workbench.formats.documents.markdown import read_markdown
 from workbench.formats.documents.notebook import read_notebook
-from workbench.formats.documents.pdf import read_pdf
+from workbench.formats.documents.pdf.reader import read_pdf
 from workbench.formats.documents.plain_text import read_plain
 from workbench.formats.documents.rst import read_restructured
 from workbench.formats.documents.word import read_docx
@@ -175,7 +175,8 @@ def read_file(path: Path, options: Options) -> Batch:
     file = File(path, options)
     try:
         check_size(path)
-        batch = read(file)
+        with noting_guesses() as guesses:
+            batch = read(file)
     except (WorkbenchError, MemoryError):
         raise
     # Each parser has errors of its own for a damaged file, and documents few of them.
@@ -184,7 +185,7 @@ def read_file(path: Path, options: Options) -> Batch:
             f"{path} cannot be read as {suffix} ({str(error)[:200] or type(error).__name__}). "
             "Check that it opens in its own program, and save it again."
         ) from error
-    batch.cited_as = path.as_posix()
+    batch.cited_as, batch.notes = path.as_posix(), [*guesses[:1], *batch.notes]
     if not batch.is_verbatim:
         batch.file = document_of(file)
         batch.nodes = [replace(node, file=batch.file) for node in batch.nodes]

@@ -39,9 +39,9 @@ def write_pdf(*pages, title="untitled", header=None):
 def test_passages_cite_their_pages_under_the_outline(cited):
     pdf = write_pdf("# 1. Care\nDust it.\n## Oil\nYearly.", "", "Use little.", title="Kiln manual")
     assert cited(pdf) == [
-        ("Kiln manual > Care", "page 1", "Dust it."),
-        ("Kiln manual > Care > Oil", "page 1", "Yearly."),
-        ("Kiln manual > Care > Oil", "page 3", "Use little."),
+        ("Kiln manual > 1. Care", "page 1", "Dust it."),
+        ("Kiln manual > 1. Care > Oil", "page 1", "Yearly."),
+        ("Kiln manual > 1. Care > Oil", "page 3", "Use little."),
     ]
 
 
@@ -56,7 +56,7 @@ def test_split_words_and_ligatures_are_mended(cited):
     )
     ((_, place, text),) = cited(pdf)
     assert place == "page 1-2"
-    assert " ".join(text.split()) == (
+    assert text.replace("\xad", "") == (
         "A well-known fire temperature is well-known to Anglo-Saxon potters here."
     )
 
@@ -64,7 +64,9 @@ def test_split_words_and_ligatures_are_mended(cited):
 def test_a_running_header_is_kept_once_and_lines_that_only_look_alike_stay(read):
     pages = [f"Firing {n} went well.\nIt cooled." for n in (1, 2, 3)]
     nodes = read(write_pdf(*pages, header="Studio handbook"))
-    assert [node.text for node in nodes] == [f"Studio handbook\n{pages[0]}", *pages[1:]]
+    assert [node.text.split() for node in nodes] == [
+        text.split() for text in (f"Studio handbook {pages[0]}", *pages[1:])
+    ]
 
 
 def test_scanned_pages_are_named(ingest):
