@@ -296,9 +296,8 @@ def _naming(index: Index, query: str, settings: Settings) -> dict[int, float]:
         entity = index.entities.narrowed(found, settings)
         if entity.about:
             rarity = sum(map(index.terms.idf, query_terms(entity.key))) / weights.DISTINCTIVE_IDF
-            sureness = (1.0 if entity.key in exact else min(1.0, rarity)) * weights.aboutness(
-                entity
-            )
+            rarity = 1.0 if entity.key in exact else min(1.0, rarity)
+            sureness = rarity * weights.aboutness(entity)
             naming |= {slot: max(naming.get(slot, 0.0), sureness) for slot in entity.about}
     for slots in index.terms.numbered_in(query):
         naming |= {slot: max(naming.get(slot, 0.0), len(slots) ** -0.5) for slot in slots}

@@ -96,7 +96,7 @@ def _with_clauses(blocks: list[Block]) -> list[Block]:
         items = []
         if block.level and (number_of := _HEADING_NUMBER.match(block.heading)):
             block = block.declaring(_names(number_of["number"], number_of["part"]))
-        elif caption := _CAPTION.match(block.text):
+        elif caption := _CAPTION.match(block.heading or block.text):
             block = block.declaring([_anchor(caption[2], caption[1])])
         found.append(block)
     return found + list(_listed(items))
@@ -117,7 +117,7 @@ def _listed(items: list[tuple[str, list[Block]]]) -> Iterator[Block]:
             waiting += blocks
             continue
         head, *body = waiting + blocks
-        yield from (replace(head, role="entry"), *body, END_OF_ENTRY)
+        yield from (replace(head, role="entry", starts_passage=True), *body, END_OF_ENTRY)
         waiting = []
     yield from waiting
 
@@ -146,7 +146,7 @@ def _with_answers(blocks: list[Block]) -> Iterator[Block]:
         if block.level:
             asked_at = None
         elif asks and asked_at is None:
-            block, asked_at = replace(block, role="entry"), depth
+            block, asked_at = replace(block, role="entry", starts_passage=True), depth
         yield block
 
 

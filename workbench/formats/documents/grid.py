@@ -1,6 +1,5 @@
 """A document's table as blocks, in which each row can be read alone."""
 
-import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -9,7 +8,7 @@ from itertools import groupby, takewhile
 from workbench.formats.documents.blocks import END_OF_ENTRY, Block, Reference, terms_in
 
 _MOST_COLUMNS = 1000
-_LONGEST_NAME = 80
+_LONGEST_NAME, _LONGEST_CAPTION = 80, 160
 # Every row repeats the names of its columns, its group and its merged cells, so they are bounded.
 _LONGEST_REPEATED = 300
 _MOST_HEADER_ROWS = 4
@@ -47,16 +46,14 @@ def table(rows: Sequence[Sequence[Cell]], caption: str = "") -> list[Block]:
     place = max((cell.place for row in (*banners, *grid)[:1] for cell in row), default=0)
     caption = " ".join([*caption.split(), *(_filled(row)[0].text for row in banners)])
     above = [to for row in (*banners, *header) for cell in row for _, to in cell.references]
-    opening = Block(caption and f"{caption}\n\n", place).declaring(above)
-    if not body:
-        return [opening]
-    blocks = list(_rows(body, names, width))
-    mode = os.environ.get("ROWS", "entry")
-    if mode == "entry":
-        heading = caption if len(caption) <= 2 * _LONGEST_NAME else ""
-        parts = [b for block in blocks for b in (block, END_OF_ENTRY)]
-        return [replace(opening, role="entry", heading=heading), *parts, END_OF_ENTRY]
-    return [opening, *(replace(block, role="") for block in blocks), Block("\n", blocks[-1].place)]
+    heading = caption if len(caption) <= _LONGEST_CAPTION else ""
+    blocks = [Block("", place, role="entry", heading=heading).declaring(above)]
+    # A caption alone would be a passage that matches well and says nothing.
+    before = caption and f"{caption}\n"
+    for block in _rows(body, names, width) if body else [Block("", place, role="entry")]:
+        blocks += (replace(block, text=before + block.text, starts_passage=True), END_OF_ENTRY)
+        before = ""
+    return [*blocks, Block("\n", max(b.last for b in blocks) or place), END_OF_ENTRY]
 
 
 def _expanded(rows: Sequence[Sequence[Cell]]) -> Iterator[_Row]:

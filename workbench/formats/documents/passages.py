@@ -1,10 +1,10 @@
 """How a document's blocks become passages: its structure decides the cuts and the titles."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from workbench.formats.chunking import Chunker, Section
 from workbench.formats.documents.blocks import Block
@@ -15,7 +15,7 @@ from workbench.text.names import TITLE_SEPARATOR
 
 # Anything but a rule, a fence or the end of a comment that a cut left on its own.
 _CONTENT = re.compile(r"[^-=*_`~<>!\s]")
-_DEEPEST_ENTRY = 4
+_DEEPEST_ENTRY = _MOST_ANCHORS = 4
 
 
 def passages(file: File, blocks: list[Block], title: str | None, unit: str = "") -> list[Node]:
@@ -79,28 +79,35 @@ def _without_repeated_headings(blocks: list[Block], own: Block | None) -> list[B
 def _sections(
     blocks: list[Block], starts: list[int], text: str, title: str, chunker: Chunker
 ) -> Iterator[Section]:
-    """An entry is a section of its own. One that fits in a passage keeps those within it."""
+    """An entry is a section of its own. One that fits in a passage keeps those within it.
+
+    If it also has no heading, as a small table has none, it is one block of the text around it.
+    """
     ends = _ends_of_entries(blocks)
     trail: list[Block] = []
     entries: list[Block] = []
-    path, first, whole_until, was_aside = title, 0, 0, False
+    path, edges, whole_until, was_aside = title, [0], 0, False
     for i, block in enumerate(blocks):
-        is_aside = block.role == "aside" if block.text else was_aside
-        is_edge = block.role == "entry" or (block.role == "end" and entries)
-        is_apart = block.level or block.starts_passage or is_edge or is_aside != was_aside
-        if i < whole_until or not is_apart:
+        if i < whole_until:
             continue
-        yield Section(path, starts[first], starts[i], starts[first:i])
-        first, was_aside = i, is_aside
-        if block.level:
-            trail, entries = [above for above in trail if above.level < block.level] + [block], []
-        elif is_edge:
-            entries = [*entries, block] if block.role == "entry" else entries[:-1]
-        headings = (above.heading for above in (*trail, *entries[:_DEEPEST_ENTRY]))
-        path = TITLE_SEPARATOR.join([title, *filter(None, headings)])
-        if i in ends and chunker.fits(path, text, starts[i], starts[ends[i]]):
-            whole_until = ends[i]
-    yield Section(path, starts[first], starts[-1], starts[first:-1])
+        is_aside = block.role == "aside" if block.text else was_aside
+        is_apart = block.level or block.starts_passage or is_aside != was_aside
+        is_inline = block.role == "entry" and not (is_apart or block.heading)
+        if is_inline and chunker.fits(path, text, starts[i], starts[ends[i]]):
+            whole_until = ends[i] + (ends[i] < len(blocks) and blocks[ends[i]].role == "end")
+        elif is_apart or block.role == "entry" or (block.role == "end" and entries):
+            yield Section(path, edges[0], starts[i], edges)
+            edges, was_aside = [], is_aside
+            if block.level:
+                trail, entries = [b for b in trail if b.level < block.level] + [block], []
+            elif block.role in ("entry", "end"):
+                entries = [*entries, block] if block.role == "entry" else entries[:-1]
+            headings = (above.heading for above in (*trail, *entries[:_DEEPEST_ENTRY]))
+            path = TITLE_SEPARATOR.join([title, *filter(None, headings)])
+            if i in ends and chunker.fits(path, text, starts[i], starts[ends[i]]):
+                whole_until = ends[i]
+        edges.append(starts[i])
+    yield Section(path, edges[0], starts[-1], edges)
 
 
 def _ends_of_entries(blocks: list[Block]) -> dict[int, int]:
@@ -140,11 +147,21 @@ def _places(
 def _references(
     blocks: list[Block], starts: list[int], spans: list[tuple[int, int]]
 ) -> list[dict[str | Name, None]]:
-    """Those of each span. One that lies between spans, as in a heading, goes to the next."""
+    """Those of each span. One that lies between spans, as in a heading, goes to the next.
+
+    The anchor of a heading or an entry is in each of its passages.
+    """
     ends = [end for _, end in spans[:-1]]
     found: list[dict[str | Name, None]] = [{} for _ in range(len(ends) + 1)]
-    for block, start in zip(blocks, starts, strict=False):
+    headings = [*(i for i, block in enumerate(blocks) if block.level), len(blocks)]
+    scopes = dict(pairwise(headings)) | _ends_of_entries(blocks)
+    for i, block in enumerate(blocks):
         last = max(len(block.text.rstrip()) - 1, 0) if block.references else 0
         for offset, reference in block.references:
-            found[bisect_right(ends, start + min(offset, last))][reference] = None
+            found[bisect_right(ends, starts[i] + min(offset, last))][reference] = None
+        if i in scopes and block.references:
+            anchors = [to for _, to in block.references if getattr(to, "role", "") == "anchor"]
+            first, after = bisect_right(ends, starts[i]), bisect_left(spans, (starts[scopes[i]],))
+            for held in found[first:after]:
+                held |= dict.fromkeys(anchors[:_MOST_ANCHORS])
     return found
