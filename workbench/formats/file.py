@@ -144,9 +144,10 @@ def document_of(file: File) -> str:
 
 def check_size(path: Path) -> None:
     if (size := path.stat().st_size) > MAX_FILE_BYTES:
+        advice = "Unpack it" if path.suffix.lower() == ".zip" else "Split it into smaller files"
         raise InvalidInputError(
             f"{path} holds {size // MEGABYTE:,} MB, over the limit of "
-            f"{MAX_FILE_BYTES // MEGABYTE:,} MB. Split it into smaller files."
+            f"{MAX_FILE_BYTES // MEGABYTE:,} MB. {advice}."
         )
 
 

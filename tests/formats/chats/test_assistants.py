@@ -115,6 +115,19 @@ def test_a_long_turn_is_cut_and_keeps_its_order(memory, read, write, chat):
         assert is_one_chain(memory, turns)
 
 
+@pytest.mark.parametrize(
+    ("written", "shown"),
+    [
+        ("## Steps\n1. **Mix** it\n2. Fire", "Steps\n\n1. Mix it\n2. Fire"),
+        ("A <div>, `<b>` or df[['a']]", "A <div>, `<b>` or df[['a']]"),
+        ("```html\n<p>[[a]]</p>\n```", "```\n<p>[[a]]</p>\n```"),
+        (r"So \( a_1 * b_1 < c \), for $5", r"So $a_1 * b_1 < c$, for $5"),
+    ],
+)
+def test_only_the_assistants_markdown_is_rendered(read, write, written, shown):
+    assert texts(read(write([chatgpt(written, written)]))[0]) == [written, shown]
+
+
 @both
 def test_one_conversation_or_one_to_a_line_is_read_too(read, write, chat):
     assert texts(read(write(chat("a", "b"), "one.json"))[0]) == ["a", "b"]

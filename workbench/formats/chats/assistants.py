@@ -7,6 +7,7 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from workbench.errors import InvalidInputError
 from workbench.formats.batch import Tally
 from workbench.formats.chats.turns import (
     MEDIA,
@@ -18,7 +19,6 @@ from workbench.formats.chats.turns import (
     unless_damaged,
 )
 from workbench.formats.documents.blocks import fenced
-from workbench.formats.documents.links import Links
 from workbench.formats.documents.markdown import markdown_blocks
 from workbench.formats.file import File
 from workbench.formats.graphs.attributes import text_of
@@ -26,6 +26,14 @@ from workbench.graph import ids
 
 _UNSHOWN = "Reasoning, tool calls and hidden messages left out"
 _UNTITLED = ("New chat", "New conversation", "Untitled")
+# Outside code, a chat shows tags and [[ as they are, and has formulas in \( \) and \[ \].
+_CHAT_ONLY = re.compile(
+    r"(?P<fence>`{3,}+|~{3,}+).*?(?:(?P=fence)|\Z)|`[^`\n]++`|^(?: {4}|\t)[ \t]*+(?![-*\d])[^\n`]*"
+    r"|(?P<formula>\\\((?:[^\\\n]|\\[^()])++\\\)|\\\[\s(?:[^\\]|\\[^\[\]])++\\\])"
+    r"|\\.|\$\$[^$]++\$\$|\$[^$\s][^$\n]*+(?<! )\$"
+    r"|(?P<sign><(?=[/!a-zA-Z])(?!br ?/?>|https?:)|\[(?=\[))",
+    re.DOTALL | re.MULTILINE,
+)
 
 
 class _Message(NamedTuple):
@@ -80,7 +88,7 @@ def _conversation(file: File, chat: Json, service: _Service, tally: Tally) -> It
         # The user's clock and the service's differ, and a reply must not precede its question.
         at = max(at, written) if at and written else at
         # Only the assistant's Markdown is rendered on the page.
-        shown = _rendered(file, text) if speaker == "assistant" else []
+        shown = _rendered(file, text, tally) if speaker == "assistant" else []
         yield Turn(
             key=(thread, number, speaker, text),
             blocks=shown or [text.strip()],
@@ -92,8 +100,21 @@ def _conversation(file: File, chat: Json, service: _Service, tally: Tally) -> It
         )
 
 
-def _rendered(file: File, markdown: str) -> list[str]:
-    return [block.text for block in markdown_blocks(file, markdown, Links(file)) if block.text]
+def _rendered(file: File, markdown: str, tally: Tally) -> list[str]:
+    """Nothing, if it is nested too deeply to be read."""
+    with suppress(InvalidInputError):
+        blocks = markdown_blocks(
+            file, _CHAT_ONLY.sub(_as_in_a_file, markdown), tally, has_comments=False
+        )
+        return [block.text for block in blocks if block.text]
+    return []
+
+
+def _as_in_a_file(found: re.Match[str]) -> str:
+    if found["formula"]:
+        dollars = "$" if found[0][1] == "(" else "$$"
+        return dollars + found[0][2:-2].strip() + dollars
+    return f"&#{ord(found[0])};" if found["sign"] else found[0]
 
 
 def _kept(parents: Mapping[Any, Any], last: object, tally: Tally) -> list[Any]:
@@ -156,8 +177,8 @@ def _chatgpt(message: Json, tally: Tally) -> _Message | None:
             )
     is_said = speaker in ("user", "assistant") and recipient == "all"
     is_hidden = about.get("is_visually_hidden_from_conversation")
-    if not is_said or is_hidden or kind not in ("text", "multimodal_text", "code"):
-        # Each conversation opens with an empty message of the system's.
+    if not is_said or is_hidden or parts == [None]:
+        # Reasoning has neither parts nor text. An empty system message opens each conversation.
         tally.add(_UNSHOWN, count=int(parts != [""]))
         return None
     # A spoken turn has its transcript among its parts.
@@ -225,7 +246,7 @@ def _claude(message: Json, tally: Tally) -> _Message:
     texts = []
     for part in message.get("content") or [{"type": "text", "text": message.get("text")}]:
         given = part.get("input") if isinstance(part.get("input"), dict) else {}
-        if part.get("type") in ("text", "voice_note"):
+        if "text" in part:
             text = _THINKING.sub("", part.get("text") or "").replace(_UNSUPPORTED, "")
             texts.append(_ARTIFACT.sub(_old_artifact, text))
         elif part.get("name") == "artifacts" and given.get("content"):
@@ -236,12 +257,13 @@ def _claude(message: Json, tally: Tally) -> _Message:
             texts.append(_document(name, given["file_text"], is_prose=name.endswith(".md")))
         else:
             tally.add(MEDIA if part.get("type") == "image" else _UNSHOWN)
-    read = [each for each in message.get("attachments") or () if each.get("extracted_content")]
+    attached = message.get("attachments") or ()
+    read = [each for each in attached if each.get("extracted_content")]
     for attachment in read:
         name = name_of(attachment.get("file_name"), "text")
         texts.append(f"Attached {name}:\n{attachment['extracted_content']}")
-    listed = max(len(message.get(key) or ()) for key in ("files", "attachments"))
-    tally.add(MEDIA, count=listed - len(read))
+    listed = {each.get("file_name") for each in (*attached, *(message.get("files") or ()))}
+    tally.add(MEDIA, count=len(listed - {each.get("file_name") for each in read}))
     speaker, at = name_of(message["sender"], "unknown"), moment_of(message.get("created_at"))
     return _Message(speaker, "".join(paragraphs(*texts)), at)
 

@@ -2,6 +2,7 @@
 
 import re
 import zipfile
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -28,6 +29,7 @@ from workbench.formats.file import (
 _CONVERSATIONS = "conversations*.json"
 _DAYS = "*/????-??-??.json"
 _SNIFFED_BYTES = 100_000
+_DAMAGE = (InvalidInputError, zipfile.BadZipFile, zlib.error)
 
 # For each service: which of its files hold chats, how those open, and what stands beside them.
 _LAYOUTS = {
@@ -138,7 +140,7 @@ class _Archive:
         for path in sorted(self._entries):
             try:
                 turns = self._turns_in(path)
-            except (InvalidInputError, zipfile.BadZipFile):
+            except _DAMAGE:
                 self._tally.add("Damaged files left out", str(path))
                 continue
             if turns is None:
@@ -161,7 +163,7 @@ class _Archive:
         return None
 
     def _listing(self, top: PurePath, name: str) -> Any:
-        with suppress(KeyError, InvalidInputError, zipfile.BadZipFile):
+        with suppress(KeyError, *_DAMAGE):
             return self._json(PurePosixPath(top, name))
         return None
 

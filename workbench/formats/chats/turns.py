@@ -85,7 +85,7 @@ def unless_damaged(tally: Tally, what: str, place: str) -> Iterator[None]:
     """Any value in an export may be missing or of another type, which must cost only its part."""
     try:
         yield
-    except (AttributeError, LookupError, TypeError, ValueError, InvalidInputError):
+    except (AttributeError, LookupError, OverflowError, TypeError, ValueError):
         tally.add(f"Damaged {what} left out", place)
 
 

@@ -98,7 +98,7 @@ def whatsapp_turns(
         return None
     lines = text.split("\n")
     messages = _messages(lines)
-    is_signed = is_signed or any(message.is_attachment for message in messages)
+    is_signed = is_signed or any(m.lines[0].startswith(_OWN_PHRASE) for m in messages)
     if not _is_chat(messages, is_signed=is_signed):
         return None
     above = sum(bool(line.strip()) for line in lines[: messages[0].line - 1])
@@ -159,12 +159,11 @@ def _is_chat(messages: list[_Message], *, is_signed: bool) -> bool:
     spelled, is_ios = messages[0].spelled, messages[0].form[0] == "ios"
     if is_signed:
         return bool(speakers) or not spelled["second"]
-    has_form = is_ios == bool(spelled["second"]) or bool(messages[0].form[1])
-    is_as_in_logs = is_ios and spelled["before"] in (" ", "T") and len(spelled["a"]) == 4
+    is_iso = len(spelled["a"]) == 4 and spelled["before"] in (" ", "T")
+    is_as_in_logs = spelled["second"] and (is_iso or not is_ios)
     people = set(speakers)
     return (
-        has_form
-        and not is_as_in_logs
+        not is_as_in_logs
         and len(speakers) * 3 >= len(messages) * 2
         and 2 <= len(people) <= max(3, len(speakers) * 2 / 3)
         and sum(name[0].islower() for name in people) * 2 <= len(people)
@@ -229,7 +228,7 @@ def _said(message: _Message, tally: Tally) -> str:
         text = attachment.string[attachment.end() :]
     # A place and a poll open as a notice does.
     is_own = is_ios and text.startswith(_OWN_PHRASE) and "\n" not in text and "://" not in text
-    if not message.speaker or is_own or _NOTICE.fullmatch(text):
+    if not message.speaker or is_own or _NOTICE.fullmatch(" ".join(text.split())):
         tally.add(NOTICES)
         return ""
     return unstyled(_INVISIBLE.sub("", text)).strip()
