@@ -174,7 +174,7 @@ class _Page(Writer):
             self.tally.add("Raw parts for other formats than HTML that were left out")
         elif content := trimmed(directive.content):
             tree = Tree(self._file, as_written(content), self.tally, content[0].number)
-            for block in html_blocks(tree, self._links):
+            for block in html_blocks(tree, self._links.to_address):
                 self._add(replace(block, level=0))
 
     def _described(self, directive: Directive, following: Iterator[Element]) -> int:
