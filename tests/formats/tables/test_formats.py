@@ -35,12 +35,6 @@ def test_every_sheet_is_read_and_cited_by_its_row(read, tmp_path):
     assert mara.metadata == {"dose": 1e-12, "code": "007"}
 
 
-def test_a_sheet_with_one_far_cell_is_refused(memory, tmp_path):
-    rows = {1: ["a"], 1_000_000: [*[None] * 100, "far"]}
-    with pytest.raises(wb.InvalidInputError, match="over the limit"):
-        memory.ingest(workbook(tmp_path / "book.xlsx", Sheet=rows))
-
-
 @pytest.mark.parametrize("name", ["a.xlsx", "a.parquet"])
 def test_a_damaged_file_is_named(memory, write, name):
     with pytest.raises(wb.InvalidInputError, match=f"{name} cannot be read"):

@@ -9,7 +9,7 @@ from typing import Any
 from workbench.formats.tables.numbers import number_in
 
 _LONGEST = 64
-_EXCEL_DAY_ZERO = datetime(1899, 12, 30, tzinfo=UTC)
+EXCEL_DAY_ZERO = datetime(1899, 12, 30, tzinfo=UTC)
 _UNIX_DAY_ZERO = datetime(1970, 1, 1, tzinfo=UTC)
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?:,?[ T]+(\d\d?:.*))?")
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.年](\d\d?)(?:[-/.月](\d\d?)日?(?:,?[ T]+(\d\d?:.*))?)?")
@@ -107,7 +107,7 @@ def counted(number: float, unit: str | float) -> date | None:
         if not isinstance(unit, str):
             return _UNIX_DAY_ZERO + timedelta(seconds=number / unit)
         if unit == "Excel days":
-            return _EXCEL_DAY_ZERO + timedelta(seconds=round(number * 86_400))
+            return EXCEL_DAY_ZERO + timedelta(seconds=round(number * 86_400))
         return date(int(number), 1, 1) if unit == "years" else date.fromisoformat(str(int(number)))
     return None
 

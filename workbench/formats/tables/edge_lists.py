@@ -157,7 +157,10 @@ def _passages(casting: Casting, edges: list[_Edge]) -> Iterator[Entry]:
     for edge in edges:
         row = rows[edge.row]
         text = "\n\n".join(written(row.pop(column)) for column in texts if column in row)
-        cells = {c: as_typed(table.columns[c][edge.row], value) for c, value in row.items()}
+        cells = {
+            c: table.as_shown(c, edge.row) or as_typed(table.columns[c][edge.row], value)
+            for c, value in row.items()
+        }
         if not text and is_triple:
             verb = " ".join(words_of(written(cells.get(relation, ""))))
             text = " ".join(filter(None, (edge.source, verb, edge.target))).rstrip(".") + "."

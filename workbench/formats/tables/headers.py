@@ -27,7 +27,7 @@ _LEAST_SHARED = 0.1
 Line = tuple[int, list[str]]
 """A row's number as the user sees it, and its cells."""
 
-_LINES_SEARCHED = 30
+LINES_SEARCHED = 30
 _FENCE = re.compile(r"```\w*")
 _NUMBER_OR_DATE = re.compile(r"-?\d[-\d.,/: ]*")
 _YEAR = re.compile(r"(19|20)\d\d")
@@ -76,7 +76,10 @@ def _is_an_id(cell: str) -> bool:
     return cell.isdigit() if number_in(cell) is not None else is_name(cell)
 
 
-def table_in(lines: Iterable[Line], cite: Callable[[int], str], **settings: Any) -> Table:
+def table_in(
+    lines: Iterable[Line], cite: Callable[[int], str], header_row: int = 0, **settings: Any
+) -> Table:
+    """`header_row` is the header's number, if the caller has found it."""
     filled = [
         (number, [cell if cell.isascii() else _tidy(cell) for cell in cells])
         for number, cells in lines
@@ -85,7 +88,9 @@ def table_in(lines: Iterable[Line], cite: Callable[[int], str], **settings: Any)
     table = Table({}, [], is_text=True, **settings)
     if not filled:
         return table
-    start = _header_position(filled[:_LINES_SEARCHED])
+    searched = filled[:LINES_SEARCHED]
+    known = [position for position, (number, _) in enumerate(searched) if number == header_row]
+    start = known[0] if known else header_position(searched)
     if start:
         above = " ".join(cell for _, cells in filled[:start] for cell in cells if cell)
         table.notes.append(f"Left out what is above the header: {above[:200]!r}.")
@@ -160,7 +165,7 @@ def _is_saved_index(name: str, cells: Cells) -> bool:
     return name in ("", "Unnamed: 0") and list(cells.values()) in counts
 
 
-def _header_position(lines: list[Line]) -> int:
+def header_position(lines: list[Line]) -> int:
     """A title or a remark is narrower than the header, and a header holds mostly names."""
     for position, (number, cells) in enumerate(lines[:-1]):
         filled = list(filter(None, cells))

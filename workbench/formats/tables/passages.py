@@ -289,7 +289,11 @@ class _Passages:
         for row, cells in enumerate(self.table.rows({c: self._cells(c) for c in used})):
             if not cells or (not self.table.has_fields and all(map(is_blank, cells.values()))):
                 continue
-            texts = [written(v) for column, v in cells.items() if self.roles[column] == "text"]
+            texts = [
+                self.table.as_shown(column, row) or written(value)
+                for column, value in cells.items()
+                if self.roles[column] == "text"
+            ]
             if self.threads[row] and not self.table.has_fields and self._is_silent(cells, texts):
                 silent.append(row)
             else:
@@ -382,7 +386,10 @@ class _Passages:
 
     def _labelled(self, row: int, cells: dict[str, Any]) -> list[str]:
         read = cells if len(self.casting.having("at")) > 1 else self._with_moment(row, cells)
-        typed = {c: as_typed(self.table.columns[c][row], v) for c, v in read.items()}
+        typed = {
+            c: self.table.as_shown(c, row) or as_typed(self.table.columns[c][row], v)
+            for c, v in read.items()
+        }
         try:
             return [checks.text("text", sentence) for sentence in labelled(typed)]
         except InvalidInputError as error:

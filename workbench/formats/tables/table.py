@@ -26,7 +26,8 @@ class Table:
     keep their documented meaning. `conversations` names each row's, if they came in separate lists.
     One that `keeps_text` is of a program's own records, to which no cells are added. One that
     `is_one_of_several` in its file names its part in each row. One that `is_grid` came as rows and
-    columns, as people keep them, and not as a program's objects.
+    columns, as people keep them, and not as a program's objects. `shown` holds the cells that a
+    sheet shows otherwise than their value is written, such as 4.25%.
     """
 
     columns: dict[str, Cells]
@@ -43,6 +44,7 @@ class Table:
     is_one_of_several: bool = False
     conversations: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    shown: dict[str, Cells] = field(default_factory=dict)
 
     @classmethod
     def of_rows(cls, rows: Iterable[tuple[str, Mapping[Any, Any]]], **settings: Any) -> "Table":
@@ -68,6 +70,9 @@ class Table:
     def key(self, column: str) -> str:
         """The column's name in metadata. A typed header gives one key however it is spelled."""
         return "_".join(column.lower().split()) if self.is_text else column
+
+    def as_shown(self, column: str, row: int) -> str | None:
+        return self.shown[column].get(row) if column in self.shown else None
 
     def sample(self, column: str) -> list[Any]:
         """Filled cells from all along the column."""
