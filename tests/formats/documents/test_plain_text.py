@@ -75,12 +75,12 @@ def test_lists_verse_logs_and_prose_are_left_alone(titled, text):
     ("first", "second", "terms"),
     [
         ("grog\n    Fired clay.\n\n    It opens a body.", "slip\n    Wet clay.", ("grog", "slip")),
-        ("-a, --all\n      show all", "--size=N  how large,\n     in cm", ("--all", "--size")),
+        ("-a, --all  \n      show all", "--size=N  how large,\n     in cm", ("--all", "--size")),
     ],
 )
 @pytest.mark.parametrize("gap", ["\n", "\n\n"])
 def test_hanging_definitions_are_entries(titled, first, second, terms, gap):
-    assert titled(f"Before.\n\n{first}\n\n{second}\n\nAfter.".replace("l\n\n--", f"l{gap}--")) == [
+    assert titled(f"Before.\n\n{first}\n\n{second}\n\nAfter.".replace("\n\n--", f"{gap}--")) == [
         ("a", "Before."),
         (f"a > {terms[0]}", first),
         (f"a > {terms[1]}", second),

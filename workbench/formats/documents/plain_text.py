@@ -38,7 +38,9 @@ _LONGEST_TITLE, _MOST_WORDS = 80, 12
 _DEEPEST_TERM = 16
 
 _FLAG = r"--?[^\W_][^\s,]*+"
-_OPTION = re.compile(rf"^[ \t]*+{_FLAG}(?:,? [^\s,]++){{0,5}}?(?: {{2,}}+\S|\t|\n)", re.MULTILINE)
+_OPTION = re.compile(
+    rf"^[ \t]*+{_FLAG}(?:,? [^\s,]++){{0,5}}?(?: *+\n| {{2,}}+\S|\t)", re.MULTILINE
+)
 _TERM = re.compile(r"[^\W\d][\w.()/-]*+(?: [\w()/-]++){0,3}(?<!\.):?")
 _TABLE_RULE = re.compile(r"[|+:]?(?: *+:?[-=]++:? *+[|+]?)++")
 
