@@ -90,6 +90,14 @@ def test_a_paper_has_its_title_and_headings_from_the_page(read):
     assert nodes[1].text == "We fired forty tiles."
 
 
+@pytest.mark.parametrize(
+    ("declared", "title"),
+    [("Conference template", "Tenmoku: Iron Glazes at Low Heat"), ("Iron glazes", "Iron glazes")],
+)
+def test_a_title_left_over_from_a_template_is_passed_over(read, declared, title):
+    assert read(draw(paper(), title=declared))[0].title == title
+
+
 def test_the_page_fills_in_what_the_outline_leaves_out(read):
     def outline(canvas):
         canvas.bookmarkPage("results")
@@ -291,3 +299,16 @@ def test_the_numbers_beside_a_manuscript_are_left_out(text):
     page = wrapped(f"{PROSE}.", 50)
     numbers = [(50, line[1], str(n), 6, "Helvetica") for n, line in enumerate(page, 11)]
     assert text(draw(page + numbers)) == f"{PROSE}."
+
+
+def test_a_row_at_the_edge_of_a_page_is_no_running_footer(text):
+    def page(first):
+        rows = [("Year", "Kiln", "Loads"), *((f"{first + n}", "North", "12") for n in range(30))]
+        return [
+            line
+            for at, row in enumerate(rows)
+            for column, cell in enumerate(row)
+            for line in lines(cell, y=60 + 23 * at, x=72 + 100 * column)
+        ]
+
+    assert text(draw(page(1900), page(1930), page(1960))).count("Kiln: North. Loads: 12.") == 90

@@ -36,7 +36,7 @@ def mark_lists(parts: list[Part]) -> None:
 def mark_listing_sections(parts: list[Part]) -> None:
     """Under "Contents" or "Index", what looks like a heading is one of the lines."""
     for start in [at for at, p in enumerate(parts) if p.level and _LISTING.fullmatch(key(p.text))]:
-        for at in range(start + 1, len(parts)):
+        for at in range(start + 1, len(parts)) if parts[start].level else ():
             part = parts[at]
             ends = [bool(_PAGE_REFERENCE.search(line.text)) for line in part.lines]
             is_listed = (

@@ -60,8 +60,8 @@ class Drawings:
                 continue
             if not raw.FPDFPageObj_GetBounds(drawn, *edges):
                 continue
-            own = tuple(edge.value for edge in edges)
-            x0, y0, x1, y1 = box = outer.on_rect(*own) if outer else own
+            x0, y0, x1, y1 = (edge.value for edge in edges)
+            x0, y0, x1, y1 = box = outer.on_rect(x0, y0, x1, y1) if outer else (x0, y0, x1, y1)
             if min(x1 - x0, y1 - y0) <= _THICKEST_RULE:
                 self._lines.append(box)
             elif kind == raw.FPDF_PAGEOBJ_IMAGE:

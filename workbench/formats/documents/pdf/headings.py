@@ -61,6 +61,12 @@ def find_headings(
     opening = list(takewhile(lambda part: part.page == parts[0].page, parts[:80]))
     title = _title(opening, parts, found, body)
     front = _front_matter(opening, parts, title, found) if title else []
+    rest = _rest_of_title(title, front)
+    if title and rest:
+        title.text = " ".join(part.text for part in (title, *rest))
+        parts = [part for part in parts if part not in rest]
+    if declared and title and _is_left_over(declared, opening):
+        declared = None
     found -= {*front, title}
     for part in front if any(_ABSTRACT.match(part.text) for part in parts[:80]) else ():
         if part.kind == "table":
@@ -68,7 +74,7 @@ def find_headings(
             columns = zip_longest(*([cell.text for cell in row] for row in part.rows))
             part.kind, part.text = "text", "\n".join(filter(None, chain(*columns)))
     _set_levels([p for p in parts if (p in found or p.level) and p.lines and p is not title])
-    name = declared or (title and _one_line(title.text).rstrip("*∗†‡ "))
+    name = declared or (_one_line(title.text).rstrip("*∗†‡ ") if title else None)
     if title and name and key(title.text) == key(name):
         parts.remove(title)
     elif title:
@@ -215,6 +221,8 @@ def _title(opening: list[Part], parts: list[Part], found: set[Part], body: Style
         if is_short and read < 800 and (is_large or part in found or part.level):
             shown.append(part)
         read += 0 if part.kind == "margin" else len(part.text)
+    # A number such as "IMECE2023-14" may be set larger still.
+    shown = [part for part in shown if not re.fullmatch(r"\S*\d{3}\S*", part.text)]
     title = max(shown, key=lambda part: _look(part)[0], default=None)
     if not title or _USUAL.fullmatch(key(title.text)) or _FIRST_SECTION.match(title.text):
         return None
@@ -229,6 +237,27 @@ def _title(opening: list[Part], parts: list[Part], found: set[Part], body: Style
         if all(NUMBERING.match(p.text) or _USUAL.fullmatch(key(p.text)) for p in alike)
         else None
     )
+
+
+def _is_left_over(declared: str, opening: list[Part]) -> bool:
+    """A template's title often stays in the properties of a paper that is written in it."""
+    shown = set(re.findall(r"\w{4,}", " ".join(part.text for part in opening).lower()))
+    named = re.findall(r"\w{4,}", declared.lower())
+    is_paper = any(_ABSTRACT.match(p.text) or key(p.text) == "introduction" for p in opening)
+    return is_paper and 2 * sum(word in shown for word in named) <= len(named) > 0
+
+
+def _rest_of_title(title: Part | None, front: list[Part]) -> list[Part]:
+    """Its further lines, where they are set wide apart, and a subtitle after a colon."""
+    rest: list[Part] = []
+    for above, part in pairwise(front[front.index(title) :] if title in front else ()):
+        if not title or part.kind != "text" or len(title.text + part.text) > LONGEST_HEADING / 2:
+            break
+        is_near = 0 < part.lines[0].base - above.lines[-1].base < 2.3 * above.lines[-1].size
+        if not is_near or rest[1:] or not (_look(part) == _look(title) or above.text.endswith(":")):
+            break
+        rest.append(part)
+    return rest
 
 
 def _front_matter(

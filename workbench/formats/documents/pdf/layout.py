@@ -244,6 +244,8 @@ def _in_columns(band: list[Line], x: float) -> tuple[int, int]:
     for start, end in stretches:
         if 2 * (end - start) >= len(band) and _is_stored_apart(*_sides(band[start:end], x)):
             return start, end
+    if _are_unrelated(*_sides(band, x)):
+        return 0, len(band)
     flowing = [
         (start, end)
         for start, end in pairwise([0, *gaps, len(band)])
@@ -274,6 +276,24 @@ def _is_stored_apart(left: list[Line], right: list[Line]) -> bool:
     if bases >= others or bases <= others:
         return min(widths) > 12 and all(max(len(p.words) for p in s) > 3 for s in (left, right))
     return min(widths) > 8 or min(len(bases), len(others)) > 2
+
+
+def _are_unrelated(left: list[Line], right: list[Line]) -> bool:
+    """Whether two wide stacks of lines go their own ways, as the cells of rows do not."""
+    sides = lines_of(left), lines_of(right)
+    if min(map(len, sides)) < 8:
+        return False
+    widths = [max(p.right - p.left for p in side) for side in (left, right)]
+    if min(widths) < max(14 * left[0].size, 0.7 * max(widths)):
+        return False
+    # Where a side starts afresh after a gap, a table's other side does too.
+    starts = [
+        {round(b.base) for a, b in pairwise(side) if b.base - a.base > 1.5 * b.size}
+        for side in sides
+    ]
+    if min(map(len, starts)) > 1:
+        return len(starts[0] & starts[1]) < min(map(len, starts)) / 2
+    return min(map(len, sides)) > _LONG_LIST and (_flows(left) or _flows(right))
 
 
 def _flows(side: list[Line]) -> bool:

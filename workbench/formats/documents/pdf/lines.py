@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from workbench.formats.documents.blocks import subscript, superscript
 from workbench.formats.documents.grid import Cell
-from workbench.formats.documents.pdf.pages import Word
+from workbench.formats.documents.pdf.pages import Font, Word
 
 # Distances are in ems, the size of the font.
 WIDE_GAP = 0.8
@@ -60,28 +60,31 @@ class Style(NamedTuple):
 class Line:
     """Words on one baseline, from left to right, with those that are raised or lowered from it."""
 
-    __slots__ = ("base", "has_mark", "left", "order", "right", "size", "text", "words")
+    __slots__ = ("_style", "base", "has_mark", "left", "order", "right", "size", "text", "words")
 
     def __init__(self, words: list[Word]) -> None:
         self.words, self.text, self.has_mark = words, "", False
         self.left, self.right = words[0].left, max(word.right for word in words)
         self.order = words[0].order
+        self._style: Style | None = None
         main = max(words, key=lambda word: len(word.text) * word.size**4)
         self.base, self.size = main.base, main.size
 
     def write(self) -> "Line":
-        self.text = written(self.words)
+        self.text = _text_of(self)
         return self
 
     def style(self) -> Style:
         """Code and symbols in a heading are seldom bold, so they have no say."""
-        words = [w for w in self.words if not w.font.is_monospaced and w.text[:2].isalpha()]
-        fonts = Counter[Style]()
-        for w in words or self.words:
-            fonts[Style(w.size, w.font.is_bold, w.font.is_italic, w.font.name)] += len(w.text)
-        style = max(fonts, key=fonts.__getitem__)
-        bold = sum(count for each, count in fonts.items() if each.is_bold)
-        return style._replace(is_bold=bold > 0.8 * fonts.total())
+        if not self._style:
+            words = [w for w in self.words if not w.font.is_monospaced and w.text[:2].isalpha()]
+            counts: dict[tuple[float, Font], int] = defaultdict(int)
+            for word in words or self.words:
+                counts[word.size, word.font] += len(word.text)
+            size, font = max(counts, key=counts.__getitem__)
+            bold = sum(count for (_, each), count in counts.items() if each.is_bold)
+            self._style = Style(size, bold > 0.8 * sum(counts.values()), font.is_italic, font.name)
+        return self._style
 
     def code_share(self) -> float:
         code = sum(len(word.text) for word in self.words if word.font.is_monospaced)
@@ -164,6 +167,8 @@ def apart(words: Sequence[Word], gap: float = WIDE_GAP) -> list[list[Word]]:
 
 def shift_of(word: Word, line: Line) -> int:
     """1 for a superscript, -1 for a subscript."""
+    if word.base == line.base:
+        return 0
     rise = (line.base - word.base) / line.size
     if word.size > 0.92 * line.size:
         return int(rise > 0.25 and word.text.lstrip("-−+").isdigit())
@@ -171,10 +176,16 @@ def shift_of(word: Word, line: Line) -> int:
 
 
 def written(words: list[Word]) -> str:
+    return _text_of(Line(words))
+
+
+def _text_of(line: Line) -> str:
+    words = line.words
     if _RIGHT_TO_LEFT.search("".join(word.text for word in words)):
         ordered = sorted(words, key=lambda word: word.order)
         return "".join(" " * word.follows_space + word.text for word in ordered).strip()
-    line, texts, before = Line(words), [], words[0]
+    before = words[0]
+    texts: list[str] = []
     for shift, run in groupby(words, lambda word: shift_of(word, line)):
         parts = []
         for word in run:

@@ -206,9 +206,9 @@ def _apply_rules(page: Page, tally: Tally) -> None:
         for rule in near[:_MOST_MARKS]:
             if rule.at < base - 0.15 * em:
                 under = [w for w in words if rule.start < (w.left + w.right) / 2 < rule.end]
-                beyond = under and abs(under[0].left - rule.start) + abs(under[-1].right - rule.end)
-                if under and beyond < 0.7 * em and not under[0].font.is_in_figure:
-                    struck.update(under)
+                ends = [(under[0].left, rule.start), (under[-1].right, rule.end)] if under else []
+                if under and sum(abs(a - b) for a, b in ends) < 0.7 * em:
+                    struck.update(word for word in under if not word.font.is_in_figure)
             elif rule.end - rule.start < 0.7 * em:
                 for word, following in zip(words, [*words[1:], None], strict=True):
                     if abs(rule.start - word.right) < 0.2 * em:

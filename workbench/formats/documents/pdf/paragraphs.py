@@ -98,7 +98,13 @@ def _kind(line: Line, size: float) -> Kind:
         return "caption"
     if line.words[0].font.is_in_figure:
         return "label"
-    return "code" if line.code_share() > 0.9 and line.size < 1.15 * size else "text"
+    return "code" if _is_code(line) and line.size < 1.15 * size else "text"
+
+
+def _is_code(line: Line) -> bool:
+    """Some listings set their keywords in another font."""
+    is_statement = line.text.endswith((";", "{", "}")) and line.words[-1].font.is_monospaced
+    return line.code_share() > (0.25 if is_statement and len(line.text) < 50 else 0.9)
 
 
 def _is_short(line: Line, following: Line, right: float) -> bool:
@@ -115,7 +121,7 @@ def _continues(part: Part, line: Line, right: float, typography: Typography) -> 
     if part.kind == "label" or line.words[0].font.is_in_figure:
         return part.kind == "label" and line.words[0].font.is_in_figure
     if part.kind == "code":
-        is_code = line.code_share() > 0.9 or (
+        is_code = _is_code(line) or (
             typography.is_next(above, line)
             and line.words[0].font.is_monospaced
             and (line.code_share() > 0.4 or line.text.startswith(("#", "//", "/*", "%")))

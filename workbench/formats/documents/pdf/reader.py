@@ -147,7 +147,8 @@ def _blocks(parts: list[Part]) -> Iterator[Block]:
     items: list[float] = []
     reached = 0
     for part in parts:
-        if part in used:
+        # The dots of a plot are drawn as bullets.
+        if part in used or (part.kind == "text" and not part.text.strip("•●○■ \n")):
             continue
         is_float = part.kind in ("margin", "footnote")
         while entries and not is_float and (part.level or part.indent < entries[-1] + 2):

@@ -51,7 +51,9 @@ class _Finder:
     def __init__(self, lines: list[Line], page: Page) -> None:
         self._lines, self._page = lines, page
         left, right = min(line.left for line in lines), max(line.right for line in lines)
-        self._across = [r for r in page.across if r.end > left and r.start < right]
+        top, bottom = lines[0].base - 3 * lines[0].size, lines[-1].base + 3 * lines[-1].size
+        near = page.across[bisect_left(page.across, (top,)) : bisect_left(page.across, (bottom,))]
+        self._across = [rule for rule in near if rule.end > left and rule.start < right]
         self._heights = [rule.at for rule in self._across]
         self._down = [rule for rule in page.down if left < rule.at < right][: 4 * _MOST_COLUMNS]
         self._cells = [self._split(line) for line in lines]
