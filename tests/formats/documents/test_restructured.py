@@ -103,7 +103,7 @@ def test_a_heading_may_follow_another_or_a_first_blank_line(cited):
         (".. odd:: It is a sentence.\n\n   And *more*.", "It is a sentence.|And more."),
         (".. only:: html\n\n   Seen.\n\n.. index:: unseen", "Seen."),
         (".. figure:: k.png\n   :alt: A kiln\n   :width: 9\n\n   Its door.", "A kiln|Its door."),
-        (".. raw:: html\n\n   <p>10<sup>6</sup></p><script>x</script>", "10⁶"),
+        (".. raw:: html\n\n   <a href='b.html'>10<sup>6</sup></a><script>x</script>", "10⁶"),
         (":orphan:\n:Author: Mara\n\n| Clay\n| Sand", "Author: Mara|Clay\nSand"),
     ],
 )

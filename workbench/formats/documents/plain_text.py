@@ -142,7 +142,8 @@ def _with_numbered_headings(blocks: list[Block]) -> list[Block]:
     if len(chosen := _longest_rising(dict(reversed(titles.items())))) < 2:
         return blocks
     top = max(1, *(block.level for block in blocks))
-    headed, current = {titles[i] for i in chosen}, ()
+    headed = {titles[i] for i in chosen}
+    current: Number = ()
     result: list[Block] = []
     for i, block in enumerate(blocks):
         if i in chosen:
