@@ -34,7 +34,7 @@ from workbench.text.markup import plain
 
 _LONGEST_SCOPE = 100
 _MARKUP = re.compile(
-    r"^\.\. (?:_[\w -]+:$|[\w:-]+::)|[\s(]:[a-z:]+:`\S|[\s(]``[^`\n]+``", re.MULTILINE
+    r"^\.\. (?:_[\w -]+:\s|[\w:-]+::)|[\s(]:[a-z:]+:`\S|[\s(]``[^`\n]+``", re.MULTILINE
 )
 _UNDERLINE = re.compile(r"\S\n(?:={3,}|-{3,})\n")
 _NOT_RUN = "Directives that take their text from other files or from code, and were not run"
