@@ -28,15 +28,16 @@ _ADVICE: dict[int | None, str] = {
 
 # Reading a user's bytes as text.
 
-# Big5 is left out, as chardet takes "20°C" for it. So is Mac Roman, which it sees in Western text.
+# Each rarer one that chardet may choose from costs some short Western texts.
 _ENCODINGS = """
     ascii utf-8 utf-8-sig utf-16 utf-16-be utf-16-le utf-32 utf-32-be utf-32-le
     cp874 cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257 cp1258
-    cp850 cp852 cp857 iso8859-2 iso8859-13 koi8-r koi8-u cp932 cp949 gb18030
+    cp850 cp852 cp857 mac-roman iso8859-2 iso8859-13 koi8-r koi8-u cp932 cp949 gb18030 big5hkscs
     euc_jis_2004 euc_kr shift_jis_2004 iso2022_jp_2 iso2022_jp_2004 iso2022_jp_ext
 """.split()
 # Where there is little to go by, as in a list of names, the commonest code page wins.
-_HEAD_START = {"cp1252": 0.01}
+# And "20°C" is no Chinese.
+_HEAD_START = {"cp1252": 0.01, "big5hkscs": -0.1}
 # The confidence that chardet gives to a charset that the file declares.
 _SURE = 0.95
 

@@ -3,6 +3,11 @@
 import pytest
 
 import workbench as wb
+from workbench.engine import engine_of, index_of
+from workbench.evaluation.benchmark import Label
+from workbench.graph import ids
+from workbench.graph.records import EntityRule
+from workbench.store.tables import ENTITY_RULES
 
 
 @pytest.fixture
@@ -165,3 +170,33 @@ def test_the_sentence_with_the_letter_is_quoted(memory):
     rest = "and it is open to all staff and students on every day of the week but Sunday. "
     memory.add(" ".join(f"Building {letter} has a hall {rest}" for letter in "ABSTMD"))
     assert "Building D" in memory.ask("What does building D have?").text
+
+
+def test_rules_under_the_ids_of_an_earlier_release_can_be_taken_back(memory):
+    names = "Łódź", "Lodz", "Tromsø", "Søren Ærø", "Soren"
+    memory.ingest({"text": f"We saw {name} then."} for name in names)
+    built_in = memory.entity_rules
+    old = [
+        ("merge", "Łódź", "Lodz", "łodz"),
+        ("merge", "Søren Ærø", "Soren", "søren ærø"),
+        ("ignore", "Tromsø", "", "tromsø"),
+    ]
+    with engine_of(memory).store.write() as writer:
+        for kind, name, value, key in old:
+            rule_id = ids.generated("rule", kind, key)
+            writer.put(ENTITY_RULES, EntityRule(id=rule_id, kind=kind, name=name, value=value))
+    assert memory.entities["passages"].to_list() == [2, 2]
+    memory.ignore_entity("Tromso")
+    assert len(memory.entity_rules) == len(built_in) + 3
+    memory.restore_entity("Tromsø")
+    memory.unmerge("Søren Ærø")
+    memory.unmerge("Łódź")
+    assert memory.entity_rules.equals(built_in)
+
+
+@pytest.mark.parametrize("quote", ["Haftpflicht in Lodz", "covers 10^6"])
+def test_a_quoted_label_may_be_spelt_otherwise(memory, quote):
+    memory.add("The Haft\xadpflicht in Łódź covers 10⁶ euros.", id="ours")
+    memory.add("The other one covers 106 euros.")
+    with index_of(memory) as index:
+        assert Label(quote=quote).passages(index) == {"ours"}

@@ -147,17 +147,17 @@ def pieces_of(text: str) -> list[str]:
 
     Labels are told by their neighbours, so each follows as a piece of its own.
     """
-    typed = as_typed(text)
-    marked = [
-        *map(_LETTER_LABEL.__add__, labels.letters(typed)),
-        *map(_NUMBER_LABEL.__add__, labels.own_numbers(typed)),
-    ]
+    pieces, typed = _cut_at_spaces(text), as_typed(text)
+    pieces += map(_LETTER_LABEL.__add__, labels.letters(typed))
+    pieces += map(_NUMBER_LABEL.__add__, labels.own_numbers(typed))
+    return pieces
+
+
+def _cut_at_spaces(text: str) -> list[str]:
     # With these signs set apart, most pieces are bare words, of which a text has few new ones.
     for sign, apart in _SET_APART:
         text = text.replace(sign, apart)
-    pieces = text.split()
-    pieces += marked
-    return pieces
+    return text.split()
 
 
 def read_piece(piece: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
@@ -170,7 +170,7 @@ def read_piece(piece: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
         return (), _letter_terms(piece[1:])
     words, gaps = split(piece)
     terms, signs = _terms_of(words), "".join(gaps)
-    extras = [_MINOR + sign for sign in _SYMBOL.findall(signs)]
+    extras = list(_SIGN_TERMS[signs])
     if len(words) > 1:
         extras += filter(None, map(_code, words, gaps[1:], words[1:]))
         extras += _JOINED_NUMBERS.findall(as_typed(piece))
@@ -227,7 +227,7 @@ _remembered_piece = lru_cache(maxsize=1 << 18)(read_piece)
 
 def major_terms(text: str) -> list[str]:
     """The terms of a text in their order, less stop words."""
-    read = map(_remembered_piece, pieces_of(text))
+    read = map(_remembered_piece, _cut_at_spaces(text))
     return [term for terms, _ in read for term in terms if term[0] != _MINOR]
 
 
@@ -241,7 +241,8 @@ def count_terms(text: str) -> Counter[str]:
 
 
 def query_terms(query: str) -> list[str]:
-    terms = sorted(count_terms(query))
+    read = map(_remembered_piece, _cut_at_spaces(query))
+    terms = sorted({term for words, extras in read for term in (*words, *extras)})
     minor_words = [term for term in terms if is_minor(term) and term[1:] in STOP_WORDS]
     return [term for term in terms if not is_minor(term)] or minor_words or terms
 
@@ -278,6 +279,7 @@ class WordCache(dict[str, T]):
 
 
 _caches: list[WordCache[Any]] = []
+_SIGN_TERMS = WordCache(lambda gaps: [_MINOR + sign for sign in _SYMBOL.findall(gaps)])
 
 
 def clear_word_caches() -> None:

@@ -72,6 +72,8 @@ NOTES = {
     "Atslēga ir zem paklāja.": ["cp1257"],
     "La clé est à côté de la fenêtre.": ["cp1252"],
     "Nøglen ligger på bordet.": ["cp1252"],
+    "Die Tür öffnet früh.": ["mac-roman"],
+    "我們明天下午在學校開會。": ["big5hkscs"],
     "กุญแจอยู่ใต้พรมหน้าประตู": ["cp874"],
 }
 
@@ -90,11 +92,10 @@ def test_short_notes_are_read_and_the_report_names_the_guess(tmp_path, text, pag
     "data",
     [
         "ad;şehir\nAyşe;İzmir\n".encode("cp1254"),
-        "Die Tür öffnet früh.".encode("mac-roman"),
-        "鑰匙在門口的地毯下面。".encode("big5"),
+        "Klucz leży pod wycieraczką.".encode("mac-latin2"),
         "Zoë runs the café".encode() + b" \xff and the shop.",
     ],
-    ids=["few letters", "mac", "big5", "damaged"],
+    ids=["few letters", "rare", "damaged"],
 )
 def test_what_cannot_be_known_is_never_garbled_silently(ingest, data):
     assert "which is a guess" in ingest("a.txt", data).notes[0]
