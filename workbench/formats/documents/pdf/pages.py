@@ -198,7 +198,8 @@ def _read(
 
 def _apply_rules(page: Page, tally: Tally) -> None:
     """A rule may strike words out. And TeX draws an underscore as one."""
-    heights, struck = [rule.at for rule in page.across], set()
+    heights = [rule.at for rule in page.across]
+    struck: set[Word] = set()
     for base, found in groupby(page.words if heights else (), lambda word: word.base):
         words = list(found)
         em = words[0].size
