@@ -152,12 +152,13 @@ def test_raised_and_struck_text(memory, path):
         sheet.write_rich_string("B2", "10", raised, "6")
         sheet.write_rich_string("C2", struck, "900", "950")
         sheet.write("C3", 7, struck)
+        sheet.write("A3", "Skål", struck)
     report = memory.ingest(path)
     assert [memory.get(i).text for i in report.ids] == [
         "Pot: Jug. Count: 10⁶. Price: 950.",
-        "Pot: Cup. Count: 1. Price: 7 (struck out).",
+        "Pot: Skål (struck out). Count: 1. Price: 7 (struck out).",
     ]
-    assert "struck words within cells: 1" in report.notes[0]
+    assert "struck words within cells" in report.notes[0]
 
 
 def test_errors_and_formulas_without_a_value_are_noted(memory, path):

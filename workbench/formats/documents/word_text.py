@@ -97,7 +97,8 @@ class TextReader:
         """Word cuts runs anywhere, so neighbours of one form and address are written together."""
         last = ""
         for address, group in groupby(pieces, lambda piece: piece.address):
-            linked, parts = list(group), []
+            linked = list(group)
+            parts: list[str] = []
             for form, alike in groupby((p for p in linked if p.text), lambda piece: piece.form):
                 text = "".join(piece.text for piece in alike)
                 if form in _FORMS and (core := text.strip()):

@@ -32,6 +32,7 @@ from workbench.formats.tables.number_formats import BUILT_IN, NumberFormat
 from workbench.formats.tables.table import Table
 
 _BYTES_PER_CELL = 32
+_MOST_KNOWN = 200_000
 _MOST_HEADER_ROWS = 4
 _ESCAPE = re.compile(r"_x(?![dD][89a-fA-F])([0-9a-fA-F]{4})_")
 _RANGE = re.compile(r"([A-Z]{1,3})(\d{1,7}):([A-Z]{1,3})(\d{1,7})")
@@ -94,6 +95,7 @@ class _Book:
     def __init__(self, package: Package, main: Element) -> None:
         self._package, parts = package, package.parts_of(package.main)
         self.parts_read: set[str] = set()
+        self._known: dict[tuple[str, str, str], str] = {}
         self._texts = list(map(_rich_text, package.stream(parts.get("sharedStrings", ""), "si")))
         self._is_stale = attribute(main.find("{*}calcPr"), "fullCalcOnLoad") in ("1", "true")
         is_1904 = attribute(main.find("{*}workbookPr"), "date1904") in ("1", "true")
@@ -134,7 +136,16 @@ class _Book:
         for cell in row:
             address = cell.get("r")
             column = _column_number(address.rstrip("0123456789")[:3]) if address else column + 1
-            if len(cell) and (text := self._cell(cell, address or f"row {number}", sheet)):
+            if not (size := len(cell)):
+                continue
+            # Most cells hold only a value, and most values come again.
+            key = cell.get("t"), cell.get("s"), cell[0].text
+            is_simple = size == 1 and name_of(cell[0]) == "v"
+            if not (is_simple and (text := self._known.get(key, ""))):
+                text = self._cell(cell, address or f"row {number}", sheet)
+                if is_simple and len(self._known) < _MOST_KNOWN:
+                    self._known[key] = text
+            if text:
                 yield column, text
 
     def _cell(self, cell: Element, address: str, sheet: _Sheet) -> str:
@@ -149,7 +160,8 @@ class _Book:
         if kind == "s" or "is" in children:
             rich = _rich_text(children["is"]) if "is" in children else None
             value, has_struck = rich or (self._texts[int(stored)] if stored else ("", False))
-            sheet.tally.add("Left out struck words within cells", address, count=has_struck)
+            if has_struck:
+                sheet.tally.remark("Left out struck words within cells.")
             is_struck, shown = is_struck and not has_struck, value and number_format.of_text(value)
         elif not stored:
             if "f" in children and not (kind == "str" and "v" in children):

@@ -138,7 +138,8 @@ def _tidy(cell: str) -> str:
     if len(cell) > 80:
         return cell
     form: Any = "NFKC" if _WIDE_NUMBER.fullmatch(cell) else "NFC"
-    return unicodedata.normalize(form, cell).replace("\u00a0", " ")
+    tidy = unicodedata.normalize(form, cell).replace("\u00a0", " ")
+    return cell if tidy == cell else tidy  # A workbook's cell also knows how it is shown.
 
 
 def _columns(header: list[str], body: list[Line]) -> dict[str, Cells]:
