@@ -13,8 +13,8 @@ from workbench.agent.tool import MARGIN, Scope, Tool, scope
 from workbench.errors import WorkbenchError
 from workbench.formats.batch import Tally
 from workbench.formats.chunking import Chunker
-from workbench.formats.documents.html import html_blocks
-from workbench.formats.documents.html_tree import Tree
+from workbench.formats.documents.html.reader import html_blocks
+from workbench.formats.documents.html.tree import Tree
 from workbench.formats.file import File, Options
 from workbench.safety.urls import MAX_BYTES, Fetcher, checked_url, host_of
 

@@ -14,6 +14,8 @@ from workbench.text.words import cut, estimate_tokens
 
 # About an eighth of a chunk.
 _SCRAP_CHARACTERS_PER_TOKEN = 0.5
+# Whole blocks up to this share of a chunk, such as a signature, stay with what follows.
+_SCRAP_SHARE = 0.25
 # A longer block is not counted, so that counting a huge one costs nothing.
 _MOST_CHARACTERS_PER_TOKEN = 20
 _LINE_END = re.compile(r"\n+")
@@ -79,7 +81,7 @@ class Chunker:
                 used, last = used + needed, start if needed else last
                 continue
             # A line that leads into a list or a listing says nothing alone, and goes with it.
-            is_scrap = start - first < size * _SCRAP_CHARACTERS_PER_TOKEN
+            is_scrap = used < size * _SCRAP_SHARE
             lead = first if is_scrap else last if text[last:start].rstrip()[-1:] == ":" else start
             is_code = text.startswith("```", start)
             may_cut = is_scrap and not is_code

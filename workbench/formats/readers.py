@@ -13,13 +13,13 @@ from workbench.errors import InvalidInputError, WorkbenchError
 from workbench.files import NOT_UTF8, noting_guesses, read_text
 from workbench.formats.batch import Batch
 from workbench.formats.chats.exports import read_chat_json, read_chat_text, read_side_file, read_zip
-from workbench.formats.documents.html import read_html
-from workbench.formats.documents.markdown import read_markdown
+from workbench.formats.documents.html.reader import read_html
+from workbench.formats.documents.markdown.reader import read_markdown
 from workbench.formats.documents.notebook import read_notebook
 from workbench.formats.documents.pdf.reader import read_pdf
 from workbench.formats.documents.plain_text import read_plain
-from workbench.formats.documents.rst import read_restructured
-from workbench.formats.documents.word import read_docx
+from workbench.formats.documents.rst.reader import read_restructured
+from workbench.formats.documents.word.reader import read_docx
 from workbench.formats.file import (
     File,
     Options,

@@ -19,7 +19,7 @@ from workbench.formats.chats.turns import (
     unless_damaged,
 )
 from workbench.formats.documents.blocks import fenced
-from workbench.formats.documents.markdown import markdown_blocks
+from workbench.formats.documents.markdown.reader import markdown_blocks
 from workbench.formats.file import File
 from workbench.formats.graphs.attributes import text_of
 from workbench.graph import ids

@@ -35,7 +35,7 @@ _LOWERED = dict(zip("0123456789+-−=()", "₀₁₂₃₄₅₆₇₈₉₊₋�
 # These read the same on the line: ordinals, marks, and what is raised already.
 _ON_THE_LINE = re.compile(r"st|nd|rd|th|er|re|ème|TM|\[.*\]|[\W⁰¹²³⁴-⁹]*")
 
-_LONGEST_TERM = 80
+_TERM = re.compile(r"(?=.*[^\W\d]).{1,80}")
 _MOST_TERMS = 8
 _FLAG = re.compile(r"(?<![\w-])--?[^\W_][\w-]*")
 _DECLARED = re.compile(r"([\w.:]+)\(")
@@ -70,8 +70,8 @@ class Block:
     def as_entry(self, *terms: str) -> "Block":
         """The entry is about these terms, and titled by the longest."""
         plain = [" ".join(term.replace("`", "").split()) for term in terms[:_MOST_TERMS]]
-        plain = [term for term in plain if 0 < len(term) <= LONGEST_HEADING]
-        about = [Name(term, role="term") for term in plain if len(term) <= _LONGEST_TERM]
+        plain = [term for term in plain if len(term) <= LONGEST_HEADING and key_of(term)]
+        about = [Name(term, role="term") for term in plain if _TERM.fullmatch(term)]
         titled = plain[0] if plain and not plain[0].startswith("-") else max(["", *plain], key=len)
         return replace(self.declaring(about), role="entry", heading=titled)
 

@@ -49,7 +49,9 @@ def table(rows: Sequence[Sequence[Cell]], caption: str = "") -> list[Block]:
     heading = caption if len(caption) <= _LONGEST_CAPTION else ""
     blocks = [Block("", place, role="entry", heading=heading).declaring(above)]
     # A caption alone would be a passage that matches well and says nothing.
-    before = caption and f"{caption}\n"
+    filled = {at for row in body for at, cell in enumerate(row) if cell.text}
+    unused = [name for at, name in enumerate(names) if name and at not in filled]
+    before = "".join(f"{line}\n" for line in (caption, " | ".join(unused)) if line)
     for block in _rows(body, names, width) if body else [Block("", place, role="entry")]:
         blocks += (replace(block, text=before + block.text, starts_passage=True), END_OF_ENTRY)
         before = ""

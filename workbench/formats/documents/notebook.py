@@ -8,7 +8,7 @@ from typing import Any
 from workbench.errors import InvalidInputError
 from workbench.formats.batch import Batch, Tally
 from workbench.formats.documents.blocks import Block, declared_title
-from workbench.formats.documents.markdown import markdown_blocks
+from workbench.formats.documents.markdown.reader import markdown_blocks
 from workbench.formats.documents.passages import passages
 from workbench.formats.file import File, read_json
 

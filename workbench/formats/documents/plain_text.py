@@ -9,7 +9,7 @@ from workbench.formats.batch import Batch
 from workbench.formats.documents.blocks import END_OF_ENTRY, Block, terms_in
 from workbench.formats.documents.grid import Cell, table
 from workbench.formats.documents.passages import passages
-from workbench.formats.documents.rst import is_restructured, read_restructured
+from workbench.formats.documents.rst.reader import is_restructured, read_restructured
 from workbench.formats.file import File
 
 # A longer text is a log or a dump, and a look at each paragraph would only cost time.

@@ -11,9 +11,9 @@ from workbench.formats.documents.blocks import (
     superscript,
     web_link,
 )
-from workbench.formats.documents.html_tree import BLOCKS, Element, Text
+from workbench.formats.documents.html.mathml import formula
+from workbench.formats.documents.html.tree import BLOCKS, Element, Text
 from workbench.formats.documents.links import Links
-from workbench.formats.documents.mathml import formula
 from workbench.graph.records import Name
 
 # The links and names that an address stands for.

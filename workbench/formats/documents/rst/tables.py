@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from workbench.formats.documents.rst_syntax import (
+from workbench.formats.documents.rst.syntax import (
     SIMPLE_BORDER,
     Directive,
     Line,

@@ -15,7 +15,7 @@ from workbench.files import real_path
 from workbench.formats.batch import Tally
 from workbench.formats.documents.blocks import Reference, code, subscript, superscript, web_link
 from workbench.formats.documents.links import Links
-from workbench.formats.documents.rst_syntax import Element, directive_of, joined
+from workbench.formats.documents.rst.syntax import Element, directive_of, joined
 from workbench.formats.file import File
 from workbench.graph.records import Name
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from workbench.formats.documents.blocks import terms_in
-from workbench.formats.documents.html_tree import Element, Text
+from workbench.formats.documents.html.tree import Element, Text
 from workbench.text.markup import plain
 
 _BOXES = frozenset(

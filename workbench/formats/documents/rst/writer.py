@@ -9,11 +9,11 @@ from itertools import pairwise
 from string import ascii_lowercase
 
 from workbench.formats.batch import Tally
-from workbench.formats.documents import rst_directives as known
 from workbench.formats.documents.blocks import END_OF_ENTRY, Block, code, fenced, terms_in
 from workbench.formats.documents.grid import Cell, table
-from workbench.formats.documents.rst_inline import Inline, Pages, as_name
-from workbench.formats.documents.rst_syntax import (
+from workbench.formats.documents.rst import directives as known
+from workbench.formats.documents.rst.inline import Inline, Pages, as_name
+from workbench.formats.documents.rst.syntax import (
     Element,
     Line,
     as_written,
@@ -23,7 +23,7 @@ from workbench.formats.documents.rst_syntax import (
     lines_of,
     trimmed,
 )
-from workbench.formats.documents.rst_tables import Box, grid_rows, simple_rows
+from workbench.formats.documents.rst.tables import Box, grid_rows, simple_rows
 from workbench.formats.file import File
 from workbench.graph.records import Name
 from workbench.text.markup import plain

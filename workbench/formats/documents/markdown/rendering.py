@@ -9,8 +9,8 @@ from typing import Any
 import regex
 
 from workbench.formats.batch import Tally
-from workbench.formats.documents import markdown_dialects as dialects
-from workbench.formats.documents.markdown_dialects import masked, unmasked
+from workbench.formats.documents.markdown import dialects
+from workbench.formats.documents.markdown.dialects import masked, unmasked
 
 # Addresses of our own, by which a wikilink and a tag pass through HTML.
 NOTE, TAG = "wikilink:", "hashtag:"

@@ -11,13 +11,13 @@ from itertools import islice, takewhile, tee
 
 from workbench.files import read_text
 from workbench.formats.batch import Batch
-from workbench.formats.documents import rst_directives as known
 from workbench.formats.documents.blocks import END_OF_ENTRY, Block, code
-from workbench.formats.documents.html import html_blocks
-from workbench.formats.documents.html_tree import Tree
+from workbench.formats.documents.html.reader import html_blocks
+from workbench.formats.documents.html.tree import Tree
 from workbench.formats.documents.passages import passages
-from workbench.formats.documents.rst_inline import object_label
-from workbench.formats.documents.rst_syntax import (
+from workbench.formats.documents.rst import directives as known
+from workbench.formats.documents.rst.inline import object_label
+from workbench.formats.documents.rst.syntax import (
     Directive,
     Element,
     as_written,
@@ -26,8 +26,8 @@ from workbench.formats.documents.rst_syntax import (
     joined,
     trimmed,
 )
-from workbench.formats.documents.rst_tables import csv_rows, grid_rows, list_rows, simple_rows
-from workbench.formats.documents.rst_writer import Writer
+from workbench.formats.documents.rst.tables import csv_rows, grid_rows, list_rows, simple_rows
+from workbench.formats.documents.rst.writer import Writer
 from workbench.formats.file import File
 from workbench.graph.records import Name
 from workbench.text.markup import plain

@@ -7,11 +7,11 @@ from itertools import groupby, pairwise, takewhile
 from typing import NamedTuple
 
 from workbench.formats.batch import Tally
-from workbench.formats.documents import word_symbols
 from workbench.formats.documents.blocks import Reference, code, subscript, superscript, web_link
 from workbench.formats.documents.links import Links
-from workbench.formats.documents.word_math import Equations
-from workbench.formats.documents.word_styles import Look, Style, Styles
+from workbench.formats.documents.word import symbols
+from workbench.formats.documents.word.equations import Equations
+from workbench.formats.documents.word.styles import Look, Style, Styles
 from workbench.formats.office import Element, Relation, attribute, is_on, name_of, value_of, whole
 from workbench.graph.records import Name
 
@@ -182,11 +182,11 @@ class TextReader:
     def _shown(self, element: Element, look: Look) -> str:
         name = name_of(element)
         if name == "t":
-            return self._known(word_symbols.shown_in(str(look.get("font", "")), element.text or ""))
+            return self._known(symbols.shown_in(str(look.get("font", "")), element.text or ""))
         if name in ("sym", "symEx"):
             digits = re.fullmatch("[0-9A-Fa-f]{1,8}", attribute(element, "char"))
             code = int(digits[0], 16) if digits else 0
-            return self._known(word_symbols.inserted(attribute(element, "font"), code))
+            return self._known(symbols.inserted(attribute(element, "font"), code))
         if name in ("txbxContent", "footnoteReference", "endnoteReference"):
             self._found.attached.append(element)
         elif name == "docPr":
@@ -202,8 +202,8 @@ class TextReader:
         return ""
 
     def _known(self, text: str) -> str:
-        unknown = text.count(word_symbols.UNKNOWN)
-        self._tally.add(f"Wrote {word_symbols.UNKNOWN} for unknown symbols", count=unknown)
+        unknown = text.count(symbols.UNKNOWN)
+        self._tally.add(f"Wrote {symbols.UNKNOWN} for unknown symbols", count=unknown)
         return text
 
     def _field_mark(self, mark: Element) -> Iterator[_Piece]:
@@ -230,7 +230,7 @@ class TextReader:
         elif given.name in ("REF", "PAGEREF", "NOTEREF"):
             given.address = f"#{first}"
         elif given.name == "SYMBOL" and not has_result:
-            yield _Piece(self._known(word_symbols.inserted(switches.get("\\f", ""), whole(first))))
+            yield _Piece(self._known(symbols.inserted(switches.get("\\f", ""), whole(first))))
         elif given.name.startswith(("EQ", "AUTONUM", "LISTNUM")) and not has_result:
             self._tally.add("Left out fields that store no result", given.name)
             yield _Piece(" ")

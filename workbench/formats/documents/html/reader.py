@@ -7,7 +7,6 @@ from itertools import groupby
 
 from workbench.files import read_text
 from workbench.formats.batch import Batch, Tally
-from workbench.formats.documents import html_structure as structure
 from workbench.formats.documents.blocks import (
     END_OF_ENTRY,
     LONGEST_HEADING,
@@ -18,8 +17,9 @@ from workbench.formats.documents.blocks import (
     terms_in,
 )
 from workbench.formats.documents.grid import Cell, table
-from workbench.formats.documents.html_paragraph import Paragraph, Targets, listing_in
-from workbench.formats.documents.html_tree import BLOCKS, HEADINGS, Element, Text, Tree
+from workbench.formats.documents.html import structure
+from workbench.formats.documents.html.paragraph import Paragraph, Targets, listing_in
+from workbench.formats.documents.html.tree import BLOCKS, HEADINGS, Element, Text, Tree
 from workbench.formats.documents.links import Links
 from workbench.formats.documents.passages import passages
 from workbench.formats.file import File

@@ -3,7 +3,7 @@
 import re
 
 from workbench.formats.documents.blocks import terms_in
-from workbench.formats.documents.rst_syntax import Directive, Line, joined
+from workbench.formats.documents.rst.syntax import Directive, Line, joined
 
 # Their text starts right after the name.
 ADMONITIONS = {

@@ -20,8 +20,8 @@ from workbench.formats.documents.blocks import (
 from workbench.formats.documents.grid import Cell, table
 from workbench.formats.documents.links import Links
 from workbench.formats.documents.passages import passages
-from workbench.formats.documents.word_styles import TITLE, Numbering, Style, Styles
-from workbench.formats.documents.word_text import DELETED, UNREAD, Text, TextReader
+from workbench.formats.documents.word.styles import TITLE, Numbering, Style, Styles
+from workbench.formats.documents.word.text import DELETED, UNREAD, Text, TextReader
 from workbench.formats.file import File
 from workbench.formats.office import (
     Element,

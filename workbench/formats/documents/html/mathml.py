@@ -3,7 +3,7 @@
 import re
 
 from workbench.formats.documents.blocks import subscript, superscript
-from workbench.formats.documents.html_tree import Element, Text
+from workbench.formats.documents.html.tree import Element, Text
 
 _INVISIBLE = dict.fromkeys(range(0x2061, 0x2065))
 _SIMPLE = re.compile(r"[\w.]+|\([^()]*\)|.")

@@ -13,12 +13,12 @@ from workbench.errors import InvalidInputError
 from workbench.files import read_text
 from workbench.formats.batch import Batch, Tally
 from workbench.formats.documents.blocks import LONGEST_HEADING, Block, is_real_name
-from workbench.formats.documents.front_matter import FrontMatter, front_matter_of
-from workbench.formats.documents.html import html_blocks
-from workbench.formats.documents.html_tree import Tree
+from workbench.formats.documents.html.reader import html_blocks
+from workbench.formats.documents.html.tree import Tree
 from workbench.formats.documents.links import Links
-from workbench.formats.documents.markdown_dialects import WIKILINK
-from workbench.formats.documents.markdown_html import NOTE, TAG, as_html, shown_of
+from workbench.formats.documents.markdown.dialects import WIKILINK
+from workbench.formats.documents.markdown.front_matter import FrontMatter, front_matter_of
+from workbench.formats.documents.markdown.rendering import NOTE, TAG, as_html, shown_of
 from workbench.formats.documents.passages import passages
 from workbench.formats.file import File, options_of
 from workbench.formats.tables import dates

@@ -1,0 +1,1 @@
+"""Markdown, with Obsidian's and other dialects."""
