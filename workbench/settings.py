@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from functools import partial
 from typing import Any, Self
@@ -16,6 +16,7 @@ _NAMES = ("chatbot", "task_agent", "personal_assistant", "researcher")
 
 RULES = ("guided", "classic", "paper")
 MAX_DEPTH = 100
+_FUNCTION = "function:"
 
 _OFF = {
     **dict.fromkeys(
@@ -36,6 +37,7 @@ _LEARNING_OFF = {
 _GUARDS = ("use_firewall", "use_trust")
 
 Rule = str | Callable[[Any], float]
+Reranker = Callable[[str, list[str]], Iterable[float]]
 
 
 # Engram's four presets, under the names of our settings.
@@ -73,6 +75,22 @@ def _rule(name: str, value: object) -> object:
         f"{name} must be one of {', '.join(RULES)}, or a function; got {value!r}. "
         "JSON keeps only the name of a function, so pass the function itself as rule=."
     )
+
+
+def _reranker(name: str, value: object) -> object:
+    is_name = isinstance(value, str) and value.strip() and not value.startswith(_FUNCTION)
+    if isinstance(value, bool) or callable(value) or is_name:
+        return value
+    raise InvalidInputError(
+        f"{name} must be True, False, a cross-encoder's name or folder, or a function; got "
+        f"{value!r}. JSON keeps only the name of a function, so pass the function itself."
+    )
+
+
+def _as_plain(value: Any) -> Any:
+    if not callable(value):
+        return value
+    return f"{_FUNCTION}{getattr(value, '__name__', type(value).__name__)}"
 
 
 def _knob(default: Any, check: Callable[..., object], **bounds: float) -> Any:
@@ -120,6 +138,9 @@ class Settings:
     asking_turn: float = _knob(0.7, checks.number)
     aside: float = _knob(0.4, checks.number)
     superseded: float = _knob(0.3, checks.number)
+
+    # Unset, it is off in `recall`, and on where an answer follows.
+    rerank: bool | str | Reranker | None = field(default=None, metadata={"check": _reranker})
 
     confine: bool = _knob(False, checks.flag)
     focus_energy: float = _knob(0.6, checks.number)
@@ -245,13 +266,11 @@ class Settings:
     @property
     def rule_name(self) -> str:
         """The rule's name; for a function, "function:" and its name."""
-        if isinstance(self.rule, str):
-            return self.rule
-        return f"function:{getattr(self.rule, '__name__', type(self.rule).__name__)}"
+        return str(_as_plain(self.rule))
 
     def to_dict(self) -> dict[str, Any]:
-        """Plain values. A rule that is a function appears by name only."""
-        return {**vars(self), "rule": self.rule_name}
+        """Plain values. A function appears by name only."""
+        return {**vars(self), "rule": self.rule_name, "rerank": _as_plain(self.rerank)}
 
     def to_json(self) -> str:
         """`to_dict` as JSON text."""
@@ -279,6 +298,11 @@ class Settings:
             raise InvalidInputError(
                 "A file cannot hold a rule that is a function. Save replace(rule='guided'), and "
                 "pass the function as rule= where you use the settings."
+            )
+        if callable(self.rerank):
+            raise InvalidInputError(
+                "A file cannot hold a function as rerank. Save replace(rerank=False), and pass the "
+                "function as rerank= where you use the settings."
             )
         write_text(path_of(path, ".json"), json.dumps(self.to_dict(), indent=2) + "\n")
 

@@ -20,16 +20,31 @@ _lock = threading.Lock()
 
 def logits(question: str, texts: Sequence[str]) -> list[float]:
     """From about -11, for an unrelated text, to 11."""
-    with _lock, loading(f"The judge {MODEL!r}", "Check the network, or use judge='words'."):
-        model = minilm.load(MODEL, _WINDOW) or _load()
+    pairs = [(question, text) for text in texts]
+    advice = "Check the network, or use judge='words'."
+    with _lock, loading(f"The judge {MODEL!r}", advice):
+        model = minilm.load(MODEL, _WINDOW) or _load(MODEL)
+    return _read(model, pairs)
+
+
+def logits_of_pairs(pairs: Sequence[tuple[str, str]], name: str) -> list[float]:
+    """For re-ranking, where speed counts for more than the last digit."""
+    advice = "Run `workbench fetch` where there is a network, or pass rerank=False."
+    with _lock, loading(f"The re-ranker {name!r}", advice):
+        is_ours = name == MODEL and not minilm.has_gpu()
+        model = (is_ours and minilm.load(MODEL, _WINDOW, int8=True)) or _load(name)
+    return _read(model, pairs)
+
+
+def _read(model: "minilm.MiniLM | CrossEncoder", pairs: Sequence[tuple[str, str]]) -> list[float]:
     if isinstance(model, minilm.MiniLM):
-        return model.logits(question, texts)
+        return model.logits(pairs)
     import torch
 
     with _lock:
         # On a CPU, padding to the longest text costs more than a batch saves.
         scores = model.predict(
-            [(question, text) for text in texts],
+            list(pairs),
             batch_size=_GPU_BATCH if is_on_gpu(model) else 1,
             activation_fn=torch.nn.Identity(),
             show_progress_bar=False,
@@ -38,12 +53,12 @@ def logits(question: str, texts: Sequence[str]) -> list[float]:
 
 
 @cache
-def _load() -> "CrossEncoder":
+def _load(name: str) -> "CrossEncoder":
     from sentence_transformers import CrossEncoder
 
     with without_bars():
         try:
-            return CrossEncoder(MODEL, max_length=_WINDOW, local_files_only=True)
+            return CrossEncoder(name, max_length=_WINDOW, local_files_only=True)
         except (OSError, ValueError, TypeError):
-            hub.require_reachable(MODEL)
-            return CrossEncoder(MODEL, max_length=_WINDOW)
+            hub.require_reachable(name)
+            return CrossEncoder(name, max_length=_WINDOW)

@@ -12,7 +12,7 @@ from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,7 @@ from workbench.encoders import hub
 from workbench.errors import EmbedderError
 
 Floats: TypeAlias = NDArray[np.float32]
+T = TypeVar("T")
 
 FILES = _WEIGHTS, _TOKENIZER = "model.safetensors", "tokenizer.json"
 _NVIDIA_DRIVERS = (
@@ -57,8 +58,8 @@ class MiniLM:
     def embed(self, texts: Sequence[str]) -> list[Floats]:
         return _on_all_cores(lambda text: self._states(text).mean(axis=0), texts)
 
-    def logits(self, question: str, texts: Sequence[str]) -> list[float]:
-        firsts = _on_all_cores(lambda text: self._states(question, text)[0].copy(), texts)
+    def logits(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        firsts = _on_all_cores(lambda pair: self._states(*pair)[0].copy(), pairs)
         pooled = (np.tanh(self._dense("pooler.dense", first)) for first in firsts)
         return [self._dense("classifier", row).item() for row in pooled]
 
@@ -182,7 +183,7 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-def _on_all_cores(function: Callable[[str], Floats], texts: Sequence[str]) -> list[Floats]:
+def _on_all_cores(function: Callable[[T], Floats], texts: Sequence[T]) -> list[Floats]:
     """An error or an interrupt waits only for the texts in hand.
 
     A `ThreadPoolExecutor` would refuse a caller whose program's main thread has ended.

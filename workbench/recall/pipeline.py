@@ -11,13 +11,14 @@ from workbench.recall.assemble_context import ASSEMBLE
 from workbench.recall.focus import FOCUS
 from workbench.recall.matching import Allowed
 from workbench.recall.rank import RANK
+from workbench.recall.rerank import RERANK
 from workbench.recall.run import Request, Run, RunState, Stage
 from workbench.recall.screen import SCREEN
 from workbench.recall.seed import SEED
 from workbench.recall.select import SELECT
 from workbench.recall.spread import SPREAD
 
-_PIPELINE: tuple[Stage[Any], ...] = (SCREEN, SEED, FOCUS, SPREAD, RANK, SELECT, ASSEMBLE)
+_PIPELINE: tuple[Stage[Any], ...] = (SCREEN, SEED, FOCUS, SPREAD, RANK, RERANK, SELECT, ASSEMBLE)
 STAGES = tuple(stage.name for stage in _PIPELINE)
 
 
@@ -27,6 +28,8 @@ def run_stages(index: Index, request: Request) -> tuple[RunState, dict[str, floa
     run = RunState(request, index, Allowed(index.nodes))
     seconds = {}
     for stage in _PIPELINE:
+        if stage is RERANK and not (request.settings.rerank or stage.name in request.stages):
+            continue
         started = time.perf_counter()
         stage.decide(run)
         stage.finish(run)

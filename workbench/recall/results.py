@@ -289,6 +289,8 @@ class Scores:
     is_matched: NDArray[np.bool_] | None = None
     look_alike: Floats | None = None
     scales: dict[int, dict[str, float]] = field(default_factory=dict)
+    # Named factors that every row has.
+    factors: Mapping[str, Floats] = field(default_factory=dict)
 
     def seed_factors(self, row: int) -> dict[str, float]:
         focus = float(self.focus[row])
@@ -303,7 +305,7 @@ class Scores:
         factors = {"agreement": self.agreement, **self.scales.get(row, {})}
         if self.look_alike is not None and self.look_alike[row] != 1:
             factors["look_alike"] = float(self.look_alike[row])
-        return factors
+        return factors | {name: float(values[row]) for name, values in self.factors.items()}
 
 
 class Ranking(Mapping[str, Activation]):
@@ -353,6 +355,13 @@ class Ranking(Mapping[str, Activation]):
             if (score := new.get(node_id, 0.0)) != old:
                 total[row], scales[row] = score, {**scales.get(row, {}), _RANK_STAGE: score / old}
         return Ranking(replace(self._scores, total=total, scales=scales), nodes, self._step)
+
+    def scaled(self, name: str, first: Sequence[float], rest: float, nodes: NodeTable) -> "Ranking":
+        """With a named factor for each of the first few, and one for all that follow."""
+        factors = np.full(len(self._scores.total), rest)
+        factors[self._rows[: len(first)]] = first
+        total, shared = self._scores.total * factors, {**self._scores.factors, name: factors}
+        return Ranking(replace(self._scores, total=total, factors=shared), nodes, self._step)
 
     def was_dropped(self, node_id: str) -> bool:
         """Whether a user's rank stage took it out."""

@@ -14,6 +14,7 @@ from workbench.recall.conflicts import opponents, successors
 from workbench.recall.matching import Match
 from workbench.recall.rank import RANK, SPARE_SEEDS
 from workbench.recall.redundancy import Copies, Variety
+from workbench.recall.rerank import RERANK
 from workbench.recall.results import Activation, Confidence, PassedOver, steps_to
 from workbench.recall.run import RunState, Stage, check_ranked, wrong_answer
 
@@ -31,6 +32,7 @@ def _select(run: RunState) -> None:
         ranked, ids = run.activations.scores, run.ids
         run.rank_count, run.ids = len(ranked) * 4, []
         RANK.decide(run)
+        RERANK.decide(run)
         if len(run.activations) == len(ranked) and run.activations.scores == ranked:
             run.ids = ids
             return
