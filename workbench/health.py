@@ -95,7 +95,8 @@ def _why_generic(index: Index, entity: Entity) -> str | None:
         if TITLE_SEPARATOR in (node.title or "")
         and key_of((node.title or "").split(TITLE_SEPARATOR)[0]) != entity.key
     }
-    if len(under) >= _STOCK_HEADING:
+    # Two are enough if no text speaks of it.
+    if len(under) >= (2 if len(about) == len(entity.mentions) else _STOCK_HEADING):
         return f"a heading in {len(under):,} documents"
     plainly = index.entities.written_in_lower_case(entity.key)
     if plainly >= _OFTEN_IN_LOWER_CASE * len(entity.mentions):

@@ -1,5 +1,6 @@
 """Words that head a section, label a button or stand for a value in any document."""
 
+import re
 from functools import cache
 
 from workbench.text.words import STOP_WORDS
@@ -22,6 +23,12 @@ _WORDS = """
     section solution source step structure subject summary synopsis table task term terminology tip
     title todo topic troubleshooting tutorial untitled usage warning welcome work
 
+    additional architecture asked begin best closing common concluding condition con contributing
+    dependency dependencies design development executive experimental final follow frequently
+    funding ingredient keyword known lesson link location maintenance meeting owner performance
+    point practice precondition pro release security statement supplementary takeaway theory thought
+    useful
+
     accept account add advanced allow apply back browse button cancel check choose clear click close
     configuration configure confirm connect continue copy create custom customize delete deploy
     disable done download edit enable enter exit export file filter find finish folder get getting
@@ -40,6 +47,10 @@ _WORDS = """
     einleitung einfuhrung zusammenfassung fazit inhalt ubersicht beispiel beispiele anhang literatur
     resume sommaire exemple exemples annexe introduccion resumen conclusiones ejemplo ejemplos
     """
+_STOCK = re.compile(
+    r"(?:appendix|chapter|example|exercise|figure|part|section|step|table) (?:\d+|[ivx]+|[a-z])"
+    r"|tl|tl dr|tldr|conflicts? of interest"
+)
 _ENDINGS = ("", "s", "es", "d", "ed", "ing")
 
 
@@ -56,4 +67,5 @@ def is_generic(key: str) -> bool:
     >>> is_generic("getting started"), is_generic("introduction to sync")
     (True, False)
     """
-    return all(word in _forms() or word in STOP_WORDS for word in key.split(" "))
+    words = key.split(" ")
+    return all(w in _forms() or w in STOP_WORDS for w in words) or bool(_STOCK.fullmatch(key))

@@ -1,5 +1,7 @@
 """What a document's structure decides, whatever its format."""
 
+import json
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -198,3 +200,64 @@ def test_markup_is_neither_embedded_nor_quoted(tmp_path):
         said
     ]
     assert "https://example.org/d" in memory.get(stored).text
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "text"),
+    [
+        ("a.md", "| a | b |\n|-|-|\n| 1 | 2 | 3 |\n| 4 |\n", "a: 1. b: 2. 3.\na: 4."),
+        ("a.md", "| a | b |\n|-|-|\n| `x|y` | `z` |\n", "a: `x|y`. b: `z`."),
+        ("a.html", "<p>10<sup>–4</sup>", "10⁻⁴"),
+        ("a.html", '<p>7<span style="display:block">8</span><label>9</label>10', "7 8 9 10"),
+        (
+            "a.html",
+            "<table><tr><td><b>Name</b><td><p><b>Role</b><tr><td>Ida<td>potter</table>",
+            "Name: Ida. Role: potter.",
+        ),
+    ],
+)
+def test_no_cell_is_lost_or_misnamed_and_no_number_changes(read, name, content, text):
+    assert [node.text for node in read(name, content)] == [text]
+
+
+def test_words_in_a_drawing_are_counted_as_left_out(ingest):
+    [note] = ingest("a.html", "<p>Plan<svg><title>icon</title></svg><svg><text>Kiln</text>").notes
+    assert "Drawn text left out: 1" in note
+
+
+def test_rows_that_each_add_a_merged_cell_do_not_widen_without_end(monkeypatch):
+    monkeypatch.setattr("workbench.formats.documents.grid._MOST_COLUMNS", 5)
+    assert rows(*([Cell("1", 1, rows=99)] for _ in range(20)))[-1].count("1") == 6
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Q1: revenue was 4m.\n\nQ2: revenue was 5m.",
+        "10 Downing Street\nLondon\n\n221 Baker Street\nLondon",
+    ],
+)
+def test_quarters_are_no_questions_and_addresses_no_headings(read, text):
+    assert [node.text for node in read("a.txt", text)] == [text]
+
+
+def test_an_answer_needs_no_full_stop(read):
+    pairs = ["Q1: Parking\nA: Yes", "Q2: Dogs\nA: No"]
+    assert [node.text for node in read("a.txt", "\n".join(pairs))] == pairs
+
+
+def test_stock_headings_join_nothing_and_health_names_others_that_do(memory, ingest):
+    headings = ["Known Issues", "Key Takeaways", "Step 1", "Part II", "TL;DR", "Odds and Ends"]
+    for name in ("kiln", "quay"):
+        ingest(f"{name}.md", "".join(f"## {h}\n\non the {name}\n\n" for h in headings))
+    assert set(memory.entities["name"]) == {"kiln", "quay", "Odds and Ends"}
+    assert memory.health().generic["name"].to_list() == ["Odds and Ends"]
+
+
+def test_a_notebook_keeps_printed_tags_and_outputs_that_are_only_html(read):
+    page = "<table><tr><th>Kiln<th>Fuel<tr><td>Olga<td>gas</table>"
+    outputs = [{"text": "<b>42</b>"}, {"data": {"text/plain": "<Styler>", "text/html": page}}]
+    cell = {"cell_type": "code", "source": "show()", "outputs": outputs}
+    [node] = read("a.ipynb", json.dumps({"cells": [cell]}))
+    assert "<b>42</b>" in node.text
+    assert node.text.endswith("Kiln: Olga. Fuel: gas.")

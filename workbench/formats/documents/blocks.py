@@ -30,7 +30,7 @@ _ROLES = frozenset(
     """.split()
 )
 
-_RAISED = dict(zip("0123456789+-−=()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾ⁿ", strict=True))
+_RAISED = dict(zip("0123456789+-−–=()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ⁿ", strict=True))
 _LOWERED = dict(zip("0123456789+-−=()", "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎", strict=True))
 # These read the same on the line: ordinals, marks, and what is raised already.
 _ON_THE_LINE = re.compile(r"st|nd|rd|th|er|re|ème|TM|\[.*\]|[\W⁰¹²³⁴-⁹]*")

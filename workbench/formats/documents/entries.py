@@ -33,6 +33,9 @@ _SUB_ITEM = re.compile(r"  | *(?:- |\(?[a-z]{1,4}\) |[a-z]\. )")
 _SHORT_LIST, _SHORT_ITEM = 800, 100
 
 _ASKS = re.compile(r" *(?:- |\d+[.)] )?(?:Q\d*|Question(?: \d+)?) ?[.:)] +\S")
+_ANSWERS = re.compile(r"^ *+(?:- )?(?:A\d*|Answer(?: \d+)?) ?[.:)] ", re.MULTILINE)
+# Where nothing is marked as an answer, these are a year's quarters.
+_QUARTER = re.compile(r" *(?:- )?Q[1-4]\b[^?？]*+\Z")
 _ASIDES = frozenset(
     """
     references|bibliography|works cited|literature cited|cited literature|reference list
@@ -137,8 +140,10 @@ def _with_mentions(block: Block, document: str, anchors: set[str]) -> Block:
 def _with_answers(blocks: list[Block]) -> Iterator[Block]:
     """An answer lasts until the next question or heading."""
     depth, asked_at = 0, None
+    has_answers = any(_ANSWERS.search(block.text) for block in blocks)
     for block in blocks:
         asks = not (block.level or block.role) and _ASKS.match(block.text)
+        asks = asks if has_answers or not _QUARTER.match(block.text) else None
         if asked_at == depth and (asks or block.role == "end"):
             yield END_OF_ENTRY
             asked_at = None

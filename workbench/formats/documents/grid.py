@@ -74,7 +74,7 @@ def _expanded(rows: Sequence[Sequence[Cell]]) -> Iterator[_Row]:
             row += [cell] * len(columns)
             if cell.rows > 1:
                 copy = replace(cell, text=_shortened(cell.text), place=0, references=())
-                reaching |= dict.fromkeys(columns[:_MOST_COLUMNS], (copy, number + cell.rows))
+                reaching |= {at: (copy, number + cell.rows) for at in columns if at < _MOST_COLUMNS}
         rest = range(len(row), max(reaching, default=-1) + 1) if given else ()
         yield row + [reaching.get(at, (_BLANK,))[0] for at in rest]
 

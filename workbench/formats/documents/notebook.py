@@ -8,6 +8,8 @@ from typing import Any
 from workbench.errors import InvalidInputError
 from workbench.formats.batch import Batch, Tally
 from workbench.formats.documents.blocks import Block, declared_title
+from workbench.formats.documents.html.reader import html_blocks
+from workbench.formats.documents.html.tree import Tree
 from workbench.formats.documents.markdown.reader import markdown_blocks
 from workbench.formats.documents.passages import passages
 from workbench.formats.file import File, read_json
@@ -35,7 +37,7 @@ def read_notebook(file: File) -> Batch:
         if cell.get("cell_type") == "markdown":
             # Here, %% starts the name of a cell magic.
             found = markdown_blocks(file, source + "\n", tally, has_comments=False)
-            blocks += [replace(b, place=place, last=place, counts_lines=False) for b in found]
+            blocks += _in_cell(found, place)
             continue
         output = _without_base64("\n".join(_outputs(cell)))
         if len(output) > _LONGEST_OUTPUT:
@@ -43,8 +45,14 @@ def read_notebook(file: File) -> Batch:
             tally.add(f"Outputs cut to {_LONGEST_OUTPUT:,} characters")
         code = _fenced(_without_base64(source), language if cell.get("cell_type") == "code" else "")
         blocks += [Block(text, place) for text in (code, _fenced(output, "output")) if text]
+        for page in _pages(cell):
+            blocks += _in_cell(html_blocks(Tree(file, page, tally), lambda _: ()), place)
     title = declared_title(_joined(metadata.get("title")))
     return Batch(nodes=passages(file, blocks, title, "cell"), notes=tally.notes())
+
+
+def _in_cell(blocks: list[Block], place: int) -> list[Block]:
+    return [replace(block, place=place, last=place, counts_lines=False) for block in blocks]
 
 
 def _joined(text: Any) -> str:
@@ -63,8 +71,17 @@ def _outputs(cell: dict[str, Any]) -> Iterator[str]:
         else:
             text = _joined(output.get("text") or data.get("text/markdown", data.get("text/plain")))
         text = _TERMINAL_CODE.sub("", text).rstrip()
-        if text and not _PLACEHOLDER.fullmatch(text):
+        if text and not (data and _PLACEHOLDER.fullmatch(text)):
             yield text
+
+
+def _pages(cell: dict[str, Any]) -> Iterator[str]:
+    """The outputs that say nothing but in HTML, such as a styled table."""
+    for output in cell.get("outputs") or ():
+        data = output.get("data") or {}
+        is_mute = _PLACEHOLDER.fullmatch(_joined(data.get("text/plain")).strip() or "<>")
+        if is_mute and data.keys() - {"text/plain"} == {"text/html"}:
+            yield _joined(data["text/html"])
 
 
 def _without_base64(text: str) -> str:
@@ -72,5 +89,4 @@ def _without_base64(text: str) -> str:
 
 
 def _fenced(text: str, language: str) -> str:
-    fence = "~~~" if "```" in text else "```"
-    return f"{fence}{language}\n{text.rstrip()}\n{fence}\n\n" if text.strip() else ""
+    return f"```{language}\n{text.rstrip()}\n```\n\n" if text.strip() else ""

@@ -22,7 +22,7 @@ _OPENS_ITEM = (
 )
 _ITEM = re.compile(_OPENS_ITEM)
 # A number may also come to open a line in the middle of a sentence.
-_NEXT_ITEM = re.compile(rf"(?<=[.:;!?])\n(?={_OPENS_ITEM})")
+_NEXT_ITEM = re.compile(rf"(?<=[.:;!?])\n(?={_OPENS_ITEM})|\n(?=[ \t]*+(?:Q|Question)\d*: )")
 
 _UNDERLINED = re.compile(
     r"\s*+(?:(?P<over>[=\-~*^#])(?P=over){2,}+ *+\n)?[ \t]*+(?P<title>[\w\"“(].{0,99}+)\n"
@@ -139,7 +139,9 @@ def _with_numbered_headings(blocks: list[Block]) -> list[Block]:
             )
         if _is_heading(found) and (has_text or found.end() < len(found.string)):
             titles[i] = number
-    if len(chosen := _longest_rising(dict(reversed(titles.items())))) < 2:
+    chosen = _longest_rising(dict(reversed(titles.items())))
+    # Street addresses and quantities may rise too, but they do not count up.
+    if not any(_is_near(titles[a], titles[b]) for a, b in pairwise(sorted(chosen))):
         return blocks
     top = max(1, *(block.level for block in blocks))
     headed = {titles[i] for i in chosen}
@@ -174,6 +176,10 @@ def _number(found: re.Match[str]) -> Number:
         return tuple(map(int, found["number"].removesuffix(".0").split(".")))
     values = [{"I": 1, "V": 5, "X": 10}[letter] for letter in found["roman"]]
     return (sum(-a if a < b else a for a, b in pairwise([*values, 0])),)
+
+
+def _is_near(number: Number, later: Number) -> bool:
+    return later[0] - number[0] <= 2
 
 
 def _follows(number: Number, current: Number) -> bool:

@@ -21,6 +21,9 @@ Targets = Callable[[str], Iterable[str | Name]]
 
 _CODE = frozenset({"code", "kbd", "samp", "tt"})
 _REWRITTEN = _CODE | {"a", "q", "rt", "sub", "sup"}
+# These stand in boxes of their own, so their words do not run into the next.
+_CONTROLS = frozenset({"button", "input", "label", "textarea"})
+_OWN_BOX = re.compile(r"display\s*:\s*(?:block|flex|grid|table|list-item)", re.IGNORECASE)
 _SPACE = re.compile(r"\s+")
 _BADGE = re.compile(r"shields\.io|badge|travis-ci")
 _SAYS_NOTHING = re.compile(
@@ -58,7 +61,9 @@ class Paragraph:
         elif node.tag in _REWRITTEN:
             self._add_rewritten(node)
         else:
-            for child in node.children:
+            is_apart = node.tag in _CONTROLS or _OWN_BOX.search(node.get("style"))
+            gap = [Text(" ", node.line)] if is_apart else []
+            for child in (*gap, *node.children, *gap):
                 self.add(child)
 
     def note(self, element: Element) -> None:

@@ -280,6 +280,7 @@ class _Writer:
         if is_layout:
             self._layout(rows)
             return
+        structure.mark_bold_header(rows)
         caption = self._as_one(captions[0]) if captions else self._caption_above()
         self.write_opening()
         opening = Block("", element.line, references=caption.references)

@@ -148,6 +148,20 @@ def lays_out_page(table: Element, rows: list[list[Element]]) -> bool:
     )
 
 
+def mark_bold_header(rows: list[list[Element]]) -> None:
+    """Editors mark no header cells, and authors set the first row in bold instead."""
+    first, second = ([cell for cell in row if cell.size] for row in rows[:2])
+    if len(first) > 1 and all(map(_is_bold, first)) and not all(map(_is_bold, second)):
+        for cell in first:
+            cell.tag = "th"
+
+
+def _is_bold(node: Element | Text) -> bool:
+    return isinstance(node, Element) and (
+        node.tag in ("b", "strong") or all(map(_is_bold, node.shown()))
+    )
+
+
 def number_in(element: Element, attribute: str, default: int) -> int:
     with suppress(ValueError):
         return int(element.get(attribute)[:10])

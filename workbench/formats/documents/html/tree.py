@@ -21,14 +21,14 @@ BLOCKS = frozenset(
 _UNSEEN = frozenset(
     """
     annotation annotation-xml button datalist iframe mphantom nav noscript rp script select style
-    svg template title
+    template title
     """.split()
 )
 _AROUND_CONTENT = frozenset(
     """
     navigation banner contentinfo search navbar navheader navfooter nav-panel breadcrumb
     breadcrumbs sphinxsidebar headerlink skip-link skip-to-content toc mw-editsection mw-jump-link
-    mw-cite-backlink linenos lineno viewcode-link copiable-anchor copiable-link
+    mw-cite-backlink linenos lineno source-line-no viewcode-link copiable-anchor copiable-link
     """.split()
 )
 _CONTENT = frozenset({"main", "article", "blockquote", "section"})
@@ -130,8 +130,8 @@ class Tree:
             self._end_menus()
         elif self._is_around_content(element):
             self._left_out[element] = ""
-        elif tag == "del":
-            self._left_out[element] = "Deleted"
+        elif tag in ("del", "svg"):
+            self._left_out.setdefault(element, "Deleted" if tag == "del" else "Drawn")
         self._open.append(element)
         self._tags[element.tag] += 1
 

@@ -33,6 +33,8 @@ _NO_MARKUP = re.compile(
     )
 )
 _HIGHLIGHT = re.compile(r"==(?<![=A-Za-z0-9]==)([^\s=](?:[^=\n]|=(?!=)){0,999}+)(?<!\s)==(?!=)")
+_ROW_WITH_CODE = re.compile(r"^\|[^`\n]*+`.*", re.MULTILINE)
+_CODE, _BARE_BAR = re.compile(r"`[^`]++`"), re.compile(r"(?<![\s\\`])\|(?![\s`])")
 _HTML_TAG = re.compile(r"<(?<!\]\(<)(?<!\]: <)(/?)([A-Za-z][\w-]{0,40})(?:\s[^<>]{0,999}+)?>|<!--")
 _NEEDS_NO_END = frozenset("br center dd div dt hr li p td th tr wbr".split())
 # Without attributes, these are more often placeholders, as in "copy <source> to <table>".
@@ -80,7 +82,13 @@ def as_commonmark(text: str, tally: Tally, *, has_comments: bool) -> str:
     if has_comments and "%%" in text:
         text = _without_comments(text, tally)
     text = _NO_MARKUP.sub(_kept_from_parser, _with_tags_as_words(text))
+    text = _ROW_WITH_CODE.sub(lambda row: _CODE.sub(_with_bars_masked, row[0]), text)
     return _HIGHLIGHT.sub(_highlighted, text)
+
+
+def _with_bars_masked(code: re.Match[str]) -> str:
+    """A bar in `a|b` parts no cells. Lone backticks in two cells have one between spaces."""
+    return _BARE_BAR.sub(masked("|"), code[0])
 
 
 def _is_whole(text: str) -> bool:

@@ -64,7 +64,7 @@ class _Renderer:
         self._source = source.encode()
         self._events = dialects.events(source)
         self._line_ends = [match.end() for match in re.finditer(b"\n", self._source)]
-        self._line = 0
+        self._line = self._cell_end = 0
         # The name of each open element, and what ends it.
         self._open: list[tuple[str, str]] = []
         self._opening = ""
@@ -99,7 +99,10 @@ class _Renderer:
             self._open.append((name, closing))
             return opening
         if kind == "End":
-            return self._open.pop()[1]
+            name, closing = self._open.pop()
+            if name == "TableCell":
+                self._cell_end = end
+            return self._surplus_cells(end) + closing if name == "TableRow" else closing
         if kind == "Text":
             return self._text(value, start, end)
         self._awaits_callout &= kind == "SoftBreak"
@@ -109,6 +112,12 @@ class _Renderer:
             is_after_label, self._awaits_callout = self._awaits_callout, False
             return "" if is_after_label else "<br>"
         return self._leaf(kind, value)
+
+    def _surplus_cells(self, row_end: int) -> str:
+        """The parser drops what a row has beyond the header's columns."""
+        text = self._source[self._cell_end : row_end].decode().strip("| \t\r\n")
+        cell = "".join(self._inline(text, self._cell_end, row_end))
+        return f"<td>{cell}</td>" if text else ""
 
     def _leaf(self, kind: str, value: Any) -> str:
         if kind == "Html" or (kind == "InlineHtml" and not _RAW_TEXT.match(value)):
