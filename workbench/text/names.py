@@ -69,7 +69,8 @@ _ADDRESS = re.compile(r"(?<!\S)(?=\S*?(?:://|@))\S+")
 _CODE = re.compile(
     r"```.*?(?:```|\Z)|`(?:-{0,2}([^\W\d][\w.:-]{1,79})(?:\(\))?|[^`\n]*)`", re.DOTALL
 )
-_CLAUSE = re.compile(r"\b[Cc]lauses?\s(\d{1,3}(?:\.\d{1,3})*)\b")
+_NUMBER = r"\d{1,3}(?:\.\d{1,3})*\b"
+_CLAUSES = re.compile(rf"\b[Cc]lause(?:\s{_NUMBER}|s\s{_NUMBER}(?:(?:,|,? and|,? or)\s{_NUMBER})*)")
 _ANY_HINT = re.compile(r"[0-9@(/_`,A-Z-](?:(?<![,A-Z-])|(?<=-)-|(?<=,) a[lk.]|(?<![,-])[A-Z])")
 
 
@@ -144,7 +145,8 @@ def in_code(text: str) -> list[str]:
 
 
 def clauses(text: str) -> list[str]:
-    return [f"clause {number}" for number in _CLAUSE.findall(text)] if "lause" in text else []
+    mentions = _CLAUSES.findall(text) if "lause" in text else ()
+    return [f"clause {number}" for found in mentions for number in re.findall(_NUMBER, found)]
 
 
 # Where a text itself says that two names are one.

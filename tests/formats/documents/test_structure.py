@@ -208,6 +208,14 @@ def test_markup_is_neither_embedded_nor_quoted(tmp_path):
         ("a.md", "| a | b |\n|-|-|\n| 1 | 2 | 3 |\n| 4 |\n", "a: 1. b: 2. 3.\na: 4."),
         ("a.md", "| a | b |\n|-|-|\n| `x|y` | `z` |\n", "a: `x|y`. b: `z`."),
         ("a.html", "<p>10<sup>–4</sup>", "10⁻⁴"),
+        ("a.html", "<p>10<sup>-</sup><sup>3</sup>", "10⁻³"),
+        ("a.html", "<div>Press <button>Reset</button> twice</div>", "Press Reset twice"),
+        ("a.html", '<div class="banner">Closed on 3 May</div>', "Closed on 3 May"),
+        (
+            "a.html",
+            "<table><tr><th>Day<th>Hours<tr><td>Mon<td>9<tr><th>Day<th>Price<tr><td>Tue<td>4",
+            "Day: Mon. Hours: 9.\nDay: Tue. Price: 4.",
+        ),
         ("a.html", '<p>7<span style="display:block">8</span><label>9</label>10', "7 8 9 10"),
         (
             "a.html",
@@ -261,3 +269,11 @@ def test_a_notebook_keeps_printed_tags_and_outputs_that_are_only_html(read):
     [node] = read("a.ipynb", json.dumps({"cells": [cell]}))
     assert "<b>42</b>" in node.text
     assert node.text.endswith("Kiln: Olga. Fuel: gas.")
+
+
+@pytest.mark.parametrize(("name", "part"), [("lease.txt", "Sections"), ("memo.txt", "Clauses")])
+def test_each_clause_of_several_that_are_named_is_reached(memory, read, name, part):
+    read("lease.txt", LEASE)
+    above = f"{LEASE}\n" if name == "lease.txt" else ""
+    memo = holding(read(name, f"{above}{part} 2, 5 and 8 apply."), "apply")
+    assert {node.text[0] for node in reached(memory, memo)} >= {"2", "5", "8"}

@@ -25,7 +25,9 @@ _HEADING_NUMBER = re.compile(rf"(?:(?P<part>{_PART}) ?)?(?P<number>{_NUMBER})(?:
 _CAPTION = re.compile(rf"(Table|Figure|Listing) ({_NUMBER})[.:]")
 # "Section 3 of the Act" is another document's.
 _MENTION = re.compile(
-    rf"(?:\b(table|figure|listing)|(?<!\w){_PART})s?\s?((?>{_NUMBER}))\b(?! of (?!th[ie]s))",
+    rf"(?:\b(table|figure|listing)|(?<!\w){_PART})"
+    rf"((?>s\s?{_NUMBER}(?:(?:,|,? and|,? or)\s{_NUMBER}\b){{0,9}}|\s?{_NUMBER}))\b"
+    r"(?! of (?!th[ie]s))",
     re.IGNORECASE,
 )
 _SUB_ITEM = re.compile(r"  | *(?:- |\(?[a-z]{1,4}\) |[a-z]\. )")
@@ -129,7 +131,8 @@ def _with_mentions(block: Block, document: str, anchors: set[str]) -> Block:
     mentions = [
         (found.start(), f"{document}#{anchor}")
         for found in _MENTION.finditer(block.text)
-        if (anchor := _anchor(found[2], found[1]).text) in anchors and found.start()
+        for number in re.findall(_NUMBER, found[2])
+        if (anchor := _anchor(number, found[1]).text) in anchors and found.start()
     ]
     return replace(block, references=[*block.references, *mentions]) if mentions else block
 

@@ -111,6 +111,12 @@ def _header_rows(grid: list[_Row], width: int) -> int:
     return 2 if is_grouped and all(_can_name_a_column(c.text) for c in _filled(grid[1])) else 1
 
 
+def _is_new_header(row: _Row, following: _Row) -> bool:
+    """Long tables repeat their header, and some go on with other columns."""
+    is_named = all(cell.is_header and _can_name_a_column(cell.text) for cell in row)
+    return is_named and len(_filled(row)) > 1 and not following[-1].is_header
+
+
 def _is_marked(cell: Cell) -> bool:
     return cell.is_header and len(cell.text) <= _LONGEST_REPEATED
 
@@ -131,6 +137,9 @@ def _rows(body: list[_Row], names: list[str], width: int) -> Iterator[Block]:
         cells = _filled(row)
         places = [at for c in row if c.place for at in (c.place, c.last or c.place)] or [0]
         links = [to for cell in dict.fromkeys(row) for _, to in cell.references]
+        if following and any(names) and not links and _is_new_header(row, following):
+            names = _column_names([row], width)
+            continue
         if _is_banner(row, width):
             group, text = "", cells[0].text
             if following and not _is_banner(following, width) and len(text) <= _LONGEST_REPEATED:

@@ -167,7 +167,14 @@ class Tree:
         if element.size and element.leads_within_site():
             element.linked, element.links = element.size, 1
             element.to_parts = int("#" in element.get("href"))
-        parent.children.append(element)
+        before = parent.children[-1] if parent.children else None
+        # Word processors cut an exponent into runs. Links in a row are footnotes' marks.
+        is_run = element.tag in ("sup", "sub") and not (element.links or element.get("id"))
+        if is_run and isinstance(before, Element) and before.tag == element.tag:
+            before.children += element.children
+            before.size += element.size
+        else:
+            parent.children.append(element)
         parent.size += element.size
         parent.linked += element.linked
         parent.links += element.links
@@ -241,9 +248,11 @@ class Tree:
         if is_furniture and not any(self._tags[name] for name in _CONTENT):
             return True
         if tag in _UNSEEN:
-            # The button of an accordion holds its heading.
+            # The button of an accordion holds its heading, and one in a sentence is a word of it.
+            parent = self._open[-1]
             return tag != "button" or not (
-                self._open[-1].tag in (*HEADINGS, "dt", "p")
+                parent.tag in (*HEADINGS, "dt", "p")
+                or any(isinstance(c, Text) and c.text.strip() for c in parent.children[-1:])
                 or "aria-expanded" in element.attributes
             )
         if not element.attributes or tag in ("html", "body", "article") or tag in HEADINGS:
@@ -252,7 +261,9 @@ class Tree:
             return True
         roles = f"{element.get('role')} {element.get('summary')}".lower().split()
         # A section's id often comes from its heading, which may well be "Search".
-        is_menu = not _AROUND_CONTENT.isdisjoint((*roles, *element.classes))
+        # As a class, "banner" may as well hold an announcement.
+        classes = element.classes - {"banner"}
+        is_menu = not _AROUND_CONTENT.isdisjoint((*roles, *classes))
         return is_menu or element.get("id") == "toc"
 
 
