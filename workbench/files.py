@@ -3,6 +3,7 @@
 import errno
 import io
 import os
+import re
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -37,7 +38,14 @@ _ENCODINGS = """
 """.split()
 # Where there is little to go by, as in a list of names, the commonest code page wins.
 # And "20°C" is no Chinese.
-_HEAD_START = {"cp1252": 0.01, "big5hkscs": -0.1}
+_HEAD_START = {"cp1252": 0.01, "cp852": -0.01, "big5hkscs": -0.1}
+# What chardet takes a text for, what it is, and the bytes that show it: controls, or an š
+# among Polish letters. In a short one, ¹ or ¿ within a word, or ð, ý, þ and no Icelandic vowel.
+_MISTAKEN = (
+    ("iso8859-2", "cp1250", rb"(?s).*[\x80-\x9f]|(?=.*[\xa5\xb9]).*[\xa3\xb3\xbf\xea\xf1]"),
+    ("cp1252", "cp1250", rb"(?s)(?!.{999}).*[A-Za-z][\xb9\xbf][a-z]"),
+    ("cp1252", "cp1254", rb"(?s)(?!.{999}|.*[\xe1\xe6\xe9\xed\xf3\xfa]).*[\xdd\xde\xf0\xfd\xfe]"),
+)
 # The confidence that chardet gives to a charset that the file declares.
 _SURE = 0.95
 
@@ -111,6 +119,9 @@ def encoding_of(data: bytes, *, is_markup: bool = False) -> tuple[str, bool]:
     best = max(candidates, key=lambda c: c["confidence"] + _HEAD_START.get(c["encoding"] or "", 0))
     # It names none for ASCII with many control characters, such as a log in colour.
     encoding = best["encoding"] or "utf-8"
+    for taken, likelier, sign in _MISTAKEN:
+        if encoding == taken and best["confidence"] < _SURE and re.match(sign, data):
+            encoding = likelier
     return encoding, encoding.startswith("utf") or best["confidence"] >= _SURE
 
 

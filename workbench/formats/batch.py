@@ -55,6 +55,7 @@ class Batch:
     documents: list[str] = field(default_factory=list)
     columns: list[Column] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    why_empty: str = "holds no text."
     file: str | None = None
     cited_as: str | None = None
     read_with: dict[str, Any] = field(default_factory=dict)

@@ -251,7 +251,7 @@ class Ingestion:
         if batch.read_with != remembered_options.worth_keeping(self.options.given, batch.columns):
             self._as_before[path.as_posix()] = batch.read_with
         if not batch.nodes and not batch.is_verbatim:
-            self._skipped[path.as_posix()] = "holds no text."
+            self._skipped[path.as_posix()] = batch.why_empty
         return batch
 
     def _read_in_folder(self, path: Path) -> Batch | None:

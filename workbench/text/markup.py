@@ -13,9 +13,10 @@ def with_address(label: str, address: str) -> str:
 def plain(text: str) -> str:
     """As it is embedded and quoted.
 
-    >>> plain("Set `port`, as the guide ⟨https://example.org/guide⟩ says.")
+    >>> plain("Set `port`, as the guide ⟨https://example.org/guide⟩ sa\\xadys.")
     'Set port, as the guide says.'
     """
+    text = text.replace("\xad", "")
     if "`" not in text and "⟨" not in text:
         return text
     return _MARKUP.sub(r"\1", text).strip() or text

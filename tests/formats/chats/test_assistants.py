@@ -237,10 +237,11 @@ def test_claude_gives_the_branch_that_was_kept(read, write, leaf, kept):
         },
     ],
 )
-def test_the_other_files_of_an_export_are_left_out_with_a_note(read, export, files):
-    turns, notes = read(export(files))
-    assert texts(turns) == ["a", "b"]
-    assert "left out" in notes.lower()
+def test_the_other_files_of_an_export_are_left_out_and_reported_once(memory, export, files):
+    report = memory.ingest(export(files))
+    assert [memory.get(i).text for i in report.ids] == ["a", "b"]
+    assert bool(report.notes) != bool(report.skipped)
+    assert all("chats" in said for said in (*report.notes, *report.skipped.values()))
 
 
 def test_files_that_only_share_those_names_are_read(read, write, tmp_path):
@@ -258,3 +259,8 @@ def test_a_zip_of_other_files_says_what_to_do_and_keeps_the_limit(memory, tmp_pa
     monkeypatch.setattr("workbench.formats.file.MAX_UNPACKED_BYTES", 5)
     with pytest.raises(wb.InvalidInputError, match="over the limit"):
         memory.ingest(path)
+
+
+def test_a_time_in_milliseconds_is_read(read, write):
+    (turn,), _ = read(write([chatgpt(said("user", "Hi", create_time=START * 1000 + 5000))]))
+    assert turn.at == datetime.fromtimestamp(START + 5, UTC)

@@ -146,3 +146,20 @@ def test_twins_change_nothing(ingest, name, text):
     ingest(name, text)
     for encoding in ("utf-8-sig", "utf-16", "utf-16-be", "cp1252"):
         assert ingest(name, text.replace("\n", "\r\n").encode(encoding)).unchanged == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Spotkanie w środę o piątej. Weź klucze.", "cp1250"),
+        ("Kup mąkę i masło.", "cp1250"),
+        ("Kup mąkę i masło.", "iso8859-2"),
+        ("Yoğurt ve şeker al.", "cp1254"),
+        ("Mąka i sól.", "cp1250"),
+        ("Spotkanie w środę o piątej. " * 40 + "Weź klucze.", "cp1250"),
+        ("Kapı kodu 4411.", "cp1254"),
+        ("Þetta er góður dagur.", "cp1252"),
+    ],
+)
+def test_code_pages_that_differ_in_a_few_letters_are_told_apart(read, text, encoding):
+    assert " ".join(node.text for node in read("a.txt", text.encode(encoding))) == text

@@ -231,7 +231,7 @@ def test_a_footnote_mark_is_no_power(text):
 
 @pytest.mark.parametrize("size", [10, 16])
 @pytest.mark.parametrize(
-    "head", ["Invoice 410{}", "Invoice no: {}", "Week {}", "410{} Harbour Road"]
+    "head", ["Invoice 410{}", "Invoice no: {}", "Week {}", "Delivery note {}", "410{} Harbour Road"]
 )
 def test_headers_that_differ_are_kept_and_running_ones_go(read, head, size):
     pages = [
@@ -312,3 +312,48 @@ def test_a_row_at_the_edge_of_a_page_is_no_running_footer(text):
         ]
 
     assert text(draw(page(1900), page(1930), page(1960))).count("Kiln: North. Loads: 12.") == 90
+
+
+def first_page(title):
+    return [
+        *lines(title, y=60, size=18, font=BOLD),
+        *lines("Ida Berg and Olle Lind", y=85),
+        *lines("1 Introduction", y=120, size=12, font=BOLD),
+        *wrapped(f"{PROSE}.", y=140),
+    ]
+
+
+@pytest.mark.parametrize("name", ["Kelpie", "ashR", "Cone Ten"])
+def test_a_paper_is_about_the_name_that_opens_its_title(memory, ingest, name):
+    ingest(draw(first_page(f"{name}: Glazes from Wood Ash")))
+    memory.add(f"Mara chose {name} on Monday.")
+    found = [memory.get(i).text for i in memory.recall("What did Mara do on Monday?").ids]
+    assert f"{PROSE}." in found
+
+
+def test_a_running_header_of_authors_is_no_passage(text):
+    pages = [[*lines("Berg and Lind", y=40), *wrapped(f"{PROSE} {n}.", y=200)] for n in range(3)]
+    assert "Berg and Lind" not in text(draw(first_page("Glazes from Wood Ash"), *pages))
+
+
+def test_codes_of_one_width_do_not_make_the_text_a_listing(text):
+    rows = [("Bin", "Part"), *((str(n), f"part{n}") for n in range(10, 80))]
+    assert "`" not in text(flow("These are in stock.", Table(rows, style=GRID)))
+
+
+@pytest.mark.parametrize("above", [[("Customer: Voss", "Date: 3 May")], [("7", "Rinse it.")] * 2])
+def test_what_stands_above_a_grid_is_not_its_header(text, above):
+    rows = [("Item", "Bin", "Count"), ("Jug", "A", "5"), ("Cup", "B", "7")]
+    assert "\nItem: Cup. Bin: B. Count: 7." in text(flow(Table(above), Table(rows, style=GRID)))
+
+
+def test_a_listing_keeps_its_first_line_and_is_no_table_of_contents(read):
+    listing = "\n".join(f"[{n},] . . . . . . {n}" for n in range(1, 5))
+    (node,) = read(draw([*lines(f"{PROSE[:80]}."), *lines(listing, y=112, x=100, font=CODE)]))
+    assert (node.kind, f"```\n{listing}\n```" in node.text) == ("passage", True)
+
+
+def test_an_accent_that_is_drawn_after_its_word_goes_on_its_letter(text):
+    assert (
+        text(draw([*lines("In Nurnberg now."), *lines("¨", x=91.5, y=99.6)])) == "In Nürnberg now."
+    )

@@ -75,13 +75,15 @@ def read_chat_text(file: File, text: str) -> Batch | None:
 
 
 def read_side_file(file: File) -> Batch | None:
-    """Only a note, for a file of accounts or settings beside an export's chats. Else `None`."""
+    """Nothing, for a file of accounts or settings beside an export's chats. Else `None`."""
     path = file.path.absolute()
     for service, (chats, opening, others) in _LAYOUTS.items():
         for top in path.parents[:2]:
             is_listed = re.fullmatch(others, path.relative_to(top).as_posix())
             if is_listed and any(_opens_with(p, opening) for p in islice(top.glob(chats), 20)):
-                return Batch(notes=[f"Left out: of {service}'s export, only the chats are read."])
+                return Batch(
+                    why_empty=f"is part of {service}'s export, of which only chats are read."
+                )
     return None
 
 

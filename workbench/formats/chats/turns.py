@@ -96,6 +96,9 @@ def name_of(*candidates: object) -> str:
 
 
 def moment_of(value: object) -> datetime | None:
+    # Some of ChatGPT's times are in milliseconds.
+    if isinstance(value, int | float) and 1e11 < value < 1e14:
+        value /= 1000
     with suppress(InvalidInputError):
         return checks.moment("A time", value) if value else None
     return None

@@ -16,7 +16,9 @@ def mark_lists(parts: list[Part]) -> None:
 
     def kind(part: Part) -> str:
         if part.kind == "margin" or (
-            part.kind != "heading" and part.lines and _PAGE_REFERENCE.search(part.lines[-1].text)
+            part.kind not in ("heading", "code")
+            and part.lines
+            and _PAGE_REFERENCE.search(part.lines[-1].text)
         ):
             return "pages"
         return "cited" if part.kind == "text" and _CITED.match(part.text) else ""

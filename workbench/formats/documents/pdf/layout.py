@@ -152,13 +152,13 @@ def _patterns(item: Line, page: Page, size: float) -> set[_Pattern]:
             text[number.end() :],
             int(number[0]) - page.number,
         )
-        # "Invoice 4100" and "Week 2" rise with the pages too, but say what the page is.
+        # "Invoice 4100" and "Delivery note 2" rise with the pages too, but say what the page is.
         is_counted = is_plain and ahead <= 0 and not _BEFORE_OTHER_NUMBER.search(before)
         if (
             _PAGE_NUMBER.fullmatch(text)
             or _BEFORE_PAGE_NUMBER.search(before)
             or (after.startswith((" |", " •", " ·")) and not before)
-            or (is_counted and (is_footer or len(before.split()) > 1))
+            or (is_counted and (is_footer or before.rstrip().endswith(("-", "–", "—", "/"))))
         ):
             patterns.add((f"{before}#{after}", is_footer, ahead))
     return patterns

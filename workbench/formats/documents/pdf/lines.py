@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from workbench.formats.documents.blocks import subscript, superscript
 from workbench.formats.documents.grid import Cell
-from workbench.formats.documents.pdf.pages import Font, Word
+from workbench.formats.documents.pdf.pages import ACCENTS, Font, Word
 
 # Distances are in ems, the size of the font.
 WIDE_GAP = 0.8
@@ -32,11 +32,7 @@ LEADER = re.compile(r"(?: ?[.·]){5,}+ ?")
 _SENTENCE_END = re.compile(r"[.!?:。！？][)”\"’']?(?: ?\[\w+\]|[⁰¹²³⁴-⁹]+)?$")
 _UNSPACED = re.compile(r"[\u2e80-\u9fff\uff00-\uffef]")
 _RIGHT_TO_LEFT = re.compile(r"[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
-# TeX's first fonts draw an accent, and then its letter under it.
-_ACCENTS = dict(
-    zip("¨´ˆ˜ˇ¸˚˘˝", "\u0308\u0301\u0302\u0303\u030c\u0327\u030a\u0306\u030b", strict=True)
-)
-_ACCENTED = re.compile(rf"(?<!\d)([{''.join(_ACCENTS)}])([A-Za-zı])")
+_ACCENTED = re.compile(rf"(?<!\d)([{''.join(ACCENTS)}])([A-Za-zı])")
 
 _FRACTION = re.compile(r"(?<!\S)([⁰¹²³⁴-⁹]+)([₀-₉]+)(?![A-Z])")
 _ADDRESS = re.compile(r"(?:https?:|www\.)\S*$")
@@ -213,7 +209,7 @@ def _text_of(line: Line) -> str:
 
 
 def _with_accent(match: re.Match[str]) -> str:
-    letter = unicodedata.normalize("NFC", match[2].replace("ı", "i") + _ACCENTS[match[1]])
+    letter = unicodedata.normalize("NFC", match[2].replace("ı", "i") + ACCENTS[match[1]])
     return letter if len(letter) == 1 else match[0]
 
 

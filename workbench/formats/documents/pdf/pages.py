@@ -9,7 +9,7 @@ import re
 import threading
 import unicodedata
 from bisect import bisect_left
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field, replace
@@ -30,9 +30,11 @@ _OUTLINE_LEVELS = 8
 _NUMBER, _STAMP, _SIDEWAYS_PAGE = 25, 120, 300
 _SLANTED = 4
 _MOST_MARKS = 20
+_LONGEST_LINE = 40
 _LEFT_OUT = "Hidden or struck words, left out"
 
 _WORD = re.compile(r"[\S\x0b\x0c\x1c-\x1f]+")
+_SMALL_LETTERS = re.compile(r"(?=.*[a-z])[^\dA-Z\x80-\U0010ffff]{3,80}")
 _UNNAMED = re.compile(r"[\0\x01\x03-\x1f]")
 # Where TeX's bitmap fonts, which name no glyph, keep them.
 _TEX_LIGATURES = {11: "ff", 12: "fi", 14: "ffi", 27: "ff", 28: "fi", 29: "fl", 30: "ffi", 31: "ffl"}
@@ -44,6 +46,10 @@ _MENDED: dict[int, str] = {
     # The bullets of Symbol and Wingdings.
     **dict.fromkeys((0xF0B7, 0xF0A7, 0xF0D8, 0xF0FC, 0xF076), "•"),
 }
+# TeX's first fonts draw an accent, and then its letter under it.
+ACCENTS = dict(
+    zip("¨´ˆ˜ˇ¸˚˘˝", "\u0308\u0301\u0302\u0303\u030c\u0327\u030a\u0306\u030b", strict=True)
+)
 _BOLD = re.compile(
     r"(?i:bold|black|heavy|demi|^cmbx|-medi(?!um))|BX|^CMB\d|[a-z]TBI?$|[-.]BI?$|-Bd"
 )
@@ -247,6 +253,7 @@ class _Glyphs:
     def words(self) -> Iterator[tuple[Word, int, bool]]:
         """Each with its quarter turns, and whether it cannot be seen."""
         box, get_box = self._raw.FS_RECTF(), self._raw.FPDFText_GetLooseCharBox
+        recent: deque[Word] = deque(maxlen=_LONGEST_LINE)
         for start, end, style in self._runs():
             if not (text := self._spelled(self._text[start:end], style.font)):
                 continue
@@ -260,7 +267,21 @@ class _Glyphs:
             if math.isfinite(left + right + style.base + style.size):
                 is_spaced = self._text[start - 1 : start].isspace()
                 word = Word(text, left, right, style.base, style.size, style.font, start, is_spaced)
-                yield word, style.turns, style.is_invisible
+                if not (text in ACCENTS and any(self._takes(word, each) for each in recent)):
+                    recent.append(word)
+                    yield word, style.turns, style.is_invisible
+
+    def _takes(self, accent: Word, word: Word) -> bool:
+        """pdfium may give an accent after the word that it stands over. Puts it on its letter."""
+        middle, box = (accent.left + accent.right) / 2, self._raw.FS_RECTF()
+        is_over = word.left < middle < word.right and abs(word.base - accent.base) < word.size / 2
+        for at, letter in enumerate(word.text[:_LONGEST_LINE]) if is_over else ():
+            self._raw.FPDFText_GetLooseCharBox(self._page, word.order + at, box)
+            both = unicodedata.normalize("NFC", letter.replace("ı", "i") + ACCENTS[accent.text])
+            if box.left < middle < box.right and len(both) == 1:
+                word.text = word.text[:at] + both + word.text[at + 1 :]
+                return True
+        return False
 
     def _spelled(self, text: str, font: Font) -> str:
         if text.isprintable():
@@ -326,7 +347,8 @@ def _find_monospaced(pages: list[Page]) -> None:
     pitches: dict[Font, dict[str, float]] = defaultdict(dict)
     words = [word for page in pages for word in page.words]
     for word in words:
-        if len(word.text) > 2 and word.text.isascii() and word.text.islower():
+        # Digits are of one width in any font.
+        if _SMALL_LETTERS.fullmatch(word.text):
             pitches[word.font][word.text] = (word.right - word.left) / len(word.text) / word.size
     for font, found in pitches.items():
         if len(found) >= 8:

@@ -135,7 +135,11 @@ def _continues_prose(part: Part, line: Line, right: float, size: float) -> bool:
     above, em = part.lines[-1], line.size
     is_short, has_ended = _is_short(above, line, right), ends_sentence(above.text)
     if _kind(line, size) == "code":
-        return not is_short and not above.text.endswith(":")
+        # A reference's address hangs under it as a listing would.
+        is_set_in = (
+            has_ended and line.left > above.left + em and "://" not in above.text + line.text
+        )
+        return not (is_short or is_set_in or above.text.endswith(":"))
     upper, lower = above.style(), line.style()
     if line.text[0].islower() and not (is_short or has_ended or MARKER.match(line.text)):
         return abs(upper.size - lower.size) < 0.2 * em

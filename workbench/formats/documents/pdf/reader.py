@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
 
 from workbench.errors import InvalidInputError
 from workbench.formats.batch import Batch, Tally
@@ -25,7 +25,7 @@ from workbench.formats.documents.pdf.lines import (
     lines_of,
     phrases_of,
 )
-from workbench.formats.documents.pdf.outline import key, with_bookmarks
+from workbench.formats.documents.pdf.outline import NUMBERING, key, with_bookmarks
 from workbench.formats.documents.pdf.pages import Page, read_pages
 from workbench.formats.documents.pdf.paragraphs import (
     Typography,
@@ -34,9 +34,16 @@ from workbench.formats.documents.pdf.paragraphs import (
 )
 from workbench.formats.documents.pdf.tables import with_tables
 from workbench.formats.file import File
+from workbench.graph.records import Name
+from workbench.text.generic_words import is_generic
+from workbench.text.words import key_of
 
 _LONGEST_TERM = 60
 _DEEPEST_ITEM = 6
+_NAME = re.compile(r"[A-ZÀ-Þ][a-zß-ɏ]+")
+_BETWEEN_AUTHORS = re.compile(r",? (?:and|&) |, | et al\.")
+_SUBJECT = re.compile(r"([^\s:]+(?: [^\s:]+){0,2})(?::| [–—]) \S+ \S")
+_SECTIONS_OF_PAPERS = ("abstract", "introduction", "methods", "results", "references")
 
 
 def read_pdf(file: File) -> Batch:
@@ -78,10 +85,7 @@ def _read(pages: list[Page], declared: str | None) -> tuple[list[Block], str | N
         part.rows = [[replace(c, text=spelling.mended(c.text)) for c in row] for row in part.rows]
     _mark_terms(parts, typography.body.size)
     title, parts = find_headings(parts, typography.body, declared)
-    # A running header that repeats a heading says nothing new.
-    said = {key(title or ""), *(key(part.text) for part in parts if part.level)} - {""}
-    parts = [part for part in parts if part.kind != "margin" or key(part.text) not in said]
-    blocks = list(_blocks(parts))
+    blocks = _about_subject(list(_blocks(_without_echoes(parts, title or ""))), title or "")
     stamps: dict[str, int] = {}
     for page in pages:
         stamps |= {stamp: page.number for stamp in page.stamps if stamp not in stamps}
@@ -89,6 +93,31 @@ def _read(pages: list[Page], declared: str | None) -> tuple[list[Block], str | N
         blocks.append(Block("", 0).as_heading(2, ""))
         blocks += [Block(f"{stamp}\n\n", number).as_aside() for stamp, number in stamps.items()]
     return blocks, title
+
+
+def _without_echoes(parts: list[Part], title: str) -> list[Part]:
+    """A running header that repeats a heading, or the authors' names, says nothing new."""
+    said = {key(title), *(key(part.text) for part in parts if part.level)} - {""}
+    front = takewhile(lambda part: not part.level, parts[:8])
+    named = {word for p in front if p.kind == "text" for word in _NAME.findall(p.text[:200])}
+
+    def is_echo(text: str) -> bool:
+        authors = _BETWEEN_AUTHORS.split(text)
+        return key(text) in said or (len(authors) > 1 and named.issuperset(filter(None, authors)))
+
+    return [part for part in parts if part.kind != "margin" or not is_echo(part.text)]
+
+
+def _about_subject(blocks: list[Block], title: str) -> list[Block]:
+    """The opening of a paper that is titled "Name: what it is" is about Name."""
+    subject = _SUBJECT.match(title)
+    is_paper = any(key(block.heading) in _SECTIONS_OF_PAPERS for block in blocks if block.level)
+    if subject and is_paper and not NUMBERING.match(title) and not is_generic(key_of(subject[1])):
+        for at, block in enumerate(blocks):
+            if not (block.level or block.role) and block.text.rstrip().endswith("."):
+                blocks[at] = block.declaring([Name(subject[1], role="term")])
+                break
+    return blocks
 
 
 def _parts(pages: list[Page]) -> tuple[list[Part], Typography]:

@@ -115,6 +115,11 @@ class _Finder:
             is_far = step > (3.6 if is_ruled else 2.7) * size or line.size > 1.2 * first.size
             if (is_far and not is_walled) or CAPTION.match(line.text):
                 break
+            # What stands above a grid is no part of it, but for a header with the same columns.
+            opens_grid = not is_walled and self._walls(line) and self._above(at)
+            is_header = len(cells) <= len(self._cells[at - 1]) and ": " not in first.text
+            if opens_grid and not (self._walls(first) or is_header):
+                break
             rules = [
                 rule.at for rule in self._above(at) if rule.end - rule.start > 0.8 * (right - left)
             ]
