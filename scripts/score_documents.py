@@ -1,8 +1,8 @@
-"""Score SCE beside hybrid search on the documents that scripts/gather_documents.py gathers.
+"""Score SCE and hybrid search, with and without re-ranking, on real documents.
 
 Usage: python -m scripts.score_documents FOLDER [--held-out]
 
-The questions are model-written and model-labelled.
+scripts/gather_documents.py fills the folder. The questions are model-written and model-labelled.
 """
 
 import argparse
@@ -13,9 +13,10 @@ from typing import Any
 import polars as pl
 
 import workbench as wb
+from workbench.evaluation.metrics import interval
 
 QUESTIONS = Path(__file__).parent.parent / "datasets" / "document_questions.jsonl"
-METHODS = ("hybrid", "sce")
+METHODS = ("hybrid", "sce", "hybrid+rerank", "sce+rerank")
 METRIC = "recall@5"
 
 
@@ -35,7 +36,7 @@ def score(questions: list[dict[str, Any]], folder: Path, **options: Any) -> pl.D
 
 
 def table(scores: pl.DataFrame) -> str:
-    """Markdown: by collection, by the number of documents needed, and in all."""
+    """Markdown: by collection, by the number of documents needed, and in all, with intervals."""
     parts = {
         name: scores.filter(pl.col(column) == name)
         for column in ("collection", "needs")
@@ -45,6 +46,11 @@ def table(scores: pl.DataFrame) -> str:
     for name, part in (parts | {"all": scores}).items():
         means = (part.filter(method=method).select(pl.mean(METRIC)).item() for method in METHODS)
         rows.append([name, str(part["question"].n_unique()), *(f"{mean:.1f}" for mean in means)])
+    totals = [scores.filter(method=method)[METRIC].to_numpy() for method in METHODS]
+    gains = [total - totals[0] for total in totals[1:]]
+    rows.append(["95% CI", "", *("{:.1f} to {:.1f}".format(*interval(each)) for each in totals)])
+    tested = ("{:+.1f} ({:+.1f} to {:+.1f})".format(gain.mean(), *interval(gain)) for gain in gains)
+    rows.append([f"gain over {METHODS[0]}, 95% CI", "", "", *tested])
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 

@@ -78,16 +78,22 @@ def test_scoring_keeps_the_two_parts_apart(folder, capsys):
     path = folder / "questions.jsonl"
     path.write_text("\n".join(map(json.dumps, rows)), "utf-8")
     main = script("score_documents").main
-    main([str(folder)], path, embedder=None, progress=False)
-    assert capsys.readouterr().out.splitlines()[2:] == [
-        "| pottery | 1 | 100.0 | 100.0 |",
-        "| studio | 1 | 100.0 | 100.0 |",
-        "| one document | 1 | 100.0 | 100.0 |",
-        "| two documents | 1 | 100.0 | 100.0 |",
-        "| all | 2 | 100.0 | 100.0 |",
+    options = {"embedder": None, "progress": False, "rerank": lambda _, texts: map(len, texts)}
+    main([str(folder)], path, **options)
+    header, _, *lines = capsys.readouterr().out.splitlines()
+    assert header.endswith("| hybrid | sce | hybrid+rerank | sce+rerank |")
+    full = " 100.0 |" * 4
+    assert lines == [
+        f"| pottery | 1 |{full}",
+        f"| studio | 1 |{full}",
+        f"| one document | 1 |{full}",
+        f"| two documents | 1 |{full}",
+        f"| all | 2 |{full}",
+        "| 95% CI |  |" + " 100.0 to 100.0 |" * 4,
+        "| gain over hybrid, 95% CI |  |  |" + " +0.0 (+0.0 to +0.0) |" * 3,
     ]
-    main([str(folder), "--held-out"], path, embedder=None, progress=False)
-    assert capsys.readouterr().out.endswith("| all | 1 | 100.0 | 100.0 |\n")
+    main([str(folder), "--held-out"], path, **options)
+    assert f"| all | 1 |{full}" in capsys.readouterr().out
     with pytest.raises(SystemExit):
         main([str(folder / "nowhere")], path)
     assert "Run scripts.gather_documents first" in capsys.readouterr().err

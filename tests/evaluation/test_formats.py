@@ -1,10 +1,11 @@
 import json
+from datetime import UTC, datetime
 
 import polars as pl
 import pytest
 
 import workbench as wb
-from workbench.evaluation.benchmark import corpora_of, needs_of
+from workbench.evaluation.benchmark import corpora_of, needs_of, note_on_dropped
 from workbench.evaluation.report import case_of
 
 ROW = {
@@ -60,6 +61,110 @@ def test_locomo_and_squad():
     assert (len(corpora_of(locomo)), len(locomo.questions), locomo.metric) == (5, 760, "recall@10")
     assert "CC BY-NC 4.0" in repr(locomo)
     assert (len(corpora_of(squad)[0].passages), len(squad.questions)) == (294, 1278)
+    assert "outside categories 1 to 4" in note_on_dropped(locomo)[0]
+    assert "whose evidence names no turn" in note_on_dropped(locomo)[0]
+    assert "questions with no answer" in note_on_dropped(squad)[0]
+
+
+@pytest.mark.usefixtures("data_folder")
+@pytest.mark.parametrize(
+    ("name", "questions", "memories", "k", "licence"),
+    [
+        ("timeqa", 830, 1, 10, "BSD-3-Clause"),
+        ("entailmentbank", 527, 1, 10, "Apache-2.0"),
+        ("scifact", 809, 1, 10, "ODC-By"),
+        ("longmemeval", 162, 162, 10, "MIT"),
+        *((f"xquad_{language}", 1190, 1, 5, "CC BY-SA") for language in ("de", "zh", "ar")),
+        ("hotpotqa_train", 988, 1, 5, "CC BY-SA"),
+        ("2wiki_train", 440, 1, 5, "Apache-2.0"),
+        ("musique_train", 100, 1, 5, "CC BY 4.0"),
+    ],
+)
+def test_sets_by_name(name, questions, memories, k, licence):
+    found = wb.load_benchmark(name)
+    assert (found.name, found.metric) == (name, f"recall@{k}")
+    assert (len(found.questions), len(found.corpora)) == (questions, memories)
+    assert licence in found.credit
+
+
+def test_each_question_searches_its_own_memory_at_its_own_time(tmp_path):
+    turns = [{"id": m, "memory": m, "speaker": "user", "text": f"My kiln {m}."} for m in "abc"]
+    write(tmp_path / "corpus.jsonl", turns)
+    asked = {"question": "kiln?", "asked_at": "2023-04-02T23:49:00"}
+    rows = [asked | {"memory": m, "gold_ids": [m] * (m != "c")} for m in "abc"]
+    write(tmp_path / "questions.jsonl", rows)
+    report = wb.compare(tmp_path, methods="sce", embedder=None)
+    assert (report.metric, report.results["ids"].to_list()) == ("recall@10", [["a"], ["b"]])
+    assert report.trace("q2").time == datetime(2023, 4, 2, 23, 49, tzinfo=UTC)
+    assert "Left out: 1 question with no gold passage." in report.warnings
+    sizes = [len(wb.load_benchmark(tmp_path).slice(n, passages=5).corpora) for n in (1, 2)]
+    assert sizes == [1, 2]
+    write(tmp_path / "questions.jsonl", [rows[0] | {"memory": "z"}])
+    with pytest.raises(wb.WorkbenchError, match="no passage has the memory 'z'"):
+        wb.load_benchmark(tmp_path)
+
+
+def test_multihop_rag_is_scored_on_the_chunks_that_hold_its_facts(tmp_path):
+    fact, filler = "The kiln was sold to Ilse.", "Shelves hold spare jars and brushes. " * 80
+    about = {"author": None, "category": "business", "published_at": "2023-10-01T12:00:00+00:00"}
+    heads = [
+        about | {"title": title, "source": "The Potter", "url": f"https://example.org/{n}?p=1"}
+        for n, title in enumerate(("Sale", "Reprint"))
+    ]
+    asked = {"query": "Who was the kiln sold to?", "answer": "Ilse"}
+    rows = [
+        asked | {"question_type": "inference_query", "evidence_list": [heads[0] | {"fact": fact}]},
+        asked | {"question_type": "null_query", "evidence_list": []},
+    ]
+    file = write(tmp_path / "MultiHopRAG.json", rows)
+    with pytest.raises(wb.WorkbenchError, match=r"corpus\.json"):
+        wb.load_benchmark(file)
+    bodies = (filler + fact, f"So they say. {fact}")
+    write(tmp_path / "corpus.json", [h | {"body": b} for h, b in zip(heads, bodies, strict=True)])
+    assert wb.load_benchmark(file).questions == wb.load_benchmark(tmp_path).questions
+    report = wb.compare(file, methods="bm25", embedder=None)
+    case = case_of(report, "q1")
+    [[gold]] = case.gold
+    [text] = case.memory.nodes.filter(id=gold)["text"]
+    assert text.endswith(fact)
+    assert len(fact) <= len(text) < len(filler)
+    assert (case.question.type, case.question.answers) == ("inference_query", ("Ilse",))
+    assert report.table["recall@5"].item() == 100
+    assert "Left out: 1 question with no evidence." in report.warnings
+
+
+def test_unanswerable_and_unmarked_questions_are_noted(tmp_path, memory):
+    rows = [ROW, ROW | {"_id": "q2", "answerable": False}, ROW | {"supporting_facts": []}]
+    benchmark = wb.load_benchmark(write(tmp_path / "set.json", rows))
+    assert "(2 more left out)" in repr(benchmark)
+    assert note_on_dropped(benchmark.lowercase()) == [
+        "Left out: 1 question with no answer; 1 question with no supporting passage."
+    ]
+    assert note_on_dropped(benchmark.slice(1)) == []
+    table = [{"question": "kiln?", "gold": [memory.add("kiln")]}, {"question": "?", "gold": []}]
+    with pytest.warns(wb.WorkbenchWarning, match="nothing marked"):
+        report = wb.compare(table, corpus=memory, methods="bm25")
+    assert "Left out: 1 question with no gold passage." in repr(report)
+
+
+def test_only_beir_drops_a_hit_with_the_querys_own_id(tmp_path):
+    texts = {"1": "kilns are too hot", "2": "kilns are safe", "3": "wheels"}
+    write(tmp_path / "beir" / "corpus.jsonl", [{"_id": i, "text": t} for i, t in texts.items()])
+    queries = [{"_id": "1", "text": texts["1"]}, {"_id": "9", "text": "of another split"}]
+    write(tmp_path / "beir" / "queries.jsonl", queries)
+    (tmp_path / "beir" / "qrels").mkdir()
+    (tmp_path / "beir" / "qrels" / "test.tsv").write_text("1\t2\t1\n7\t3\t1\n", "utf-8")
+    options = {"methods": "bm25", "embedder": None, "metric": "recall@1", "ks": 1, "k": 1}
+    report = wb.compare(tmp_path / "beir", **options)
+    assert report.results["ids"].to_list() == [["2"]]
+    assert report.trace("1").ids == ["1", "2"]
+    assert report.warnings[-1] == (
+        "Left out: 1 question with no relevant passage in test.tsv; "
+        "1 question of test.tsv with no row in queries.jsonl."
+    )
+    mine = [{"id": "1", "question": texts["1"], "gold_ids": ["2"]}]
+    report = wb.compare(mine, corpus=[{"id": i, "text": t} for i, t in texts.items()], **options)
+    assert report.results["ids"].to_list() == [["1"]]
 
 
 def test_hipporags_corpus_is_used_where_it_lies_beside_the_questions(tmp_path):

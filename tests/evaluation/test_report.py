@@ -1,8 +1,10 @@
+import json
+
 import ir_measures
 import numpy as np
 import polars as pl
 import pytest
-from ir_measures import RR, R, nDCG
+from ir_measures import AP, RR, R, nDCG
 from scipy import stats
 
 import workbench as wb
@@ -22,6 +24,7 @@ def test_metrics_agree_with_ir_measures_through_the_trec_files(report, tmp_path,
     report.export(tmp_path / "run.trec", method=method)
     report.export(tmp_path / "gold.qrels")
     measures = {"recall@1": R @ 1, "recall@5": R @ 5, "ndcg@10": nDCG @ 10, "mrr@10": RR @ 10}
+    measures["map@10"] = AP @ 10
     theirs = ir_measures.calc_aggregate(
         measures.values(),
         list(ir_measures.read_trec_qrels(str(tmp_path / "gold.qrels"))),
@@ -39,6 +42,16 @@ def test_graded_ndcg_agrees_with_ir_measures():
     assert ours.item() == pytest.approx(
         100 * ir_measures.calc_aggregate([nDCG @ 10], qrels, run)[nDCG @ 10]
     )
+
+
+@pytest.mark.parametrize("k", [1, 2, 3, 10])
+def test_map_agrees_with_ir_measures_at_any_cut_off(k):
+    run, qrels = {"q": {"a": 3.0, "x": 2.0, "b": 1.0}}, {"q": {"a": 1, "b": 3, "c": 2}}
+    # In the second row, one passage supplies two needs.
+    ranks, gains = [[3, 1, None], [3, 1, 1, None]], [[3, 1, 2], [3, 1, 1, 2]]
+    ours = metrics.scores(pl.DataFrame({"ranks": ranks, "gains": gains}), f"map@{k}")
+    theirs = 100 * ir_measures.calc_aggregate([AP @ k], qrels, run)[AP @ k]
+    assert ours.to_list() == pytest.approx([theirs] * 2)
 
 
 def test_all_found_needs_every_passage():
@@ -167,6 +180,17 @@ def test_exports_and_saving(demo_benchmark, tmp_path):
     assert (repr(again), again.record) == (repr(report), report.record)
     with pytest.raises(wb.WorkbenchError, match="holds no passages"):
         again.trace("q01")
+
+
+def test_a_report_of_the_first_release_loads(report, tmp_path):
+    keys = "benchmark embedder settings versions passages_sha256 questions_sha256 warnings metric"
+    record = {key: report.record[key] for key in [*keys.split(), "ks", "build_seconds"]}
+    metadata = {"sce-workbench report 1": json.dumps(record)}
+    report.results.write_parquet(tmp_path / "old.parquet", metadata=metadata)
+    old = wb.Report.load(tmp_path / "old.parquet")
+    old.export(tmp_path / "table.md")
+    assert repr(old) == repr(report)
+    assert "MAP@10" in (tmp_path / "table.md").read_text("utf-8")
 
 
 def test_few_questions_and_stale_labels_are_warned_of(memory):

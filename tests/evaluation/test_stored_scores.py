@@ -1,3 +1,4 @@
+import runpy
 from pathlib import Path
 
 import pytest
@@ -23,8 +24,8 @@ def test_stored_scores_are_of_the_default_settings_and_hold_no_text(name):
     }
 
 
-@pytest.mark.parametrize("name", NAMES)
-def test_the_manual_gives_the_stored_figure(name):
-    report = wb.Report.load(name)
-    cells = " | ".join(f"{score:.1f}" for score in report.table[report.metric])
-    assert cells in (ROOT / "docs" / "evaluation.md").read_text("utf-8")
+def test_the_manual_gives_the_stored_figures():
+    script = runpy.run_path(str(ROOT / "scripts" / "score_benchmarks.py"))
+    made, pages = script["tables"](), [page.read_text("utf-8") for page in script["PAGES"]]
+    assert [script["with_tables"](page, made) for page in pages] == pages, "run `make eval`"
+    assert all(table in "".join(pages) for table in made.values())

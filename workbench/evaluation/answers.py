@@ -12,12 +12,15 @@ from workbench import checks
 from workbench.answer.abstention import JudgeSpec, judge_for
 from workbench.answer.ask import Answer, answer_from
 from workbench.answer.calibration import threshold_for
+from workbench.answer.defaults import has_named_embedder
 from workbench.answer.evidence import store_of
+from workbench.encoders import cross_encoder
 from workbench.errors import InvalidInputError
 from workbench.evaluation import metrics, report
 from workbench.evaluation.baselines import HYBRID, Lookup, Retriever
 from workbench.evaluation.benchmark import Case, Question
 from workbench.evaluation.harness import Bench, Questioning, Trial, ids_of
+from workbench.evaluation.provenance import revision_of
 from workbench.evaluation.report import ReportFormat
 from workbench.files import path_of, write_text
 from workbench.ingest.report import Progress
@@ -258,6 +261,12 @@ class Answering:
             Question(f"unanswerable-{n}", text, ()) for n, text in enumerate(self.unanswerable, 1)
         )
         return [*cases, *(Case(question, cases[0].memory, ()) for question in others)]
+
+    def revisions(self, bench: Bench) -> dict[str, str | None]:
+        """Of the judge, if it is a model."""
+        by_default = self.judge is None and has_named_embedder(self._cases(bench)[0].memory)
+        is_model = by_default or self.judge == "cross-encoder"
+        return {cross_encoder.MODEL: revision_of(cross_encoder.MODEL)} if is_model else {}
 
     def _threshold(self, trace: Trace) -> float:
         if self.min_support is not None:

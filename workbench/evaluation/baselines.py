@@ -16,7 +16,7 @@ from workbench.memory import Memory
 from workbench.recall.matching import Match
 from workbench.recall.run import Run, state_of
 from workbench.recall.trace import Trace
-from workbench.settings import Settings
+from workbench.settings import Reranker, Settings
 
 # Half BM25 and half cosine, on the same text and vectors, with nothing from the graph.
 HYBRID = Settings(
@@ -34,8 +34,11 @@ HYBRID = Settings(
     use_aliases=False,
     use_learning=False,
 )
-BASELINES = ("bm25", "dense", "rrf", "hybrid", "ppr")
+BASELINES = ("bm25", "dense", "rrf", "hybrid", "ppr", "hybrid+rerank")
 _NEEDS_VECTORS = ("dense", "rrf")
+# Each method that has a twin which re-ranks. Ours is first, so that it is never the one to gain
+# time from their shared cache.
+RERANKED = {"sce": "sce+rerank", "hybrid": "hybrid+rerank"}
 
 _RRF_DAMPING = 60
 _CANDIDATES = 100
@@ -151,16 +154,39 @@ def with_settings(settings: Settings | None = None, **changes: Any) -> Retriever
     return _WithSettings(settings, changes)
 
 
+def _reranker(settings: Settings) -> str | bool | Reranker:
+    return settings.rerank or True
+
+
+def _sce_reranked(lookup: Lookup) -> Trace:
+    settings = lookup.settings.replace(rerank=_reranker(lookup.settings))
+    return lookup.memory.recall(lookup.query, lookup.k, settings=settings)
+
+
 METHODS: dict[str, Retriever] = {
     "bm25": lambda lookup: _search(lookup, dense_weight=0),
     "dense": lambda lookup: _search(lookup, dense_weight=1),
     "rrf": lambda lookup: _search(lookup, stages={"seed": _fused}),
     "hybrid": _search,
     "ppr": _page_rank,
-    "sce-classic": with_settings(rule="classic"),
-    "sce-paper": with_settings(rule="paper"),
-    "sce": with_settings(),
+    "sce-classic": with_settings(rule="classic", rerank=False),
+    "sce-paper": with_settings(rule="paper", rerank=False),
+    "sce": with_settings(rerank=False),
+    "sce+rerank": _sce_reranked,
+    "hybrid+rerank": lambda lookup: _search(lookup, rerank=_reranker(lookup.settings)),
 }
+
+
+def sce_for(settings: Settings) -> str:
+    """The method that recalls with just these settings."""
+    return RERANKED["sce"] if settings.rerank else "sce"
+
+
+def rerankers_of(retrievers: Mapping[str, Retriever], settings: Settings) -> list[object]:
+    """The `rerank` setting of each method that is known to re-rank."""
+    given = (r.settings for r in retrievers.values() if isinstance(r, _WithSettings))
+    used = [_reranker(settings) for name in retrievers if name in RERANKED.values()]
+    return [*used, *(own.rerank for own in given if own and own.rerank)]
 
 
 def is_built_in(retriever: Retriever) -> bool:
@@ -168,10 +194,18 @@ def is_built_in(retriever: Retriever) -> bool:
     return isinstance(retriever, _WithSettings) or any(retriever is m for m in METHODS.values())
 
 
-def choose(methods: object, retrievers: object, *, has_vectors: bool) -> dict[str, Retriever]:
-    """The built-in methods named (all that can run, by default), then the user's."""
+def choose(
+    methods: object, retrievers: object, settings: Settings, *, has_vectors: bool
+) -> dict[str, Retriever]:
+    """The built-in methods named (all that can run, by default), then the user's.
+
+    Re-ranking is slow, so its methods run only when they are named, or the settings turn it on.
+    """
     usable = [name for name in METHODS if has_vectors or name not in _NEEDS_VECTORS]
-    names = usable if methods is None else checks.labels("Each of methods", methods)
+    quick = [name for name in usable if name not in RERANKED.values()]
+    names = quick if methods is None else list(checks.labels("Each of methods", methods))
+    if settings.rerank:
+        names += [twin for name, twin in RERANKED.items() if name in names]
     for name in names:
         if name not in usable:
             need = "needs an embedder" if name in METHODS else "is unknown"

@@ -3,9 +3,11 @@
 import hashlib
 import math
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from datetime import datetime
+from typing import Any, NamedTuple
 
 from workbench import checks
 from workbench.errors import InvalidInputError
@@ -14,7 +16,7 @@ from workbench.graph.records import Node
 from workbench.graph.where import Where
 from workbench.index.index import Index
 from workbench.memory import Memory
-from workbench.text.words import count_terms, is_minor, is_unspaced, key_of
+from workbench.text.words import count_terms, counted, is_minor, is_unspaced, key_of
 
 _POSITION = re.compile(r":([a-z]+ )?\d+(-\d+)?$")
 # Of a quote that a new cut has split, a chunk must hold this share, or lie wholly inside it.
@@ -119,6 +121,8 @@ class Question:
     _needs: tuple[Gold, ...] = field(repr=False)
     type: str | None = None
     answers: tuple[str, ...] = ()
+    # BEIR's rule, for sets such as ArguAna whose queries are in the corpus too.
+    _ignores_own_id: bool = field(default=False, repr=False)
 
     @property
     def gold_ids(self) -> frozenset[str]:
@@ -143,7 +147,8 @@ def gold_of(node_ids: Iterable[object]) -> tuple[Gold, ...]:
 class Corpus:
     """What goes into one memory: `passages`, or else a `source`, which may be a `Memory`.
 
-    `before_ingest` and `add_links` run before and after they are ingested.
+    `before_ingest` and `add_links` run before and after they are ingested. The memory's clock
+    stands at `now`, if that is given.
     """
 
     passages: tuple[Passage, ...]
@@ -151,6 +156,14 @@ class Corpus:
     source: Any = None
     before_ingest: Callable[[Memory], None] | None = None
     add_links: Callable[[Memory], None] | None = None
+    now: datetime | None = None
+
+
+class Loaded(NamedTuple):
+    """What a reader found. `dropped` counts the questions that cannot be scored, by reason."""
+
+    corpora: list[Corpus]
+    dropped: Counter[str]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -168,6 +181,7 @@ class Benchmark:
     _corpora: tuple[Corpus, ...]
     credit: str = ""
     metric: str = "recall@5"
+    _dropped: Counter[str] = field(default_factory=Counter)
     _built: dict[object, Any] = field(default_factory=dict, init=False)
 
     @property
@@ -183,28 +197,18 @@ class Benchmark:
     def slice(self, questions: int, *, passages: int | None = None) -> "Benchmark":
         """A fixed part of the first corpus: some questions, their gold, and other passages.
 
-        Both are chosen by a hash of their ids. With fewer passages, scores are higher.
+        Both are chosen by a hash of their ids. With fewer passages, scores are higher. Where each
+        question has a corpus of its own, it takes that many corpora.
         """
-        corpus = self._corpora[0]
-        by_hash = sorted(corpus.questions, key=lambda question: _hash(question.id))
-        part = replace(
-            corpus, questions=tuple(by_hash[: checks.whole_number("questions", questions, 1)])
-        )
+        count = checks.whole_number("questions", questions, 1)
+        if all(len(corpus.questions) == 1 for corpus in self._corpora):
+            parts = sorted(self._corpora, key=lambda corpus: _hash(corpus.questions[0].id))[:count]
+        else:
+            by_hash = sorted(self._corpora[0].questions, key=lambda question: _hash(question.id))
+            parts = [replace(self._corpora[0], questions=tuple(by_hash[:count]))]
         if passages is not None:
-            labels = (
-                label for q in part.questions for needed in q._needs for label in needed.labels
-            )
-            if not all(label.id for label in labels) or not all("id" in p for p in corpus.passages):
-                raise InvalidInputError(
-                    "To thin out passages, they and the gold need ids. Omit passages=."
-                )
-            gold = {gold_id for question in part.questions for gold_id in question.gold_ids}
-            room = max(0, checks.whole_number("passages", passages, 0) - len(gold))
-            others = sorted({str(p["id"]) for p in _passages_of(corpus)} - gold, key=_hash)
-            kept = gold.union(others[:room])
-            held = tuple(passage for passage in corpus.passages if str(passage["id"]) in kept)
-            part = replace(part, passages=held, add_links=None)
-        return replace(self, name=f"{self.name} (slice)", _corpora=(part,))
+            parts = [_thinned(part, checks.whole_number("passages", passages, 0)) for part in parts]
+        return replace(self, name=f"{self.name} (slice)", _corpora=tuple(parts), _dropped=Counter())
 
     def untitled(self) -> "Benchmark":
         """The same, with the titles removed altogether."""
@@ -238,7 +242,14 @@ class Benchmark:
         count = sum(len(corpus.passages) for corpus in self._corpora)
         passages = f", {count:,} passages" if count else ""
         credit = f" ({self.credit})" if self.credit else ""
-        return f"{self.name}: {len(self.questions):,} questions{passages}{credit}"
+        dropped = f" ({self._dropped.total():,} more left out)" if self._dropped.total() else ""
+        return f"{self.name}: {len(self.questions):,} questions{dropped}{passages}{credit}"
+
+
+def note_on_dropped(benchmark: Benchmark) -> list[str]:
+    """A sentence, if the source holds questions that are not scored."""
+    parts = [f"{counted(n, 'question')} {reason}" for reason, n in benchmark._dropped.items() if n]
+    return [f"Left out: {'; '.join(parts)}."] if parts else []
 
 
 def corpora_of(benchmark: Benchmark) -> tuple[Corpus, ...]:
@@ -252,6 +263,18 @@ def with_corpora(benchmark: Benchmark, corpora: Iterable[Corpus]) -> Benchmark:
 def built_from(benchmark: Benchmark) -> dict[object, Any]:
     """The memories last built from it, which the next comparison or sweep can use again."""
     return benchmark._built
+
+
+def _thinned(corpus: Corpus, passages: int) -> Corpus:
+    """With the gold of its questions, and others up to this many passages."""
+    labels = (label for q in corpus.questions for needed in q._needs for label in needed.labels)
+    if not all(label.id for label in labels) or not all("id" in p for p in corpus.passages):
+        raise InvalidInputError("To thin out passages, they and the gold need ids. Omit passages=.")
+    gold = {gold_id for question in corpus.questions for gold_id in question.gold_ids}
+    others = sorted({str(p["id"]) for p in _passages_of(corpus)} - gold, key=_hash)
+    kept = gold.union(others[: max(0, passages - len(gold))])
+    held = tuple(passage for passage in corpus.passages if str(passage["id"]) in kept)
+    return replace(corpus, passages=held, add_links=None)
 
 
 def _passages_of(corpus: Corpus) -> tuple[Passage, ...]:
@@ -271,6 +294,13 @@ class Case:
     question: Question
     memory: Memory
     gold: tuple[frozenset[str], ...]
+
+    def depth_for(self, k: int) -> int:
+        """How many hits to ask for, so that k are left to be `scored`."""
+        return k + self.question._ignores_own_id
+
+    def scored(self, ids: Sequence[str]) -> list[str]:
+        return [i for i in ids if not (self.question._ignores_own_id and i == self.question.id)]
 
     def found(self, ids: Sequence[str]) -> tuple[list[int | None], list[float]]:
         """For each thing that it needs: its first rank among these ids, if any, and its gain."""

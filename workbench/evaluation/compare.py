@@ -8,7 +8,7 @@ from workbench.answer.ask import Model
 from workbench.errors import InvalidInputError
 from workbench.evaluation import metrics
 from workbench.evaluation.answers import Answering, AnswerReport, left_out
-from workbench.evaluation.baselines import Retriever, choose
+from workbench.evaluation.baselines import Retriever, choose, rerankers_of, sce_for
 from workbench.evaluation.benchmark import Benchmark, corpora_of
 from workbench.evaluation.harness import Bench, Embedding
 from workbench.evaluation.loading import load_benchmark
@@ -39,7 +39,8 @@ def compare(
 ) -> Report | AnswerReport:
     """Score baselines and SCE on a benchmark, through `Memory.ingest` and `Memory.recall`.
 
-    `benchmark` and `corpus` are as for `load_benchmark`. `methods` picks among the built-in ones.
+    `benchmark` and `corpus` are as for `load_benchmark`. `methods` picks among the built-in ones,
+    of which "sce+rerank" and "hybrid+rerank" run only when named, or with `rerank=`.
     `retrievers` adds your own, each a function of a `Lookup`, or `Settings`. The work runs on
     `executor`, a standard one or a Dask client; see docs/cluster.md.
 
@@ -52,9 +53,9 @@ def compare(
     answering = Answering.taken_from(overrides)
     if answering and metric is not None:
         raise InvalidInputError("Answers are tested on F1. Leave out metric=.")
-    methods = ["sce"] if answering and methods is None else methods
     loaded = load_benchmark(benchmark, corpus=corpus, progress=progress)
     chosen, bars = settings_for(loaded, settings, overrides), Progress(progress)
+    methods = [sce_for(chosen)] if answering and methods is None else methods
     name, k = metrics.parse(metric or loaded.metric)
     given_ks = ks if isinstance(ks, Iterable) else [ks]
     cutoffs = sorted({k, *(checks.whole_number("Each of ks", cutoff, 1) for cutoff in given_ks)})
@@ -64,11 +65,16 @@ def compare(
             "All methods share one set of chunks. To vary their size, use sweep()."
         )
     # A wrong name should not wait for the corpus to be embedded.
-    choose(methods, retrievers, has_vectors=embedder is not None)
+    choose(methods, retrievers, chosen, has_vectors=embedder is not None)
     with workers_of(executor) as workers:
         bench = Bench.of(loaded, embedder, chosen, bars, workers)
-        running = choose(methods, retrievers, has_vectors=bench.embedder is not None)
-        record: dict[str, Any] = bench.record(chosen) | {
+        running = choose(methods, retrievers, chosen, has_vectors=bench.embedder is not None)
+        if answering:
+            results = answering.run(bench, running, chosen, bars, workers)
+        else:
+            results = bench.run(running, chosen, max(cutoffs[-1], chosen.k), bars, workers)
+        # After the run, which may have downloaded a model.
+        record: dict[str, Any] = bench.record(chosen, rerankers_of(running, chosen)) | {
             "metric": f"{name}@{k}",
             "ks": cutoffs,
             "retrievers": {
@@ -85,10 +91,8 @@ def compare(
                 "prompts": dict(answering.prompts),
             }
             record["warnings"] += left_out(bench)
-            return AnswerReport(
-                answering.run(bench, running, chosen, bars, workers), record | about
-            )
-        results = bench.run(running, chosen, max(cutoffs[-1], chosen.k), bars, workers)
+            record["revisions"] |= answering.revisions(bench)
+            return AnswerReport(results, record | about)
         return Report(results, record, Live(bench.cases, running, chosen))
 
 
@@ -112,7 +116,9 @@ def ablate(
         for name, off in Settings.switches().items()
         if getattr(whole, name) != off
     }
-    report: Report = compare(loaded, methods=["sce"], retrievers=without, settings=whole, **options)
+    report: Report = compare(
+        loaded, methods=[sce_for(whole)], retrievers=without, settings=whole, **options
+    )
     return report
 
 

@@ -3,15 +3,12 @@
 import hashlib
 import json
 import math
-import platform
 import threading
 import time
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from importlib.metadata import PackageNotFoundError, version
 from itertools import accumulate
 from types import EllipsisType
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -22,6 +19,7 @@ from workbench import checks
 from workbench.encoders.embedder import Embedder, EmbedderSpec, vectorizer_for
 from workbench.engine import Engine, engine_of, index_of
 from workbench.errors import ExecutorError, InvalidInputError, ModelError
+from workbench.evaluation import provenance
 from workbench.evaluation.baselines import Lookup, Retriever, is_built_in
 from workbench.evaluation.benchmark import (
     Benchmark,
@@ -31,6 +29,7 @@ from workbench.evaluation.benchmark import (
     built_from,
     corpora_of,
     needs_of,
+    note_on_dropped,
 )
 from workbench.ingest.embedding import require_may_send
 from workbench.ingest.report import Progress
@@ -54,15 +53,6 @@ Result = TypeVar("Result")
 Embedding = EmbedderSpec | EllipsisType
 
 _QUERY_BATCH = 256
-_PACKAGES = (
-    "sce-workbench",
-    "numpy",
-    "polars",
-    "igraph",
-    "onnxruntime",
-    "sentence-transformers",
-    "torch",
-)
 _RESULTS: dict[str, Any] = {
     **dict.fromkeys(("question", "type", "method"), pl.String),
     "ranks": pl.List(pl.Int32),
@@ -284,6 +274,7 @@ class Bench:
                 for content in sorted((n.heading, n.text) for n in index.nodes.values()):
                     self._passages_hash.update(json.dumps(content).encode())
             _embed_queries(memory, corpus, progress)
+        self._vectorizer = vectorizer_for(memory.embedder)
         self.embedder = memory.embedder.name if memory.embedder else None
         if not any(any(case.gold) for case in self.cases.values()):
             raise InvalidInputError(
@@ -320,7 +311,7 @@ class Bench:
         warning = (
             f"Some gold of these questions matches no passage, and counts as missed: {examples}."
         )
-        return [warning] if ids else []
+        return [warning] * bool(ids) + note_on_dropped(self.benchmark)
 
     @property
     def hashes(self) -> dict[str, str]:
@@ -331,13 +322,14 @@ class Bench:
             "questions_sha256": hashlib.sha256(questions).hexdigest(),
         }
 
-    def record(self, settings: Settings) -> dict[str, Any]:
+    def record(self, settings: Settings, rerankers: Iterable[object]) -> dict[str, Any]:
         """What it takes to repeat a run."""
         return {
             "benchmark": repr(self.benchmark),
             "embedder": self.embedder,
             "settings": settings.to_dict(),
-            "versions": _versions(),
+            **provenance.of_code(),
+            **provenance.of_models(self._vectorizer, rerankers),
             **self.hashes,
             "warnings": self.warnings,
         }
@@ -360,14 +352,6 @@ class Bench:
         return pl.DataFrame(rows, schema=_RESULTS, orient="row")
 
 
-def _versions() -> dict[str, str]:
-    versions = {"python": platform.python_version()}
-    for package in _PACKAGES:
-        with suppress(PackageNotFoundError):
-            versions[package] = version(package)
-    return versions
-
-
 def _memory_of(
     corpus: Corpus, embedder: Embedding, settings: Settings, progress: Progress, workers: Workers
 ) -> Memory:
@@ -375,7 +359,8 @@ def _memory_of(
         if embedder is not ...:
             raise InvalidInputError("A memory has its own embedder. Leave out embedder=.")
         return corpus.source
-    memory = Memory(embedder=embedder, settings=settings)
+    now = corpus.now
+    memory = Memory(embedder=embedder, settings=settings, clock=(lambda: now) if now else None)
     if corpus.before_ingest:
         corpus.before_ingest(memory)
     source = corpus.passages if corpus.source is None else corpus.source
@@ -411,9 +396,10 @@ def ids_of(found: object, method: str) -> list[str]:
 
 def _row(settings: Settings, depth: int, trial: Trial) -> tuple[Any, ...]:
     case, method, started = trial.case, trial.method, time.perf_counter()
-    found = trial.retriever(Lookup(case.question.text, depth, case.memory, settings))
+    lookup = Lookup(case.question.text, case.depth_for(depth), case.memory, settings)
+    found = trial.retriever(lookup)
     took = 1000 * (time.perf_counter() - started)
-    ids = ids_of(found, method)[:depth]
+    ids = case.scored(ids_of(found, method))[:depth]
     with index_of(case.memory) as index:
         nodes = [index.node(node_id) for node_id in ids]
     costs = [tokens_of(number, node) for number, node in enumerate(nodes, 1)]

@@ -157,7 +157,7 @@ class _Asked:
 
     def row(self, found: list[str]) -> tuple[Any, ...]:
         about = self.case.question.id, self.half, self.reworded, self.shares_gold
-        return *about, *self.case.found(found)
+        return *about, *self.case.found(self.case.scored(found))
 
 
 def compare_learning(
@@ -198,7 +198,7 @@ def compare_learning(
             for has_feedback in (True, False):
                 with _copy_of(memory, chosen) as (copy, clock):
                     rows += _run(copy, clock, asked, k, seed, advance, has_feedback=has_feedback)
-    record = bench.record(chosen) | {"metric": f"{name}@{k}", "seed": seed}
+    record = bench.record(chosen, [chosen.rerank]) | {"metric": f"{name}@{k}", "seed": seed}
     return LearningReport(pl.DataFrame(rows, schema=_RESULTS, orient="row"), record)
 
 
@@ -273,7 +273,8 @@ def _run(
             clock.advance(days=stage.days)
             memory.consolidate()
         for one in asked:
-            yield stage.name, *one.row(memory.recall(one.text, max(k, memory.settings.k)).ids)
+            depth = one.case.depth_for(max(k, memory.settings.k))
+            yield stage.name, *one.row(memory.recall(one.text, depth).ids)
             advance(1)
 
 

@@ -9,14 +9,15 @@ from typing import Any
 
 from workbench import demo_memory
 from workbench.errors import InvalidInputError, WorkbenchError
-from workbench.evaluation.benchmark import Benchmark, Corpus, corpora_of, with_corpora
-from workbench.evaluation.own_questions import numbered, read_questions, rows_of
+from workbench.evaluation.benchmark import Benchmark, Corpus, Loaded, corpora_of, with_corpora
+from workbench.evaluation.own_questions import numbered, read_by_memory, read_questions, rows_of
 from workbench.evaluation.public_sets import (
     DOWNLOADS,
     fetch,
     read_beir,
     read_locomo,
     read_multihop,
+    read_multihop_rag,
     read_squad,
 )
 from workbench.files import read_text
@@ -28,6 +29,7 @@ _HOTPOTQA = "Yang et al. 2018, CC BY-SA 4.0"
 _2WIKI = "Ho et al. 2020, Apache-2.0; Wikipedia text CC BY-SA"
 _MUSIQUE = "Trivedi et al. 2022, CC BY 4.0"
 _LOCOMO = "Maharana et al. 2024, CC BY-NC 4.0"
+_XQUAD = "Artetxe, Ruder and Yogatama 2020, CC BY-SA 4.0"
 CREDITS = {
     "demo": "fictional, model-written and model-labelled",
     "hotpotqa": _HOTPOTQA,
@@ -35,11 +37,23 @@ CREDITS = {
     "musique": _MUSIQUE,
     "locomo": _LOCOMO,
     "squad2": "Rajpurkar et al. 2018, CC BY-SA 4.0",
+    "timeqa": "Chen, Wang and Wang 2021, BSD-3-Clause",
+    "entailmentbank": "Dalvi et al. 2021, Apache-2.0",
+    "scifact": "Wadden et al. 2020; claims CC BY 4.0, abstracts ODC-By 1.0",
+    "longmemeval": "Wu et al. 2024, MIT",
+    "xquad_de": _XQUAD,
+    "xquad_zh": _XQUAD,
+    "xquad_ar": _XQUAD,
+    "hotpotqa_train": _HOTPOTQA,
+    "2wiki_train": _2WIKI,
+    "musique_train": _MUSIQUE,
     "hipporag-hotpotqa": _HOTPOTQA,
     "hipporag-2wiki": _2WIKI,
     "hipporag-musique": _MUSIQUE,
     "locomo10": _LOCOMO,
 }
+# Conversations are scored at 10 too, whatever their name.
+_METRICS = dict.fromkeys(("timeqa", "entailmentbank", "scifact"), "recall@10")
 _VARIANTS = {"untitled": Benchmark.untitled, "lowercase": Benchmark.lowercase}
 
 
@@ -81,7 +95,14 @@ def _find(given: Any, progress: Progress) -> Benchmark:
         given = dicts_of(given)
     if not isinstance(given, Iterable):
         raise InvalidInputError(f"Give a benchmark's name or path, or a table; got {given!r}.")
-    return Benchmark("Your questions", (Corpus((), read_questions(numbered(given))),))
+    return _benchmark("Your questions", read_questions(numbered(given)))
+
+
+def _benchmark(name: str, loaded: Loaded) -> Benchmark:
+    corpora = tuple(loaded.corpora)
+    is_dialogue = any("speaker" in passage for corpus in corpora for passage in corpus.passages[:1])
+    metric = "recall@10" if is_dialogue else "recall@5"
+    return Benchmark(name, corpora, metric=metric, _dropped=loaded.dropped)
 
 
 def _by_name(name: str, progress: Progress) -> Benchmark:
@@ -94,7 +115,8 @@ def _by_name(name: str, progress: Progress) -> Benchmark:
         return Benchmark(name, (replace(corpus, **hooks),), CREDITS[name])  # type: ignore[arg-type]
     data = os.environ.get("WORKBENCH_DATA")
     if name and data and os.path.exists(path := Path(data, name)):  # noqa: PTH110
-        return replace(_from_path(path), name=path.stem, credit=CREDITS.get(name, ""))
+        found = _from_path(path)
+        return replace(found, credit=CREDITS.get(name, ""), metric=_METRICS.get(name, found.metric))
     if name not in CREDITS:
         return _from_path(Path(name))
     full = next(
@@ -102,8 +124,9 @@ def _by_name(name: str, progress: Progress) -> Benchmark:
     )
     if full is None:
         raise InvalidInputError(
-            f"{name} was not found. Download its JSON file from its authors and give the path, or "
-            f"put it in {name}/ under the folder that WORKBENCH_DATA names."
+            f"{name} was not found, and has no download. Get it from its authors and give the "
+            f"path, or put it in {name}/ under the folder that WORKBENCH_DATA names. "
+            "docs/evaluation.md lists the formats."
         )
     return replace(
         _from_path(fetch(full, CREDITS[full], progress)), name=full, credit=CREDITS[full]
@@ -118,25 +141,26 @@ def _from_path(given: Path) -> Benchmark:
             f"Give a path, or one of: {', '.join(CREDITS)}."
         )
     try:
-        corpora = _read_folder(path) if path.is_dir() else _read_file(path)
+        loaded = _read_folder(path) if path.is_dir() else _read_file(path)
     except WorkbenchError:
         raise
     except (LookupError, TypeError, ValueError, AttributeError, RecursionError) as error:
         raise InvalidInputError(
             f"{path} is in no format that can be read ({error!r}). docs/evaluation.md lists them."
         ) from error
-    is_dialogue = any("speaker" in passage for corpus in corpora for passage in corpus.passages[:1])
-    return Benchmark(path.stem, tuple(corpora), metric="recall@10" if is_dialogue else "recall@5")
+    return _benchmark(path.stem, loaded)
 
 
-def _read_folder(folder: Path) -> list[Corpus]:
+def _read_folder(folder: Path) -> Loaded:
     if (folder / "qrels").is_dir():
         return read_beir(folder)
     if (folder / "corpus.jsonl").exists():
         passages = tuple(dict(row) for _, row in read_json_lines(folder / "corpus.jsonl"))
         questions = min(folder.glob("questions.*"), default=folder / "questions.jsonl")
-        return [Corpus(passages, read_questions(rows_of(questions)))]
-    files = [file for file in folder.glob("*.json*") if not file.stem.endswith("_corpus")]
+        rows = list(rows_of(questions))
+        is_split = any("memory" in p for p in passages) and any("memory" in r for _, r in rows)
+        return (read_by_memory if is_split else read_questions)(rows, passages)
+    files = [file for file in folder.glob("*.json*") if file.stem.split("_")[-1] != "corpus"]
     if len(files) != 1:
         raise InvalidInputError(
             f"{folder} is no benchmark. Give one file of questions, a BEIR folder, or a folder "
@@ -145,7 +169,7 @@ def _read_folder(folder: Path) -> list[Corpus]:
     return _read_file(files[0])
 
 
-def _read_file(path: Path) -> list[Corpus]:
+def _read_file(path: Path) -> Loaded:
     if path.suffix.lower() == ".json":
         data = json.loads(read_text(path))
         if isinstance(data, dict):
@@ -159,4 +183,8 @@ def _read_file(path: Path) -> list[Corpus]:
     if values and ("paragraphs" in values[0] or "supporting_facts" in values[0]):
         beside = path.with_name(f"{path.stem}_corpus.json")
         return read_multihop(values, json.loads(read_text(beside)) if beside.exists() else None)
-    return [Corpus((), read_questions(rows))]
+    if values and "evidence_list" in values[0]:
+        if not (articles := path.with_name("corpus.json")).exists():
+            raise InvalidInputError(f"{path} needs MultiHop-RAG's corpus.json. Put it beside it.")
+        return read_multihop_rag(values, json.loads(read_text(articles)))
+    return read_questions(rows)

@@ -60,11 +60,19 @@ def _reciprocal_rank(ranks: Ranks, _: Gains, k: int) -> float:
     return max((1 / rank for rank in ranks if rank is not None and rank <= k), default=0.0)
 
 
+def _average_precision(ranks: Ranks, _: Gains, k: int) -> float:
+    """As trec_eval's map_cut. A passage that supplies two needs counts once."""
+    found = sorted({rank for rank in ranks if rank is not None})
+    precisions = (count / rank for count, rank in enumerate(found, 1) if rank <= k)
+    return sum(precisions) / (len(found) + ranks.count(None))
+
+
 _METRICS: dict[str, tuple[str, Callable[[Ranks, Gains, int], float]]] = {
     "recall": ("Recall", _recall),
     "all": ("All", _all_found),
     "ndcg": ("nDCG", _ndcg),
     "mrr": ("MRR", _reciprocal_rank),
+    "map": ("MAP", _average_precision),
 }
 
 

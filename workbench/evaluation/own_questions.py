@@ -4,7 +4,9 @@ import hashlib
 import json
 import re
 import warnings
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +14,17 @@ import polars as pl
 
 from workbench import checks
 from workbench.errors import InvalidInputError, WorkbenchWarning
-from workbench.evaluation.benchmark import Gold, Label, Question, gold_of, needs_of, with_needs
+from workbench.evaluation.benchmark import (
+    Corpus,
+    Gold,
+    Label,
+    Loaded,
+    Passage,
+    Question,
+    gold_of,
+    needs_of,
+    with_needs,
+)
 from workbench.formats.file import read_json_lines
 from workbench.formats.records import is_missing
 from workbench.formats.tables.csv import split_lines
@@ -22,6 +34,7 @@ Row = dict[str, Any]
 Rows = Iterable[tuple[str, Any]]
 
 _QUESTION = ("question", "query")
+_UNMARKED = "with no gold passage"
 _GOLD = ("gold_ids", "gold", "gold_id")
 
 
@@ -61,7 +74,7 @@ def _column(name: object) -> str:
     return "_".join(str(name).lower().replace("-", " ").split())
 
 
-def read_questions(rows: Rows) -> tuple[Question, ...]:
+def read_questions(rows: Rows, passages: Iterable[Passage] = ()) -> Loaded:
     """Rows that repeat a question add to what it needs. An empty list means "not marked yet"."""
     questions = _read(rows, needs_gold=True)
     if unmarked := [question.text for question in questions if not needs_of(question)]:
@@ -71,7 +84,32 @@ def read_questions(rows: Rows) -> tuple[Question, ...]:
             WorkbenchWarning,
             stacklevel=2,
         )
-    return tuple(question for question in questions if needs_of(question))
+    marked = tuple(filter(needs_of, questions))
+    return Loaded([Corpus(tuple(passages), marked)], Counter({_UNMARKED: len(unmarked)}))
+
+
+def read_by_memory(rows: Rows, passages: Iterable[Passage]) -> Loaded:
+    """Each question searches the passages of its own `memory`, at the time `asked_at`."""
+    held: dict[str, list[Passage]] = {}
+    for passage in passages:
+        record = dict(passage)
+        memory = checks.label("Each passage's memory", record.pop("memory", None))
+        held.setdefault(memory, []).append(record)
+    asked: dict[tuple[str, datetime | None], list[tuple[str, Row]]] = {}
+    for number, (place, written) in enumerate(rows, 1):
+        row = {"id": f"q{number}"} | _filled(written)
+        memory = checks.label(f"{place}: memory", row.get("memory"))
+        if memory not in held:
+            raise InvalidInputError(f"{place}: no passage has the memory {memory!r}. Add some.")
+        now = checks.moment(f"{place}: asked_at", row["asked_at"]) if "asked_at" in row else None
+        asked.setdefault((memory, now), []).append((place, row))
+    loaded = Loaded([], Counter())
+    for (memory, now), own in asked.items():
+        questions = _read(own, needs_gold=True)
+        if marked := tuple(filter(needs_of, questions)):
+            loaded.corpora.append(Corpus(tuple(held[memory]), marked, now=now))
+        loaded.dropped[_UNMARKED] += len(questions) - len(marked)
+    return loaded
 
 
 def read_for_marking(rows: Rows) -> tuple[Question, ...]:

@@ -5,6 +5,7 @@ import os
 import re
 import sys
 import urllib.request
+from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from http.client import HTTPException
@@ -12,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from workbench.errors import InvalidInputError, WorkbenchError
-from workbench.evaluation.benchmark import Corpus, Gold, Label, Passage, Question, gold_of
+from workbench.evaluation.benchmark import Corpus, Gold, Label, Loaded, Passage, Question, gold_of
 from workbench.files import read_text, replacing
 from workbench.formats.file import read_json_lines
 from workbench.ingest.report import Progress
@@ -25,6 +26,7 @@ _LOCOMO = "snap-research/LoCoMo/3eb6f2c585f5e1699204e3c3bdf7adc5c28cb376/data"
 _TIMEOUT_SECONDS = 30
 _BLOCK = 1 << 16
 
+_UNANSWERABLE = "with no answer"
 _SPLITS = ("test", "dev", "train")
 
 _TYPES = {1: "multi-hop", 2: "temporal", 3: "open-domain", 4: "single-hop"}
@@ -98,7 +100,7 @@ def _read(url: str, progress: Progress) -> bytes:
 # A BEIR folder: corpus.jsonl, queries.jsonl and qrels/.
 
 
-def read_beir(folder: Path) -> list[Corpus]:
+def read_beir(folder: Path) -> Loaded:
     """The first split found of test, dev and train. A grade above 0 is the gain of a passage."""
     qrels = next(
         (f for split in _SPLITS if (f := folder / "qrels" / f"{split}.tsv").exists()), None
@@ -115,20 +117,25 @@ def read_beir(folder: Path) -> list[Corpus]:
         {"id": row["_id"], "title": row.get("title"), "text": row["text"]}
         for _, row in read_json_lines(folder / "corpus.jsonl")
     )
+    queries = [(str(row["_id"]), row) for _, row in read_json_lines(folder / "queries.jsonl")]
     questions = tuple(
-        Question(str(row["_id"]), row["text"], tuple(gold[str(row["_id"])].values()))
-        for _, row in read_json_lines(folder / "queries.jsonl")
-        if str(row["_id"]) in gold
+        Question(query_id, row["text"], tuple(gold[query_id].values()), _ignores_own_id=True)
+        for query_id, row in queries
+        if query_id in gold
     )
-    return [Corpus(passages, questions)]
+    dropped = {
+        f"with no relevant passage in {qrels.name}": len(queries) - len(questions),
+        f"of {qrels.name} with no row in queries.jsonl": len(gold.keys() - dict(queries).keys()),
+    }
+    return Loaded([Corpus(passages, questions)], Counter(dropped))
 
 
 # LoCoMo's long conversations.
 
 
-def read_locomo(data: list[dict[str, Any]]) -> list[Corpus]:
+def read_locomo(data: list[dict[str, Any]]) -> Loaded:
     """A corpus per conversation. Categories 1 to 4 are scored, on evidence that names a turn."""
-    corpora = []
+    corpora, dropped = [], Counter[str]()
     for sample in data:
         turns = _turns(sample["conversation"])
         turn_ids = {turn["id"] for turn in turns}
@@ -136,14 +143,18 @@ def read_locomo(data: list[dict[str, Any]]) -> list[Corpus]:
         for number, qa in enumerate(sample["qa"]):
             named = _TURN.findall(" ".join(qa.get("evidence", ())))
             gold = sorted({f"D{int(session)}:{int(turn)}" for session, turn in named} & turn_ids)
-            if gold and (kind := _TYPES.get(qa["category"])):
+            if not (kind := _TYPES.get(qa["category"])):
+                dropped["outside categories 1 to 4"] += 1
+            elif not gold:
+                dropped["whose evidence names no turn"] += 1
+            else:
                 question_id = f"{sample['sample_id']}:{number}"
                 answers = (str(qa["answer"]),) if "answer" in qa else ()
                 questions.append(
                     Question(question_id, qa["question"], gold_of(gold), kind, answers)
                 )
         corpora.append(Corpus(tuple(turns), tuple(questions)))
-    return corpora
+    return Loaded(corpora, dropped)
 
 
 def _turns(conversation: dict[str, Any]) -> list[Passage]:
@@ -171,13 +182,13 @@ def _time(written: str) -> datetime:
 # HotpotQA, 2WikiMultiHopQA and MuSiQue, in their authors' formats and in HippoRAG's.
 
 
-def read_multihop(rows: list[dict[str, Any]], corpus: list[dict[str, Any]] | None) -> list[Corpus]:
+def read_multihop(rows: list[dict[str, Any]], corpus: list[dict[str, Any]] | None) -> Loaded:
     """The passages are HippoRAG's `corpus` if there is one, else those of all the questions."""
     listed = (_passage(row["title"], row["text"]) for row in corpus or ())
     passages = {passage["id"]: passage for passage in listed}
     if corpus is None:
         passages = {passage["id"]: passage for row in rows for passage, _ in _paragraphs(row)}
-    questions = []
+    questions, dropped = [], Counter[str]()
     for row in rows:
         question_id, paragraphs = str(row.get("_id", row.get("id"))), list(_paragraphs(row))
         needed = [passage for passage, is_gold in paragraphs if is_gold]
@@ -188,7 +199,11 @@ def read_multihop(rows: list[dict[str, Any]], corpus: list[dict[str, Any]] | Non
         gold = [
             _id_among(passages, p) for p in (*needed, *(_passage(t, "") for t in sorted(titles)))
         ]
-        if gold and row.get("answerable", True):
+        if not row.get("answerable", True):
+            dropped[_UNANSWERABLE] += 1
+        elif not gold:
+            dropped["with no supporting passage"] += 1
+        else:
             kind = row.get("type") or (
                 question_id.partition("__")[0] if "__" in question_id else None
             )
@@ -196,7 +211,7 @@ def read_multihop(rows: list[dict[str, Any]], corpus: list[dict[str, Any]] | Non
                 str(a) for a in (row.get("answer"), *row.get("answer_aliases", ())) if a
             )
             questions.append(Question(question_id, row["question"], gold_of(gold), kind, answers))
-    return [Corpus(tuple(passages.values()), tuple(questions))]
+    return Loaded([Corpus(tuple(passages.values()), tuple(questions))], dropped)
 
 
 def _paragraphs(row: dict[str, Any]) -> Iterator[tuple[Passage, bool]]:
@@ -226,22 +241,51 @@ def _id_among(passages: dict[str, Passage], wanted: Passage) -> str:
     return namesakes[0] if len(namesakes) == 1 else str(wanted["id"])
 
 
+# MultiHop-RAG: news articles, and questions whose evidence is sentences of them.
+
+
+def read_multihop_rag(rows: list[dict[str, Any]], articles: list[dict[str, Any]]) -> Loaded:
+    """Articles get no id, so `ingest` cuts them. A fact is a label that follows the cuts."""
+    passages = tuple(
+        {
+            # Questions name the outlet, and the set's authors index it with each chunk too.
+            "title": f"{article['title']} ({article['source']})",
+            "text": article["body"],
+            "source": article["url"],
+            "at": article.get("published_at"),
+        }
+        for article in articles
+    )
+    questions = []
+    for number, row in enumerate(rows, 1):
+        facts = ({"source": e.get("url"), "quote": e["fact"]} for e in row["evidence_list"])
+        if gold := gold_of(facts):
+            answers = (str(row["answer"]),) if "answer" in row else ()
+            questions.append(
+                Question(f"q{number}", row["query"], gold, row.get("question_type"), answers)
+            )
+    dropped = Counter({"with no evidence": len(rows) - len(questions)})
+    return Loaded([Corpus(passages, tuple(questions))], dropped)
+
+
 # SQuAD 1.1 and 2.0.
 
 
-def read_squad(data: dict[str, Any]) -> list[Corpus]:
+def read_squad(data: dict[str, Any]) -> Loaded:
     """A passage per paragraph, titled as its article. Only answerable questions are scored."""
-    passages, questions = [], []
+    passages, questions, asked = [], [], 0
     for article in data["data"]:
         for number, paragraph in enumerate(article["paragraphs"]):
             passage_id, title = f"{article['title']}:{number}", article["title"].replace("_", " ")
             passages.append({"id": passage_id, "title": title, "text": paragraph["context"]})
+            asked += len(paragraph["qas"])
             questions += [
                 Question(qa["id"], qa["question"], gold_of([passage_id]), None, _answers(qa))
                 for qa in paragraph["qas"]
                 if not qa.get("is_impossible")
             ]
-    return [Corpus(tuple(passages), tuple(questions))]
+    dropped = Counter({_UNANSWERABLE: asked - len(questions)})
+    return Loaded([Corpus(tuple(passages), tuple(questions))], dropped)
 
 
 def _answers(qa: dict[str, Any]) -> tuple[str, ...]:

@@ -4,7 +4,7 @@ import json
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from html import escape
 from pathlib import Path
@@ -15,7 +15,7 @@ import polars as pl
 
 from workbench.errors import InvalidInputError, UnknownIdError
 from workbench.evaluation import metrics
-from workbench.evaluation.baselines import BASELINES, Lookup, Retriever
+from workbench.evaluation.baselines import BASELINES, RERANKED, Lookup, Retriever
 from workbench.evaluation.benchmark import Case, needs_of
 from workbench.evaluation.metrics import heading
 from workbench.files import bytes_from, path_of, replacing, shipped, write_text
@@ -72,7 +72,7 @@ class Live:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Report:
-    """Scores are percentages. `record` has the versions, settings and data hashes of the run.
+    """Scores are percentages. `record` has the run's code, models, settings and data hashes.
 
     >>> report = Report.load("hotpotqa")
     >>> report.metric, len(report.wins) > len(report.losses)
@@ -112,9 +112,8 @@ class Report:
         """The names of the scores in `table` and `per_question`."""
         ks, k = self.record["ks"], metrics.parse(self.metric)[1]
         recalls = [f"recall@{cutoff}" for cutoff in ks]
-        return list(
-            dict.fromkeys([*recalls, f"all@{k}", f"ndcg@{ks[-1]}", f"mrr@{ks[-1]}", self.metric])
-        )
+        of_order = [f"{name}@{ks[-1]}" for name in ("ndcg", "mrr", "map")]
+        return list(dict.fromkeys([*recalls, f"all@{k}", *of_order, self.metric]))
 
     @property
     def warnings(self) -> list[str]:
@@ -191,10 +190,11 @@ class Report:
         """A question's trace, with as many passages as `metric` looks at."""
         case, name = case_of(self, question), method_named(self, method)
         assert self._live
-        lookup = Lookup(
-            case.question.text, metrics.parse(self.metric)[1], case.memory, self._live.settings
-        )
-        found = self._live.retrievers[name](lookup)
+        k, retriever = metrics.parse(self.metric)[1], self._live.retrievers[name]
+        lookup = Lookup(case.question.text, k, case.memory, self._live.settings)
+        found = retriever(lookup)
+        if isinstance(found, Trace) and case.scored(found.ids) != found.ids:
+            found = retriever(replace(lookup, k=case.depth_for(k)))
         if not isinstance(found, Trace):
             raise InvalidInputError(f"{name!r} returns only ids. Return its trace to look into it.")
         return found
@@ -244,11 +244,11 @@ def case_of(report: Report, question: str) -> Case:
 
 
 def method_named(report: Report, method: str | None) -> str:
-    """By default SCE, or else the last method."""
+    """By default SCE, re-ranked if that was run, or else the last method."""
     names = report.results["method"].unique(maintain_order=True).to_list()
     if method is not None and method not in names:
         raise InvalidInputError(f"There is no method {method!r}. Choose from: {', '.join(names)}.")
-    return str(method or ("sce" if "sce" in names else names[-1]))
+    return str(method or next((n for n in (RERANKED["sce"], "sce") if n in names), names[-1]))
 
 
 # A report as text, HTML, CSV, Markdown, LaTeX and TREC files.
@@ -271,12 +271,23 @@ def tested(row: dict[str, Any]) -> tuple[str, str]:
 
 
 def _caption(report: Report) -> str:
-    return f"{report.record['benchmark']}. Embedder: {report.record['embedder'] or 'none'}."
+    caption = f"{report.record['benchmark']}. Embedder: {report.record['embedder'] or 'none'}."
+    return caption + "".join(f" Re-ranker: {name}." for name in _rerankers(report))
+
+
+def _rerankers(report: Report) -> list[str]:
+    """The first release recorded none."""
+    return list(report.record.get("rerankers", ()))
 
 
 def _notes(report: Report, *, timings: bool) -> list[str]:
     notes = [f"CI, gain and p are of {heading(report.metric)}, against {report.reference}."]
     notes += [f"Building took {report.record['build_seconds']:.1f} s."] * timings
+    if timings and _rerankers(report):
+        notes.append(
+            "The re-ranker's scores are cached, so ms is its full cost only for the first method "
+            "to use it on a memory."
+        )
     return notes + [f"Warning: {warning}" for warning in report.warnings]
 
 
