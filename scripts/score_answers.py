@@ -27,6 +27,7 @@ from workbench.answer.calibration import auroc, share_reaching
 from workbench.answer.citations import check_citations
 from workbench.answer.evidence import Grounds
 from workbench.encoders import cross_encoder
+from workbench.encoders.models import INT8
 from workbench.evaluation.benchmark import Question, corpora_of
 from workbench.evaluation.metrics import interval
 from workbench.store import cache_file
@@ -46,14 +47,14 @@ def _known() -> dict[str, float]:
     return dict(map(json.loads, file.read_text().splitlines())) if file and file.exists() else {}
 
 
-def _logits(question: str, texts: Sequence[str]) -> list[float]:
+def _logits(pairs: Sequence[tuple[str, str]]) -> list[float]:
     keys = [
-        hashlib.sha256(f"{cross_encoder.MODEL}\0{question}\0{t}".encode()).hexdigest()
-        for t in texts
+        hashlib.sha256("\0".join([cross_encoder.MODEL + INT8, *pair]).encode()).hexdigest()
+        for pair in pairs
     ]
-    for key, text in zip(keys, texts, strict=True):
+    for key, pair in zip(keys, pairs, strict=True):
         if key not in _known():
-            [_known()[key]] = cross_encoder.logits(question, [text])
+            [_known()[key]] = cross_encoder.logits([pair])
             if path := cache_file():
                 with path.with_name("logits.jsonl").open("a") as file:
                     print(json.dumps([key, _known()[key]]), file=file)
@@ -96,14 +97,14 @@ def _cases(embedder: Any) -> Iterator[Case]:
             yield CHAINS, _hash(q) % 2 == 0, q.text, memory, holders
 
 
-def measure(embedder: Any) -> pl.DataFrame:
-    """A row of signals per question."""
+def measure(embedder: Any, *, rerank: bool = False) -> pl.DataFrame:
+    """A row of signals per question. As in `ask`, the cross-encoder judges where it re-ranks."""
     rows = []
     for kind, is_first, question, memory, gone in _cases(embedder):
         where = (lambda node, gone=gone: node.id not in gone) if gone else None
-        evidence = Grounds.of(memory.recall(question, where=where)).evidence
+        evidence = Grounds.of(memory.recall(question, where=where, rerank=rerank)).evidence
         found = abstention.by_words(evidence) if evidence.passages else {}
-        if embedder is not None and found:
+        if rerank and found:
             found |= abstention.by_model(evidence, _logits)[0]
         rows.append(
             {"set": kind, "first": is_first, "question": question, "any": bool(found), **found}
@@ -188,10 +189,9 @@ def report_citations() -> None:
 
 def main(*flags: str) -> None:
     report_citations()
-    with_vectors = measure(...)
     for judge, rows in (
-        ("cross-encoder", with_vectors),
-        ("cosine", with_vectors),
+        ("cross-encoder", measure(..., rerank=True)),
+        ("cosine", measure(...)),
         ("words", measure(None)),
     ):
         report(rows, judge)

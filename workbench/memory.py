@@ -18,7 +18,7 @@ from workbench.answer import calibration
 from workbench.answer.abstention import JudgeSpec
 from workbench.answer.ask import Answer, Model, answer_from
 from workbench.answer.chat import Chat
-from workbench.answer.evidence import with_limits
+from workbench.answer.defaults import for_answering
 from workbench.answer.personas import Personas
 from workbench.encoders.embedder import Embedder, EmbedderSpec, vectorizer_for
 from workbench.engine import Engine, engine_of, index_of
@@ -182,7 +182,7 @@ class Memory:
 
     def ask(
         self,
-        question: str,
+        question: str | Trace,
         k: int | None = None,
         *,
         llm: Model | None = None,
@@ -194,9 +194,10 @@ class Memory:
     ) -> Answer:
         """Answer from what `recall` finds, with checked citations; or abstain.
 
-        Takes the keywords of `recall`. With no `llm`, the answer quotes the best evidence. `prompt`
-        is a template, or a name in `prompts`. `on_text` gets the text as it is written. Writes only
-        an audit record.
+        Takes the keywords of `recall`, and with a named embedder re-ranks unless `rerank=False`. A
+        trace is answered as it is. With no `llm`, the answer quotes the best evidence. `prompt` is
+        a template, or a name in `prompts`. `on_text` gets the text as it is written. Writes only an
+        audit record.
 
         >>> import workbench as wb
         >>> memory = wb.Memory(embedder=None)
@@ -207,7 +208,15 @@ class Memory:
         >>> memory.ask("Who won the regatta?").abstained
         True
         """
-        trace = self._recall_within_limits(question, {"k": k, **options})
+        options = {"k": k, **options}
+        if not isinstance(question, Trace):
+            trace = self._recall_to_answer(question, options)
+        elif question.memory is not self:
+            raise InvalidInputError("That trace is another memory's. Use trace.memory.ask(trace).")
+        elif given := [name for name, value in options.items() if value is not None]:
+            raise InvalidInputError(f"A trace is answered as it is. Give {given[0]} to its recall.")
+        else:
+            trace = question
         return answer_from(
             trace, llm=llm, prompt=prompt, min_support=min_support, judge=judge, on_text=on_text
         )
@@ -243,7 +252,7 @@ class Memory:
         kinds = [_questions("answerable", answerable), _questions("unanswerable", unanswerable)]
         if checks.flag("store", store):
             self._store.require_writable()
-        recall = partial(self._recall_within_limits, options=options)
+        recall = partial(self._recall_to_answer, options=options)
         found = calibration.calibrate(recall, kinds[0], kinds[1], share, judge)
         if store:
             calibration.store_threshold(self._store, found.judge, found.min_support)
@@ -1198,10 +1207,11 @@ class Memory:
         with index_of(self) as index, self._store.write() as writer:
             yield RuleEditor(writer, index)
 
-    def _recall_within_limits(self, question: str, options: dict[str, Any]) -> Trace:
-        limits = {name: options.get(name) for name in ("budget", "max_energy", "max_context")}
-        settings = with_limits(resolve(self.settings, options.get("settings"), limits))
-        options = options | {"settings": settings}
+    def _recall_to_answer(self, question: str, options: dict[str, Any]) -> Trace:
+        given = resolve(self.settings, options.get("settings"), {"budget": options.get("budget")})
+        stages = options.get("stages")
+        has_own_rank = isinstance(stages, Mapping) and "rank" in stages
+        options = options | {"settings": for_answering(self, given, has_own_rank=has_own_rank)}
         return self.recall(checks.text("question", question), **options)
 
 

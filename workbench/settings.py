@@ -78,6 +78,7 @@ def _rule(name: str, value: object) -> object:
 
 
 def _reranker(name: str, value: object) -> object:
+    value = os.fspath(value) if isinstance(value, os.PathLike) else value
     is_name = isinstance(value, str) and value.strip() and not value.startswith(_FUNCTION)
     if isinstance(value, bool) or callable(value) or is_name:
         return value

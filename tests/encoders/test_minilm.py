@@ -45,7 +45,7 @@ def vectors(embedder, texts):
 def in_a_new_process(code, **environment):
     """With no hub to ask. It prints JSON last, and nothing to stderr."""
     Vectorizer(DEFAULT_MODEL).query("downloaded")
-    cross_encoder.logits("downloaded", [])
+    cross_encoder.logits([])
     environment = os.environ | {"HF_HUB_CACHE": str(hub.cache()), "TQDM_DISABLE": "1"} | environment
     environment |= {"HF_HUB_OFFLINE": "1", "CUDA_VISIBLE_DEVICES": ""}
     del environment["ORT_DISABLE_TELEMETRY"]
@@ -69,9 +69,13 @@ def test_vectors_windows_and_cache_keys_are_those_of_sentence_transformers():
 
 @pytest.mark.parametrize("question", ["Is the kiln hot?", "", LONG], ids=["short", "none", "long"])
 def test_logits_are_those_of_sentence_transformers(question, monkeypatch):
-    found = cross_encoder.logits(question, TEXTS)
-    monkeypatch.setattr(minilm, "load", lambda *_: None)
-    assert found == pytest.approx(cross_encoder.logits(question, TEXTS), abs=1e-3)
+    pairs = [(question, text) for text in TEXTS]
+    found = cross_encoder.logits(pairs)
+    exact = minilm.MiniLM(hub.folder_with(cross_encoder.MODEL), 384).logits(pairs)
+    monkeypatch.setattr(minilm, "has_gpu", lambda: True)
+    expected = cross_encoder.logits(pairs)
+    assert exact == pytest.approx(expected, abs=1e-3)
+    assert found == pytest.approx(expected, abs=1), "int8 may cost a twentieth of the range"
 
 
 @pytest.mark.parametrize("name", [DEFAULT_MODEL, INT8])

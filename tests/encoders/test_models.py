@@ -84,7 +84,7 @@ def test_a_gpu_is_used_if_pytorch_finds_one(monkeypatch, device, sizes):
     monkeypatch.setattr(minilm, "load", minilm.load.__wrapped__)
     for name in ("intfloat/e5-small-v2", DEFAULT_MODEL):
         models.named_model(name).encode(["Kiln"])
-    cross_encoder.logits("Is it hot?", ["Kiln"])
+    cross_encoder.logits([("Is it hot?", "Kiln")])
     assert used == [(device, size, None) for size in sizes]
 
 

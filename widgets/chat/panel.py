@@ -16,6 +16,7 @@ from workbench.answer.chat import (
     watchers_of,
 )
 from workbench.answer.chat_history import ChatTurn
+from workbench.answer.defaults import for_answering
 from workbench.answer.personas import SIDES
 from workbench.errors import InvalidInputError, UnknownIdError, WorkbenchError
 from workbench.llm.calls import FailedCallError
@@ -56,7 +57,7 @@ class ChatPanel(Panel):
         last = [turn for turn in chat.latest(1) if turn.status != "removed"]
         view = View(chat.trace_of(last[0]) if last else chat.memory)
         if not last:
-            view.settings = chat.settings
+            view.settings = for_answering(chat.memory, chat.settings)
         self._box = ChatBox(
             model=chat.llm.name if chat.llm else "No model: it quotes",
             _place=place_of(chat.memory),

@@ -2,7 +2,7 @@
 import { checkbox } from "./controls.js";
 import { button, el, fill } from "../page/dom.js";
 
-const RAG_HINT = "The method hybrid: half BM25 and half cosine, with no spreading";
+const RAG_HINT = "The method hybrid: half BM25 and half cosine, with no spreading or re-ranking";
 
 export function makeContext(link, root) {
   const [ours, theirs] = ["sce", "rag"].map((method) =>

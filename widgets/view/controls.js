@@ -16,6 +16,7 @@ const SLIDER_HINTS = {
   k: "How many passages go into the context",
   mmr_lambda: "1 takes the highest scores; lower values favour variety",
 };
+const RERANK_HINT = "Let a cross-encoder read the best candidates along their paths";
 
 export function makeControls(link) {
   return el(
@@ -26,6 +27,7 @@ export function makeControls(link) {
       { class: "sce-row" },
       queryBox(link),
       rulePicker(link),
+      checkbox(link, "rerank", "Re-rank", RERANK_HINT),
       button("overview", "Overview", () => link.command("overview"), {
         title: "Show the memory's communities",
       }),

@@ -162,7 +162,7 @@ def _loosened(trace: Trace) -> Trace:
     """The trace that a user is likely to drag to."""
     now, usual = trace.settings, Settings()
     decay, threshold = max(now.decay, usual.decay), min(now.threshold, usual.threshold / 2)
-    return trace.rerun(depth=max(now.depth, 3), decay=decay, threshold=threshold)
+    return trace.rerun(depth=max(now.depth, 3), decay=decay, threshold=threshold, rerank=False)
 
 
 def _mark(mark: Mark, x: float, y: float) -> dict[str, Any]:

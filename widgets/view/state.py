@@ -24,7 +24,7 @@ from workbench.widgets.view.marking import Marks
 from workbench.widgets.view.overview import community_number
 from workbench.widgets.view.scene import MAX_NODES, SceneMaker, subject_of
 
-KNOBS = ("decay", "threshold", "depth", "k", "mmr_lambda", "rule", "confine")
+KNOBS = ("decay", "threshold", "depth", "k", "mmr_lambda", "rule", "confine", "rerank")
 # The controls that run no recall, with their defaults.
 LOOKS: dict[str, Any] = {
     "max_nodes": MAX_NODES,
@@ -48,7 +48,8 @@ class State:
     """The question and the sliders are read from `trace` and `settings`, so they cannot differ.
 
     `maker` caches the layout, and `marks` is edited in place. `rules` has, by name, each rule that
-    was shown. `frame` rises whenever the scene must be drawn again.
+    was shown, and `reranker` is what the page's switch turns on. `frame` rises whenever the scene
+    must be drawn again.
     """
 
     maker: SceneMaker
@@ -59,6 +60,7 @@ class State:
     looks: Mapping[str, Any] = field(default_factory=lambda: deepcopy(LOOKS))
     marks: Marks = field(default_factory=Marks)
     rules: Mapping[str, Any] = field(default_factory=dict)
+    reranker: Any = True
     frame: int = 0
 
     @classmethod
@@ -77,6 +79,8 @@ class State:
         """Of a control, or of `trace`."""
         if name in LOOKS:
             return self.looks[name]
+        if name == "rerank":
+            return self.settings.rerank or False
         return getattr(self.settings if name in KNOBS else self, name)
 
     def changed(self, values: Mapping[str, Any]) -> "State":
@@ -136,7 +140,8 @@ class State:
         }
         chosen["selected"] = now.looks["selected"] and now._current(now.looks["selected"])
         rules = {**now.rules, now.settings.rule_name: now.settings.rule}
-        return replace(now._looking(chosen), rules=rules, frame=now.frame + 1)
+        reranker = now.settings.rerank or now.reranker
+        return replace(now._looking(chosen), rules=rules, reranker=reranker, frame=now.frame + 1)
 
     def _looking(self, looks: Mapping[str, Any]) -> "State":
         return replace(self, looks={**self.looks, **looks})
@@ -184,6 +189,8 @@ class State:
 
     def _checked(self, name: str, value: Any) -> Any:
         """None stands for the default."""
+        if name == "rerank" and value is None:
+            return False
         if name in KNOBS:
             return getattr(Settings(**{name: value}), name)
         if name == "trace":

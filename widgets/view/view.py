@@ -100,6 +100,7 @@ class View(Widget):
     mmr_lambda = _synced()
     rule = _synced(to_json=lambda rule, _: Settings(rule=rule).rule_name)
     confine = _synced()
+    rerank = _synced(to_json=lambda rerank, _: bool(rerank))
     max_nodes = _synced()
     selected = _synced()
     picked = _synced()
@@ -219,6 +220,8 @@ class View(Widget):
             with self._errors_shown():
                 if "rule" in sent:
                     sent = {**sent, "rule": self._state.rules.get(sent["rule"], sent["rule"])}
+                if sent.get("rerank") is True:
+                    sent = {**sent, "rerank": self._state.reranker}
                 sent = {name: getattr(View, name).checked(self, v) for name, v in sent.items()}
                 state = self._state.changed(sent)
                 # While a slider is dragged, explaining waits for the page to say that it rests.

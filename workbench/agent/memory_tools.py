@@ -6,7 +6,7 @@ from typing import Literal
 
 from workbench import checks
 from workbench.agent.tool import Output, Prediction, Tool, firewall_of, scope
-from workbench.answer.evidence import with_limits
+from workbench.answer.defaults import for_answering
 from workbench.engine import engine_of, index_of
 from workbench.errors import InvalidInputError
 from workbench.formats.batch import Batch
@@ -35,7 +35,8 @@ def recalled(
     memory: Memory, query: str, k: int, focus: str | None = None, *, with_notes: bool = True
 ) -> Trace:
     """The notes of reflection repeat earlier goals, so they match a like goal best of all."""
-    trace = memory.recall(query, k, focus=focus or None, settings=with_limits(memory.settings))
+    settings = for_answering(memory, memory.settings)
+    trace = memory.recall(query, k, focus=focus or None, settings=settings)
     # The filter looks at every node, so it is used only when it is needed.
     if not with_notes and any(node.source == REFLECTION for node in trace.passages):
         trace = trace.rerun(where=lambda node: node.source != REFLECTION)

@@ -2,21 +2,20 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import fmean
 
 from workbench import checks
+from workbench.answer.defaults import has_named_embedder
 from workbench.answer.evidence import Evidence, Excerpt, MatchedEvidence
 from workbench.encoders import cross_encoder
-from workbench.engine import engine_of
-from workbench.errors import EmbedderError, InvalidInputError
+from workbench.errors import InvalidInputError
 from workbench.recall.trace import Trace
 from workbench.text.prose import Prose, capitalised_runs
 from workbench.text.words import major_terms
 
-Scorer = Callable[[str, Sequence[str]], list[float]]
+Scorer = Callable[[Sequence[tuple[str, str]]], list[float]]
 
 _PASSAGES_READ = 3
 _CHARACTERS_READ = 1600
@@ -61,7 +60,8 @@ def by_model(evidence: MatchedEvidence, scorer: Scorer) -> tuple[dict[str, float
     for excerpts in filter(None, ([_best_sentence(evidence)], evidence.best_path)):
         texts.append(" ".join(_headed(excerpt, excerpt.text) for excerpt in excerpts))
     distinct = list(dict.fromkeys(texts))
-    logits = dict(zip(distinct, scorer(evidence.question, distinct), strict=True))
+    pairs = [(evidence.question, text) for text in distinct]
+    logits = dict(zip(distinct, scorer(pairs), strict=True))
     whole = [logits[text] for text in texts[: len(numbers)]]
     floored = [max(logit, _UNRELATED) for logit in whole]
     signals = {"fit": max(logits.values()), "lead": max(floored) - fmean(floored)}
@@ -156,7 +156,6 @@ def combined(weights: Mapping[str, float], found: Mapping[str, float]) -> float:
 
 
 def judge_for(spec: JudgeSpec, trace: Trace) -> Judge:
-    """By default only a memory that loads its embedder by name loads the cross-encoder too."""
     if callable(spec):
         return Judge(f"function {getattr(spec, '__name__', type(spec).__name__)}", spec)
     if spec is not None and (not isinstance(spec, str) or spec not in WEIGHTS):
@@ -168,7 +167,6 @@ def judge_for(spec: JudgeSpec, trace: Trace) -> Judge:
         raise InvalidInputError("judge='cosine' needs a memory with vectors. Use judge='words'.")
     if spec is not None:
         return Judge(spec)
-    with suppress(EmbedderError):
-        if (embedder := engine_of(trace.memory).embedding.embedder) and not embedder.is_custom:
-            return Judge("cross-encoder")
+    if has_named_embedder(trace.memory):
+        return Judge("cross-encoder")
     return Judge("words" if trace.query_vector is None else "cosine")

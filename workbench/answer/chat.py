@@ -14,7 +14,7 @@ from workbench.answer.ask import Answer, Model, answer_from
 from workbench.answer.chat_history import ChatTurn, Conversation, Status
 from workbench.answer.chat_transcript import as_html, as_text
 from workbench.answer.citations import check_citations
-from workbench.answer.evidence import with_limits
+from workbench.answer.defaults import for_answering
 from workbench.answer.personas import Personas
 from workbench.engine import HasEngine, engine_of
 from workbench.errors import InvalidInputError, ModelError, UnknownIdError, WorkbenchError
@@ -381,7 +381,8 @@ class Chat:
 
     def _recall(self, text: str, subject: tuple[str, ...]) -> Trace:
         query = chat_context.query_of(text, subject)
-        return self._memory.recall(query, where=self.where, settings=with_limits(self.settings))
+        settings = for_answering(self._memory, self.settings)
+        return self._memory.recall(query, where=self.where, settings=settings)
 
     def _extractor_for(self, extract: bool | ModelExtractor) -> ModelExtractor | None:
         if isinstance(extract, ModelExtractor):

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from workbench.answer.citations import sentence_spans
+from workbench.answer.defaults import with_limits
 from workbench.engine import engine_of, index_of
 from workbench.graph.records import Node
 from workbench.graph.tasks import REFLECTION
@@ -18,12 +19,8 @@ from workbench.recall.screen import shut_out
 from workbench.recall.trace import Trace, snapshot_of
 from workbench.safety.controls import halted_because
 from workbench.safety.firewall import Firewall
-from workbench.settings import Settings
 from workbench.store.workspace import Workspace
 from workbench.text.words import count_terms, counted
-
-# Far beyond any ordinary recall: these only stop one that has run away.
-_MAX_ENERGY, _MAX_CONTEXT = 1000.0, 32_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -159,15 +156,6 @@ def _followed(trace: Trace, index: Index) -> float:
         if entity and list(entity.about) == [index.slots[step.node]]:
             energies.append(min(1.0, step.energy))
     return max(energies)
-
-
-def with_limits(settings: Settings) -> Settings:
-    """A `budget` is the user's word on the size of the context, so the default yields to it."""
-    roomy = max(_MAX_CONTEXT, 2 * (settings.budget or 0))
-    return settings.replace(
-        max_energy=_MAX_ENERGY if settings.max_energy is None else None,
-        max_context=roomy if settings.max_context is None else None,
-    )
 
 
 def store_of(trace: Trace) -> Workspace:

@@ -22,7 +22,7 @@ def parser_of_commands(only: str | None = None) -> argparse.ArgumentParser:
     command("lab", lab, "Copy the notebooks here and open JupyterLab, which gets any other flags.")
 
     fetch = command("fetch", commands.fetch, "Download the models, for use without a network.")
-    fetch.add_argument("models", nargs="*", metavar="MODEL", help="embedders besides the default")
+    fetch.add_argument("models", nargs="*", metavar="MODEL", help="other embedders or re-rankers")
     fetch.add_argument("--copy-to", metavar="FOLDER", help="also copy them here, to carry")
     fetch.add_argument("--copy-from", metavar="FOLDER", help="take them from such a copy")
 
@@ -78,6 +78,17 @@ def parser_of_commands(only: str | None = None) -> argparse.ArgumentParser:
     for sub in (recall, ask, mcp, evaluate):
         sub.add_argument("--settings", metavar="FILE.json", help="as Settings.save wrote them")
         sub.add_argument("--rule", choices=RULES)
+        # An optional value after --rerank would swallow the question.
+        usual = "on with a named embedder" if sub in (ask, mcp) else "off"
+        reranking = sub.add_mutually_exclusive_group()
+        reranking.add_argument(
+            "--rerank",
+            action=argparse.BooleanOptionalAction,
+            help=f"let a cross-encoder read the best candidates (default: {usual})",
+        )
+        reranking.add_argument(
+            "--reranker", dest="rerank", metavar="MODEL", help="re-rank with this name or folder"
+        )
         for name, kind in commands.KNOBS.items():
             sub.add_argument(f"--{name}", type=kind)
     return parser
@@ -90,7 +101,7 @@ def _eval_arguments(sub: argparse.ArgumentParser) -> None:
 
     sub.add_argument("name", metavar="NAME", help=f"{', '.join(CREDITS)}, or a path")
     sub.add_argument("--corpus", metavar="PATH", help="what your own questions are asked of")
-    sub.add_argument("--methods", nargs="+", choices=METHODS, help="default: all")
+    sub.add_argument("--methods", nargs="+", choices=METHODS, help="default: all but +rerank")
     sub.add_argument(
         "--export",
         action="append",

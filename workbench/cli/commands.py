@@ -196,7 +196,10 @@ def _embedder(arguments: argparse.Namespace) -> Any:
 
 def _settings(arguments: argparse.Namespace) -> Settings:
     saved = Settings() if arguments.settings is None else Settings.load(arguments.settings)
-    return saved.replace(**{name: getattr(arguments, name) for name in (*KNOBS, "rule")})
+    given = {name: getattr(arguments, name) for name in (*KNOBS, "rule", "rerank")}
+    if given["rerank"] is True and saved.rerank:
+        del given["rerank"]  # The file may name the model.
+    return saved.replace(**given)
 
 
 def _open(arguments: argparse.Namespace, *, read_only: bool) -> Memory:

@@ -46,7 +46,7 @@ def fetch(
     copy_to: Folder | None = None,
     copy_from: Folder | None = None,
 ) -> FetchReport:
-    """Download the default embedder, the judge of answers, and any other embedders named.
+    """Download the default embedder, the cross-encoder that re-ranks and judges, and others named.
 
     A model that is here already costs no request. `copy_to` also puts the models in a folder to
     carry. `copy_from` takes all that such a folder holds, and uses no network.

@@ -8,7 +8,7 @@ from functools import wraps
 from typing import Any
 
 from workbench import __version__, checks
-from workbench.answer.evidence import with_limits
+from workbench.answer.defaults import for_answering
 from workbench.engine import engine_of, index_of
 from workbench.errors import BlockedError, InvalidInputError, WorkbenchError
 from workbench.formats.batch import Batch
@@ -30,7 +30,7 @@ _LONGEST_NOTE = 8000
 
 class Tools:
     def __init__(self, memory: Memory, settings: Settings) -> None:
-        self._memory, self._settings = memory, with_limits(settings)
+        self._memory, self._settings = memory, settings
 
     def recall(self, query: str, k: int | None = None, focus: str | None = None) -> dict[str, Any]:
         """Find the passages that bear on a question, and those that they lead to, best first.
@@ -71,7 +71,8 @@ class Tools:
     def _recalled(self, query: str, k: int | None, focus: str | None) -> Handover:
         if k is not None:
             checks.whole_number("k", k, 1, _MOST_PASSAGES)
-        return Handover(self._memory.recall(query, k, focus=focus or None, settings=self._settings))
+        settings = for_answering(self._memory, self._settings)
+        return Handover(self._memory.recall(query, k, focus=focus or None, settings=settings))
 
 
 def _note(text: str, title: str) -> Node:
@@ -102,7 +103,8 @@ class MemoryServer(MCPServer[None]):
     """Offers the tools `recall`, `why` and `add`. `run()` serves them over stdio.
 
     `settings` is a `Settings` or the path of a saved one; left out, they are the memory's own.
-    With `read_only`, or a memory that is open for reading, there is no `add`.
+    It re-ranks where `ask` would. With `read_only`, or a memory that is open for reading, there
+    is no `add`.
 
     >>> import workbench as wb
     >>> MemoryServer(wb.Memory(embedder=None), read_only=True)

@@ -39,6 +39,7 @@ _FEWEST_TO_JUDGE = 5
 # Iglewicz and Hoaglin's limit for the modified z-score, in median absolute deviations.
 _UNUSUAL = 3.5 / 0.6745
 
+_YELLOW = "#f0e442"
 _TIMES = [f"{stage}_ms" for stage in STAGES]
 _WIDTH, _HEIGHT = 200, 80
 
@@ -267,7 +268,8 @@ def _measure_panels(frame: pl.DataFrame, current: int | None = None) -> list[alt
 def _latency_panel(frame: pl.DataFrame) -> Any:
     times = frame.select("number", "query", *_TIMES).rename(dict(zip(_TIMES, STAGES, strict=True)))
     long = times.unpivot(STAGES, index=["number", "query"], variable_name="stage", value_name="ms")
-    colours = alt.Scale(domain=list(STAGES), range=[INK, BLUE, PINK, ORANGE, VERMILION, GREEN, SKY])
+    inks = [INK, BLUE, PINK, ORANGE, VERMILION, _YELLOW, GREEN, SKY]
+    colours = alt.Scale(domain=list(STAGES), range=inks)
     return (
         chart_of(long)
         .mark_bar(width=max(1, min(12, _WIDTH // len(frame) - 2)))

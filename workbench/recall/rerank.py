@@ -79,7 +79,7 @@ def _logits(run: RunState, pairs: Iterable[_Pair]) -> dict[_Pair, float]:
             logits |= _by_function(reader, new)
         else:
             model = cross_encoder.MODEL if reader is True else str(reader)
-            logits |= zip(new, cross_encoder.logits_of_pairs(new, model), strict=True)
+            logits |= zip(new, cross_encoder.logits(new, model), strict=True)
         if len(known) > _REMEMBERED:
             known.clear()
         known |= {keys[pair]: logits[pair] for pair in new}

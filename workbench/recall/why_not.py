@@ -21,7 +21,7 @@ from workbench.recall.explanation import (
 from workbench.recall.pipeline import run_stages
 from workbench.recall.rank import node_scales
 from workbench.recall.results import Step, path_to, steps_to
-from workbench.recall.run import Request
+from workbench.recall.run import Request, RunState
 from workbench.recall.screen import shut_out
 from workbench.recall.snapshot import Snapshot
 from workbench.settings import MAX_DEPTH, Settings
@@ -126,14 +126,19 @@ def _scaled_to_nothing(index: Index, node: Node, settings: Settings) -> str | No
 
 
 def _is_in_exact_run(snapshot: Snapshot, index: Index, node_id: str) -> bool:
-    return node_id in run_stages(index, replace(snapshot.request, exact=True))[0].activations
+    return node_id in _without_reranking(index, replace(snapshot.request, exact=True)).activations
+
+
+def _without_reranking(index: Index, request: Request) -> RunState:
+    """Re-ranking changes only the order of what was found, and costs far more than the rest."""
+    return run_stages(index, replace(request, settings=request.settings.replace(rerank=False)))[0]
 
 
 def _runs_differently(snapshot: Snapshot, index: Index) -> bool:
     """Whether a write has changed the spread, so that the graph of today cannot explain it."""
     try:
         return (
-            run_stages(index, snapshot.request)[0].spread.arrivals.keys()
+            _without_reranking(index, snapshot.request).spread.arrivals.keys()
             != snapshot.spread.arrivals.keys()
         )
     except UnknownIdError:
@@ -163,8 +168,16 @@ def _closed_ways(snapshot: Snapshot, index: Index, node_id: str) -> str:
 
 
 def with_missed_lift(snapshot: Snapshot, index: Index, outranked: Explanation) -> Explanation:
-    """For a weak match that was outranked: the bound that kept the graph from lifting it."""
+    """Why it was outranked: by the re-ranker, or as a bound kept the graph from lifting it."""
     activation = snapshot.activations[outranked.id]
+    if "rerank" in activation.rank_factors:
+        plain = _without_reranking(index, snapshot.request).ids
+        if outranked.id in plain:
+            note = (
+                f"The re-ranker pushed it out, by a factor of {outranked.factors['rerank']:.2f}: "
+                f"with rerank=False it is in the context, as [{plain.index(outranked.id) + 1}]."
+            )
+            return replace(outranked, reason=f"{outranked.reason} {note}")
     if activation.arrival:
         return _with_deeper_path(snapshot, index, outranked, activation.carried)
     step = _nearest_miss(snapshot, index, outranked.id)
@@ -182,7 +195,7 @@ def _with_deeper_path(
 ) -> Explanation:
     settings = snapshot.request.settings
     deeper = replace(snapshot.request, settings=settings.replace(**next(_loosenings(settings))))
-    step = run_stages(index, deeper)[0].spread.arrivals.get(outranked.id)
+    step = _without_reranking(index, deeper).spread.arrivals.get(outranked.id)
     if step is None or step.energy <= carried or step.hop <= settings.depth:
         return outranked
     note = (
@@ -199,14 +212,13 @@ def _labeller(snapshot: Snapshot, index: Index) -> Labeller:
 def _nearest_miss(snapshot: Snapshot, index: Index, node_id: str) -> Step | None:
     """The offer that fell short, or else the path that a looser spread takes."""
     request = replace(snapshot.request, watched=node_id)
-    spread = run_stages(index, request)[0].spread
+    spread = _without_reranking(index, request).spread
     if offered := spread.capped.get(node_id) or spread.faint.get(node_id):
         return offered
     for loosening in _loosenings(request.settings):
         settings = request.settings.replace(max_lit=request.settings.max_lit + _ROOM, **loosening)
-        if step := run_stages(index, replace(request, settings=settings))[0].spread.arrivals.get(
-            node_id
-        ):
+        looser = _without_reranking(index, replace(request, settings=settings))
+        if step := looser.spread.arrivals.get(node_id):
             return step
     return None
 
