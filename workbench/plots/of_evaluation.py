@@ -167,7 +167,9 @@ def _by_method(frame: pl.DataFrame) -> alt.Y:
 def _family() -> pl.Expr:
     method = pl.col("method")
     ours = (
-        pl.when(method.str.contains("^sce([-+]|$)|=")).then(pl.lit("SCE")).otherwise(pl.lit("yours"))
+        pl.when(method.str.contains("^sce([-+]|$)|="))
+        .then(pl.lit("SCE"))
+        .otherwise(pl.lit("yours"))
     )
     return pl.when(method.is_in(BASELINES)).then(pl.lit("baseline")).otherwise(ours)
 
