@@ -10,7 +10,7 @@ import argparse
 import re
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import polars as pl
 
@@ -134,7 +134,7 @@ def with_tables(page: str, made: dict[str, str]) -> str:
 def score(name: str, **options: Any) -> wb.Report:
     """With re-ranking, the plain methods run again, so that a row has one set of questions."""
     if not name.endswith(SUFFIX):
-        return wb.compare(name, **options)
+        return cast(wb.Report, wb.compare(name, **options))
     benchmark = wb.load_benchmark(name.removesuffix(SUFFIX))
     if benchmark.name in XQUAD:
         benchmark = benchmark.slice(XQUAD_QUESTIONS)
