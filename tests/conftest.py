@@ -7,13 +7,16 @@ import threading
 from contextlib import contextmanager
 from pathlib import Path
 from unittest.mock import patch
+from weakref import WeakKeyDictionary
 
 import pytest
 
 import workbench as wb
 from tests.fakes import fixed_clock
 from tests.llm.real_server import ollama  # noqa: F401
+from workbench.encoders import cross_encoder
 from workbench.index.live import LiveIndex
+from workbench.recall import rerank
 
 # The tests of what a memory gives back. Those that take `memory` run in both of its storages.
 REOPENED = ("recall", "answer", "learning", "evaluation", "export", "test_memory.py")
@@ -96,6 +99,20 @@ def demo():
     """Shared between tests, so do not write to it."""
     with wb.demo() as built_in:
         yield built_in
+
+
+@pytest.fixture
+def pairs_read(monkeypatch):
+    """What the cross-encoder is given. A count of shared words stands in for it, to save time."""
+    read = []
+
+    def logits(pairs, _name=None):
+        read.extend(pairs)
+        return [float(len(set(asked.split()) & set(text.split()))) for asked, text in pairs]
+
+    monkeypatch.setattr(cross_encoder, "logits", logits)
+    monkeypatch.setattr(rerank, "_known", WeakKeyDictionary())
+    return read
 
 
 @pytest.fixture(scope="session")

@@ -18,7 +18,9 @@ def test_the_default_judge_tells_stored_from_missing_paragraphs(data_folder):
         memory.ingest(kept)
         for ids in (stored, {p["id"] for p in passages} - stored):
             pool = [q.text for q in squad.questions if q.gold_ids and q.gold_ids <= ids]
-            supports.append([memory.ask(text).support for text in rng.sample(pool, 25)])
+            # Re-ranking would take most of the time, and hardly moves the support.
+            answers = (memory.ask(text, rerank=False) for text in rng.sample(pool, 25))
+            supports.append([answer.support for answer in answers])
     assert auroc(*supports) >= 0.72
     assert sum(support >= 0.5 for support in supports[0]) >= 16
     assert sum(support < 0.5 for support in supports[1]) >= 10

@@ -40,6 +40,15 @@ def test_each_slider_reruns_the_recall_and_changes_the_context(notebook, view):
         assert view.context() == start
 
 
+def test_the_switch_reranks_and_the_explanation_shows_the_factor(notebook, view):
+    view.press("rerank")
+    assert notebook.python("[view.rerank, view.trace.ids]") == [True, view.context()]
+    view.click(view.context()[1])
+    expect(view.root.locator(".sce-factors")).to_contain_text("rerank")
+    view.press("rerank")
+    expect(view.root.locator(".sce-factors")).not_to_contain_text("rerank")
+
+
 def test_positions_camera_and_selection_stay_as_sliders_move(notebook, view):
     view.click("project-heron")
     view.control("zoom-out").click()

@@ -263,3 +263,23 @@ def test_bench_prints_saves_and_profiles(run, monkeypatch):
     assert "Profile of add, then recall, hubs" in out
     assert "(recall)" in out
     assert "There is no row 'all'" in run("bench", "all")[2]
+
+
+def test_flags_turn_reranking_on_and_off_and_name_the_model(run, store, pairs_read):
+    def setting(*flags):
+        code, out, _ = run("recall", *flags, "What does Mara lead?", *store, "--json")
+        assert code == 0
+        return json.loads(out)["settings"]["rerank"]
+
+    Settings(rerank="a/b").save("tuned.json")
+    assert (setting(), setting("--no-rerank", "--settings", "tuned.json")) == (None, False)
+    assert pairs_read == []
+    assert (setting("--rerank"), setting("--reranker", "c/d")) == (True, "c/d")
+    assert setting("--rerank", "--settings", "tuned.json") == "a/b"
+
+
+def test_ask_reranks_the_demo_unless_told_not_to(run, pairs_read):
+    question = "ask", "Who leads Project Heron?", "--judge", "words"
+    assert (run(*question, "--no-rerank")[0], pairs_read) == (0, [])
+    assert run(*question)[0] == 0
+    assert pairs_read

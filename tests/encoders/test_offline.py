@@ -153,3 +153,13 @@ def test_a_default_model_that_only_pytorch_could_load_is_completed(asked):
     tokenizer.rename(tokenizer.with_name("vocab.txt"))
     assert wb.fetch().table["status"].to_list() == ["downloaded", "already here"]
     assert tokenizer.exists()
+
+
+@pytest.mark.parametrize("model", [True, "a/b"])
+def test_a_missing_reranker_is_an_error_that_gives_both_ways_out(asked, memory, monkeypatch, model):
+    cut_off(monkeypatch)
+    monkeypatch.setattr(minilm, "load", minilm.load.__wrapped__)
+    monkeypatch.setattr(minilm, "has_gpu", lambda: False)
+    memory.add("The kiln is hot.")
+    with pytest.raises(wb.EmbedderError, match=r"`workbench fetch.*rerank=False"):
+        memory.ask("Is the kiln hot?", rerank=model)

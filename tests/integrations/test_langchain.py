@@ -102,3 +102,12 @@ def test_a_filter_is_never_lost_in_silence(team):
         MemoryRetriever(team, where="team = sea")
     with pytest.warns(wb.WorkbenchWarning, match="key 'taem'"):
         retriever.invoke("Heron", where={"taem": "sea"})
+
+
+def test_it_reranks_only_when_told_to(demo, pairs_read):
+    question = "Who leads Project Heron?"
+    MemoryRetriever(demo).invoke(question)
+    retriever = MemoryRetriever(demo, rerank=True)
+    retriever.invoke(question, rerank=False)
+    assert pairs_read == []
+    assert all("rerank" in document.metadata["why"] for document in retriever.invoke(question)[1:])

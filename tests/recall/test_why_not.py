@@ -150,3 +150,26 @@ def test_it_does_not_explain_an_old_spread_by_a_new_graph(chain):
 def test_an_outranked_passage_is_told_of_a_stronger_path_beyond_the_depth(chain):
     chain.link("a", "d", weight=0.2)
     assert "energy 0.51, is beyond the depth of 2" in chain.spread("a", k=3).why_not("d").reason
+
+
+def test_it_says_when_the_reranker_pushed_a_passage_out(demo):
+    question = "Who signed off the budget of the project that Mara leads?"
+    plain, read = demo.recall(question), []
+    last, never_in = plain.passages[-1], plain.ranking[10]
+
+    def against_the_last(_, texts):
+        read.extend(texts)
+        return [-float(last.text[:40] in text) for text in texts]
+
+    trace = plain.rerun(rerank=against_the_last)
+    read.clear()
+    why = trace.why_not(last.id)
+    assert why.cause == "outranked"
+    assert why.reason.endswith("with rerank=False it is in the context, as [5].")
+    assert "re-ranker" not in trace.why_not(never_in).reason
+    for node_id in sorted(set(demo.nodes["id"]) - set(trace.ranking))[:3]:
+        assert trace.why_not(node_id).reason == plain.why_not(node_id).reason
+    assert read == []
+    changes = trace.nearest_setting(last.id)
+    assert changes is None or last.id in trace.rerun(**changes).ids
+    assert trace.nearest_setting(trace.ranking[5]) is not None

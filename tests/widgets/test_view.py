@@ -209,3 +209,46 @@ def test_exports_are_utf8_in_any_locale(tmp_path, suffix):
 def test_a_bad_export_path_is_an_error(view, tmp_path, name):
     with pytest.raises(wb.WorkbenchError):
         view.export(tmp_path / name)
+
+
+def by_length(_, texts):
+    return list(map(len, texts))
+
+
+def test_the_switch_reranks_and_a_slider_reads_nothing_twice(demo, pairs_read):
+    with demo.fork() as memory:
+        view = wb.show(memory.recall(QUESTION))
+        assert view.rerank is False
+        view.set_state({"rerank": True})
+        view.decay, view.depth, view.k, view.selected = 0.6, 3, 7, view.trace.ids[1]
+        assert len(pairs_read) == len(set(pairs_read)) > 0
+        assert "rerank" in dict(view._detail["factors"])
+        assert "rerank=True" in view.code()
+        view.rerank = None
+        assert "rerank" not in view.explanation.factors
+
+
+def test_the_switch_comes_back_to_the_users_own_reranker(demo):
+    view = wb.show(demo.recall(QUESTION, rerank=by_length))
+    assert (view.get_state("rerank"), "rerank=by_length" in view.code()) == ({"rerank": True}, True)
+    view.set_state({"rerank": False})
+    assert view.trace.ids == demo.recall(QUESTION).ids
+    view.set_state({"rerank": True})
+    assert (view.rerank, view.error) == (by_length, "")
+
+
+def test_a_reranker_that_cannot_load_leaves_the_view_as_it_was(view):
+    before = view.trace
+    view.set_state({"rerank": "nonsense"})
+    assert "rerank=False" in view.error
+    assert (view.trace, view.rerank) == (before, False)
+
+
+def test_the_switch_of_a_chat_starts_on_and_counts_for_later_turns(demo, pairs_read):
+    with demo.fork() as memory:
+        panel = wb.chat(memory, judge="words")
+        assert panel.view.rerank is True
+        panel.view.set_state({"rerank": False})
+        panel.say(QUESTION)
+        assert (panel.wait().trace.settings.rerank, pairs_read) == (False, [])
+        panel.close()
