@@ -230,6 +230,11 @@ class VectorIndex:
         return self._live > 0
 
     @property
+    def slots(self) -> NDArray[np.intp]:
+        """Those that have a vector."""
+        return np.flatnonzero(self._counts > 0)
+
+    @property
     def is_approximate(self) -> bool:
         """Whether there are so many rows that `nearest` should take over from `cosines`."""
         return self._live >= max(APPROXIMATE_FROM, 1)

@@ -13,6 +13,7 @@ from workbench.index import weights
 from workbench.index.bm25 import Floats, Slots
 from workbench.index.index import Index
 from workbench.index.nodes import NodeTable, distinct
+from workbench.recall.cosines import background, contrast, rescaled, sample_of
 from workbench.recall.results import Parts
 from workbench.settings import Settings
 from workbench.text.names import exact_names
@@ -116,7 +117,7 @@ class Allowed:
 
 
 class Match:
-    """Scores are relative to the best allowed node.
+    """Scores are relative to the best allowed node, and cosines count from the background up.
 
     The best matches are sought in `pool`: every node that can match, unless `is_approximate`.
     Any node's own score is exact either way.
@@ -153,6 +154,12 @@ class Match:
         self._shortlist = _SHORTLIST
         pool, bm25, cosines = self._pool()
         self._top_bm25, self._top_cosine = allowed.top(pool, bm25), allowed.top(pool, cosines)
+        self._background = 0.0
+        if self._vector is not None:
+            sampled = self._cosines_at(sample_of(index))
+            self._background = background(sampled, self._top_cosine)
+            weight = self._dense_weight * contrast(sampled, self._top_cosine, self._background)
+            self._dense_weight = weight / (weight + (1 - self._dense_weight))
         self._weigh(pool, bm25, cosines)
         read = self._leading(_READ_FOR_PHRASES)
         self._phrases = _phrases(index, query, self.pool[read], settings.phrase_boost)
@@ -188,7 +195,7 @@ class Match:
         return np.maximum(self.relevance(parts) ** self._settings.sharpness, parts.named)
 
     def similarity(self, slots: Slots) -> Floats:
-        return self._cosines_at(slots) / self._top_cosine
+        return rescaled(self._cosines_at(slots), self._background, self._top_cosine)
 
     def term_scores(self, slots: Slots) -> Floats:
         """A row per query term, a column per slot, as shares of the top BM25 score."""
@@ -197,7 +204,7 @@ class Match:
     def absolute(self, slots: Slots) -> float:
         """How well these passages together match, whatever others do: by words or by meaning."""
         held = float(self._term_shares @ self._terms.at(slots).any(axis=1))
-        return min(1.0, max(held, float(self._cosines_at(slots).max())))
+        return min(1.0, max(held, float(rescaled(self._cosines_at(slots), self._background).max())))
 
     def unmatched(self, slots: Slots, paths: Slots, path_of: Slots) -> Floats:
         """Each slot's score on the words of the query, beyond the best along its path.
@@ -268,7 +275,7 @@ class Match:
         return (1 - self._dense_weight) * bm25 / self._top_bm25
 
     def _meaning(self, cosines: Floats) -> Floats:
-        return self._dense_weight * (cosines / self._top_cosine)
+        return self._dense_weight * rescaled(cosines, self._background, self._top_cosine)
 
 
 def looked_up(values: Mapping[int, float], slots: Slots) -> Floats:

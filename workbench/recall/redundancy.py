@@ -6,9 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from workbench.graph.records import Node
-from workbench.index.bm25 import Floats
+from workbench.index.bm25 import Floats, Slots
 from workbench.index.ragged import Ragged
 from workbench.recall.conflicts import opponents, statement_of, wording_of
+from workbench.recall.cosines import background, rescaled, sample_of
 from workbench.recall.results import PassedOver
 from workbench.recall.run import RunState
 from workbench.text.words import key_of
@@ -90,7 +91,7 @@ class Variety:
 
     def note(self, pick: str) -> None:
         place, left = self._places[pick], self._is_left.nonzero()[0]
-        likeness = self._run.index.vectors.similarities(self._slots[place], self._slots[left])
+        likeness = self._similarities(self._slots[place], self._slots[left])
         if (has_no_vector := np.isnan(likeness)).any():
             likeness[has_no_vector] = self._shares_of_words(place)[left[has_no_vector]]
         is_nearer = likeness > self._likeness[left]
@@ -111,6 +112,15 @@ class Variety:
         balance, left = self._run.settings.mmr_lambda, self._is_left.nonzero()[0]
         gains = balance * self._scores[left] - (1 - balance) * self._likeness[left]
         return iter(left[np.argsort(-gains, kind="stable")])
+
+    def _similarities(self, slot: int, others: Slots) -> Floats:
+        """Cosines from the background up. NaN where either node has no vector."""
+        index = self._run.index
+        cosines = index.vectors.similarities(slot, others)
+        if np.isnan(cosines).all():
+            return cosines
+        sampled = index.vectors.similarities(slot, sample_of(index))
+        return rescaled(cosines, background(sampled, float(np.nanmax(cosines))))
 
     def _shares_of_words(self, place: int) -> Floats:
         """For each passage: the words that it and this one both have, over those of either."""
