@@ -168,6 +168,7 @@ class Settings:
 
     use_firewall: bool = _knob(True, checks.flag)
     use_trust: bool = _knob(True, checks.flag)
+    trust_weight: float = _knob(0.0, checks.number)
     max_energy: float | None = _knob(None, checks.number, high=1e9)
     max_context: int | None = _knob(None, checks.whole_number, low=0)
 

@@ -45,3 +45,14 @@ def test_the_chart_shows_shares_of_questions(trials):
 def test_bad_input_says_what_is_wrong(trials, call, message):
     with pytest.raises(wb.InvalidInputError, match=message):
         call(trials)
+
+
+def test_spreading_lets_in_little_more_than_search_does():
+    names = ("stuffed names", "copied title", "advertisement")
+    trials = poison(10, attacks={name: ATTACKS[name] for name in names}, embedder=None)
+    for name in names:
+        rag, sce = (
+            trials.filter(attack=name, defence="none", method=method)["reached"].sum()
+            for method in ("RAG", "SCE")
+        )
+        assert sce <= rag + 1, name

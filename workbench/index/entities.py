@@ -94,6 +94,9 @@ class EntityIndex:
         """False where a passage certainly shares no entity with another."""
         return (self._raw.marks[slots] & LINKING).astype(bool)
 
+    def title_counts(self, slots: Slots) -> NDArray[np.integer]:
+        return self._raw.table.title_counts(slots)
+
     def types_of(self, entity: Entity) -> list[str]:
         """What tables, tags, patterns and extractors say that it is."""
         keys = (entity.key, *(alias.key for alias in entity.aliases))

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from workbench.index.arrays import ARRAY, PART
 from workbench.index.bm25 import Slots
-from workbench.index.ragged import RAGGED, Ints, Ragged, Vocabulary, with_room
+from workbench.index.ragged import RAGGED, Ints, Ragged, Rows64, Vocabulary, with_room
+from workbench.kernels import kernel
 
 # What a mention says besides. `CERTAIN`: it needs no further evidence of being a name.
 # `SETTLED`: the passage would read the same whether or not that name is a title, or merged.
@@ -172,6 +173,10 @@ class MentionTable:
         held = self._by_slot[slot].tolist() if slot < len(self._by_slot.sizes) else []
         return [mention >> 32 for mention in held]
 
+    def title_counts(self, slots: Slots) -> Ints:
+        """For each slot, how many of its names some passage is about. 0 for a slot of -1."""
+        return _title_counts(slots, self._by_slot.flat, self._about)
+
     def is_shared(self, number: int) -> bool:
         """False if its one passage certainly shares it with no other."""
         return bool(self._by_key.sizes.item(number) > 1 or self.may_be_aliased.item(number))
@@ -230,3 +235,13 @@ class MentionTable:
             np.add.at(counts, numbers[codes & flag > 0], np.int32(step))
         order = np.argsort(numbers << 32 | slots)
         return numbers[order], (slots << 32 | codes)[order]
+
+
+@kernel
+def _title_counts(slots: Slots, by_slot: Rows64, about: NDArray[np.int32]) -> Ints:
+    (starts, sizes, mentions), counts = by_slot, np.zeros(len(slots), np.int32)
+    for place, slot in enumerate(slots):
+        if 0 <= slot < len(sizes):
+            for at in range(starts[slot], starts[slot] + sizes[slot]):
+                counts[place] += about[mentions[at] >> 32] > 0
+    return counts

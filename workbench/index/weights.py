@@ -9,6 +9,7 @@ import numpy as np
 from workbench.dynamics.bonds import WEAKEST, contraction, share_left, traces_at
 from workbench.graph.learned import HEBBIAN, Bond
 from workbench.graph.records import CONTRADICTION, SUPERSEDES, Hyperedge, Synapse
+from workbench.index.bm25 import Floats, Slots
 from workbench.index.entities import Entity
 from workbench.index.index import Index
 from workbench.index.synapses import Fan
@@ -20,6 +21,10 @@ BACKWARDS = 0.6
 DISTINCTIVE_IDF = 10.0
 # By how many places the receiving turn follows the sender. An answer follows its question.
 TURNS = {1: 1.0, -1: 0.6, 2: 0.6, -2: 0.6}
+
+# A passage may name this many subjects, or one for every so many terms, before it is a list.
+_FEW_TITLES = 4
+_TERMS_PER_TITLE = 4
 
 _ALL_ON = Settings()
 
@@ -50,6 +55,13 @@ def subject_to_mention(entity: Entity) -> float:
 def mention_to_mention(entity: Entity) -> float:
     count = len(entity.mentions)
     return 0.7 / math.sqrt(count - 1) if count < HUB_MENTIONS else 0.0
+
+
+def name_list(index: Index, slots: Slots) -> Floats:
+    """Lower for a passage that is little but a list of names: it says nothing of any of them."""
+    room = np.maximum(index.terms.in_order.sizes[slots] / _TERMS_PER_TITLE, _FEW_TITLES)
+    shares: Floats = (room / np.maximum(index.entities.title_counts(slots), room)) ** 3
+    return shares
 
 
 def link(target_count: int) -> float:

@@ -16,7 +16,8 @@ from workbench.recall.conflicts import corrections_of_copies, latest_successors
 from workbench.recall.matching import Match, looked_up
 from workbench.recall.results import Ranking, Scores, Step, Via
 from workbench.recall.run import RunState, Stage, check_ranked, checked_numbers
-from workbench.recall.screen import causal_share, trust_share
+from workbench.recall.screen import causal_share, trust_scales, trust_share
+from workbench.recall.title_fit import title_fits
 from workbench.settings import Settings
 from workbench.text.words import key_of
 
@@ -56,6 +57,7 @@ def _rank(run: RunState) -> None:
         has_fired=has_fired,
     )
     _scale(run, scores)
+    _doubt(run, scores)
     discount_look_alikes(run, scores)
     run.activations = Ranking(scores, run.index.nodes, lit.step)
 
@@ -135,6 +137,23 @@ def _scale(run: RunState, scores: Scores) -> None:
         if credit := run.settings.credit * leads.get(slot, 0.0):
             scales["credit"] = 1 + credit / energy
         scores.total[row] = energy * math.prod(scales.values())
+
+
+def _doubt(run: RunState, scores: Scores) -> None:
+    """Scale down a less trusted source, and a passage that only borrows its title."""
+    doubts = {}
+    if run.settings.trust_weight and run.index.guards.trust:
+        doubts["trust"] = trust_scales(run, scores.slots)
+    if run.query and run.lit.roots is not None and run.settings.use_entities:
+        # Only where the graph or a name has lifted it above what search gives.
+        is_lifted = (scores.arrivals >= 0) | scores.has_fired
+        is_lifted |= scores.parts.name > 0 if scores.parts else False
+        doubts["title_fit"] = fits = np.ones(len(is_lifted))
+        fits[is_lifted] = title_fits(run, scores.slots[is_lifted])
+    for name, scales in doubts.items():
+        for row in (scales < 1).nonzero()[0].tolist():
+            scores.scales.setdefault(row, {})[name] = float(scales[row])
+            scores.total[row] *= scales[row]
 
 
 def _scales(run: RunState, node: Node, slot: int, speaker: str | None) -> dict[str, float]:

@@ -18,6 +18,7 @@ from workbench.graph.where import Where
 from workbench.index.bm25 import Floats, Slots
 from workbench.index.index import Index
 from workbench.index.nodes import distinct
+from workbench.index.synapses import Ints
 from workbench.recall.matching import Allowed, Match, looked_up
 from workbench.recall.results import (
     NOTHING_LIT,
@@ -30,6 +31,7 @@ from workbench.recall.results import (
 )
 from workbench.safety.rules import Finding
 from workbench.settings import Settings
+from workbench.text.words import major_terms
 
 Result = TypeVar("Result")
 
@@ -98,6 +100,11 @@ class RunState:
     @cached_property
     def heat(self) -> dict[str, float]:
         return heat_at(self.index.learned.attention, self.index.now)
+
+    @cached_property
+    def asked_terms(self) -> Ints:
+        """The query's terms, by their numbers."""
+        return self.index.terms.vocabulary.numbers(major_terms(self.query or ""))
 
     @property
     def spread(self) -> Spread:

@@ -8,7 +8,7 @@ from workbench.dynamics import bonds
 from workbench.graph.learned import EVIDENCE
 from workbench.graph.records import Node
 from workbench.graph.where import Where
-from workbench.index.bm25 import Slots
+from workbench.index.bm25 import Floats, Slots
 from workbench.index.index import Index
 from workbench.recall.matching import Allowed
 from workbench.recall.run import RunState, Stage, wrong_answer
@@ -32,15 +32,26 @@ def shut_out(index: Index) -> set[str]:
 
 
 def trust_share(run: RunState, node_id: str, energy: float) -> float:
-    """The share of this energy that a node may pass on. Of several levels the lowest counts."""
+    """The share of this energy that a node may pass on."""
+    return min(1.0, _trust_level(run, node_id) / energy) if energy else 1.0
+
+
+def trust_scales(run: RunState, slots: Slots) -> Floats:
+    """The share of its own score that each keeps."""
+    levels = np.array([_trust_level(run, node_id) for node_id in run.index.nodes.ids[slots]])
+    return 1 - run.settings.trust_weight * (1 - np.minimum(levels, 1.0))
+
+
+def _trust_level(run: RunState, node_id: str) -> float:
+    """Of several the lowest counts. Infinite where there is no cap."""
     levels = run.index.guards.trust
-    if not levels or not run.settings.use_trust or not energy or node_id not in run.index.slots:
-        return 1.0
+    if not levels or not run.settings.use_trust or node_id not in run.index.slots:
+        return math.inf
     node = run.node(node_id)
     caps = (
         level for source, level in levels.items() if level < 1 and Where({"source": source})(node)
     )
-    return min(1.0, min(caps, default=math.inf) / energy)
+    return min(caps, default=math.inf)
 
 
 def _guard(run: RunState) -> None:

@@ -28,7 +28,7 @@ _FEW_HOLDERS = 4
 _WEAKEST = 0.05
 
 # By slot: a subject's terms, its key and whether it is a title. By term: the slots.
-_Subjects = tuple[Rows32, NDArray[np.uint64], NDArray[np.bool_], Rows32]
+Subjects = tuple[Rows32, NDArray[np.uint64], NDArray[np.bool_], Rows32]
 
 
 def shared_words(
@@ -51,7 +51,7 @@ def _links(
     slots: Slots,
     barred: Ints,
     text: tuple[Rows32, Rows64, NDArray[np.uint8], int],
-    subjects: _Subjects,
+    subjects: Subjects,
     switches: tuple[bool, bool, bool],
 ) -> tuple[Ints, Ints, Floats]:
     (in_order, postings, kinds, count), (by_subject, by_opening, by_rare_words) = text, switches
@@ -86,7 +86,7 @@ def _row(rows: Rows32 | Rows64, number: int) -> NDArray[Any]:
 
 @in_kernels
 def _by_subjects(
-    slot: int, leads: list[Any], postings: Rows64, subjects: _Subjects, by_opening: bool
+    slot: int, leads: list[Any], postings: Rows64, subjects: Subjects, by_opening: bool
 ) -> list[tuple[Any, Any, float]]:
     """Passages whose subject has a lead, and those that hold a lead of this one's subject.
 

@@ -11,13 +11,15 @@ import numpy as np
 
 from workbench.errors import InvalidInputError
 from workbench.graph.records import Node
+from workbench.index import weights
 from workbench.index.bm25 import Floats, Slots
 from workbench.index.synapses import Ints
 from workbench.recall.results import Lit, Step, Via
 from workbench.recall.routes import Route, Ways, routes_from
 from workbench.recall.run import RunState
 from workbench.recall.shared_words import shared_words
-from workbench.recall.walk import Factors, Offers, Walk
+from workbench.recall.title_fit import title_fits
+from workbench.recall.walk import Factors, Mask, Offers, Walk
 from workbench.settings import Settings
 from workbench.text.words import major_terms
 
@@ -73,7 +75,7 @@ def _next_to_fire(walk: Walk, lit: Ints) -> Ints:
 
 
 def _hop(walk: Walk, senders: Ints, hop: int, leads: dict[int, float]) -> tuple[Offers, Factors]:
-    """A way passes on strength x overlap x gate, and at most all. The first hop fills `leads`."""
+    """A way passes on strength x its factors, and at most all. The first hop fills `leads`."""
     run, rule = walk.run, walk.run.settings.rule
     is_steered, least = run.match or callable(rule), None
     if walk.steps.capped and not (is_steered or run.request.watched):
@@ -88,11 +90,16 @@ def _hop(walk: Walk, senders: Ints, hop: int, leads: dict[int, float]) -> tuple[
     sent = walk.energies[senders] * walk.fire(senders, ways) * run.settings.decay
     if not is_steered:
         return walk.offers(sent, ways.strengths), lambda chosen: {"gate": np.ones(len(chosen))}
-    overlaps, (gates, unmatched) = _overlaps(ways), _gates(run, ways, paths, asked)
+    is_inferred = ways.each([_is_inferred(route.via) for route in ways.routes], np.bool_)
+    overlaps, (gates, unmatched) = _overlaps(ways), _gates(run, ways, paths, asked, is_inferred)
+    # Doubts only lower an offer, so the many that are too faint anyway are spared them.
+    may_light = sent[ways.senders] * ways.strengths * overlaps * gates >= run.settings.threshold
+    is_doubted = is_inferred if callable(rule) or run.request.watched else is_inferred & may_light
+    lists, fits = _doubts(run, ways, paths, is_doubted)
     if callable(rule):
-        shares = _shares_by(rule, walk, senders, ways, overlaps * gates, hop)
+        shares = _shares_by(rule, walk, senders, ways, overlaps * lists * fits * gates, hop)
     else:
-        shares = np.minimum(1.0, ways.strengths * overlaps * gates)
+        shares = np.minimum(1.0, ways.strengths * overlaps * lists * fits * gates)
     if hop == 1:
         energies, most = sent[ways.senders] * shares, np.zeros(len(senders))
         energies[energies < run.settings.threshold] = 0.0
@@ -104,8 +111,11 @@ def _hop(walk: Walk, senders: Ints, hop: int, leads: dict[int, float]) -> tuple[
     def factors(chosen: Slots) -> dict[str, Floats]:
         # Recorded as it acted: a gate that would lift the share above 1 is cut back.
         at = offers.places[chosen]
-        gain, overlap = shares[at] / ways.strengths[at], overlaps[at]
-        return {"rule": gain} if callable(rule) else {"overlap": overlap, "gate": gain / overlap}
+        gain = shares[at] / ways.strengths[at]
+        if callable(rule):
+            return {"rule": gain}
+        named = {"overlap": overlaps[at], "name_list": lists[at], "title_fit": fits[at]}
+        return named | {"gate": gain / math.prod(named.values())}
 
     return offers, factors
 
@@ -148,7 +158,24 @@ def _overlaps(ways: Ways) -> Floats:
     return overlaps
 
 
-def _gates(run: RunState, ways: Ways, paths: Slots, asked: frozenset[str]) -> tuple[Floats, Floats]:
+def _is_inferred(via: Via) -> bool:
+    return via.kind == "entity" or via is _SHARED_WORDS
+
+
+def _doubts(run: RunState, ways: Ways, paths: Slots, is_doubted: Mask) -> tuple[Floats, Floats]:
+    """Each way's `name_list`, for both of its ends, and its target's `title_fit`."""
+    lists, fits = np.ones((2, len(ways.targets)))
+    if run.match and len(at := is_doubted.nonzero()[0]):
+        slots = np.append(paths[:, -1], ways.targets[at])
+        shares = weights.name_list(run.index, slots)
+        lists[at] = shares[ways.senders[at]] * shares[len(paths) :]
+        fits[at] = title_fits(run, slots[len(paths) :])
+    return lists, fits
+
+
+def _gates(
+    run: RunState, ways: Ways, paths: Slots, asked: frozenset[str], is_inferred: Mask
+) -> tuple[Floats, Floats]:
     """Each way's gate, and its target's score on the words of the query that the path lacks."""
     match, settings = run.match, run.settings
     if not (match and settings.use_gate and len(ways.targets)):
@@ -161,8 +188,7 @@ def _gates(run: RunState, ways: Ways, paths: Slots, asked: frozenset[str]) -> tu
         return float(settings.asked_name ** (len(terms & asked) / len(terms) if terms else 0.0))
 
     vias, targets = [route.via for route in ways.routes], ways.targets.astype(np.intp)
-    is_inferred = [via.kind == "entity" or via is _SHARED_WORDS for via in vias]
-    floors = ways.each([_INFERRED_GATE_FLOOR if is_so else _GATE_FLOOR for is_so in is_inferred])
+    floors = np.where(is_inferred, _INFERRED_GATE_FLOOR, _GATE_FLOOR)
     unmatched = match.unmatched(targets, paths, ways.senders.astype(np.intp))
     gates = floors + _GATE_WORDS * unmatched + _GATE_MEANING * match.similarity(targets)
     gates *= ways.each([freshness(via.label) if via.kind == "entity" else 1.0 for via in vias])
@@ -177,7 +203,7 @@ class Hop:
     """The one argument of a rule of your own, which returns the share to pass on, from 0 to 1.
 
     The receiver gets `energy` x decay x that share. The guided rule's share is
-    `min(1, strength * gate)`, where `gate` includes the support of shared words.
+    `min(1, strength * gate)`, where `gate` includes `overlap`, `name_list` and `title_fit`.
 
     >>> import workbench as wb
     >>> memory = wb.Memory(embedder=None)

@@ -1,0 +1,115 @@
+"""How far a passage's text bears out a title that others have too. Anyone can copy a title."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.index.bm25 import Floats, Slots
+from workbench.index.index import IN_CONFLICT, TURN, Index
+from workbench.index.ragged import Rows32, Rows64
+from workbench.index.synapses import Ints
+from workbench.index.weights import DISTINCTIVE_IDF, HUB_MENTIONS
+from workbench.kernels import in_kernels, kernel
+from workbench.recall.run import RunState
+from workbench.recall.shared_words import Subjects
+from workbench.text.names import without_parenthesis
+from workbench.text.words import key_of
+
+# A title that more passages have gives each too little to be worth copying.
+_MOST_NAMESAKES = 12
+_LEAST_FIT = 0.1
+# A word must be this many times as common as by chance, or a long text would gather support.
+_MARGIN = 2.0
+
+# By slot: its terms. By term: its postings. And the number of passages.
+_Text = tuple[Rows32, Rows64, int]
+
+
+def title_fits(run: RunState, slots: Slots) -> Floats:
+    """1, unless a passage has little support for its title and a namesake has more."""
+    terms, about = run.index.terms, run.index.subjects
+    text = terms.in_order.flat, terms.postings.flat, terms.count
+    subjects = about.of.flat, about.keys, about.is_titled, about.holding.flat
+    fits = _fits(slots, run.asked_terms, text, subjects)
+    for slot in set(slots[fits < 1].tolist()):
+        # A turn, a correction and what is in focus belong where they are, whatever their words.
+        is_placed = run.index.nodes.marks[slot] & (TURN | IN_CONFLICT) or slot in run.anchor_slots
+        if is_placed or _is_another_subject(run.index, slot):
+            fits[slots == slot] = 1.0
+    return fits
+
+
+def _is_another_subject(index: Index, slot: int) -> bool:
+    """As a band is beside its album: no other title is written so, and its text has the name."""
+    about, node = index.subjects, index.nodes[slot]
+    title = node.title or ""
+    if key_of(without_parenthesis(title)) not in key_of(node.text):
+        return False
+    others = min(map(about.holding.__getitem__, about.of[slot].tolist()), key=len)
+    namesakes = others[about.keys[others] == about.keys[slot]].tolist()
+    return [key_of(index.nodes[other].title or "") for other in namesakes].count(key_of(title)) == 1
+
+
+@kernel
+def _fits(slots: Slots, asked: Ints, text: _Text, subjects: Subjects) -> Floats:
+    (of, keys, is_titled, holding), postings, fits = subjects, text[1], np.ones(len(slots))
+    for place, slot in enumerate(slots):
+        title = _row(of, slot)
+        if not (is_titled[slot] and len(title)):
+            continue
+        rarest = title[0]
+        for term in title:
+            rarest = term if postings[1][term] < postings[1][rarest] else rarest
+        if holding[1][rarest] < 2 or postings[1][rarest] >= HUB_MENTIONS:
+            continue
+        namesakes = [np.intp(s) for s in _row(holding, rarest) if keys[s] == keys[slot]]
+        if not 1 < len(namesakes) <= _MOST_NAMESAKES:
+            continue
+        witnesses = [entry >> 32 for entry in _row(postings, rarest)]
+        for term in title:
+            witnesses = [other for other in witnesses if _holds(_row(postings, term), other)]
+        own = best = _support(slot, title, witnesses, asked, text)
+        for other in namesakes:
+            if best < DISTINCTIVE_IDF:
+                best = max(best, _support(other, title, witnesses, asked, text))
+        if own < best:
+            fits[place] = max(_LEAST_FIT, own / best)
+    return fits
+
+
+@in_kernels
+def _support(slot: int, title: Ints, witnesses: list[Any], asked: Ints, text: _Text) -> float:
+    """What its other words share with the question, and with the passages that hold the title.
+
+    A word counts by the log of how much more often they have it than chance would give.
+    """
+    in_order, postings, count = text
+    terms, support = _row(in_order, slot), 0.0
+    for place, term in enumerate(terms):
+        if term < 0 or term in title or term in terms[:place]:
+            continue
+        posting, sharing = _row(postings, term), 0
+        if term in asked:
+            support += math.log(count / len(posting))
+        elif len(posting) > 1:
+            for other in witnesses:
+                sharing += other != slot and _holds(posting, other)
+            by_chance = _MARGIN * (len(posting) - 1) * (len(witnesses) - 1) / count
+            support += math.log(sharing / by_chance) if sharing > by_chance else 0.0
+        if support >= DISTINCTIVE_IDF:
+            return DISTINCTIVE_IDF
+    return support
+
+
+@in_kernels
+def _holds(posting: NDArray[np.int64], slot: int) -> bool:
+    place = np.searchsorted(posting, slot << 32)
+    return bool(place < len(posting) and posting[place] >> 32 == slot)
+
+
+@in_kernels
+def _row(rows: Rows32 | Rows64, number: int) -> NDArray[Any]:
+    starts, sizes, values = rows
+    return values[starts[number] : starts[number] + sizes[number]]
