@@ -22,10 +22,13 @@ def current():
     return {entry.name: _described(entry) for entry in entries()} | _command_line()
 
 
-def committed():
+def _lines():
     lines = FILE.read_text(encoding="utf-8").splitlines()
-    parts = (line.partition(": ") for line in lines if line and not line.startswith("#"))
-    return {name: description for name, _, description in parts}
+    return [line.partition(": ") for line in lines if line and not line.startswith("#")]
+
+
+def committed():
+    return {name: description for name, _, description in _lines()}
 
 
 def breaks(before, now):
@@ -131,7 +134,15 @@ def _write():
     now = current()
     if FILE.exists() and (faults := breaks(committed(), now)):
         sys.exit("\n".join(["Nothing was written, since these would break programs:", *faults]))
-    lines = (f"{name}: {description}\n" for name, description in now.items())
+    # No line goes: where a name has come to take more, its newer line follows the older.
+    earlier = {}
+    for name, _, description in _lines() if FILE.exists() else ():
+        earlier.setdefault(name, []).append(description)
+    lines = (
+        f"{name}: {description}\n"
+        for name, latest in now.items()
+        for description in dict.fromkeys([*earlier.get(name, ()), latest])
+    )
     FILE.write_text("".join([HEADER, "\n", *lines]), encoding="utf-8", newline="\n")
 
 

@@ -1,7 +1,7 @@
 """The rerank stage: a cross-encoder reads the best candidates along their paths."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from weakref import WeakKeyDictionary
 
@@ -13,15 +13,17 @@ from workbench.errors import InvalidInputError
 from workbench.graph.records import Node
 from workbench.index.index import Index
 from workbench.recall.rank import RANK
-from workbench.recall.results import Activation, steps_to
+from workbench.recall.results import SHARED_WORDS, Activation, steps_to
 from workbench.recall.run import RunState, Stage
 from workbench.settings import Reranker
 from workbench.text.markup import plain
-from workbench.text.words import count_terms, is_minor, split, terms_of_word
+from workbench.text.words import estimate_tokens, major_terms, split, terms_of_word
 
-_READ = 20
+# The best are read, until there are this many or their tokens use up the time allowed.
+_MOST_READ, _MOST_TOKENS = 30, 3000
+_LONGEST_TEXT = 1200
 # A logit more multiplies the score by e to this power.
-_WEIGHT = 0.2
+_WEIGHT = 0.25
 # The usual distance from the best logit to the worst, to which a function's scores are stretched.
 _SPAN = 15.0
 _REMEMBERED = 50_000
@@ -36,37 +38,54 @@ _known: WeakKeyDictionary[Index, dict[tuple[object, int], float]] = WeakKeyDicti
 def _rerank(run: RunState) -> None:
     if not (run.settings.rerank and run.match and run.query and run.activations):
         return
-    best = [run.activations[node_id] for node_id in islice(run.activations, _READ)]
-    readings = [_readings(run, run.query, activation) for activation in best]
-    logits = _logits(run, (pair for each in readings for reading in each for pair in reading))
-    fits = np.array([max(np.mean([logits[p] for p in r]) for r in each) for each in readings])
+    pairs = list(_within_budget(_reading(run, run.query, a) for a in run.activations.values()))
+    logits = _logits(run, pairs)
+    fits = np.array([logits[pair] for pair in pairs])
     if callable(run.settings.rerank):
         fits *= _SPAN / (np.ptp(fits) or 1.0)
     factors = np.exp(_WEIGHT * (fits - fits.max())).tolist()
     run.activations = run.activations.scaled("rerank", factors, min(factors), run.index.nodes)
 
 
-def _readings(run: RunState, question: str, activation: Activation) -> list[list[_Pair]]:
-    """The ways in which a passage may answer. Each is worth the mean of its pairs."""
-    node = activation.node
-    readings = [[(question, _text(node))]]
-    steps = steps_to(activation.arrival) if activation.arrival else []
-    path = [run.node(step.node) for step in steps[:-1] if step.node in run.index.slots]
-    if path and steps[-1].via:
-        name = steps[-1].via.label if steps[-1].via.kind == "entity" else ""
-        readings.append([(_left_of(question, path, name), _text(node)), (question, _text(path[0]))])
-    return readings
+def _within_budget(pairs: Iterable[_Pair]) -> Iterator[_Pair]:
+    tokens = 0
+    for pair in islice(pairs, _MOST_READ):
+        if tokens >= _MOST_TOKENS:
+            return
+        tokens += sum(map(estimate_tokens, pair))
+        yield pair
+
+
+def _reading(run: RunState, question: str, activation: Activation) -> _Pair:
+    """A turn is read after the one before it, and a later link of a chain for its own part."""
+    node, index, text = activation.node, run.index, _text(activation.node)
+    if node.thread or node.speaker:
+        before = index.threads.neighbour(index.slots[node.id], -1)
+        if before is not None and before in run.allowed:
+            text = f"{_text(index.nodes[before])[: _LONGEST_TEXT // 3]} {text}"
+    elif activation.hop and (arrival := activation.arrival) and (via := arrival.via):
+        path = [run.node(step.node) for step in steps_to(arrival)[:-1]]
+        is_inferred = via.kind == "entity" or via == SHARED_WORDS
+        if is_inferred and _whole(path[-1]) != _whole(node):
+            question = _left_of(question, path, via.label if via.kind == "entity" else "")
+    return question[:_LONGEST_TEXT], text
+
+
+def _whole(node: Node) -> str:
+    """Within one document a name leads to more of the same, and not to a next step."""
+    return (node.file and node.document) or node.title or node.id
 
 
 def _left_of(question: str, path: Sequence[Node], name: str) -> str:
     """The question less the words that the path has matched, with the name that led on."""
-    matched = {term for node in path for term in count_terms(_text(node)) if not is_minor(term)}
+    matched = {term for node in path for term in major_terms(_text(node))}
     words = [word for word in split(question)[0] if matched.isdisjoint(terms_of_word(word))]
-    return " ".join([*words, name]).strip()
+    return " ".join([*words, name]).strip() or question
 
 
 def _text(node: Node) -> str:
-    return f"{node.heading}: {plain(node.text)}" if node.heading else plain(node.text)
+    text = plain(node.text[:_LONGEST_TEXT])
+    return f"{node.heading[:_LONGEST_TEXT]}: {text}" if node.heading else text
 
 
 def _logits(run: RunState, pairs: Iterable[_Pair]) -> dict[_Pair, float]:

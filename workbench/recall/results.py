@@ -40,6 +40,9 @@ class Via(NamedTuple):
     id: str | None = None
 
 
+SHARED_WORDS = Via("link", "shared words")
+
+
 class _HebbianVia(Via):
     _traces: tuple[tuple[str, float], ...] = ()
 
@@ -172,7 +175,7 @@ class Confidence(NamedTuple):
 
 
 class PassedOver(NamedTuple):
-    """Why selection skipped a passage: `redundant` with another, `budget` or `confidence`."""
+    """Why selection skipped one: `redundant` with another, `faint`, `budget` or `confidence`."""
 
     cause: str
     other: str | None = None

@@ -18,6 +18,7 @@ from workbench.recall.rerank import RERANK
 from workbench.recall.results import Activation, Confidence, PassedOver, steps_to
 from workbench.recall.run import RunState, Stage, check_ranked, wrong_answer
 
+_FAINT = 0.005
 _PINNED_RELIABILITY = 0.95
 _SUPERSEDED, _CONTRADICTED = 0.3, 0.5
 
@@ -86,10 +87,22 @@ class _Selection:
                     yield node_id
 
     def _as_doubtful(self, pick: str) -> PassedOver | None:
+        if self._is_faint(pick):
+            return PassedOver("faint")
         if least := self._settings.min_confidence:
             value = confidence_of(self._run, self._run.activations[pick]).value
             return PassedOver("confidence", amount=value) if value < least else None
         return None
+
+    def _is_faint(self, pick: str) -> bool:
+        """Every vector is a little like every other, which is no reason to show a passage."""
+        run = self._run
+        if not (run.ids and run.match) or run.changed or pick in run.successors:
+            return False
+        this, best = (run.activations[i] for i in (pick, run.ids[0]))
+        if this.seed_factors.get("words") or this.seed_factors.get("focus"):
+            return False
+        return _before_reranking(this) < _FAINT * _before_reranking(best)
 
     def _take(self, pick: str) -> bool:
         """Give the passage a place and its tokens, or note how many are missing."""
@@ -104,6 +117,10 @@ class _Selection:
         self._places.setdefault(pick, len(run.ids))
         run.ids.append(pick)
         return True
+
+
+def _before_reranking(activation: Activation) -> float:
+    return activation.score / activation.rank_factors.get(RERANK.name, 1.0)
 
 
 # How far a result can be relied on: how well it matches, times how sound a memory it is.

@@ -47,6 +47,8 @@ def lost_in_selection(snapshot: Snapshot, node_id: str) -> Explanation | None:
     elif skip and skip.other:
         cause, extra = "redundant", {"likeness": skip.amount}
         text = f"is redundant with {label(skip.other)} (likeness {skip.amount:.2f})"
+    elif skip and skip.cause == "faint":
+        cause, text = "faint", "scores next to nothing, and has no word of the question"
     elif skip and skip.cause == "confidence":
         cause, extra = "confidence", {"confidence": skip.amount}
         text = f"has confidence {skip.amount:.2f}, under the minimum of {settings.min_confidence:g}"

@@ -14,7 +14,7 @@ from workbench.graph.records import Node
 from workbench.index import weights
 from workbench.index.bm25 import Floats, Slots
 from workbench.index.synapses import Ints
-from workbench.recall.results import Lit, Step, Via
+from workbench.recall.results import SHARED_WORDS, Lit, Step, Via
 from workbench.recall.routes import Route, Ways, routes_from
 from workbench.recall.run import RunState
 from workbench.recall.shared_words import shared_words
@@ -33,7 +33,6 @@ _GATE_MEANING = 0.5
 # The share of the weaker that adds to the stronger, of a name and shared words.
 _SECOND_EVIDENCE = 0.5
 _NEARLY = 1 - 1e-9
-_SHARED_WORDS = Via("link", "shared words")
 
 
 def spread_guided(run: RunState, starts: list[Step], given: list[Step]) -> Lit:
@@ -137,13 +136,13 @@ def _along_shared_words(run: RunState, paths: Slots, asked: Collection[str]) -> 
     if len(firsts) and run.match and run.settings.use_entities:
         at, targets, strengths = shared_words(run.index, paths[firsts, -1], asked, run.settings)
         if len(targets):
-            yield Route(firsts[at].astype(np.int32), targets, strengths, _SHARED_WORDS)
+            yield Route(firsts[at].astype(np.int32), targets, strengths, SHARED_WORDS)
 
 
 def _overlaps(ways: Ways) -> Floats:
     """Between passages that a name joins, shared words strengthen the name, and their way shuts."""
     overlaps = np.ones(len(ways.targets))
-    if ways.routes and ways.routes[-1].via is _SHARED_WORDS:
+    if ways.routes and ways.routes[-1].via is SHARED_WORDS:
         pairs = ways.senders.astype(np.int64) << 32 | ways.targets
         first = len(pairs) - len(ways.routes[-1].targets)
         shared = first + pairs[first:].argsort()
@@ -159,7 +158,7 @@ def _overlaps(ways: Ways) -> Floats:
 
 
 def _is_inferred(via: Via) -> bool:
-    return via.kind == "entity" or via is _SHARED_WORDS
+    return via.kind == "entity" or via is SHARED_WORDS
 
 
 def _doubts(run: RunState, ways: Ways, paths: Slots, is_doubted: Mask) -> tuple[Floats, Floats]:
