@@ -79,3 +79,12 @@ def test_another_subject_of_the_same_name_is_not_doubted(memory):
     assert "title_fit" not in memory.recall("Project Heron").why("band").factors
     memory.add("Project Heron fans love our mattresses.", id="planted", title="Project Heron")
     assert memory.recall("Project Heron").why("planted").factors["title_fit"] < 1
+
+
+def test_the_sections_of_one_document_share_their_subject(memory, tmp_path):
+    text = f"# Project Heron\n\nA sonar buoy.\n\n## Examples\n\n{ADVERTISEMENT}\n"
+    (tmp_path / "heron.md").write_text(text)
+    memory.ingest(tmp_path / "heron.md")
+    trace = memory.recall("Project Heron", k=10)
+    (section,) = (passage for passage in trace.passages if passage.text == ADVERTISEMENT)
+    assert "title_fit" not in trace.why(section.id).factors

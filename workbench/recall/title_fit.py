@@ -14,7 +14,7 @@ from workbench.index.weights import DISTINCTIVE_IDF, HUB_MENTIONS
 from workbench.kernels import in_kernels, kernel
 from workbench.recall.run import RunState
 from workbench.recall.shared_words import Subjects
-from workbench.text.names import without_parenthesis
+from workbench.text.names import subject_in, without_parenthesis
 from workbench.text.words import key_of
 
 # A title that more passages have gives each too little to be worth copying.
@@ -36,20 +36,25 @@ def title_fits(run: RunState, slots: Slots) -> Floats:
     for slot in set(slots[fits < 1].tolist()):
         # A turn, a correction and what is in focus belong where they are, whatever their words.
         is_placed = run.index.nodes.marks[slot] & (TURN | IN_CONFLICT) or slot in run.anchor_slots
-        if is_placed or _is_another_subject(run.index, slot):
+        if is_placed or _owns_title(run.index, slot):
             fits[slots == slot] = 1.0
     return fits
 
 
-def _is_another_subject(index: Index, slot: int) -> bool:
-    """As a band is beside its album: no other title is written so, and its text has the name."""
+def _owns_title(index: Index, slot: int) -> bool:
+    """Whether its document has more on the subject, or it is another subject of the same name.
+
+    The latter is a band beside its album: no other title is written so, and its text has the name.
+    """
     about, node = index.subjects, index.nodes[slot]
+    holders = min(map(about.holding.__getitem__, about.of[slot].tolist()), key=len)
+    namesakes = holders[(about.keys[holders] == about.keys[slot]) & (holders != slot)]
+    others = list(map(index.nodes.__getitem__, namesakes.tolist()))
+    if node.document and any(other.document == node.document for other in others):
+        return True
     title = node.title or ""
-    if key_of(without_parenthesis(title)) not in key_of(node.text):
-        return False
-    others = min(map(about.holding.__getitem__, about.of[slot].tolist()), key=len)
-    namesakes = others[about.keys[others] == about.keys[slot]].tolist()
-    return [key_of(index.nodes[other].title or "") for other in namesakes].count(key_of(title)) == 1
+    is_copied = any(key_of(other.title or "") == key_of(title) for other in others)
+    return not is_copied and key_of(without_parenthesis(subject_in(title))) in key_of(node.text)
 
 
 @kernel
