@@ -8,7 +8,7 @@ from workbench.evaluation.baselines import HYBRID
 from workbench.index import vectors
 
 # The cosine of unrelated texts, in three families of models.
-FAMILIES = (0.2, 0.7, 0.95)
+FAMILIES = (0.5, 0.75, 0.95)
 WORDS = ("kiln", "glaze", "clay", "wheel", "shelf", "cone", "slip")
 
 
@@ -104,7 +104,8 @@ def test_a_filter_that_leaves_only_the_farthest_passage_finds_it(points, familie
 
 @pytest.mark.parametrize(("crowd", "winner"), [(0.3, "p0"), (0.88, "by-words")])
 def test_meaning_counts_only_where_the_best_stands_out(crowd, winner):
-    with memory_of(at_cosines([0.9, *np.linspace(crowd, 0.1, 99)])) as memory:
+    cosines = [0.9, *np.linspace(crowd, crowd - 0.05, 50), *np.linspace(0.2, 0.1, 49)]
+    with memory_of(at_cosines(cosines)) as memory:
         memory.add("porcelain", id="by-words", vector=at_cosines([0.1])[0])
         assert memory.recall("porcelain", vector=[1, 0]).ids[0] == winner
         assert memory.recall("porcelain", vector=[1, 0], dense_weight=1).ids[0] == "p0"

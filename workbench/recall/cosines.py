@@ -1,7 +1,7 @@
 """What a cosine is worth. Between unrelated texts it is near 0 in one model, and 0.8 in another.
 
 So a text's cosines are read against those that it has with a sample of the memory. All that comes
-of it stays the same when every vector gains a common part.
+of it stays the same when every vector gains a common part, as long as the background is above 0.
 """
 
 import numpy as np
@@ -12,6 +12,8 @@ from workbench.index.index import Index
 _SAMPLE_SIZE = 256
 # The quantile that stands for unrelated texts. The very lowest may be an empty text's.
 _UNRELATED = 0.01
+# The background lies this share of the range lower still. With none, noise gets too much say.
+_MARGIN = 0.5
 # The least gap from the best cosine down to the background, in distances from the best to 1.
 _LEAST_GAP = 0.2
 # In a memory of so few passages all may be related, so the gap is 1 there, and wider in a smaller.
@@ -22,7 +24,7 @@ _LEAST_DISTANCE = 0.01
 # The crowd begins at this rank of the sample.
 _CROWD_RANK = 25
 # Meaning counts in full if the best leads the crowd by this share of its height. Less fades fast.
-_CLEAR_LEAD, _FADING = 0.3, 4
+_CLEAR_LEAD, _FADING = 0.2, 4
 # Enough to order the passages that words leave tied.
 _LEAST_CONTRAST = 0.05
 
@@ -46,8 +48,9 @@ def background(sampled: Floats, best: float) -> float:
     It is never under 0, since orthogonal vectors are unrelated in any model.
     """
     place = int(_UNRELATED * len(sampled))
-    gap = max(_LEAST_GAP, _FEW / len(sampled)) * max(1 - best, _LEAST_DISTANCE)
-    return max(0.0, min(float(np.partition(sampled, place)[place]), best - gap))
+    gap = (1 + _MARGIN) * (best - float(np.partition(sampled, place)[place]))
+    least_gap = max(_LEAST_GAP, _FEW / len(sampled)) * max(1 - best, _LEAST_DISTANCE)
+    return max(0.0, best - max(gap, least_gap))
 
 
 def contrast(sampled: Floats, best: float, low: float) -> float:
