@@ -28,6 +28,18 @@ def test_e5_gets_its_prefixes(tmp_path):
     np.testing.assert_allclose([query, unpack(passage)[0]], expected, atol=1e-5)
 
 
+def test_the_narrow_cosines_of_e5_tell_an_answer_from_a_stray_match():
+    with wb.Memory(embedder="intfloat/e5-small-v2") as memory:
+        memory.add("The physician prescribed antibiotics for my infection.", id="answer")
+        memory.add("Trains to the coast give a fine view of the cliffs.", id="stray")
+        for thing in ("Granite", "Jazz", "Football", "Algebra", "Sailing", "Pottery", "Chess"):
+            memory.add(f"{thing} is the subject of the second chapter.")
+        trace = memory.recall("What medicine did the doctor give me?", k=9)
+    answer, stray = (trace.why(name).factors["meaning"] for name in ("answer", "stray"))
+    assert stray < 0.7 * answer
+    assert trace.confidence["stray"].value < 0.4 < trace.confidence["answer"].value
+
+
 @pytest.mark.parametrize(
     ("name", "prefixes"),
     [
