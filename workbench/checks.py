@@ -5,7 +5,7 @@ import json
 import math
 import sys
 from collections.abc import Iterable, Mapping
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from numbers import Integral, Real
 from typing import Any
 
@@ -105,6 +105,13 @@ def moment(name: str, value: object) -> datetime:
         f"{name} must be a datetime, Unix seconds or an ISO 8601 string such as "
         f"'2026-03-01T14:30'; got {value!r}."
     )
+
+
+def moment_or_day(name: str, value: object) -> datetime:
+    """As `moment`, but a date alone stands for the end of its day, and so takes all of it in."""
+    checked = moment(name, value)
+    is_day = len(value.strip()) <= 10 if isinstance(value, str) else type(value) is date
+    return datetime.combine(checked, time.max, checked.tzinfo) if is_day else checked
 
 
 def unit_vectors(name: str, value: object) -> NDArray[np.float32]:

@@ -2,7 +2,6 @@
 
 import os
 import warnings
-from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from datetime import datetime
 from types import EllipsisType
@@ -12,6 +11,7 @@ from workbench.encoders.embedder import Vectorizer
 from workbench.encoders.models import DEFAULT_MODEL
 from workbench.errors import EmbedderError, ErasurePendingWarning
 from workbench.formats.batch import Batch
+from workbench.graph.where import Where
 from workbench.index.index import Index
 from workbench.index.live import LiveIndex
 from workbench.ingest import forgetting
@@ -71,14 +71,16 @@ class Engine:
         self.embedding.check_own(batch.vectors.values())
         write_batches(self.store, self.embedding, [batch], Progress(False))
 
-    def forget(self, node_ids: Sequence[str], source: str | None) -> None:
-        """Follow it with `finish_forgetting`."""
+    def forget(self, what: tuple[str, ...] | str | Where) -> None:
+        """Ids, a source, or what passes a filter. Follow it with `finish_forgetting`."""
         self.index.take_up_snapshot()
         with self.store.write() as writer:
-            if source is None:
-                forgetting.forget_nodes(writer, node_ids)
+            if isinstance(what, str):
+                forgetting.forget_source(writer, what)
+            elif isinstance(what, Where):
+                forgetting.forget_passing(writer, self.index.under(writer), what)
             else:
-                forgetting.forget_source(writer, source)
+                forgetting.forget_nodes(writer, what)
 
     def finish_forgetting(self) -> bool:
         """Clear what was erased from RAM too. Says whether its bytes have left the disk."""

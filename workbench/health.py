@@ -55,12 +55,12 @@ _Row = tuple[str, str, str]
 
 def entity_counts(index: Index) -> pl.DataFrame:
     """Every entity, the most mentioned first."""
-    return entity_frame(index).with_columns(share=pl.col("passages") / max(len(index.nodes), 1))
+    return entity_frame(index).with_columns(share=pl.col("passages") / max(index.passage_count, 1))
 
 
 def find_hubs(index: Index, all_entities: pl.DataFrame) -> pl.DataFrame:
     """The entities and passages that are joined to so many passages that they single out none."""
-    total = len(index.nodes)
+    total = index.passage_count
     floor = min(max(_HUB_SHARE * total, _SMALLEST_HUB), HUB_MENTIONS)
     common = all_entities.filter(pl.col("passages") >= floor).select("id", "name", "passages")
     rows = [(node_id, name, "entity", count) for node_id, name, count in common.iter_rows()]
@@ -333,7 +333,7 @@ def health_of(
         if embedder:
             embedder.queries(queries)  # In batches; each recall then finds its vector cached.
         return Health(
-            passages=len(index.nodes),
+            passages=index.passage_count,
             entities=entities,
             hubs=find_hubs(index, entities),
             isolated=find_isolated(index, settings),

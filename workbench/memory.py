@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from copy import deepcopy
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -28,24 +29,33 @@ from workbench.formats.file import Extractor, Reader, options_for
 from workbench.formats.records import node_from
 from workbench.graph import frames, ids
 from workbench.graph.records import CONTRADICTION, SUPERSEDES, Node, hyperedge_from, synapse_from
-from workbench.graph.where import WhereSpec
+from workbench.graph.where import Where, WhereSpec
 from workbench.health import Health, health_of
 from workbench.index import whole_graph
 from workbench.ingest.embedding import require_may_send
 from workbench.ingest.entity_rules import RuleEditor, add_pattern, remove_pattern
 from workbench.ingest.model_extractor import ModelExtractor
 from workbench.ingest.report import IngestReport, Progress
-from workbench.ingest.writing import edited
+from workbench.ingest.updating import changes_from, update
 from workbench.learning import attention, stats, turn
 from workbench.learning.consolidation import Consolidation, consolidate
-from workbench.learning.feedback import archive, downscale, pin, resolve_conflict, restore, reward
+from workbench.learning.feedback import (
+    archive,
+    downscale,
+    pin,
+    resolve_conflict,
+    restore,
+    reward,
+    supersede,
+)
 from workbench.learning.learned_state import Ledger, open_ledger
 from workbench.learning.springs import Springs, springs_of
 from workbench.llm.templates import Prompts
 from workbench.parallel.workers import ExecutorSpec, workers_of
-from workbench.recall import conflicts
+from workbench.recall import validity
 from workbench.recall.run import Request
-from workbench.recall.trace import Focus, Stages, Trace, refined, snapshot_of, trace_of
+from workbench.recall.timing import timing_of
+from workbench.recall.trace import Focus, Moment, Stages, Trace, refined, snapshot_of, trace_of
 from workbench.safety import controls, quarantine
 from workbench.safety.firewall import Firewall
 from workbench.settings import Rule, Settings, resolve
@@ -123,12 +133,14 @@ class Memory:
         settings: Settings | None = None,
         vector: ArrayLike | None = None,
         exact: bool = False,
+        as_of: Moment | None = None,
         **overrides: Any,
     ) -> Trace:
         """Construct a context of `k` passages (5 by default) for a query. Changes nothing.
 
         Any field of `Settings` may be given as a keyword. `vector` is the query's own, for a
         memory whose passages came with theirs. `exact` scans every vector, however many there are.
+        `as_of` reads the memory as it was true then; see docs/time.md.
 
         >>> import workbench as wb
         >>> memory = wb.Memory(embedder=None)
@@ -142,13 +154,13 @@ class Memory:
         overrides |= {"k": k, "decay": decay, "threshold": threshold, "depth": depth}
         chosen = resolve(self.settings, settings, overrides | {"rule": rule, "budget": budget})
         query = checks.text("query", query)
+        request = Request(chosen, self._store.now(), query, exact=checks.flag("exact", exact))
+        request = refined(request, focus, where, stages, as_of)
         with index_of(self) as index:
             has_vectors = bool(index.vectors)
-        query_vector = self._engine.embedding.query_vector(query, vector, has_vectors=has_vectors)
-        request = Request(
-            chosen, self._store.now(), query, query_vector, exact=checks.flag("exact", exact)
-        )
-        return trace_of(self, refined(request, focus, where, stages))
+            matter = timing_of(index, query, chosen, request.time, request.as_of).matter
+        query_vector = self._engine.embedding.query_vector(matter, vector, has_vectors=has_vectors)
+        return trace_of(self, replace(request, query_vector=query_vector))
 
     def spread(
         self,
@@ -162,6 +174,7 @@ class Memory:
         focus: Focus | None = None,
         where: WhereSpec | None = None,
         stages: Stages | None = None,
+        as_of: Moment | None = None,
         **overrides: Any,
     ) -> Trace:
         """Send a pulse from these nodes, each with energy 1, and no query. Changes nothing.
@@ -176,7 +189,7 @@ class Memory:
         overrides |= {"decay": decay, "threshold": threshold, "depth": depth, "rule": rule}
         chosen = resolve(self.settings, settings, overrides)
         request = Request(chosen, self._store.now(), starts=checks.labels("An id", ids))
-        return trace_of(self, refined(request, focus, where, stages))
+        return trace_of(self, refined(request, focus, where, stages, as_of))
 
     # Answering
 
@@ -380,11 +393,12 @@ class Memory:
         entities: Iterable[str | tuple[str, str]] | None = None,
         aliases: Iterable[str] | None = None,
         vector: ArrayLike | None = None,
+        valid_until: Moment | None = None,
     ) -> str:
         """Store one node, whole, and return its id. An existing id is replaced and keeps its links.
 
-        The nodes that it `supersedes` stay, but rank lower and pass their energy on to it.
-        Those that it `contradicts` are flagged where they share a context with it.
+        It holds from `at` until `valid_until`. The nodes that it `supersedes` stay, but rank lower
+        and pass their energy on to it. Those that it `contradicts` are flagged beside it.
 
         >>> import workbench as wb
         >>> memory = wb.Memory(embedder=None)
@@ -401,6 +415,7 @@ class Memory:
         others: dict[str, Any] = {
             "importance": importance,
             "at": at,
+            "valid_until": valid_until,
             "metadata": metadata,
             "thread": thread,
         }
@@ -414,8 +429,20 @@ class Memory:
         self._engine.write(Batch(distinct([node]), synapses, vectors={node.id: own} if own else {}))
         return node.id
 
-    def update(self, id: str, *, text: str | None = None, title: str | None = None) -> None:
-        """Change a node's text or title, and keep all else. An empty title removes it.
+    def update(
+        self,
+        id: str,
+        *,
+        text: str | None = None,
+        title: str | None = None,
+        at: Moment | None = None,
+        valid_until: Moment | None = None,
+        metadata: Mapping[str, Any] | None = None,
+    ) -> None:
+        """Change a node and keep all else. What it said before stays in `history`.
+
+        The change counts from `at`, or else from now. `metadata` joins what is there, where `None`
+        removes a key. An empty `title` or `valid_until` removes it.
 
         >>> import workbench as wb
         >>> memory = wb.Memory(embedder=None)
@@ -423,14 +450,29 @@ class Memory:
         >>> memory.update(kiln, title="Firing")
         >>> memory.get(kiln)
         Node(id='kiln', kind='passage', title='Firing', text='The kiln is fired on Fridays.')
+        >>> memory.update(kiln, text="The kiln is fired on Mondays.")
+        >>> memory.history(kiln)[-2].text
+        'The kiln is fired on Fridays.'
         """
-        changes: dict[str, Any] = {} if text is None else {"text": checks.text("text", text)}
-        if title is not None:
-            changes["title"] = checks.text("title", title).strip() or None
-        has_embedder = self._engine.embedding.name is not None
-        with self._store.read() as reader:
-            batch = edited(reader, checks.label("id", id), has_embedder, changes)
-        self._engine.write(batch)
+        changes = changes_from(text, title, at, valid_until, metadata)
+        update(self._store, self._engine.embedding, checks.label("id", id), changes)
+
+    def supersede(self, old: str, new: str, *, at: Moment | None = None) -> None:
+        """Let one stored fact take the place of another: from `at`, or else from its own date.
+
+        Both stay. `unlink(old, new)` undoes it.
+
+        >>> import workbench as wb
+        >>> memory = wb.Memory(embedder=None)
+        >>> old = memory.add("I live in Lisbon.", id="lisbon", at="2026-01-10")
+        >>> memory.supersede(old, memory.add("Berlin is home.", id="berlin", at="2026-05-02"))
+        >>> memory.recall("Where do I live?").ids
+        ['berlin', 'lisbon']
+        >>> memory.recall("Where do I live?", as_of="2026-03-01").ids
+        ['lisbon']
+        """
+        with self._store.write() as writer:
+            supersede(writer, synapse_from(new, old, kind=SUPERSEDES, directed=True, at=at))
 
     def link(
         self,
@@ -441,8 +483,12 @@ class Memory:
         kind: str | None = None,
         directed: bool = False,
         metadata: Mapping[str, Any] | None = None,
+        at: Moment | None = None,
+        valid_until: Moment | None = None,
     ) -> str:
         """Join two nodes by a synapse (weight 1 by default). The same ends and kind update it.
+
+        It holds from `at` until `valid_until`.
 
         >>> import workbench as wb
         >>> memory = wb.Memory(embedder=None)
@@ -452,7 +498,16 @@ class Memory:
         >>> memory.recall("kiln").ids
         ['kiln', 'glaze']
         """
-        synapse = synapse_from(a, b, weight=weight, kind=kind, directed=directed, metadata=metadata)
+        synapse = synapse_from(
+            a,
+            b,
+            weight=weight,
+            kind=kind,
+            directed=directed,
+            metadata=metadata,
+            at=at,
+            valid_until=valid_until,
+        )
         with self._store.write() as writer:
             writer.put_synapse(synapse)
         return synapse.id
@@ -523,10 +578,12 @@ class Memory:
         id_or_ids: str | Iterable[str] | None = None,
         *,
         source: str | os.PathLike[str] | None = None,
+        where: WhereSpec | None = None,
     ) -> bool:
         """Erase nodes, and all that came only from them, from the disk and from RAM.
 
-        `source` stands for all that came from a file or a folder, or that cites that source.
+        `source` stands for all that came from a file or a folder, or that cites that source, and
+        `where` for all that pass a filter of `recall`. A node's earlier versions go with it.
         If another reader keeps the bytes from being wiped, this warns and returns False, and the
         wiping happens at the next write or open.
 
@@ -538,12 +595,14 @@ class Memory:
         >>> memory.recall("kiln").ids
         []
         """
-        if (id_or_ids is None) == (source is None):
-            raise InvalidInputError("Say what to forget: either ids, or source=.")
-        if source is None:
-            self._engine.forget(checks.labels("An id", id_or_ids), None)
+        if sum(given is not None for given in (id_or_ids, source, where)) != 1:
+            raise InvalidInputError("Say what to forget: either ids, or source=, or where=.")
+        if where is not None:
+            self._engine.forget(Where(where))
+        elif source is not None:
+            self._engine.forget(checks.source("source", source))
         else:
-            self._engine.forget((), checks.source("source", source))
+            self._engine.forget(checks.labels("An id", id_or_ids))
         return self._engine.finish_forgetting()
 
     def reembed(
@@ -870,7 +929,7 @@ class Memory:
             resolve_conflict(writer, *ends)
 
     def history(self, id: str) -> list[Node]:
-        """A fact with all that it superseded or was superseded by, oldest first.
+        """A fact with its earlier versions, predecessors and successors, oldest first.
 
         >>> import workbench as wb
         >>> memory = wb.Memory(embedder=None)
@@ -880,7 +939,7 @@ class Memory:
         ['The kiln is fired on Fridays.', 'The kiln is fired on Mondays.']
         """
         with index_of(self) as index:
-            found = conflicts.history(index, checks.label("id", id))
+            found = validity.history(index, checks.label("id", id))
             return [deepcopy(index.node(node_id)) for node_id in found]
 
     def hold(self, ids: Ids) -> None:
@@ -1106,6 +1165,12 @@ class Memory:
         return None if vectorizer is None else Embedder(vectorizer)
 
     @property
+    def workspaces(self) -> list[str]:
+        """The names of all the workspaces in this store."""
+        with self._store.read() as reader:
+            return reader.workspaces()
+
+    @property
     def revision(self) -> int:
         """Rises with each write that changes something."""
         with self._store.read() as reader:
@@ -1187,7 +1252,7 @@ class Memory:
         if self._store.closed:
             return f"Memory({place}, closed)"
         with self._store.read() as reader:
-            count = reader.node_count()
+            count = reader.node_count() - reader.version_count()
         embedder = self._engine.embedding.name
         return f"Memory({place}, {counted(count, 'passage')}, embedder={embedder!r})"
 

@@ -163,6 +163,7 @@ class Settings:
     use_synapses: bool = _knob(True, checks.flag)
     use_hyperedges: bool = _knob(True, checks.flag)
     use_dialogue: bool = _knob(True, checks.flag)
+    use_time: bool = _knob(True, checks.flag)
 
     min_confidence: float = _knob(0.0, checks.number)
 

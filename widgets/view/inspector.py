@@ -11,10 +11,10 @@ from workbench.graph.records import Node
 from workbench.index.index import Index
 from workbench.index.nodes import distinct
 from workbench.memory import Memory
-from workbench.recall.conflicts import successors
 from workbench.recall.explanation import Explanation
 from workbench.recall.matching import Match
 from workbench.recall.trace import Trace, snapshot_of
+from workbench.recall.validity import successors
 from workbench.settings import Settings
 from workbench.text.words import key_of
 from workbench.widgets.view import overview, picture

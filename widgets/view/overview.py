@@ -86,12 +86,14 @@ def _structure(communities: Communities, index: Index, expanded: Collection[str]
     if not groups:
         for node_id in communities.isolated[:_DRAWN_WHOLE]:
             picture.add(Mark.of(index.node(node_id), "idle"))
-        picture.notes.append(f"No links yet. Showing {_DRAWN_WHOLE} of {len(index.nodes):,} nodes.")
+        picture.notes.append(
+            f"No links yet. Showing {_DRAWN_WHOLE} of {index.passage_count:,} nodes."
+        )
         return picture
     part = "" if groups == communities.groups else f"the largest {len(groups)} of "
     picture.notes.append(
         f"Showing {part}{len(communities.groups):,} communities, which hold {sum(sizes):,} of "
-        f"{len(index.nodes):,} passages. Double-click one to open it, or ask a question."
+        f"{index.passage_count:,} passages. Double-click one to open it, or ask a question."
     )
     return picture
 

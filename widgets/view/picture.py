@@ -13,9 +13,10 @@ from workbench.graph.learned import CAUSAL, EVIDENCE, HEBBIAN
 from workbench.graph.records import Hyperedge, Node, Synapse
 from workbench.index import weights
 from workbench.index.index import Index
-from workbench.recall.conflicts import opponents, successors
+from workbench.recall.conflicts import opponents
 from workbench.recall.results import Step, traces_of
 from workbench.recall.snapshot import Snapshot
+from workbench.recall.validity import successors
 from workbench.settings import Settings
 from workbench.text.words import counted
 

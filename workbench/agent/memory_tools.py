@@ -16,8 +16,8 @@ from workbench.graph.provenance import DREW_ON, is_version
 from workbench.graph.records import Node, Synapse, hyperedge_from, synapse_from
 from workbench.graph.tasks import REFLECTION
 from workbench.memory import Memory
-from workbench.recall.conflicts import successors
 from workbench.recall.trace import Trace
+from workbench.recall.validity import successors
 from workbench.safety.quarantine import screen
 from workbench.store.erasure import with_what_was_made
 from workbench.store.tables import NODES

@@ -8,8 +8,8 @@ from workbench.answer.ask import Answer
 from workbench.answer.chat_history import ChatTurn
 from workbench.answer.citations import sentences_of, without_marks
 from workbench.index.index import Index
-from workbench.recall.conflicts import successors
 from workbench.recall.screen import shut_out
+from workbench.recall.validity import has_ended
 from workbench.safety.firewall import Firewall
 from workbench.text.prose import Prose, capitalised_runs
 from workbench.text.words import estimate_tokens, key_of, major_terms, split
@@ -123,7 +123,7 @@ def echoed(answer: Answer, window: Iterable[ChatTurn]) -> list[str]:
 
 def _is_outdated(index: Index, turn: ChatTurn) -> bool:
     cited = (c.id for c in turn.citations if c.id and c.id in index.slots)
-    return turn.outdated or any(successors(index, node_id) for node_id in cited)
+    return turn.outdated or any(has_ended(index, node_id) for node_id in cited)
 
 
 def _screened(firewall: Firewall, turn: ChatTurn) -> ChatTurn | None:

@@ -32,6 +32,7 @@ HYBRID = Settings(
     aside=1,
     superseded=1,
     use_aliases=False,
+    use_time=False,
     use_learning=False,
 )
 BASELINES = ("bm25", "dense", "rrf", "hybrid", "ppr", "hybrid+rerank")

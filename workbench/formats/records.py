@@ -16,7 +16,7 @@ from workbench.errors import InvalidInputError
 from workbench.formats.batch import Batch
 from workbench.formats.chunking import Chunker, Section
 from workbench.graph import ids
-from workbench.graph.records import MEMORY_TYPES, Name, Node, Origin
+from workbench.graph.records import MEMORY_TYPES, Name, Node, Origin, require_in_order
 from workbench.store.transactions import Packed
 
 # Past this many characters, metadata and names are not copied to each chunk of a long record.
@@ -71,6 +71,7 @@ FIELDS: dict[str, Callable[[str, Any], Any]] = {
     "speaker": checks.label,
     "thread": _keyword,
     "at": checks.moment,
+    "valid_until": checks.moment,
     "memory_type": _memory_type,
     "importance": checks.number,
     "metadata": _metadata,
@@ -104,7 +105,9 @@ def node_from(record: Mapping[str, Any], origin: Origin) -> tuple[Node, Packed |
         values["names"] = names
     if "id" not in values:
         values["id"] = ids.generated("note", {"kind": "passage", **values})
-    return Node(origin=origin, **values), vector
+    node = Node(origin=origin, **values)
+    require_in_order(node)
+    return node, vector
 
 
 def is_missing(value: object) -> bool:

@@ -18,19 +18,22 @@ T = TypeVar("T")
 _BATCH = 5000
 _to_json = json.JSONEncoder(ensure_ascii=False).encode
 
+_TIME = pl.Datetime("us", "UTC")
 _COMMON = {"origin": pl.String, "metadata": pl.String}
 _NODE = {
     **dict.fromkeys(("id", "kind", "title", "text", "source", "speaker", "thread"), pl.String),
-    "at": pl.Datetime("us", "UTC"),
+    "at": _TIME,
     "memory_type": pl.String,
     "importance": pl.Float64,
     **_COMMON,
+    "valid_until": _TIME,
 }
 _SYNAPSE = {
     **dict.fromkeys(("id", "source", "target", "kind"), pl.String),
     **dict.fromkeys(("weight", "learned_weight"), pl.Float64),
     "directed": pl.Boolean,
     **_COMMON,
+    **dict.fromkeys(("at", "valid_until"), _TIME),
 }
 _HYPEREDGE = {
     **dict.fromkeys(("id", "kind", "label"), pl.String),
@@ -93,6 +96,6 @@ def _frame(records: Iterable[Record], schema: dict[str, Any]) -> pl.DataFrame:
 def _part(records: Sequence[Record], schema: dict[str, Any]) -> pl.DataFrame:
     columns = _columns(records, *schema)
     columns["metadata"] = [_to_json(m) if m else "{}" for m in columns["metadata"]]
-    if "at" in columns:
-        columns["at"] = [at and at.astimezone(UTC) for at in columns["at"]]
+    for name in (name for name, kind in schema.items() if kind is _TIME):
+        columns[name] = [time and time.astimezone(UTC) for time in columns[name]]
     return pl.DataFrame(columns, schema=schema)

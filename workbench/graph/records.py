@@ -67,7 +67,8 @@ class Node(Record):
 
     `source` is for citing. A chunk also has the `document` that it was cut from, its `span` of
     characters there, and the `links` that it makes to other documents. `at` is when the thing
-    happened, if known.
+    happened or began to hold, and `valid_until` when it ceased to. What a node said before an
+    `update` is kept as a `version_of` it.
 
     >>> import workbench as wb
     >>> memory = wb.Memory(embedder=None)
@@ -89,6 +90,8 @@ class Node(Record):
     at: datetime | None = None
     memory_type: str | None = None
     importance: float | None = None
+    valid_until: datetime | None = None
+    version_of: str | None = None
 
     @property
     def heading(self) -> str:
@@ -122,7 +125,10 @@ def is_bare(node: Node) -> bool:
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Synapse(Record):
-    """A link between two nodes. `weight` is the part that documents or the user gave it."""
+    """A link between two nodes, which holds from `at` until `valid_until`.
+
+    `weight` is the part that documents or the user gave it.
+    """
 
     source: str
     target: str
@@ -130,6 +136,8 @@ class Synapse(Record):
     weight: float = 1.0
     learned_weight: float = 0.0
     directed: bool = False
+    at: datetime | None = None
+    valid_until: datetime | None = None
 
     @property
     def total_weight(self) -> float:
@@ -189,6 +197,8 @@ def synapse_from(
     kind: object = None,
     directed: object = False,
     metadata: object = None,
+    at: object = None,
+    valid_until: object = None,
     origin: Origin = "user",
 ) -> Synapse:
     source, target = checks.label("An id", a), checks.label("An id", b)
@@ -196,7 +206,7 @@ def synapse_from(
         raise InvalidInputError(f"A synapse needs two different nodes; got {source!r} twice.")
     name = "association" if kind is None else checks.label("kind", kind)
     is_directed = checks.flag("directed", directed)
-    return Synapse(
+    synapse = Synapse(
         id=synapse_id(name, source, target, is_directed),
         source=source,
         target=target,
@@ -204,8 +214,20 @@ def synapse_from(
         weight=1.0 if weight is None else checks.number("weight", weight),
         directed=is_directed,
         metadata=checks.json_object("metadata", metadata),
+        at=None if at is None else checks.moment("at", at),
+        valid_until=None if valid_until is None else checks.moment("valid_until", valid_until),
         origin=origin,
     )
+    require_in_order(synapse)
+    return synapse
+
+
+def require_in_order(record: Node | Synapse) -> None:
+    if record.at and record.valid_until and record.valid_until < record.at:
+        raise InvalidInputError(
+            f"valid_until ({record.valid_until.isoformat()}) is before at "
+            f"({record.at.isoformat()}). Nothing can end before it begins."
+        )
 
 
 def synapse_id(kind: str, source: str, target: str, directed: bool) -> str:

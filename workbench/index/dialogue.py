@@ -1,6 +1,7 @@
 """Dialogue: the order of turns in each thread, and who speaks."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Mapping, MutableMapping
 from functools import partial
@@ -15,10 +16,18 @@ from workbench.index.nodes import grown
 from workbench.text.words import key_of
 
 _DEFAULT_THREAD = "dialogue"
+# The keys of metadata that say whose turn it is, however they are capitalised and joined.
+_OWNER = re.compile(r"(user|owner|tenant|customer|account)[ _-]?(id|name)?", re.IGNORECASE)
 
 
 def thread_of(node: Node) -> str | None:
-    return node.thread or (_DEFAULT_THREAD if node.speaker else None)
+    """Turns without a thread form one for each user."""
+    if node.version_of or not (node.thread or node.speaker):
+        return None
+    if node.thread:
+        return node.thread
+    owners = sorted(f"{k} {v}" for k, v in node.metadata.items() if _OWNER.fullmatch(k))
+    return ", ".join([_DEFAULT_THREAD, *owners])
 
 
 class ThreadIndex:

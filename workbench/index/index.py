@@ -36,6 +36,7 @@ from workbench.index.nodes import Ids, NodeTable
 from workbench.index.own_names import Rules
 from workbench.index.subjects import SubjectIndex
 from workbench.index.synapses import HyperedgeIncidence, SynapseTable
+from workbench.index.times import TimeIndex
 from workbench.index.vectors import VectorIndex
 from workbench.store.array_file import Arrays
 from workbench.store.changes import Changes
@@ -59,7 +60,7 @@ _RULES = on_shelf(records_of(ENTITY_RULES))
 
 def marks_of(node: Node) -> int:
     marks = TURN * bool(node.speaker) | MEMORY * is_memory(node)
-    marks |= DISCOUNTED * (is_causal_memory(node) or node.kind == ASIDE)
+    marks |= DISCOUNTED * (is_causal_memory(node) or node.kind == ASIDE or bool(node.valid_until))
     marks |= IN_THREAD * bool(thread_of(node))
     return marks | IN_DOCUMENT * bool(node.document or node.links or node.names)
 
@@ -70,6 +71,7 @@ class Index:
     FROZEN: ClassVar = {
         **dict.fromkeys(("nodes", "terms", "entities", "subjects", "documents", "threads"), PART),
         **dict.fromkeys(("synapses", "hyperedges", "guards", "learned", "filters"), PART),
+        "times": PART,
         **dict.fromkeys(("revision", "stamp", "erasures"), whole(PLAIN)),
         "vectors": Form(VectorIndex.arrays, lambda arrays, _: VectorIndex.from_arrays(arrays)),
         "metadata_keys": on_shelf(PLAIN),
@@ -88,6 +90,7 @@ class Index:
         self.filters = FilterIndex(self.nodes)
         self.documents = DocumentIndex(self.nodes)
         self.threads = ThreadIndex()
+        self.times = TimeIndex(self.nodes)
         self.synapses = SynapseTable(self.nodes)
         self.hyperedges = HyperedgeIncidence()
         self.guards = Guards()
@@ -118,6 +121,11 @@ class Index:
     @property
     def slot_count(self) -> int:
         return self.nodes.size
+
+    @property
+    def passage_count(self) -> int:
+        """The stored nodes, less what they said before an update."""
+        return len(self.nodes) - self.times.version_count
 
     def apply(self, changes: Changes) -> None:
         if changes.nodes or changes.hyperedges or changes.entity_rules:
@@ -195,6 +203,7 @@ class Index:
         self.filters.update(removed, added)
         self.documents.update(removed, added)
         self.threads.update(removed, added, nodes.keys_by_slot)
+        self.times.update(removed, added)
         self.entities.update(removed, added)
 
     def _add_vectors(self, vectors: dict[int, bytes]) -> None:

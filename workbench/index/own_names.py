@@ -67,6 +67,8 @@ class Rules:
 
 def names_of(node: Node) -> dict[str, str]:
     """From the title; failing that from the opening words, which in dialogue only greet."""
+    if node.version_of:
+        return {}
     if node.title or node.speaker:
         return names_in_title(node.title)
     return names_in_opening(node.text)

@@ -19,7 +19,7 @@ from workbench.store.workspace import Workspace
 
 # Raise it whenever the same store would give other arrays, or they would be read in another way.
 # tests/index/test_format.py notices most such changes.
-FORMAT = 8
+FORMAT = 9
 
 # Work is counted in records read from the store, of which a node is worth twenty.
 _NODE_WORK = 20

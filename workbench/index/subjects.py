@@ -61,5 +61,5 @@ class SubjectIndex:
 
 
 def _name_of(node: Node) -> str:
-    heading = node.title and without_parenthesis(subject_in(node.title))
+    heading = not node.version_of and node.title and without_parenthesis(subject_in(node.title))
     return heading or next(iter(names_of(node).values()), "")

@@ -47,7 +47,7 @@ Edge = tuple[str, str, float]
 def all_nodes(index: Index, *, by_arrival: bool = False) -> Iterator[Node]:
     """The stored ones, by id or in the order that a dialogue has; then the entities."""
     yield from stored_nodes(index, by_arrival=by_arrival)
-    yield from (index.node(ids.entity_id(entity.key)) for entity in index.entities.all())
+    yield from (index.node(ids.entity_id(entity.key)) for entity, _ in _entities(index))
 
 
 def stored_nodes(index: Index, *, by_arrival: bool = False) -> Iterator[Node]:
@@ -65,12 +65,26 @@ def all_synapses(index: Index) -> Iterator[Synapse]:
 def _visit(index: Index, *, by_arrival: bool = False) -> Iterator[list[int]]:
     """The slots, in batches. The index would otherwise keep each `Node` made on the way."""
     slots = index.nodes.slots.in_order()
+    slots = slots[~index.times.are_versions(slots)]
     if by_arrival:
         slots = slots[index.nodes.keys_by_slot[slots].argsort()]
     for start in range(0, len(slots), _NODES_KEPT):
         if start:
             index.nodes.release()
         yield slots[start : start + _NODES_KEPT].tolist()
+
+
+def _entities(index: Index) -> Iterator[tuple[Entity, int]]:
+    """With how many passages name each. What a node said before an update does not count."""
+    for entity in index.entities.all():
+        count = len(_mentions(index, entity) if index.times.version_count else entity.mentions)
+        if count or not entity.mentions:
+            yield entity, count
+
+
+def _mentions(index: Index, entity: Entity) -> list[int]:
+    slots = np.fromiter(entity.mentions, np.int32)
+    return list(slots[~index.times.are_versions(slots)].tolist())
 
 
 def all_hyperedges(index: Index) -> list[Hyperedge]:
@@ -92,7 +106,7 @@ def synapses_at(index: Index, node_id: str, settings: Settings | None = None) ->
 def derived_at(index: Index, node_id: str, least_mentions: int = 1) -> list[Synapse]:
     """The synapses, either way, that links, the order of turns and names give a node."""
     if entity := index.entity(node_id):
-        return [_mention(index, slot, entity) for slot in entity.mentions]
+        return [_mention(index, slot, entity) for slot in _mentions(index, entity)]
     slot = index.slots[node_id]
     linkers = {s for sources, _ in index.documents.links_to(slot) for s in sources}
     found = [s for other in linkers for s in _links(index, other) if s.target == node_id]
@@ -233,11 +247,11 @@ def entity_frame(index: Index) -> pl.DataFrame:
             ids.entity_id(entity.key),
             entity.label,
             index.entities.types_of(entity),
-            len(entity.mentions),
+            count,
             len(entity.about),
             [alias.label for alias in entity.aliases],
         )
-        for entity in index.entities.all()
+        for entity, count in _entities(index)
     ]
     frame = pl.DataFrame(rows, schema=_ENTITY, orient="row")  # type: ignore[arg-type]
     return frame.sort("passages", "id", descending=[True, False])

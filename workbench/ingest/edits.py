@@ -221,6 +221,8 @@ class _Edit:
         moved = {old: new for old, new in self._successors.items() if old != new}
         for old, new in moved.items():
             self._hand_on(old, new)
+            for key, version in writer.select(NODES, version_of=old).items():
+                writer.put_node(replace(version, version_of=new), writer.vectors_of(key))
         self._rename_in_attention(moved)
         self._delete([i for i in self._old if self._successors.get(i) != i])
 

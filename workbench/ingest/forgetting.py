@@ -13,6 +13,8 @@ from workbench.formats.batch import Batch
 from workbench.formats.tables.passages import without_copies
 from workbench.graph.provenance import Version, cites, cites_file
 from workbench.graph.records import Node, is_bare
+from workbench.graph.where import Where
+from workbench.index.index import Index
 from workbench.ingest import edits, ownership
 from workbench.ingest.entity_rules import drop_orphaned_rules
 from workbench.ingest.report import Written
@@ -27,6 +29,15 @@ def forget_nodes(writer: Writer, node_ids: Sequence[str]) -> None:
     nodes = [writer.node(node_id) for node_id in node_ids if node_id not in gone]
     if node_ids:
         _erase(writer, nodes, gone.values())
+
+
+def forget_passing(writer: Writer, index: Index, where: Where) -> None:
+    if not where.tests:
+        raise InvalidInputError("where is empty, and would erase everything. Give a condition.")
+    where.check_keys(index.metadata_keys)
+    may_pass = index.filters.candidates(where)[0]
+    nodes = (index.nodes[slot] for slot in index.nodes if may_pass[slot])
+    forget_nodes(writer, [node.id for node in nodes if where(node)])
 
 
 def forget_source(writer: Writer, source: str) -> None:

@@ -5,9 +5,8 @@ from dataclasses import replace
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
-from typing import Any
 
-from workbench.encoders.embedder import content_of, is_own
+from workbench.encoders.embedder import content_of
 from workbench.formats.batch import Batch
 from workbench.graph import ids
 from workbench.graph.provenance import BY_HAND, KnownFile
@@ -20,7 +19,7 @@ from workbench.parallel.workers import HERE, Workers
 from workbench.safety import quarantine
 from workbench.safety.controls import stored_firewall
 from workbench.store.tables import ENTITY_RULES, FILES, NODES, SCREENINGS, SYNAPSES, VERSIONS, R
-from workbench.store.transactions import Change, Packed, Reader, Writer, is_worded_alike
+from workbench.store.transactions import Change, Packed, Writer, is_worded_alike
 from workbench.store.workspace import Workspace
 
 _AT_ONCE = 1000
@@ -37,8 +36,9 @@ def write_batches(
     progress: Progress,
     pruned: Sequence[Path] = (),
     workers: Workers = HERE,
+    first: Callable[[Writer], None] = lambda _: None,
 ) -> list[Written]:
-    """All of them, or none. Embedding comes first, so that it does not hold the write lock."""
+    """All of them and `first`, or none. Embedding comes before, so as not to hold the lock."""
     workspace.require_writable()
     batches, verdicts = _screened(workspace, batches)
     embedder_name, embedded = embedding.embed(_without_vectors(batches), progress, workers)
@@ -46,6 +46,7 @@ def write_batches(
     total = sum(len(batch.nodes) + len(batch.synapses) for batch in batches)
     with progress("Writing", total, "record") as advance, workspace.write() as writer:
         embedding.check_write(writer, embedder_name, vectors)
+        first(writer)
         apart = (ownership.without_clashes(writer, batch, pruned) for batch in batches)
         written = [_write(writer, batch, embedded, advance) for batch in apart]
         for part, found in zip(written, verdicts, strict=True):
@@ -308,11 +309,3 @@ def _as_first_cited(batch: Batch, node: Node, held: Node) -> Node:
     if held.file == node.file and path == batch.cited_as and ":" in (held.source or ""):
         return replace(node, source=f"{(held.source or '').rpartition(':')[0]}:{place}")
     return node
-
-
-def edited(reader: Reader, node_id: str, has_embedder: bool, changes: dict[str, Any]) -> Batch:
-    """A stored node with these fields changed."""
-    node, held = reader.node(node_id), reader.vectors_of(reader.node_key(node_id))
-    # With no embedder to make another, the user's own vector is better than none.
-    kept = {node_id: held} if held and is_own(held) and not has_embedder else {}
-    return Batch([replace(node, **changes)], vectors=kept, is_verbatim=True)

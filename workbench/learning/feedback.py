@@ -8,7 +8,7 @@ from workbench import checks
 from workbench.dynamics import retention
 from workbench.dynamics.retention import is_memory
 from workbench.errors import InvalidInputError
-from workbench.graph.records import CONTRADICTION, SUPERSEDES, synapse_from
+from workbench.graph.records import CONTRADICTION, SUPERSEDES, Synapse, synapse_from
 from workbench.learning.learned_state import Ledger
 from workbench.store.tables import SYNAPSES
 from workbench.store.transactions import Writer
@@ -138,17 +138,24 @@ def downscale(ledger: Ledger, factor: float) -> int:
 
 
 def resolve_conflict(writer: Writer, winner: str, loser: str) -> None:
-    """The winner supersedes the loser, in place of any conflict or verdict between them."""
     verdict = synapse_from(winner, loser, kind=SUPERSEDES, directed=True)
-    between = writer.synapses_between(winner, loser).values()
-    found = [synapse for synapse in between if synapse.kind in (CONTRADICTION, SUPERSEDES)]
-    if not found:
+    if not _verdicts_and_conflicts(writer, verdict):
         raise InvalidInputError(
             f"{winner!r} and {loser!r} are in no conflict. Give a pair from trace.conflicts, or "
             "mark one with link(a, b, kind='contradiction')."
         )
-    for synapse in found:
+    supersede(writer, verdict)
+
+
+def supersede(writer: Writer, verdict: Synapse) -> None:
+    """In place of any conflict or verdict between the two."""
+    for synapse in _verdicts_and_conflicts(writer, verdict):
         # A file would bring its contradiction back; the verdict outranks it where both stand.
         if synapse.id != verdict.id and not (synapse.file and synapse.kind == CONTRADICTION):
             writer.delete(SYNAPSES, synapse.id)
     writer.put_synapse(verdict)
+
+
+def _verdicts_and_conflicts(writer: Writer, verdict: Synapse) -> list[Synapse]:
+    between = writer.synapses_between(verdict.source, verdict.target).values()
+    return [synapse for synapse in between if synapse.kind in (CONTRADICTION, SUPERSEDES)]

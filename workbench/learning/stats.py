@@ -93,7 +93,7 @@ def stats(index: Index, settings: Settings) -> dict[str, Any]:
     live = [bond for bond in learned.bonds.all() if stiffness(bond, index.now)]
     groups = weights.hyperedges(index, index.hyperedges.all())
     return {
-        "nodes": len(index.nodes),
+        "nodes": index.passage_count,
         "memories": int(memories["count"].sum()),
         "pinned": int(frame["pinned"].sum()),
         "turns": learned.attention.turns,

@@ -1,12 +1,13 @@
 """The assemble stage: the selected passages as one text with numbered sources."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
 
 from workbench import checks
 from workbench.graph.records import Node
-from workbench.index.index import Index
-from workbench.recall.conflicts import opponents, successors
+from workbench.recall.conflicts import opponents
 from workbench.recall.run import RunState, Stage
+from workbench.recall.validity import end_of, has_ended, start_of, successors
 from workbench.text.words import estimate_tokens
 
 _SEPARATOR = "\n\n"
@@ -15,30 +16,53 @@ _SEPARATOR = "\n\n"
 def _assemble(run: RunState) -> None:
     entries, places = list[str](), dict[str, int]()
     for place, node_id in enumerate(run.ids):
-        entries.append(_entry(place + 1, run.node(node_id), cautions(run.index, node_id, places)))
+        entries.append(_entry(place + 1, run.node(node_id), remarks_on(run, node_id, places)))
         places.setdefault(node_id, place)
     run.context = _SEPARATOR.join(entries)
 
 
 def context_of(nodes: Iterable[Node]) -> str:
-    return _SEPARATOR.join(_entry(number, node, ()) for number, node in enumerate(nodes, 1))
+    entries = (_entry(number, node, _day(node.at)) for number, node in enumerate(nodes, 1))
+    return _SEPARATOR.join(entries)
 
 
-def tokens_of(number: int, node: Node, remarks: Sequence[str] = ()) -> int:
+def tokens_of(number: int, node: Node, remarks: Sequence[str] | None = None) -> int:
     """What a passage takes of the budget, with its heading."""
-    return estimate_tokens(_entry(number, node, remarks) + _SEPARATOR)
+    return estimate_tokens(_entry(number, node, remarks or _day(node.at)) + _SEPARATOR)
 
 
-def cautions(index: Index, node_id: str, before: Mapping[str, int]) -> list[str]:
-    """What a reader must know of a passage that follows these, by place, in a context."""
-    against = (other for other in opponents(index, node_id) if other in before)
-    conflicts = [f"conflicts with [{before[other] + 1}]" for other in against]
-    return ["superseded"] if successors(index, node_id) else conflicts
+def remarks_on(run: RunState, node_id: str, before: Mapping[str, int]) -> list[str]:
+    """Its date, and what else a reader must know of a passage that follows these, by place."""
+    index, node = run.index, run.node(node_id)
+    if not (node.valid_until or index.synapses.special.at(node_id)):
+        return [*_day(index.times.start_of(node)), *_order(run, node_id, before)]
+    remarks, end = _day(start_of(index, node_id)), end_of(index, node_id)
+    if successors(index, node_id, run.then):
+        return [*remarks, "superseded"]
+    if has_ended(index, node_id, run.then):
+        return [*remarks, f"expired {_day(end)[0]}"]
+    # Under `as_of`, a fact knows no more of its end than it was told itself.
+    end = (None if node.version_of else node.valid_until) if run.request.as_of else end
+    against = (other for other in opponents(index, node_id, run.then) if other in before)
+    remarks += [f"until {day}" for day in _day(end)]
+    remarks += [f"conflicts with [{before[other] + 1}]" for other in against]
+    return [*remarks, *_order(run, node_id, before)]
+
+
+def _order(run: RunState, node_id: str, before: Mapping[str, int]) -> list[str]:
+    """Where a passage above it was put first for its time."""
+    if (ahead := run.put_ahead.get(node_id)) not in before or ahead is None:
+        return []
+    own, other = run.index.times.starts(run.slots_of((node_id, ahead)))
+    return [f"{'earlier' if own < other else 'later'} than [{before[ahead] + 1}]"]
+
+
+def _day(time: datetime | None) -> list[str]:
+    return [time.date().isoformat()] if time else []
 
 
 def _entry(number: int, node: Node, remarks: Sequence[str]) -> str:
-    date = node.at.date().isoformat() if node.at else None
-    origin = ", ".join(filter(None, (node.source, date, *remarks)))
+    origin = ", ".join(filter(None, (node.source, *remarks)))
     header = " ".join(filter(None, (f"[{number}]", node.heading, origin and f"({origin})")))
     return f"{header}\n{node.text}".rstrip()
 

@@ -78,7 +78,7 @@ def anchors_of(index: Index, given: str) -> tuple[str, ...]:
 
 def _rings(run: RunState, anchors: Sequence[str]) -> list[Slots]:
     """The slots at each number of hops from the nearest anchor, as far as `focus_radius`."""
-    index, graph = run.index, Graph(run.index, run.settings)
+    index, graph = run.index, Graph(run.index, run.settings, then=run.then, stand_ins=run.stand_ins)
     frontier = graph.numbers(anchors)
     rings = [distinct(frontier[frontier < index.slot_count])]
     frontier = graph.numbers(filter(run.allows, anchors))

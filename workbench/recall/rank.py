@@ -12,12 +12,15 @@ from workbench.graph.records import ASIDE, SUPERSEDES, Node
 from workbench.index.bm25 import Floats, Slots
 from workbench.index.index import DISCOUNTED, IN_CONFLICT, MEMORY, TURN, USED, Index
 from workbench.index.nodes import distinct
-from workbench.recall.conflicts import corrections_of_copies, latest_successors
+from workbench.index.times import seconds
+from workbench.recall.conflicts import corrections_of_copies
 from workbench.recall.matching import Match, looked_up
 from workbench.recall.results import Ranking, Scores, Step, Via
 from workbench.recall.run import RunState, Stage, check_ranked, checked_numbers
 from workbench.recall.screen import causal_share, trust_scales, trust_share
+from workbench.recall.time_factors import best_in_periods, scale_by_order, scale_by_periods
 from workbench.recall.title_fit import title_fits
+from workbench.recall.validity import holding_before, latest_successors, start_of, successors
 from workbench.settings import Settings
 from workbench.text.words import key_of
 
@@ -31,7 +34,7 @@ def _rank(run: RunState) -> None:
     """Order the best direct matches and every stored node that lit. Ties break by id."""
     seed_count = run.rank_count or max(run.settings.k, SPARE_SEEDS) + SPARE_SEEDS
     slots = distinct(_candidates(run, seed_count), run.lit.slots, run.lit.fired, run.anchor_slots)
-    slots = _with_successors(run, slots)
+    slots = _with_heirs(run, distinct(slots, best_in_periods(run)) if run.timing.periods else slots)
     lit, match, settings = run.lit, run.match, run.settings
     parts = match.parts(slots) if match else None
     direct, carried, arrivals = (
@@ -59,7 +62,10 @@ def _rank(run: RunState) -> None:
     _scale(run, scores)
     _doubt(run, scores)
     discount_look_alikes(run, scores)
+    scale_by_periods(run, scores)
     run.activations = Ranking(scores, run.index.nodes, lit.step)
+    if not settings.rerank:
+        scale_by_order(run)
 
 
 def _candidates(run: RunState, count: int) -> Slots:
@@ -75,40 +81,52 @@ def _candidates(run: RunState, count: int) -> Slots:
     return np.zeros(0, np.intp)
 
 
-def _with_successors(run: RunState, slots: Slots) -> Slots:
-    """A correction seldom repeats the question's words, so it is found by what it replaced."""
-    nodes = run.index.nodes
+def _with_heirs(run: RunState, slots: Slots) -> Slots:
+    """A correction seldom repeats the question's words, so it is found by what it replaced.
 
-    def superseded(among: Slots) -> dict[str, tuple[str, ...]]:
-        marked = among[(nodes.marks[among] & IN_CONFLICT) > 0]
-        return latest_successors(run.index, nodes.ids[marked].tolist(), run.allows)
+    For a question about the past it is the other way round.
+    """
+    index, nodes, then = run.index, run.index.nodes, run.then
 
-    run.successors = superseded(slots)
-    if not run.successors or run.query is None or run.settings.superseded == 1:
+    def marked(among: Slots, marks: int) -> list[str]:
+        return list(nodes.ids[among[(nodes.marks[among] & marks) > 0]])
+
+    def ended(among: Slots) -> dict[str, tuple[str, ...]]:
+        return latest_successors(index, marked(among, IN_CONFLICT | DISCOUNTED), run.allows, then)
+
+    run.successors = ended(slots)
+    if run.query is None or run.settings.superseded == 1:
         return slots
-    found = map(nodes.__getitem__, slots.tolist())
-    run.corrections = corrections_of_copies(run.index, found, run.successors)
-    if steps := _handed_on(run):
-        heirs = np.array(run.slots_of(steps), np.intp)
-        run.lit = run.lit.raised_by(list(steps.values()), run.index.slots)
-        run.successors = superseded(heirs) | run.successors
-        return distinct(slots, heirs)
+    heirs = dict(run.successors)
+    if heirs:
+        run.corrections = corrections_of_copies(index, map(nodes.__getitem__, slots), heirs)
+    updated = nodes.ids[np.intersect1d(slots, list(run.stand_ins))] if run.stand_ins else ()
+    for later in (*marked(slots, IN_CONFLICT), *updated):
+        if seconds(start_of(index, later), -math.inf) > then.end:
+            heirs[later] = tuple(filter(run.allows, holding_before(index, later, then)))
+    if heirs and (steps := _handed_on(run, heirs)):
+        reached = np.array(run.slots_of(steps), np.intp)
+        run.lit = run.lit.raised_by(list(steps.values()), index.slots)
+        run.successors = ended(reached) | run.successors
+        return distinct(slots, reached)
     return slots
 
 
-def _handed_on(run: RunState) -> dict[str, Step]:
-    """By successor: the whole energy of a node that it replaced, if that beats its own."""
-    held = _strongest_steps(run, list(set(run.successors).union(*run.successors.values())))
+def _handed_on(run: RunState, heirs: Mapping[str, tuple[str, ...]]) -> dict[str, Step]:
+    """By heir: the whole energy of a node in whose place it holds, if that beats its own."""
+    held = _strongest_steps(run, list(set(heirs).union(*heirs.values())))
     steps: dict[str, Step] = {}
-    for old, latest in run.successors.items():
-        sender = held[old]
-        share = trust_share(run, old, sender.energy)
-        factors = {"successor": 1.0} | ({"trust": share} if share < 1 else {})
-        links = {s.source: s.id for s in run.index.synapses.special.at(old) if s.kind == SUPERSEDES}
-        for new in latest:
-            if (energy := sender.energy * share) > steps.get(new, held[new]).energy:
-                via = Via("synapse", SUPERSEDES, links.get(new))
-                steps[new] = Step(new, energy, sender.hop + 1, sender, via, factors)
+    for giver, takers in heirs.items():
+        sender, is_over = held[giver], run.successors.get(giver) == takers
+        share = trust_share(run, giver, sender.energy)
+        factors = {"successor" if is_over else "predecessor": 1.0}
+        factors |= {"trust": share} if share < 1 else {}
+        around = run.index.synapses.special.at(giver)
+        links = {s.other_end(giver): s.id for s in around if s.kind == SUPERSEDES}
+        for heir in takers:
+            if (energy := sender.energy * share) > steps.get(heir, held[heir]).energy:
+                via = Via("synapse", SUPERSEDES if is_over else "held before", links.get(heir))
+                steps[heir] = Step(heir, energy, sender.hop + 1, sender, via, factors)
     return steps
 
 
@@ -158,13 +176,16 @@ def _doubt(run: RunState, scores: Scores) -> None:
 
 def _scales(run: RunState, node: Node, slot: int, speaker: str | None) -> dict[str, float]:
     """The named factors by which a node's score is multiplied, less the learned ones."""
-    scales = _turn_scales(run, slot) if node.speaker and run.match else {}
+    scales = (
+        _turn_scales(run, slot) if node.speaker and (run.match or run.timing.is_listing) else {}
+    )
     if speaker and node.speaker and key_of(node.speaker) != speaker:
         scales["other_speaker"] = run.settings.other_speaker
     if node.kind == ASIDE:
         scales["aside"] = run.settings.aside
     if node.id in run.successors:
-        scales["superseded"] = run.settings.superseded
+        is_replaced = successors(run.index, node.id, run.then)
+        scales["superseded" if is_replaced else "expired"] = run.settings.superseded
     return scales
 
 

@@ -48,7 +48,7 @@ class Copies:
         return None
 
     def _read(self, node: Node) -> None:
-        fact, against = self._fact(node), set(opponents(self._run.index, node.id))
+        fact, against = self._fact(node), set(opponents(self._run.index, node.id, self._run.then))
         entry = node, against, PassedOver("redundant", node.id, 1.0)
         for file in (node.file, _ANY_FILE):
             self._selected.setdefault((fact, file), []).append(entry)

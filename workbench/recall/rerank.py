@@ -15,6 +15,7 @@ from workbench.index.index import Index
 from workbench.recall.rank import RANK
 from workbench.recall.results import SHARED_WORDS, Activation, steps_to
 from workbench.recall.run import RunState, Stage
+from workbench.recall.time_factors import scale_by_order
 from workbench.settings import Reranker
 from workbench.text.markup import plain
 from workbench.text.words import estimate_tokens, major_terms, split, terms_of_word
@@ -38,13 +39,16 @@ _known: WeakKeyDictionary[Index, dict[tuple[object, int], float]] = WeakKeyDicti
 def _rerank(run: RunState) -> None:
     if not (run.settings.rerank and run.match and run.query and run.activations):
         return
-    pairs = list(_within_budget(_reading(run, run.query, a) for a in run.activations.values()))
+    pairs = list(
+        _within_budget(_reading(run, run.timing.matter, a) for a in run.activations.values())
+    )
     logits = _logits(run, pairs)
     fits = np.array([logits[pair] for pair in pairs])
     if callable(run.settings.rerank):
         fits *= _SPAN / (np.ptp(fits) or 1.0)
     factors = np.exp(_WEIGHT * (fits - fits.max())).tolist()
     run.activations = run.activations.scaled("rerank", factors, min(factors), run.index.nodes)
+    scale_by_order(run)
 
 
 def _within_budget(pairs: Iterable[_Pair]) -> Iterator[_Pair]:

@@ -175,7 +175,7 @@ class Confidence(NamedTuple):
 
 
 class PassedOver(NamedTuple):
-    """Why selection skipped one: `redundant` with another, `faint`, `budget` or `confidence`."""
+    """Why selection skipped one: `redundant`, `ended`, `faint`, `budget` or `confidence`."""
 
     cause: str
     other: str | None = None

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from workbench.graph import ids
-from workbench.graph.records import share_in
+from workbench.graph.records import SUPERSEDES, Synapse, share_in
 from workbench.index import weights, whole_graph
 from workbench.index.bm25 import Floats, Slots
 from workbench.index.entities import Entity
@@ -17,6 +17,7 @@ from workbench.index.index import IN_DOCUMENT, IN_RECORD, IN_THREAD, Index
 from workbench.index.nodes import Objects
 from workbench.index.synapses import Ints
 from workbench.recall.results import NO_FACTORS, Via, via_hyperedge, via_synapse
+from workbench.recall.validity import Then, successors
 from workbench.settings import Settings
 
 # In one hop, the strongest senders alone cross a group, until they have made this many offers.
@@ -75,8 +76,19 @@ class Ways:
 class Graph:
     """A stored node's number is its slot. An entity gets one beyond the slots, when it is met."""
 
-    def __init__(self, index: Index, settings: Settings, rule: str = "guided") -> None:
+    def __init__(
+        self,
+        index: Index,
+        settings: Settings,
+        rule: str = "guided",
+        then: Then | None = None,
+        stand_ins: Mapping[int, int] | None = None,
+    ) -> None:
         self.index, self.settings, self.rule, self.size = index, settings, rule, index.slot_count
+        self.then = then or Then.at(index.now)
+        # What a node said then has that node's links.
+        self._versions = stand_ins or {}
+        self._currents = {version: slot for slot, version in self._versions.items()}
         self._entities: dict[str, int] = {}
         # Entities as the settings narrow them.
         self.switched: dict[str, Entity] = {}
@@ -100,12 +112,22 @@ class Graph:
         order = np.lexsort((self.ids(nodes), -energies))
         return order[energies[order] > 0][:count]
 
+    def as_then(self, nodes: Ints) -> Ints:
+        return _replaced(nodes, self._versions)
+
+    def as_now(self, nodes: Ints) -> Ints:
+        return _replaced(nodes, self._currents)
+
     def marks(self, nodes: Ints) -> NDArray[np.int64]:
         """0 for a node that has plain synapses alone, and so needs no look at it."""
         slots = np.minimum(nodes, self.index.slot_count - 1, dtype=np.intp)
         marks = self.index.nodes.marks[slots] & (IN_DOCUMENT | IN_THREAD | IN_RECORD)
         marks = marks | self.index.entities.may_link(slots) * _NAMING
         return np.where(nodes > slots, _ENTITY, marks)
+
+
+def _replaced(nodes: Ints, others: Mapping[int, int]) -> Ints:
+    return np.array([others.get(n, n) for n in nodes.tolist()], np.int32) if others else nodes
 
 
 def routes_from(
@@ -116,7 +138,7 @@ def routes_from(
     Of two equal offers from one sender the first counts, so their order does not depend on slots.
     """
     marks, offers = graph.marks(senders), dict[tuple[int, float], int]()
-    found = list(along_synapses(graph, senders, marks, least))
+    found = list(along_synapses(graph, senders, least))
     marked = marks.nonzero()[0]
     if len(marked) and graph.settings.use_dialogue:
         found += _along_turns(graph.index, senders, (marks & IN_THREAD).nonzero()[0])
@@ -125,28 +147,43 @@ def routes_from(
             if strength > 0 and (made := offers.get((id(group), strength), 0)) <= most_offers:
                 offers[id(group), strength] = made + len(group)
                 slots = list(group) if isinstance(group, set) else getattr(group, "slots", group)
-                found.append(Route(place, np.asarray(slots, np.int32), strength, via, *factors))
+                targets = graph.as_then(np.asarray(slots, np.int32))
+                found.append(Route(place, targets, strength, via, *factors))
     return found
 
 
-def along_synapses(
-    graph: Graph, senders: Ints, marks: NDArray[np.int64], least: Floats | None = None
-) -> Iterator[Route]:
+def along_synapses(graph: Graph, senders: Ints, least: Floats | None = None) -> Iterator[Route]:
     """Plain ones come from the adjacency, from a sender's `least` strength up if it has no bond."""
     index, settings, is_directed = graph.index, graph.settings, graph.rule != "classic"
     if not settings.use_synapses:
         return
+    marks = graph.marks(senders := graph.as_now(senders))
     least = None if least is None else np.where(marks & IN_RECORD, 0.0, least)
     fan = index.synapses.fan(senders, least, is_directed=is_directed)
     if len(fan.rows):
-        yield Route(fan.places, fan.others, fan.strengths, Via("synapse", ""), rows=fan.rows)
+        yield Route(
+            fan.places, graph.as_then(fan.others), fan.strengths, Via("synapse", ""), rows=fan.rows
+        )
     ends = {at: index.nodes.ids[senders[at]] for at in (marks & IN_RECORD).nonzero()[0].tolist()}
     for place, synapse in weights.taken_from(fan, index, ends, settings) if ends else ():
         if synapse.conducts_from(ends[place]) or not is_directed:
-            target = graph.numbers([synapse.other_end(ends[place])])
+            target = graph.as_then(graph.numbers([synapse.other_end(ends[place])]))
             factors = weights.hop_factors(index, settings, synapse, graph.rule)
+            factors |= _out_of_time(graph, synapse)
             strength = min(1.0, math.prod(factors.values()))
             yield Route(place, target, strength, via_synapse(synapse), factors)
+
+
+def _out_of_time(graph: Graph, synapse: Synapse) -> dict[str, float]:
+    """A link that does not hold conducts less, and under `as_of` not at all."""
+    then = graph.then
+    share = graph.settings.superseded if then.written_by == math.inf else 0.0
+    if synapse.kind == SUPERSEDES:
+        has_begun = synapse.source in successors(graph.index, synapse.target, then)
+        return {} if has_begun else {"not_yet": 0.0}
+    if then.is_before(synapse):
+        return {"not_yet": share}
+    return {"expired": share} if then.is_after(synapse) else {}
 
 
 def _along_turns(index: Index, senders: Ints, places: Slots) -> Iterator[Route]:

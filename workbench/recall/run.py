@@ -29,6 +29,8 @@ from workbench.recall.results import (
     Ranking,
     Spread,
 )
+from workbench.recall.timing import Timing, timing_of
+from workbench.recall.validity import Then
 from workbench.safety.rules import Finding
 from workbench.settings import Settings
 from workbench.text.words import major_terms
@@ -49,6 +51,7 @@ class Request:
     where: Where | None = None
     stages: Mapping[str, Callable[["Run"], Any]] = field(default_factory=dict)
     exact: bool = False
+    as_of: datetime | None = None
     # A node whose offers are recorded however faint they are.
     watched: str | None = None
 
@@ -78,10 +81,14 @@ class RunState:
     # The run as it was before the focus, which a user's focus stage may move elsewhere.
     unfocused: "RunState | None" = None
     lit: Lit = NOTHING_LIT
-    # For each superseded node that matched or lit: its latest successors that may take part.
+    # For each node that matched or lit, and had ended: its latest successors that may take part.
     successors: dict[str, tuple[str, ...]] = field(default_factory=dict)
     # The same for each true copy of such a node. It is not marked, as it may still hold.
     corrections: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    # By the slot of a node that was updated since the time asked about: what it said then.
+    stand_ins: dict[int, int] = field(default_factory=dict)
+    # For a passage on the same matter as one that was put first for its time: that one.
+    put_ahead: dict[str, str] = field(default_factory=dict)
     # How many direct matches to rank, once the usual number has proved too few.
     rank_count: int | None = None
     activations: Ranking = field(default_factory=lambda: NOTHING_RANKED)
@@ -98,13 +105,22 @@ class RunState:
         return self.request.settings
 
     @cached_property
+    def timing(self) -> Timing:
+        request = self.request
+        return timing_of(self.index, request.query, request.settings, request.time, request.as_of)
+
+    @property
+    def then(self) -> Then:
+        return self.timing.then
+
+    @cached_property
     def heat(self) -> dict[str, float]:
         return heat_at(self.index.learned.attention, self.index.now)
 
     @cached_property
     def asked_terms(self) -> Ints:
         """The query's terms, by their numbers."""
-        return self.index.terms.vocabulary.numbers(major_terms(self.query or ""))
+        return self.index.terms.vocabulary.numbers(major_terms(self.timing.matter))
 
     @property
     def spread(self) -> Spread:
@@ -220,7 +236,7 @@ class Run:
         return self._state.node(id)
 
     def allows(self, id: str) -> bool:
-        """Whether `where`, `confine` and the quarantine let energy in. An entity is always open."""
+        """Whether `where`, `as_of`, `confine` and the quarantine let energy in, or it is an entity."""
         return self._state.allows(id)
 
     def __repr__(self) -> str:

@@ -12,6 +12,7 @@ from workbench.index.bm25 import Floats, Slots
 from workbench.index.index import Index
 from workbench.recall.matching import Allowed
 from workbench.recall.run import RunState, Stage, wrong_answer
+from workbench.recall.validity import not_yet_there
 from workbench.settings import Settings
 
 
@@ -22,13 +23,32 @@ def _screen(run: RunState) -> None:
     # A causal memory that is switched off or has faded must neither set the scale nor fire.
     if shut := [index.slots[n.id] for n in causal if not causal_share(index, n, run.settings)]:
         run.allowed.shut(shut)
+    if run.request.as_of:
+        run.allowed.shut(not_yet_there(index, run.request.as_of))
+    if index.times.version_count:
+        _open_versions(run)
+
+
+def _open_versions(run: RunState) -> None:
+    """What a node said before an update takes part only for a time at which it held."""
+    index, then = run.index, run.then
+    slots = index.times.are_versions().nonzero()[0]
+    starts, ends = index.times.starts(slots), index.times.ends(slots)
+    is_open = (starts <= then.end) & (ends > np.maximum(starts, then.start))
+    run.allowed.shut(slots[~is_open])
+    for slot in slots[is_open][starts[is_open].argsort()].tolist():
+        current = index.slots.get(index.nodes[slot].version_of or "")
+        if current is not None and index.times.starts(current) > then.end:
+            run.stand_ins[current] = slot
 
 
 def shut_out(index: Index) -> set[str]:
-    """The quarantined nodes, and the causal memories that quote them."""
+    """The quarantined nodes, their earlier versions, and the causal memories that quote them."""
     quarantined = index.guards.quarantined
+    versions = [slot for node_id in quarantined for slot in index.times.versions_of(node_id)]
     around = (synapse for node_id in quarantined for synapse in index.synapses.special.at(node_id))
-    return quarantined | {s.source for s in around if s.kind == EVIDENCE and s.origin == "learned"}
+    quoting = {s.source for s in around if s.kind == EVIDENCE and s.origin == "learned"}
+    return quarantined | quoting | set(index.nodes.ids[versions])
 
 
 def trust_share(run: RunState, node_id: str, energy: float) -> float:
@@ -39,7 +59,8 @@ def trust_share(run: RunState, node_id: str, energy: float) -> float:
 def trust_scales(run: RunState, slots: Slots) -> Floats:
     """The share of its own score that each keeps."""
     levels = np.array([_trust_level(run, node_id) for node_id in run.index.nodes.ids[slots]])
-    return 1 - run.settings.trust_weight * (1 - np.minimum(levels, 1.0))
+    scales: Floats = 1 - run.settings.trust_weight * (1 - np.minimum(levels, 1.0))
+    return scales
 
 
 def _trust_level(run: RunState, node_id: str) -> float:

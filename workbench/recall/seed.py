@@ -6,12 +6,16 @@ import numpy as np
 
 from workbench.recall.matching import Match
 from workbench.recall.run import RunState, Stage, checked_numbers
+from workbench.recall.time_factors import what_happened
 
 
 def match_query(run: RunState) -> None:
     request = run.request
-    if request.query is not None:
-        asked = request.query, request.query_vector, request.settings
+    if run.timing.is_listing:
+        run.added = dict.fromkeys(what_happened(run), 1.0)
+        run.allowed.confine_to(list(run.added))
+    elif request.query is not None:
+        asked = run.timing.matter, request.query_vector, request.settings
         run.match = Match(run.index, *asked, run.allowed, exact=request.exact)
 
 

@@ -9,14 +9,15 @@ from workbench import checks
 from workbench.dynamics import retention
 from workbench.dynamics.retention import is_memory, traits_of
 from workbench.graph.records import Node
-from workbench.recall.assemble_context import cautions, tokens_of
-from workbench.recall.conflicts import opponents, successors
+from workbench.recall.assemble_context import remarks_on, tokens_of
+from workbench.recall.conflicts import opponents
 from workbench.recall.matching import Match
 from workbench.recall.rank import RANK, SPARE_SEEDS
 from workbench.recall.redundancy import Copies, Variety
 from workbench.recall.rerank import RERANK
 from workbench.recall.results import Activation, Confidence, PassedOver, steps_to
 from workbench.recall.run import RunState, Stage, check_ranked, wrong_answer
+from workbench.recall.validity import has_ended
 
 _FAINT = 0.005
 _PINNED_RELIABILITY = 0.95
@@ -68,6 +69,10 @@ class _Selection:
                     variety.note(pick)
         if variety:
             run.passed_over |= variety.outdone()
+        if run.timing.is_listing:
+            run.ids.sort(key=lambda i: float(run.index.times.starts(run.index.slots[i])))
+        elif run.successors and settings.superseded < 1:
+            run.ids.sort(key=lambda i: run.then.is_after(run.node(i)))
 
     def fit(self, picks: Iterable[str]) -> None:
         """Take a user's picks as they are, as far as the budget goes."""
@@ -87,6 +92,8 @@ class _Selection:
                     yield node_id
 
     def _as_doubtful(self, pick: str) -> PassedOver | None:
+        if self._run.request.as_of and pick in self._run.successors:
+            return PassedOver("ended")
         if self._is_faint(pick):
             return PassedOver("faint")
         if least := self._settings.min_confidence:
@@ -108,7 +115,7 @@ class _Selection:
         """Give the passage a place and its tokens, or note how many are missing."""
         run, budget = self._run, self._settings.budget
         if budget is not None:
-            remarks = cautions(run.index, pick, self._places)
+            remarks = remarks_on(run, pick, self._places)
             total = self._tokens_used + tokens_of(len(run.ids) + 1, run.node(pick), remarks)
             if total > budget:
                 run.passed_over[pick] = PassedOver("budget", amount=total - budget)
@@ -151,9 +158,9 @@ def _match(run: RunState, match: Match, activation: Activation) -> float:
 def _trust(run: RunState, activation: Activation) -> float:
     node = activation.node
     trust = _soundness(run, node) if is_memory(node) else 1.0
-    if successors(run.index, node.id):
+    if has_ended(run.index, node.id, run.then):
         return trust * _SUPERSEDED
-    return trust * _CONTRADICTED if opponents(run.index, node.id) else trust
+    return trust * _CONTRADICTED if opponents(run.index, node.id, run.then) else trust
 
 
 def _soundness(run: RunState, node: Node) -> float:

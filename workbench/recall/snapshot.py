@@ -20,12 +20,14 @@ from workbench.recall.results import (
 )
 from workbench.recall.run import Request, RunState
 from workbench.recall.select import confidence_of
+from workbench.recall.timing import Timing
 from workbench.safety.rules import Finding
 
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
     request: Request
+    timing: Timing
     revision: int
     passage_count: int
     blocked: str | None
@@ -50,8 +52,9 @@ class Snapshot:
     def of(cls, run: RunState, seconds: Mapping[str, float]) -> "Snapshot":
         return cls(
             request=run.request,
+            timing=run.timing,
             revision=run.index.revision,
-            passage_count=len(run.index.nodes),
+            passage_count=run.index.passage_count,
             blocked=run.blocked,
             blocked_at=run.blocked_at,
             changed=frozenset(run.changed),
@@ -61,7 +64,7 @@ class Snapshot:
             passed_over=run.passed_over,
             context=run.context,
             confidence={i: confidence_of(run, run.activations[i]) for i in run.ids},
-            conflicts=tuple(conflicts_among(run.index, run.ids)),
+            conflicts=tuple(conflicts_among(run.index, run.ids, run.then)),
             successors=run.successors,
             corrections=run.corrections,
             lit=run.lit,

@@ -85,7 +85,7 @@ def _fits(slots: Slots, asked: Ints, text: _Text, subjects: Subjects) -> Floats:
 
 
 @in_kernels
-def _support(slot: int, title: Ints, witnesses: list[Any], asked: Ints, text: _Text) -> float:
+def _support(slot: Any, title: Ints, witnesses: list[Any], asked: Ints, text: _Text) -> float:
     """What its other words share with the question, and with the passages that hold the title.
 
     A word counts by the log of how much more often they have it than chance would give.

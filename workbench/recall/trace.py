@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any
 
 import polars as pl
@@ -32,6 +32,7 @@ from workbench.text.words import estimate_tokens
 
 Stages = Mapping[str, Callable[[Run], Any]]
 Focus = str | Iterable[str]
+Moment = datetime | date | str
 
 _TABLE = {
     "rank": pl.Int64,
@@ -49,7 +50,11 @@ _TABLE = {
 
 
 def refined(
-    request: Request, focus: Focus | None, where: WhereSpec | None, stages: Stages | None
+    request: Request,
+    focus: Focus | None,
+    where: WhereSpec | None,
+    stages: Stages | None,
+    as_of: Moment | None,
 ) -> Request:
     """The request with whichever of these are set."""
     return replace(
@@ -57,6 +62,7 @@ def refined(
         focus=request.focus if focus is None else checks.labels("focus", focus),
         where=request.where if where is None else Where(where),
         stages=request.stages if stages is None else checked_stages(stages),
+        as_of=request.as_of if as_of is None else checks.moment_or_day("as_of", as_of),
     )
 
 
@@ -102,6 +108,11 @@ class Trace:
     def time(self) -> datetime:
         """When it ran, by the memory's clock."""
         return self._snapshot.request.time
+
+    @property
+    def as_of(self) -> datetime | None:
+        """The moment for which the memory was read, if one was given."""
+        return self._snapshot.request.as_of
 
     @property
     def revision(self) -> int:
@@ -226,13 +237,14 @@ class Trace:
         focus: Focus | None = None,
         where: WhereSpec | None = None,
         stages: Stages | None = None,
+        as_of: Moment | None = None,
         **overrides: Any,
     ) -> "Trace":
         """A new trace with the same time and query vector, on the memory as it is now."""
         request = replace(
             self._snapshot.request, settings=resolve(self.settings, settings, overrides)
         )
-        return trace_of(self.memory, refined(request, focus, where, stages))
+        return trace_of(self.memory, refined(request, focus, where, stages, as_of))
 
     def to_dict(self) -> dict[str, Any]:
         """The selection and its reasons as JSON values."""

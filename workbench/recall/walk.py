@@ -92,7 +92,10 @@ class Walk:
 
     def __init__(self, run: RunState, starts: Sequence[Step], given: Sequence[Step]) -> None:
         """`given` are the starts that count as having received their energy."""
-        self.run, self.graph = run, Graph(run.index, run.settings, run.settings.rule_name)
+        self.run, self.graph = (
+            run,
+            Graph(run.index, run.settings, run.settings.rule_name, run.then, run.stand_ins),
+        )
         self.lit = self.graph.numbers(start.node for start in starts)
         self.starts = np.arange(1, len(starts) + 1, dtype=np.int32)
         # By step. What a start has by its own match it has not received.

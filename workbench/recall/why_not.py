@@ -10,7 +10,6 @@ from workbench.errors import UnknownIdError
 from workbench.graph import ids
 from workbench.graph.records import Node
 from workbench.index.index import Index
-from workbench.recall.conflicts import successors
 from workbench.recall.explanation import (
     Explanation,
     Labeller,
@@ -24,6 +23,7 @@ from workbench.recall.results import Step, path_to, steps_to
 from workbench.recall.run import Request, RunState
 from workbench.recall.screen import shut_out
 from workbench.recall.snapshot import Snapshot
+from workbench.recall.validity import has_ended, not_yet_there
 from workbench.settings import MAX_DEPTH, Settings
 
 _FURTHER = 8
@@ -47,6 +47,8 @@ def lost_in_selection(snapshot: Snapshot, node_id: str) -> Explanation | None:
     elif skip and skip.other:
         cause, extra = "redundant", {"likeness": skip.amount}
         text = f"is redundant with {label(skip.other)} (likeness {skip.amount:.2f})"
+    elif skip and skip.cause == "ended":
+        cause, text = "ended", f"no longer held as of {snapshot.request.as_of:%Y-%m-%d}"
     elif skip and skip.cause == "faint":
         cause, text = "faint", "scores next to nothing, and has no word of the question"
     elif skip and skip.cause == "confidence":
@@ -109,18 +111,28 @@ def _ruled_out(snapshot: Snapshot, index: Index, node_id: str) -> tuple[str, str
         return "entity", "select", "is an entity, which only conducts"
     if request.where and not request.where(node):
         return "filtered", "screen", "was left out by the `where` filter"
+    if request.as_of and index.slots[node_id] in not_yet_there(index, request.as_of):
+        return "future", "screen", f"did not hold yet as of {request.as_of:%Y-%m-%d}"
+    if node.version_of and (
+        snapshot.timing.then.is_after(node) or snapshot.timing.then.is_before(node)
+    ):
+        text = f"is what {node.version_of!r} said before an update, and did not hold at that time"
+        return "ended", "screen", text
+    if snapshot.timing.is_listing:
+        return "time", "seed", "is not among the passages of the time that the question asks for"
     if settings.confine and snapshot.neighbourhood and node_id not in snapshot.neighbourhood:
         text = f"is outside the focus: over {settings.focus_radius} hops from its anchors"
         return "focus", "focus", text
     if snapshot.activations.was_dropped(node_id):
         return "unranked", "rank", "was found, but the rank stage left it out"
-    if zero := _scaled_to_nothing(index, node, settings):
+    if zero := _scaled_to_nothing(snapshot, index, node):
         return "scaled", "select", f"is scaled to 0 ({zero})"
     return None
 
 
-def _scaled_to_nothing(index: Index, node: Node, settings: Settings) -> str | None:
-    if not settings.superseded and successors(index, node.id):
+def _scaled_to_nothing(snapshot: Snapshot, index: Index, node: Node) -> str | None:
+    settings = snapshot.request.settings
+    if not settings.superseded and has_ended(index, node.id, snapshot.timing.then):
         return "superseded"
     return next(
         (k for k, scale in node_scales(index, node, 0, settings).items() if not scale), None

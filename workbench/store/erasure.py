@@ -29,7 +29,8 @@ REMOVED = "A passage that it drew on has been removed."
 
 
 def delete_nodes(writer: Writer, node_ids: Collection[str]) -> None:
-    """With their links and what they taught. What quotes them stays."""
+    """With their links, what they taught and what they said before. What quotes them stays."""
+    node_ids = _with_versions(writer, node_ids)
     _unlearn(writer, node_ids)
     writer.remove_nodes(node_ids)
 
@@ -47,7 +48,7 @@ def erase_nodes(
     """
     reached = list(node_ids)
     while True:
-        reached = with_what_was_made(writer, reached)
+        reached = with_what_was_made(writer, _with_versions(writer, reached))
         earlier = _with_moved(writer, reached, earlier_versions(writer, reached, given))
         if not (more := _drawing_on(writer, earlier).difference(reached)):
             break
@@ -65,6 +66,12 @@ def erase_nodes(
     staying = set(keep)
     delete_nodes(writer, [i for i in reached if i not in staying and writer.key_of(i)])
     return earlier
+
+
+def _with_versions(reader: Reader, node_ids: Collection[str]) -> list[str]:
+    held = node_ids if reader.version_count() else ()
+    versions = (n.id for i in held for n in reader.select(NODES, version_of=i).values())
+    return list(dict.fromkeys((*node_ids, *versions)))
 
 
 def earlier_versions(

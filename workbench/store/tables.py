@@ -25,7 +25,7 @@ _TUPLE: _Codec = (_to_json, lambda text: tuple(json.loads(text)))
 _PAIRS: _Codec = (_to_json, lambda text: tuple(map(tuple, json.loads(text))))
 _CODECS: dict[str, _Codec] = {
     **dict.fromkeys(("created", "updated", "at", "as_of", "since", "refreshed", "slept"), _TIME),
-    **dict.fromkeys(("touched", "ordered", "started", "heated"), _TIME),
+    **dict.fromkeys(("touched", "ordered", "started", "heated", "valid_until"), _TIME),
     **dict.fromkeys(("span", "links", "position", "used", "events", "held"), _TUPLE),
     **dict.fromkeys(("rules", "drew_on", "ruled"), _TUPLE),
     **dict.fromkeys(("directed", "pinned", "is_link"), (int, bool)),
@@ -44,13 +44,14 @@ _CODECS: dict[str, _Codec] = {
 class Table(Generic[R]):
     """A table of records. `joined` are the fields that refer to nodes.
 
-    `since` is the first format that has it.
+    `since` is the first format that has it, and `added` pairs each later field with its own.
     """
 
     name: str
     record: type[R]
     joined: tuple[str, ...] = ()
     since: int = 1
+    added: tuple[tuple[str, int], ...] = ()
 
     @cached_property
     def fields(self) -> list[str]:
@@ -121,8 +122,8 @@ class Table(Generic[R]):
         return [name for name in self.fields if name in _CODECS and name not in self.joined]
 
 
-NODES = Table("nodes", Node)
-SYNAPSES = Table("synapses", Synapse, ("source", "target"))
+NODES = Table("nodes", Node, added=(("valid_until", 3), ("version_of", 3)))
+SYNAPSES = Table("synapses", Synapse, ("source", "target"), added=(("at", 3), ("valid_until", 3)))
 HYPEREDGES = Table("hyperedges", Hyperedge, ("members",))
 ENTITY_RULES = Table("entity_rules", EntityRule)
 RETENTIONS = Table("retentions", Retention)

@@ -68,6 +68,10 @@ class Reader(ABC):
     revision: int
     embedder: EmbedderInfo
 
+    @abstractmethod
+    def workspaces(self) -> list[str]:
+        """The names of all in the store, sorted."""
+
     # Records
 
     @abstractmethod
@@ -117,6 +121,10 @@ class Reader(ABC):
 
     @abstractmethod
     def node_count(self, at_most: int | None = None) -> int: ...
+
+    @abstractmethod
+    def version_count(self) -> int:
+        """How many of the nodes are a `version_of` another."""
 
     def node(self, node_id: str) -> Node:
         if found := self.find(NODES, node_id):

@@ -54,7 +54,7 @@ from workbench.store.transactions import Packed, Reader
 from workbench.text.names import finder_for
 
 _FORMAT = "sce-workbench-dump"
-_VERSION = 2
+_VERSION = 3
 _PAGE = 1000
 
 # In the order of the file. A table's name is also that of its list in a `Batch`.
@@ -229,6 +229,8 @@ class _Loader:
         checks.label("id", record.id)
         checks.label("kind", record.kind)
         if isinstance(record, Node):
+            if record.version_of and (record.version_of == record.id or not record.valid_until):
+                raise InvalidInputError("a version must be of another node, and have valid_until.")
             distinct([record])
             if not all(link.rpartition("#")[0] for link in record.links):
                 raise InvalidInputError("each of links must be a document, '#' and any heading.")

@@ -83,7 +83,7 @@ def _hop(walk: Walk, senders: Ints, hop: int, leads: dict[int, float]) -> tuple[
         least = weakest * _NEARLY / (walk.energies[senders] * run.settings.decay)
     routes = routes_from(walk.graph, walk.nodes[senders], least)
     if is_steered:
-        paths, asked = _paths(walk, senders), frozenset(major_terms(run.query or ""))
+        paths, asked = _paths(walk, senders), frozenset(major_terms(run.timing.matter))
         routes += _along_shared_words(run, paths, asked)
     ways = Ways(routes)
     sent = walk.energies[senders] * walk.fire(senders, ways) * run.settings.decay

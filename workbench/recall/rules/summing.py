@@ -99,13 +99,13 @@ def _by_energy(walk: Walk, steps: Ints) -> Ints:
 
 def _synapses(graph: Graph, senders: Ints) -> Iterator[Route]:
     """Those that follow from the passages, and the stored ones."""
-    places = (marks := graph.marks(senders)).nonzero()[0]
+    places = graph.marks(senders).nonzero()[0]
     for place, node_id in zip(places.tolist(), graph.ids(senders[places]), strict=True):
         for synapse in whole_graph.derived_at(graph.index, node_id, least_mentions=2):
             if getattr(graph.settings, _SWITCH_OF_KIND.get(synapse.kind, "use_entities")):
                 target = graph.numbers([synapse.other_end(node_id)])
                 yield Route(place, target, synapse.weight, via_synapse(synapse))
-    yield from along_synapses(graph, senders, marks)
+    yield from along_synapses(graph, senders)
 
 
 def _hyperedges(walk: Walk, steps: Ints) -> dict[str, Hyperedge]:

@@ -13,24 +13,28 @@ from numpy.typing import NDArray
 from workbench.graph.records import CONTRADICTION, SUPERSEDES
 from workbench.store import tables
 from workbench.store.changes import ID_PREFIX, NO_SYNAPSES, Changes, PlainSynapses, packed
-from workbench.store.sqlite.migrations import select_from
+from workbench.store.sqlite.migrations import column, select_from
 from workbench.store.tables import R, Table
 
 _LOGGED = "SELECT record_key FROM changes WHERE workspace = ? AND revision > ? AND record_table = ?"
 _ONLY_CONDUCTS = f"""(r.origin != 'learned' AND r.learned_weight = 0
-    AND r.kind NOT IN ('{CONTRADICTION}', '{SUPERSEDES}'))"""
-_SELECT_PLAIN = f"""
+    AND r.kind NOT IN ('{CONTRADICTION}', '{SUPERSEDES}') AND {{}} IS NULL AND {{}} IS NULL)"""
+_SELECT_PLAIN = """
     SELECT r.key, r.source, r.target, r.weight, r.directed, r.id,
         json_array(r.kind, r.origin, r.file, r.metadata)
-    FROM synapses AS r WHERE {_ONLY_CONDUCTS} AND """
+    FROM synapses AS r WHERE """
 # Several times faster here than as a GLOB.
 _has_digest = re.compile(f"{ID_PREFIX}[0-9a-f]{{16}}").fullmatch
 _ROWS_AT_ONCE = 2000
 
 
 class ChangeLog:
-    def __init__(self, db: sqlite3.Connection, workspace: int, since: int | None) -> None:
-        self._db, self._workspace, self.since = db, workspace, since
+    def __init__(
+        self, db: sqlite3.Connection, workspace: int, since: int | None, version: int
+    ) -> None:
+        self._db, self._workspace, self.since, self._version = db, workspace, since, version
+        times = (column(tables.SYNAPSES, name, version) for name in ("at", "valid_until"))
+        self._only_conducts = _ONLY_CONDUCTS.format(*times)
         self._keys: dict[str, list[int]] = {}
         query = "SELECT record_table, record_key FROM changes WHERE workspace = ? AND revision > ?"
         if since is not None:
@@ -39,7 +43,7 @@ class ChangeLog:
 
     def changes(self, revision: int, stamp: int | None, erasures: int) -> Changes:
         plain, oddly_named = self.plain_synapses()
-        is_special = f"(NOT {_ONLY_CONDUCTS} OR +r.key IN (SELECT value FROM json_each(?)))"
+        is_special = f"(NOT {self._only_conducts} OR +r.key IN (SELECT value FROM json_each(?)))"
         return Changes(
             revision=revision,
             stamp=stamp,
@@ -61,7 +65,7 @@ class ChangeLog:
     def nodes(self) -> Mapping[int, bytes | None]:
         if not (scope := self._scope(tables.NODES)):
             return {}
-        query = f"{select_from(tables.NODES)} WHERE {scope[0]}"
+        query = f"{select_from(tables.NODES, self._version)} WHERE {scope[0]}"
         # A cursor left open would block erasure.
         with closing(self._db.execute(query, scope[1])) as rows:
             return dict.fromkeys(self._keys.get(tables.NODES.name, ())) | packed(rows)
@@ -71,7 +75,7 @@ class ChangeLog:
     ) -> Mapping[int, R | None]:
         if not (scope := self._scope(table)):
             return {}
-        query = f"{select_from(table)} WHERE {condition} AND {scope[0]}"
+        query = f"{select_from(table, self._version)} WHERE {condition} AND {scope[0]}"
         present = table.decode(self._db.execute(query, (*values, *scope[1])).fetchall())
         return {**dict.fromkeys(self._keys.get(table.name, ())), **present}
 
@@ -87,7 +91,8 @@ class ChangeLog:
             return NO_SYNAPSES, []
         parts, oddly_named = [NO_SYNAPSES.rows], []
         shapes: dict[str, int] = {}
-        with closing(self._db.execute(_SELECT_PLAIN + scope[0], scope[1])) as cursor:
+        query = f"{_SELECT_PLAIN}{self._only_conducts} AND {scope[0]}"
+        with closing(self._db.execute(query, scope[1])) as cursor:
             while rows := cursor.fetchmany(_ROWS_AT_ONCE):
                 plain = [row for row in rows if _has_digest(row[5])]
                 if len(plain) < len(rows):
@@ -109,8 +114,8 @@ def _as_columns(rows: list[Any], numbers: dict[str, int]) -> NDArray[np.void]:
     """New shapes are added to `numbers`."""
     *numeric, synapse_ids, shapes = zip(*rows, strict=True)
     part = np.empty(len(rows), NO_SYNAPSES.rows.dtype)
-    for name, column in zip(part.dtype.names or (), numeric, strict=False):
-        part[name] = column
+    for name, values in zip(part.dtype.names or (), numeric, strict=False):
+        part[name] = values
     digests = bytes.fromhex("".join(synapse_ids).replace(ID_PREFIX, ""))
     part["digest"] = np.frombuffer(digests, ">u8")
     part["shape"] = [numbers.setdefault(shape, len(numbers)) for shape in shapes]

@@ -228,20 +228,35 @@ MIGRATIONS: tuple[str, ...] = (
         UNIQUE (workspace, id)
     )
     """,
+    """
+    ALTER TABLE nodes ADD COLUMN valid_until TEXT;
+    ALTER TABLE nodes ADD COLUMN version_of TEXT;
+    CREATE INDEX nodes_by_version ON nodes (workspace, version_of) WHERE version_of IS NOT NULL;
+    ALTER TABLE synapses ADD COLUMN at TEXT;
+    ALTER TABLE synapses ADD COLUMN valid_until TEXT
+    """,
 )
-# Formats that differ from the next only by tables that they lack. They can be read as they are.
-READABLE_AS_NEXT = frozenset({1})
+# Formats that differ from the next only by tables and columns that they lack, and so can be read.
+READABLE_AS_NEXT = frozenset({1, 2})
+
+
+def column(table: Table[Any], name: str, version: int) -> str:
+    """Of the row `r`, in a store of this format."""
+    return f"r.{name}" if dict(table.added).get(name, 1) <= version else "NULL"
 
 
 @cache
-def select_from(table: Table[Any]) -> str:
+def select_from(table: Table[Any], version: int) -> str:
     """The rows that `table.decode` takes. Nodes are stored as keys, and read as ids."""
     joined = {end: f"(SELECT id FROM nodes WHERE key = r.{end})" for end in ("source", "target")}
     joined["members"] = (
         "(SELECT json_group_array(n.id) FROM members AS m "
         "JOIN nodes AS n ON n.key = m.node WHERE m.hyperedge = r.key)"
     )
-    columns = (joined[name] if name in table.joined else f"r.{name}" for name in table.fields)
+    columns = (
+        joined[name] if name in table.joined else column(table, name, version)
+        for name in table.fields
+    )
     return f"SELECT r.key, {', '.join(columns)} FROM {table.name} AS r"
 
 

@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from datetime import datetime
-from functools import cache
+from functools import cache, cached_property
 from itertools import islice
 from typing import Any
 
@@ -16,7 +16,7 @@ from workbench.graph.tasks import Step, TaskRecord, TicketRow
 from workbench.store.changes import LOGGED_REVISIONS, STAMP, Changes
 from workbench.store.sqlite.change_log import ChangeLog
 from workbench.store.sqlite.integrity import store_faults
-from workbench.store.sqlite.migrations import select_from
+from workbench.store.sqlite.migrations import column, select_from
 from workbench.store.tables import AUDIT, HYPEREDGES, MESSAGES, NODES, SYNAPSES, R, Table
 from workbench.store.transactions import EmbedderInfo, Packed, Reader, SaltedNode, Writer
 
@@ -84,6 +84,14 @@ class SqliteReader(Reader):
     def node_count(self, at_most: int | None = None) -> int:
         query = "SELECT count(*) FROM (SELECT 1 FROM nodes WHERE workspace = ? LIMIT ?)"
         return int(self._value(query, self.workspace, at_most or -1))
+
+    def version_count(self) -> int:
+        is_version = f"{column(NODES, 'version_of', self._version)} IS NOT NULL"
+        query = f"SELECT count(*) FROM nodes AS r WHERE workspace = ? AND {is_version}"
+        return int(self._value(query, self.workspace))
+
+    def workspaces(self) -> list[str]:
+        return self._column("SELECT name FROM workspaces ORDER BY name")
 
     def links_at(self, table: Table[R], node_id: str) -> dict[int, R]:
         ends = (f"SELECT key FROM {table.name} WHERE {end} = ?" for end in table.joined)
@@ -176,7 +184,7 @@ class SqliteReader(Reader):
         return None
 
     def audit_entries(self) -> Iterator[AuditEntry | None]:
-        query = f"{select_from(AUDIT)} WHERE r.workspace = ? ORDER BY r.key"
+        query = f"{select_from(AUDIT, self._version)} WHERE r.workspace = ? ORDER BY r.key"
         for row in self._rows(query, self.workspace):
             try:
                 (entry,) = AUDIT.decode([row]).values()
@@ -201,7 +209,7 @@ class SqliteReader(Reader):
 
     def changes_since(self, revision: int | None) -> Changes:
         since = revision if revision is not None and self.reaches(revision) else None
-        log = ChangeLog(self.db, self.workspace, since)
+        log = ChangeLog(self.db, self.workspace, since, self._version)
         return log.changes(self.revision, self.stamp_of(self.revision), self.erasure_count())
 
     def change_counts(self, revision: int) -> dict[str, int]:
@@ -229,13 +237,17 @@ class SqliteReader(Reader):
         query = "SELECT max(seq) FROM sqlite_sequence WHERE name = 'pending_erasures'"
         return int(self._value(query) or 0)
 
+    @cached_property
+    def _version(self) -> int:
+        """A store that is open for reading may be of an older format."""
+        return int(self._value("PRAGMA user_version"))
+
     def _records(self, table: Table[R], condition: str, *values: object) -> dict[int, R]:
-        # A store that is open for reading may be of an older format.
-        if table.since > 1 and self._value("PRAGMA user_version") < table.since:
+        if self._version < table.since:
             return {}
         # The plus keeps SQLite from scanning the whole workspace for rows that are given by key.
         workspace = "+r.workspace" if condition.startswith("r.key IN") else "r.workspace"
-        query = f"{select_from(table)} WHERE {workspace} = ? AND {condition}"
+        query = f"{select_from(table, self._version)} WHERE {workspace} = ? AND {condition}"
         # Sorted here, since ORDER BY would tempt SQLite away from the best index.
         return table.decode(sorted(self._rows(query, self.workspace, *values)))
 

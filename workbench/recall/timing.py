@@ -1,0 +1,74 @@
+"""What time means for one recall: the question's, as far as the memory has dates to answer it."""
+
+import math
+from dataclasses import dataclass
+from datetime import date, datetime, time, tzinfo
+from functools import lru_cache
+
+from workbench.index.index import Index
+from workbench.recall.validity import Then
+from workbench.settings import Settings
+from workbench.text.asked_time import Order, time_asked
+from workbench.text.dates import Days
+from workbench.text.words import major_terms
+
+DAY = 86_400.0
+# A period's end is the first moment that is not in it.
+_INSTANT = 1e-3
+
+# Its start and end, in Unix seconds.
+Period = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Timing:
+    """`matter` is what passages are matched with. A listing asks for all of its periods."""
+
+    matter: str
+    then: Then
+    periods: tuple[Period, ...] = ()
+    order: Order | None = None
+    pivot: str = ""
+    is_listing: bool = False
+
+
+def timing_of(
+    index: Index, query: str | None, settings: Settings, now: datetime, as_of: datetime | None
+) -> Timing:
+    then, clock = Then.at(now, as_of), as_of or now
+    if not (query and settings.use_time):
+        return Timing(query or "", then)
+    asked = time_asked(query, clock.date())
+    periods = tuple(period_of(days, clock.tzinfo) for days in asked.periods)
+    if periods and (start := min(start for start, _ in periods)) < then.start:
+        end = min(max(end for _, end in periods) - _INSTANT, then.written_by)
+        then = Then(start, end, then.written_by)
+    elif periods:
+        then = Then(min(start, then.written_by), min(start, then.written_by), then.written_by)
+    elif asked.order in ("first", "before", "after"):
+        then = Then(-math.inf, then.end, then.written_by)
+    if not index.times.dated_count:
+        return Timing(query, then, periods)
+    # Elsewhere the words of a date are the best way to the passages that have them.
+    is_ours = asked.is_relative or 2 * index.times.dated_count > len(index.nodes)
+    first, last = index.once(_range_of_dates, lambda: _range_of_dates(index))
+    is_ours = is_ours and (
+        not periods
+        or any(start <= last and end > first for start, end in periods)
+        or asked.is_relative
+    )
+    subject = asked.subject.difference(*map(major_terms, index.threads.speakers))
+    is_listing = bool(periods and is_ours and not subject)
+    matter = asked.matter if is_ours and subject else query
+    return Timing(matter, then, periods, asked.order, asked.pivot, is_listing)
+
+
+@lru_cache(maxsize=4096)
+def period_of(days: Days, zone: tzinfo | None) -> Period:
+    start, end = (datetime.combine(day, time.min, zone).timestamp() for day in days)
+    return -math.inf if days.start == date.min else start, math.inf if days.end == date.max else end
+
+
+def _range_of_dates(index: Index) -> Period:
+    starts = index.times.starts()
+    return starts[starts > -math.inf].min(), starts.max()

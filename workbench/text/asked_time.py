@@ -1,0 +1,118 @@
+"""What an English question asks about time: a period, an order, the present, or nothing."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal
+
+from workbench.text.dates import Dated, Days, dates_in
+from workbench.text.words import STOP_WORDS, major_terms
+
+Order = Literal["present", "first", "latest", "before", "after"]
+
+
+def _any_of(words: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{words})\b", re.IGNORECASE)
+
+
+_LEAD_IN = re.compile(
+    r"\b(?:back )?(?:(?P<before>before|prior to)|(?P<until>until|till|up to)|(?P<after>after)"
+    r"|(?P<since>since)|(?:at |by )?the (?:start|end|beginning|middle) of|as (?:of|at)"
+    r"|in|on|of|during|from|between|around|circa|by|over|at|for|within)"
+    r"(?: the)?(?: (?:early|mid|late))?[ -]$",
+    re.IGNORECASE,
+)
+_NEXT_WORD = re.compile(r" ([a-z]+)")
+_NOW = _any_of(
+    "right now|now|nowadays|currently|current|presently|at present|at the moment|these days"
+    "|still|any ?more"
+)
+_FIRST = _any_of("(?:at |very )?first|originally|original|initially|earliest|to (begin|start) with")
+_LATEST = _any_of(r"most recent(?:ly)?|latest|newest|(?:the )?last(?: time)?(?! name)")
+_PIVOT = re.compile(r"\b(before|prior to|after) ([^,?]+)", re.IGNORECASE)
+_PAST = _any_of("did|didn['’]t|was|wasn['’]t|were|had|used to|happened|said|told")
+_PRESENT = _any_of(r"do|does|don['’]t|doesn['’]t|is|are|am|has|have|\w+['’](?:s|re|m)")
+# A past or a present tense, in a question with no auxiliary: "Who insured the car?"
+_WHO = re.compile(r"^\W*(?:who|what|which(?: \w+)?) (?:\w+ly )?\w+(?:(ed)|s)\b", re.IGNORECASE)
+_ASKS_A_FAVOUR = _any_of("(?:can|could|would|do) you|remind me|tell me")
+# These ask about all that happened, and not about one state of affairs.
+_COUNTS_UP = _any_of("in total|altogether|total|all|ever|order of|how many (?:times|different)")
+# A question of no other words asks for all that there is.
+_OF_TELLING = frozenset(
+    major_terms(
+        "say said tell told talk mention discuss chat conversation write wrote written note ask "
+        "happen go going went gone list show summarise summarize summary recap everything anything "
+        "thing stuff remember remind store save add message please us give event what's"
+    )
+)
+
+
+@dataclass(frozen=True)
+class AskedTime:
+    """`matter` is the question without its words of time, and `pivot` what follows "before"."""
+
+    matter: str
+    periods: tuple[Days, ...] = ()
+    is_relative: bool = False
+    order: Order | None = None
+    pivot: str = ""
+
+    @property
+    def subject(self) -> set[str]:
+        """The terms that say what it is about. "What did I say last week?" has none."""
+        return set(major_terms(self.matter)) - _OF_TELLING
+
+
+def time_asked(question: str, today: date) -> AskedTime:
+    """
+    >>> asked = time_asked("Where did I live back in March?", date(2026, 6, 1))
+    >>> asked.matter, str(asked.periods[0].start)
+    ('Where did I live?', '2026-03-01')
+    """
+    matter, periods, is_relative = question, list[Days](), False
+    for dated in reversed(dates_in(question, today)):
+        lead_in = _LEAD_IN.search(question, max(0, dated.start - 40), dated.start)
+        if _is_a_time(question, dated, lead_in):
+            periods.append(_opened(dated.days, lead_in))
+            is_relative |= dated.is_relative
+            matter = _without(matter, lead_in.start() if lead_in else dated.start, dated.end)
+    order, matter, pivot = _order(matter, has_period=bool(periods))
+    return AskedTime(matter, tuple(periods), is_relative, order, pivot)
+
+
+def _is_a_time(question: str, dated: Dated, lead_in: re.Match[str] | None) -> bool:
+    """Not the year of "the 1994 film", nor the number of "from 1000 to 2000 rows"."""
+    if not question[dated.start : dated.end][:4].isdecimal() or dated.days.start.day > 1:
+        return True
+    following = _NEXT_WORD.match(question, dated.end)
+    return bool(lead_in) and (not following or following[1] in STOP_WORDS)
+
+
+def _opened(days: Days, lead_in: re.Match[str] | None) -> Days:
+    sides = {
+        "before": Days(date.min, days.start),
+        "until": Days(date.min, days.end),
+        "after": Days(days.end, date.max),
+        "since": Days(days.start, date.max),
+    }
+    return sides.get(lead_in.lastgroup or "", days) if lead_in else days
+
+
+def _order(question: str, *, has_period: bool) -> tuple[Order | None, str, str]:
+    verbs = _ASKS_A_FAVOUR.sub("", question)
+    who = _WHO.match(verbs)
+    is_past = bool(_PAST.search(verbs) or (who and who[1]))
+    if not (has_period or is_past) and (found := _NOW.search(question)):
+        return "present", _without(question, *found.span()), ""
+    if is_past and not has_period and (found := _PIVOT.search(question)):
+        side: Order = "after" if found[1].lower() == "after" else "before"
+        return side, _without(question, *found.span()), found[2]
+    first, latest = _FIRST.search(question) if is_past else None, _LATEST.search(question)
+    if bool(first) != bool(latest) and (found := first or latest):
+        return "first" if first else "latest", _without(question, *found.span()), ""
+    is_present = not (has_period or is_past or first or _COUNTS_UP.search(question))
+    return "present" if is_present and (who or _PRESENT.search(verbs)) else None, question, ""
+
+
+def _without(text: str, start: int, end: int) -> str:
+    return (text[:start].rstrip() + text[end:]).lstrip(" ,")

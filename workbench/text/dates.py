@@ -1,0 +1,294 @@
+"""The times that an English text names, such as "on 3 May" or "two weeks ago", as runs of days."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from datetime import date, datetime
+from functools import cache
+from typing import Any, NamedTuple
+
+from dateutil import parser
+from dateutil.relativedelta import relativedelta
+
+from workbench.text.words import WordCache
+
+_NAMES = parser.parserinfo()
+_COUNTS = {
+    **dict.fromkeys(("a couple of", "a couple", "couple of", "two"), 2),
+    **dict.fromkeys(("a few", "few", "several", "three"), 3),
+    **{word: n for n, word in enumerate(("four", "five", "six", "seven", "eight", "nine"), 4)},
+    "ten": 10,
+    "eleven": 11,
+    "twelve": 12,
+    "eighteen": 18,
+    "one": 1,
+    "an": 1,
+    "a": 1,
+}
+_UNITS = {
+    "day": relativedelta(days=1),
+    "week": relativedelta(weeks=1),
+    "fortnight": relativedelta(weeks=2),
+    "month": relativedelta(months=1),
+    "quarter": relativedelta(months=3),
+    "year": relativedelta(years=1),
+}
+# "Two weeks ago" is no one day, but this many on either side of it.
+_LEEWAY = {"day": 0, "week": 3, "fortnight": 3, "month": 15, "quarter": 45, "year": 45}
+# Their first months. The seasons are those north of the equator.
+_THREE_MONTHS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}
+_THREE_MONTHS |= {"q1": 1, "q2": 4, "q3": 7, "q4": 10}
+_NEAR = {"day before yesterday": -2, "yesterday": -1, "last night": -1, "tomorrow": 1}
+_NEAR |= dict.fromkeys(("today", "tonight", "this morning", "this afternoon", "this evening"), 0)
+_STEPS = {"this past": -1, "this coming": 1, "last": -1, "this": 0, "next": 1}
+
+_MONTH = "|".join(name.lower() for names in _NAMES.MONTHS for name in reversed(names))
+_WEEKDAY = "|".join(names[-1].lower() for names in _NAMES.WEEKDAYS)
+_COUNT, _UNIT, _STEP = r"\d{1,3}|" + "|".join(_COUNTS), "|".join(_UNITS), "|".join(_STEPS)
+_DAY, _YEAR = r"[0-3]?\d(?:st|nd|rd|th)?", r"(?:1\d|20)\d\d"
+_OF_YEAR = rf"(?: ?,? (?:of )?(?:({_YEAR})|({_STEP}) year))?"
+
+# By itself such a word is more often something else: "may", "fall", "April said".
+_LEADS_TO_A_TIME = re.compile(
+    r"\b(in|on|of|during|from|between|and|to|until|till|through|since|before|after|by|around|"
+    r"early|mid|late|over|at|for)[ -]$|[-–] ?$",
+    re.IGNORECASE,
+)
+_ENDS_A_NUMBER, _GOES_ON = re.compile(r"[$£€#]$|\d[.,:]$"), re.compile(r"[.,:]\d|%")
+_OF_SOMETHING = re.compile(r" of\b")
+_JOINS = re.compile(r" ?(to|until|till|through|[-–—]) ?", re.IGNORECASE)
+_AHEAD = re.compile(r"\b(will|going to|upcoming|planning|due|scheduled)\b|['’]ll\b", re.IGNORECASE)
+
+
+class Days(NamedTuple):
+    """`end` is the first day that is not one of them."""
+
+    start: date
+    end: date
+
+
+class Dated(NamedTuple):
+    """Where a text names them, and whether they depend on the day on which it was said."""
+
+    start: int
+    end: int
+    days: Days
+    is_relative: bool
+
+
+class _Day(NamedTuple):
+    """The day on which something was said, and whether it looks ahead."""
+
+    today: date
+    is_ahead: bool
+
+
+def dates_in(text: str, today: date | None) -> list[Dated]:
+    """Without `today`, only those that give their year. What cannot be read is left out.
+
+    >>> [tuple(map(str, d.days)) for d in dates_in("from 2004 to 2005, and last week", None)]
+    [('2004-01-01', '2006-01-01')]
+    """
+    found: list[Dated] = []
+    phrases = list(_phrases(text))
+    said = _Day(today, bool(_AHEAD.search(text))) if today and phrases else None
+    # From the end, since in "from March to May 2024" the first takes its year from the second.
+    for start, end, phrase in reversed(phrases):
+        later = found[-1] if found and _are_joined(text, start, end, found[-1].start) else None
+        with suppress(ValueError, OverflowError):
+            days, is_relative = _read(phrase, None), False
+            if days is None and (day := _Day(later.days.start, False) if later else said):
+                days, is_relative = _read(phrase, day), later.is_relative if later else True
+            if days and later and days.start < later.days.end:
+                found[-1] = Dated(start, later.end, Days(days.start, later.days.end), is_relative)
+            elif days:
+                found.append(Dated(start, end, days, is_relative))
+    return found[::-1]
+
+
+def _phrases(text: str) -> Iterator[tuple[int, int, str]]:
+    for found in _any_time().finditer(text):
+        start, end = found.span()
+        phrase, before = text[start:end].lower(), text[max(0, start - 10) : start]
+        if _ENDS_A_NUMBER.search(before) or _GOES_ON.match(text, end):
+            continue
+        is_doubtful = _FORM_OF[phrase][0] in (_calendar, _season, _the_weekend) and not (
+            any(map(str.isdigit, phrase)) or phrase.startswith(tuple(_STEPS))
+        )
+        is_part = phrase.endswith(tuple(_UNITS)) and _OF_SOMETHING.match(text, end)
+        is_verb = " may" in text[start:end] and phrase.endswith("may") and not _leads(before)
+        if not (is_part or is_verb) and (not is_doubtful or _leads(before)):
+            yield start, end, phrase
+
+
+def _leads(before: str) -> bool:
+    return bool(_LEADS_TO_A_TIME.search(before))
+
+
+def _are_joined(text: str, start: int, end: int, next_start: int) -> bool:
+    gap = text[end:next_start]
+    is_between = gap == " and " and text[max(0, start - 8) : start].lower() == "between "
+    return is_between or bool(_JOINS.fullmatch(gap))
+
+
+def _read(phrase: str, day: _Day | None) -> Days | None:
+    form, parts = _FORM_OF[phrase]
+    return form(day, *parts) if day or form in _MAY_GIVE_A_YEAR else None
+
+
+# The forms. Each takes the day on which it was said, and the groups of its pattern.
+
+
+def _numeric(_: _Day | None, written: str) -> Days | None:
+    """Left alone if it can be read in two ways, as 03/05/2026 can."""
+    is_iso = written[:4].isdecimal()
+    readings = {parser.parse(written, dayfirst=d and not is_iso).date() for d in (False, True)}
+    return _lasting(readings.pop(), _UNITS["day"]) if len(readings) == 1 else None
+
+
+def _calendar(day: _Day | None, which: str, written: str, year: str, of: str) -> Days | None:
+    length = _UNITS["day" if any(map(str.isdigit, written)) else "month"]
+    return _in_some_year(day, _MONTH_AND_DAY[written], length, which, year, of)
+
+
+def _season(day: _Day | None, which: str, name: str, year: str, of: str) -> Days | None:
+    first = date(2000, _THREE_MONTHS[name], 1)
+    days = _in_some_year(day, first, _UNITS["quarter"], which, year, of)
+    # The winter of a year is the one in which it began, or the one in which it ended.
+    is_split = days and name == "winter" and (year or of)
+    return Days(days.start - _UNITS["year"], days.end) if days and is_split else days
+
+
+def _decade(_: _Day | None, year: str) -> Days:
+    return _lasting(date(int(year), 1, 1), _UNITS["year"] * 10)
+
+
+def _years(_: _Day | None, year: str, through: str) -> Days:
+    """As in 2004, or 2004-05."""
+    more = (int(through) - int(year)) % 100 if through else 0
+    return _lasting(date(int(year), 1, 1), _UNITS["year"] * (1 + more * (more < 50)))
+
+
+def _ago(day: _Day, count: str, unit: str) -> Days:
+    middle = day.today - _UNITS[unit] * _count(count)
+    leeway = relativedelta(days=_LEEWAY[unit] + (count.endswith(("few", "several", "of"))))
+    return Days(middle - leeway, middle + leeway + _UNITS["day"])
+
+
+def _recent(day: _Day, count: str, other_count: str, unit: str) -> Days:
+    start = day.today - _UNITS[unit] * _count(count or other_count or "1")
+    return Days(start, day.today + _UNITS["day"])
+
+
+def _before_last(day: _Day, unit: str) -> Days:
+    return _unit_at(day.today, unit, -2)
+
+
+def _stepped(day: _Day, which: str, unit: str) -> Days:
+    if (which, unit) == ("this", "weekend") and day.today.weekday() < 2 and not day.is_ahead:
+        return _unit_at(day.today, unit, -1)
+    return _unit_at(day.today, unit, _STEPS[which])
+
+
+def _the_weekend(day: _Day) -> Days:
+    return _unit_at(day.today, "weekend", 0 if day.is_ahead or day.today.weekday() > 4 else -1)
+
+
+def _weekday(day: _Day, which: str, name: str, week: str) -> Days:
+    today, number = day.today, _NAMES.weekday(name) or 0
+    if week or which == "this":
+        steps = number - today.weekday() + 7 * _STEPS[week or which]
+    elif _STEPS.get(which, day.is_ahead) > 0:
+        steps = (number - today.weekday()) % 7 or 7
+    else:
+        steps = -((today.weekday() - number) % 7 or 7 * bool(which))
+    return _lasting(today + relativedelta(days=steps), _UNITS["day"])
+
+
+def _near(day: _Day, name: str) -> Days:
+    return _lasting(day.today + relativedelta(days=_NEAR[name]), _UNITS["day"])
+
+
+def _in_some_year(
+    day: _Day | None, first: date, length: relativedelta, which: str, year: str, of: str
+) -> Days | None:
+    """With no year, the latest that has begun. "Last" is one that is over."""
+    if year:
+        return _lasting(first.replace(year=int(year)), length)
+    if day is None:
+        return None
+    today = day.today
+    years = [_lasting(first + relativedelta(year=today.year + n), length) for n in range(-2, 2)]
+    if of:
+        return years[2 + _STEPS[of]]
+    if which == "this":
+        return next((days for days in years if days.start <= today < days.end), years[2])
+    if _STEPS.get(which, day.is_ahead) > 0:
+        return next(days for days in years if (days.start if which else days.end) > today)
+    return [days for days in years if (days.end if which else days.start) <= today][-1]
+
+
+def _unit_at(today: date, unit: str, steps: int) -> Days:
+    """A week begins on Monday."""
+    if unit == "weekend":
+        end = _unit_at(today, "week", steps).end
+        return Days(end - relativedelta(days=2), end)
+    monday = today - relativedelta(days=today.weekday())
+    starts = {
+        "week": monday,
+        "month": today.replace(day=1),
+        "quarter": date(today.year, today.month - (today.month - 1) % 3, 1),
+        "year": date(today.year, 1, 1),
+    }
+    return _lasting(starts[unit] + _UNITS[unit] * steps, _UNITS[unit])
+
+
+def _lasting(start: date, length: relativedelta) -> Days:
+    return Days(start, start + length)
+
+
+def _count(written: str) -> int:
+    return _COUNTS.get(written) or int(written)
+
+
+_FORMS: dict[Callable[..., Days | None], str] = {
+    _numeric: rf"({_YEAR}-\d\d-\d\d|\d\d?[./]\d\d?[./]{_YEAR})(?:t[\d:]+z?)?",
+    _calendar: rf"(?:({_STEP}) )?(?:(?:{_WEEKDAY}),? )?((?:the )?{_DAY} (?:of )?(?:{_MONTH})"
+    rf"|(?:{_MONTH})(?:\.? (?:the )?{_DAY})?){_OF_YEAR}",
+    _season: rf"(?:({_STEP}) |the )?({'|'.join(_THREE_MONTHS)}){_OF_YEAR}",
+    _decade: r"((?:1\d|20)\d0)'?s",
+    _years: rf"({_YEAR})(?: ?[-–/] ?(\d\d))?",
+    _ago: rf"({_COUNT}) ({_UNIT})s? (?:ago|back)",
+    _recent: rf"(?:(?:the last|the past|past) (?:({_COUNT}) )?|last ({_COUNT}) )({_UNIT})s?",
+    _before_last: "the (weekend|week|month|year) before last",
+    _stepped: f"({_STEP}) (weekend|week|month|quarter|year)",
+    _the_weekend: "the weekend",
+    _weekday: f"(?:({_STEP}) )?({_WEEKDAY})(?: (?:of )?({_STEP}) week)?",
+    _near: f"(?:the )?({'|'.join(_NEAR)})",
+}
+_MAY_GIVE_A_YEAR = (_numeric, _calendar, _season, _decade, _years)
+
+
+@cache
+def _any_time() -> Any:
+    """One pass finds the longest phrases. Each is taken apart only the first time it is met."""
+    import re2
+
+    options = re2.Options()
+    options.case_sensitive, options.never_capture, options.longest_match = False, True, True
+    return re2.compile(rf"\b(?:{'|'.join(_FORMS.values())})\b", options)
+
+
+def _form_of(phrase: str) -> tuple[Callable[..., Days | None], tuple[str, ...]]:
+    matches = ((form, re.fullmatch(pattern, phrase)) for form, pattern in _FORMS.items())
+    found = ((form, parts.groups("")) for form, parts in matches if parts)
+    # RE2 takes a long s for an s, and Python does not.
+    return next(found, (lambda *_: None, ()))
+
+
+def _month_and_day(written: str) -> date:
+    """The year is given, or "May 32" would be read as 2032."""
+    return parser.parse(f"{written.replace('the ', '')} 2004", default=datetime(1, 1, 1)).date()  # noqa: DTZ001
+
+
+_FORM_OF, _MONTH_AND_DAY = WordCache(_form_of), WordCache(_month_and_day)
