@@ -212,3 +212,31 @@ def test_all_that_the_agent_wrote_can_be_forgotten(agent, memory):
     memory.forget(source="agent")
     assert b"zebra" not in on_disk(memory)
     assert set(memory.nodes.filter(origin="model")["id"]) == set()
+
+
+def test_a_search_marks_what_has_expired(agent, memory):
+    memory.add("The permit is valid.", id="permit", valid_until="2001-02-03")
+    task = approved(agent, ("search_memory", {"query": "permit"}))
+    assert task.steps[0].output == "permit: (expired 2001-02-03) The permit is valid."
+
+
+@pytest.mark.parametrize("is_whole", [True, False])
+def test_an_earlier_version_is_read_marked_and_forgotten_with_what_quotes_it(
+    agent, memory, is_whole
+):
+    old = "The wombat lives behind the old glaze shed in the south yard."
+    memory.add(old, id="home", at="2001-01-10")
+    memory.update("home", text="The animal lives in the barn.", at="2001-05-02")
+    version = memory.history("home")[0].id
+    question = "Where did the wombat live in March 2001?"
+    steps = ("search_memory", {"query": question}), ("write_memory", {"text": f"Once: {old}"})
+    task = approved(agent, *steps, goal=question)
+    assert task.status == "done"
+    assert f"{version}: (earlier version, until 2001-05-02) The wombat" in task.steps[0].output
+    assert "has changed since" not in repr(task)
+    forgetting = agent.run(plan(("forget_memory", {"id": "home" if is_whole else version})))
+    assert "earlier version" in forgetting.steps[0].impact
+    assert agent.approve(forgetting.ticket).status == "done"
+    assert b"glaze shed" not in on_disk(memory)
+    assert ("home" in memory.nodes["id"]) != is_whole
+    assert memory.check() == []

@@ -11,6 +11,7 @@ from workbench import cli
 from workbench.cli import commands
 from workbench.errors import WorkbenchError
 from workbench.evaluation.speed.stopwatch import Session
+from workbench.memory import Memory
 from workbench.settings import Settings
 
 COMMAND = [sys.executable, "-m", "workbench"]
@@ -283,3 +284,33 @@ def test_ask_reranks_the_demo_unless_told_not_to(run, pairs_read):
     assert (run(*question, "--no-rerank")[0], pairs_read) == (0, [])
     assert run(*question)[0] == 0
     assert pairs_read
+
+
+@pytest.mark.parametrize("command", ["recall", "ask"])
+def test_a_question_takes_a_date_and_a_filter(run, command):
+    with Memory("homes.db", embedder=None) as memory:
+        old = memory.add("I live in Lisbon.", at="2020-01-10", metadata={"user": "ana"})
+        memory.add("I live in Berlin.", at="2020-05-02", metadata={"user": "ana"}, supersedes=old)
+        memory.add("I live in Oslo.", metadata={"user": 7})
+
+    def homes(*flags):
+        out = run(command, "Where do I live?", "--store", "homes.db", *flags)[1]
+        return [home for home in ("Lisbon", "Berlin", "Oslo") if home in out]
+
+    assert homes("--as-of", "2020-03-01", "--where", "user=ana") == ["Lisbon"]
+    assert homes("--where", '{"user": 7}') == ["Oslo"]
+    for flags, advice in (
+        (["--as-of", "spring"], "ISO 8601"),
+        (["--where", "ana"], "KEY=VALUE"),
+        (["--where", "{user"], "KEY=VALUE"),
+        (["--where", "user=a", "--where", "user=b"], "twice"),
+    ):
+        code, _, error = run(command, "Where?", "--store", "homes.db", *flags)
+        assert (code, advice in error) == (1, True)
+
+
+def test_workspaces_are_listed(run, store):
+    run("ingest", "notes", *store, "--workspace", "ana")
+    assert sorted(run("workspaces", *store)[1].split()) == ["ana", "default"]
+    assert run("workspaces", "--store", "absent.db")[0] == 1
+    assert not Path("absent.db").exists()

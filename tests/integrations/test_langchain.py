@@ -96,12 +96,32 @@ def test_a_filter_is_never_lost_in_silence(team):
     retriever = MemoryRetriever(team, where={"id": iter(["heron"])})
     for options in ({}, {"where": None}, {}):
         assert ids_of(retriever.invoke("Heron", **options)) == ["heron"]
-    with pytest.raises(wb.InvalidInputError, match="no setting 'filter'"):
-        retriever.invoke("Heron", filter={"team": "sea"})
+    with pytest.raises(wb.InvalidInputError, match="given twice"):
+        retriever.invoke("Heron", filter={"team": "sea"}, where={"id": "heron"})
     with pytest.raises(wb.InvalidInputError, match="where must be"):
         MemoryRetriever(team, where="team = sea")
     with pytest.warns(wb.WorkbenchWarning, match="key 'taem'"):
         retriever.invoke("Heron", where={"taem": "sea"})
+
+
+def test_a_filter_goes_by_langchains_names_too(team):
+    sea = {"filter": {"team": "sea"}}
+    for options in (sea, {"search_kwargs": sea | {"k": 3}}):
+        assert ids_of(MemoryRetriever(team, **options).invoke(QUESTION)) == ["mara"]
+        assert ids_of(MemoryRetriever(team).invoke(QUESTION, **options)) == ["mara"]
+        assert ids_of(asyncio.run(MemoryRetriever(team).ainvoke(QUESTION, **options))) == ["mara"]
+    assert ids_of(MemoryRetriever(team, **sea).invoke("Heron", filter={"id": "heron"})) == ["heron"]
+
+
+def test_it_reads_as_of_a_date(team):
+    team.add("I live in Lisbon.", id="lisbon", at="2026-01-10")
+    team.add("I live in Berlin.", id="berlin", at="2026-05-02", supersedes="lisbon")
+    retriever = MemoryRetriever(team, as_of="2026-03-01")
+    [then] = retriever.invoke("Where do I live?")
+    assert (then.id, then.metadata["superseded"]) == ("lisbon", False)
+    assert ids_of(retriever.invoke("Where do I live?", as_of="2026-06-01")) == ["berlin"]
+    with pytest.raises(wb.InvalidInputError, match="as_of must be"):
+        MemoryRetriever(team, as_of="spring")
 
 
 def test_it_reranks_only_when_told_to(demo, pairs_read):

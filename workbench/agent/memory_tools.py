@@ -15,13 +15,15 @@ from workbench.graph.learned import EVIDENCE
 from workbench.graph.provenance import DREW_ON, is_version
 from workbench.graph.records import Node, Synapse, hyperedge_from, synapse_from
 from workbench.graph.tasks import REFLECTION
+from workbench.index.index import Index
 from workbench.memory import Memory
 from workbench.recall.trace import Trace
-from workbench.recall.validity import successors
+from workbench.recall.validity import end_of, has_ended, successors
 from workbench.safety.quarantine import screen
 from workbench.store.erasure import with_what_was_made
 from workbench.store.tables import NODES
 from workbench.text.quotations import Originals
+from workbench.text.words import counted
 
 SOURCE = "agent:written"
 _MOST_PASSAGES = 50
@@ -49,9 +51,23 @@ def listed(memory: Memory, nodes: Iterable[Node], width: int) -> str:
     """A line for each, which starts with its id."""
     firewall = firewall_of(memory)
     with index_of(memory) as index:
-        marked = [(n.id, "(superseded) " * bool(successors(index, n.id)) + _said(n)) for n in nodes]
+        marked = [(n.id, _mark(index, n) + _said(n)) for n in nodes]
     said = ((node_id, firewall.inspect(text, "context").text) for node_id, text in marked)
     return "\n".join(f"{node_id}: {shortened(text, width)}" for node_id, text in said)
+
+
+def _mark(index: Index, node: Node) -> str:
+    if successors(index, node.id):
+        return "(superseded) "
+    if not has_ended(index, node.id):
+        return ""
+    state = "earlier version, until" if node.version_of else "expired"
+    return f"({state} {end_of(index, node.id):%Y-%m-%d}) "
+
+
+def sources_of(nodes: Iterable[Node]) -> tuple[str, ...]:
+    """A task that read an earlier version drew on the node itself, and is erased with that."""
+    return tuple(dict.fromkeys(node.version_of or node.id for node in nodes))
 
 
 def shortened(text: str, width: int) -> str:
@@ -64,7 +80,7 @@ def evidence_links(node_id: str, sources: Iterable[str]) -> list[Synapse]:
     return [
         synapse_from(node_id, source, kind=EVIDENCE, directed=True, origin="learned")
         for source in sources
-        if source != node_id and not is_version(source)
+        if source != node_id
     ]
 
 
@@ -90,12 +106,14 @@ class MemoryTools:
     def search_memory(self, query: str, k: int = 5) -> Output:
         """List the ids and openings of the memories that match a query."""
         trace = recalled(self._memory, query, k)
-        return Output(listed(self._memory, trace.passages, 160), tuple(trace.ids), is_recalled=True)
+        return Output(
+            listed(self._memory, trace.passages, 160), sources_of(trace.passages), is_recalled=True
+        )
 
     def retrieve_context(self, query: str, k: int = 5, focus: str | None = None) -> Output:
         """Give the whole text of the memories that match a query. focus may name a project."""
         trace = recalled(self._memory, query, k, focus, with_notes=False)
-        return Output(trace.context, tuple(trace.ids), is_recalled=True)
+        return Output(trace.context, sources_of(trace.passages), is_recalled=True)
 
     def create_project(
         self, name: str, description: str = "", members: tuple[str, ...] = ()
@@ -132,9 +150,9 @@ class MemoryTools:
         with engine_of(self._memory).store.read() as reader:
             if reader.find(NODES, _project_id(name)):
                 raise InvalidInputError(f"The project {name!r} exists. Choose another name.")
-            labels = {member: reader.node(member).label for member in members}
-        grouped = f", grouping {'; '.join(labels.values())}" if labels else ""
-        return Prediction(f"Creates the project {name!r}{grouped}.", drew_on=tuple(labels))
+            nodes = [reader.node(member) for member in dict.fromkeys(members)]
+        grouped = f", grouping {'; '.join(node.label for node in nodes)}" if nodes else ""
+        return Prediction(f"Creates the project {name!r}{grouped}.", drew_on=sources_of(nodes))
 
     def _writing(self, text: str, title: str | None, memory_type: str) -> Prediction:
         self._memory_node(text, title, memory_type)
@@ -143,13 +161,16 @@ class MemoryTools:
     def _forgetting(self, id: str) -> Prediction:
         with engine_of(self._memory).store.read() as reader:
             node, made = reader.node(id), len(with_what_was_made(reader, [id])) - 1
-        others = f", and {made} made from it" if made else ""
+            earlier = list(reader.select(NODES, version_of=id).values())
+        others = f", with {counted(len(earlier), 'earlier version')}" if earlier else ""
+        others += f", and {made} made from it" if made else ""
+        what = "the earlier version" if node.version_of else "the memory"
         text = firewall_of(self._memory).inspect(node.text, "context").text
         return Prediction(
-            f"Erases the memory {node.label!r} for good{others}.",
+            f"Erases {what} {node.label!r} for good{others}.",
             "\n".join(f"-{line}" for line in text.split("\n")),
             basis=f"{node.title}\0{node.text}",
-            drew_on=(id,),
+            drew_on=sources_of([node]),
         )
 
     def _memory_node(self, text: str, title: str | None, memory_type: str) -> Node:
@@ -170,10 +191,11 @@ class MemoryTools:
         return node
 
     def _traced(self, node: Node) -> tuple[Node, list[Synapse]]:
-        """A version has no text to compare with, so the node is taken to quote it."""
+        """An edit's version has no text to compare with, so the node is taken to quote it."""
         drew_on = scope.get().drew_on
         with engine_of(self._memory).store.read() as reader:
             seen = [reader.node(node_id) for node_id in drew_on if not is_version(node_id)]
+            seen += [v for n in seen for v in reader.select(NODES, version_of=n.id).values()]
         quoted = (other.id for other in seen if Originals([other.text]).are_quoted_in(_said(node)))
         return with_versions(node, drew_on), evidence_links(node.id, quoted)
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from workbench import checks
-from workbench.agent.memory_tools import listed, recalled
+from workbench.agent.memory_tools import listed, recalled, sources_of
 from workbench.agent.plan import Plan
 from workbench.agent.plan_checks import Checker
 from workbench.agent.tool import Tool, firewall_of
@@ -54,8 +54,9 @@ def checked_plan(
     with engine_of(memory).store.read() as reader:
         if not all(reader.find(NODES, node_id) for node_id in evidence):
             raise PlanError("Some of the plan's evidence is not in the memory. Plan again.")
+        read = sources_of(map(reader.node, evidence))
     ready = checker.plan(steps)
-    drew_on = dict.fromkeys([*evidence, *(node_id for r in ready for node_id in r.drew_on)])
+    drew_on = dict.fromkeys([*read, *(node_id for r in ready for node_id in r.drew_on)])
     return Plan(goal, [r.step for r in ready], evidence=evidence, model=model), tuple(drew_on)
 
 

@@ -21,6 +21,7 @@ from workbench.errors import (
 )
 from workbench.formats.batch import Batch
 from workbench.graph import ids
+from workbench.graph.provenance import is_version
 from workbench.graph.records import Node, synapse_from
 from workbench.graph.tasks import HALTED, REFLECTION, Step, TaskRecord
 from workbench.memory import Memory
@@ -79,7 +80,9 @@ def _batch(memory: Memory, task: TaskRecord) -> Batch:
         return Batch([observation])
     goal = Node(id=task.notes[1], kind="goal", origin="model", source=REFLECTION, text=task.goal)
     link = synapse_from(observation.id, goal.id, kind="part_of", directed=True, origin="model")
-    links = evidence_links(observation.id, (i for i in task.drew_on if i != goal.id))
+    links = evidence_links(
+        observation.id, (i for i in task.drew_on if i != goal.id and not is_version(i))
+    )
     return Batch([with_versions(observation, task.drew_on), goal], [link, *links])
 
 

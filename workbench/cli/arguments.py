@@ -55,10 +55,29 @@ def parser_of_commands(only: str | None = None) -> argparse.ArgumentParser:
         sub.add_argument("-k", "--k", type=int, help="how many passages (default: 5)")
         sub.add_argument("--focus", action="append", metavar="ID_OR_NAME")
         sub.add_argument("--confine", action="store_true", help="stay near the focus")
+        sub.add_argument("--as-of", metavar="DATE", help="read the memory as it was true then")
+        sub.add_argument(
+            "--where",
+            action="append",
+            metavar="KEY=VALUE",
+            help="only such passages, as in user=ana or since=2026-03-01; or a JSON object",
+        )
 
     mcp = command("mcp", commands.mcp, "Serve a store to an MCP client, over stdio.")
     mcp.add_argument("--store", metavar="FILE", help="default: the built-in demo, read-only")
-    mcp.add_argument("--read-only", action="store_true", help="offer no add tool")
+    mcp.add_argument("--read-only", action="store_true", help="offer only the tools that read")
+    mcp.add_argument(
+        "--scope",
+        action="append",
+        metavar="KEY=VALUE",
+        help="serve only passages with this metadata, as in user=ana; or a JSON object",
+    )
+    mcp.add_argument(
+        "--change-all", action="store_true", help="let clients change what they did not write"
+    )
+
+    workspaces = command("workspaces", commands.workspaces, "List the workspaces of a store.")
+    workspaces.add_argument("--store", required=True, metavar="FILE")
 
     evaluate = command("eval", commands.evaluate, "Score SCE against baselines.")
     bench = command("bench", commands.bench, "Time the engine against its baselines.")

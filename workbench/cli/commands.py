@@ -137,9 +137,43 @@ def mcp(arguments: argparse.Namespace) -> None:
 
     # What was added to the demo would be lost at the end.
     read_only = arguments.read_only or arguments.store is None
-    settings = _settings(arguments)
+    settings, scope = _settings(arguments), _pairs("--scope", arguments.scope)
     with _store_or_demo(arguments, read_only=read_only) as memory:
-        MemoryServer(memory, settings=settings, read_only=read_only).run()
+        MemoryServer(
+            memory,
+            settings=settings,
+            read_only=read_only,
+            scope=scope,
+            change_all=arguments.change_all,
+        ).run()
+
+
+def workspaces(arguments: argparse.Namespace) -> None:
+    with Memory(arguments.store, read_only=True) as memory:
+        print("\n".join(memory.workspaces))
+
+
+def _pairs(flag: str, given: list[str] | None) -> dict[str, Any] | None:
+    """A value after = is text. JSON is for numbers and lists."""
+    if given is None:
+        return None
+    found: dict[str, Any] = {}
+    for text in given:
+        key, _, value = text.partition("=")
+        pairs = {key: value} if key and value else None
+        if text.lstrip().startswith("{"):
+            try:
+                pairs = json.loads(text)
+            except ValueError:
+                pairs = None
+        if not pairs:
+            raise InvalidInputError(
+                f"{flag} takes KEY=VALUE, such as user=ana, or a JSON object; got {text!r}."
+            )
+        if twice := sorted(found.keys() & pairs.keys()):
+            raise InvalidInputError(f"{flag} gives {twice[0]!r} twice. Give it once.")
+        found |= pairs
+    return found
 
 
 def _expanded(paths: list[str]) -> list[str]:
@@ -178,7 +212,13 @@ def _recall_options(arguments: argparse.Namespace, memory: Memory) -> dict[str, 
     if arguments.confine and not (arguments.focus or memory.working_memory):
         raise InvalidInputError("--confine needs something to stay near. Give --focus too.")
     settings = _settings(arguments).replace(k=arguments.k, confine=arguments.confine or None)
-    return {"settings": settings, "focus": arguments.focus}
+    where = _pairs("--where", arguments.where)
+    return {
+        "settings": settings,
+        "focus": arguments.focus,
+        "where": where,
+        "as_of": arguments.as_of,
+    }
 
 
 def _as_text(trace: Trace) -> str:
