@@ -58,7 +58,7 @@ class Dashboard(Panel):
         is_many = isinstance(queries, Iterable) and not isinstance(queries, str)
         given: Any = queries if is_many else [] if queries is None else [queries]
         self.traces = [
-            view.memory.recall(q, settings=view.settings)
+            view.memory.recall(q, settings=view.settings, as_of=view.as_of)
             if isinstance(q, str)
             else checked_trace(q)
             for q in given

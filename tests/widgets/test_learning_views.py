@@ -76,7 +76,7 @@ def test_a_learned_tie_between_communities_shows_until_it_fades():
 def test_a_memory_that_never_learned_shows_none_of_it(demo):
     view = wb.show(demo.recall("Who signed off the budget of the project that Mara leads?"))
     view.selected = view.trace.ids[0]
-    assert (learned_lines(view), view._detail["facts"]) == ({}, [])
+    assert (learned_lines(view), view._detail["facts"]) == ({}, [["date", "2026-02-04"]])
     assert not any(passage["flags"] for passage in view._scene["context"]["passages"])
 
 

@@ -71,6 +71,7 @@ function passageCard(link, method, passage, number) {
           { class: "sce-tag sce-only" },
           method === "sce" ? "RAG misses it" : "SCE drops it",
         ),
+      passage.date && el("span", {}, passage.date),
       el("span", { class: "sce-source" }, passage.source),
     ),
     el("span", { class: "sce-card-text" }, passage.text),

@@ -1,5 +1,6 @@
 // The question, the rule, the focus and the sliders.
 import { button, el, fill, toggled } from "../page/dom.js";
+import { asOfSlider } from "./timeline.js";
 import { SLIDERS } from "python";
 
 export const SLIDER_NAMES = {
@@ -160,5 +161,6 @@ function focusRow(link) {
       onkeydown: onEnter(add),
     }),
     checkbox(link, "confine", "Stay near the focus", "Return only what is near the focus"),
+    asOfSlider(link),
   );
 }

@@ -81,7 +81,7 @@ def svg_of(scene: Scene) -> str:
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
             f'viewBox="0 0 {width} {height}" font-family="system-ui, sans-serif" font-size="12">',
             f'<rect width="{width}" height="{height}" fill="#fff"/>',
-            text_at(16, 28, _cut(scene["title"], width // 9), 'font-size="16" font-weight="600"'),
+            text_at(16, 28, _caption(scene, width // 9), 'font-size="16" font-weight="600"'),
             f'<g id="graph">{"".join(graph)}</g>',
             *(_legend(height - 42) if scene["context"] else ()),
             *_learned_legend(kinds, has_learned_group, height - (54 if panel else 34)),
@@ -90,6 +90,17 @@ def svg_of(scene: Scene) -> str:
             "</svg>",
         ]
     )
+
+
+def _caption(scene: Scene, length: int = 10_000) -> str:
+    date = f" (as of {scene['asOf']['label']})" if scene["asOf"] else ""
+    return _cut(scene["title"], length - len(date)) + date
+
+
+def _label(mark: dict[str, Any], length: int, *, is_numbered: bool) -> str:
+    number = f"{mark['rank']}. " if is_numbered else ""
+    standing = f"({mark['standing']}) " if mark.get("standing") else ""
+    return _cut(f"{number}{standing}{mark['label']}", length + len(standing))
 
 
 def _cut(text: str, length: int) -> str:
@@ -152,7 +163,7 @@ def _learned_legend(kinds: list[str], has_group: bool, y: float) -> Iterator[str
 
 def about_of(passage: dict[str, Any]) -> str:
     """How a passage of the context was found, and how far to rely on it."""
-    parts = (*passage["flags"], passage["found"], passage["confidence"], passage["source"])
+    parts = (*passage["flags"], *map(passage.get, ("found", "confidence", "date", "source")))
     return " · ".join(filter(None, parts))
 
 
@@ -179,7 +190,7 @@ def labels_of(marks: list[dict[str, Any]], points: list[tuple[float, float]]) ->
     ]
     for mark, (x, y) in sorted(placed, key=lambda item: -item[0]["priority"]):
         is_chosen = mark["state"] == "context"
-        text = _cut(f"{mark['rank']}. {mark['label']}" if is_chosen else mark["label"], 28)
+        text = _label(mark, 28, is_numbered=is_chosen)
         text = f"★ {text}" if mark["is_gold"] else text
         letters = sum(2 if ord(letter) > 0x2E80 else 1 for letter in text)
         width, gap = letters * (7.6 if is_chosen else 6.7), mark["radius"] + 4
@@ -261,7 +272,7 @@ def html_of(scene: Scene) -> str:
     for number, hull in enumerate(scene["hulls"], len(scene["marks"])):
         _add_hyperedge(network, number, hull, scene["marks"])
     head, body = _REMOTE.sub("", network.generate_html()).split("<body>", 1)
-    title = escape(scene["title"])
+    title = escape(_caption(scene))
     return (
         f"<!DOCTYPE html>\n{head}<body><title>{title}</title>{_STYLE}<h2>{title}</h2>"
         f"<p><small>{escape(' '.join(scene['notes']))}</small></p>"
@@ -273,7 +284,7 @@ def _node(mark: dict[str, Any]) -> dict[str, Any]:
     is_chosen = mark["state"] == "context"
     energy = f", energy {mark['energies'][-1]:.2f}" if mark["energies"] else ""
     return {
-        "label": f"{mark['rank']}. {mark['label'][:40]}" if is_chosen else mark["label"][:40],
+        "label": _label(mark, 44, is_numbered=is_chosen),
         # One "href" in a tooltip makes pyvis treat all tooltips as markup.
         "title": f"{mark['label']} ({mark['kind']}{energy})".replace("href", "hr\u200bef"),
         "shape": _VIS_SHAPES.get(mark["shape"], "dot"),

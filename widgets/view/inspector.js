@@ -3,6 +3,7 @@ import { SLIDER_NAMES } from "./controls.js";
 import { button, el, fill, toggled } from "../page/dom.js";
 import { makeEditor } from "./editor.js";
 import { markButtons } from "./marking.js";
+import { timelineOf } from "./timeline.js";
 
 export function makeInspector(link) {
   const reading = el("div", { class: "sce-reading", "aria-live": "polite" });
@@ -48,7 +49,7 @@ function account(link, detail) {
         { class: "sce-soft sce-grow" },
         [detail.kind, detail.source].filter(Boolean).join(" · "),
       ),
-      detail.isStored && markButtons(link, id),
+      detail.isStored && !detail.isVersion && markButtons(link, id),
       isNode && button("pulse", "Send a pulse", () => link.command("pulse", { id })),
       toggle("expanded", "Expand", "Collapse"),
       isNode && toggle("focus", "Focus", "Unfocus"),
@@ -60,6 +61,7 @@ function account(link, detail) {
         { class: "sce-facts" },
         detail.facts.map(([name, value]) => el("span", {}, name, el("b", {}, value))),
       ),
+    detail.timeline?.length > 0 && timelineOf(link, detail),
     detail.members &&
       el(
         "div",

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection
+from dataclasses import replace
 from itertools import islice
 
 from workbench.graph import ids
@@ -9,6 +10,7 @@ from workbench.index.index import Index
 from workbench.index.whole_graph import Communities
 from workbench.text.names import TITLE_SEPARATOR
 from workbench.widgets.view.picture import Hull, Line, Mark, Picture, all_learned, hull_of, summary
+from workbench.widgets.view.timeline import ShownTime
 
 _COMMUNITY = f"{ids.PREFIX}community:"
 _MOST_COMMUNITIES = 18
@@ -30,6 +32,48 @@ def community_label(index: Index, members: list[str]) -> str:
     first = next(labels)
     others = (label for label in labels if label not in first and first not in label)
     return ", ".join([first, *islice(others, 1)])
+
+
+def without_versions(communities: Communities, index: Index) -> Communities:
+    """What a node said before an update is no passage of the memory."""
+    if not index.times.version_count:
+        return communities
+    versions = set(index.nodes.ids[index.times.are_versions().nonzero()[0]].tolist())
+    left = [[member for member in group if member not in versions] for group in communities.groups]
+    kept = [n for n, group in enumerate(left) if any(member in index.slots for member in group)]
+    number = {old: new for new, old in enumerate(kept)}
+    ties = communities.ties.items()
+    return Communities(
+        [left[n] for n in kept],
+        {(number[a], number[b]): w for (a, b), w in ties if a in number and b in number},
+        [edge for edge in communities.edges if versions.isdisjoint(edge[:2])],
+        [node_id for node_id in communities.isolated if node_id not in versions],
+    )
+
+
+def as_it_was(picture: Picture, index: Index, time: ShownTime) -> Picture:
+    """Without what came later, and with each node in the words that it had."""
+    if time.as_of is None:
+        return picture
+    then = {i: was for i in picture.marks if (was := time.as_it_was(i))}
+    past = Picture(notes=list(picture.notes))
+    for mark_id, was in then.items():
+        mark = picture.marks[mark_id]
+        past.add(mark if was == mark_id else replace(mark, id=was, label=index.node(was).label))
+    for line in picture.lines.values():
+        if line.source in then and line.target in then:
+            past.join(replace(line, source=then[line.source], target=then[line.target]))
+    # A name that only later passages use goes with them.
+    joined = frozenset[str]().union(*past.lines)
+    past.marks = {i: m for i, m in past.marks.items() if i in joined or not ids.entity_key(i)}
+    for hull in picture.hulls:
+        members = [then[member] for member in hull.members if then.get(member) in past.marks]
+        past.hulls += [replace(hull, members=members)] * (len(members) > 1)
+    if any(mark.state == "community" for mark in past.marks.values()):
+        past.notes.insert(0, "The communities and their sizes are today's, whatever the date.")
+    elif later := len(picture.marks) - len(then):
+        past.notes.append(f"Leaves out {later:,} that came later.")
+    return past
 
 
 def picture_of(communities: Communities, index: Index, expanded: Collection[str]) -> Picture:

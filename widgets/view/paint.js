@@ -192,7 +192,10 @@ function labelWishes(frame) {
       rank: rank(spot),
       r: spot.r + (frame.ringed.includes(mark.id) ? 5 : mark.shape === "passage" ? 0 : 2),
       texts: (isMain ? [32, 20] : [24, 15]).map(
-        (length) => (mark.is_gold ? "★ " : "") + shortened(mark.label, length),
+        (length) =>
+          (mark.is_gold ? "★ " : "") +
+          (mark.standing && `(${mark.standing}) `) +
+          shortened(mark.label, length),
       ),
       font: `${isMain ? "600 13px" : isMinor ? "italic 11px" : "12px"} ${theme.font}`,
       height: isMain ? 16 : 14,

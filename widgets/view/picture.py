@@ -19,6 +19,7 @@ from workbench.recall.snapshot import Snapshot
 from workbench.recall.validity import successors
 from workbench.settings import Settings
 from workbench.text.words import counted
+from workbench.widgets.view.timeline import ShownTime, label_of
 
 QUESTION = f"{ids.PREFIX}question"
 
@@ -71,6 +72,7 @@ class Mark:
     rank: int | None = None
     weight: float = 0.0
     is_gold: bool = False
+    standing: str = ""
 
     @classmethod
     def of(cls, node: Node, state: State) -> "Mark":
@@ -192,19 +194,27 @@ def summary(lines: list[Line], groups: list[Hyperedge]) -> list[str]:
     return [f"Learned from use: {', '.join(parts)}."] if parts else []
 
 
-def flags_of(index: Index, outcome: Snapshot, node_id: str, shown: int) -> list[str]:
+def flags_of(
+    index: Index, outcome: Snapshot, time: ShownTime, node_id: str, shown: int
+) -> list[str]:
     """What a reader must know of a passage among the first `shown` of a context."""
-    if successors(index, node_id):
-        return ["superseded"]
+    if standing := time.standing(node_id):
+        return [standing]
     ranks = {other: rank for rank, other in enumerate(outcome.ids[:shown], 1)}
-    others = opponents(index, node_id)
+    others = opponents(index, node_id, time.then)
     near = [f"conflicts with {rank}" for rank in sorted(ranks[o] for o in others if o in ranks)]
     return near or ["contradicted"] * bool(others)
 
 
-def facts_of(index: Index, node: Node, settings: Settings) -> list[list[Any]]:
+def facts_of(index: Index, node: Node, settings: Settings, time: ShownTime) -> list[list[Any]]:
     """Names and values of how a node is remembered. A passage that was never used has none."""
     facts: list[list[Any]] = []
+    if start := index.times.start_of(node):
+        facts.append(["date", label_of(start)])
+    if node.version_of and index.has(node.version_of):
+        facts.append(["earlier version of", index.node(node.version_of).label])
+    elif time.standing(node.id) == "expired" and node.valid_until:
+        facts.append(["expired", label_of(node.valid_until)])
     if is_memory(node):
         facts.append(["type", node.memory_type or "factual"])
     if index.learned.tracks(node):
@@ -215,5 +225,5 @@ def facts_of(index: Index, node: Node, settings: Settings) -> list[list[Any]]:
             ["retrievability", f"{retention.retrievability(held, node, settings):.2f}"],
         ]
     for name, find in (("superseded by", successors), ("conflicts with", opponents)):
-        facts += [[name, index.node(other).label] for other in find(index, node.id)]
+        facts += [[name, index.node(other).label] for other in find(index, node.id, time.then)]
     return facts

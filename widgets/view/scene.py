@@ -1,12 +1,14 @@
 """A trace or a memory, and what the user opened in it, as plain data to draw."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 from typing import Any
 
 from workbench.engine import index_of
 from workbench.evaluation.baselines import HYBRID
 from workbench.graph import ids
+from workbench.index.bm25 import Floats
 from workbench.index.index import Index
 from workbench.index.whole_graph import Communities, find_communities
 from workbench.memory import Memory
@@ -16,9 +18,10 @@ from workbench.recall.trace import Trace, snapshot_of
 from workbench.recall.why_not import SLIDERS
 from workbench.settings import Settings
 from workbench.text.words import estimate_tokens
-from workbench.widgets.view import overview, trace_picture
+from workbench.widgets.view import overview, timeline, trace_picture
 from workbench.widgets.view.layout import Layout
 from workbench.widgets.view.picture import SHAPES, Mark, Picture, flags_of
+from workbench.widgets.view.timeline import ShownTime
 from workbench.widgets.view.trace_picture import add_hulls, add_own_links, expand
 
 MAX_NODES = 24
@@ -29,7 +32,10 @@ Scene = dict[str, Any]
 
 @dataclass(frozen=True)
 class Opened:
-    """What the user asked to see besides the trace. `path` leads to the selected node."""
+    """What the user asked to see besides the trace. `path` leads to the selected node.
+
+    `as_of` is for the overview, since a trace has its own.
+    """
 
     max_nodes: int = MAX_NODES
     selected: str | None = None
@@ -38,6 +44,7 @@ class Opened:
     expanded: Sequence[str] = ()
     pinned: Mapping[str, Sequence[float]] = field(default_factory=dict)
     gold: Sequence[frozenset[str]] = ()
+    as_of: datetime | None = None
 
 
 class SceneMaker:
@@ -49,6 +56,7 @@ class SceneMaker:
         self._layout: Layout | None = None
         self._communities: tuple[object, Communities] | None = None
         self._plain: tuple[object, Trace] | None = None
+        self._changes: tuple[int, Floats] | None = None
 
     def let_go(self) -> None:
         """Drop what was computed from an earlier revision, which may hold forgotten text."""
@@ -63,8 +71,15 @@ class SceneMaker:
         # What was learned fades without a write.
         hour = index.now.timestamp() // 3600 if index.learned.attention.started else None
         if self._communities is None or self._communities[0] != (index.revision, hour):
-            self._communities = (index.revision, hour), find_communities(index, self.memory.seed)
+            found = find_communities(index, self.memory.seed)
+            self._communities = (index.revision, hour), overview.without_versions(found, index)
         return self._communities[1]
+
+    def stops(self, index: Index) -> list[datetime]:
+        """Of the as-of slider."""
+        if self._changes is None or self._changes[0] != index.revision:
+            self._changes = index.revision, timeline.changes_in(index)
+        return timeline.stops_of(index, self._changes[1])
 
     def plain_search(self, trace: Trace) -> Trace | None:
         """What hybrid search finds."""
@@ -73,7 +88,7 @@ class SceneMaker:
         budget, where = trace.settings.budget, snapshot_of(trace).request.where
         # Selection is greedy, so the longest list serves every position of the k slider.
         settings = HYBRID.replace(k=max(trace.settings.k, int(SLIDERS["k"].high)), budget=budget)
-        key = (trace.query, trace.revision, settings, where)
+        key = (trace.query, trace.revision, trace.time, trace.as_of, settings, where)
         if self._plain is None or self._plain[0] != key:
             self._plain = key, trace.rerun(settings=settings, focus=(), stages={})
         return self._plain[1]
@@ -81,10 +96,16 @@ class SceneMaker:
     def make(self, trace: Trace | None, opened: Opened) -> Scene:
         with index_of(self.memory) as index:
             picture = self._picture(trace, opened, index)
+            time = ShownTime(index, trace, opened.as_of)
+            for mark in picture.marks.values():
+                mark.standing = time.standing(mark.id)
+            as_of = time.as_of and timeline.slider_of(self.stops(index), time.as_of)
             if self._layout is None or subject_of(trace) != self._subject:
                 self._subject = subject_of(trace)
-                looser = [self._picture(_loosened(trace), opened, index)] if trace else []
-                self._layout = Layout([*looser, picture])
+                looser = self._picture(
+                    trace and _loosened(trace), replace(opened, as_of=None), index
+                )
+                self._layout = Layout([looser, picture])
             gold = [_need(passages, trace, index) for passages in opened.gold if passages]
             if trace and trace.revision != index.revision:
                 picture.notes.append("The memory has changed since this ran.")
@@ -110,6 +131,7 @@ class SceneMaker:
             "notes": picture.notes,
             "lastHop": picture.last_hop,
             "title": title_of(trace, picture),
+            "asOf": as_of,
             "context": context,
             "plain": plain_context,
             "stages": [[name, 1000 * s] for name, s in trace.timings.items()] if trace else [],
@@ -120,6 +142,7 @@ class SceneMaker:
         gold = sorted(frozenset().union(*opened.gold))
         if trace is None:
             picture = overview.picture_of(self.communities(index), index, opened.expanded)
+            picture = overview.as_it_was(picture, index, ShownTime(index, None, opened.as_of))
         else:
             outcome = snapshot_of(trace)
             picture = trace_picture.picture_of(outcome, index, opened.max_nodes)
@@ -180,17 +203,19 @@ def _need(passages: frozenset[str], trace: Trace | None, index: Index) -> dict[s
 
 def _context(index: Index, trace: Trace, other: Trace | None, k: int) -> dict[str, Any]:
     nodes = [snapshot_of(trace).nodes[node_id] for node_id in snapshot_of(trace).ids[:k]]
+    time = ShownTime(index, trace)
     passages = [
         {
             "id": node.id,
             "label": node.label,
             "source": node.source,
+            "date": (start := index.times.start_of(node)) and start.date().isoformat(),
             "text": node.text[:_EXCERPT],
             "score": snapshot_of(trace).activations[node.id].score,
             "hop": snapshot_of(trace).activations[node.id].hop,
             "found": snapshot_of(trace).activations[node.id].found,
             "confidence": snapshot_of(trace).confidence[node.id].label,
-            "flags": flags_of(index, snapshot_of(trace), node.id, k),
+            "flags": flags_of(index, snapshot_of(trace), time, node.id, k),
             "onlyHere": other is not None and node.id not in snapshot_of(other).ids[:k],
         }
         for node in nodes

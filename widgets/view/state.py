@@ -7,6 +7,7 @@ import os
 from collections.abc import Iterable, Mapping
 from copy import copy, deepcopy
 from dataclasses import dataclass, field, replace
+from datetime import date, datetime, time
 from typing import Any
 
 from workbench import checks
@@ -15,7 +16,7 @@ from workbench.errors import InvalidInputError, UnknownIdError
 from workbench.index.index import Index
 from workbench.memory import Memory
 from workbench.recall.focus import anchors_of
-from workbench.recall.trace import Trace, snapshot_of
+from workbench.recall.trace import Trace, snapshot_of, trace_of
 from workbench.settings import Settings
 from workbench.store.erasure import earlier_versions
 from workbench.store.transactions import unknown_node
@@ -38,7 +39,7 @@ LOOKS: dict[str, Any] = {
     "beside_rag": False,
     "playing": False,
 }
-CONTROLS = ("query", "focus", *KNOBS, *LOOKS)
+CONTROLS = ("query", "focus", "as_of", *KNOBS, *LOOKS)
 
 _NEED_NO_SCENE = {"camera", "hop", "search", "beside_rag", "playing"}
 
@@ -57,6 +58,7 @@ class State:
     settings: Settings
     trace: Trace | None = None
     focus: tuple[str, ...] = ()
+    as_of: datetime | None = None
     looks: Mapping[str, Any] = field(default_factory=lambda: deepcopy(LOOKS))
     marks: Marks = field(default_factory=Marks)
     rules: Mapping[str, Any] = field(default_factory=dict)
@@ -92,13 +94,22 @@ class State:
             return state.showing(new["trace"])
         if new.keys() - LOOKS.keys():
             settings = self.settings.replace(**{name: new[name] for name in new if name in KNOBS})
+            state = replace(state, as_of=new.get("as_of", self.as_of))
             return state.rerun(settings, new.get("query"), new.get("focus"))
         return state if new.keys() <= _NEED_NO_SCENE else state.redrawn()
 
     def rerun(
-        self, settings: Settings, query: str | None = None, focus: tuple[str, ...] | None = None
+        self,
+        settings: Settings,
+        query: str | None = None,
+        focus: tuple[str, ...] | None = None,
+        *,
+        afresh: bool = False,
     ) -> "State":
-        """After a recall on the memory as it is now. What is None stays as it is."""
+        """After a recall on the memory as it is now. What is None stays as it is.
+
+        A change of settings alone keeps the trace's time, so that it shows only its own effect.
+        """
         if focus is not None:
             with index_of(self.memory) as index:
                 for name in set(focus) - set(self.focus):
@@ -106,6 +117,9 @@ class State:
         now = replace(self, settings=settings, focus=self.focus if focus is None else focus)
         now = now._caught_up()
         if now.trace and query is None:
+            if afresh or (now.trace.revision, now.trace.as_of) != (now.revision, now.as_of):
+                changes = {"settings": settings, "focus": now.focus, "as_of": now.as_of}
+                return now.showing(_by_the_clock(now.trace, **changes))
             return now.showing(now.trace.rerun(settings=settings, focus=now.focus))
         if query and query.strip():
             return now.showing(self.memory.recall(query, **now._carried_over()))
@@ -116,10 +130,11 @@ class State:
         return now.showing(self.memory.spread(node_id, **now._carried_over()))
 
     def showing(self, trace: Trace | None) -> "State":
-        """A trace brings its own settings, focus and memory."""
+        """A trace brings its own settings, focus, date and memory."""
         state = replace(self, trace=trace)
         if trace:
-            state = replace(state, settings=trace.settings, focus=snapshot_of(trace).request.focus)
+            focus = snapshot_of(trace).request.focus
+            state = replace(state, settings=trace.settings, focus=focus, as_of=trace.as_of)
             if trace.memory is not self.memory:
                 state = state._over(trace.memory, Marks())
         if subject_of(trace) != subject_of(self.trace):
@@ -167,6 +182,7 @@ class State:
         return {
             "settings": self.settings,
             "focus": self.focus,
+            "as_of": self.as_of,
             "where": request.where.spec if request and request.where else None,
             "stages": request and request.stages,
         }
@@ -199,6 +215,8 @@ class State:
             return without_forgotten(value)
         if name == "query":
             return checks.text(name, value or "")
+        if name == "as_of":
+            return None if value is None else checks.moment_or_day(name, value)
         if name == "focus":
             return checks.labels(name, () if value is None else value)
         value = _checked_look(name, value)
@@ -248,7 +266,13 @@ def without_forgotten(trace: Trace | None) -> Trace | None:
             return None
         focus = known_focus(index, request.focus)
         is_whole = focus == request.focus and all(map(index.has, snapshot_of(trace).nodes))
-    return trace if is_whole else trace.rerun(focus=focus)
+    return trace if is_whole else _by_the_clock(trace, focus=focus)
+
+
+def _by_the_clock(trace: Trace, **changes: Any) -> Trace:
+    """`rerun` keeps a trace's time, at which all that was written since lies in the future."""
+    now = engine_of(trace.memory).store.now()
+    return trace_of(trace.memory, replace(snapshot_of(trace).request, time=now, **changes))
 
 
 def current_id(memory: Memory, node_id: str) -> str | None:
@@ -286,10 +310,18 @@ def code_for(state: State) -> str:
         lines = ["view = wb.show(memory)"]
         looks = {"settings": settings, **looks} if changed else looks
         looks |= {"focus": state.focus} if state.focus else {}
+        looks = {"as_of": _day_or_moment(state.as_of), **looks} if state.as_of else looks
     else:
         request = snapshot_of(trace).request
-        given = {"focus": list(request.focus), "where": request.where and request.where.spec}
-        arguments |= {k: v for k, v in {**given, "stages": request.stages}.items() if v}
+        given: dict[str, Any] = {
+            "focus": list(request.focus),
+            "where": request.where and request.where.spec,
+        }
+        given |= {
+            "stages": request.stages,
+            "as_of": request.as_of and _day_or_moment(request.as_of),
+        }
+        arguments |= {name: value for name, value in given.items() if value}
         call, first = (
             ("spread", list(request.starts)) if trace.query is None else ("recall", trace.query)
         )
@@ -297,6 +329,10 @@ def code_for(state: State) -> str:
         lines = [f"trace = memory.{call}({', '.join(written)})", "view = wb.show(trace)"]
     lines += [f"view.{name} = {_source(value)}" for name, value in looks.items()]
     return "\n".join([*lines, "view"])
+
+
+def _day_or_moment(as_of: datetime) -> date:
+    return as_of.date() if as_of.time() == time.max and not as_of.utcoffset() else as_of
 
 
 def _source(value: object) -> str:

@@ -105,7 +105,8 @@ def _notes(outcome: Snapshot, picture: Picture, shown: int, lit: int) -> list[st
     if outcome.blocked is not None:
         return [f"Blocked at the {outcome.blocked_at} stage: {outcome.blocked}"]
     if not lit:
-        return ["Nothing lit. Try other words, or a wider focus."]
+        wider = "a later date" if outcome.request.as_of else "a wider focus"
+        return [f"Nothing lit. Try other words, or {wider}."]
     if shown < lit:
         notes.append(f"Showing the strongest {shown} of {lit:,} lit passages.")
     if outcome.spread.capped:

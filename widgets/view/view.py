@@ -6,6 +6,7 @@ Every change, from Python or from the page, makes a new `State` and hands it to 
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from typing import Any
 
 import ipywidgets
@@ -27,6 +28,7 @@ from workbench.widgets.view.layout import HEIGHT, WIDTH
 from workbench.widgets.view.picture import LEARNED, QUESTION, THEME
 from workbench.widgets.view.scene import Opened
 from workbench.widgets.view.state import CONTROLS, State, code_for, without_forgotten
+from workbench.widgets.view.timeline import ShownTime, label_of
 
 _OWN_COMMANDS = ("pulse", "overview", "refresh", "save_benchmark", "load_benchmark")
 
@@ -93,6 +95,7 @@ class View(Widget):
     trace: Any = _Control()
     query = _synced()
     focus = _synced()
+    as_of = _synced(to_json=lambda as_of, _: as_of and as_of.isoformat())
     decay = _synced()
     threshold = _synced()
     depth = _synced()
@@ -117,6 +120,7 @@ class View(Widget):
     _scene: Any = traitlets.Dict().tag(sync=True)
     _detail: Any = traitlets.Dict().tag(sync=True)
     _hits: Any = traitlets.List().tag(sync=True)
+    _stops: Any = traitlets.List().tag(sync=True)
     _place = traitlets.Unicode().tag(sync=True)
     # Rises with each scene, apart from those that are drawn while a slider is dragged.
     _settled = traitlets.Int(0)
@@ -163,8 +167,8 @@ class View(Widget):
         self._update(self._state.showing(None))
 
     def refresh(self) -> None:
-        """Run again, on the memory as it is now."""
-        self._update(self._state.rerun(self.settings))
+        """Run again, on the memory as it is now, and by its clock."""
+        self._update(self._state.rerun(self.settings, afresh=True))
 
     def mark(self, id: str, *, quote: str | None = None, instead_of: str | None = None) -> None:
         """Note that the question needs this passage; or that it would do `instead_of` another.
@@ -275,6 +279,11 @@ class View(Widget):
             made = inspector.COMMANDS[command](self.memory, **arguments)
             if command == "correct":
                 state = state.changed({"selected": made})
+            if command in ("update", "correct"):
+                with index_of(self.memory) as index:
+                    # What was just saved is not to be hidden by the slider.
+                    if ShownTime(index, None, state.as_of).is_future(str(made or arguments["id"])):
+                        state = replace(state, as_of=None)
             state = state.rerun(state.settings)
         finally:
             self._update(state.redrawn())
@@ -305,17 +314,18 @@ def _drawn(state: State, before: State, explain: bool) -> dict[str, Any]:
         return drawn
     selected, why = looks["selected"], _explanation(state) if explain else None
     if explain:
-        drawn["_detail"] = (
-            inspector.detail_of(state.maker, trace, selected, why) if selected else {}
-        )
+        drawn["_detail"] = inspector.detail_of(state, selected, why) if selected else {}
     with index_of(state.memory) as index:
+        stops = state.maker.stops(index)
+        drawn["_stops"] = [{"value": stop.isoformat(), "label": label_of(stop)} for stop in stops]
         gold = state.marks.gold(index, state.query)
         marking = state.marks.shown(index, state.query, snapshot_of(trace).ids if trace else ())
         chips = [
             {"id": i, "label": index.node(i).label if index.has(i) else i} for i in state.focus
         ]
     chosen = {n: looks[n] for n in ("max_nodes", "selected", "picked", "expanded", "pinned")}
-    opened = Opened(**chosen, path=why.steps[-1] if why and why.steps else None, gold=gold)
+    path = why.steps[-1] if why and why.steps else None
+    opened = Opened(**chosen, path=path, gold=gold, as_of=state.as_of)
     scene = {
         **state.maker.make(trace, opened),
         "frame": state.frame,
