@@ -16,6 +16,7 @@ from workbench.evaluation.public_sets import (
     fetch,
     read_beir,
     read_locomo,
+    read_longmemeval,
     read_multihop,
     read_multihop_rag,
     read_squad,
@@ -180,6 +181,8 @@ def _read_file(path: Path) -> Loaded:
     values = [row for _, row in rows]
     if values and "conversation" in values[0]:
         return read_locomo(values)
+    if values and "haystack_sessions" in values[0]:
+        return read_longmemeval(values)
     if values and ("paragraphs" in values[0] or "supporting_facts" in values[0]):
         beside = path.with_name(f"{path.stem}_corpus.json")
         return read_multihop(values, json.loads(read_text(beside)) if beside.exists() else None)

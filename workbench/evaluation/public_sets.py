@@ -179,6 +179,40 @@ def _time(written: str) -> datetime:
     return datetime(int(year), MONTHS.index(month) + 1, int(day), hours, int(minute), tzinfo=UTC)
 
 
+# LongMemEval's chat histories.
+
+
+def read_longmemeval(rows: list[dict[str, Any]]) -> Loaded:
+    """A corpus of the user's turns for each question, asked at its own time."""
+    corpora, dropped = [], Counter[str]()
+    for row in rows:
+        turns, gold = [], []
+        sessions = zip(row["haystack_dates"], row["haystack_sessions"], strict=True)
+        # Sessions go by their place, since their own ids tell which hold the answer.
+        for session, (written, said) in enumerate(sessions):
+            about = {"speaker": "user", "thread": f"s{session}", "at": _session_time(written)}
+            for number, turn in enumerate(said):
+                if turn["role"] == "user" and turn["content"].strip():
+                    turns.append({"id": f"s{session}/{number}", "text": turn["content"], **about})
+                    gold += [turns[-1]["id"]] if turn.get("has_answer") else []
+        question_id, answers = str(row["question_id"]), (str(row["answer"]),)
+        if question_id.endswith("_abs"):
+            dropped[_UNANSWERABLE] += 1
+        elif not gold:
+            dropped["whose answer is in no turn of the user"] += 1
+        else:
+            kind, now = row.get("question_type"), _session_time(row["question_date"])
+            question = Question(question_id, row["question"], gold_of(gold), kind, answers)
+            corpora.append(Corpus(tuple(turns), (question,), now=now))
+    return Loaded(corpora, dropped)
+
+
+def _session_time(written: str) -> datetime:
+    """As in "2023/04/02 (Sun) 23:49"."""
+    year, month, day, hour, minute = map(int, re.findall(r"\d+", written))
+    return datetime(year, month, day, hour, minute, tzinfo=UTC)
+
+
 # HotpotQA, 2WikiMultiHopQA and MuSiQue, in their authors' formats and in HippoRAG's.
 
 
