@@ -1,6 +1,7 @@
 """What a reader produces."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -104,6 +105,15 @@ def distinct(nodes: list[Node]) -> list[Node]:
 
 def says_the_same(a: Node, b: Node) -> bool:
     return replace(a, source=b.source, file=b.file) == b
+
+
+def span_of(edges: Sequence[Any]) -> dict[str, Any]:
+    """The `at` and `valid_until` of one synapse that stands for all of these."""
+    starts, ends = [edge.at for edge in edges], [edge.valid_until for edge in edges]
+    return {
+        "at": min(starts) if all(starts) else None,
+        "valid_until": max(ends) if all(ends) else None,
+    }
 
 
 # Notes that count their cases, so that a large graph gives a short report.

@@ -36,6 +36,7 @@ from workbench.formats.graphs.graphml import read_graphml
 from workbench.formats.graphs.node_link import links_of, read_node_link
 from workbench.formats.graphs.sce import is_sce_graph, read_sce, read_sce_database
 from workbench.formats.graphs.sqlite_files import tables_of
+from workbench.formats.langchain import is_of_langchain, read_langchain
 from workbench.formats.tables import readers as tables
 from workbench.formats.tables.frames import is_frame
 from workbench.safety.rules import refuse_rules
@@ -195,7 +196,7 @@ def read_file(path: Path, options: Options) -> Batch:
 
 
 def read_object(source: Any, options: Options) -> Batch | list[Any]:
-    """The records of a graph or a frame. Of anything else, its items: dicts or paths."""
+    """The records of a graph, a frame or LangChain's objects. Else the items: dicts or paths."""
     if batch := read_graph_object(source):
         return batch
     if is_frame(source):
@@ -205,4 +206,5 @@ def read_object(source: Any, options: Options) -> Batch | list[Any]:
             "ingest takes a file, a folder, dicts with 'text', a data frame or a graph; "
             f"got {type(source).__name__}."
         )
-    return [source] if isinstance(source, Mapping) else list(source)
+    items = [source] if isinstance(source, Mapping) or is_of_langchain(source) else list(source)
+    return read_langchain(items, options) if any(map(is_of_langchain, items)) else items

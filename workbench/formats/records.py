@@ -87,13 +87,16 @@ def node_from(record: Mapping[str, Any], origin: Origin) -> tuple[Node, Packed |
     Unknown keys join its metadata. Without an id, its content gives one.
     """
     values: dict[str, Any] = {}
-    extras = {}
+    extras, ends = {}, {}
     for key, value in record.items():
         name = key if key in FIELDS else str(key).strip().lower()
         if name not in FIELDS or (name != key and name in record):
             extras[key] = value
-        elif not _is_blank(name, value):
+            continue
+        if not _is_blank(name, value):
             values[name] = FIELDS[name](name, value)
+        if name == "valid_until" and not is_missing(value):
+            ends[key] = value
     if "text" not in values:
         keys = ", ".join(map(str, record)) or "none"
         raise InvalidInputError(f"'text' is missing or null. Put the passage there (keys: {keys}).")
@@ -104,7 +107,12 @@ def node_from(record: Mapping[str, Any], origin: Origin) -> tuple[Node, Packed |
     if names := (*values.pop("aliases", ()), *values.pop("entities", ())):
         values["names"] = names
     if "id" not in values:
-        values["id"] = ids.generated("note", {"kind": "passage", **values})
+        identity = {"kind": "passage", **values}
+        if ends:
+            # The first release kept it in the metadata, and its ids must still come out.
+            identity.pop("valid_until", None)
+            identity["metadata"] = checks.json_object("metadata", ends) | metadata
+        values["id"] = ids.generated("note", identity)
     node = Node(origin=origin, **values)
     require_in_order(node)
     return node, vector

@@ -141,7 +141,7 @@ def test_metadata_deeper_than_a_file_may_nest_loads_back(memory, other, path):
 @pytest.mark.parametrize(
     ("table", "changes", "cause"),
     [
-        (None, {"version": 3}, "newer"),
+        (None, {"version": 99}, "newer"),
         (None, {"version": "1"}, "version must be a whole number"),
         (None, {"format": "other"}, "first line"),
         ("nodes", {"text": None}, "text must be a string"),

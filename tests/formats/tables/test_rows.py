@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 import workbench as wb
-from tests.store.helpers import graph_of, stored_ids
+from tests.store.helpers import stored_ids
 
 PEOPLE = "name,city,age,zip,active\nMara Lind,Lund,41,01234,true\nBo Ek,Lund,7,99999,false\n"
 
@@ -118,8 +118,8 @@ def test_a_memory_s_own_tables_load_again(memory, tmp_path, suffix):
             if suffix:
                 getattr(frame, f"write_{suffix}")(path)
             other.ingest(path if suffix else frame)
-        for mine, theirs in zip(graph_of(memory)[:2], graph_of(other), strict=False):
-            assert [(*r[:-2], r[-1]) for r in mine] == [(*r[:-2], r[-1]) for r in theirs]
+        for mine, theirs in ((memory.nodes, other.nodes), (memory.synapses, other.synapses)):
+            assert mine.drop("origin").rows() == theirs.drop("origin").rows()
 
 
 def test_the_guard_against_formulas_is_undone(read, write):

@@ -5,9 +5,10 @@ import math
 from collections.abc import Mapping, Set
 from contextlib import suppress
 from dataclasses import replace
-from datetime import date
+from datetime import date, datetime
 from typing import Any, get_args
 
+from workbench import checks
 from workbench.errors import InvalidInputError
 from workbench.formats.file import MAX_NESTING
 from workbench.formats.graphs.dump import checked
@@ -82,6 +83,18 @@ def _take_number(
     return None
 
 
+def _take_moment(
+    attributes: dict[str, Any], name: str, earliest: datetime | None = None
+) -> datetime | None:
+    for key in _keys_for(attributes, (name,)):
+        with suppress(InvalidInputError):
+            moment = checks.moment(name, attributes[key])
+            if not earliest or moment >= earliest:
+                del attributes[key]
+                return moment
+    return None
+
+
 def _keys_for(attributes: dict[str, Any], names: tuple[str, ...]) -> list[str]:
     if not attributes:
         return []
@@ -117,6 +130,9 @@ def node_of(
         node, vector = node_from(attributes | fields, origin)
     except InvalidInputError:
         misfits = [key for key, value in attributes.items() if not _fits(key, value)]
+        times = [_take_moment(dict(attributes), name) for name in ("at", "valid_until")]
+        if times[0] and times[1] and times[1] < times[0]:
+            misfits += _keys_for(attributes, ("valid_until",))
         metadata = {key: attributes.pop(key) for key in misfits} | metadata
         node, vector = node_from(attributes | fields, origin)
     node = replace(node, metadata=node.metadata | metadata, names=(*node.names, *names))
@@ -130,7 +146,7 @@ def synapse_of(source: str, target: str, attributes: dict[str, Any], directed: b
     # An undirected graph may swap an edge's ends, so ours name the source.
     if attributes.get("source_id") in (source, target) and attributes.pop("source_id") == target:
         source, target = target, source
-    weight = _take_number(attributes, "weight")
+    weight, at = _take_number(attributes, "weight"), _take_moment(attributes, "at")
     return Synapse(
         id="",
         source=source,
@@ -139,6 +155,8 @@ def synapse_of(source: str, target: str, attributes: dict[str, Any], directed: b
         weight=1.0 if weight is None else weight,
         learned_weight=_take_number(attributes, "learned_weight", most=1) or 0.0,
         directed=directed,
+        at=at,
+        valid_until=_take_moment(attributes, "valid_until", earliest=at),
         origin=_take_origin(attributes),
         metadata=_take_metadata(attributes) | attributes,
     )

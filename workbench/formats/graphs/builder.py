@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from workbench.encoders.embedder import unpack
-from workbench.formats.batch import Batch, Tally
+from workbench.formats.batch import Batch, Tally, span_of
 from workbench.formats.file import File
 from workbench.formats.graphs.attributes import (
     hyperedge_of,
@@ -93,6 +93,7 @@ def _folded(bundle: list[Synapse], weight: float, is_scaled: bool) -> Synapse:
         learned_weight=max(s.learned_weight for s in bundle),
         directed=directed,
         metadata=first | {"parallel": others} if any(others) else first,
+        **span_of(bundle),
     )
 
 

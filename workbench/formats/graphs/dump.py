@@ -171,6 +171,14 @@ def read_dump(file: File, lines: _Lines) -> Batch:
                 f"{file.path} holds {found} {table}, but its last line counts {wanted!r:.20}. "
                 "Export it again or, if you added or removed lines, mend that count."
             )
+    current = {node.id for node in loader.batch.nodes if not node.version_of}
+    for node in loader.batch.nodes:
+        # It would be hidden, with no node by which to forget it.
+        if node.version_of and node.version_of not in current:
+            raise InvalidInputError(
+                f"{file.path} holds {node.id!r}, an earlier version of {node.version_of!r}, but "
+                "not that node. Remove the version's line too, or export again."
+            )
     loader.batch.notes = loader.tally.notes()
     return loader.batch
 

@@ -40,12 +40,12 @@ _GEPHI_NAMES = {"Edge Label": "label", "Edge Id": "id"}
 _TEXTS = "name label kind title text source speaker thread at memory_type names origin metadata"
 _KEYS = {
     "node": {
-        **dict.fromkeys(_TEXTS.split(), "string"),
+        **dict.fromkeys((*_TEXTS.split(), "valid_until"), "string"),
         **dict.fromkeys(("importance", "weight", "salience"), "double"),
         HYPEREDGE_MARK: "boolean",
     },
     "edge": {
-        **dict.fromkeys(("kind", "source_id", "origin", "metadata"), "string"),
+        **dict.fromkeys(("kind", "source_id", "origin", "metadata", "at", "valid_until"), "string"),
         **dict.fromkeys(("weight", "learned_weight"), "double"),
         "directed": "boolean",
     },

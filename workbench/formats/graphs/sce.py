@@ -45,7 +45,8 @@ _SYNAPSE_TYPES = (
     "association contradiction inference causal compositional temporal preference".split()
 )
 _HYPEREDGE_TYPES = "group context causal temporal cluster".split()
-_NODE_FIELDS = "title source speaker thread at memory_type importance names".split()
+_NODE_FIELDS = "title source speaker thread at valid_until memory_type importance names".split()
+_SYNAPSE_FIELDS = "id weight learned_weight directed at valid_until".split()
 
 _to_json = json.JSONEncoder(ensure_ascii=False, default=datetime.isoformat).encode
 
@@ -289,7 +290,7 @@ def _synapse(synapse: Synapse) -> _Json:
     core = {"source": synapse.source, "target": synapse.target, "weight": synapse.total_weight}
     if (keys := _keys_of(synapse)) is not None:
         return core | keys | core
-    own = _type_and_fields(synapse, _SYNAPSE_TYPES, "id", "weight", "learned_weight", "directed")
+    own = _type_and_fields(synapse, _SYNAPSE_TYPES, *_SYNAPSE_FIELDS)
     return core | {"coActivations": 0} | own
 
 

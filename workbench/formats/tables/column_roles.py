@@ -3,12 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import chain
 
 from workbench.errors import InvalidInputError
 from workbench.formats.batch import Column
 from workbench.formats.records import FIELDS
-from workbench.formats.tables import numbers
+from workbench.formats.tables import dates, numbers
 from workbench.formats.tables.cells import FLAGS, Values, is_name
 from workbench.formats.tables.table import (
     CHAT_ROLES,
@@ -17,6 +18,7 @@ from workbench.formats.tables.table import (
     NAMES,
     PROSE_NAMES,
     SHARED_ROLES,
+    TIME_ROLES,
     WRITER_NAMES,
     Table,
     plain_name,
@@ -175,6 +177,8 @@ def _cast_edges(casting: Casting) -> bool:
         "directed", ["type"], lambda c: casting.holds("names")(c) and tells_direction(c)
     )
     casting.give_named("relation", NAMES["relation"], casting.holds("names"))
+    casting.give_named("at", ["at"], partial(_holds_times, casting))
+    _cast_validity(casting)
     casting.give_named("weight", NAMES["weight"], lambda column: _holds_amounts(casting, column))
     if not casting.first("weight"):
         shares = (column for column in casting.free() if _holds_shares(casting, column))
@@ -238,6 +242,8 @@ def rows_are_passages(casting: Casting) -> bool:
     name, table = plain_name(start), casting.table
     filled = [c for c, r in casting.roles.items() if r not in (*EDGE_ROLES, "ignore")]
     filled = [c for c in filled if table.columns[c] and plain_name(c) != "metadata"]
+    if is_own(table):
+        filled = [c for c in filled if casting.roles[c] not in TIME_ROLES]
     others = [column for column in filled if plain_name(column) != "id"]
     if not all(map(casting.holds("numbers", "flags", "vectors"), others)):
         return True
@@ -327,6 +333,7 @@ def cast(values: Values) -> Casting:
             _cast_dialogue(casting)
             if not table.has_fields:
                 _cast_record(casting)
+            _cast_validity(casting)
             _cast_entities(casting)
     for column in casting.free():
         content = values.contents[column]
@@ -337,7 +344,8 @@ def cast(values: Values) -> Casting:
 
 
 def _cast_fields(casting: Casting) -> None:
-    for column in sorted(casting.free(FIELDS), key=lambda column: column not in FIELDS):
+    names = [*FIELDS, "validuntil", *(["memorytype"] if is_own(casting.table) else [])]
+    for column in sorted(casting.free(names), key=lambda column: column not in FIELDS):
         name = column.strip().lower()
         role = _FIELD_ROLES.get(name, name)
         if name in FIELDS and (role in ("entity", "metadata") or not casting.first(role)):
@@ -443,6 +451,20 @@ def _cast_time(casting: Casting) -> None:
     if len(casting.having("at")) == 1 and not casting.table.has_fields:
         for column in filter(casting.holds("times"), casting.free(["time"])[:1]):
             casting.give(column, "at", "the time of day")
+
+
+def _cast_validity(casting: Casting) -> None:
+    # A turn's time is when it was said, and its id follows from that.
+    if not (casting.first("speaker") or casting.first("thread")):
+        casting.give_named("at", ["validfrom"], partial(_holds_times, casting))
+    casting.give_named("valid_until", NAMES["valid_until"], partial(_holds_times, casting))
+
+
+def _holds_times(casting: Casting, column: str) -> bool:
+    """One date is enough, since most rows of such a column may say "open"."""
+    if casting.holds("numbers")(column):
+        return bool(casting.values.time_unit(column))
+    return any(map(dates.is_date, casting.table.sample(column)))
 
 
 def _cast_entities(casting: Casting) -> None:

@@ -2,22 +2,32 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Any
 
+from workbench import checks
 from workbench.errors import InvalidInputError
-from workbench.formats.batch import Batch
+from workbench.formats.batch import Batch, span_of
 from workbench.formats.records import Entry, entry_from
 from workbench.formats.tables.cells import is_name, is_prose
-from workbench.formats.tables.column_roles import DIRECTIONS, Casting, rows_are_passages
+from workbench.formats.tables.column_roles import DIRECTIONS, Casting, is_own, rows_are_passages
 from workbench.formats.tables.passages import (
     Keys,
     as_typed,
     batch_of_rows,
+    ends_of,
     labelled,
+    starts_of,
     with_part,
     written,
 )
-from workbench.formats.tables.table import EDGE_ROLES, UNDIRECTED_ENDS, plain_name, words_of
+from workbench.formats.tables.table import (
+    EDGE_ROLES,
+    TIME_ROLES,
+    UNDIRECTED_ENDS,
+    plain_name,
+    words_of,
+)
 from workbench.graph.records import CONTRADICTION, Name, Synapse, bare_node, synapse_from
 
 
@@ -30,6 +40,8 @@ class _Edge:
     directed: bool
     weight: float
     metadata: dict[str, Any]
+    at: datetime | None
+    valid_until: datetime | None
 
 
 def read_edges(casting: Casting) -> Batch:
@@ -63,7 +75,9 @@ def _edges(casting: Casting) -> list[_Edge]:
     )
     weight = casting.first("weight")
     weights = values.amounts(weight) if weight else {}
-    others = [c for c, role in casting.roles.items() if role not in (*EDGE_ROLES, "ignore")]
+    used = (*EDGE_ROLES, "ignore", *(TIME_ROLES if is_own(table) else ()))
+    others = [c for c, role in casting.roles.items() if role not in used]
+    times = starts_of(casting)[0], ends_of(casting)
     is_directed = plain_name(casting.first("from")) not in UNDIRECTED_ENDS
     keys, edges, opposed = Keys(table), [], []
     for row, cells in enumerate(table.rows({column: values.typed(column) for column in others})):
@@ -76,7 +90,13 @@ def _edges(casting: Casting) -> list[_Edge]:
             opposed.append(row)
             metadata |= {"weight": amount, **({"relation": kind} if kind else {})}
             kind = CONTRADICTION
-        edges.append(_Edge(row, source, target, kind or None, directed, abs(amount), metadata))
+        at, end = (checks.moment(table.places[row], t[row]) if row in t else None for t in times)
+        if at and end and end < at:
+            column = casting.first("valid_until") or ""
+            raise values.error(column, row, "is before the row's start. Correct one of them.")
+        edges.append(
+            _Edge(row, source, target, kind or None, directed, abs(amount), metadata, at, end)
+        )
     table.note("Read a negative weight as a contradiction, which carries no energy", opposed)
     if weight:
         table.note("Took a missing weight as 1", [e.row for e in edges if e.row not in weights])
@@ -86,7 +106,7 @@ def _edges(casting: Casting) -> list[_Edge]:
 def _merged(casting: Casting, edges: list[_Edge]) -> tuple[list[_Edge], list[int]]:
     """One edge of each kind between two ends, and the rows whose other cells it lacks."""
     firsts: dict[object, _Edge] = {}
-    repeats, differing = [], []
+    repeats, differing, widened = [], [], []
     for edge in edges:
         ends = (edge.source, edge.target)
         key = (edge.kind or "association", *(ends if edge.directed else sorted(ends)))
@@ -94,11 +114,14 @@ def _merged(casting: Casting, edges: list[_Edge]) -> tuple[list[_Edge], list[int
             repeats.append(edge.row)
             if any(first.metadata.get(name, v) != v for name, v in edge.metadata.items()):
                 differing.append(edge.row)
-            weight = first.weight + edge.weight
-            firsts[key] = replace(first, weight=weight, metadata=edge.metadata | first.metadata)
+            if (first.at, first.valid_until) != (edge.at, edge.valid_until):
+                widened.append(edge.row)
+            weight, metadata = first.weight + edge.weight, edge.metadata | first.metadata
+            firsts[key] = replace(first, weight=weight, metadata=metadata, **span_of([first, edge]))
         else:
             firsts[key] = edge
     casting.table.note("Joined a repeated edge to the first, and added their weights", repeats)
+    casting.table.note("Let a repeated edge hold from its first start to its last end", widened)
     return list(firsts.values()), differing
 
 
@@ -125,6 +148,8 @@ def _synapse(place: str, edge: _Edge) -> Synapse:
             kind=edge.kind,
             directed=edge.directed,
             metadata=edge.metadata or None,
+            at=edge.at,
+            valid_until=edge.valid_until,
             origin="document",
         )
     except InvalidInputError as error:
@@ -169,5 +194,5 @@ def _passages(casting: Casting, edges: list[_Edge]) -> Iterator[Entry]:
         record = {"text": text or " ".join(written_out), "metadata": edge.metadata}
         entry = entry_from(place, record)
         names = tuple(Name(end, "", "cell") for end in (edge.source, edge.target) if is_name(end))
-        node = replace(entry.node, text=text, names=names)
+        node = replace(entry.node, text=text, names=names, at=edge.at, valid_until=edge.valid_until)
         yield entry._replace(node=node, cells=with_part(table, written_out))

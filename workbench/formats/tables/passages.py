@@ -25,12 +25,12 @@ from workbench.formats.tables.column_roles import CHOSEN, Casting
 from workbench.formats.tables.dates import is_iso, spelled
 from workbench.formats.tables.table import NAMES, Cells, Table, is_blank, plain_name
 from workbench.graph import ids
-from workbench.graph.records import Name, Node
+from workbench.graph.records import Name, Node, require_in_order
 
 _OF_A_TURN = frozenset(("text", "speaker", "at"))
 
 _LABELS = ("id", "title", "speaker", "source", "kind", "memory_type")
-_IDENTIFYING = ("id", "title", "entity", "alias", "at", "speaker", "metadata")
+_IDENTIFYING = ("id", "title", "entity", "alias", "at", "valid_until", "speaker", "metadata")
 _LONGEST_LABEL = 1_000
 
 
@@ -216,7 +216,7 @@ def _marked(label: str, identity: object) -> str:
 # When each row happened.
 
 
-def _moments(casting: Casting) -> tuple[dict[int, date], set[int]]:
+def starts_of(casting: Casting) -> tuple[dict[int, date], set[int]]:
     """Each row's time, and the rows whose cells say more than that time does."""
     table, columns = casting.table, casting.having("at")
     clocks = list(filter(casting.holds("times"), columns))
@@ -239,7 +239,29 @@ def _moments(casting: Casting) -> tuple[dict[int, date], set[int]]:
             unread.append(row)
     table.note(f"Kept in metadata what is no date or time in {day!r}", sorted(set(unread)))
     is_more = len(columns) > 1 + len(clocks[:1]) or plain_name(day) == "year"
+    is_more = is_more or (plain_name(day) == "validfrom" and casting.reasons[day] != CHOSEN)
     return found, set(range(len(table.places)) if is_more else unread)
+
+
+def ends_of(casting: Casting) -> dict[int, date]:
+    """When each row ceases to hold. A cell such as "open" gives no end."""
+    table, column = casting.table, casting.first("valid_until")
+    if column is None:
+        return {}
+    if table.has_fields and _is_end_field(column) and casting.holds("numbers")(column):
+        return table.columns[column]
+    read = casting.values.moments(column)
+    unread = [row for row, moment in read.items() if moment is None]
+    # With a digit it was meant as a date, and the fact would hold for ever.
+    if wrong := [row for row in unread if re.search(r"\d", str(table.columns[column][row]))]:
+        advice = "Write it as 2026-03-01 14:30, or give the column the role 'metadata'."
+        raise casting.values.error(column, wrong[0], f"is not a date. {advice}")
+    table.note(f"Took what is no date in {column!r} as no end", unread)
+    return {row: moment for row, moment in read.items() if moment}
+
+
+def _is_end_field(column: str) -> bool:
+    return column.strip().lower() == "valid_until"
 
 
 def _fill_gaps(found: dict[int, date], threads: list[str]) -> list[int]:
@@ -266,7 +288,8 @@ class _Passages:
     def __init__(self, casting: Casting) -> None:
         self.casting, self.table, self.roles = casting, casting.table, casting.roles
         self.keys = Keys(self.table)
-        self.moments, self.said_more = _moments(casting)
+        self.moments, self.said_more = starts_of(casting)
+        self.ends = ends_of(casting)
         self.threads = _threads(casting)
         self.is_name = cache(is_name)
         self.is_own = column_roles.is_own(self.table)
@@ -276,7 +299,8 @@ class _Passages:
         self.inferred = {
             column
             for column, why in casting.reasons.items()
-            if self.table.has_fields and why != CHOSEN and column.strip().lower() not in FIELDS
+            if why != CHOSEN and column.strip().lower() not in FIELDS
+            if self.table.has_fields or plain_name(column) == "validfrom"
         }
         if casting.first("speaker") and not self.table.has_fields:
             filled = _fill_gaps(self.moments, self.threads)
@@ -311,7 +335,7 @@ class _Passages:
             return values.amounts(column)
         if role == "vector":
             return {row: from_json(value) for row, value in cells.items()}
-        return values.typed(column) if role in ("metadata", "at") else cells
+        return values.typed(column) if role in ("metadata", "at", "valid_until") else cells
 
     def _entry(
         self, row: int, cells: dict[str, Any], given: dict[str, Any], texts: list[str]
@@ -321,6 +345,8 @@ class _Passages:
             not texts or (not self.table.has_fields and all(map(is_blank, texts)))
         )
         record, later, kept = self._sorted(row, cells)
+        # Its cell counts in the id as metadata, which is what the first release made of it.
+        later |= {"valid_until": self.ends[row]} if row in self.ends else {}
         if "id" in record:
             record["id"] = self.table.id_prefix + record["id"]
         record["text"] = "\n\n".join(texts)
@@ -333,9 +359,13 @@ class _Passages:
         try:
             names = dict.fromkeys((*entry.node.names, *self._names(cells, is_written_out)))
             checked = {field: FIELDS[field](field, value) for field, value in later.items()}
+            node = replace(entry.node, names=tuple(names), **checked)
+            require_in_order(node)
         except InvalidInputError as error:
             raise InvalidInputError(f"{place}: {error}") from None
-        node = replace(entry.node, names=tuple(names), **checked)
+        end = self.casting.first("valid_until")
+        if end and row in self.ends and self.table.has_fields and _is_end_field(end):
+            node.metadata.pop(self.keys[end], None)
         cells = given | cells  # "n/a" among numbers is no value, yet it is what the row says.
         if is_written_out:
             shown = {c: value for c, value in cells.items() if self.roles[c] != "vector"}

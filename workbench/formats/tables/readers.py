@@ -88,6 +88,8 @@ def _is_spelled_loosely(table: Table) -> bool:
         texts = (value for value in cells.values() if isinstance(value, str) and value.strip())
         if field == "importance" and any(numbers.number_in(text) is not None for text in texts):
             return True
+        if field == "valid_until" and not all(map(dates.is_iso, texts)):
+            return True
         if field == "at" and any(not dates.is_iso(text) and dates.is_date(text) for text in texts):
             return True
     return False

@@ -137,6 +137,7 @@ ROLES = (
     "speaker",
     "thread",
     "at",
+    "valid_until",
     "source",
     "kind",
     "memory_type",
@@ -153,6 +154,7 @@ ROLES = (
 SHARED_ROLES = ("text", "entity", "alias", "at", "metadata", "ignore")
 """Those that several columns of one table may have."""
 
+TIME_ROLES = ("at", "valid_until")
 EDGE_ROLES = ("from", "to", "relation", "weight", "directed")
 
 # Names are as `plain_name` gives them, the likeliest first.
@@ -171,6 +173,7 @@ NAMES = {
         "at timestamp datetime date createdat created createtime sent sentat ts when time "
         "published day year"
     ).split(),
+    "valid_until": ["validuntil", "validto"],
     "vector": "vector embedding embeddings".split(),
     "relation": "predicate relation relationship kind type rel edgetype label interaction".split(),
     "weight": (
