@@ -204,10 +204,13 @@ class _Edit:
     def run(self) -> None:
         writer = self._writer
         made: dict[str, list[Node]] = {}
-        unvisited = list(self._old.values())
+        unvisited, has_versions = list(self._old.values()), writer.version_count()
         for node in unvisited:
             made[node.id] = self._made_of(node)
             outdated = [other for other in made[node.id] if self._is_outdated(other, node)]
+            # What it said before goes with it, and may have been quoted too.
+            if node.id not in self._successors and has_versions:
+                outdated += writer.select(NODES, version_of=node.id).values()
             unvisited += outdated
             self._old |= {other.id: other for other in outdated}
         # Those that were made of others come first, since a version leads only to earlier ones.
@@ -261,6 +264,8 @@ class _Edit:
             source=node.source,
             ruled=tuple(sorted(held_by(node, self._ruled))) if self._ruled else (),
         )
+        if current := self._old.get(node.version_of or ""):
+            version = replace(version, kind="withdrawn", file=current.file, successor=current.id)
         links = writer.links_at(SYNAPSES, node.id).values()
         evidence = [s.target for s in links if _is_evidence(s) and s.source == node.id and not new]
         withdrawn = [replace(version, kind="withdrawn", successor=other) for other in evidence]

@@ -11,7 +11,7 @@ from workbench.errors import InvalidInputError, UnknownIdError
 from workbench.files import real_path
 from workbench.formats.batch import Batch
 from workbench.formats.tables.passages import without_copies
-from workbench.graph.provenance import Version, cites, cites_file
+from workbench.graph.provenance import DIGEST, Version, cites, cites_file, digest_of
 from workbench.graph.records import Node, is_bare
 from workbench.graph.where import Where
 from workbench.index.index import Index
@@ -27,8 +27,16 @@ def forget_nodes(writer: Writer, node_ids: Sequence[str]) -> None:
     """An id may be that of a passage which has left its file, and lives on only in quotations."""
     gone = {i: v for i in node_ids if not writer.current_id(i) and (v := writer.last_version(i))}
     nodes = [writer.node(node_id) for node_id in node_ids if node_id not in gone]
+    # What quoted a text before it was updated refers to the node's version, and not to this copy.
+    quoted = [
+        version
+        for node in nodes
+        if node.version_of
+        for version in earlier_versions(writer, [node.version_of])
+        if version.metadata.get(DIGEST) == digest_of(node)
+    ]
     if node_ids:
-        _erase(writer, nodes, gone.values())
+        _erase(writer, nodes, [*gone.values(), *quoted])
 
 
 def forget_passing(writer: Writer, index: Index, where: Where) -> None:
@@ -50,6 +58,7 @@ def forget_source(writer: Writer, source: str) -> None:
     ]
     # Where the path is a file that was read, another file of that name is not meant.
     cited = [held for held in cited if cites(held, source) and not (files and held.file)]
+    cited = [held for held in cited if not _follows_its_node(writer, held, source)]
     # A line may hold another row by now, and the one that it held may have moved.
     is_held = any(isinstance(held, Node) for held in cited)
     cited = [held for held in cited if not (is_held and _was_at(held, source))]
@@ -100,6 +109,8 @@ def forget_missing(writer: Writer, folders: Iterable[Path], added: Iterable[str]
     ]
     for written in forgotten:
         ownership.remove_stale_edges(writer, written.file or "", Batch(), written)
+    if said := {i: node for file in gone for i, node in _earlier_texts(writer, file).items()}:
+        _erase(writer, said.values(), ())
     edits.retire(writer, [node for node in old if node.id in moved], moved)
     # Their versions now belong to no file, or they would be erased with it.
     for version in earlier_versions(writer, moved.values()):
@@ -108,6 +119,24 @@ def forget_missing(writer: Writer, folders: Iterable[Path], added: Iterable[str]
     for file in gone:
         _forget_file(writer, file)
     return forgotten
+
+
+def _follows_its_node(reader: Reader, held: Node | Version, source: str) -> bool:
+    """What a node said before an update names no file, so the node tells which one is meant."""
+    found = reader.find(NODES, held.version_of or "") if isinstance(held, Node) else None
+    return bool(found and found[1].file and cites(found[1], source))
+
+
+def _earlier_texts(reader: Reader, file: str) -> dict[str, Node]:
+    """What nodes said before an update while they were this file's, whoever has them now."""
+    left = reader.select(VERSIONS, file=file).values() if reader.version_count() else ()
+    return {
+        node.id: node
+        for version in left
+        if (current := reader.current_id(version.node))
+        for node in reader.select(NODES, version_of=current).values()
+        if node.source == version.source or digest_of(node) == version.metadata.get(DIGEST)
+    }
 
 
 def _was_at(held: Node | Version, place: str) -> bool:
@@ -140,6 +169,7 @@ def _forget_file(writer: Writer, file: str) -> None:
     names = ownership.still_linked(writer, nodes)
     # What is only a name, and stays one, has nothing to erase.
     erased = [node for node in nodes if not (is_bare(node) and node.id in names)]
+    erased += _earlier_texts(writer, file).values()
     _erase(writer, erased, writer.select(VERSIONS, file=file).values(), names)
     writer.discard(FILES, file)
 
@@ -169,7 +199,15 @@ def _erase_copies(writer: Writer, erased: Collection[Node]) -> None:
     for document, gone in chunks.items():
         if kept := list(writer.select(NODES, document=document).values()):
             for chunk in without_copies(kept, gone):
+                before = writer.node(chunk.id)
+                keys = before.metadata.keys() - chunk.metadata.keys()
+                names = {name.text for name in set(before.names) - set(chunk.names)}
                 writer.put_node(chunk, writer.vectors_of(writer.node_key(chunk.id)))
+                for key, earlier in writer.select(NODES, version_of=chunk.id).items():
+                    metadata = {k: v for k, v in earlier.metadata.items() if k not in keys}
+                    left = tuple(name for name in earlier.names if name.text not in names)
+                    cleared = replace(earlier, metadata=metadata, names=left)
+                    writer.put_node(cleared, writer.vectors_of(key))
 
 
 def _is_gone(file: Path) -> bool:
