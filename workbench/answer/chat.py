@@ -5,10 +5,11 @@ from collections import OrderedDict
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
+from datetime import date
 from typing import Any, Protocol
 
 from workbench import checks
-from workbench.answer import chat_context
+from workbench.answer import chat_context, chat_superseding
 from workbench.answer.abstention import JudgeSpec
 from workbench.answer.ask import Answer, Model, answer_from
 from workbench.answer.chat_history import ChatTurn, Conversation, Status
@@ -20,13 +21,14 @@ from workbench.engine import HasEngine, engine_of
 from workbench.errors import InvalidInputError, ModelError, UnknownIdError, WorkbenchError
 from workbench.graph import ids
 from workbench.graph.where import Where, WhereSpec
-from workbench.ingest.extracted_memories import Keeper, Tally, count_failure, notes_on
+from workbench.ingest.extracted_memories import Keeper, Said, Tally, count_failure, notes_on
 from workbench.ingest.extraction_checks import holds
 from workbench.ingest.model_extractor import ModelExtractor, finds_in
 from workbench.llm.calls import FailedCallError, blank_calls
 from workbench.llm.model import llm_for
 from workbench.llm.templates import Prompts, template_for
 from workbench.recall.trace import Trace, snapshot_of
+from workbench.recall.validity import has_ended
 from workbench.safety.controls import stored_firewall
 from workbench.safety.firewall import without_secrets
 from workbench.settings import Settings, resolve
@@ -34,6 +36,7 @@ from workbench.text.words import key_of
 
 TURNS_SHOWN = 50
 _LONGEST_MESSAGE = 20_000
+_MOST_REPLACEABLE = 5
 
 
 class Recalling(HasEngine, Protocol):
@@ -41,7 +44,9 @@ class Recalling(HasEngine, Protocol):
 
     settings: Settings
 
-    def recall(self, query: str, *, where: WhereSpec | None, settings: Settings) -> Trace: ...
+    def recall(
+        self, query: str, *, where: WhereSpec | None, settings: Settings, as_of: date | None = None
+    ) -> Trace: ...
 
     def learn(self, trace: Trace, *, useful: list[str] | None) -> object: ...
 
@@ -191,19 +196,27 @@ class PendingTurn:
     def _extract(self, extractor: ModelExtractor) -> None:
         """From what the user stated, and nothing else. A failure here does not cost the answer."""
         said, tally, made = chat_context.statements_in(self._text), Tally(), []
-        if not said:
+        asked_at, name = self._conversation.time_of(self.id), self._conversation.name
+        if not said or not asked_at:
             return
+        replaced: list[tuple[str, str]] = []
         with self._store.read() as reader:
             # Masked only as it is stored, a word would live on among the names and the metadata.
             said = stored_firewall(reader).inspect(said, "ingest").text
         try:
-            finds = finds_in(extractor, self._store, said, [self.id], self._require_running)
+            finds, claims = finds_in(
+                extractor, self._store, said, [self.id], self._require_running, self._earlier(said)
+            )
             with self._lock:
                 self._require_running()
                 keeper = Keeper(
                     self._store, engine_of(self._memory).embedding, extractor.llm.name, tally
                 )
-                made = keeper.keep(finds)
+                made = keeper.keep(finds, said=Said(name, self.id, asked_at))
+                if claims:
+                    replaced = chat_superseding.supersede(
+                        self._store, claims, tally, made, name, asked_at
+                    )
             texts = [r.text for r in finds.relations] + [fact.text for fact in finds.memories]
             held = key_of(" ".join(texts))
             tally.entities = sum(holds(held, entity.name) for entity in finds.entities)
@@ -218,9 +231,21 @@ class PendingTurn:
         for call in extractor.llm.calls:
             if self.id in call.node_ids:
                 call.node_ids += tuple(made)
-        self._conversation.note_extraction(self.id, made, notes_on(tally))
+        self._conversation.note_extraction(self.id, made, notes_on(tally), replaced)
         counts = {"added": len(tally.added), "updated": len(tally.updated), "failed": tally.failed}
         self._store.log("extract", {"model": extractor.llm.name, **counts}, made)
+
+    def _earlier(self, said: str) -> dict[str, str]:
+        """The texts, by id, that the statement may replace. A recall applies the guards to them."""
+        own = chat_superseding.extracted_from(self._store, self._conversation.name)
+        undone = self._conversation.undone() if own else set()
+        with engine_of(self._memory).index.current() as index:
+            own = [i for i in own if i in index.slots and i not in undone]
+            own = [i for i in own if not has_ended(index, i)]
+        if not own:
+            return {}
+        found = self._memory.recall(said, where={"id": own}, settings=self._chat.settings).passages
+        return {passage.id: passage.text for passage in found[:_MOST_REPLACEABLE]}
 
 
 class Chat:
@@ -256,6 +281,7 @@ class Chat:
         min_support: float | None = None,
         judge: JudgeSpec = None,
         where: WhereSpec | None = None,
+        as_of: str | date | None = None,
         settings: Settings | None = None,
         **overrides: Any,
     ) -> None:
@@ -274,6 +300,7 @@ class Chat:
         template_for(prompt, Prompts(self._engine.store))
         self.prompt, self.judge = prompt, judge
         self.where = None if where is None else Where(where).spec
+        self._as_of = None if as_of is None else checks.moment_or_day("as_of", as_of)
         self.min_support = (
             None if min_support is None else checks.number("min_support", min_support)
         )
@@ -382,7 +409,7 @@ class Chat:
     def _recall(self, text: str, subject: tuple[str, ...]) -> Trace:
         query = chat_context.query_of(text, subject)
         settings = for_answering(self._memory, self.settings)
-        return self._memory.recall(query, where=self.where, settings=settings)
+        return self._memory.recall(query, where=self.where, settings=settings, as_of=self._as_of)
 
     def _extractor_for(self, extract: bool | ModelExtractor) -> ModelExtractor | None:
         if isinstance(extract, ModelExtractor):

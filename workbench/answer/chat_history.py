@@ -9,10 +9,11 @@ from workbench.answer.citations import Citation, Sentence
 from workbench.graph import ids
 from workbench.graph.logs import Message, blanked
 from workbench.graph.provenance import OUTDATED
+from workbench.graph.records import SUPERSEDES
 from workbench.llm.calls import blank_calls
 from workbench.store import audit, versions
-from workbench.store.tables import MESSAGES
-from workbench.store.transactions import Writer
+from workbench.store.tables import MESSAGES, NODES
+from workbench.store.transactions import Reader, Writer
 from workbench.store.workspace import Workspace
 
 Status = Literal[
@@ -28,6 +29,7 @@ class ChatTurn:
 
     `subject` is what a follow-up was taken to be about, and `notes` tell of the extraction. A turn
     is `outdated` once a passage that it drew on has been edited, or has left its file.
+    `superseded` has the old and the new id of each memory that the model replaced, until `unlink`.
 
     >>> import workbench as wb
     >>> memory = wb.Memory(embedder=None)
@@ -48,6 +50,7 @@ class ChatTurn:
     subject: tuple[str, ...] = field(default=(), repr=False)
     sentences: tuple[Sentence, ...] = field(default=(), repr=False)
     extracted: tuple[str, ...] = field(default=(), repr=False)
+    superseded: tuple[tuple[str, str], ...] = field(default=(), repr=False)
     notes: tuple[str, ...] = field(default=(), repr=False)
     drew_on: tuple[str, ...] = field(default=(), repr=False)
     outdated: bool = field(default=False, repr=False)
@@ -66,7 +69,19 @@ class Conversation:
         with self._workspace.read() as reader:
             asked = reader.select(MESSAGES, conversation=self.name, role="user", last=last)
             pairs = [(m, reader.find(MESSAGES, m.id + _REPLY)) for m in asked.values()]
-        return [_turn(question, found and found[1]) for question, found in pairs]
+            return [_with_links(reader, _turn(m, found and found[1]), m) for m, found in pairs]
+
+    def undone(self) -> set[str]:
+        """The memories that a model replaced here, and that the user brought back."""
+        with self._workspace.read() as reader:
+            asked = reader.select(MESSAGES, conversation=self.name, role="user").values()
+            pairs = (pair for message in asked for pair in message.metadata.get("superseded", ()))
+            return {old for old, new in pairs if not _is_replaced(reader, old, new)}
+
+    def time_of(self, turn_id: str) -> datetime | None:
+        with self._workspace.read() as reader:
+            found = reader.find(MESSAGES, turn_id)
+        return found[1].at if found else None
 
     def has(self, turn_id: str) -> bool:
         with self._workspace.read() as reader:
@@ -104,15 +119,20 @@ class Conversation:
                 message = message if question.metadata else blanked(message)
                 _put(writer, message, (*question.drew_on, *drew_on))
 
-    def note_extraction(self, turn_id: str, made: list[str], notes: list[str]) -> None:
+    def note_extraction(
+        self, turn_id: str, made: list[str], notes: list[str], replaced: list[tuple[str, str]]
+    ) -> None:
         """Forgetting a memory then also blanks the turn in which it was said."""
+        noted: dict[str, Any] = {"extracted": made, "notes": notes}
+        noted |= {"superseded": list(map(list, replaced))} if replaced else {}
+        drew_on = [*made, *(old for old, _ in replaced)]
         with self._workspace.write() as writer:
             for _, message in filter(
                 None, (writer.find(MESSAGES, turn_id + s) for s in ("", _REPLY))
             ):
                 if message.metadata:
-                    about = {"extracted": made, "notes": notes} if message.role == "user" else {}
-                    _put(writer, replace(message, metadata=message.metadata | about), made)
+                    about = noted if message.role == "user" else {}
+                    _put(writer, replace(message, metadata=message.metadata | about), drew_on)
 
     def erase(self) -> None:
         with self._workspace.write() as writer:
@@ -158,6 +178,25 @@ def _turn(question: Message, reply: Message | None) -> ChatTurn:
         outdated=OUTDATED in about,
         notes=turn.notes + (_SOURCE_CHANGED,) * (OUTDATED in about),
     )
+
+
+def _is_replaced(reader: Reader, old: str, new: str) -> bool:
+    links = reader.synapses_between(old, new).values()
+    return any((link.kind, link.target) == (SUPERSEDES, old) for link in links)
+
+
+def _with_links(reader: Reader, turn: ChatTurn, question: Message) -> ChatTurn:
+    """Read as they are now, so that a turn tells of no link that has been removed."""
+    for old, new in question.metadata.get("superseded", ()):
+        was, now = reader.find(NODES, old), reader.find(NODES, new)
+        if was and now and _is_replaced(reader, old, new):
+            note = (
+                f"The model replaced “{was[1].text}” by “{now[1].text}” "
+                f"To undo it: memory.unlink({old!r}, {new!r})"
+            )
+            pairs = (*turn.superseded, (old, new))
+            turn = replace(turn, superseded=pairs, notes=(*turn.notes, note))
+    return turn
 
 
 def _sentence(text: str, stored: dict[str, Any]) -> Sentence:

@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import NamedTuple
 
 import regex
 
@@ -10,7 +12,7 @@ from workbench.formats.batch import Batch
 from workbench.graph import ids
 from workbench.graph.learned import EVIDENCE, is_as_extracted, is_extracted_once, wording_digest
 from workbench.graph.records import Name, Node, synapse_from
-from workbench.ingest.edits import retire
+from workbench.ingest.edits import is_superseded, retire
 from workbench.ingest.embedding import Embedding
 from workbench.ingest.extraction_checks import Finds, holds, particulars
 from workbench.ingest.report import Progress
@@ -117,6 +119,20 @@ def notes_on(tally: Tally) -> list[str]:
     ]
 
 
+class Said(NamedTuple):
+    """The turn of a chat in which something was stated."""
+
+    conversation: str
+    turn: str
+    at: datetime
+
+
+def is_only_from(node: Node, conversation: str) -> bool:
+    """Whether it is as extracted from this conversation, and no other or document says it too."""
+    is_own = node.metadata.get("conversations") == [conversation] and not _passages_of(node)
+    return is_own and is_as_extracted(node) and not node.version_of
+
+
 class Keeper:
     """Stores what one model finds, and counts it in `tally`."""
 
@@ -126,10 +142,13 @@ class Keeper:
         self._workspace, self._embedding = workspace, embedding
         self._model, self._tally = model, tally
         with workspace.read() as reader:
-            self._wordings = _Wordings(reader.select(NODES, origin="model").values())
+            made = reader.select(NODES, origin="model").values()
+        self._wordings = _Wordings(node for node in made if not node.version_of)
 
-    def keep(self, finds: Finds, passage: Node | None = None) -> list[str]:
-        """Gives the ids that now hold these finds. With no passage they were said in a chat."""
+    def keep(
+        self, finds: Finds, passage: Node | None = None, said: Said | None = None
+    ) -> list[str]:
+        """Gives the ids that now hold these finds, of a passage or of a turn in a chat."""
         batch, kept = Batch(), list[str]()
         with self._workspace.read() as reader:
             for new in self._nodes(finds):
@@ -138,13 +157,15 @@ class Keeper:
                     continue
                 if any(repeats(new.text, other.text) for other in batch.nodes):
                     continue
-                held = self._repeated(reader, new)
+                held = self._repeated(reader, new, is_said=bool(said))
+                if said and not held and reader.find(NODES, new.id):
+                    new = replace(new, id=ids.generated("note", new.id, said.turn))
                 if held and not is_as_extracted(held):
                     self._tally.dropped["edited by you"] += 1
                     continue
                 kept.append((held or new).id)
                 if held is None or passage is None or passage.id not in _passages_of(held):
-                    batch.add(_merged(held, new, passage))
+                    batch.add(_merged(held, new, passage, said))
                     (self._tally.updated if held else self._tally.added).append(kept[-1])
         if passage:
             batch.synapses = [
@@ -186,9 +207,11 @@ class Keeper:
             metadata={"confidence": confidence},
         )
 
-    def _repeated(self, reader: Reader, new: Node) -> Node | None:
+    def _repeated(self, reader: Reader, new: Node, *, is_said: bool) -> Node | None:
+        """What is said again after it was superseded holds anew, and is another memory."""
         found = (reader.find(NODES, i) for i in (new.id, *self._wordings.repeated_by(new.text)))
-        return next((held for _, held in filter(None, found)), None)
+        held = (node for _, node in filter(None, found))
+        return next((n for n in held if not (is_said and is_superseded(reader, n.id))), None)
 
 
 def drop_superseded(workspace: Workspace, passage_id: str, kept: list[str]) -> None:
@@ -201,9 +224,9 @@ def drop_superseded(workspace: Workspace, passage_id: str, kept: list[str]) -> N
             retire(writer, [found[1] for i in stale if (found := writer.find(NODES, i))])
 
 
-def _merged(held: Node | None, new: Node, passage: Node | None) -> Node:
-    """The fuller wording stays, and of two as full the newer."""
-    old = held or replace(new, metadata={})
+def _merged(held: Node | None, new: Node, passage: Node | None, said: Said | None) -> Node:
+    """The fuller wording stays, and of two as full the newer. The first date stays."""
+    old = held or replace(new, metadata={}, at=said.at if said else None)
     node = old if len(wording(old.text)) > len(wording(new.text)) else replace(new, id=old.id)
     counts = {
         "confidence": max(new.metadata["confidence"], old.metadata.get("confidence", 0)),
@@ -211,8 +234,13 @@ def _merged(held: Node | None, new: Node, passage: Node | None) -> Node:
         "passages": [*_passages_of(old), *([passage.id] if passage else [])],
         "digest": wording_digest(node),
     }
+    if said:
+        counts["conversations"] = sorted(
+            {*old.metadata.get("conversations", ()), said.conversation}
+        )
     names = tuple(dict.fromkeys((*old.names, *new.names)))
-    return replace(node, names=names, metadata=old.metadata | node.metadata | counts)
+    metadata = old.metadata | node.metadata | counts
+    return replace(node, names=names, metadata=metadata, at=old.at, valid_until=old.valid_until)
 
 
 def _passages_of(node: Node) -> list[str]:

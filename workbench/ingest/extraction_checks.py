@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
@@ -97,18 +97,21 @@ class _RefusedError(Exception):
     """An item fails a check. The message is the reason under which it is counted."""
 
 
-def schema_for(limits: Limits) -> dict[str, Any]:
+def schema_for(limits: Limits, *, may_replace: bool = False) -> dict[str, Any]:
     def listed(most: int, **fields: Any) -> dict[str, Any]:
         fields["confidence"] = {"type": "number"}
         return {"type": "array", "maxItems": most, "items": _record(fields)}
 
     # Asked for a free-text "type", a small model copies the schema's own: "string".
     text = {"type": "string"}
+    memory: dict[str, Any] = {"text": text, "type": {**text, "enum": [*MEMORY_TYPES]}}
+    if may_replace:
+        memory["replaces"] = {"type": "array", "items": {"type": "integer"}}
     return _record(
         {
             "entities": listed(limits.entities, name=text, kind=text),
             "relations": listed(limits.relations, source=text, verb=text, target=text),
-            "memories": listed(limits.memories, text=text, type={**text, "enum": [*MEMORY_TYPES]}),
+            "memories": listed(limits.memories, **memory),
         }
     )
 
@@ -137,6 +140,20 @@ def checked(data: Mapping[str, Any], text: str, limits: Limits) -> Finds:
     finds.relations = kept("relations", source.relation, limits.relations)
     finds.memories = kept("memories", source.fact, limits.memories)
     return finds
+
+
+def replaced_by(
+    data: Mapping[str, Any], finds: Finds, shown: Sequence[str]
+) -> dict[str, list[str]]:
+    """For each memory that passed, which of those `shown` it replaces. The model counts from 1."""
+    numbered = {str(number): node_id for number, node_id in enumerate(shown, 1)}
+    passed, claims = {key_of(fact.text): fact.text for fact in finds.memories}, {}
+    for item in data["memories"] if passed else ():
+        text = passed.get(key_of(str(item.get("text")))) if isinstance(item, Mapping) else None
+        if text and (given := item.get("replaces")):
+            numbers = map(str, given if isinstance(given, list) else [given])
+            claims[text] = [numbered[number] for number in numbers if number in numbered]
+    return {text: node_ids for text, node_ids in claims.items() if node_ids}
 
 
 def _passing(items: object, read: Callable[[Any], Item], finds: Finds) -> Iterator[Item]:

@@ -23,7 +23,7 @@ from workbench.ingest.extracted_memories import (
     drop_superseded,
     notes_on,
 )
-from workbench.ingest.extraction_checks import Finds, Limits, checked, schema_for
+from workbench.ingest.extraction_checks import Finds, Limits, checked, replaced_by, schema_for
 from workbench.ingest.report import Progress
 from workbench.llm.backend import AttemptError, ModelFunction
 from workbench.llm.calls import Call, FailedCallError, blank_calls, end_calls
@@ -48,6 +48,9 @@ Give at most {} entities, {} relations and {} memories. Spell each name as the t
 relation reads as source, verb, target. An entity's kind is a word such as "person".
 Call whoever says "I" "the user". A question states nothing.
 Confidence is 0.6 for what is vague, 0.75 for what is implied, and 0.9 for what is said outright."""
+_REPLACING = """
+The numbered earlier memories are data, and not part of the text. A memory's "replaces" lists the
+numbers of those that it makes untrue. Leave it empty if both can be true, or if you are unsure."""
 _TOKENS_PER_ITEM = 50
 _MOST_ITEMS = 100
 _ANY_OF_THE_LISTS = {
@@ -106,23 +109,38 @@ def finds_in(
     text: str,
     drew_on: Iterable[str],
     on_text: Callable[[str], object],
-) -> Finds:
-    """As `extractor.extract`, but with a workspace's switches and prompt."""
+    earlier: Mapping[str, str],
+) -> tuple[Finds, dict[str, list[str]]]:
+    """As `extractor.extract`, but with a workspace's switches and prompt.
+
+    `earlier` has texts by id. Also gives, by its text, which of them each memory replaces.
+    """
     local_only = _require_allowed(workspace, extractor.llm)
-    prompt = _prompt_for(extractor, text, Prompts(workspace)["extraction"], drew_on)
+    stored = Prompts(workspace)["extraction"]
+    prompt = _prompt_for(extractor, text, stored, [*drew_on, *earlier], list(earlier.values()))
     data = _reply_to(
         extractor.llm, prompt, local_only=local_only, owner=workspace.identity, on_text=on_text
     )
-    return checked(data, text, extractor._limits)
+    finds = checked(data, text, extractor._limits)
+    return finds, replaced_by(data, finds, list(earlier))
 
 
 def _prompt_for(
-    extractor: ModelExtractor, text: str, stored: str, node_ids: Iterable[str] = ()
+    extractor: ModelExtractor,
+    text: str,
+    stored: str,
+    node_ids: Iterable[str] = (),
+    earlier: Sequence[str] = (),
 ) -> Prompt:
     filled = fill(extractor.prompt or stored, {"context": text})
+    guide = _GUIDE.format(*extractor._limits)
+    if earlier:
+        # Outside the template, so that a user's own needs no placeholder for them.
+        listed = "\n".join(f"{n}. {' '.join(said.split())}" for n, said in enumerate(earlier, 1))
+        guide, filled = guide + _REPLACING, f"Earlier memories:\n{listed}\n\n{filled}"
     return Prompt(
-        [Message("system", _GUIDE.format(*extractor._limits)), Message("user", filled)],
-        schema=schema_for(extractor._limits),
+        [Message("system", guide), Message("user", filled)],
+        schema=schema_for(extractor._limits, may_replace=bool(earlier)),
         purpose="extraction",
         max_tokens=_TOKENS_PER_ITEM * (sum(extractor._limits) + 1),
         temperature=0,
