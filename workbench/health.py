@@ -64,7 +64,7 @@ def find_hubs(index: Index, all_entities: pl.DataFrame) -> pl.DataFrame:
     floor = min(max(_HUB_SHARE * total, _SMALLEST_HUB), HUB_MENTIONS)
     common = all_entities.filter(pl.col("passages") >= floor).select("id", "name", "passages")
     rows = [(node_id, name, "entity", count) for node_id, name, count in common.iter_rows()]
-    for slot, node in index.nodes.items():
+    for slot, node in index.passages().items():
         if (count := _linked_count(index, slot)) >= floor:
             rows.append((node.id, node.label, "passage", count))
     schema = {"id": _TEXT, "name": _TEXT, "kind": _TEXT, "passages": _COUNT}
@@ -114,7 +114,7 @@ def find_isolated(index: Index, settings: Settings) -> pl.DataFrame:
             joined.update(senders[np.broadcast_to(route.strength > 0, len(senders))].tolist())
         elif route.strength > 0 and (len(route.targets) > 1 or senders not in route.targets):
             joined.add(int(senders))
-    alone = (index.nodes[slot] for slot in index.nodes.keys() - joined)
+    alone = (index.nodes[slot] for slot in index.passages().keys() - joined)
     rows = [
         (node.id, node.label, node.source, node.text)
         for node in alone
@@ -127,7 +127,7 @@ def find_isolated(index: Index, settings: Settings) -> pl.DataFrame:
 def find_repeated_titles(index: Index) -> pl.DataFrame:
     """Titles that several documents or records have. The chunks of one document count once."""
     titled: dict[str, list[Node]] = defaultdict(list)
-    for node in index.nodes.values():
+    for node in index.passages().values():
         if node.title:
             titled[" ".join(node.title.casefold().split())].append(node)
     rows = []
@@ -171,7 +171,7 @@ def _is_reached(index: Index, node: Node, settings: Settings) -> bool:
 def probe_queries(index: Index, seed: int) -> list[str]:
     """A run of words from each of a sample of passages."""
     # By text, since the ids of a file's passages follow its path.
-    texts = sorted({node.text.strip() or node.heading for node in index.nodes.values()} - {""})
+    texts = sorted({node.text.strip() or node.heading for node in index.passages().values()} - {""})
     chance, probes = random.Random(seed), []
     for text in chance.sample(texts, min(len(texts), _PROBES)):
         words = text.split()

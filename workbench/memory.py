@@ -333,7 +333,7 @@ class Memory:
         progress: bool | Progress | None = None,
         executor: ExecutorSpec = None,
     ) -> IngestReport:
-        """Read files, folders, dicts, a data frame or a graph; docs/ingest.md lists the formats.
+        """Read files, folders, dicts, a frame, a graph or LangChain's objects; see docs/ingest.md.
 
         `columns` gives a table's columns their roles. `day_first` and `decimal` settle values such
         as 01/02/2026 and 1,234. A file is read with these and `chunk_size` from then on, unless

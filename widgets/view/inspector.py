@@ -102,7 +102,7 @@ def search(index: Index, text: str) -> list[dict[str, str]]:
         return []
     named = (
         (len(node.title or node.id), node.id)
-        for node in index.nodes.values()
+        for node in index.passages().values()
         if wanted in (node.title or "").casefold() or wanted == node.id.casefold()
         if not node.version_of
     )

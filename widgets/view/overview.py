@@ -34,23 +34,6 @@ def community_label(index: Index, members: list[str]) -> str:
     return ", ".join([first, *islice(others, 1)])
 
 
-def without_versions(communities: Communities, index: Index) -> Communities:
-    """What a node said before an update is no passage of the memory."""
-    if not index.times.version_count:
-        return communities
-    versions = set(index.nodes.ids[index.times.are_versions().nonzero()[0]].tolist())
-    left = [[member for member in group if member not in versions] for group in communities.groups]
-    kept = [n for n, group in enumerate(left) if any(member in index.slots for member in group)]
-    number = {old: new for new, old in enumerate(kept)}
-    ties = communities.ties.items()
-    return Communities(
-        [left[n] for n in kept],
-        {(number[a], number[b]): w for (a, b), w in ties if a in number and b in number},
-        [edge for edge in communities.edges if versions.isdisjoint(edge[:2])],
-        [node_id for node_id in communities.isolated if node_id not in versions],
-    )
-
-
 def as_it_was(picture: Picture, index: Index, time: ShownTime) -> Picture:
     """Without what came later, and with each node in the words that it had."""
     if time.as_of is None:

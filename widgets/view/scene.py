@@ -71,8 +71,7 @@ class SceneMaker:
         # What was learned fades without a write.
         hour = index.now.timestamp() // 3600 if index.learned.attention.started else None
         if self._communities is None or self._communities[0] != (index.revision, hour):
-            found = find_communities(index, self.memory.seed)
-            self._communities = (index.revision, hour), overview.without_versions(found, index)
+            self._communities = (index.revision, hour), find_communities(index, self.memory.seed)
         return self._communities[1]
 
     def stops(self, index: Index) -> list[datetime]:

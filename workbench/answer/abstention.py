@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from statistics import fmean
 
@@ -140,7 +140,11 @@ class Judge:
         if self.function:
             given = Evidence(evidence.question, evidence.passages, evidence.paths)
             return checks.number("What the judge returns", self.function(given)), best
-        evidence = evidence.with_predecessors()
+        if evidence.is_listing:
+            return 1.0, best
+        evidence = replace(
+            evidence.with_predecessors(), question=evidence.matter or evidence.question
+        )
         found = by_words(evidence)
         if self.name == "cross-encoder":
             read, best = by_model(evidence, cross_encoder.logits)

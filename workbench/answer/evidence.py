@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import date
 from functools import cached_property
 from typing import Self
 
@@ -17,6 +18,7 @@ from workbench.index.index import Index
 from workbench.recall.results import steps_to
 from workbench.recall.screen import shut_out
 from workbench.recall.trace import Trace, snapshot_of
+from workbench.recall.validity import start_of
 from workbench.safety.controls import halted_because
 from workbench.safety.firewall import Firewall
 from workbench.store.workspace import Workspace
@@ -77,10 +79,17 @@ class MatchedEvidence(Evidence):
     predecessors: Mapping[int, Node] = field(default_factory=dict)
     # Like `successors`, for a source that only repeats a superseded passage.
     corrections: Mapping[int, Sequence[int]] = field(default_factory=dict)
+    # The question less its words of time, if those were answered by dates.
+    matter: str | None = None
+    is_listing: bool = False
+    # If time chose the first source: the day of it, and of each other on the same matter.
+    days: Mapping[int, date] = field(default_factory=dict)
 
     @classmethod
     def of(cls, trace: Trace, index: Index, question: str, passages: Sequence[Node]) -> Self:
-        rarity = {term: index.terms.idf(term) for term in index.terms.asked_by(question)}
+        timing = snapshot_of(trace).timing
+        matter = timing.matter if question == trace.query else question
+        rarity = {term: index.terms.idf(term) for term in index.terms.asked_by(matter)}
         numbers = {node_id: number for number, node_id in enumerate(trace.ids, 1)}
         arrivals = filter(None, (snapshot_of(trace).activations[i].arrival for i in trace.ids))
         paths = [tuple(numbers[s.node] for s in steps_to(a) if s.node in numbers) for a in arrivals]
@@ -102,7 +111,8 @@ class MatchedEvidence(Evidence):
         longer = [path for path in paths if len(path) > 1]
         followed = _followed(trace, index)
         history = successors, predecessors, corrections
-        return cls(question, passages, longer, weights, cosine, followed, *history)
+        time = matter, timing.is_listing, _days(trace, index)
+        return cls(question, passages, longer, weights, cosine, followed, *history, *time)
 
     def with_predecessors(self) -> Self:
         """A correction such as "We changed it to 9020." is weighed after what it replaced."""
@@ -147,6 +157,15 @@ class MatchedEvidence(Evidence):
     def asked_in(self, text: str) -> frozenset[str]:
         """The question's terms that this text has."""
         return frozenset(self.weights.keys() & count_terms(text).keys())
+
+
+def _days(trace: Trace, index: Index) -> dict[int, date]:
+    snapshot, first = snapshot_of(trace), next(iter(trace.ids), "")
+    behind = [i for i in trace.ids if snapshot.put_ahead.get(i) == first]
+    is_chosen = first and (behind or "time" in snapshot.activations[first].rank_factors)
+    chosen = trace.ids if snapshot.timing.is_listing else [first, *behind] if is_chosen else []
+    starts = {trace.ids.index(i) + 1: start_of(index, i) for i in chosen}
+    return {number: start.date() for number, start in starts.items() if start}
 
 
 def _followed(trace: Trace, index: Index) -> float:

@@ -8,7 +8,6 @@ from workbench.text.markup import plain
 from workbench.text.words import major_terms
 
 _LABEL = "Quoted from the sources, with no model:"
-_HISTORY = "Superseded: "
 _MOST_SOURCES = 4
 _WHOLE, _ALIKE = 0.8, 0.5
 _ROOM, _LONGEST = 320, 1200
@@ -21,7 +20,7 @@ def quote(
     text, sentences = _LABEL, []
     for excerpt in _excerpts(evidence, best):
         node, words = excerpt.node, screen(plain(_words(evidence, excerpt)))
-        mark = _HISTORY if excerpt.number in evidence.successors else ""
+        mark = _mark(evidence, excerpt.number)
         speaker = f"{screen(node.speaker)}: " if node.speaker else ""
         line = f"{mark}{speaker}“{words}” [{excerpt.number}]"
         citation = Citation(excerpt.number, node.id, node.title, node.source, words, supported=True)
@@ -31,8 +30,20 @@ def quote(
     return text, sentences
 
 
+def _mark(evidence: MatchedEvidence, number: int) -> str:
+    if number in evidence.successors:
+        has_expired = evidence.passages[number - 1].valid_until and not evidence.successors[number]
+        return "Expired: " if has_expired else "Superseded: "
+    return f"{evidence.days[number]}: " if number in evidence.days else ""
+
+
 def _excerpts(evidence: MatchedEvidence, best: int) -> list[Excerpt]:
     """The path that covers most of the question, if it beats the best source; then that source."""
+    if evidence.days:
+        dated = _history_last(evidence, list(evidence.days))
+        return list(
+            map(evidence.best_excerpt, dated[: None if evidence.is_listing else _MOST_SOURCES])
+        )
     weighed = evidence.with_predecessors()
     terms = weighed.terms
 

@@ -16,6 +16,7 @@ from workbench.files import path_of, shipped
 from workbench.memory import Memory
 from workbench.recall.trace import Trace
 from workbench.settings import Settings
+from workbench.store import workspaces_in
 
 _LARGEST_UPLOAD = 200 * 2**20
 
@@ -149,8 +150,7 @@ def mcp(arguments: argparse.Namespace) -> None:
 
 
 def workspaces(arguments: argparse.Namespace) -> None:
-    with Memory(arguments.store, read_only=True) as memory:
-        print("\n".join(memory.workspaces))
+    print("\n".join(workspaces_in(arguments.store)))
 
 
 def _pairs(flag: str, given: list[str] | None) -> dict[str, Any] | None:

@@ -38,6 +38,7 @@ from workbench.llm.model import LLM, for_one_task, require_allowed_on
 from workbench.memory import Memory, memory_on
 from workbench.parallel.workers import HERE, Workers
 from workbench.recall.assemble_context import tokens_of
+from workbench.recall.timing import timing_of
 from workbench.recall.trace import Trace
 from workbench.safety.controls import halted_because
 from workbench.settings import Settings
@@ -190,7 +191,11 @@ class Questioning(Generic[Result]):
         if workers.copies:
             encodes = not all(map(is_built_in, methods.values()))
             held = replicas = [
-                _Replica(m, (c.question.text for c in cases if c.memory is m), encodes=encodes)
+                _Replica(
+                    m,
+                    _queries(m, (c.question.text for c in cases if c.memory is m)),
+                    encodes=encodes,
+                )
                 for m in self._memories
             ]
             named["The embedder"] = [replica.embedder for replica in replicas]
@@ -370,10 +375,17 @@ def _memory_of(
     return memory
 
 
+def _queries(memory: Memory, questions: Iterable[str]) -> list[str]:
+    """What a recall may embed: each question, and the same without its words of time."""
+    with index_of(memory) as index:
+        both = ((q, timing_of(index, q, Settings(), index.now, None).matter) for q in questions)
+        return list(dict.fromkeys(text for pair in both for text in pair))
+
+
 def _embed_queries(memory: Memory, corpus: Corpus, progress: Progress) -> None:
     """Once, in batches, so that no method's latency includes it."""
     if embedder := vectorizer_for(memory.embedder):
-        texts = [question.text for question in corpus.questions]
+        texts = _queries(memory, (question.text for question in corpus.questions))
         with progress("Embedding", len(texts), "question") as advance:
             for start in range(0, len(texts), _QUERY_BATCH):
                 batch = texts[start : start + _QUERY_BATCH]

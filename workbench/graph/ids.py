@@ -16,7 +16,7 @@ def generated(record: str, *identity: object) -> str:
 
 def is_of_passage(node_id: str) -> bool:
     """Whether this is a generated id that a user may pass back, to replace or copy its node."""
-    return re.fullmatch(f"{PREFIX}(passage|note|turn|version):[0-9a-f]{{16}}", node_id) is not None
+    return re.fullmatch(f"{PREFIX}(passage|note|turn|earlier):[0-9a-f]{{16}}", node_id) is not None
 
 
 def entity_id(key: str) -> str:

@@ -127,6 +127,12 @@ class Index:
         """The stored nodes, less what they said before an update."""
         return len(self.nodes) - self.times.version_count
 
+    def passages(self) -> Mapping[int, Node]:
+        """By slot, those that `passage_count` counts."""
+        if not self.times.version_count:
+            return self.nodes
+        return {slot: node for slot, node in self.nodes.items() if not node.version_of}
+
     def apply(self, changes: Changes) -> None:
         if changes.nodes or changes.hyperedges or changes.entity_rules:
             self._worked_out = {}

@@ -283,7 +283,7 @@ def find_communities(index: Index, seed: int) -> Communities:
     edges = sorted(conducting_edges(index, _MOST_MENTIONS))
     graph = igraph.Graph.TupleList(edges, weights=True)
     names: list[str] = graph.vs["name"] if edges else []
-    isolated = sorted(index.slots.keys() - set(names))
+    isolated = sorted(set(index.nodes.ids[list(index.passages())]) - set(names))
     if not edges:
         return Communities([], {}, [], isolated)
     igraph.set_random_number_generator(random.Random(seed))
@@ -312,10 +312,12 @@ def conducting_edges(index: Index, most_mentions: int = weights.HUB_MENTIONS) ->
     ]
     for slot in index.nodes:
         edges += [(s.source, s.target, s.weight) for s in between_passages(index, slot)]
-    for entity in index.entities.all():
-        if 1 < len(entity.mentions) <= most_mentions:
+    for entity, count in _entities(index):
+        if 1 < count <= most_mentions:
             entity_id, weight = ids.entity_id(entity.key), weights.specificity(entity)
-            edges += [(index.nodes[slot].id, entity_id, weight) for slot in entity.mentions]
+            edges += [
+                (index.nodes[slot].id, entity_id, weight) for slot in _mentions(index, entity)
+            ]
     for hyperedge in all_hyperedges(index):
         first, *others = hyperedge.members
         edges += [(first, other, hyperedge.strength) for other in others if hyperedge.weight]

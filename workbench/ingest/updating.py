@@ -89,7 +89,7 @@ def _keep_version(writer: Writer, old: Node, new: Node, at: datetime | None) -> 
             writer.put_node(replace(earlier, valid_until=at), writer.vectors_of(key))
     version = replace(
         old,
-        id=ids.generated("version", old.id, writer.now, writer.last_key(NODES)),
+        id=ids.generated("earlier", old.id, writer.now, writer.last_key(NODES)),
         version_of=old.id,
         at=max(filter(None, starts), default=None),
         valid_until=min(at, old.valid_until or at),

@@ -183,7 +183,7 @@ def write(ledger: Ledger, prepared: list[Node], embedded: Embedded) -> list[str]
     }
     retracted = [
         node.id
-        for node in index.nodes.values()
+        for node in index.passages().values()
         if is_causal_memory(node) and node.id not in holding
         if not share_left(node, index.now) or bond_id(*cause_and_effect(node)) in counted
     ]

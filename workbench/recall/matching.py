@@ -197,6 +197,15 @@ class Match:
     def similarity(self, slots: Slots) -> Floats:
         return rescaled(self._cosines_at(slots), self._background, self._top_cosine)
 
+    def likeness(self, slot: int, others: Slots) -> Floats:
+        """From 0 to 1: by meaning, or without vectors by the share of terms in common."""
+        index = self._index
+        cosines = index.vectors.similarities(slot, others)
+        if np.isnan(cosines).any():
+            own, *theirs = (set(major_terms(index.nodes[s].text)) for s in (slot, *others))
+            return np.array([len(own & terms) / (len(own | terms) or 1) for terms in theirs])
+        return rescaled(cosines, self._background)
+
     def term_scores(self, slots: Slots) -> Floats:
         """A row per query term, a column per slot, as shares of the top BM25 score."""
         return self._terms.at(slots) / self._top_bm25

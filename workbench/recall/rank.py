@@ -15,12 +15,19 @@ from workbench.index.nodes import distinct
 from workbench.index.times import seconds
 from workbench.recall.conflicts import corrections_of_copies
 from workbench.recall.matching import Match, looked_up
+from workbench.recall.order import scale_by_order
+from workbench.recall.periods import best_in_periods, scale_by_periods
 from workbench.recall.results import Ranking, Scores, Step, Via
 from workbench.recall.run import RunState, Stage, check_ranked, checked_numbers
 from workbench.recall.screen import causal_share, trust_scales, trust_share
-from workbench.recall.time_factors import best_in_periods, scale_by_order, scale_by_periods
 from workbench.recall.title_fit import title_fits
-from workbench.recall.validity import holding_before, latest_successors, start_of, successors
+from workbench.recall.validity import (
+    history,
+    holding_before,
+    latest_successors,
+    start_of,
+    successors,
+)
 from workbench.settings import Settings
 from workbench.text.words import key_of
 
@@ -104,6 +111,8 @@ def _with_heirs(run: RunState, slots: Slots) -> Slots:
     for later in (*marked(slots, IN_CONFLICT), *updated):
         if seconds(start_of(index, later), -math.inf) > then.end:
             heirs[later] = tuple(filter(run.allows, holding_before(index, later, then)))
+        elif run.timing.order and then.start == -math.inf:
+            heirs[later] = tuple(i for i in history(index, later) if i != later and run.allows(i))
     if heirs and (steps := _handed_on(run, heirs)):
         reached = np.array(run.slots_of(steps), np.intp)
         run.lit = run.lit.raised_by(list(steps.values()), index.slots)
@@ -190,13 +199,14 @@ def _scales(run: RunState, node: Node, slot: int, speaker: str | None) -> dict[s
 
 
 def _turn_scales(run: RunState, slot: int) -> dict[str, float]:
-    """Short turns and questions match easily and say little. A thread's first brings the news."""
+    """A thread's first brings the news. In a dialogue, short turns and questions say little."""
     index, settings = run.index, run.settings
     length = min(max(index.terms.relative_length(slot), 1 / _LENGTH_RANGE), _LENGTH_RANGE)
-    scales = {"turn_length": length**settings.turn_length}
+    is_dialogue = len(index.threads.speakers) > 1
+    scales = {"turn_length": length**settings.turn_length} if is_dialogue else {}
     if index.threads.neighbour(slot, -1) is None:
         scales["first_turn"] = 1 + settings.first_turn
-    if index.nodes[slot].text.rstrip().endswith("?"):
+    if is_dialogue and index.nodes[slot].text.rstrip().endswith("?"):
         scales["asking_turn"] = settings.asking_turn
     return {name: scale for name, scale in scales.items() if scale != 1}
 

@@ -12,10 +12,10 @@ from workbench.encoders import cross_encoder
 from workbench.errors import InvalidInputError
 from workbench.graph.records import Node
 from workbench.index.index import Index
+from workbench.recall.order import scale_by_order
 from workbench.recall.rank import RANK
 from workbench.recall.results import SHARED_WORDS, Activation, steps_to
 from workbench.recall.run import RunState, Stage
-from workbench.recall.time_factors import scale_by_order
 from workbench.settings import Reranker
 from workbench.text.markup import plain
 from workbench.text.words import estimate_tokens, major_terms, split, terms_of_word

@@ -366,6 +366,20 @@ class Ranking(Mapping[str, Activation]):
         total, shared = self._scores.total * factors, {**self._scores.factors, name: factors}
         return Ranking(replace(self._scores, total=total, factors=shared), nodes, self._step)
 
+    def lifted(self, node_id: str, name: str, factor: float, nodes: NodeTable) -> "Ranking":
+        """With a named factor for one alone."""
+        row, total = int(self._rows[self._place(node_id)]), self._scores.total.copy()
+        total[row] *= factor
+        scales = {**self._scores.scales, row: {**self._scores.scales.get(row, {}), name: factor}}
+        return Ranking(replace(self._scores, total=total, scales=scales), nodes, self._step)
+
+    def closest(self, count: int) -> list[str]:
+        """Those that match best by meaning alone."""
+        parts, rows = self._scores.parts, self._rows[: len(self)]
+        meaning = parts.meaning[rows] if parts else np.zeros(0)
+        places = np.argsort(-meaning, kind="stable")[:count]
+        return [self._ids[place] for place in places[meaning[places] > 0].tolist()]
+
     def was_dropped(self, node_id: str) -> bool:
         """Whether a user's rank stage took it out."""
         place = self._place(node_id)

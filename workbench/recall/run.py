@@ -236,7 +236,7 @@ class Run:
         return self._state.node(id)
 
     def allows(self, id: str) -> bool:
-        """Whether `where`, `as_of`, `confine` and the quarantine let energy in, or it is an entity."""
+        """Whether `where`, `as_of`, `confine` and the quarantine let energy in. Entities do."""
         return self._state.allows(id)
 
     def __repr__(self) -> str:

@@ -12,7 +12,7 @@ from workbench.index.bm25 import Floats, Slots
 from workbench.index.index import Index
 from workbench.recall.matching import Allowed
 from workbench.recall.run import RunState, Stage, wrong_answer
-from workbench.recall.validity import not_yet_there
+from workbench.recall.validity import not_yet_there, successors
 from workbench.settings import Settings
 
 
@@ -35,11 +35,14 @@ def _open_versions(run: RunState) -> None:
     slots = index.times.are_versions().nonzero()[0]
     starts, ends = index.times.starts(slots), index.times.ends(slots)
     is_open = (starts <= then.end) & (ends > np.maximum(starts, then.start))
-    run.allowed.shut(slots[~is_open])
+    shut = slots[~is_open].tolist()
     for slot in slots[is_open][starts[is_open].argsort()].tolist():
-        current = index.slots.get(index.nodes[slot].version_of or "")
-        if current is not None and index.times.starts(current) > then.end:
-            run.stand_ins[current] = slot
+        node_id = index.nodes[slot].version_of or ""
+        if node_id not in index.slots or successors(index, node_id, then):
+            shut.append(slot)
+        elif index.times.starts(index.slots[node_id]) > then.end:
+            run.stand_ins[index.slots[node_id]] = slot
+    run.allowed.shut(shut)
 
 
 def shut_out(index: Index) -> set[str]:

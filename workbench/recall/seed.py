@@ -5,8 +5,8 @@ from functools import partial
 import numpy as np
 
 from workbench.recall.matching import Match
+from workbench.recall.periods import what_happened
 from workbench.recall.run import RunState, Stage, checked_numbers
-from workbench.recall.time_factors import what_happened
 
 
 def match_query(run: RunState) -> None:

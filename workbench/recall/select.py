@@ -71,8 +71,9 @@ class _Selection:
             run.passed_over |= variety.outdone()
         if run.timing.is_listing:
             run.ids.sort(key=lambda i: float(run.index.times.starts(run.index.slots[i])))
-        elif run.successors and settings.superseded < 1:
-            run.ids.sort(key=lambda i: run.then.is_after(run.node(i)))
+        elif settings.superseded < 1 and () in map(run.successors.get, run.ids):
+            # Nothing stands before what has only expired, and it must not lead.
+            run.ids.sort(key=lambda i: i in run.successors)
 
     def fit(self, picks: Iterable[str]) -> None:
         """Take a user's picks as they are, as far as the budget goes."""

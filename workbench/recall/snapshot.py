@@ -42,6 +42,7 @@ class Snapshot:
     conflicts: tuple[tuple[str, str], ...]
     successors: Mapping[str, tuple[str, ...]]
     corrections: Mapping[str, tuple[str, ...]]
+    put_ahead: Mapping[str, str]
     lit: Lit
     neighbourhood: frozenset[str]
     entities: dict[str, Node]
@@ -67,6 +68,7 @@ class Snapshot:
             conflicts=tuple(conflicts_among(run.index, run.ids, run.then)),
             successors=run.successors,
             corrections=run.corrections,
+            put_ahead=run.put_ahead,
             lit=run.lit,
             neighbourhood=run.neighbourhood,
             entities={entity: run.node(entity) for entity in run.lit.entities},

@@ -2,8 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from datetime import date, datetime, time, tzinfo
-from functools import lru_cache
+from datetime import UTC, date, datetime, time, tzinfo
 
 from workbench.index.index import Index
 from workbench.recall.validity import Then
@@ -30,6 +29,7 @@ class Timing:
     order: Order | None = None
     pivot: str = ""
     is_listing: bool = False
+    is_of_a_state: bool = False
 
 
 def timing_of(
@@ -49,23 +49,21 @@ def timing_of(
         then = Then(-math.inf, then.end, then.written_by)
     if not index.times.dated_count:
         return Timing(query, then, periods)
-    # Elsewhere the words of a date are the best way to the passages that have them.
-    is_ours = asked.is_relative or 2 * index.times.dated_count > len(index.nodes)
     first, last = index.once(_range_of_dates, lambda: _range_of_dates(index))
-    is_ours = is_ours and (
-        not periods
-        or any(start <= last and end > first for start, end in periods)
-        or asked.is_relative
-    )
+    is_mostly_dated = 2 * index.times.dated_count > len(index.nodes)
+    is_covered = any(start <= last and end > first for start, end in periods)
     subject = asked.subject.difference(*map(major_terms, index.threads.speakers))
-    is_listing = bool(periods and is_ours and not subject)
-    matter = asked.matter if is_ours and subject else query
-    return Timing(matter, then, periods, asked.order, asked.pivot, is_listing)
+    is_listing = bool(periods and not subject) and (
+        asked.is_relative or (is_covered and is_mostly_dated)
+    )
+    # Where dates cannot answer them, the words of time are the best way to passages that have them.
+    is_answered = (is_covered or not periods) and (is_mostly_dated or asked.is_relative)
+    matter = asked.matter if subject and is_answered else query
+    return Timing(matter, then, periods, asked.order, asked.pivot, is_listing, asked.is_of_a_state)
 
 
-@lru_cache(maxsize=4096)
 def period_of(days: Days, zone: tzinfo | None) -> Period:
-    start, end = (datetime.combine(day, time.min, zone).timestamp() for day in days)
+    start, end = (datetime.combine(day, time.min, zone or UTC).timestamp() for day in days)
     return -math.inf if days.start == date.min else start, math.inf if days.end == date.max else end
 
 

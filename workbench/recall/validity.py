@@ -45,7 +45,7 @@ def successors(index: Index, node_id: str, then: Then | None = None) -> list[str
         return []
     then = then or Then.at(index.now)
     # One that is replaced from its very start never held.
-    since = max(then.start, seconds(index.node(node_id).at, -math.inf))
+    since = max(then.start, seconds(_first_date(index, node_id), -math.inf))
     return sorted(
         link.source
         for link in links

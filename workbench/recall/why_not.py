@@ -111,15 +111,8 @@ def _ruled_out(snapshot: Snapshot, index: Index, node_id: str) -> tuple[str, str
         return "entity", "select", "is an entity, which only conducts"
     if request.where and not request.where(node):
         return "filtered", "screen", "was left out by the `where` filter"
-    if request.as_of and index.slots[node_id] in not_yet_there(index, request.as_of):
-        return "future", "screen", f"did not hold yet as of {request.as_of:%Y-%m-%d}"
-    if node.version_of and (
-        snapshot.timing.then.is_after(node) or snapshot.timing.then.is_before(node)
-    ):
-        text = f"is what {node.version_of!r} said before an update, and did not hold at that time"
-        return "ended", "screen", text
-    if snapshot.timing.is_listing:
-        return "time", "seed", "is not among the passages of the time that the question asks for"
+    if found := _out_of_time(snapshot, index, node):
+        return found
     if settings.confine and snapshot.neighbourhood and node_id not in snapshot.neighbourhood:
         text = f"is outside the focus: over {settings.focus_radius} hops from its anchors"
         return "focus", "focus", text
@@ -127,6 +120,18 @@ def _ruled_out(snapshot: Snapshot, index: Index, node_id: str) -> tuple[str, str
         return "unranked", "rank", "was found, but the rank stage left it out"
     if zero := _scaled_to_nothing(snapshot, index, node):
         return "scaled", "select", f"is scaled to 0 ({zero})"
+    return None
+
+
+def _out_of_time(snapshot: Snapshot, index: Index, node: Node) -> tuple[str, str, str] | None:
+    as_of, then = snapshot.request.as_of, snapshot.timing.then
+    if as_of and index.slots[node.id] in not_yet_there(index, as_of):
+        return "future", "screen", f"did not hold yet as of {as_of:%Y-%m-%d}"
+    if node.version_of and (then.is_after(node) or then.is_before(node)):
+        text = f"is what {node.version_of!r} said before an update, and did not hold at that time"
+        return "ended", "screen", text
+    if snapshot.timing.is_listing:
+        return "time", "seed", "is not among the passages of the time that the question asks for"
     return None
 
 

@@ -7,7 +7,7 @@ in a folder of its own, which only this module names.
 from workbench.store.sqlite.bulk import bulk_store
 from workbench.store.sqlite.files import is_store
 from workbench.store.sqlite.vector_cache import VectorCache, cache_file, cache_folder
-from workbench.store.sqlite.workspace import open_workspace, workspace_from_bytes
+from workbench.store.sqlite.workspace import open_workspace, workspace_from_bytes, workspaces_in
 
 __all__ = [
     "VectorCache",
@@ -17,4 +17,5 @@ __all__ = [
     "is_store",
     "open_workspace",
     "workspace_from_bytes",
+    "workspaces_in",
 ]

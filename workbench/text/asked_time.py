@@ -19,7 +19,7 @@ _LEAD_IN = re.compile(
     r"\b(?:back )?(?:(?P<before>before|prior to)|(?P<until>until|till|up to)|(?P<after>after)"
     r"|(?P<since>since)|(?:at |by )?the (?:start|end|beginning|middle) of|as (?:of|at)"
     r"|in|on|of|during|from|between|around|circa|by|over|at|for|within)"
-    r"(?: the)?(?: (?:early|mid|late))?[ -]$",
+    r"(?: the)?(?: (?:early|mid|late|years?))?[ -]$",
     re.IGNORECASE,
 )
 _NEXT_WORD = re.compile(r" ([a-z]+)")
@@ -37,13 +37,22 @@ _WHO = re.compile(r"^\W*(?:who|what|which(?: \w+)?) (?:\w+ly )?\w+(?:(ed)|s)\b",
 _ASKS_A_FAVOUR = _any_of("(?:can|could|would|do) you|remind me|tell me")
 # These ask about all that happened, and not about one state of affairs.
 _COUNTS_UP = _any_of("in total|altogether|total|all|ever|order of|how many (?:times|different)")
-# A question of no other words asks for all that there is.
+# What lasts, as against what happens once.
+_STATE = _any_of(
+    r"(?:was|were)(?! \w+ed\b)|had|have|as of|used to|live[ds]?|work(?:ed)?|used?|drive|own|keep|"
+    r"pay|cost|weigh|earn|teach|wear|belong|manage|like|prefer|how (?:often|much|many)"
+)
+# A question of no other words than these asks for all that there is.
 _OF_TELLING = frozenset(
     major_terms(
         "say said tell told talk mention discuss chat conversation write wrote written note ask "
-        "happen go going went gone list show summarise summarize summary recap everything anything "
-        "thing stuff remember remind store save add message please us give event what's"
+        "happen everything anything thing stuff remember message event us"
     )
+)
+_REQUEST = re.compile(
+    r"^\W*(?:please )?(?:list|show|give|remind|recap|summari[sz]e)\b|\bsummary\b|\bplease\b"
+    r"|\b(?:going|went) on\b",
+    re.IGNORECASE,
 )
 
 
@@ -56,11 +65,12 @@ class AskedTime:
     is_relative: bool = False
     order: Order | None = None
     pivot: str = ""
+    is_of_a_state: bool = False
 
     @property
     def subject(self) -> set[str]:
         """The terms that say what it is about. "What did I say last week?" has none."""
-        return set(major_terms(self.matter)) - _OF_TELLING
+        return set(major_terms(_REQUEST.sub("", self.matter))) - _OF_TELLING
 
 
 def time_asked(question: str, today: date) -> AskedTime:
@@ -77,7 +87,8 @@ def time_asked(question: str, today: date) -> AskedTime:
             is_relative |= dated.is_relative
             matter = _without(matter, lead_in.start() if lead_in else dated.start, dated.end)
     order, matter, pivot = _order(matter, has_period=bool(periods))
-    return AskedTime(matter, tuple(periods), is_relative, order, pivot)
+    is_of_a_state = bool((periods or order) and _STATE.search(question))
+    return AskedTime(matter, tuple(periods), is_relative, order, pivot, is_of_a_state)
 
 
 def _is_a_time(question: str, dated: Dated, lead_in: re.Match[str] | None) -> bool:
@@ -106,7 +117,7 @@ def _order(question: str, *, has_period: bool) -> tuple[Order | None, str, str]:
         return "present", _without(question, *found.span()), ""
     if is_past and not has_period and (found := _PIVOT.search(question)):
         side: Order = "after" if found[1].lower() == "after" else "before"
-        return side, _without(question, *found.span()), found[2]
+        return side, question, found[2]
     first, latest = _FIRST.search(question) if is_past else None, _LATEST.search(question)
     if bool(first) != bool(latest) and (found := first or latest):
         return "first" if first else "latest", _without(question, *found.span()), ""

@@ -40,6 +40,8 @@ _THREE_MONTHS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}
 _THREE_MONTHS |= {"q1": 1, "q2": 4, "q3": 7, "q4": 10}
 _NEAR = {"day before yesterday": -2, "yesterday": -1, "last night": -1, "tomorrow": 1}
 _NEAR |= dict.fromkeys(("today", "tonight", "this morning", "this afternoon", "this evening"), 0)
+# Month, day and length.
+_HOLIDAYS = {"christmas": (12, 24, 3), "new years eve": (12, 31, 1), "new years day": (1, 1, 1)}
 _STEPS = {"this past": -1, "this coming": 1, "last": -1, "this": 0, "next": 1}
 
 _MONTH = "|".join(name.lower() for names in _NAMES.MONTHS for name in reversed(names))
@@ -50,8 +52,8 @@ _OF_YEAR = rf"(?: ?,? (?:of )?(?:({_YEAR})|({_STEP}) year))?"
 
 # By itself such a word is more often something else: "may", "fall", "April said".
 _LEADS_TO_A_TIME = re.compile(
-    r"\b(in|on|of|during|from|between|and|to|until|till|through|since|before|after|by|around|"
-    r"early|mid|late|over|at|for)[ -]$|[-–] ?$",
+    r"\b(in|on|of|during|from|between|until|till|through|since|before|after|by|around|over|at"
+    r"|early|mid|late)[ -]$",
     re.IGNORECASE,
 )
 _ENDS_A_NUMBER, _GOES_ON = re.compile(r"[$£€#]$|\d[.,:]$"), re.compile(r"[.,:]\d|%")
@@ -107,22 +109,23 @@ def dates_in(text: str, today: date | None) -> list[Dated]:
 
 
 def _phrases(text: str) -> Iterator[tuple[int, int, str]]:
+    last = (0, -1)
     for found in _any_time().finditer(text):
         start, end = found.span()
         phrase, before = text[start:end].lower(), text[max(0, start - 10) : start]
         if _ENDS_A_NUMBER.search(before) or _GOES_ON.match(text, end):
             continue
-        is_doubtful = _FORM_OF[phrase][0] in (_calendar, _season, _the_weekend) and not (
+        is_doubtful = _FORM_OF[phrase][0] in (_calendar, _season, _holiday, _the_weekend) and not (
             any(map(str.isdigit, phrase)) or phrase.startswith(tuple(_STEPS))
         )
         is_part = phrase.endswith(tuple(_UNITS)) and _OF_SOMETHING.match(text, end)
-        is_verb = " may" in text[start:end] and phrase.endswith("may") and not _leads(before)
-        if not (is_part or is_verb) and (not is_doubtful or _leads(before)):
+        is_doubtful |= phrase.endswith(" may") and text[end - 3] == "m"
+        is_led = _LEADS_TO_A_TIME.search(before) or (
+            last[1] > 0 and _are_joined(text, *last, start)
+        )
+        if not is_part and (is_led or not is_doubtful):
+            last = start, end
             yield start, end, phrase
-
-
-def _leads(before: str) -> bool:
-    return bool(_LEADS_TO_A_TIME.search(before))
 
 
 def _are_joined(text: str, start: int, end: int, next_start: int) -> bool:
@@ -151,12 +154,25 @@ def _calendar(day: _Day | None, which: str, written: str, year: str, of: str) ->
     return _in_some_year(day, _MONTH_AND_DAY[written], length, which, year, of)
 
 
+def _days_of_a_month(
+    day: _Day | None, first: str, last: str, month: str, *year: str
+) -> Days | None:
+    """As in "3 to 5 May"."""
+    start, end = (_calendar(day, "", f"{number} {month}", *year) for number in (first, last))
+    return Days(start.start, end.end) if start and end and start < end else None
+
+
 def _season(day: _Day | None, which: str, name: str, year: str, of: str) -> Days | None:
     first = date(2000, _THREE_MONTHS[name], 1)
     days = _in_some_year(day, first, _UNITS["quarter"], which, year, of)
     # The winter of a year is the one in which it began, or the one in which it ended.
     is_split = days and name == "winter" and (year or of)
     return Days(days.start - _UNITS["year"], days.end) if days and is_split else days
+
+
+def _holiday(day: _Day | None, which: str, name: str, year: str, of: str) -> Days | None:
+    month, first, count = _HOLIDAYS[name.replace("'", "").replace("’", "")]
+    return _in_some_year(day, date(2000, month, first), _UNITS["day"] * count, which, year, of)
 
 
 def _decade(_: _Day | None, year: str) -> Days:
@@ -255,7 +271,9 @@ _FORMS: dict[Callable[..., Days | None], str] = {
     _numeric: rf"({_YEAR}-\d\d-\d\d|\d\d?[./]\d\d?[./]{_YEAR})(?:t[\d:]+z?)?",
     _calendar: rf"(?:({_STEP}) )?(?:(?:{_WEEKDAY}),? )?((?:the )?{_DAY} (?:of )?(?:{_MONTH})"
     rf"|(?:{_MONTH})(?:\.? (?:the )?{_DAY})?){_OF_YEAR}",
+    _days_of_a_month: rf"({_DAY})(?: to | and | ?[-–] ?)({_DAY}) (?:of )?({_MONTH}){_OF_YEAR}",
     _season: rf"(?:({_STEP}) |the )?({'|'.join(_THREE_MONTHS)}){_OF_YEAR}",
+    _holiday: f"(?:({_STEP}) )?(christmas|new year['’]?s (?:eve|day)){_OF_YEAR}",
     _decade: r"((?:1\d|20)\d0)'?s",
     _years: rf"({_YEAR})(?: ?[-–/] ?(\d\d))?",
     _ago: rf"({_COUNT}) ({_UNIT})s? (?:ago|back)",
@@ -266,7 +284,7 @@ _FORMS: dict[Callable[..., Days | None], str] = {
     _weekday: f"(?:({_STEP}) )?({_WEEKDAY})(?: (?:of )?({_STEP}) week)?",
     _near: f"(?:the )?({'|'.join(_NEAR)})",
 }
-_MAY_GIVE_A_YEAR = (_numeric, _calendar, _season, _decade, _years)
+_MAY_GIVE_A_YEAR = (_numeric, _calendar, _days_of_a_month, _season, _holiday, _decade, _years)
 
 
 @cache

@@ -35,37 +35,37 @@ CREATE TABLE audit (
         passages TEXT NOT NULL,
         UNIQUE (workspace, id)
     );
-INSERT INTO "audit" VALUES(1,1,'0dbd8697ae42971d62d2fb7f5c4bc583cfcbeac91f30def7c9897ab2f908fda6','write','user',NULL,'{"changed": {"nodes": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','','[["f097996a51b99db259bed4706b79e747", "2b4f84091f9ae30205fd363fb0680600"]]');
-INSERT INTO "audit" VALUES(2,1,'c6cd798fc34b8c403af5b3813404edea49091a87a5deb242ecc8eaee560be934','write','user',NULL,'{"changed": {"nodes": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','0dbd8697ae42971d62d2fb7f5c4bc583cfcbeac91f30def7c9897ab2f908fda6','[["dda6e5261c62acb02eb4e4b849fcfc23", "6dec430b99b1bada90dc15d914b929ea"]]');
-INSERT INTO "audit" VALUES(3,1,'33d62b7d94be2d0bbbbd83db5432fbe5228f90b7db8fcd505de335b37a2540f4','write','user',NULL,'{"changed": {"nodes": 1, "synapses": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','c6cd798fc34b8c403af5b3813404edea49091a87a5deb242ecc8eaee560be934','[["bfc8e822aa53efd59a2afebc2f0a03d8", "32e43aed5641912833c56fbcb3fe9c86"]]');
-INSERT INTO "audit" VALUES(4,1,'2f13ab536aa02b4eb60b1d3494779d16b803fbd8f6c474bc415f5d336b25c07d','write','user',NULL,'{"changed": {"nodes": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','33d62b7d94be2d0bbbbd83db5432fbe5228f90b7db8fcd505de335b37a2540f4','[["700f6a6ffdaee776dd9bd9d6003c54eb", "12e724d7f1a7d6e09a0f5658e2ef967b"]]');
-INSERT INTO "audit" VALUES(5,1,'3e36ceb1a5fc949e40bd9ef4cdce6b2f4fbbb456b4ef42c787f26957cded8ae4','write','user',NULL,'{"changed": {"synapses": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2f13ab536aa02b4eb60b1d3494779d16b803fbd8f6c474bc415f5d336b25c07d','[]');
-INSERT INTO "audit" VALUES(6,1,'cc30037ea616e80c9aaf54ed460160e8f20a3aae0e9310cd0373a9ae00436890','write','user',NULL,'{"changed": {"hyperedges": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','3e36ceb1a5fc949e40bd9ef4cdce6b2f4fbbb456b4ef42c787f26957cded8ae4','[]');
-INSERT INTO "audit" VALUES(7,1,'6e23252e5b2e3d0a338b784a64a2faa7ceb9a950d6b056a89be5cd009598b75c','write','user',NULL,'{"changed": {"files": 1, "nodes": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','cc30037ea616e80c9aaf54ed460160e8f20a3aae0e9310cd0373a9ae00436890','[["fce6c05ca15ef023727c637625c3400b", "c65451aa564e4fbe46f33ea510b6df43"]]');
-INSERT INTO "audit" VALUES(8,1,'b73000121d76558270d007902d6d3552cbfe800728a31e8761993683f9811667','write','user',NULL,'{"changed": {"nodes": 2, "versions": 1}, "removed": 1}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','6e23252e5b2e3d0a338b784a64a2faa7ceb9a950d6b056a89be5cd009598b75c','[["df4df46447ff8edb5cec3240cf6b8d15", "730570aa2e16cb36296c329b51a28981"]]');
-INSERT INTO "audit" VALUES(9,1,'05f613402c10aa0b9e67d98a1a4f29ecdc1d9c92fbf0a45391a729d12cbe6f4f','write','user',NULL,'{"changed": {"nodes": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','b73000121d76558270d007902d6d3552cbfe800728a31e8761993683f9811667','[["f8f2b6a5796c671643524203902fb320", "206d8078b02b2089e9916e567466cbea"]]');
-INSERT INTO "audit" VALUES(10,1,'fb0bfcb4a2bc4ca8f4dd97f5ee2f27c332c89d153f917873a1a8add00ba2171a','write','user',NULL,'{"changed": {"nodes": 1}, "removed": 1}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','05f613402c10aa0b9e67d98a1a4f29ecdc1d9c92fbf0a45391a729d12cbe6f4f','[]');
-INSERT INTO "audit" VALUES(11,1,'75cb5e4f88701bbcd3176e4bbdf7d5c9a4dd9d6930e470dfae80c8d97c4c18bc','write','user',NULL,'{"changed": {"nodes": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','fb0bfcb4a2bc4ca8f4dd97f5ee2f27c332c89d153f917873a1a8add00ba2171a','[["0bf9c4bb269c56e2b3b1d4e528ce2715", "97d3692f5520d3ec5bd586fa563bd287"]]');
-INSERT INTO "audit" VALUES(12,1,'4ec9599ad2c908984e1d8a3f024d91e1d25085ce1c607c9e60bf64e78abacec5','write','user',NULL,'{"changed": {"nodes": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','75cb5e4f88701bbcd3176e4bbdf7d5c9a4dd9d6930e470dfae80c8d97c4c18bc','[["0bf9c4bb269c56e2b3b1d4e528ce2715", "97d3692f5520d3ec5bd586fa563bd287"]]');
-INSERT INTO "audit" VALUES(13,1,'f81c5a537e8cd1b97d75a6ca566a9105b5835297a4543cbe06558768f81e1083','write','user',NULL,'{"changed": {"nodes": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','4ec9599ad2c908984e1d8a3f024d91e1d25085ce1c607c9e60bf64e78abacec5','[["80d4e66f747bc719cc6186303ee8f2b1", "3929a3f387c2ffffc7fd3cd6f6585ba3"]]');
-INSERT INTO "audit" VALUES(14,1,'2db6b4dc240f121e2bebb994410f79722f534a9baf74a8f84f3da74d2b1fbf95','quarantine','user',NULL,'{}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','f81c5a537e8cd1b97d75a6ca566a9105b5835297a4543cbe06558768f81e1083','[["80d4e66f747bc719cc6186303ee8f2b1", "3929a3f387c2ffffc7fd3cd6f6585ba3"]]');
-INSERT INTO "audit" VALUES(15,1,'1147c27d4453b57c9a6aba463ad43d36e8816259aea6c0114de9cb62775546ab','write','user',NULL,'{"changed": {"entity_rules": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2db6b4dc240f121e2bebb994410f79722f534a9baf74a8f84f3da74d2b1fbf95','[]');
-INSERT INTO "audit" VALUES(16,1,'e5151720ba11c67f998d87806d4f999a5c75aa4108da1e050c87b505cefc6306','trust','user',NULL,'{"level": 0.5}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','1147c27d4453b57c9a6aba463ad43d36e8816259aea6c0114de9cb62775546ab','[]');
-INSERT INTO "audit" VALUES(17,1,'839aa82fb0d578cf6e7f0c4c6fdf9384ddb094a7f5a39d7f65c4cb0cef8fdfc7','write','user',NULL,'{"changed": {"attention": 1, "bonds": 1, "retentions": 2, "turns": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','e5151720ba11c67f998d87806d4f999a5c75aa4108da1e050c87b505cefc6306','[]');
-INSERT INTO "audit" VALUES(18,1,'0519947833ef419f738f116b73d913de7411655da2d30cdd4fcd902386bedda0','write','user',NULL,'{"changed": {"retentions": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','839aa82fb0d578cf6e7f0c4c6fdf9384ddb094a7f5a39d7f65c4cb0cef8fdfc7','[]');
-INSERT INTO "audit" VALUES(19,1,'ca1d95771152a06b6deedca62307a1b78767c6595b5f95b871e4cf9de650bd5a','write','user',NULL,'{"changed": {"messages": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','0519947833ef419f738f116b73d913de7411655da2d30cdd4fcd902386bedda0','[]');
-INSERT INTO "audit" VALUES(20,1,'de03e53ec15d10877f60e12fb9d11c082c24096cc1357ff05c06ac17c73a98ae','chat','user',NULL,'{"outcome": "answered", "support": 0.9416, "min_support": 0.5, "model": "<lambda>", "sentences": {"supported": 1}, "rules": [], "revision": 19, "settings": {"decay": 0.8, "threshold": 0.1, "depth": 2, "rule": "guided", "width": 5, "max_lit": 2000, "agreement": 0.2, "credit": 1.0, "look_alike": 0.25, "asked_name": 0.6, "dense_weight": 0.6, "name_boost": 0.4, "name_floor": 0.9, "phrase_boost": 0.4, "sharpness": 3.0, "other_speaker": 0.5, "turn_length": 0.5, "first_turn": 0.5, "asking_turn": 0.7, "aside": 0.4, "superseded": 0.3, "rerank": null, "confine": false, "focus_energy": 0.6, "focus_radius": 2, "k": 5, "budget": null, "mmr_lambda": 1.0, "drop_duplicates": true, "use_gate": true, "use_aliases": true, "use_entities": true, "use_shared_mentions": true, "use_openings": true, "use_lower_case_names": true, "use_partial_names": true, "use_rare_words": true, "use_synapses": true, "use_hyperedges": true, "use_dialogue": true, "use_time": true, "min_confidence": 0.0, "use_firewall": true, "use_trust": true, "trust_weight": 0.0, "max_energy": 1000.0, "max_context": 32000, "activation": 0.06, "trace_strength": 0.04, "forgetting": 0.4, "importance_weight": 0.4, "reward_weight": 1.0, "pinned": 1.5, "archived": 0.2, "heat": 0.1, "spring": 0.3, "use_learning": true, "use_hebbian": true, "use_rehearsal": true, "use_learned_groups": true, "use_causes": true, "use_working_memory": true, "learning_rate": 0.3, "link_after": 3, "max_learned_degree": 16, "rehearsal": 0.3, "group_after": 5, "cause_after": 3, "causal_window": 3600.0, "diffusion": 1.0, "energy_budget": 10.0, "working_fade": 0.15, "core_fade": 0.005, "transfer": 0.08, "replay_share": 0.3, "replay_boost": 0.01, "promote_at": 0.25, "demote_at": 0.05, "archive_at": 0.15, "archive_below": 0.01, "recency_exponent": 0.5, "spacing": 0.5, "reward_size": 0.15, "downscale_factor": 0.95, "chunk_size": 200}}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','ca1d95771152a06b6deedca62307a1b78767c6595b5f95b871e4cf9de650bd5a','[["bfc8e822aa53efd59a2afebc2f0a03d8", "32e43aed5641912833c56fbcb3fe9c86"], ["f097996a51b99db259bed4706b79e747", "2b4f84091f9ae30205fd363fb0680600"], ["700f6a6ffdaee776dd9bd9d6003c54eb", "12e724d7f1a7d6e09a0f5658e2ef967b"], ["dda6e5261c62acb02eb4e4b849fcfc23", "6dec430b99b1bada90dc15d914b929ea"]]');
-INSERT INTO "audit" VALUES(21,1,'199652ada4c0ba91b6ec16dc166180814402849e27c9af1b852e0745993b21ca','write','user',NULL,'{"changed": {"messages": 2}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','de03e53ec15d10877f60e12fb9d11c082c24096cc1357ff05c06ac17c73a98ae','[]');
-INSERT INTO "audit" VALUES(22,1,'b969694771fc69d150512e325f4d540dfc8d5405e3e0f7c3ddb888e10a0cc89e','write','user',NULL,'{"changed": {"attention": 1, "bonds": 2, "retentions": 1, "turns": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','199652ada4c0ba91b6ec16dc166180814402849e27c9af1b852e0745993b21ca','[]');
-INSERT INTO "audit" VALUES(23,1,'c082e65ce2ec9dcfa092b38455c2f94865203d86157a7fa50fbc14dd8db4a58b','write','user',NULL,'{"changed": {"attention": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','b969694771fc69d150512e325f4d540dfc8d5405e3e0f7c3ddb888e10a0cc89e','[]');
-INSERT INTO "audit" VALUES(24,1,'519e9b11f5b023cc5a8e1dd06ff5a4073334a0858e931dcbbc836055346e9ea0','plan','user',NULL,'{"tools": ["create_project"], "model": null, "user": "ilse", "task": "6d316044cdde6485"}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','c082e65ce2ec9dcfa092b38455c2f94865203d86157a7fa50fbc14dd8db4a58b','[["bfc8e822aa53efd59a2afebc2f0a03d8", "32e43aed5641912833c56fbcb3fe9c86"], ["f097996a51b99db259bed4706b79e747", "2b4f84091f9ae30205fd363fb0680600"], ["700f6a6ffdaee776dd9bd9d6003c54eb", "12e724d7f1a7d6e09a0f5658e2ef967b"]]');
-INSERT INTO "audit" VALUES(25,1,'f6ddc675ddf0a6422fc9f7c8a67db125057ab5682619ffd84902000a42da3b50','ticket','user',NULL,'{"step": 1, "tool": "create_project", "outcome": "issued", "ticket": "87df5d0bb6a0fecf644b124fd39b04f6", "user": "ilse", "task": "6d316044cdde6485"}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','519e9b11f5b023cc5a8e1dd06ff5a4073334a0858e931dcbbc836055346e9ea0','[["bfc8e822aa53efd59a2afebc2f0a03d8", "32e43aed5641912833c56fbcb3fe9c86"], ["f097996a51b99db259bed4706b79e747", "2b4f84091f9ae30205fd363fb0680600"], ["700f6a6ffdaee776dd9bd9d6003c54eb", "12e724d7f1a7d6e09a0f5658e2ef967b"]]');
-INSERT INTO "audit" VALUES(26,2,'d679ed83f9444aa657af9b5e2cedc68bfb5315b207a391c1db63c58b9aafa385','write','user',NULL,'{"changed": {"nodes": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','','[["00766f91e04414de4435ed9903b1e62b", "aefe58ccf47fb6dcd51cb14c2b148d02"]]');
-INSERT INTO "audit" VALUES(27,2,'f74d922fcb59945eeb779e2bb9e6434daf35eff962173cc34946dba04dd5291b','write','user',NULL,'{"changed": {"nodes": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','d679ed83f9444aa657af9b5e2cedc68bfb5315b207a391c1db63c58b9aafa385','[["4faea8d18532b17b3f88011bfd4e1432", "c9f0985d283bc70b9eb0b1a16fc13083"]]');
-INSERT INTO "audit" VALUES(28,2,'5832a7ddc77e3db5082915788bb40e0eca4a2d65c96b159033b9740bf4f39ca2','write','user',NULL,'{"changed": {"nodes": 1, "synapses": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','f74d922fcb59945eeb779e2bb9e6434daf35eff962173cc34946dba04dd5291b','[["62538158ce2fb0bb3d244059f9177e0d", "b18e2f2b08f544f0eede4698cb061837"]]');
-INSERT INTO "audit" VALUES(29,2,'cce5da1bf4332880f44a4186e20941b267eed4ffaedb0c25f648994ec1f72b28','write','user',NULL,'{"changed": {"nodes": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','5832a7ddc77e3db5082915788bb40e0eca4a2d65c96b159033b9740bf4f39ca2','[["be5dc01355d0e10346bb9f658b0fc33f", "57dbe7e121e4385b503c0e0aa4cc7183"]]');
-INSERT INTO "audit" VALUES(30,2,'fd579d7c8b1588238058921b16e83d3b01d7bef0876b763634e5b16799b868eb','write','user',NULL,'{"changed": {"synapses": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','cce5da1bf4332880f44a4186e20941b267eed4ffaedb0c25f648994ec1f72b28','[]');
-INSERT INTO "audit" VALUES(31,2,'40e6aee2f730cbe06f97a259e8026c95bba6b0b0f65a937e5677471fecbc23d4','write','user',NULL,'{"changed": {"hyperedges": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','fd579d7c8b1588238058921b16e83d3b01d7bef0876b763634e5b16799b868eb','[]');
+INSERT INTO "audit" VALUES(1,1,'5abac9f3bf61d3beacbfa7d6eccded2eeb2cd146e8de3cad134fd885df8c031e','write','user',NULL,'{"changed": {"nodes": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','','[["5df0fa03f03582a425797f5f537ce6ef", "67f92ec1982b539685fd8588f4df0cc7"]]');
+INSERT INTO "audit" VALUES(2,1,'a1a33bb729f66de96a0a7bb731944a23b596d909c03584dba94754e9fa7a85d2','write','user',NULL,'{"changed": {"nodes": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','5abac9f3bf61d3beacbfa7d6eccded2eeb2cd146e8de3cad134fd885df8c031e','[["1bf1f1a728621f1bfee704979fea0b1c", "0b20169f392b0e1cfef1810b3c93a057"]]');
+INSERT INTO "audit" VALUES(3,1,'095a4d220fdfadbcc0444d9508a042e6008cbda064cc6cbf63c2cf338324a1fe','write','user',NULL,'{"changed": {"nodes": 1, "synapses": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','a1a33bb729f66de96a0a7bb731944a23b596d909c03584dba94754e9fa7a85d2','[["c03198cfbc82047a23e633bb5efa7cbc", "4dca889b30dbb7409c84e053fe2fb5d1"]]');
+INSERT INTO "audit" VALUES(4,1,'4027dd7571eedf21385539c2376ccc527e8364119ec5be38f09335b85ac7e367','write','user',NULL,'{"changed": {"nodes": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','095a4d220fdfadbcc0444d9508a042e6008cbda064cc6cbf63c2cf338324a1fe','[["1684ea8cbd4355403a271c7b56332ab3", "410ab361e96f1e1e5192bcab7f988ffa"]]');
+INSERT INTO "audit" VALUES(5,1,'1ebaefc29b4296b86817b4b7beeb75568ea1e00c94ac1f79830e4a264a1a9fc5','write','user',NULL,'{"changed": {"synapses": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','4027dd7571eedf21385539c2376ccc527e8364119ec5be38f09335b85ac7e367','[]');
+INSERT INTO "audit" VALUES(6,1,'605e02bba3309b71d50d73a78f48ac9baead0c0dd0bd7858b8976076b3c4f062','write','user',NULL,'{"changed": {"hyperedges": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','1ebaefc29b4296b86817b4b7beeb75568ea1e00c94ac1f79830e4a264a1a9fc5','[]');
+INSERT INTO "audit" VALUES(7,1,'d3a97df2fb1a2480649440f72a87d7e39b4ade382e3505205f3b16c0ea4829a9','write','user',NULL,'{"changed": {"files": 1, "nodes": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','605e02bba3309b71d50d73a78f48ac9baead0c0dd0bd7858b8976076b3c4f062','[["0a82e746b2da49d1383b16d89ef3b9e1", "b152055bbc69efe79bbc99607a7adf0d"]]');
+INSERT INTO "audit" VALUES(8,1,'e3212df17c50068627d47aaeeafeb94d55a79f17489c97d63eaa71252e28da46','write','user',NULL,'{"changed": {"nodes": 2, "versions": 1}, "removed": 1}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','d3a97df2fb1a2480649440f72a87d7e39b4ade382e3505205f3b16c0ea4829a9','[["8696a4e445da672fd335ab37b458528a", "54e41be9ee9a33b3695a18682579bf9e"]]');
+INSERT INTO "audit" VALUES(9,1,'b51c5dad3bf6526c9672e93013afbb54be1328f32e7f54bf908ccd38ca483e23','write','user',NULL,'{"changed": {"nodes": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','e3212df17c50068627d47aaeeafeb94d55a79f17489c97d63eaa71252e28da46','[["fc056440618db990d614efeeab2515cc", "8c40f9f4b4a002f94a648dd1db437cd7"]]');
+INSERT INTO "audit" VALUES(10,1,'ad2cbbd46b2ebda73540fe1001624490bd101770c26ba83c3d62b7a50f059e70','write','user',NULL,'{"changed": {"nodes": 1}, "removed": 1}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','b51c5dad3bf6526c9672e93013afbb54be1328f32e7f54bf908ccd38ca483e23','[]');
+INSERT INTO "audit" VALUES(11,1,'681e2ebdaa03bf47cf6b06adf0cfb71a8f87ecc0424d23720dedc9598175700a','write','user',NULL,'{"changed": {"nodes": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','ad2cbbd46b2ebda73540fe1001624490bd101770c26ba83c3d62b7a50f059e70','[["f0775cd88443397943d1839637c842e7", "eed22489e18ccc8573b6a9c26722cd03"]]');
+INSERT INTO "audit" VALUES(12,1,'e62f66dec27dd5c9a5dffbe6111d6893613e76da1e14f194d64f10a9ed15c263','write','user',NULL,'{"changed": {"nodes": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','681e2ebdaa03bf47cf6b06adf0cfb71a8f87ecc0424d23720dedc9598175700a','[["f0775cd88443397943d1839637c842e7", "eed22489e18ccc8573b6a9c26722cd03"]]');
+INSERT INTO "audit" VALUES(13,1,'a7606a9221d1f8130e570f900dd18dd6105801db90e8e0f84c1fc1467c7b174e','write','user',NULL,'{"changed": {"nodes": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','e62f66dec27dd5c9a5dffbe6111d6893613e76da1e14f194d64f10a9ed15c263','[["05b073ecd3e0d7bff65a00544185bdab", "e282b8dc110996cfb8cdadcf4fffb027"]]');
+INSERT INTO "audit" VALUES(14,1,'1ff0281190272e5bc148f22d9167df2d8e86b6d850a32935334b031ddb25a665','quarantine','user',NULL,'{}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','a7606a9221d1f8130e570f900dd18dd6105801db90e8e0f84c1fc1467c7b174e','[["05b073ecd3e0d7bff65a00544185bdab", "e282b8dc110996cfb8cdadcf4fffb027"]]');
+INSERT INTO "audit" VALUES(15,1,'30ed2a07f6017e1e7bff65de50cd6e730c9030d13d9869293127a1278458ec28','write','user',NULL,'{"changed": {"entity_rules": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','1ff0281190272e5bc148f22d9167df2d8e86b6d850a32935334b031ddb25a665','[]');
+INSERT INTO "audit" VALUES(16,1,'d2b19f364472ffe2811776408cc394004f25356f10b5e047d6ec247ad1cba13a','trust','user',NULL,'{"level": 0.5}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','30ed2a07f6017e1e7bff65de50cd6e730c9030d13d9869293127a1278458ec28','[]');
+INSERT INTO "audit" VALUES(17,1,'590acf3299916fb7510f40996415aaa029e30f5237081035e99d429cd187c02f','write','user',NULL,'{"changed": {"attention": 1, "bonds": 1, "retentions": 2, "turns": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','d2b19f364472ffe2811776408cc394004f25356f10b5e047d6ec247ad1cba13a','[]');
+INSERT INTO "audit" VALUES(18,1,'2ba79a3bcf20da5a26685b99a74cd0ec31386006814c811754e595d02e3765a6','write','user',NULL,'{"changed": {"retentions": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','590acf3299916fb7510f40996415aaa029e30f5237081035e99d429cd187c02f','[]');
+INSERT INTO "audit" VALUES(19,1,'3da1c3df33987d2ee51a510511397d55f2ca94feb4c9802eeef2dcc3f2031c91','write','user',NULL,'{"changed": {"messages": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2ba79a3bcf20da5a26685b99a74cd0ec31386006814c811754e595d02e3765a6','[]');
+INSERT INTO "audit" VALUES(20,1,'620f756acd34170e57f126fa6291ce04b1ecaa9e4966da697da92cf40be4df45','chat','user',NULL,'{"outcome": "answered", "support": 0.9416, "min_support": 0.5, "model": "<lambda>", "sentences": {"supported": 1}, "rules": [], "revision": 19, "settings": {"decay": 0.8, "threshold": 0.1, "depth": 2, "rule": "guided", "width": 5, "max_lit": 2000, "agreement": 0.2, "credit": 1.0, "look_alike": 0.25, "asked_name": 0.6, "dense_weight": 0.6, "name_boost": 0.4, "name_floor": 0.9, "phrase_boost": 0.4, "sharpness": 3.0, "other_speaker": 0.5, "turn_length": 0.5, "first_turn": 0.5, "asking_turn": 0.7, "aside": 0.4, "superseded": 0.3, "rerank": null, "confine": false, "focus_energy": 0.6, "focus_radius": 2, "k": 5, "budget": null, "mmr_lambda": 1.0, "drop_duplicates": true, "use_gate": true, "use_aliases": true, "use_entities": true, "use_shared_mentions": true, "use_openings": true, "use_lower_case_names": true, "use_partial_names": true, "use_rare_words": true, "use_synapses": true, "use_hyperedges": true, "use_dialogue": true, "use_time": true, "min_confidence": 0.0, "use_firewall": true, "use_trust": true, "trust_weight": 0.0, "max_energy": 1000.0, "max_context": 32000, "activation": 0.06, "trace_strength": 0.04, "forgetting": 0.4, "importance_weight": 0.4, "reward_weight": 1.0, "pinned": 1.5, "archived": 0.2, "heat": 0.1, "spring": 0.3, "use_learning": true, "use_hebbian": true, "use_rehearsal": true, "use_learned_groups": true, "use_causes": true, "use_working_memory": true, "learning_rate": 0.3, "link_after": 3, "max_learned_degree": 16, "rehearsal": 0.3, "group_after": 5, "cause_after": 3, "causal_window": 3600.0, "diffusion": 1.0, "energy_budget": 10.0, "working_fade": 0.15, "core_fade": 0.005, "transfer": 0.08, "replay_share": 0.3, "replay_boost": 0.01, "promote_at": 0.25, "demote_at": 0.05, "archive_at": 0.15, "archive_below": 0.01, "recency_exponent": 0.5, "spacing": 0.5, "reward_size": 0.15, "downscale_factor": 0.95, "chunk_size": 200}}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','3da1c3df33987d2ee51a510511397d55f2ca94feb4c9802eeef2dcc3f2031c91','[["c03198cfbc82047a23e633bb5efa7cbc", "4dca889b30dbb7409c84e053fe2fb5d1"], ["5df0fa03f03582a425797f5f537ce6ef", "67f92ec1982b539685fd8588f4df0cc7"], ["1684ea8cbd4355403a271c7b56332ab3", "410ab361e96f1e1e5192bcab7f988ffa"], ["1bf1f1a728621f1bfee704979fea0b1c", "0b20169f392b0e1cfef1810b3c93a057"]]');
+INSERT INTO "audit" VALUES(21,1,'8619bce76fffa16abb53e926699dc27fdecd7378e6ef2d71f64f07f641590d71','write','user',NULL,'{"changed": {"messages": 2}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','620f756acd34170e57f126fa6291ce04b1ecaa9e4966da697da92cf40be4df45','[]');
+INSERT INTO "audit" VALUES(22,1,'62e1a9461dbca81682ca1d0a71b8b5db5e36736f90a85454e4914ba4e3cff536','write','user',NULL,'{"changed": {"attention": 1, "bonds": 2, "retentions": 1, "turns": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','8619bce76fffa16abb53e926699dc27fdecd7378e6ef2d71f64f07f641590d71','[]');
+INSERT INTO "audit" VALUES(23,1,'e2e69fb1d144445d79e8ac42ad4574a9fd857a4a47b0085a2404ab10b9e42b1c','write','user',NULL,'{"changed": {"attention": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','62e1a9461dbca81682ca1d0a71b8b5db5e36736f90a85454e4914ba4e3cff536','[]');
+INSERT INTO "audit" VALUES(24,1,'336c75e0b2d883af4033f8d2e38695d34a32470c7e4200c5ed1c35be01fe151d','plan','user',NULL,'{"tools": ["create_project"], "model": null, "user": "ilse", "task": "8cccbc24943d94ce"}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','e2e69fb1d144445d79e8ac42ad4574a9fd857a4a47b0085a2404ab10b9e42b1c','[["c03198cfbc82047a23e633bb5efa7cbc", "4dca889b30dbb7409c84e053fe2fb5d1"], ["5df0fa03f03582a425797f5f537ce6ef", "67f92ec1982b539685fd8588f4df0cc7"], ["1684ea8cbd4355403a271c7b56332ab3", "410ab361e96f1e1e5192bcab7f988ffa"]]');
+INSERT INTO "audit" VALUES(25,1,'fe2f0f650c4bb5c7c69f2335b71b096ee3bfcf85abfd471b7b588c6742102c2a','ticket','user',NULL,'{"step": 1, "tool": "create_project", "outcome": "issued", "ticket": "dc48afa6b7cbb66c241dee299b433747", "user": "ilse", "task": "8cccbc24943d94ce"}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','336c75e0b2d883af4033f8d2e38695d34a32470c7e4200c5ed1c35be01fe151d','[["c03198cfbc82047a23e633bb5efa7cbc", "4dca889b30dbb7409c84e053fe2fb5d1"], ["5df0fa03f03582a425797f5f537ce6ef", "67f92ec1982b539685fd8588f4df0cc7"], ["1684ea8cbd4355403a271c7b56332ab3", "410ab361e96f1e1e5192bcab7f988ffa"]]');
+INSERT INTO "audit" VALUES(26,2,'066079771f2ba6d6ef814a6159a40a4c502faa321e39f7adeb6cb197b7ac9c38','write','user',NULL,'{"changed": {"nodes": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','','[["927be26d2f38e514ecbb18270a6afd51", "902e87069bc4abb6615eab6da90074f7"]]');
+INSERT INTO "audit" VALUES(27,2,'acfe59495f3b1daa96096224ac91efb8cb2bda3ce4e4d80ecb50556ac81156bf','write','user',NULL,'{"changed": {"nodes": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','066079771f2ba6d6ef814a6159a40a4c502faa321e39f7adeb6cb197b7ac9c38','[["67b0f27cce118bcc20e1ae105a30f8d6", "f1bc508953f5b775bb6ebd90602b4d24"]]');
+INSERT INTO "audit" VALUES(28,2,'e7c59519964eba85b9b9197746395526fd7620b169128bc8ee0d367bd53e4b25','write','user',NULL,'{"changed": {"nodes": 1, "synapses": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','acfe59495f3b1daa96096224ac91efb8cb2bda3ce4e4d80ecb50556ac81156bf','[["c18aae5dda3b43375ae9536f86793999", "9e562bc44370deee0b3392e3a5803fba"]]');
+INSERT INTO "audit" VALUES(29,2,'82315fed3b0498573822f5ad6b1deba8aa63a666e09f9a847211243454c59575','write','user',NULL,'{"changed": {"nodes": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','e7c59519964eba85b9b9197746395526fd7620b169128bc8ee0d367bd53e4b25','[["64edc7186b9530ad797583f0b22c8377", "8fdf90cafbfec4e89fd32cde4b626a5d"]]');
+INSERT INTO "audit" VALUES(30,2,'1c76bd93b850a50e608a4c02482b817f4d9f9d0abf21ad063b9bdd931f8c1c70','write','user',NULL,'{"changed": {"synapses": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','82315fed3b0498573822f5ad6b1deba8aa63a666e09f9a847211243454c59575','[]');
+INSERT INTO "audit" VALUES(31,2,'594bb6b75adb4c4696539d860f9f91fd1ecabab3d5f69da5eef04e63a2d8dd4f','write','user',NULL,'{"changed": {"hyperedges": 1}, "removed": 0}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','1c76bd93b850a50e608a4c02482b817f4d9f9d0abf21ad063b9bdd931f8c1c70','[]');
 CREATE TABLE bonds (
         key INTEGER PRIMARY KEY AUTOINCREMENT,
     workspace INTEGER NOT NULL REFERENCES workspaces,
@@ -103,75 +103,75 @@ CREATE TABLE changes (
         PRIMARY KEY (workspace, revision, record_table, record_key)
     ) WITHOUT ROWID;
 INSERT INTO "changes" VALUES(1,1,'nodes',1);
-INSERT INTO "changes" VALUES(1,1,'stamp',945963507023686414);
+INSERT INTO "changes" VALUES(1,1,'stamp',3188183213669105010);
 INSERT INTO "changes" VALUES(1,2,'nodes',2);
-INSERT INTO "changes" VALUES(1,2,'stamp',2882237106175385162);
+INSERT INTO "changes" VALUES(1,2,'stamp',7604293348755702791);
 INSERT INTO "changes" VALUES(1,3,'nodes',3);
-INSERT INTO "changes" VALUES(1,3,'stamp',7431997779019626175);
+INSERT INTO "changes" VALUES(1,3,'stamp',4150659466452506288);
 INSERT INTO "changes" VALUES(1,3,'synapses',1);
 INSERT INTO "changes" VALUES(1,4,'nodes',4);
-INSERT INTO "changes" VALUES(1,4,'stamp',4549887429268282127);
-INSERT INTO "changes" VALUES(1,5,'stamp',4710745153881860539);
+INSERT INTO "changes" VALUES(1,4,'stamp',9149397297784479427);
+INSERT INTO "changes" VALUES(1,5,'stamp',4750743743598747210);
 INSERT INTO "changes" VALUES(1,5,'synapses',2);
 INSERT INTO "changes" VALUES(1,6,'hyperedges',1);
-INSERT INTO "changes" VALUES(1,6,'stamp',2017330141613580821);
+INSERT INTO "changes" VALUES(1,6,'stamp',2268655388553340326);
 INSERT INTO "changes" VALUES(1,7,'files',1);
 INSERT INTO "changes" VALUES(1,7,'nodes',5);
-INSERT INTO "changes" VALUES(1,7,'stamp',5204028940892556244);
+INSERT INTO "changes" VALUES(1,7,'stamp',3287755749262421971);
 INSERT INTO "changes" VALUES(1,8,'nodes',5);
 INSERT INTO "changes" VALUES(1,8,'nodes',6);
-INSERT INTO "changes" VALUES(1,8,'stamp',7120002415313258456);
+INSERT INTO "changes" VALUES(1,8,'stamp',7125425982938626078);
 INSERT INTO "changes" VALUES(1,8,'versions',1);
 INSERT INTO "changes" VALUES(1,9,'nodes',7);
-INSERT INTO "changes" VALUES(1,9,'stamp',6482920053191442027);
+INSERT INTO "changes" VALUES(1,9,'stamp',5917099856645272237);
 INSERT INTO "changes" VALUES(1,10,'nodes',7);
-INSERT INTO "changes" VALUES(1,10,'stamp',3635146045416519950);
+INSERT INTO "changes" VALUES(1,10,'stamp',1639238285808835646);
 INSERT INTO "changes" VALUES(1,11,'nodes',8);
-INSERT INTO "changes" VALUES(1,11,'stamp',7841326305976654830);
+INSERT INTO "changes" VALUES(1,11,'stamp',7340400292085404346);
 INSERT INTO "changes" VALUES(1,12,'nodes',8);
-INSERT INTO "changes" VALUES(1,12,'stamp',2406187826009521308);
+INSERT INTO "changes" VALUES(1,12,'stamp',8992361900428552052);
 INSERT INTO "changes" VALUES(1,13,'nodes',9);
-INSERT INTO "changes" VALUES(1,13,'stamp',7111549152016356432);
+INSERT INTO "changes" VALUES(1,13,'stamp',8941056456301074469);
 INSERT INTO "changes" VALUES(1,14,'screenings',1);
-INSERT INTO "changes" VALUES(1,14,'stamp',4057566087079573944);
+INSERT INTO "changes" VALUES(1,14,'stamp',7964283557070752174);
 INSERT INTO "changes" VALUES(1,15,'entity_rules',1);
-INSERT INTO "changes" VALUES(1,15,'stamp',8721648017359602768);
+INSERT INTO "changes" VALUES(1,15,'stamp',6713670213022394477);
 INSERT INTO "changes" VALUES(1,16,'preferences',1);
-INSERT INTO "changes" VALUES(1,16,'stamp',7054157315457332907);
+INSERT INTO "changes" VALUES(1,16,'stamp',4481055572744557431);
 INSERT INTO "changes" VALUES(1,17,'attention',1);
 INSERT INTO "changes" VALUES(1,17,'bonds',1);
 INSERT INTO "changes" VALUES(1,17,'retentions',1);
 INSERT INTO "changes" VALUES(1,17,'retentions',2);
-INSERT INTO "changes" VALUES(1,17,'stamp',5928847022483347254);
+INSERT INTO "changes" VALUES(1,17,'stamp',9218392261962964469);
 INSERT INTO "changes" VALUES(1,17,'turns',1);
 INSERT INTO "changes" VALUES(1,18,'retentions',1);
-INSERT INTO "changes" VALUES(1,18,'stamp',4381513797080794017);
+INSERT INTO "changes" VALUES(1,18,'stamp',5943195260968774375);
 INSERT INTO "changes" VALUES(1,19,'messages',1);
-INSERT INTO "changes" VALUES(1,19,'stamp',917699087723609114);
+INSERT INTO "changes" VALUES(1,19,'stamp',8021161545969043506);
 INSERT INTO "changes" VALUES(1,20,'messages',1);
 INSERT INTO "changes" VALUES(1,20,'messages',2);
-INSERT INTO "changes" VALUES(1,20,'stamp',3020356988161538826);
+INSERT INTO "changes" VALUES(1,20,'stamp',6275943814772585137);
 INSERT INTO "changes" VALUES(1,21,'attention',1);
 INSERT INTO "changes" VALUES(1,21,'bonds',2);
 INSERT INTO "changes" VALUES(1,21,'bonds',3);
 INSERT INTO "changes" VALUES(1,21,'retentions',3);
-INSERT INTO "changes" VALUES(1,21,'stamp',4795137447785252816);
+INSERT INTO "changes" VALUES(1,21,'stamp',1342920875015931561);
 INSERT INTO "changes" VALUES(1,21,'turns',2);
 INSERT INTO "changes" VALUES(1,22,'attention',1);
-INSERT INTO "changes" VALUES(1,22,'stamp',8129933935697145489);
+INSERT INTO "changes" VALUES(1,22,'stamp',2266885873268678380);
 INSERT INTO "changes" VALUES(2,1,'nodes',10);
-INSERT INTO "changes" VALUES(2,1,'stamp',9079271129820026457);
+INSERT INTO "changes" VALUES(2,1,'stamp',3573107339523648411);
 INSERT INTO "changes" VALUES(2,2,'nodes',11);
-INSERT INTO "changes" VALUES(2,2,'stamp',1524258829340930673);
+INSERT INTO "changes" VALUES(2,2,'stamp',18102953264765427);
 INSERT INTO "changes" VALUES(2,3,'nodes',12);
-INSERT INTO "changes" VALUES(2,3,'stamp',5049210740687565504);
+INSERT INTO "changes" VALUES(2,3,'stamp',2543274281675029955);
 INSERT INTO "changes" VALUES(2,3,'synapses',3);
 INSERT INTO "changes" VALUES(2,4,'nodes',13);
-INSERT INTO "changes" VALUES(2,4,'stamp',6496427519729253408);
-INSERT INTO "changes" VALUES(2,5,'stamp',6381384130504894807);
+INSERT INTO "changes" VALUES(2,4,'stamp',5113844215109946497);
+INSERT INTO "changes" VALUES(2,5,'stamp',3058464068929383196);
 INSERT INTO "changes" VALUES(2,5,'synapses',4);
 INSERT INTO "changes" VALUES(2,6,'hyperedges',2);
-INSERT INTO "changes" VALUES(2,6,'stamp',1720935328145959604);
+INSERT INTO "changes" VALUES(2,6,'stamp',4984086788002740173);
 CREATE TABLE entity_rules (
         key INTEGER PRIMARY KEY AUTOINCREMENT,
     workspace INTEGER NOT NULL REFERENCES workspaces,
@@ -272,17 +272,17 @@ CREATE TABLE nodes (
         salt BLOB NOT NULL DEFAULT (randomblob(16)), valid_until TEXT, version_of TEXT,
         UNIQUE (workspace, id)
     );
-INSERT INTO "nodes" VALUES(1,1,'ferry','passage','user',NULL,'{}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','Ilse Marrow keeps the ferry at Tarn Quay.','Ferry',NULL,NULL,NULL,'[]','[]',NULL,NULL,NULL,NULL,NULL,X'9ACEE081CF2E19BB432236E14E89B0C3',NULL,NULL);
-INSERT INTO "nodes" VALUES(2,1,'dawn','passage','user',NULL,'{}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','The ferry leaves at dawn.',NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,NULL,'factual',0.8,X'002AD226ED66594358D5DFF51EE687D2',NULL,NULL);
-INSERT INTO "nodes" VALUES(3,1,'noon','passage','user',NULL,'{}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','The ferry leaves at noon.',NULL,'timetable',NULL,NULL,'[]','[]',NULL,NULL,NULL,NULL,NULL,X'FCCA91990E78FB16C2FE4A07564A0B16',NULL,NULL);
-INSERT INTO "nodes" VALUES(4,1,'ropes','passage','user',NULL,'{"n": 2}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','Zoë mends the ropes.',NULL,NULL,NULL,NULL,'[]','[]','Ilse','quay',NULL,NULL,NULL,X'1989597B8016A1AAA4D9F7E6702AE770',NULL,NULL);
-INSERT INTO "nodes" VALUES(6,1,'wb:passage:ae1474b55913bbe9','passage','document','/notes/bell.md','{}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','The bell rings three times.','bell','/notes/bell.md:1','/notes/bell.md','[0, 27]','[]','[]',NULL,NULL,NULL,NULL,NULL,X'6B1B91563C0012005841B5F915D461F3',NULL,NULL);
-INSERT INTO "nodes" VALUES(8,1,'tide','passage','user',NULL,'{}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','The tide table hangs by the door.',NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,NULL,NULL,NULL,X'AD3C4F9EB291EA92A6B32A30392BADDD',NULL,NULL);
-INSERT INTO "nodes" VALUES(9,1,'rumour','passage','user',NULL,'{}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','The quay is closed for good.',NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,NULL,NULL,NULL,X'CEB186D363CAA3D5E4532C99ECA79F93',NULL,NULL);
-INSERT INTO "nodes" VALUES(10,2,'ferry','passage','user',NULL,'{}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','Ilse Marrow keeps the ferry at Tarn Quay.','Ferry',NULL,NULL,NULL,'[]','[]',NULL,NULL,NULL,NULL,NULL,X'84343A1E5E88A68719361967DC9A9408',NULL,NULL);
-INSERT INTO "nodes" VALUES(11,2,'dawn','passage','user',NULL,'{}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','The ferry leaves at dawn.',NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,NULL,'factual',0.8,X'E1F1CD7A0CA8992DB6EED96A277474D8',NULL,NULL);
-INSERT INTO "nodes" VALUES(12,2,'noon','passage','user',NULL,'{}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','The ferry leaves at noon.',NULL,'timetable',NULL,NULL,'[]','[]',NULL,NULL,NULL,NULL,NULL,X'B5BFAB514138FEE5ACE588DF5804ECAE',NULL,NULL);
-INSERT INTO "nodes" VALUES(13,2,'ropes','passage','user',NULL,'{"n": 2}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','Zoë mends the ropes.',NULL,NULL,NULL,NULL,'[]','[]','Ilse','quay',NULL,NULL,NULL,X'50A3F045A3237F8B445CC5C84414DCDD',NULL,NULL);
+INSERT INTO "nodes" VALUES(1,1,'ferry','passage','user',NULL,'{}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','Ilse Marrow keeps the ferry at Tarn Quay.','Ferry',NULL,NULL,NULL,'[]','[]',NULL,NULL,NULL,NULL,NULL,X'BFFDF560B4FF350EBD946B303F7289D6',NULL,NULL);
+INSERT INTO "nodes" VALUES(2,1,'dawn','passage','user',NULL,'{}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','The ferry leaves at dawn.',NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,NULL,'factual',0.8,X'3CD3173CA3E3F5EDB729ED9CE41542BB',NULL,NULL);
+INSERT INTO "nodes" VALUES(3,1,'noon','passage','user',NULL,'{}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','The ferry leaves at noon.',NULL,'timetable',NULL,NULL,'[]','[]',NULL,NULL,NULL,NULL,NULL,X'D714155BD1CBFAF8E608922C843B759D',NULL,NULL);
+INSERT INTO "nodes" VALUES(4,1,'ropes','passage','user',NULL,'{"n": 2}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','Zoë mends the ropes.',NULL,NULL,NULL,NULL,'[]','[]','Ilse','quay',NULL,NULL,NULL,X'C80B6315C24955D0426F9DCAD2BC6B3B',NULL,NULL);
+INSERT INTO "nodes" VALUES(6,1,'wb:passage:ee35d811a1413d79','passage','document','/notes/bell.md','{}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','The bell rings three times.','bell','/notes/bell.md:1','/notes/bell.md','[0, 27]','[]','[]',NULL,NULL,NULL,NULL,NULL,X'F9E57C085F50FBED4D283E1227087A7A',NULL,NULL);
+INSERT INTO "nodes" VALUES(8,1,'tide','passage','user',NULL,'{}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','The tide table hangs by the door.',NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,NULL,NULL,NULL,X'1D4315940997DEBC242F6F5C80101D4C',NULL,NULL);
+INSERT INTO "nodes" VALUES(9,1,'rumour','passage','user',NULL,'{}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','The quay is closed for good.',NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,NULL,NULL,NULL,X'034956575A5B5664A726624673FAB135',NULL,NULL);
+INSERT INTO "nodes" VALUES(10,2,'ferry','passage','user',NULL,'{}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','Ilse Marrow keeps the ferry at Tarn Quay.','Ferry',NULL,NULL,NULL,'[]','[]',NULL,NULL,NULL,NULL,NULL,X'55F28195AD37A7F52BDECE8492916C31',NULL,NULL);
+INSERT INTO "nodes" VALUES(11,2,'dawn','passage','user',NULL,'{}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','The ferry leaves at dawn.',NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,NULL,'factual',0.8,X'87D348D15564ABA4E5FF275FBC0D18DC',NULL,NULL);
+INSERT INTO "nodes" VALUES(12,2,'noon','passage','user',NULL,'{}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','The ferry leaves at noon.',NULL,'timetable',NULL,NULL,'[]','[]',NULL,NULL,NULL,NULL,NULL,X'6314ECA1E94A905BD0B753EA0950D48C',NULL,NULL);
+INSERT INTO "nodes" VALUES(13,2,'ropes','passage','user',NULL,'{"n": 2}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','Zoë mends the ropes.',NULL,NULL,NULL,NULL,'[]','[]','Ilse','quay',NULL,NULL,NULL,X'6BF43D47F493514B56B67A70417BCF44',NULL,NULL);
 CREATE TABLE pending_erasures (key INTEGER PRIMARY KEY AUTOINCREMENT);
 INSERT INTO "pending_erasures" VALUES(2);
 CREATE TABLE preferences (
@@ -376,7 +376,7 @@ CREATE TABLE tasks (
         status TEXT NOT NULL,
         body TEXT NOT NULL
     );
-INSERT INTO "tasks" VALUES(1,1,'6d316044cdde6485','ilse','waiting','{"id": "6d316044cdde6485", "user": "ilse", "place": "f87d6991f4654516be958051e24b5de87a0eb9cff06fe3da8a88e74c12b416c7", "goal": "Plan the repairs", "steps": [{"tool": "create_project", "arguments": {"name": "Repairs", "description": "", "members": []}, "reason": "", "rule": "gate", "impact": "Creates the project ''Repairs''.", "diff": "", "status": "waiting", "output": null, "error": null}], "seconds_left": 300.0, "due": 1780272330.0, "model": null, "evidence": ["noon", "ferry", "ropes"], "drew_on": ["noon", "ferry", "ropes"], "notes": ["wb:note:7cdef0b21861f718", "wb:note:8bcb0ca3e01fc885"], "position": 0, "basis": "6e2222cdb3aea7c50d80b46cff40dbc8ddafae2e6065332fc93337cf34e8760c", "status": "waiting", "reason": null, "is_erased": false}');
+INSERT INTO "tasks" VALUES(1,1,'8cccbc24943d94ce','ilse','waiting','{"id": "8cccbc24943d94ce", "user": "ilse", "place": "e6ceb38b76a64b0b9b5d6977ea3987dbca7d1db16dbaf09c090cbd2c4bfa6048", "goal": "Plan the repairs", "steps": [{"tool": "create_project", "arguments": {"name": "Repairs", "description": "", "members": []}, "reason": "", "rule": "gate", "impact": "Creates the project ''Repairs''.", "diff": "", "status": "waiting", "output": null, "error": null}], "seconds_left": 300.0, "due": 1780272330.0, "model": null, "evidence": ["noon", "ferry", "ropes"], "drew_on": ["noon", "ferry", "ropes"], "notes": ["wb:note:77558c9134635c48", "wb:note:8bcb0ca3e01fc885"], "position": 0, "basis": "6e2222cdb3aea7c50d80b46cff40dbc8ddafae2e6065332fc93337cf34e8760c", "status": "waiting", "reason": null, "is_erased": false}');
 CREATE TABLE tickets (
         key INTEGER PRIMARY KEY AUTOINCREMENT,
         workspace INTEGER NOT NULL REFERENCES workspaces,
@@ -386,7 +386,7 @@ CREATE TABLE tickets (
         expires TEXT NOT NULL,
         seal TEXT NOT NULL
     );
-INSERT INTO "tickets" VALUES(1,1,'87df5d0bb6a0fecf644b124fd39b04f6','6d316044cdde6485','pending','2026-06-01T00:15:00+00:00','94c6a16bd13e34c39a0031baf60b021a5903376d0b6993e7f1c91376f54eb250');
+INSERT INTO "tickets" VALUES(1,1,'dc48afa6b7cbb66c241dee299b433747','8cccbc24943d94ce','pending','2026-06-01T00:15:00+00:00','7fc62f692da664faf4a76a8027af68af1e1fbf4162fb766d04461699d7cb9b65');
 CREATE TABLE turns (
         key INTEGER PRIMARY KEY AUTOINCREMENT,
     workspace INTEGER NOT NULL REFERENCES workspaces,
@@ -431,7 +431,7 @@ CREATE TABLE versions (
         ruled TEXT NOT NULL,
         UNIQUE (workspace, id)
     );
-INSERT INTO "versions" VALUES(1,1,'wb:version:815a4bede1aa6dac','edited','document','/notes/bell.md','{"digest": "14bd1f8efc57120eb2cd4be9489c459b"}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','wb:passage:0cd99384a82d40f2','wb:passage:ae1474b55913bbe9','/notes/bell.md:1','[]');
+INSERT INTO "versions" VALUES(1,1,'wb:version:a8b4a96e9b87b788','edited','document','/notes/bell.md','{"digest": "14bd1f8efc57120eb2cd4be9489c459b"}','2026-06-01T00:00:00+00:00','2026-06-01T00:00:00+00:00','wb:passage:a5c5f8d6092705bf','wb:passage:ee35d811a1413d79','/notes/bell.md:1','[]');
 CREATE TABLE workspaces (
         key INTEGER PRIMARY KEY,
         name TEXT NOT NULL UNIQUE,
@@ -440,8 +440,8 @@ CREATE TABLE workspaces (
         embedder TEXT,
         embedder_is_custom INTEGER NOT NULL DEFAULT 0
     );
-INSERT INTO "workspaces" VALUES(1,'words',22,'f6ddc675ddf0a6422fc9f7c8a67db125057ab5682619ffd84902000a42da3b50',NULL,0);
-INSERT INTO "workspaces" VALUES(2,'vectors',6,'40e6aee2f730cbe06f97a259e8026c95bba6b0b0f65a937e5677471fecbc23d4','vowels',1);
+INSERT INTO "workspaces" VALUES(1,'words',22,'fe2f0f650c4bb5c7c69f2335b71b096ee3bfcf85abfd471b7b588c6742102c2a',NULL,0);
+INSERT INTO "workspaces" VALUES(2,'vectors',6,'594bb6b75adb4c4696539d860f9f91fd1ecabab3d5f69da5eef04e63a2d8dd4f','vowels',1);
 CREATE INDEX nodes_by_document ON nodes (workspace, document) WHERE document IS NOT NULL;
 CREATE INDEX vectors_by_content ON vectors (content_hash);
 CREATE INDEX synapses_by_source ON synapses (source, target);

@@ -23,6 +23,10 @@ from workbench.store.transactions import EmbedderInfo, Packed, Reader, SaltedNod
 _AT_ONCE = 500
 
 
+def workspace_names(db: sqlite3.Connection) -> list[str]:
+    return [name for (name,) in db.execute("SELECT name FROM workspaces ORDER BY name").fetchall()]
+
+
 class SqliteReader(Reader):
     def __init__(self, db: sqlite3.Connection, workspace: int) -> None:
         self.db, self.workspace = db, workspace
@@ -91,7 +95,7 @@ class SqliteReader(Reader):
         return int(self._value(query, self.workspace))
 
     def workspaces(self) -> list[str]:
-        return self._column("SELECT name FROM workspaces ORDER BY name")
+        return workspace_names(self.db)
 
     def links_at(self, table: Table[R], node_id: str) -> dict[int, R]:
         ends = (f"SELECT key FROM {table.name} WHERE {end} = ?" for end in table.joined)

@@ -3,6 +3,7 @@
 import os
 import secrets
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 
 from workbench.errors import StoreError
@@ -11,7 +12,7 @@ from workbench.store.interrupts import contextmanager
 from workbench.store.sqlite import copying
 from workbench.store.sqlite.database import Database
 from workbench.store.sqlite.files import may_write, wipe_free_space
-from workbench.store.sqlite.queries import SqliteReader, SqliteWriter
+from workbench.store.sqlite.queries import SqliteReader, SqliteWriter, workspace_names
 from workbench.store.sqlite.vector_cache import evict_cached
 from workbench.store.transactions import EmbedderInfo
 from workbench.store.workspace import Clock, Workspace
@@ -34,6 +35,15 @@ def open_workspace(
     except BaseException:
         database.close()
         raise
+
+
+def workspaces_in(path: str | os.PathLike[str]) -> list[str]:
+    """Their names, for when none is known by which to open the store."""
+    with (
+        closing(Database(path, read_only=True)) as database,
+        database.transaction(write=False) as db,
+    ):
+        return workspace_names(db)
 
 
 def workspace_from_bytes(data: bytes, name: str, clock: Clock) -> Workspace:

@@ -1,0 +1,108 @@
+from datetime import UTC, datetime
+
+import pytest
+
+import workbench as wb
+
+WEDNESDAY = datetime(2026, 6, 10, 12, tzinfo=UTC)
+
+
+def memory_of(said, **options):
+    memory = wb.Memory(clock=lambda: WEDNESDAY, **({"embedder": None} | options))
+    memory.ingest([{"id": text, "text": text, "at": at} for at, text in said.items()])
+    return memory
+
+
+FILMS = {
+    "2026-03-14": "I watched Arrival.",
+    "2026-05-03": "I watched Heat.",
+    "2026-06-02": "I watched Alien.",
+    "2026-06-08": "I watched Vertigo on Saturday.",
+    "2026-06-09": "I watched Rope.",
+}
+
+
+@pytest.mark.parametrize(
+    ("when", "film", "factor"),
+    [
+        ("yesterday", "Rope", "time"),
+        ("on Tuesday", "Rope", "time"),
+        ("last weekend", "Vertigo", "time"),
+        ("on 3 May", "Heat", "time"),
+        ("in March", "Arrival", "time"),
+        ("most recently", "Rope", "latest"),
+        ("before Alien", "Heat", "before"),
+        ("after Arrival", "Heat", "after"),
+    ],
+)
+def test_the_time_chooses_among_like_events(when, film, factor):
+    trace = memory_of(FILMS).recall(f"What did I watch {when}?")
+    assert film in trace.ids[0]
+    assert trace.why(trace.ids[0]).factors[factor] > 1
+
+
+def test_a_question_that_is_only_a_time_lists_what_happened_in_order():
+    memory = memory_of(FILMS)
+    listed = [FILMS["2026-06-02"], FILMS["2026-06-08"]]
+    assert memory.recall("What did I say last week?").ids == listed
+    assert memory.recall("last week").why_not(FILMS["2026-06-09"]).cause == "time"
+    assert memory.recall("What happened last week?", as_of="2026-05-05").ids == ["I watched Heat."]
+    assert memory.recall("What happened in April?").ids == []
+    assert "2026-06-02: “I watched Alien.”" in memory.ask("What did I say last week?").text
+
+
+def test_the_clocks_zone_says_which_day_it_is():
+    late = datetime.fromisoformat("2026-06-10T01:00+09:00")
+    memory = wb.Memory(embedder=None, clock=lambda: late)
+    memory.add("I ran.", id="ran", at="2026-06-08T16:00Z")
+    assert memory.recall("What did I do yesterday?").ids == ["ran"]
+
+
+def test_years_in_a_passages_words_count_without_any_dates():
+    memory = wb.Memory(embedder=None)
+    for team, years in (("Leeds", "1999 to 2003"), ("Derby", "2003 to 2008"), ("York", "2009")):
+        memory.add(f"Ana Reis coached {team} from {years}.", id=team)
+    assert memory.recall("Whom did Ana Reis coach in 2005?").ids[0] == "Derby"
+
+
+@pytest.mark.parametrize("question", ["What did Mara lead last week?", "Who is first now?"])
+def test_text_with_no_dates_ranks_as_without_time(question):
+    memory = wb.Memory(embedder=None)
+    memory.ingest([{"text": t} for t in ("Mara led it last week.", "Mara leads.", "First now.")])
+    assert memory.recall(question).table.equals(memory.recall(question, use_time=False).table)
+
+
+def test_an_unmarked_change_leads_and_the_context_shows_the_order():
+    said = {"2026-01-10": "My rent is 900.", "2026-03-01": "My rent went up to 980 in the end."}
+    memory = memory_of(said)
+    trace = memory.recall("How much is my rent?")
+    assert trace.ids == list(said.values())[::-1]
+    assert "(2026-01-10, earlier than [1])" in trace.context
+    assert "superseded" not in trace.context
+    assert memory.recall("How much was my rent in February?").ids[0] == "My rent is 900."
+    assert memory.ask("What is my rent?").text.splitlines()[1].startswith("2026-03-01: “My")
+
+
+def test_a_guess_does_not_displace_a_marked_fact():
+    said = {"2026-01-10": "I live in Lisbon.", "2026-03-01": "Berlin it is."}
+    memory = memory_of(said | {"2026-05-01": "Where I live, people are rude."})
+    memory.supersede(*said.values())
+    assert memory.recall("Where do I live?").ids[0] == "Berlin it is."
+
+
+@pytest.mark.parametrize("rerank", [False, True])
+@pytest.mark.parametrize(
+    ("question", "earlier", "later", "is_change"),
+    [
+        ("Where do I live?", "I live in Lisbon.", "I moved to Berlin.", True),
+        ("Who is my manager?", "My manager is Helen.", "Samir is my new manager.", True),
+        ("How much do I weigh?", "I weigh 82 kg.", "I weigh 78 kg.", True),
+        ("Where do I live?", "I live in Berlin.", "I miss living in Lisbon.", False),
+        ("Where do I live?", "I live in Berlin.", "My sister lives in Madrid.", False),
+        ("What is my dog called?", "My dog is called Rex.", "My cat is called Tom.", False),
+        ("What car do I have?", "My car is a Honda Jazz.", "I washed my car today.", False),
+    ],
+)
+def test_a_change_leads_and_a_remark_does_not(question, earlier, later, is_change, rerank):
+    memory = memory_of({"2026-01-10": earlier, "2026-05-02": later}, embedder=...)
+    assert memory.recall(question, rerank=rerank).ids[0] == (later if is_change else earlier)

@@ -1,0 +1,86 @@
+from datetime import date
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from workbench.text.asked_time import time_asked
+from workbench.text.dates import dates_in
+
+FRIDAY = date(2025, 11, 14)
+
+
+def read(text, today=FRIDAY):
+    return [" ".join(map(str, found.days)) for found in dates_in(text, today)]
+
+
+@pytest.mark.parametrize(
+    ("text", "days"),
+    [
+        ("yesterday", "2025-11-13 2025-11-14"),
+        ("LAST WEEK", "2025-11-03 2025-11-10"),
+        ("over the weekend", "2025-11-08 2025-11-10"),
+        ("last Friday", "2025-11-07 2025-11-08"),
+        ("on Tuesday last week", "2025-11-04 2025-11-05"),
+        ("I will go on Monday", "2025-11-17 2025-11-18"),
+        ("three days ago", "2025-11-11 2025-11-12"),
+        ("two weeks ago", "2025-10-28 2025-11-04"),
+        ("in the past two months", "2025-09-14 2025-11-15"),
+        ("in december", "2024-12-01 2025-01-01"),
+        ("last November", "2024-11-01 2024-12-01"),
+        ("on 3 May", "2025-05-03 2025-05-04"),
+        ("the 3rd of May last year", "2024-05-03 2024-05-04"),
+        ("Sept. 5, 1976", "1976-09-05 1976-09-06"),
+        ("2025-03-04T10:00", "2025-03-04 2025-03-05"),
+        ("13/03/2025", "2025-03-13 2025-03-14"),
+        ("last winter", "2024-12-01 2025-03-01"),
+        ("at Christmas", "2024-12-24 2024-12-27"),
+        ("the 2004–05 season", "2004-01-01 2006-01-01"),
+        ("from March to May 2024", "2024-03-01 2024-06-01"),
+        ("between 3 and 5 May", "2025-05-03 2025-05-06"),
+        ("the 1990s", "1990-01-01 2000-01-01"),
+    ],
+)
+def test_a_phrase_is_read_as_its_days(text, days):
+    assert read(text) == [days]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["May I?", "April said so", "to fall asleep", "these 3 may fail", "31 February", "03/05/2025"],
+)
+def test_what_is_no_time_or_cannot_be_read_is_left_alone(text):
+    assert read(f"{text} for $1999, or 2000.5") == []
+
+
+def test_without_a_day_to_count_from_only_a_year_will_do():
+    assert read("yesterday, in March, and in May 2004", None) == ["2004-05-01 2004-06-01"]
+
+
+@pytest.mark.parametrize(
+    ("question", "matter", "order", "periods"),
+    [
+        ("Where do I live?", "Where do I live?", "present", 0),
+        ("Who insures my car these days?", "Who insures my car?", "present", 0),
+        ("Who insured my car?", "Who insured my car?", None, 0),
+        ("In March, where did I live?", "where did I live?", None, 1),
+        ("Which museum did I visit first?", "Which museum did I visit?", "first", 0),
+        ("What did I knit most recently?", "What did I knit?", "latest", 0),
+        ("Where did I work before Globex?", "Where did I work before Globex?", "before", 0),
+        ("What is the first step?", "What is the first step?", "present", 0),
+        ("Who directed the 1994 film?", "Who directed the 1994 film?", None, 0),
+        ("Did it grow from 1000 to 2000 rows?", "Did it grow from 1000 to 2000 rows?", None, 0),
+    ],
+)
+def test_a_question_is_parted_from_its_time(question, matter, order, periods):
+    asked = time_asked(question, FRIDAY)
+    assert (asked.matter, asked.order, len(asked.periods)) == (matter, order, periods)
+
+
+WORDS = "last this next in on before since to 29 Feb May 999 years ago 2004 1000 weekend ſummer İ –"
+
+
+@settings(max_examples=200, derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from(WORDS.split()), max_size=7), st.dates())
+def test_no_words_and_no_clock_raise(words, today):
+    assert all(days.start <= days.end for days in time_asked(" ".join(words), today).periods)

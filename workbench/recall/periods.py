@@ -1,0 +1,124 @@
+"""The factor `time`: how well a passage fits the period that the question names."""
+
+import math
+
+import numpy as np
+
+from workbench.index.bm25 import Floats, Slots
+from workbench.index.index import DISCOUNTED, IN_CONFLICT, Index
+from workbench.index.times import seconds
+from workbench.recall.results import Scores
+from workbench.recall.run import RunState
+from workbench.recall.timing import DAY, Period, period_of
+from workbench.recall.validity import end_of, start_of
+from workbench.text.dates import dates_in
+
+# The gain of a passage that fits. What holds in a period was often said before it, so for a
+# question about a state it is less.
+_EVENT_GAIN, _STATE_GAIN = 12.0, 1.5
+# The factor of one that was said after the period, and does not name it.
+_LATER = 0.2
+# The fit of one that was said in the period but names another, or that names times around it.
+_HALF = 0.5
+# A miss by this share of the period's length, or by a day, leaves a fit of 1/e.
+_LEEWAY = 0.1
+# People tell of things for this long after them.
+_TOLD_WITHIN = 14 * DAY
+# So many of the best are read for dates, and so many of a period's passages join the ranking.
+_READ, _JOINING = 60, 15
+# Of more than this many in a period, only those that search has weighed can join.
+_MOST_WEIGHED = 2000
+_MOST_LISTED = 500
+
+
+def what_happened(run: RunState) -> list[int]:
+    """The passages of the periods, and those that soon afterwards tell of them."""
+    index, periods = run.index, run.timing.periods
+    within, around = _said_in(run, 0.0), _said_in(run, _TOLD_WITHIN)
+    told = np.setdiff1d(around, within)
+    told = told[index.nodes.strongest(told, _by_age(index, told), _READ)].tolist()
+    within = within[index.nodes.strongest(within, _by_age(index, within), _MOST_LISTED)].tolist()
+    return [*within, *(slot for slot in told if _lies_in(_named(index, slot), periods))]
+
+
+def best_in_periods(run: RunState) -> Slots:
+    """They may match too weakly to be ranked for their words alone."""
+    if not (run.match and run.index.times.dated_count):
+        return np.zeros(0, np.intp)
+    slots = _said_in(run, _TOLD_WITHIN)
+    if len(slots) > _MOST_WEIGHED and run.match.is_approximate:
+        slots = np.intersect1d(slots, run.match.pool, assume_unique=True)
+    return slots[run.index.nodes.strongest(slots, run.direct(slots), _JOINING)]
+
+
+def scale_by_periods(run: RunState, scores: Scores) -> None:
+    index, timing = run.index, run.timing
+    if not timing.periods or timing.is_listing:
+        return
+    starts = index.times.starts(scores.slots)
+    fits = np.max([_nearness(starts, period) for period in timing.periods], axis=0)
+    gain = _STATE_GAIN if timing.is_of_a_state else _EVENT_GAIN
+    gains = np.where(starts > -math.inf, gain, _EVENT_GAIN)
+    for row in index.nodes.strongest(scores.slots, scores.total * gains**fits, _READ).tolist():
+        slot = int(scores.slots[row])
+        if _is_known_to_hold(run, slot):
+            fits[row], gains[row] = 1.0, _EVENT_GAIN
+        elif named := _named(index, slot):
+            fits[row] = _fit(named, timing.periods, fits[row])
+    is_later = starts >= max(end for _, end in timing.periods)
+    factors = gains**fits * np.where(is_later, _LATER ** (1 - fits), 1.0)
+    for row in (abs(factors - 1) > 0.005).nonzero()[0].tolist():
+        scores.scales.setdefault(row, {})["time"] = float(factors[row])
+        scores.total[row] *= factors[row]
+
+
+def _said_in(run: RunState, afterwards: float) -> Slots:
+    starts = run.index.times.starts()
+    within = [(starts >= start) & (starts < end + afterwards) for start, end in run.timing.periods]
+    slots = (np.any(within, axis=0) & (starts > -math.inf)).nonzero()[0]
+    return slots[run.allowed.at(slots)]
+
+
+def _by_age(index: Index, slots: Slots) -> Floats:
+    starts = index.times.starts(slots)
+    return np.asarray(starts.max(initial=-math.inf) + 1 - starts)
+
+
+def _nearness(moments: Floats, period: Period) -> Floats:
+    start, end = period
+    leeway = max(DAY, _LEEWAY * (end - start)) if end - start < math.inf else DAY
+    dated = np.where(moments > -math.inf, moments, math.nan)
+    misses = np.maximum(np.maximum(start - dated, dated - end), 0.0)
+    return np.asarray(np.nan_to_num(np.exp(-misses / leeway)) * np.where(misses > 0, _HALF, 1.0))
+
+
+def _is_known_to_hold(run: RunState, slot: int) -> bool:
+    """Only for a fact with an end is it sure that it still held."""
+    index, then = run.index, run.then
+    if not index.nodes.marks[slot] & (IN_CONFLICT | DISCOUNTED):
+        return False
+    node_id = index.nodes.ids[slot]
+    has_begun = seconds(start_of(index, node_id), -math.inf) <= then.end
+    return has_begun and node_id not in run.successors and end_of(index, node_id) is not None
+
+
+def _fit(named: list[Period], periods: tuple[Period, ...], by_its_date: float) -> float:
+    if _lies_in(named, periods):
+        return 1.0
+    whole = min(start for start, _ in named), max(end for _, end in named)
+    return _HALF * (1.0 if _lies_in([whole], periods) else by_its_date)
+
+
+def _lies_in(named: list[Period], periods: tuple[Period, ...]) -> bool:
+    return any(a < end and b > start for a, b in named for start, end in periods)
+
+
+def _named(index: Index, slot: int) -> list[Period]:
+    """The times in a passage's words, read from the day on which it was said."""
+    known = index.once(_named, dict[int, list[Period]])
+    if slot not in known:
+        node = index.nodes[slot]
+        said = index.times.start_of(node)
+        found = dates_in(f"{node.title or ''}\n{node.text}", said and said.date())
+        known[slot] = [period_of(dated.days, said and said.tzinfo) for dated in found]
+    return known[slot]
