@@ -158,7 +158,8 @@ def test_the_record_tells_data_apart(report):
 def test_each_question_is_embedded_once():
     embedder = WordEmbedder()
     wb.compare("demo", embedder=embedder)
-    assert len(embedder.seen) == 153 + 40
+    # One is also embedded without its words of time.
+    assert len(embedder.seen) == len(set(embedder.seen)) == 153 + 40 + 1
 
 
 def test_exports_and_saving(demo_benchmark, tmp_path):

@@ -13,6 +13,7 @@ from workbench.graph import where
 from workbench.graph.where import Where
 from workbench.index import vectors
 from workbench.index.arrays import freeze
+from workbench.recall import cosines
 from workbench.recall.matching import Allowed
 
 VALUES = [1, 1.0, True, 0, 0.5, "1", "None", "", None, [], [1, "a"], [None], [[2]], {"a": 1}, 2**70]
@@ -102,7 +103,7 @@ def test_a_narrow_filter_reads_only_its_own_nodes_and_vectors(shelves, spec, mon
     monkeypatch.setattr(vectors, "row_dots", lambda r, q: scanned.append(len(r)) or row_dots(r, q))
     assert memory.recall("kiln", vector=rows[0], where=spec).table.equals(expected)
     assert len(asked) <= 5
-    assert sum(scanned) < 100
+    assert sum(scanned) < 100 + cosines._SAMPLE_SIZE
 
 
 def test_a_filter_that_leaves_many_vectors_is_seeded_as_a_large_memory_is(shelves, monkeypatch):

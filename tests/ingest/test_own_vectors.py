@@ -15,7 +15,7 @@ def test_vectors_need_no_model_and_last(tmp_path):
         memory.ingest(RECORDS)
         memory.add("Third, with none.", id="plain")
     with wb.Memory(tmp_path / "a.db") as memory:
-        assert memory.recall("which?", vector=[1, 0.1]).ids == ["east", "north"]
+        assert memory.recall("which?", vector=[1, 0.5]).ids == ["east", "north"]
         assert (memory.recall("third").ids, memory.check()) == (["plain"], [])
 
 

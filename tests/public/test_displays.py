@@ -41,7 +41,7 @@ wb.Step: create_project
 wb.Tool: consequential
 wb.Tuning: Held-out
 wb.integrations.langchain.MemoryRetriever: 3 passages
-wb.integrations.mcp.MemoryServer: recall, why, add
+wb.integrations.mcp.MemoryServer: recall, why, history, add
 Calibration: min_support
 Call: status='ok'
 CallLog: 'ok'

@@ -129,7 +129,7 @@ def test_a_rank_stage_sets_the_scores_and_the_trace_accounts_for_them(chain):
     assert math.isclose(factors["carried"] * factors["rank_stage"], 2.0)
     assert trace.why("c").path == ["a", "b", "c"]
     assert (trace.why_not("b").stage, trace.why_not("b").cause) == ("rank", "unranked")
-    assert tuple(trace.timings) == STAGES
+    assert list(trace.timings) == [stage for stage in STAGES if stage != "rerank"]
 
 
 def test_a_rank_stage_holds_where_copies_widen_the_ranking(memory):

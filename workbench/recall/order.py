@@ -20,6 +20,8 @@ from workbench.recall.matching import Match
 from workbench.recall.run import RunState
 from workbench.recall.validity import history, start_of
 from workbench.text.changes import Cues, are_parallel, cues_in
+from workbench.text.dates import without_dates
+from workbench.text.names import subject_in
 from workbench.text.words import major_terms
 
 # So many of the best by score are read, and as many by meaning.
@@ -103,14 +105,21 @@ def _passages(run: RunState, match: Match) -> Iterator[_Passage]:
     closeness = dict(zip(node_ids, match.similarity(np.array(slots)).tolist(), strict=True))
     for node_id, slot in zip(node_ids, slots, strict=True):
         start = seconds(start_of(index, node_id), -math.inf)
-        if node_id in run.successors or start == -math.inf:
-            continue
         held, family = ranking[node_id], frozenset(families.get(node_id, ()))
+        is_apart = found[0] not in family and _series(held.node) != _series(ranking[found[0]].node)
+        if is_apart or node_id in run.successors or start == -math.inf:
+            continue
         close = max(closeness.get(member, 0.0) for member in family or [node_id])
         merit = math.log(held.score) + close + _LEADS * (node_id == found[0])
         merit += _FITS_TIME * math.log(held.rank_factors.get("time", 1.0))
         merit += _HAS_HISTORY * bool(family)
         yield _Passage(held.node, slot, start, merit, close, family, question, terms)
+
+
+def _series(node: Node) -> list[str]:
+    """Notes under different titles are on different matters, unless only a date sets them apart."""
+    title = "" if node.speaker else subject_in(node.title or "")
+    return major_terms(without_dates(title))
 
 
 def _may_have_history(index: Index, node_id: str) -> bool:

@@ -199,14 +199,13 @@ def _scales(run: RunState, node: Node, slot: int, speaker: str | None) -> dict[s
 
 
 def _turn_scales(run: RunState, slot: int) -> dict[str, float]:
-    """A thread's first brings the news. In a dialogue, short turns and questions say little."""
+    """Short turns and questions match easily and say little. A thread's first brings the news."""
     index, settings = run.index, run.settings
     length = min(max(index.terms.relative_length(slot), 1 / _LENGTH_RANGE), _LENGTH_RANGE)
-    is_dialogue = len(index.threads.speakers) > 1
-    scales = {"turn_length": length**settings.turn_length} if is_dialogue else {}
+    scales = {"turn_length": length**settings.turn_length}
     if index.threads.neighbour(slot, -1) is None:
         scales["first_turn"] = 1 + settings.first_turn
-    if is_dialogue and index.nodes[slot].text.rstrip().endswith("?"):
+    if index.nodes[slot].text.rstrip().endswith("?"):
         scales["asking_turn"] = settings.asking_turn
     return {name: scale for name, scale in scales.items() if scale != 1}
 

@@ -52,6 +52,8 @@ class Request:
     stages: Mapping[str, Callable[["Run"], Any]] = field(default_factory=dict)
     exact: bool = False
     as_of: datetime | None = None
+    # In a rerun after a write: the clock then, or what was just written would lie in the future.
+    read_at: datetime | None = None
     # A node whose offers are recorded however faint they are.
     watched: str | None = None
 
@@ -107,7 +109,8 @@ class RunState:
     @cached_property
     def timing(self) -> Timing:
         request = self.request
-        return timing_of(self.index, request.query, request.settings, request.time, request.as_of)
+        now = request.read_at or request.time
+        return timing_of(self.index, request.query, request.settings, now, request.as_of)
 
     @property
     def then(self) -> Then:

@@ -20,6 +20,8 @@ from workbench.recall.run import RunState, Stage, check_ranked, wrong_answer
 from workbench.recall.validity import has_ended
 
 _FAINT = 0.005
+# Whoever asks for more wants a ranking to score or to browse, with its faint end.
+_LONGEST_CONTEXT = 10
 _PINNED_RELIABILITY = 0.95
 _SUPERSEDED, _CONTRADICTED = 0.3, 0.5
 
@@ -106,6 +108,8 @@ class _Selection:
         """Every vector is a little like every other, which is no reason to show a passage."""
         run = self._run
         if not (run.ids and run.match) or run.changed or pick in run.successors:
+            return False
+        if self._settings.k > _LONGEST_CONTEXT:
             return False
         this, best = (run.activations[i] for i in (pick, run.ids[0]))
         if this.seed_factors.get("words") or this.seed_factors.get("focus"):

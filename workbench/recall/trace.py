@@ -244,6 +244,9 @@ class Trace:
         request = replace(
             self._snapshot.request, settings=resolve(self.settings, settings, overrides)
         )
+        with index_of(self.memory) as index:
+            if index.revision != self.revision:
+                request = replace(request, read_at=max(index.now, self.time))
         return trace_of(self.memory, refined(request, focus, where, stages, as_of))
 
     def to_dict(self) -> dict[str, Any]:

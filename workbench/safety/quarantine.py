@@ -81,7 +81,8 @@ def screened_frame(reader: Reader) -> pl.DataFrame:
     rows = []
     for held in sorted(reader.select(SCREENINGS).values(), key=lambda held: held.id):
         node, by = reader.node(held.id), "user" if held.origin == "user" else "firewall"
-        rows.append((held.id, held.state, by, held.rules, node.source, node.text))
+        if not node.version_of:
+            rows.append((held.id, held.state, by, held.rules, node.source, node.text))
     schema: dict[str, Any] = dict.fromkeys(("id", "state", "by"), pl.String)
     schema |= {"rules": pl.List(pl.String), "source": pl.String, "text": pl.String}
     return pl.DataFrame(rows, schema=schema, orient="row")

@@ -108,6 +108,10 @@ def dates_in(text: str, today: date | None) -> list[Dated]:
     return found[::-1]
 
 
+def without_dates(text: str) -> str:
+    return str(_any_time().sub(" ", text)) if text else text
+
+
 def _phrases(text: str) -> Iterator[tuple[int, int, str]]:
     last = (0, -1)
     for found in _any_time().finditer(text):
