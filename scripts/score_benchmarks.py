@@ -8,6 +8,7 @@ file of its own, so several processes can score different ones at once.
 
 import argparse
 import re
+import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
@@ -23,11 +24,12 @@ ROOT = Path(__file__).parent.parent
 SCORES = ROOT / "datasets" / "scores"
 HEADLINE = ("hotpotqa", "2wiki", "musique", "locomo")
 XQUAD = ("xquad_de", "xquad_zh", "xquad_ar")
-OTHER_TEXT = ("timeqa", "entailmentbank", "scifact", *XQUAD)
+OTHER_TEXT = ("longmemeval", "timeqa", "entailmentbank", "scifact", *XQUAD)
 SETS = (*HEADLINE, "squad2", *OTHER_TEXT, "2wiki-untitled", "hotpotqa-lowercase")
 SUFFIX = "-rerank"
 WITH_RERANKING = tuple(name + SUFFIX for name in (*HEADLINE, *OTHER_TEXT))
-XQUAD_QUESTIONS = 300
+# Re-ranking takes about a second for each question, so these sets give a fixed part of theirs.
+SLICES = {"2wiki": 300, "scifact": 300, **dict.fromkeys(XQUAD, 100)}
 PAGES = (ROOT / "README.md", ROOT / "docs" / "evaluation.md")
 
 
@@ -136,8 +138,8 @@ def score(name: str, **options: Any) -> wb.Report:
     if not name.endswith(SUFFIX):
         return cast(wb.Report, wb.compare(name, **options))
     benchmark = wb.load_benchmark(name.removesuffix(SUFFIX))
-    if benchmark.name in XQUAD:
-        benchmark = benchmark.slice(XQUAD_QUESTIONS)
+    if benchmark.name in SLICES:
+        benchmark = benchmark.slice(SLICES[benchmark.name], passages=sys.maxsize)
     baselines = [method for method in BASELINES if method not in RERANKED.values()]
     shown = ["sce", *RERANKED.values()]
     report: wb.Report = wb.compare(benchmark, methods=[*baselines, *shown], **options)

@@ -77,7 +77,7 @@ class TimeIndex:
         return is_version
 
     def _set(self, slot: int, node: Node | None) -> None:
-        start, is_version = node and self.start_of(node), bool(node and node.version_of)
+        start, is_version = self.start_of(node) if node else None, bool(node and node.version_of)
         before = int(self._flags[slot])
         self.dated_count += bool(start) - bool(before & _DATED)
         self.version_count += is_version - bool(before & _VERSION)

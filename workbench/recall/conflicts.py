@@ -16,11 +16,12 @@ _INDENTED = re.compile(r"\n[ \t]+\S")
 def opponents(index: Index, node_id: str, then: Then | None = None) -> list[str]:
     """The nodes that contradict this one then, or else now, unless either has ended."""
     links = [s for s in index.synapses.special.at(node_id) if s.kind == CONTRADICTION]
-    if not links or has_ended(index, node_id, then := then or Then.at(index.now)):
+    if not links or has_ended(index, node_id, then):
         return []
-    others = {s.other_end(node_id) for s in links if not (then.is_before(s) or then.is_after(s))}
+    time = then or Then.at(index.now)
+    others = {s.other_end(node_id) for s in links if not (time.is_before(s) or time.is_after(s))}
     return sorted(
-        o for o in others if not (has_ended(index, o, then) or _is_unwritten(index, o, then))
+        o for o in others if not (has_ended(index, o, time) or _is_unwritten(index, o, time))
     )
 
 

@@ -158,7 +158,7 @@ def _peers(
     likeness = match.likeness(best.slot, slots)
     likeness -= np.sort(np.append(likeness, np.zeros(_CROWD)))[-_CROWD]
     has_terms = match.term_scores(np.append(best.slot, slots)) > 0
-    lacks_terms = (has_terms[:, :1] & ~has_terms[:, 1:]).any(axis=0)
+    lacks_terms = (has_terms[:, :1] & ~has_terms[:, 1:]).sum(axis=0).tolist()
     is_state = run.timing.order == "present" or run.timing.is_of_a_state
     for other, alike, is_lacking in zip(others, likeness.tolist(), lacks_terms, strict=True):
         is_later = other.start > best.start

@@ -75,7 +75,7 @@ def scale_by_periods(run: RunState, scores: Scores) -> None:
 def _said_in(run: RunState, afterwards: float) -> Slots:
     starts = run.index.times.starts()
     within = [(starts >= start) & (starts < end + afterwards) for start, end in run.timing.periods]
-    slots = (np.any(within, axis=0) & (starts > -math.inf)).nonzero()[0]
+    slots: Slots = (np.any(within, axis=0) & (starts > -math.inf)).nonzero()[0]
     return slots[run.allowed.at(slots)]
 
 
@@ -120,5 +120,5 @@ def _named(index: Index, slot: int) -> list[Period]:
         node = index.nodes[slot]
         said = index.times.start_of(node)
         found = dates_in(f"{node.title or ''}\n{node.text}", said and said.date())
-        known[slot] = [period_of(dated.days, said and said.tzinfo) for dated in found]
+        known[slot] = [period_of(dated.days, said.tzinfo if said else None) for dated in found]
     return known[slot]

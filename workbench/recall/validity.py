@@ -89,7 +89,7 @@ def has_ended(index: Index, node_id: str, then: Then | None = None) -> bool:
 
 def holding_before(index: Index, node_id: str, then: Then) -> tuple[str, ...]:
     """For a node that began later: what held in its place then."""
-    seen, unvisited, found = {node_id}, [node_id], []
+    seen, unvisited, found = {node_id}, [node_id], list[str]()
     for member in unvisited:
         older = [link.target for link in _links(index, member, "source")]
         for other in (*older, *index.nodes.ids[index.times.versions_of(member)]):
