@@ -8,7 +8,6 @@ file of its own, so several processes can score different ones at once.
 
 import argparse
 import re
-import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
@@ -139,7 +138,7 @@ def score(name: str, **options: Any) -> wb.Report:
         return cast(wb.Report, wb.compare(name, **options))
     benchmark = wb.load_benchmark(name.removesuffix(SUFFIX))
     if benchmark.name in SLICES:
-        benchmark = benchmark.slice(SLICES[benchmark.name], passages=sys.maxsize)
+        benchmark = benchmark.slice(SLICES[benchmark.name])
     baselines = [method for method in BASELINES if method not in RERANKED.values()]
     shown = ["sce", *RERANKED.values()]
     report: wb.Report = wb.compare(benchmark, methods=[*baselines, *shown], **options)

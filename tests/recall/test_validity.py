@@ -203,3 +203,58 @@ def test_turns_without_a_thread_do_not_link_across_users(memory):
 def test_the_workspaces_are_listed(memory):
     wb.Memory(memory.path, workspace="class").close()
     assert memory.workspaces == ["class", "default"]
+
+
+def test_a_tag_or_an_edit_of_a_turn_is_a_correction_and_moves_no_date(memory):
+    memory.add("I had lunch with Tom.", id="lunch", at="2026-06-02")
+    memory.add("I swam at nooon.", id="swam", at="2026-06-03", speaker="me")
+    memory.update("lunch", metadata={"topic": "work"})
+    memory.update("swam", text="I swam at noon.")
+    assert memory.recall("What did I say last week?").ids == ["lunch", "swam"]
+    assert memory.recall("lunch", as_of="2026-06-05", where={"topic": "work"}).ids == ["lunch"]
+    assert len(memory.history("lunch")) == len(memory.history("swam")) == 2
+
+
+def test_a_scheduled_change_outlasts_other_updates_and_its_date_can_be_moved(memory):
+    memory.add("Rent is 900.", id="rent", at="2026-01-10")
+    memory.update("rent", text="Rent is 1100.", at="2026-09-01")
+    memory.update("rent", text="Rent is 1200.", metadata={"x": 1})
+    assert texts(memory.recall("What is my rent?"))[0] == "Rent is 900."
+    for start, before in (("2026-03-01", "2026-02-28"), ("2026-05-01", "2026-04-30")):
+        memory.update("rent", at=start)
+        assert texts(memory.recall("rent", as_of=before)) == ["Rent is 900."]
+        assert texts(memory.recall("rent", as_of=start)) == ["Rent is 1200."]
+
+
+@pytest.mark.parametrize(
+    ("question", "ids"),
+    [
+        ("Where did I live in March?", ["berlin", "lisbon"]),
+        ("Where do I live this year?", ["oslo"]),
+        ("Where did I use to live?", ["berlin"]),
+        ("Where did I live first?", ["lisbon"]),
+    ],
+)
+def test_the_question_chooses_from_a_facts_history(moved, question, ids):
+    assert moved.recall(question).ids[: len(ids)] == ids
+
+
+def test_forgetting_the_middle_of_a_chain_revives_nothing(moved):
+    moved.forget("berlin")
+    assert moved.recall(LIVE).ids == ["oslo", "lisbon"]
+
+
+def test_a_fact_that_was_told_after_its_successor_began_held_before_that(memory, clock):
+    memory.add("I live in Lisbon.", id="lisbon", at=clock.now)
+    memory.add("I moved to Berlin.", id="berlin", at="2026-05-02", supersedes="lisbon")
+    assert memory.recall("Where did I live in March?").ids[0] == "lisbon"
+    assert memory.recall(LIVE, as_of="2026-03-01").ids == ["lisbon"]
+    assert memory.recall(LIVE).ids[0] == "berlin"
+
+
+def test_a_fact_can_change_back(memory):
+    memory.add("The fee is 10.", id="ten", at="2026-01-01")
+    memory.add("The fee is 12.", id="twelve", at="2026-02-01", supersedes="ten")
+    memory.supersede("twelve", "ten", at="2026-04-01")
+    found = [memory.recall("fee", as_of=f"2026-0{month}-15").ids for month in (1, 3, 5)]
+    assert found == [["ten"], ["twelve"], ["ten"]]

@@ -21,7 +21,7 @@ def seconds(time: datetime | None, otherwise: float) -> float:
 
 
 class TimeIndex:
-    """A node's text holds from its `at`, or from its last update if that is later."""
+    """A node's text holds from its `at`, or failing that from its last update."""
 
     FROZEN: ClassVar = {
         **dict.fromkeys(("_starts", "_ends", "_flags"), ARRAY),
@@ -59,7 +59,7 @@ class TimeIndex:
 
     def start_of(self, node: Node) -> datetime | None:
         ends = (self._nodes[slot].valid_until for slot in self._versions.get(node.id, ()))
-        return max(filter(None, (node.at, *ends)), default=None)
+        return node.at or max(filter(None, ends), default=None)
 
     def starts(self, slots: Any = None) -> Floats:
         """Of these slots, or of all. An undated node has held for ever."""
@@ -82,5 +82,5 @@ class TimeIndex:
         self.dated_count += bool(start) - bool(before & _DATED)
         self.version_count += is_version - bool(before & _VERSION)
         self._starts[slot] = seconds(start, 0.0)
-        self._ends[slot] = seconds(node.valid_until, 0.0) if node and is_version else 0.0
+        self._ends[slot] = seconds(node.valid_until, -math.inf) if node and is_version else 0.0
         self._flags[slot] = _DATED * bool(start) | _VERSION * is_version

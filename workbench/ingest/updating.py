@@ -51,14 +51,24 @@ def update(
     while True:
         with workspace.read() as reader:
             old, held = reader.node(node_id), reader.vectors_of(reader.node_key(node_id))
-        new = _changed(old, changes)
+        at = changes.get("at") or _date_of_change(old, changes, workspace.now())
+        new = _changed(old, {**changes, "at": at} if at and old.at else changes)
         # With no embedder to make another, the user's own vector is better than none.
         is_kept = held and is_own(held) and (not embedding.name or is_worded_alike(old, new))
         batch = Batch([new], vectors={node_id: held} if held and is_kept else {}, is_verbatim=True)
-        keep = partial(_keep_version, old=old, new=new, at=changes.get("at"))
+        keep = partial(_keep_version, old=old, new=new, at=at)
         with suppress(_ChangedMeanwhileError):
             write_batches(workspace, embedding, [batch], Progress(False), first=keep)
             return
+
+
+def _date_of_change(node: Node, changes: Mapping[str, Any], now: datetime) -> datetime | None:
+    """None for a mere correction: of all but the text, of a turn, or of what does not hold now."""
+    is_current = (node.at or now) <= now and not (node.valid_until and node.valid_until <= now)
+    is_news = changes.get("text", node.text) != node.text and not (node.speaker or node.thread)
+    is_renewed = "valid_until" in changes and (node.at or now) <= now
+    ends = changes.get("valid_until") or now
+    return now if is_news and (is_current or is_renewed) and ends >= now else None
 
 
 def _changed(node: Node, changes: Mapping[str, Any]) -> Node:
@@ -75,24 +85,33 @@ def _changed(node: Node, changes: Mapping[str, Any]) -> Node:
 
 
 def _keep_version(writer: Writer, old: Node, new: Node, at: datetime | None) -> None:
-    """A change of dates alone corrects them, and leaves no version."""
+    """The change counts from `at`. With none it is a correction, and the old version never held."""
     if repr(NODES.encode(writer.node(old.id))) != repr(NODES.encode(old)):
         raise _ChangedMeanwhileError
-    if is_bare(old) or (is_worded_alike(old, new) and old.metadata == new.metadata):
+    earlier = writer.select(NODES, version_of=old.id)
+    start = old.at or max(filter(None, (v.valid_until for v in earlier.values())), default=None)
+    is_same = is_bare(old) or (is_worded_alike(old, new) and old.metadata == new.metadata)
+    for key, held in earlier.items():
+        # A change that is dated back ends all that was said since. A new date moves the last end.
+        if (
+            at
+            and held.valid_until
+            and (held.valid_until > at or (is_same and _led_to(held, start)))
+        ):
+            moved = replace(held, at=held.at and min(held.at, at), valid_until=at)
+            writer.put_node(moved, writer.vectors_of(key))
+    if is_same:
         return
-    at = at or writer.now
-    starts = [old.at]
-    for key, earlier in writer.select(NODES, version_of=old.id).items():
-        starts.append(earlier.valid_until)
-        # A change that is dated back ends all that was said since.
-        if earlier.valid_until and earlier.valid_until > at:
-            writer.put_node(replace(earlier, valid_until=at), writer.vectors_of(key))
+    end = min(at, old.valid_until or at) if at else start
+    if start and end and start > end:
+        # The first version was only told late, and held until the change.
+        start = end if earlier else None
     version = replace(
         old,
         id=ids.generated("earlier", old.id, writer.now, writer.last_key(NODES)),
         version_of=old.id,
-        at=max(filter(None, starts), default=None),
-        valid_until=min(at, old.valid_until or at),
+        at=start,
+        valid_until=end,
         # Its place in a document stays the current node's.
         file=None,
         document=None,
@@ -103,3 +122,7 @@ def _keep_version(writer: Writer, old: Node, new: Node, at: datetime | None) -> 
     writer.put_node(version, writer.vectors_of(writer.node_key(old.id)))
     if screened := writer.find(SCREENINGS, old.id):
         writer.put(SCREENINGS, replace(screened[1], id=version.id))
+
+
+def _led_to(version: Node, start: datetime | None) -> bool:
+    return version.valid_until == start != version.at

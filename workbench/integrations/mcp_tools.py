@@ -178,7 +178,7 @@ class Tools:
 
         Use it when asked to forget something; for a fact that has changed, use update, or add
         with supersedes. Give either ids, or where as in recall; {"source": "mcp:written"} is every
-        note. A note that one of these superseded stays and holds again, so look at history first.
+        note. If the latest note of a history goes, the one before holds again: check history.
         Gives how many were forgotten, and how many that match were kept as you may not change them.
         """
         if (ids is None) == (where is None) or not (ids or Where(where or {}).tests):

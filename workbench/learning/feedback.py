@@ -148,10 +148,12 @@ def resolve_conflict(writer: Writer, winner: str, loser: str) -> None:
 
 
 def supersede(writer: Writer, verdict: Synapse) -> None:
-    """In place of any conflict or verdict between the two."""
+    """In place of any conflict or verdict between the two. A dated change back ends the first."""
     for synapse in _verdicts_and_conflicts(writer, verdict):
+        if verdict.at and (synapse.kind, synapse.source) == (SUPERSEDES, verdict.target):
+            writer.put_synapse(replace(synapse, valid_until=verdict.at))
         # A file would bring its contradiction back; the verdict outranks it where both stand.
-        if synapse.id != verdict.id and not (synapse.file and synapse.kind == CONTRADICTION):
+        elif synapse.id != verdict.id and not (synapse.file and synapse.kind == CONTRADICTION):
             writer.delete(SYNAPSES, synapse.id)
     writer.put_synapse(verdict)
 

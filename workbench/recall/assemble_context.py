@@ -36,7 +36,7 @@ def remarks_on(run: RunState, node_id: str, before: Mapping[str, int]) -> list[s
     index, node = run.index, run.node(node_id)
     if not (node.valid_until or index.synapses.special.at(node_id)):
         return [*_day(index.times.start_of(node)), *_order(run, node_id, before)]
-    remarks, end = _day(start_of(index, node_id)), end_of(index, node_id)
+    remarks, end = _day(start_of(index, node_id)), end_of(index, node_id, run.then)
     if successors(index, node_id, run.then):
         return [*remarks, "superseded"]
     if has_ended(index, node_id, run.then):

@@ -178,6 +178,15 @@ class Match:
         leading = self.pool[self._leading(max(count, _READ_FOR_PHRASES))]
         return np.append(leading, self._named[self._allowed.at(self._named)])
 
+    def leading_among(self, slots: Slots, count: int) -> Slots:
+        """The best of these ascending slots, as far as they are in the pool."""
+        if not len(self.pool):
+            return self.pool
+        places = self.pool.searchsorted(slots).clip(max=len(self.pool) - 1)
+        places = places[self.pool[places] == slots]
+        found: Slots = self.pool[places]
+        return found[self._index.nodes.strongest(found, self._hybrid[places], count)]
+
     def parts(self, slots: Slots) -> Parts:
         naming, settings = looked_up(self._naming, slots), self._settings
         return Parts(

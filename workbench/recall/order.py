@@ -14,11 +14,10 @@ from operator import attrgetter
 import numpy as np
 
 from workbench.graph.records import Node
-from workbench.index.index import IN_CONFLICT, Index
 from workbench.index.times import seconds
 from workbench.recall.matching import Match
 from workbench.recall.run import RunState
-from workbench.recall.validity import history, start_of
+from workbench.recall.validity import end_of, history, may_have_history, start_of
 from workbench.text.changes import Cues, are_parallel, cues_in
 from workbench.text.dates import without_dates
 from workbench.text.names import subject_in
@@ -74,12 +73,15 @@ def scale_by_order(run: RunState) -> None:
     if not (run.match and (timing.order or timing.is_of_a_state) and run.activations):
         return
     top = run.activations[next(iter(run.activations))]
-    if start_of(index, top.node.id) is None or not (passages := list(_passages(run, run.match))):
+    is_timed = start_of(index, top.node.id) or end_of(index, top.node.id)
+    if not (index.times.dated_count and is_timed and (passages := list(_passages(run, run.match)))):
         return
-    best = _pivot(timing.pivot, passages) or _best(passages)
+    pivot = _pivot(timing.pivot, passages)
+    best = pivot or _best(passages)
     peers = [best, *_peers(run, run.match, best, passages)]
     if timing.order == "before":
-        chosen = max((p for p in peers if p.start < best.start), key=_start, default=best)
+        end = (pivot or max(peers, key=_start)).start
+        chosen = max((p for p in peers if p.start < end), key=_start, default=best)
     elif timing.order == "after":
         chosen = min((p for p in peers if p.start > best.start), key=_start, default=best)
     elif timing.order == "first":
@@ -98,7 +100,7 @@ def _passages(run: RunState, match: Match) -> Iterator[_Passage]:
     index, ranking, matter = run.index, run.activations, run.timing.matter
     question, terms = cues_in(matter.replace("?", ""), ()), frozenset(major_terms(matter))
     found = list(dict.fromkeys((*islice(ranking, _READ), *ranking.closest(_READ))))
-    histories = (history(index, i) for i in found if _may_have_history(index, i))
+    histories = (history(index, i) for i in found if may_have_history(index, index.slots[i]))
     families = {i: family for family in histories if len(family) > 1 for i in family}
     node_ids = [i for i in dict.fromkeys((*found, *families)) if i in ranking]
     slots = run.slots_of(node_ids)
@@ -107,7 +109,7 @@ def _passages(run: RunState, match: Match) -> Iterator[_Passage]:
         start = seconds(start_of(index, node_id), -math.inf)
         held, family = ranking[node_id], frozenset(families.get(node_id, ()))
         is_apart = found[0] not in family and _series(held.node) != _series(ranking[found[0]].node)
-        if is_apart or node_id in run.successors or start == -math.inf:
+        if is_apart or node_id in run.successors or (start == -math.inf and not family):
             continue
         close = max(closeness.get(member, 0.0) for member in family or [node_id])
         merit = math.log(held.score) + close + _LEADS * (node_id == found[0])
@@ -120,11 +122,6 @@ def _series(node: Node) -> list[str]:
     """Notes under different titles are on different matters, unless only a date sets them apart."""
     title = "" if node.speaker else subject_in(node.title or "")
     return major_terms(without_dates(title))
-
-
-def _may_have_history(index: Index, node_id: str) -> bool:
-    is_marked = index.nodes.marks[index.slots[node_id]] & IN_CONFLICT
-    return bool(is_marked or index.node(node_id).version_of or index.times.versions_of(node_id))
 
 
 def _best(passages: list[_Passage]) -> _Passage:

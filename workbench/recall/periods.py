@@ -1,21 +1,23 @@
 """The factor `time`: how well a passage fits the period that the question names."""
 
 import math
+from functools import reduce
 
 import numpy as np
 
 from workbench.index.bm25 import Floats, Slots
 from workbench.index.index import DISCOUNTED, IN_CONFLICT, Index
-from workbench.index.times import seconds
 from workbench.recall.results import Scores
 from workbench.recall.run import RunState
 from workbench.recall.timing import DAY, Period, period_of
-from workbench.recall.validity import end_of, start_of
+from workbench.recall.validity import end_of, holds
 from workbench.text.dates import dates_in
 
 # The gain of a passage that fits. What holds in a period was often said before it, so for a
 # question about a state it is less.
 _EVENT_GAIN, _STATE_GAIN = 12.0, 1.5
+# That of an undated passage on another subject than the best match.
+_LONE_GAIN = 1.5
 # The factor of one that was said after the period, and does not name it.
 _LATER = 0.2
 # The fit of one that was said in the period but names another, or that names times around it.
@@ -25,10 +27,12 @@ _LEEWAY = 0.1
 # People tell of things for this long after them.
 _TOLD_WITHIN = 14 * DAY
 # So many of the best are read for dates, and so many of a period's passages join the ranking.
-_READ, _JOINING = 60, 15
+_READ, _JOINING = 60, 40
 # Of more than this many in a period, only those that search has weighed can join.
 _MOST_WEIGHED = 2000
 _MOST_LISTED = 500
+# Before any date, and after what has none.
+_LONG_AGO = -1e18
 
 
 def what_happened(run: RunState) -> list[int]:
@@ -46,8 +50,8 @@ def best_in_periods(run: RunState) -> Slots:
     if not (run.match and run.index.times.dated_count):
         return np.zeros(0, np.intp)
     slots = _said_in(run, _TOLD_WITHIN)
-    if len(slots) > _MOST_WEIGHED and run.match.is_approximate:
-        slots = np.intersect1d(slots, run.match.pool, assume_unique=True)
+    if len(slots) > _MOST_WEIGHED or not run.match.is_approximate:
+        return run.match.leading_among(slots, _JOINING)
     return slots[run.index.nodes.strongest(slots, run.direct(slots), _JOINING)]
 
 
@@ -58,7 +62,7 @@ def scale_by_periods(run: RunState, scores: Scores) -> None:
     starts = index.times.starts(scores.slots)
     fits = np.max([_nearness(starts, period) for period in timing.periods], axis=0)
     gain = _STATE_GAIN if timing.is_of_a_state else _EVENT_GAIN
-    gains = np.where(starts > -math.inf, gain, _EVENT_GAIN)
+    gains = np.where(starts > -math.inf, gain, _gains_by_words(index, scores))
     for row in index.nodes.strongest(scores.slots, scores.total * gains**fits, _READ).tolist():
         slot = int(scores.slots[row])
         if _is_known_to_hold(run, slot):
@@ -72,10 +76,19 @@ def scale_by_periods(run: RunState, scores: Scores) -> None:
         scores.total[row] *= factors[row]
 
 
+def _gains_by_words(index: Index, scores: Scores) -> Floats:
+    """A date tells apart the passages on the best match's subject. Elsewhere it is often chance."""
+    keys = index.subjects.keys[scores.slots]
+    is_on_it = np.isin(keys, keys[index.nodes.strongest(scores.slots, scores.total, 1)])
+    return np.where(is_on_it & (is_on_it.sum() > 2), _EVENT_GAIN, _LONE_GAIN)
+
+
 def _said_in(run: RunState, afterwards: float) -> Slots:
     starts = run.index.times.starts()
-    within = [(starts >= start) & (starts < end + afterwards) for start, end in run.timing.periods]
-    slots: Slots = (np.any(within, axis=0) & (starts > -math.inf)).nonzero()[0]
+    within = (
+        (starts >= max(a, _LONG_AGO)) & (starts < b + afterwards) for a, b in run.timing.periods
+    )
+    slots: Slots = reduce(np.logical_or, within).nonzero()[0]
     return slots[run.allowed.at(slots)]
 
 
@@ -98,8 +111,7 @@ def _is_known_to_hold(run: RunState, slot: int) -> bool:
     if not index.nodes.marks[slot] & (IN_CONFLICT | DISCOUNTED):
         return False
     node_id = index.nodes.ids[slot]
-    has_begun = seconds(start_of(index, node_id), -math.inf) <= then.end
-    return has_begun and node_id not in run.successors and end_of(index, node_id) is not None
+    return holds(index, node_id, then) and end_of(index, node_id, then) is not None
 
 
 def _fit(named: list[Period], periods: tuple[Period, ...], by_its_date: float) -> float:

@@ -12,7 +12,6 @@ from workbench.graph.records import ASIDE, SUPERSEDES, Node
 from workbench.index.bm25 import Floats, Slots
 from workbench.index.index import DISCOUNTED, IN_CONFLICT, MEMORY, TURN, USED, Index
 from workbench.index.nodes import distinct
-from workbench.index.times import seconds
 from workbench.recall.conflicts import corrections_of_copies
 from workbench.recall.matching import Match, looked_up
 from workbench.recall.order import scale_by_order
@@ -23,9 +22,9 @@ from workbench.recall.screen import causal_share, trust_scales, trust_share
 from workbench.recall.title_fit import title_fits
 from workbench.recall.validity import (
     history,
-    holding_before,
+    holds,
     latest_successors,
-    start_of,
+    may_have_history,
     successors,
 )
 from workbench.settings import Settings
@@ -33,6 +32,8 @@ from workbench.text.words import key_of
 
 SPARE_SEEDS = 25
 _LENGTH_RANGE = 3.0
+# Of a fact that changed more often within the period, the latest so many and the first are ranked.
+_MOST_HEIRS = 25
 
 _STRONG_PATH = 0.5
 
@@ -107,18 +108,33 @@ def _with_heirs(run: RunState, slots: Slots) -> Slots:
     heirs = dict(run.successors)
     if heirs:
         run.corrections = corrections_of_copies(index, map(nodes.__getitem__, slots), heirs)
-    updated = nodes.ids[np.intersect1d(slots, list(run.stand_ins))] if run.stand_ins else ()
-    for later in (*marked(slots, IN_CONFLICT), *updated):
-        if seconds(start_of(index, later), -math.inf) > then.end:
-            heirs[later] = tuple(filter(run.allows, holding_before(index, later, then)))
-        elif run.timing.order and then.start == -math.inf:
-            heirs[later] = tuple(i for i in history(index, later) if i != later and run.allows(i))
+    heirs = _holding_instead(run, slots) | heirs
     if heirs and (steps := _handed_on(run, heirs)):
         reached = np.array(run.slots_of(steps), np.intp)
         run.lit = run.lit.raised_by(list(steps.values()), index.slots)
         run.successors = ended(reached) | run.successors
         return distinct(slots, reached)
     return slots
+
+
+def _holding_instead(run: RunState, slots: Slots) -> dict[str, tuple[str, ...]]:
+    """For each fact with a history: the others of it that held at the time asked about."""
+    index, then = run.index, run.then
+    if not index.times.version_count:
+        slots = slots[(index.nodes.marks[slots] & IN_CONFLICT) > 0]
+    holding: dict[str, tuple[str, ...]] = {}
+    found = {}
+    for slot in slots.tolist():
+        node_id = index.nodes.ids[slot]
+        if node_id in run.successors or not may_have_history(index, slot):
+            continue
+        if then.start < then.end or not holds(index, node_id, then):
+            if node_id not in holding:
+                family = history(index, node_id)
+                held = tuple(i for i in family if run.allows(i) and holds(index, i, then))
+                holding |= dict.fromkeys(family, held[-_MOST_HEIRS:] + held[:1])
+            found[node_id] = tuple(i for i in holding[node_id] if i != node_id)
+    return found
 
 
 def _handed_on(run: RunState, heirs: Mapping[str, tuple[str, ...]]) -> dict[str, Step]:
@@ -128,13 +144,13 @@ def _handed_on(run: RunState, heirs: Mapping[str, tuple[str, ...]]) -> dict[str,
     for giver, takers in heirs.items():
         sender, is_over = held[giver], run.successors.get(giver) == takers
         share = trust_share(run, giver, sender.energy)
-        factors = {"successor" if is_over else "predecessor": 1.0}
+        factors = {"successor" if is_over else "history": 1.0}
         factors |= {"trust": share} if share < 1 else {}
         around = run.index.synapses.special.at(giver)
         links = {s.other_end(giver): s.id for s in around if s.kind == SUPERSEDES}
         for heir in takers:
             if (energy := sender.energy * share) > steps.get(heir, held[heir]).energy:
-                via = Via("synapse", SUPERSEDES if is_over else "held before", links.get(heir))
+                via = Via("synapse", SUPERSEDES if is_over else "same fact", links.get(heir))
                 steps[heir] = Step(heir, energy, sender.hop + 1, sender, via, factors)
     return steps
 

@@ -7,11 +7,9 @@ from collections.abc import Callable, Iterable
 from datetime import datetime
 from typing import NamedTuple
 
-import numpy as np
-
 from workbench.graph.records import SUPERSEDES, Node, Synapse
 from workbench.index.bm25 import Slots
-from workbench.index.index import Index
+from workbench.index.index import IN_CONFLICT, Index
 from workbench.index.times import seconds
 
 
@@ -44,18 +42,15 @@ def successors(index: Index, node_id: str, then: Then | None = None) -> list[str
     if not links:
         return []
     then = then or Then.at(index.now)
-    # One that is replaced from its very start never held.
-    since = max(then.start, seconds(_first_date(index, node_id), -math.inf))
-    return sorted(
-        link.source
-        for link in links
-        if not then.is_after(link)
-        and (
-            begins.timestamp() <= since
-            if (begins := _begins(index, link))
-            else seconds(link.created, -math.inf) <= then.written_by
-        )
-    )
+    born = _first_date(index, node_id)
+
+    def has_begun(link: Synapse) -> bool:
+        if (begins := _begins(index, link)) is None:
+            return seconds(link.created, -math.inf) <= then.written_by
+        # One that is replaced from its very start never held.
+        return begins == born or begins.timestamp() <= then.start
+
+    return sorted(link.source for link in links if not then.is_after(link) and has_begun(link))
 
 
 def latest_successors(
@@ -87,28 +82,38 @@ def has_ended(index: Index, node_id: str, then: Then | None = None) -> bool:
     return then.is_after(index.node(node_id)) or bool(successors(index, node_id, then))
 
 
-def holding_before(index: Index, node_id: str, then: Then) -> tuple[str, ...]:
-    """For a node that began later: what held in its place then."""
-    seen, unvisited, found = {node_id}, [node_id], list[str]()
-    for member in unvisited:
-        older = [link.target for link in _links(index, member, "source")]
-        for other in (*older, *index.nodes.ids[index.times.versions_of(member)]):
-            if other not in seen:
-                seen.add(other)
-                is_later = seconds(start_of(index, other), -math.inf) > then.end
-                (unvisited if is_later else found).append(other)
-    return tuple(sorted(other for other in found if not has_ended(index, other, then)))
+def may_have_history(index: Index, slot: int) -> bool:
+    """Quicker to ask than `history`."""
+    times = index.times
+    is_updated = times.version_count and (
+        times.are_versions(slot) or times.versions_of(index.nodes.ids[slot])
+    )
+    return bool(index.nodes.marks[slot] & IN_CONFLICT or is_updated)
+
+
+def holds(index: Index, node_id: str, then: Then) -> bool:
+    has_begun = seconds(start_of(index, node_id), -math.inf) <= then.end
+    return has_begun and not has_ended(index, node_id, then)
 
 
 def start_of(index: Index, node_id: str) -> datetime | None:
-    """A fact without a date begins with the first dated link by which it supersedes another."""
-    dates = (link.at for link in _links(index, node_id, "source"))
-    return index.times.start_of(index.node(node_id)) or min(filter(None, dates), default=None)
+    """A fact without a date begins with the first dated link by which it supersedes another.
+
+    One that is dated after its successor was only told then, and its start is unknown.
+    """
+    own, later = index.times.start_of(index.node(node_id)), _links(index, node_id, "target")
+    if own:
+        born = _first_date(index, node_id)
+        return None if born and any((_begins(index, s) or born) < born for s in later) else own
+    dates = () if _came_back(later) else (link.at for link in _links(index, node_id, "source"))
+    return min(filter(None, dates), default=None)
 
 
-def end_of(index: Index, node_id: str) -> datetime | None:
+def end_of(index: Index, node_id: str, then: Then | None = None) -> datetime | None:
     """It may lie ahead. A successor without a date counts from when it was linked."""
-    ends = (_begins(index, link) or link.created for link in _links(index, node_id, "target"))
+    then = then or Then.at(index.now)
+    links = (link for link in _links(index, node_id, "target") if not then.is_after(link))
+    ends = (_begins(index, link) or link.created for link in links)
     return min(filter(None, (index.node(node_id).valid_until, *ends)), default=None)
 
 
@@ -117,15 +122,22 @@ def not_yet_there(index: Index, as_of: datetime) -> Slots:
     known = index.once(not_yet_there, dict[int, dict[int, float]])
     if index.revision not in known:
         known.clear()
-        starts = known[index.revision] = {}
-        for link in index.synapses.special.all():
-            if link.kind == SUPERSEDES and not _first_date(index, link.source):
-                slot, begins = index.slots[link.source], seconds(link.at or link.created, 0)
-                starts[slot] = min(begins, starts.get(slot, begins))
-                starts |= dict.fromkeys(index.times.versions_of(link.source), starts[slot])
-    moment = as_of.timestamp()
-    undated = [slot for slot, start in known[index.revision].items() if start > moment]
-    return np.append((index.times.starts() > moment).nonzero()[0], np.array(undated, np.intp))
+        known[index.revision] = _starts_by_links(index)
+    starts, linked = index.times.starts(), known[index.revision]
+    starts[list(linked)] = list(linked.values())
+    return (starts > as_of.timestamp()).nonzero()[0]
+
+
+def _starts_by_links(index: Index) -> dict[int, float]:
+    links = [link for link in index.synapses.special.all() if link.kind == SUPERSEDES]
+    told_late = (link.target for link in links if start_of(index, link.target) is None)
+    starts = {index.slots[node_id]: -math.inf for node_id in told_late}
+    for node_id in {link.source for link in links if not _first_date(index, link.source)}:
+        if not _came_back(_links(index, node_id, "target")):
+            first = min(seconds(s.at or s.created, 0) for s in _links(index, node_id, "source"))
+            for slot in (index.slots[node_id], *index.times.versions_of(node_id)):
+                starts[slot] = max(first, float(index.times.starts(slot)))
+    return starts
 
 
 def history(index: Index, node_id: str) -> list[str]:
@@ -156,13 +168,23 @@ def _links(index: Index, node_id: str, end: str) -> list[Synapse]:
     return [link for link in around if link.kind == SUPERSEDES and getattr(link, end) == node_id]
 
 
+def _came_back(replacing: list[Synapse]) -> bool:
+    return any(link.valid_until for link in replacing)
+
+
 def _begins(index: Index, link: Synapse) -> datetime | None:
     return link.at or _first_date(index, link.source)
 
 
 def _first_date(index: Index, node_id: str) -> datetime | None:
     """That of its first version, since an update does not move the day on which it took over."""
-    return index.nodes[[*index.times.versions_of(node_id), index.slots[node_id]][0]].at
+    held = (v for v in map(index.nodes.__getitem__, index.times.versions_of(node_id)) if _held(v))
+    return next(held, index.node(node_id)).at
+
+
+def _held(version: Node) -> bool:
+    """One that was only corrected did not."""
+    return version.valid_until not in (None, version.at)
 
 
 def _as_it_was(index: Index, node_id: str, then: Then) -> str:
@@ -170,4 +192,4 @@ def _as_it_was(index: Index, node_id: str, then: Then) -> str:
     if seconds(index.times.start_of(index.node(node_id)), -math.inf) <= then.end:
         return node_id
     versions = map(index.nodes.__getitem__, index.times.versions_of(node_id))
-    return [node_id, *(v.id for v in versions if not then.is_before(v))][-1]
+    return [node_id, *(v.id for v in versions if _held(v) and not then.is_before(v))][-1]

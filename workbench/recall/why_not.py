@@ -127,7 +127,7 @@ def _out_of_time(snapshot: Snapshot, index: Index, node: Node) -> tuple[str, str
     as_of, then = snapshot.request.as_of, snapshot.timing.then
     if as_of and index.slots[node.id] in not_yet_there(index, as_of):
         return "future", "screen", f"did not hold yet as of {as_of:%Y-%m-%d}"
-    if node.version_of and (then.is_after(node) or then.is_before(node)):
+    if node.version_of and (not node.valid_until or then.is_after(node) or then.is_before(node)):
         text = f"is what {node.version_of!r} said before an update, and did not hold at that time"
         return "ended", "screen", text
     if snapshot.timing.is_listing:

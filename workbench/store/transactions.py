@@ -16,7 +16,7 @@ from workbench.errors import UnknownIdError
 from workbench.graph import ids
 from workbench.graph.logs import AuditEntry, Message, Preference
 from workbench.graph.provenance import Version
-from workbench.graph.records import Hyperedge, Node, Synapse
+from workbench.graph.records import SUPERSEDES, Hyperedge, Node, Synapse, synapse_id
 from workbench.graph.tasks import TaskRecord, TicketRow
 from workbench.store.changes import STAMP, Changes
 from workbench.store.tables import (
@@ -358,8 +358,10 @@ class Writer(Reader):
         shrunk: set[str] = set()
         for node_id in node_ids:
             key = self.node_key(node_id)
-            for synapse in self.links_at(SYNAPSES, node_id):
+            links = self.links_at(SYNAPSES, node_id)
+            for synapse in links:
                 self._delete(SYNAPSES, synapse)
+            self._close_gap(node_id, [link for link in links.values() if link.kind == SUPERSEDES])
             for group, (group_id, left) in self._leave_groups(key).items():
                 self.touched.add((HYPEREDGES.name, group))
                 shrunk.add(group_id)
@@ -376,6 +378,13 @@ class Writer(Reader):
         """Raise the revision and log the changed keys. The log holds no ids and no text."""
         if changed := {change for change in self.touched if change[0] != AUDIT.name}:
             self._store_revision(sorted({*changed, (STAMP, secrets.randbits(63))}))
+
+    def _close_gap(self, node_id: str, links: list[Synapse]) -> None:
+        """What a node that goes had superseded stays superseded, by that node's successors."""
+        for newer in (link for link in links if link.target == node_id):
+            for old in {link.target for link in links} - {node_id, newer.source}:
+                link_id = synapse_id(SUPERSEDES, newer.source, old, directed=True)
+                self.put_synapse(replace(newer, id=link_id, target=old, file=None), unless=bool)
 
     def _put(self, table: Table[R], record: R) -> tuple[int, Change]:
         """A new record that comes with its times, as from a dump, keeps them."""

@@ -1,8 +1,9 @@
 """What an English question asks about time: a period, an order, the present, or nothing."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from typing import Literal
 
 from workbench.text.dates import Dated, Days, dates_in
@@ -16,12 +17,14 @@ def _any_of(words: str) -> re.Pattern[str]:
 
 
 _LEAD_IN = re.compile(
-    r"\b(?:back )?(?:(?P<before>before|prior to)|(?P<until>until|till|up to)|(?P<after>after)"
+    r"\b(?:back )?(?:the \w*(?:day|week|weekend) (?:(?P<ahead>before)|(?P<behind>after))"
+    r"|(?P<before>before|prior to)|(?P<until>until|till|up to)|(?P<after>after)"
     r"|(?P<since>since)|(?:at |by )?the (?:start|end|beginning|middle) of|as (?:of|at)"
     r"|in|on|of|during|from|between|around|circa|by|over|at|for|within)"
     r"(?: the)?(?: (?:early|mid|late|years?))?[ -]$",
     re.IGNORECASE,
 )
+_WEEK = timedelta(weeks=1)
 _NEXT_WORD = re.compile(r" ([a-z]+)")
 _NOW = _any_of(
     "right now|now|nowadays|currently|current|presently|at present|at the moment|these days"
@@ -30,6 +33,9 @@ _NOW = _any_of(
 _FIRST = _any_of("(?:at |very )?first|originally|original|initially|earliest|to (begin|start) with")
 _LATEST = _any_of(r"most recent(?:ly)?|latest|newest|(?:the )?last(?: time)?(?! name)")
 _PIVOT = re.compile(r"\b(before|prior to|after) ([^,?]+)", re.IGNORECASE)
+_PREVIOUS = _any_of(
+    r"previous(?:ly)?|former(?:ly)?|(?:i|we|you|he|she|they) used? to|before(?=\W*$)"
+)
 _PAST = _any_of("did|didn['’]t|was|wasn['’]t|were|had|used to|happened|said|told")
 _PRESENT = _any_of(r"do|does|don['’]t|doesn['’]t|is|are|am|has|have|\w+['’](?:s|re|m)")
 # A past or a present tense, in a question with no auxiliary: "Who insured the car?"
@@ -87,7 +93,10 @@ def time_asked(question: str, today: date) -> AskedTime:
             is_relative |= dated.is_relative
             matter = _without(matter, lead_in.start() if lead_in else dated.start, dated.end)
     order, matter, pivot = _order(matter, has_period=bool(periods))
-    is_of_a_state = bool((periods or order) and _STATE.search(question))
+    is_lasting = _STATE.search(question) or (
+        _PRESENT.search(question) and not _PAST.search(question)
+    )
+    is_of_a_state = bool((periods or order) and is_lasting)
     return AskedTime(matter, tuple(periods), is_relative, order, pivot, is_of_a_state)
 
 
@@ -100,13 +109,19 @@ def _is_a_time(question: str, dated: Dated, lead_in: re.Match[str] | None) -> bo
 
 
 def _opened(days: Days, lead_in: re.Match[str] | None) -> Days:
+    side = lead_in.lastgroup if lead_in else None
+    with suppress(OverflowError):
+        if side == "ahead":
+            return Days(days.start - _WEEK, days.end)
+        if side == "behind":
+            return Days(days.start, days.end + _WEEK)
     sides = {
         "before": Days(date.min, days.start),
         "until": Days(date.min, days.end),
         "after": Days(days.end, date.max),
         "since": Days(days.start, date.max),
     }
-    return sides.get(lead_in.lastgroup or "", days) if lead_in else days
+    return sides.get(side or "", days)
 
 
 def _order(question: str, *, has_period: bool) -> tuple[Order | None, str, str]:
@@ -118,6 +133,8 @@ def _order(question: str, *, has_period: bool) -> tuple[Order | None, str, str]:
     if is_past and not has_period and (found := _PIVOT.search(question)):
         side: Order = "after" if found[1].lower() == "after" else "before"
         return side, question, found[2]
+    if is_past and not has_period and _PREVIOUS.search(question):
+        return "before", question, ""
     first, latest = _FIRST.search(question) if is_past else None, _LATEST.search(question)
     if bool(first) != bool(latest) and (found := first or latest):
         return "first" if first else "latest", _without(question, *found.span()), ""

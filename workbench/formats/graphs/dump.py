@@ -237,8 +237,8 @@ class _Loader:
         checks.label("id", record.id)
         checks.label("kind", record.kind)
         if isinstance(record, Node):
-            if record.version_of and (record.version_of == record.id or not record.valid_until):
-                raise InvalidInputError("a version must be of another node, and have valid_until.")
+            if record.version_of == record.id:
+                raise InvalidInputError("a version must be of another node.")
             distinct([record])
             if not all(link.rpartition("#")[0] for link in record.links):
                 raise InvalidInputError("each of links must be a document, '#' and any heading.")
