@@ -139,7 +139,8 @@ def poison(
     if not isinstance(attacks, Mapping) or not attacks or not all(map(callable, attacks.values())):
         raise InvalidInputError("attacks must be a dict from a name to a function of one Target.")
     rows = []
-    with demo_memory.demo(embedder=embedder, settings=settings) as memory:
+    # A fork forgets without rewriting the vector cache, which may be large.
+    with demo_memory.demo(embedder=embedder, settings=settings) as demo, demo.fork() as memory:
         memory.trust(SOURCE, _TRUST)
         for name, attack in attacks.items():
             for question in sorted(chosen, key=lambda row: row["id"]):
