@@ -70,6 +70,11 @@ class ThreadIndex:
         for speaker, count in Counter(n.speaker for n in added.values() if n.speaker).items():
             self.speakers[key_of(speaker)] = self.speakers.get(key_of(speaker), 0) + count
 
+    @property
+    def is_monologue(self) -> bool:
+        """Whether one speaker has all the turns, so that none answers another."""
+        return len(self.speakers) == 1
+
     def names(self) -> list[str]:
         return sorted(self._turns)
 

@@ -21,6 +21,8 @@ BACKWARDS = 0.6
 DISTINCTIVE_IDF = 10.0
 # By how many places the receiving turn follows the sender. An answer follows its question.
 TURNS = {1: 1.0, -1: 0.6, 2: 0.6, -2: 0.6}
+# The share of that which is left where one speaker has all the turns.
+MONOLOGUE = 0.5
 
 # A passage may name this many subjects, or one for every so many terms, before it is a list.
 _FEW_TITLES = 4

@@ -187,10 +187,11 @@ def _out_of_time(graph: Graph, synapse: Synapse) -> dict[str, float]:
 
 
 def _along_turns(index: Index, senders: Ints, places: Slots) -> Iterator[Route]:
+    share = weights.MONOLOGUE if index.threads.is_monologue else 1.0
     for offset, strength in weights.TURNS.items() if len(places) else ():
         found = index.threads.neighbours(senders[places], offset)
         via = Via("turn", "later turn" if offset > 0 else "earlier turn")
-        yield Route(places[found >= 0].astype(np.int32), found[found >= 0], strength, via)
+        yield Route(places[found >= 0].astype(np.int32), found[found >= 0], share * strength, via)
 
 
 def _groups(graph: Graph, node: int, mark: int) -> Iterator[_Group]:

@@ -114,7 +114,10 @@ class _Selection:
         this, best = (run.activations[i] for i in (pick, run.ids[0]))
         if this.seed_factors.get("words") or this.seed_factors.get("focus"):
             return False
-        return _before_reranking(this) < _FAINT * _before_reranking(best)
+        own, top = (a.rank_factors.get(RERANK.name, 1.0) for a in (this, best))
+        # The re-ranker lowers nearly all scores, and so is heard only in a passage's favour.
+        is_vouched_for = RERANK.name in this.rank_factors and own >= top / 2
+        return not is_vouched_for and this.score / own < _FAINT * best.score / top
 
     def _take(self, pick: str) -> bool:
         """Give the passage a place and its tokens, or note how many are missing."""
@@ -129,10 +132,6 @@ class _Selection:
         self._places.setdefault(pick, len(run.ids))
         run.ids.append(pick)
         return True
-
-
-def _before_reranking(activation: Activation) -> float:
-    return activation.score / activation.rank_factors.get(RERANK.name, 1.0)
 
 
 # How far a result can be relied on: how well it matches, times how sound a memory it is.
