@@ -63,9 +63,14 @@ def update(
 
 
 def _date_of_change(node: Node, changes: Mapping[str, Any], now: datetime) -> datetime | None:
-    """None for a mere correction: of all but the text, of a turn, or of what does not hold now."""
+    """None for a mere correction: of all but the text, or of what does not hold now.
+
+    A turn and a file's passage were said when they were, so an edit of them is one too.
+    """
     is_current = (node.at or now) <= now and not (node.valid_until and node.valid_until <= now)
-    is_news = changes.get("text", node.text) != node.text and not (node.speaker or node.thread)
+    is_news = changes.get("text", node.text) != node.text and not (
+        node.speaker or node.thread or node.file
+    )
     is_renewed = "valid_until" in changes and (node.at or now) <= now
     ends = changes.get("valid_until") or now
     return now if is_news and (is_current or is_renewed) and ends >= now else None
