@@ -158,7 +158,9 @@ class Memory:
         request = refined(request, focus, where, stages, as_of)
         with index_of(self) as index:
             has_vectors = bool(index.vectors)
-            matter = timing_of(index, query, chosen, request.time, request.as_of).matter
+            matter = query
+            if has_vectors and index.times.dated_count:
+                matter = timing_of(index, query, chosen, request.time, request.as_of).matter
         query_vector = self._engine.embedding.query_vector(matter, vector, has_vectors=has_vectors)
         return trace_of(self, replace(request, query_vector=query_vector))
 

@@ -1,8 +1,8 @@
 """The entities: those mentioned words that are names, with their aliases joined to them."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
-from typing import ClassVar
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,6 +31,8 @@ class Entity:
     mentions: Mentions
     aliases: tuple["Entity", ...] = ()
     chosen_label: str | None = None
+    # What `weights.crossing` has worked out. A change to its passages makes a new entity.
+    crossing: Any = field(default=None, init=False, compare=False)
 
     @property
     def is_one_word(self) -> bool:

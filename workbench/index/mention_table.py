@@ -83,11 +83,12 @@ class Strings:
 class Mentions(Mapping[int, str]):
     """A name's spelling by slot, ascending. It holds until one of these passages changes."""
 
-    __slots__ = ("_commonest", "_packed", "_spellings", "_view")
+    __slots__ = ("_commonest", "_packed", "_slots", "_spellings", "_view")
 
     def __init__(self, packed: Ints, spellings: Strings) -> None:
         self._packed, self._view, self._spellings = packed, packed.data, spellings
         self._commonest: str | None = None
+        self._slots: Ints | None = None
 
     def __len__(self) -> int:
         return len(self._view)
@@ -111,6 +112,13 @@ class Mentions(Mapping[int, str]):
     @property
     def slots(self) -> Slots:
         return (self._packed >> 32).astype(np.intp, copy=False)
+
+    @property
+    def targets(self) -> Ints:
+        """`slots` as a hop takes them. Many hops cross the same name."""
+        if self._slots is None:
+            self._slots = self.slots.astype(np.int32)
+        return self._slots
 
     @property
     def commonest(self) -> str:

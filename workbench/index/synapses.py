@@ -47,6 +47,9 @@ class Incidence(Generic[R]):
                 for node_id in _ends(record):
                     self._keys_at.setdefault(node_id, set()).add(key)
 
+    def __len__(self) -> int:
+        return len(self._records)
+
     def at(self, node_id: str) -> list[R]:
         keys = self._keys_at.get(node_id)
         return sorted((self._records[key] for key in keys), key=lambda r: r.id) if keys else []

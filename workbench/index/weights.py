@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from workbench.dynamics.bonds import WEAKEST, contraction, share_left, traces_at
+from workbench.graph import ids
 from workbench.graph.learned import HEBBIAN, Bond
 from workbench.graph.records import CONTRADICTION, SUPERSEDES, Hyperedge, Synapse
 from workbench.index.bm25 import Floats, Slots
@@ -57,6 +58,17 @@ def subject_to_mention(entity: Entity) -> float:
 def mention_to_mention(entity: Entity) -> float:
     count = len(entity.mentions)
     return 0.7 / math.sqrt(count - 1) if count < HUB_MENTIONS else 0.0
+
+
+def crossing(entity: Entity) -> tuple[str, float, float, float] | None:
+    """Its id, and the three strengths above. None for a name that leads nowhere, or everywhere."""
+    if entity.crossing is None:
+        has_subject, entity.crossing = bool(entity.about), ()
+        if 1 < len(entity.mentions) < (math.inf if has_subject else HUB_MENTIONS):
+            inwards = mention_to_subject(entity) if has_subject else 0.0
+            others = subject_to_mention(entity), mention_to_mention(entity)
+            entity.crossing = ids.entity_id(entity.key), inwards, *others
+    return entity.crossing or None
 
 
 def name_list(index: Index, slots: Slots) -> Floats:

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from workbench.graph import ids
 from workbench.graph.records import SUPERSEDES, Synapse, share_in
 from workbench.index import weights, whole_graph
 from workbench.index.bm25 import Floats, Slots
@@ -146,7 +145,7 @@ def routes_from(
         for group, strength, via, *factors in _groups(graph, node, mark):
             if strength > 0 and (made := offers.get((id(group), strength), 0)) <= most_offers:
                 offers[id(group), strength] = made + len(group)
-                slots = list(group) if isinstance(group, set) else getattr(group, "slots", group)
+                slots = list(group) if isinstance(group, set) else getattr(group, "targets", group)
                 targets = graph.as_then(np.asarray(slots, np.int32))
                 found.append(Route(place, targets, strength, via, *factors))
     return found
@@ -221,14 +220,14 @@ def _through_entities(graph: Graph, slot: int) -> Iterator[_Group]:
     for found in entities.shared_by(slot):
         if (entity := graph.switched.get(found.key)) is None:
             entity = graph.switched[found.key] = entities.narrowed(found, graph.settings)
-        about, mentions, has_subject = entity.about, entity.mentions, bool(entity.about)
-        is_idle = not 1 < len(mentions) < (math.inf if has_subject else weights.HUB_MENTIONS)
-        if is_idle or (spelling := mentions.get(slot)) is None:
+        crossing = weights.crossing(entity)
+        if crossing is None or (spelling := entity.mentions.get(slot)) is None:
             continue
-        via = Via("entity", spelling, ids.entity_id(entity.key))
-        if has_subject:
-            yield about, weights.mention_to_subject(entity), via
-        if has_subject and slot in about:
-            yield mentions, weights.subject_to_mention(entity), via
+        entity_id, to_subject, from_subject, between = crossing
+        via = Via("entity", spelling, entity_id)
+        if to_subject:
+            yield entity.about, to_subject, via
+        if to_subject and slot in entity.about:
+            yield entity.mentions, from_subject, via
         elif graph.settings.use_shared_mentions:
-            yield mentions, weights.mention_to_mention(entity), via
+            yield entity.mentions, between, via

@@ -59,12 +59,12 @@ def _links(
     found = [(0, 0, 0.0)][:0]  # Empty, but numba sees its type.
     for place, slot in enumerate(slots):
         # In the order of the text, so that no sum depends on the terms' numbers.
-        terms = {np.int32(max(term, ~term)): True for term in _row(in_order, slot)}
+        terms = {np.int32(max(term, ~term)): True for term in row_of(in_order, slot)}
         leads = [term for term in terms if term not in asked and holders[term] <= _MOST_HOLDERS]
         links = {slot: 0.0}
         if by_subject:
             for target, about, share in _by_subjects(slot, leads, postings, subjects, by_opening):
-                subject, holder = _row(subjects[0], about), slot if about == target else target
+                subject, holder = row_of(subjects[0], about), slot if about == target else target
                 likeness = _likeness(subject, holder, asked, postings, count)
                 links[target] = links.get(target, 0.0) + likeness / share
         if by_rare_words:
@@ -79,7 +79,7 @@ def _links(
 
 
 @in_kernels
-def _row(rows: Rows32 | Rows64, number: int) -> NDArray[Any]:
+def row_of(rows: Rows32 | Rows64, number: int) -> NDArray[Any]:
     starts, sizes, values = rows
     return values[starts[number] : starts[number] + sizes[number]]
 
@@ -93,12 +93,12 @@ def _by_subjects(
     With each: the passage whose subject it is, and the divisor for others of the same subject.
     """
     of, keys, is_titled, holding = subjects
-    abouts = {np.intp(about): keys[about] for term in leads for about in _row(holding, term)}
+    abouts = {np.intp(about): keys[about] for term in leads for about in row_of(holding, term)}
     namesakes = {key: 0 for key in abouts.values()}  # noqa: C420 - numba has no fromkeys.
     for key in abouts.values():
         namesakes[key] += 1
-    own = [term for term in leads if term in _row(of, slot)]
-    holders = {entry >> 32: True for term in own for entry in _row(postings, term)}
+    own = [term for term in leads if term in row_of(of, slot)]
+    holders = {entry >> 32: True for term in own for entry in row_of(postings, term)}
     found: list[Any] = [(about, about, math.sqrt(namesakes[key])) for about, key in abouts.items()]
     found.extend([(holder, slot, 1.0) for holder in holders])
     return [link for link in found if by_opening or is_titled[link[1]]]
@@ -109,7 +109,7 @@ def _likeness(subject: Ints, holder: int, asked: set[int], postings: Rows64, cou
     """Higher the more of the subject a passage holds, and the rarer that part is."""
     whole = held = unasked = 0.0
     for term in subject:
-        posting = _row(postings, term)
+        posting = row_of(postings, term)
         idf = math.log(1 + (count - len(posting) + 0.5) / (len(posting) + 0.5))
         whole, place = whole + idf, np.searchsorted(posting, holder << 32)
         if place < len(posting) and posting[place] >> 32 == holder:
@@ -124,7 +124,7 @@ def _add_sharing(
     """Each lead with few holders gives each of them an equal share."""
     shares, holders = {target: 0.0 for target in links}, postings[1]  # noqa: C420
     for term in [term for term in leads if holders[term] <= min(_RARE_HOLDERS, most)]:
-        for entry in _row(postings, term):
+        for entry in row_of(postings, term):
             shares[entry >> 32] = shares.get(entry >> 32, 0.0) + 1 / holders[term]
     for target, share in shares.items():
         links[target] = links.get(target, 0.0) + full * math.sqrt(min(1.0, share))

@@ -8,7 +8,7 @@ from workbench.index.index import Index
 from workbench.recall.validity import Then
 from workbench.settings import Settings
 from workbench.text.asked_time import Order, time_asked
-from workbench.text.dates import Days
+from workbench.text.dates import Days, dates_in
 from workbench.text.words import major_terms
 
 DAY = 86_400.0
@@ -38,6 +38,9 @@ def timing_of(
     then, clock = Then.at(now, as_of), as_of or now
     if not (query and settings.use_time):
         return Timing(query or "", then)
+    is_undated = not (index.times.dated_count or index.synapses.special)
+    if is_undated and not dates_in(query, clock.date()):
+        return Timing(query, then)
     asked = time_asked(query, clock.date())
     periods = tuple(period_of(days, clock.tzinfo) for days in asked.periods)
     if periods and (start := min(start for start, _ in periods)) < then.start:

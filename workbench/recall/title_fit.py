@@ -8,12 +8,13 @@ from numpy.typing import NDArray
 
 from workbench.index.bm25 import Floats, Slots
 from workbench.index.index import IN_CONFLICT, TURN, Index
+from workbench.index.nodes import distinct
 from workbench.index.ragged import Rows32, Rows64
 from workbench.index.synapses import Ints
 from workbench.index.weights import DISTINCTIVE_IDF, HUB_MENTIONS
 from workbench.kernels import in_kernels, kernel
 from workbench.recall.run import RunState
-from workbench.recall.shared_words import Subjects
+from workbench.recall.shared_words import Subjects, row_of
 from workbench.text.names import subject_in, without_parenthesis
 from workbench.text.words import key_of
 
@@ -32,13 +33,14 @@ def title_fits(run: RunState, slots: Slots) -> Floats:
     terms, about = run.index.terms, run.index.subjects
     text = terms.in_order.flat, terms.postings.flat, terms.count
     subjects = about.of.flat, about.keys, about.is_titled, about.holding.flat
+    given, slots = slots, distinct(slots)
     fits = _fits(slots, run.asked_terms, text, subjects)
-    for slot in set(slots[fits < 1].tolist()):
+    for slot in slots[fits < 1].tolist():
         # A turn, a correction and what is in focus belong where they are, whatever their words.
         is_placed = run.index.nodes.marks[slot] & (TURN | IN_CONFLICT) or slot in run.anchor_slots
         if is_placed or _owns_title(run.index, slot):
             fits[slots == slot] = 1.0
-    return fits
+    return fits[slots.searchsorted(given)]
 
 
 def _owns_title(index: Index, slot: int) -> bool:
@@ -61,7 +63,7 @@ def _owns_title(index: Index, slot: int) -> bool:
 def _fits(slots: Slots, asked: Ints, text: _Text, subjects: Subjects) -> Floats:
     (of, keys, is_titled, holding), postings, fits = subjects, text[1], np.ones(len(slots))
     for place, slot in enumerate(slots):
-        title = _row(of, slot)
+        title = row_of(of, slot)
         if not (is_titled[slot] and len(title)):
             continue
         rarest = title[0]
@@ -69,12 +71,12 @@ def _fits(slots: Slots, asked: Ints, text: _Text, subjects: Subjects) -> Floats:
             rarest = term if postings[1][term] < postings[1][rarest] else rarest
         if holding[1][rarest] < 2 or postings[1][rarest] >= HUB_MENTIONS:
             continue
-        namesakes = [np.intp(s) for s in _row(holding, rarest) if keys[s] == keys[slot]]
+        namesakes = [np.intp(s) for s in row_of(holding, rarest) if keys[s] == keys[slot]]
         if not 1 < len(namesakes) <= _MOST_NAMESAKES:
             continue
-        witnesses = [entry >> 32 for entry in _row(postings, rarest)]
-        for term in title:
-            witnesses = [other for other in witnesses if _holds(_row(postings, term), other)]
+        witnesses = [entry >> 32 for entry in row_of(postings, rarest)]
+        for term in title[title != rarest]:
+            witnesses = [other for other in witnesses if _holds(row_of(postings, term), other)]
         own = best = _support(slot, title, witnesses, asked, text)
         for other in namesakes:
             if best < DISTINCTIVE_IDF:
@@ -91,17 +93,18 @@ def _support(slot: Any, title: Ints, witnesses: list[Any], asked: Ints, text: _T
     A word counts by the log of how much more often they have it than chance would give.
     """
     in_order, postings, count = text
-    terms, support = _row(in_order, slot), 0.0
-    for place, term in enumerate(terms):
-        if term < 0 or term in title or term in terms[:place]:
+    seen, support = set(title), 0.0
+    for term in row_of(in_order, slot):
+        if term < 0 or term in seen:
             continue
-        posting, sharing = _row(postings, term), 0
+        seen.add(term)
+        posting, sharing = row_of(postings, term), 0
         if term in asked:
             support += math.log(count / len(posting))
         elif len(posting) > 1:
+            by_chance = _MARGIN * (len(posting) - 1) * (len(witnesses) - 1) / count
             for other in witnesses:
                 sharing += other != slot and _holds(posting, other)
-            by_chance = _MARGIN * (len(posting) - 1) * (len(witnesses) - 1) / count
             support += math.log(sharing / by_chance) if sharing > by_chance else 0.0
         if support >= DISTINCTIVE_IDF:
             return DISTINCTIVE_IDF
@@ -112,9 +115,3 @@ def _support(slot: Any, title: Ints, witnesses: list[Any], asked: Ints, text: _T
 def _holds(posting: NDArray[np.int64], slot: int) -> bool:
     place = np.searchsorted(posting, slot << 32)
     return bool(place < len(posting) and posting[place] >> 32 == slot)
-
-
-@in_kernels
-def _row(rows: Rows32 | Rows64, number: int) -> NDArray[Any]:
-    starts, sizes, values = rows
-    return values[starts[number] : starts[number] + sizes[number]]

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
-from functools import cache
 from numbers import Real
 from typing import Any
 
@@ -21,7 +20,7 @@ from workbench.recall.shared_words import shared_words
 from workbench.recall.title_fit import title_fits
 from workbench.recall.walk import Factors, Mask, Offers, Walk
 from workbench.settings import Settings
-from workbench.text.words import major_terms
+from workbench.text.words import WordCache, major_terms
 
 ROOM_FOR_COPIES = 50
 
@@ -33,6 +32,7 @@ _GATE_MEANING = 0.5
 # The share of the weaker that adds to the stronger, of a name and shared words.
 _SECOND_EVIDENCE = 0.5
 _NEARLY = 1 - 1e-9
+_TERMS_OF_NAME = WordCache(lambda name: frozenset(major_terms(name)))
 
 
 def spread_guided(run: RunState, starts: list[Step], given: list[Step]) -> Lit:
@@ -180,11 +180,12 @@ def _gates(
     if not (match and settings.use_gate and len(ways.targets)):
         return np.ones(len(ways.targets)), np.zeros(len(ways.targets))
 
-    @cache
     def freshness(name: str) -> float:
         """Lower for a name from the query, as search has already found where that leads."""
-        terms = set(major_terms(name))
-        return float(settings.asked_name ** (len(terms & asked) / len(terms) if terms else 0.0))
+        terms = _TERMS_OF_NAME[name]
+        if asked.isdisjoint(terms):
+            return 1.0
+        return float(settings.asked_name ** (len(terms & asked) / len(terms)))
 
     vias, targets = [route.via for route in ways.routes], ways.targets.astype(np.intp)
     floors = np.where(is_inferred, _INFERRED_GATE_FLOOR, _GATE_FLOOR)
