@@ -12,7 +12,7 @@ from workbench.recall.run import state_of
 
 QUESTION = "Who signed off the budget of the project that Mara leads?"
 SCALES = "other_speaker superseded turn_length first_turn asking_turn credit look_alike".split()
-SCALES += "title_fit time present latest first before after".split()
+SCALES += "title_fit time period present latest first before after".split()
 
 
 def recomputed(factors):

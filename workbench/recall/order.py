@@ -16,6 +16,7 @@ import numpy as np
 from workbench.graph.records import Node
 from workbench.index.times import seconds
 from workbench.recall.matching import Match
+from workbench.recall.results import Activation
 from workbench.recall.run import RunState
 from workbench.recall.validity import end_of, history, may_have_history, start_of
 from workbench.text.changes import Cues, are_parallel, cues_in
@@ -30,6 +31,9 @@ _AHEAD = 1.05
 
 # What makes a passage the best statement of the matter, beside the log of its score.
 _LEADS, _FITS_TIME, _HAS_HISTORY, _IS_REMARK = 0.5, 2.5, 3.0, -2.0
+
+# For an event, the power to which the factor `time` counts again in choosing the first.
+_FITS_EVENT = 0.8
 
 # What makes another passage a statement of the same matter. It takes more to replace a state.
 _PRIOR, _PRIOR_OF_A_CHANGE = -1.0, -2.0
@@ -70,11 +74,14 @@ class _Passage:
 
 def scale_by_order(run: RunState) -> None:
     timing, index, run.put_ahead = run.timing, run.index, {}
-    if not (run.match and (timing.order or timing.is_of_a_state) and run.activations):
+    if not (run.match and run.activations and index.times.dated_count):
+        return
+    if not (timing.order or timing.is_of_a_state):
+        _lead_with_the_period(run)
         return
     top = run.activations[next(iter(run.activations))]
     is_timed = start_of(index, top.node.id) or end_of(index, top.node.id)
-    if not (index.times.dated_count and is_timed and (passages := list(_passages(run, run.match)))):
+    if not (is_timed and (passages := list(_passages(run, run.match)))):
         return
     pivot = _pivot(timing.pivot, passages)
     best = pivot or _best(passages)
@@ -89,10 +96,27 @@ def scale_by_order(run: RunState) -> None:
     else:
         chosen = max((p for p in peers if p.start <= run.then.end), key=_start, default=best)
     run.put_ahead = {p.node.id: chosen.node.id for p in peers if p.start != chosen.start}
-    if chosen.node.id != top.node.id:
-        factor = _AHEAD * top.score / run.activations[chosen.node.id].score
-        name = timing.order or "latest"
-        run.activations = run.activations.lifted(chosen.node.id, name, factor, index.nodes)
+    _put_first(run, chosen.node.id, timing.order or "latest")
+
+
+def _lead_with_the_period(run: RunState) -> None:
+    """The period counts for more in first place. If it did for all, it would crowd out the rest."""
+
+    def merit(activation: Activation) -> float:
+        is_dated = activation.node.at is not None
+        fit: float = activation.rank_factors.get("time", 1.0) ** (_FITS_EVENT * is_dated)
+        return activation.score * fit
+
+    if run.timing.periods:
+        best = max(islice(run.activations.values(), _READ), key=merit)
+        _put_first(run, best.node.id, "period")
+
+
+def _put_first(run: RunState, node_id: str, name: str) -> None:
+    ranking = run.activations
+    if node_id != (top := next(iter(ranking))):
+        factor = _AHEAD * ranking[top].score / ranking[node_id].score
+        run.activations = ranking.lifted(node_id, name, factor, run.index.nodes)
 
 
 def _passages(run: RunState, match: Match) -> Iterator[_Passage]:
