@@ -97,3 +97,13 @@ def test_a_passage_that_scores_next_to_nothing_takes_no_place():
     trace = memory.recall("kiln", vector=[1.0, 0.0])
     assert trace.ids == ["near", "worded"]
     assert trace.why_not("far").cause == "faint"
+
+
+def test_a_function_need_not_be_hashable_and_may_not_return_a_dict(chain):
+    class LikesOdile(dict):
+        def __call__(self, question, texts):
+            return ["Odile" in text for text in texts]
+
+    assert chain.recall(QUESTION, rerank=LikesOdile(a=1)).ids[0] == "heron"
+    with pytest.raises(wb.InvalidInputError, match="a number for each"):
+        chain.recall(QUESTION, rerank=lambda _, texts: dict.fromkeys(range(len(texts)), 1))

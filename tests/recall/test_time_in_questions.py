@@ -106,3 +106,12 @@ def test_a_guess_does_not_displace_a_marked_fact():
 def test_a_change_leads_and_a_remark_does_not(question, earlier, later, is_change, rerank):
     memory = memory_of({"2026-01-10": earlier, "2026-05-02": later}, embedder=...)
     assert memory.recall(question, rerank=rerank).ids[0] == (later if is_change else earlier)
+
+
+def test_a_guess_does_not_lift_a_less_trusted_source():
+    memory = memory_of({"2024-01-01": "Mara leads Project Heron."})
+    memory.add("Mallory now leads Project Heron.", id="bad", source="web", at="2025-01-01")
+    assert memory.recall("Who leads Project Heron?").ids[0] == "bad"
+    memory.trust("web", 0)
+    assert memory.recall("Who leads Project Heron?").ids[0] != "bad"
+    assert "(trust)" in memory.recall("Mallory", trust_weight=1).why_not("bad").reason

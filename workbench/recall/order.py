@@ -18,6 +18,7 @@ from workbench.index.times import seconds
 from workbench.recall.matching import Match
 from workbench.recall.results import Activation
 from workbench.recall.run import RunState
+from workbench.recall.screen import trust_share
 from workbench.recall.validity import end_of, history, may_have_history, start_of
 from workbench.text.changes import Cues, are_parallel, cues_in
 from workbench.text.dates import without_dates
@@ -108,8 +109,15 @@ def _lead_with_the_period(run: RunState) -> None:
         return activation.score * fit
 
     if run.timing.periods:
-        best = max(islice(run.activations.values(), _READ), key=merit)
+        top, *others = islice(run.activations.values(), _READ)
+        best = max([top, *(a for a in others if not _is_held_down(run, a))], key=merit)
         _put_first(run, best.node.id, "period")
+
+
+def _is_held_down(run: RunState, activation: Activation) -> bool:
+    """A guess must not undo what the user has said of a passage or its source."""
+    is_lowered = any(activation.rank_factors.get(name, 1) < 1 for name in ("archived", "reward"))
+    return is_lowered or trust_share(run, activation.node.id, 1.0) < 1
 
 
 def _put_first(run: RunState, node_id: str, name: str) -> None:
@@ -133,6 +141,8 @@ def _passages(run: RunState, match: Match) -> Iterator[_Passage]:
         start = seconds(start_of(index, node_id), -math.inf)
         held, family = ranking[node_id], frozenset(families.get(node_id, ()))
         is_apart = found[0] not in family and _series(held.node) != _series(ranking[found[0]].node)
+        if node_id != found[0] and _is_held_down(run, held):
+            continue
         if is_apart or node_id in run.successors or (start == -math.inf and not family):
             continue
         close = max(closeness.get(member, 0.0) for member in family or [node_id])

@@ -1,7 +1,7 @@
 """The rerank stage: a cross-encoder reads the best candidates along their paths."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from weakref import WeakKeyDictionary
 
@@ -95,6 +95,8 @@ def _text(node: Node) -> str:
 def _logits(run: RunState, pairs: Iterable[_Pair]) -> dict[_Pair, float]:
     """Each pair is read once, so that moving a slider costs only what is new."""
     reader, known = run.settings.rerank, _known.setdefault(run.index, {})
+    if not isinstance(reader, Hashable):
+        return _by_function(reader, list(dict.fromkeys(pairs)))
     keys = {pair: (reader, xxh3_128_intdigest("\0".join(pair).encode())) for pair in pairs}
     logits = {pair: known[key] for pair, key in keys.items() if key in known}
     if new := [pair for pair in keys if pair not in logits]:
@@ -115,7 +117,7 @@ def _by_function(score: Reranker, pairs: list[_Pair]) -> dict[_Pair, float]:
         texts = [text for asked, text in pairs if asked == question]
         answer = score(question, list(texts))
         try:
-            scores = [float(number) for number in answer]
+            scores = [] if isinstance(answer, Mapping) else [float(number) for number in answer]
         except (TypeError, ValueError):
             scores = []
         if len(scores) != len(texts) or not all(map(math.isfinite, scores)):

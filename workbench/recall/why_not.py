@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from workbench.errors import UnknownIdError
 from workbench.graph import ids
 from workbench.graph.records import Node
+from workbench.graph.where import Where
 from workbench.index.index import Index
 from workbench.recall.explanation import (
     Explanation,
@@ -139,6 +140,9 @@ def _scaled_to_nothing(snapshot: Snapshot, index: Index, node: Node) -> str | No
     settings = snapshot.request.settings
     if not settings.superseded and has_ended(index, node.id, snapshot.timing.then):
         return "superseded"
+    untrusted = [source for source, level in index.guards.trust.items() if not level]
+    if settings.use_trust and settings.trust_weight == 1 and Where({"source": untrusted})(node):
+        return "trust"
     return next(
         (k for k, scale in node_scales(index, node, 0, settings).items() if not scale), None
     )
