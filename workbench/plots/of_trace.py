@@ -242,8 +242,8 @@ def latency(traces: Iterable[Trace]) -> Plot:
 
     >>> import workbench as wb
     >>> memory = wb.demo(embedder=None)
-    >>> latency(map(memory.recall, ["Who is Teo?", "Who is Mara?"]))
-    Plot of number, query, screen_ms, seed_ms, focus_ms, spread_ms, rank_ms, select_ms, assemble_ms
+    >>> latency(map(memory.recall, ["Who is Teo?", "Who is Mara?"]))  # doctest: +ELLIPSIS
+    Plot of number, query, screen_ms, seed_ms, focus_ms, spread_ms, rank_ms, rerank_ms, ...
     """
     frame = frame_of(map(measure, _as_run(traces))).select("number", "query", *_TIMES)
     return Plot(frame, _latency_panel(frame).properties(width=3 * _WIDTH, height=2 * _HEIGHT))
