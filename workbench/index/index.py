@@ -13,6 +13,7 @@ from workbench.encoders.embedder import unpack
 from workbench.graph import ids
 from workbench.graph.learned import is_causal_memory
 from workbench.graph.records import ASIDE, CONTRADICTION, SUPERSEDES, EntityRule, Node
+from workbench.graph.where import Where
 from workbench.index.arrays import (
     PART,
     PLAIN,
@@ -165,6 +166,18 @@ class Index:
         if key not in self._worked_out:
             self._worked_out[key] = work()
         return cast(T, self._worked_out[key])
+
+    def once_a_revision(self, key: Hashable, work: Callable[[], T]) -> T:
+        """A result that is kept until anything changes."""
+        latest = self.once(key, dict[int, Any])
+        if self.revision not in latest:
+            latest.clear()
+            latest[self.revision] = work()
+        return cast(T, latest[self.revision])
+
+    def passing(self, where: Where) -> list[Node]:
+        may_pass = self.filters.candidates(where)[0]
+        return list(filter(where, (self.nodes[slot] for slot in self.nodes if may_pass[slot])))
 
     def entity(self, node_id: str) -> Entity | None:
         key = ids.entity_key(node_id)

@@ -43,9 +43,7 @@ def forget_passing(writer: Writer, index: Index, where: Where) -> None:
     if not where.tests:
         raise InvalidInputError("where is empty, and would erase everything. Give a condition.")
     where.check_keys(index.metadata_keys)
-    may_pass = index.filters.candidates(where)[0]
-    nodes = (index.nodes[slot] for slot in index.nodes if may_pass[slot])
-    forget_nodes(writer, [node.id for node in nodes if where(node)])
+    forget_nodes(writer, [node.id for node in index.passing(where)])
 
 
 def forget_source(writer: Writer, source: str) -> None:

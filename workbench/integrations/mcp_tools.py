@@ -186,7 +186,7 @@ class Tools:
         with self._writing:
             with self._index("Nothing was forgotten.") as index:
                 if where:
-                    found = _passing(index, Where(self._scope.narrowed(index, where) or {}))
+                    found = index.passing(Where(self._scope.narrowed(index, where) or {}))
                 else:
                     found = [self._changeable(index, i) for i in checks.labels("An id", ids)]
             erased = {node.id: node for node in found if self._may_change(node)}
@@ -315,11 +315,6 @@ def _is_last_word(index: Index, note: Node) -> bool:
     alike = index.filters.candidates(Where({"origin": "model", "metadata": labels}))[0]
     keys = index.nodes.keys_by_slot
     return bool(keys[alike.nonzero()[0]].max() == keys[index.slots[note.id]])
-
-
-def _passing(index: Index, where: Where) -> list[Node]:
-    may_pass = index.filters.candidates(where)[0]
-    return list(filter(where, (index.nodes[slot] for slot in index.nodes if may_pass[slot])))
 
 
 def _texts_in(value: object) -> Iterator[str]:

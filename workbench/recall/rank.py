@@ -96,11 +96,9 @@ def _with_heirs(run: RunState, slots: Slots) -> Slots:
     """
     index, nodes, then = run.index, run.index.nodes, run.then
 
-    def marked(among: Slots, marks: int) -> list[str]:
-        return list(nodes.ids[among[(nodes.marks[among] & marks) > 0]])
-
     def ended(among: Slots) -> dict[str, tuple[str, ...]]:
-        return latest_successors(index, marked(among, IN_CONFLICT | DISCOUNTED), run.allows, then)
+        marked = among[(nodes.marks[among] & (IN_CONFLICT | DISCOUNTED)) > 0]
+        return latest_successors(index, nodes.ids[marked].tolist(), run.allows, then)
 
     run.successors = ended(slots)
     if run.query is None or run.settings.superseded == 1:

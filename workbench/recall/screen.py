@@ -95,11 +95,9 @@ def _guard(run: RunState) -> None:
 
 def _closed_slots(run: RunState) -> Slots:
     index = run.index
-    latest = index.once("closed slots", dict[int, Slots])
-    if index.revision not in latest:
-        latest.clear()
-        latest[index.revision] = np.array(run.slots_of(shut_out(index)), np.intp)
-    return latest[index.revision]
+    return index.once_a_revision(
+        _closed_slots, lambda: np.array(run.slots_of(shut_out(index)), np.intp)
+    )
 
 
 def causal_share(index: Index, memory: Node, settings: Settings) -> float:

@@ -119,11 +119,8 @@ def end_of(index: Index, node_id: str, then: Then | None = None) -> datetime | N
 
 def not_yet_there(index: Index, as_of: datetime) -> Slots:
     """The nodes that begin later, by their own date or by when they superseded another."""
-    known = index.once(not_yet_there, dict[int, dict[int, float]])
-    if index.revision not in known:
-        known.clear()
-        known[index.revision] = _starts_by_links(index)
-    starts, linked = index.times.starts(), known[index.revision]
+    linked = index.once_a_revision(not_yet_there, lambda: _starts_by_links(index))
+    starts = index.times.starts()
     starts[list(linked)] = list(linked.values())
     return (starts > as_of.timestamp()).nonzero()[0]
 
