@@ -89,8 +89,7 @@ class EntityIndex:
 
     def shared_by(self, slot: int) -> Iterable[Entity]:
         """Among them are all that it shares with another passage. Most names stand in only one."""
-        table = self._raw.table
-        return self._distinct(filter(table.is_shared, table.numbers_in(slot)))
+        return self._distinct(self._raw.table.shared_in(slot))
 
     def may_link(self, slots: Slots) -> NDArray[np.bool_]:
         """False where a passage certainly shares no entity with another."""

@@ -1,7 +1,7 @@
 """Which passages mention which names, and in which spelling, as arrays."""
 
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import count
 from typing import Any, ClassVar
@@ -60,9 +60,12 @@ class Strings:
     def __init__(self) -> None:
         self.tally = Tally()
         self._bytes = Ragged.empty(np.uint8)
+        self._decoded: dict[int, str] = {}
 
     def __getitem__(self, number: int) -> str:
-        return self._bytes[number].tobytes().decode()
+        if (string := self._decoded.get(number)) is None:
+            string = self._decoded[number] = self._bytes[number].tobytes().decode()
+        return string
 
     def add(self, strings: Sequence[str]) -> NDArray[np.int64]:
         """The number of each. They may repeat."""
@@ -77,7 +80,9 @@ class Strings:
         return numbers[places].astype(np.int64)
 
     def subtract(self, numbers: Ints) -> None:
-        self._bytes.clear(self.tally.subtract(numbers))
+        self._bytes.clear(gone := self.tally.subtract(numbers))
+        for number in gone.tolist():
+            self._decoded.pop(number, None)
 
 
 class Mentions(Mapping[int, str]):
@@ -122,20 +127,16 @@ class Mentions(Mapping[int, str]):
     def targets(self) -> Ints:
         """`slots` as a hop takes them. Many hops cross the same name."""
         if self._slots is None:
-            self._slots = self.slots.astype(np.int32)
+            self._slots = (self._packed >> 32).astype(np.int32)
         return self._slots
 
     @property
     def commonest(self) -> str:
         """The spelling that most have; among equals, the least."""
         if self._commonest is None:
-            numbers = (self._packed & _LOW) >> _FLAG_BITS
-            if (numbers == numbers[0]).all():
-                numbers = numbers[:1]
-            else:
-                numbers, counts = np.unique(numbers, return_counts=True)
-                numbers = numbers[counts == counts.max()]
-            self._commonest = min(map(self._spellings.__getitem__, numbers.tolist()))
+            counts = Counter([(mention & _LOW) >> _FLAG_BITS for mention in self._view])
+            most = max(counts.values())
+            self._commonest = min(self._spellings[n] for n in counts if counts[n] == most)
         return self._commonest
 
     def flagged(self, flags: int) -> NDArray[np.bool_]:
@@ -192,9 +193,10 @@ class MentionTable:
         """For each slot, how many of its names some passage is about. 0 for a slot of -1."""
         return _title_counts(slots, self._by_slot.flat, self._about)
 
-    def is_shared(self, number: int) -> bool:
-        """False if its one passage certainly shares it with no other."""
-        return bool(self._by_key.sizes.item(number) > 1 or self.may_be_aliased.item(number))
+    def shared_in(self, slot: int) -> list[int]:
+        """Less those that it certainly shares with no other passage."""
+        sizes, may_be_aliased = self._by_key.sizes.data, self.may_be_aliased.data
+        return [n for n in self.numbers_in(slot) if sizes[n] > 1 or may_be_aliased[n]]
 
     def note_aliased(self, keys: Collection[str]) -> Slots:
         """Returns the slots that mention one that was not noted before."""
@@ -207,8 +209,8 @@ class MentionTable:
 
     def about_and_mentions(self, number: int) -> tuple[Mentions, Mentions]:
         mentions = Mentions(self._by_key[number].copy(), self._spellings)
-        if not self._about.item(number):
-            return self._nobody, mentions
+        if (about := self._about.item(number)) in (0, len(mentions)):
+            return mentions if about else self._nobody, mentions
         return mentions.where(mentions.flagged(ABOUT)), mentions
 
     def mid_sentence(self, number: int) -> int:

@@ -219,12 +219,12 @@ class NodeTable(Mapping[int, Node]):
         return places[self._order(slots[places], scores[places])[:count]]
 
     def _order(self, slots: NDArray[np.integer], scores: Floats) -> Slots:
-        order = np.argsort(-scores)
+        order = (-scores).argsort()
         ordered = scores[order]
         falls = ordered[1:] != ordered[:-1]
         if not falls.all():
             # They are nearly in order, which makes the stable sort by far the faster.
-            levels = np.append(0, falls.cumsum())
+            levels = np.concatenate(([0], falls.cumsum()))
             order = order[(levels << 32 | self.ranks[slots[order]]).argsort(kind="stable")]
         return order
 
@@ -246,8 +246,9 @@ def _text_key(node: Node) -> int:
 
 def distinct(*parts: ArrayLike) -> Slots:
     """The slots of all parts, ascending. Several times faster than `np.unique`."""
-    slots = np.sort(np.concatenate(parts, dtype=np.intp, casting="unsafe"))
-    return np.append(slots[:1], slots[1:][slots[1:] != slots[:-1]])
+    slots: Slots = np.concatenate(parts, dtype=np.intp, casting="unsafe")
+    slots.sort()
+    return np.concatenate((slots[:1], slots[1:][slots[1:] != slots[:-1]]))
 
 
 def grown(values: NDArray[Any], size: int) -> NDArray[Any]:

@@ -3,6 +3,7 @@
 Both are used as they lie in a saved index. One that is read-only is copied at its first change.
 """
 
+from bisect import bisect_left
 from collections.abc import Collection
 from typing import Any, ClassVar, TypeAlias
 
@@ -153,7 +154,7 @@ class Vocabulary:
     def number(self, string: str) -> int:
         """-1 if it is unknown."""
         hashed = xxh3_64_intdigest(string.encode())
-        place = self._hashes.searchsorted(np.uint64(hashed))
+        place = bisect_left(self._hashes.data, hashed)
         return int(self._numbers.item(place)) if self._hashes.item(place) == hashed else -1
 
     def numbers(self, strings: Collection[str]) -> NDArray[np.int32]:

@@ -282,6 +282,9 @@ class SynapseTable:
             merged = Adjacency.of([block.left() for block in self.blocks])
             self.blocks = Blocks(merged, self._empty())
 
+    def __bool__(self) -> bool:
+        return bool(self.special) or any(self.blocks)
+
     def fan(self, slots: Ints, least: Floats | None = None, *, is_directed: bool = True) -> Fan:
         """`least` has, for each slot, a strength under which a synapse is of no use."""
         settled, recent = self.blocks

@@ -222,7 +222,8 @@ class Match:
     def absolute(self, slots: Slots) -> float:
         """How well these passages together match, whatever others do: by words or by meaning."""
         held = float(self._term_shares @ self._terms.at(slots).any(axis=1))
-        return min(1.0, max(held, float(rescaled(self._cosines_at(slots), self._background).max())))
+        closest, low = max(self._cosines_at(slots).tolist()), self._background
+        return min(1.0, max(held, float(closest - low) / (1 - low)))
 
     def unmatched(self, slots: Slots, paths: Slots, path_of: Slots) -> Floats:
         """Each slot's score on the words of the query, beyond the best along its path.
@@ -335,4 +336,4 @@ def _phrases(index: Index, query: str, slots: Slots, boost: float) -> dict[int, 
     if not (asked and boost):
         return {}
     shares = boost * index.terms.phrase_counts(slots, asked) / len(asked)
-    return dict(zip(slots.tolist(), shares.tolist(), strict=True))
+    return {s: share for s, share in zip(slots.tolist(), shares.tolist(), strict=True) if share}

@@ -33,6 +33,7 @@ _LEEWAY = 0.1
 _TOLD_WITHIN = 14 * DAY
 # So many of the best are read for dates, and so many of a period's passages join the ranking.
 _READ, _JOINING = 60, 40
+_IN_REACH = 10
 # Of more than this many in a period, only those that search has weighed can join.
 _MOST_WEIGHED = 2000
 _MOST_LISTED = 500
@@ -72,11 +73,14 @@ def scale_by_periods(run: RunState, scores: Scores) -> None:
     gain = _STATE_GAIN if timing.is_of_a_state else _EVENT_GAIN
     gains = np.where(starts > -math.inf, gain, _gains_by_words(index, scores))
     good = _GOOD_MATCH * scores.total.max(initial=0.0)
+    may_rise = scores.total * gains >= _least_in_reach(run, scores)
     for row in index.nodes.strongest(scores.slots, scores.total * gains**fits, _READ).tolist():
         slot = int(scores.slots[row])
         if _is_known_to_hold(run, slot):
             fits[row], gains[row] = 1.0, _EVENT_GAIN
-        elif starts[row] == -math.inf and not _may_name(index.nodes[slot], timing.periods):
+        elif starts[row] == -math.inf and not (
+            may_rise[row] and _may_name(index.nodes[slot], timing.periods)
+        ):
             continue
         elif named := _named(index, slot):
             fits[row] = _fit(named, timing.periods, fits[row])
@@ -87,6 +91,14 @@ def scale_by_periods(run: RunState, scores: Scores) -> None:
     for row in (abs(factors - 1) > 0.005).nonzero()[0].tolist():
         scores.scales.setdefault(row, {})["time"] = float(factors[row])
         scores.total[row] *= factors[row]
+
+
+def _least_in_reach(run: RunState, scores: Scores) -> float:
+    """A passage that no gain lifts to this score stays out of the context, and need not be read."""
+    places = max(run.settings.k, _IN_REACH)
+    if run.settings.rerank or len(scores.total) <= places:
+        return 0.0
+    return float(np.partition(scores.total, -places)[-places])
 
 
 def _gains_by_words(index: Index, scores: Scores) -> Floats:

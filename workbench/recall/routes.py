@@ -90,8 +90,16 @@ class Graph:
         self._versions = stand_ins or {}
         self._currents = {version: slot for slot, version in self._versions.items()}
         self._entities: dict[str, int] = {}
-        # Entities as the settings narrow them.
-        self.switched: dict[str, Entity] = {}
+        self._narrowed: dict[str, Entity] = {}
+
+    def entities_of(self, slot: int) -> Iterable[Entity]:
+        """Those that it may share with another passage, as the settings narrow them."""
+        entities, settings, known = self.index.entities, self.settings, self._narrowed
+        found = entities.shared_by(slot)
+        if settings.use_openings and settings.use_lower_case_names:
+            return found
+        known |= {e.key: entities.narrowed(e, settings) for e in found if e.key not in known}
+        return [known[entity.key] for entity in found]
 
     def numbers(self, node_ids: Iterable[str]) -> Ints:
         slots, first, met = self.index.slots, self.index.slot_count, self._entities
@@ -161,7 +169,7 @@ def _as_array(slots: Collection[int] | Ints) -> Ints:
 def along_synapses(graph: Graph, senders: Ints, least: Floats | None = None) -> Iterator[Route]:
     """Plain ones come from the adjacency, from a sender's `least` strength up if it has no bond."""
     index, settings, is_directed = graph.index, graph.settings, graph.rule != "classic"
-    if not settings.use_synapses:
+    if not (settings.use_synapses and (index.synapses or index.learned.bonds)):
         return
     marks = graph.marks(senders := graph.as_now(senders))
     least = None if least is None else np.where(marks & IN_RECORD, 0.0, least)
@@ -223,10 +231,8 @@ def _groups(graph: Graph, node: int, mark: int) -> Iterator[_Group]:
 
 
 def _through_entities(graph: Graph, slot: int) -> Iterator[_Group]:
-    entities = graph.index.entities
-    for found in entities.shared_by(slot):
-        if (entity := graph.switched.get(found.key)) is None:
-            entity = graph.switched[found.key] = entities.narrowed(found, graph.settings)
+    settings = graph.settings
+    for entity in graph.entities_of(slot):
         crossing = weights.crossing(entity)
         if crossing is None or (spelling := entity.mentions.spelling_in(slot)) is None:
             continue
@@ -236,5 +242,5 @@ def _through_entities(graph: Graph, slot: int) -> Iterator[_Group]:
             yield entity.about, to_subject, via
         if to_subject and slot in entity.about:
             yield entity.mentions, from_subject, via
-        elif graph.settings.use_shared_mentions:
+        elif settings.use_shared_mentions:
             yield entity.mentions, between, via

@@ -82,6 +82,8 @@ class RunState:
     neighbourhood: frozenset[str] = frozenset()
     # The run as it was before the focus, which a user's focus stage may move elsewhere.
     unfocused: "RunState | None" = None
+    # The best matches as the spread found them, which no later stage changes.
+    first_matches: tuple[Slots, Floats] | None = None
     lit: Lit = NOTHING_LIT
     # For each node that matched or lit, and had ended: its latest successors that may take part.
     successors: dict[str, tuple[str, ...]] = field(default_factory=dict)
@@ -91,6 +93,8 @@ class RunState:
     stand_ins: dict[int, int] = field(default_factory=dict)
     # For a passage on the same matter as one that was put first for its time: that one.
     put_ahead: dict[str, str] = field(default_factory=dict)
+    # By slot, as far as they were worked out.
+    title_fits: dict[int, float] = field(default_factory=dict)
     # How many direct matches to rank, once the usual number has proved too few.
     rank_count: int | None = None
     activations: Ranking = field(default_factory=lambda: NOTHING_RANKED)
@@ -121,9 +125,13 @@ class RunState:
         return heat_at(self.index.learned.attention, self.index.now)
 
     @cached_property
+    def asked(self) -> frozenset[str]:
+        return frozenset(major_terms(self.timing.matter))
+
+    @cached_property
     def asked_terms(self) -> Ints:
-        """The query's terms, by their numbers."""
-        return self.index.terms.vocabulary.numbers(major_terms(self.timing.matter))
+        """By their numbers."""
+        return self.index.terms.vocabulary.numbers(self.asked)
 
     @property
     def spread(self) -> Spread:
@@ -160,6 +168,8 @@ class RunState:
 
     def best_matches(self, count: int) -> tuple[Slots, Floats]:
         """The slots with the most direct energy, best first, and that energy."""
+        if self.first_matches and count <= len(self.first_matches[0]):
+            return self.first_matches[0][:count], self.first_matches[1][:count]
         slots = np.fromiter(self.added, np.intp)
         if self.match:
             matches = self.match.candidates(count) if self.matched is None else self.matched

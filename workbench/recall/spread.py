@@ -27,7 +27,8 @@ def _first_to_fire(run: RunState) -> list[Step]:
     index, settings = run.index, run.settings
     if not (run.match or run.added or run.anchors):
         return []
-    slots, energies = run.best_matches(min(settings.width + ROOM_FOR_COPIES, settings.max_lit))
+    count = min(settings.width + ROOM_FOR_COPIES, settings.max_lit)
+    slots, energies = run.first_matches = run.best_matches(count)
     matches = map(Step, index.nodes.ids[slots[: within_width(run, slots)]], energies.tolist())
     anchors = list(map(Step, run.entity_gain, run.entity_gain.values()))
     if len(stored := run.anchor_slots):

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from workbench.graph.records import CONTRADICTION, SUPERSEDES
 from workbench.index.bm25 import Floats, Slots
 from workbench.index.index import TURN, Index
-from workbench.index.nodes import distinct
 from workbench.index.ragged import Rows32, Rows64
 from workbench.index.synapses import Ints
 from workbench.index.weights import DISTINCTIVE_IDF, HUB_MENTIONS
@@ -31,15 +30,17 @@ _Text = tuple[Rows32, Rows64, int]
 
 def title_fits(run: RunState, slots: Slots) -> Floats:
     """1, unless a passage has little support for its title and a namesake has more."""
-    terms, about = run.index.terms, run.index.subjects
-    text = terms.in_order.flat, terms.postings.flat, terms.count
-    subjects = about.of.flat, about.keys, about.is_titled, about.holding.flat
-    given, slots = slots, distinct(slots)
-    fits = _fits(slots, run.asked_terms, text, subjects)
-    for slot in slots[fits < 1].tolist():
-        if slot in run.anchor_slots or _is_placed(run.index, slot) or _owns_title(run.index, slot):
-            fits[slots == slot] = 1.0
-    return fits[slots.searchsorted(given)]
+    known, wanted = run.title_fits, slots.tolist()
+    if new := sorted(set(wanted).difference(known)):
+        terms, about = run.index.terms, run.index.subjects
+        text = terms.in_order.flat, terms.postings.flat, terms.count
+        subjects = about.of.flat, about.keys, about.is_titled, about.holding.flat
+        fits = _fits(np.array(new, np.intp), run.asked_terms, text, subjects).tolist()
+        for slot, fit in zip(new, fits, strict=True):
+            is_spared = fit == 1 or _is_placed(run.index, slot) or _owns_title(run.index, slot)
+            known[slot] = 1.0 if is_spared else fit
+    anchors = set(run.slots_of(run.anchors))
+    return np.array([1.0 if slot in anchors else known[slot] for slot in wanted])
 
 
 def _is_placed(index: Index, slot: int) -> bool:

@@ -58,7 +58,8 @@ _ENDINGS = ("", "s", "es", "d", "ed", "ing")
 def _forms() -> frozenset[str]:
     words = _WORDS.split()
     regular = {word + ending for word in words for ending in _ENDINGS}
-    return frozenset(regular | {f"{w[:-1]}ing" for w in words if w.endswith("e")} | {"summaries"})
+    irregular = {f"{word[:-1]}ing" for word in words if word.endswith("e")} | {"summaries"}
+    return frozenset(regular | irregular | STOP_WORDS)
 
 
 def is_generic(key: str) -> bool:
@@ -67,5 +68,4 @@ def is_generic(key: str) -> bool:
     >>> is_generic("getting started"), is_generic("introduction to sync")
     (True, False)
     """
-    words = key.split(" ")
-    return all(w in _forms() or w in STOP_WORDS for w in words) or bool(_STOCK.fullmatch(key))
+    return _forms().issuperset(key.split(" ")) or bool(_STOCK.fullmatch(key))

@@ -1,7 +1,7 @@
 """The guided rule, which the query steers; and a user's function in its place."""
 
 import math
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
@@ -83,14 +83,14 @@ def _hop(walk: Walk, senders: Ints, hop: int, leads: dict[int, float]) -> tuple[
         least = weakest * _NEARLY / (walk.energies[senders] * run.settings.decay)
     routes = routes_from(walk.graph, walk.nodes[senders], least)
     if is_steered:
-        paths, asked = _paths(walk, senders), frozenset(major_terms(run.timing.matter))
-        routes += _along_shared_words(run, paths, asked)
+        paths = _paths(walk, senders)
+        routes += _along_shared_words(run, paths)
     ways = Ways(routes)
     sent = walk.energies[senders] * walk.fire(senders, ways) * run.settings.decay
     if not is_steered:
         return walk.offers(sent, ways.strengths), lambda chosen: {"gate": np.ones(len(chosen))}
     is_inferred = ways.each([_is_inferred(route.via) for route in ways.routes], np.bool_)
-    overlaps, (gates, unmatched) = _overlaps(ways), _gates(run, ways, paths, asked, is_inferred)
+    overlaps, (gates, unmatched) = _overlaps(ways), _gates(run, ways, paths, is_inferred)
     # Doubts only lower an offer, so the many that are too faint anyway are spared them.
     may_light = sent[ways.senders] * ways.strengths * overlaps * gates >= run.settings.threshold
     is_doubted = is_inferred if callable(rule) or run.request.watched else is_inferred & may_light
@@ -124,17 +124,18 @@ def _paths(walk: Walk, senders: Ints) -> Slots:
     steps = [senders]
     while walk.previous[steps[0][0]]:
         steps.insert(0, walk.previous[steps[0]])
-    return walk.slots_of(np.stack(steps, axis=1))
+    return walk.slots_of(np.array(steps).T)
 
 
 # How far the query opens each way.
 
 
-def _along_shared_words(run: RunState, paths: Slots, asked: Collection[str]) -> Iterator[Route]:
+def _along_shared_words(run: RunState, paths: Slots) -> Iterator[Route]:
     """These links are many and weak, so only the first passage of a path follows them."""
     firsts = ((paths >= 0).sum(axis=1) == 1).nonzero()[0]
     if len(firsts) and run.match and run.settings.use_entities:
-        at, targets, strengths = shared_words(run.index, paths[firsts, -1], asked, run.settings)
+        senders = paths[firsts, -1]
+        at, targets, strengths = shared_words(run.index, senders, run.asked, run.settings)
         if len(targets):
             yield Route(firsts[at].astype(np.int32), targets, strengths, SHARED_WORDS)
 
@@ -172,11 +173,9 @@ def _doubts(run: RunState, ways: Ways, paths: Slots, is_doubted: Mask) -> tuple[
     return lists, fits
 
 
-def _gates(
-    run: RunState, ways: Ways, paths: Slots, asked: frozenset[str], is_inferred: Mask
-) -> tuple[Floats, Floats]:
+def _gates(run: RunState, ways: Ways, paths: Slots, is_inferred: Mask) -> tuple[Floats, Floats]:
     """Each way's gate, and its target's score on the words of the query that the path lacks."""
-    match, settings = run.match, run.settings
+    match, settings, asked = run.match, run.settings, run.asked
     if not (match and settings.use_gate and len(ways.targets)):
         return np.ones(len(ways.targets)), np.zeros(len(ways.targets))
 
