@@ -164,8 +164,9 @@ class Memory:
             matter = query
             if has_vectors and index.times.dated_count:
                 matter = timing_of(index, query, chosen, request.time, request.as_of).matter
-        query_vector = self._engine.embedding.query_vector(matter, vector, has_vectors=has_vectors)
-        return trace_of(self, replace(request, query_vector=query_vector))
+        embedding = self._engine.embedding
+        query_vector = embedding.query_vector(matter, vector, has_vectors=has_vectors)
+        return trace_of(self, replace(request, query_vector=query_vector, embedder=embedding.name))
 
     def spread(
         self,

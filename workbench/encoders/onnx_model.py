@@ -41,8 +41,8 @@ class OnnxModel:
             name.removeprefix(prefix): weight
             for name, weight in load_file(folder / _WEIGHTS).items()
         }
-        self._weights |= _quantized(self._weights) if graph.endswith("int8") else {}
         self._weights |= self._derived_weights()
+        self._weights |= _quantized(self._weights) if graph.endswith("int8") else {}
         self._session = _session(graph_file(graph), self._weights)
 
     def _derived_weights(self) -> dict[str, Floats]:

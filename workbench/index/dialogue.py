@@ -101,9 +101,12 @@ class ThreadIndex:
 
     def speaker_named_in(self, query: str) -> str | None:
         """The key of the one speaker whom the query names, if it names exactly one."""
-        words = f" {key_of(query)} "
-        named = [key for key in self.speakers if key and f" {key} " in words]
+        named = self.speakers_named_in(query)
         return named[0] if len(named) == 1 else None
+
+    def speakers_named_in(self, query: str) -> list[str]:
+        words = f" {key_of(query)} "
+        return [key for key in self.speakers if key and f" {key} " in words]
 
     def _order(self, thread: str, turns: NDArray[np.int32], keys: NDArray[np.int64]) -> None:
         if len(turns):

@@ -1,6 +1,6 @@
 """The vectors of all nodes: the exact scan, and the shortlist that spares it in a large store."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, fields
 from functools import cache
 from typing import Any, Self, TypeAlias
@@ -308,6 +308,12 @@ class VectorIndex:
             if len(slots) == count:
                 break
         return slots
+
+    def closest_windows(self, query: Vectors, slots: Iterable[int]) -> Vectors:
+        """A row for each slot: its vector that is most like the query, or zeros if it has none."""
+        none = np.zeros((1, len(query)), np.float32)
+        windows = (rows if len(rows := self._matrix[self._span(s)]) else none for s in slots)
+        return np.array([rows[(rows @ query).argmax() if len(rows) > 1 else 0] for rows in windows])
 
     def similarities(self, slot: int, others: Ints) -> NDArray[np.float64]:
         """The best cosine between any two windows, floored at 0. NaN where either has none."""

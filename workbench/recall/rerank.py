@@ -1,14 +1,16 @@
 """The rerank stage: a cross-encoder reads the best candidates along their paths."""
 
 import math
+import re
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import islice
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from xxhash import xxh3_128_intdigest
 
-from workbench.encoders import cross_encoder
+from workbench.encoders import cross_encoder, statements
 from workbench.errors import InvalidInputError
 from workbench.graph.records import Node
 from workbench.index.index import Index
@@ -17,11 +19,15 @@ from workbench.recall.rank import RANK
 from workbench.recall.results import SHARED_WORDS, Activation, steps_to
 from workbench.recall.run import RunState, Stage
 from workbench.settings import Reranker
+from workbench.text.changes import is_first_person
 from workbench.text.markup import plain
 from workbench.text.words import estimate_tokens, major_terms, split, terms_of_word
 
 # The best are read, until there are this many or their tokens use up the time allowed.
 _MOST_READ, _MOST_TOKENS = 30, 3000
+# For someone's question about their own messages, most of the time goes to the model that was
+# adapted to those. The two logits are added with these weights.
+_TOKENS_IF_PERSONAL, _USUAL, _STATED = 700, 0.6, 1.2
 _LONGEST_TEXT = 1200
 # A logit more multiplies the score by e to this power.
 _WEIGHT = 0.25
@@ -39,22 +45,41 @@ _known: WeakKeyDictionary[Index, dict[tuple[object, int], float]] = WeakKeyDicti
 def _rerank(run: RunState) -> None:
     if not (run.settings.rerank and run.match and run.query and run.activations):
         return
-    pairs = list(
-        _within_budget(_reading(run, run.timing.matter, a) for a in run.activations.values())
-    )
-    logits = _logits(run, pairs)
+    is_adapted, question = run.settings.rerank is True, run.timing.matter
+    best = list(islice(run.activations.values(), _MOST_READ))
+    is_personal = is_adapted and bool(best[0].node.speaker) and is_first_person(question)
+    budget = _TOKENS_IF_PERSONAL if is_personal else _MOST_TOKENS
+    pairs = list(_within(budget, (_reading(run, question, activation) for activation in best)))
+    logits = _logits(run, run.settings.rerank, pairs)
     fits = np.array([logits[pair] for pair in pairs])
+    if is_personal:
+        fits = np.pad(fits, (0, len(best) - len(fits)), "minimum")
+        fits = _USUAL * fits + _STATED * np.array(_stated(run, [each.node for each in best]))
     if callable(run.settings.rerank):
         fits *= _SPAN / (np.ptp(fits) or 1.0)
     factors = np.exp(_WEIGHT * (fits - fits.max())).tolist()
     run.activations = run.activations.scaled("rerank", factors, min(factors), run.index.nodes)
-    scale_by_order(run)
+    scale_by_order(run, partial(_stated, run) if is_adapted else None)
 
 
-def _within_budget(pairs: Iterable[_Pair]) -> Iterator[_Pair]:
+def _stated(run: RunState, nodes: Sequence[Node]) -> list[float]:
+    pairs = [_as_own(run.timing.matter[:_LONGEST_TEXT], node) for node in nodes]
+    return list(map(_logits(run, statements.by_reading, pairs).__getitem__, pairs))
+
+
+def _as_own(question: str, node: Node) -> _Pair:
+    """The adapted model has learnt from people who ask about their own messages."""
+    if not node.speaker:
+        return question, _text(node)
+    name = rf"(?i)\b(?:the )?{re.escape(node.speaker)}(['’]s)?\b"
+    question = re.sub(name, lambda found: "my" if found[1] else "I", question)
+    return question, plain(node.text[:_LONGEST_TEXT])
+
+
+def _within(budget: int, pairs: Iterable[_Pair]) -> Iterator[_Pair]:
     tokens = 0
-    for pair in islice(pairs, _MOST_READ):
-        if tokens >= _MOST_TOKENS:
+    for pair in pairs:
+        if tokens >= budget:
             return
         tokens += sum(map(estimate_tokens, pair))
         yield pair
@@ -92,9 +117,11 @@ def _text(node: Node) -> str:
     return f"{node.heading[:_LONGEST_TEXT]}: {text}" if node.heading else text
 
 
-def _logits(run: RunState, pairs: Iterable[_Pair]) -> dict[_Pair, float]:
+def _logits(
+    run: RunState, reader: bool | str | Reranker, pairs: Iterable[_Pair]
+) -> dict[_Pair, float]:
     """Each pair is read once, so that moving a slider costs only what is new."""
-    reader, known = run.settings.rerank, _known.setdefault(run.index, {})
+    known = _known.setdefault(run.index, {})
     if not isinstance(reader, Hashable):
         return _by_function(reader, list(dict.fromkeys(pairs)))
     keys = {pair: (reader, xxh3_128_intdigest("\0".join(pair).encode())) for pair in pairs}

@@ -46,6 +46,7 @@ class Request:
     time: datetime
     query: str | None = None
     query_vector: Vectors | None = None
+    embedder: str | None = None
     starts: tuple[str, ...] = ()
     focus: tuple[str, ...] = ()
     where: Where | None = None

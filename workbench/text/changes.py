@@ -58,10 +58,14 @@ def cues_in(text: str, terms: Collection[str]) -> Cues:
     return Cues(
         announces=bool(_CHANGE.search(whole.lower())),
         muses=bool(_MUSING.search(main)),
-        is_of_self=bool(_SELF.search(main)),
+        is_of_self=is_first_person(main),
         others=frozenset(_SOMEONE.findall(main)),
         values=frozenset(_VALUE.findall(whole)),
     )
+
+
+def is_first_person(text: str) -> bool:
+    return bool(_SELF.search(text.lower()))
 
 
 def are_parallel(a: str, b: str) -> bool:

@@ -60,6 +60,7 @@ _ENDS_A_NUMBER, _GOES_ON = re.compile(r"[$£€#]$|\d[.,:]$"), re.compile(r"[.,:
 _OF_SOMETHING = re.compile(r" of\b")
 _JOINS = re.compile(r" ?(to|until|till|through|[-–—]) ?", re.IGNORECASE)
 _AHEAD = re.compile(r"\b(will|going to|upcoming|planning|due|scheduled)\b|['’]ll\b", re.IGNORECASE)
+_WAS = re.compile(r"\b(was|were) (\w+ ){0,3}$", re.IGNORECASE)
 
 
 class Days(NamedTuple):
@@ -93,7 +94,7 @@ def dates_in(text: str, today: date | None) -> list[Dated]:
     """
     found: list[Dated] = []
     phrases = list(_phrases(text))
-    said = _Day(today, bool(_AHEAD.search(text))) if today and phrases else None
+    said = _Day(today, _looks_ahead(text)) if today and phrases else None
     # From the end, since in "from March to May 2024" the first takes its year from the second.
     for start, end, phrase in reversed(phrases):
         later = found[-1] if found and _are_joined(text, start, end, found[-1].start) else None
@@ -110,6 +111,12 @@ def dates_in(text: str, today: date | None) -> list[Dated]:
 
 def without_dates(text: str) -> str:
     return str(_any_time().sub(" ", text)) if text else text
+
+
+def _looks_ahead(text: str) -> bool:
+    """Not "Which gym was I going to in May?"."""
+    starts = (found.start() for found in _AHEAD.finditer(text))
+    return any(not _WAS.search(text, max(0, start - 40), start) for start in starts)
 
 
 def _phrases(text: str) -> Iterator[tuple[int, int, str]]:
