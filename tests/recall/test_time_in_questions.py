@@ -1,9 +1,13 @@
+import json
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
 
 import workbench as wb
+from workbench.encoders import statements
 
+DATASETS = Path(__file__).parents[2] / "datasets"
 WEDNESDAY = datetime(2026, 6, 10, 12, tzinfo=UTC)
 
 
@@ -122,3 +126,65 @@ def test_an_event_that_was_told_later_leads_though_the_question_sounds_like_a_st
     memory.add("I had lunch with Denise today.", at="2025-05-06", id="may")
     memory.add("Last Friday I had a long lunch with my uncle Ray.", at="2025-11-04", id="october")
     assert memory.recall("Who did I have lunch with in October?").ids[0] == "october"
+
+
+OBLIQUE = {
+    "2026-01-10": "I drive a Clio and the clutch is slipping. Is that expensive?",
+    "2026-03-02": "Picked up the Yaris from the dealer today, so quiet. How do I pair my phone?",
+    "2026-04-20": "My neighbour drives a huge car and parks it badly.",
+    "2026-05-11": "Which cars are cheapest to insure?",
+}
+
+
+@pytest.mark.parametrize(
+    ("question", "right"),
+    [
+        ("What car do I drive?", "Yaris"),
+        ("What car was I driving in February?", "Clio"),
+        ("Which car was I driving before the Yaris?", "Clio"),
+    ],
+)
+@pytest.mark.parametrize("speaker", [None, "user"])
+def test_a_change_is_found_that_shares_no_word_with_the_question(question, right, speaker):
+    memory = wb.Memory(clock=lambda: WEDNESDAY)
+    memory.ingest([{"text": text, "at": at, "speaker": speaker} for at, text in OBLIQUE.items()])
+    assert right in memory.recall(question, rerank=True).passages[0].text
+
+
+def test_a_speakers_change_is_found_by_their_name():
+    memory = wb.Memory(clock=lambda: WEDNESDAY)
+    said = [
+        ("2026-01-10", "Ana (HR)", "I live in Lisbon."),
+        ("2026-03-02", "Ana (HR)", "I moved to Berlin."),
+        ("2026-04-20", "Ben", "I moved to Oslo."),
+    ]
+    memory.ingest([dict(zip(("at", "speaker", "text"), turn, strict=True)) for turn in said])
+    assert "Berlin" in memory.recall("Where does Ana (HR) live?", rerank=True).passages[0].text
+
+
+def test_the_adapted_reader_is_not_used_beside_a_users_own_or_on_documents(monkeypatch, tmp_path):
+    asked = []
+    monkeypatch.setattr(statements, "by_reading", lambda _, texts: asked.extend(texts) or [])
+    memory = memory_of(OBLIQUE)
+    assert memory.recall("What car do I drive?", rerank=lambda _, texts: [0] * len(texts)).ids
+    (tmp_path / "log.md").write_text("---\ndate: 2026-01-10\n---\nI drive a Clio.")
+    memory = wb.Memory(embedder=None)
+    memory.ingest(tmp_path / "log.md")
+    assert memory.recall("What car do I drive?", rerank=True).ids
+    assert not asked
+
+
+def test_was_going_to_does_not_look_ahead():
+    memory = memory_of({"2026-01-10": "My gym is Ironworks.", "2026-05-02": "My gym is the Y."})
+    assert "Ironworks" in memory.recall("Which gym was I going to in March?").ids[0]
+
+
+def test_the_adaptations_were_not_trained_on_the_cases_that_score_them():
+    def lines(name):
+        return map(json.loads, (DATASETS / name).read_text("utf-8").strip().split("\n"))
+
+    matters = lines("training/statements.jsonl")
+    trained = {text for matter in matters for text in matter["statements"] + matter["near_misses"]}
+    cases = [*lines("time_cases.jsonl"), *lines("time_cases_held_out.jsonl")]
+    assert len(trained) > 10_000
+    assert trained.isdisjoint(turn["text"] for case in cases for turn in case["turns"])

@@ -71,7 +71,7 @@ def _as_own(question: str, node: Node) -> _Pair:
     """The adapted model has learnt from people who ask about their own messages."""
     if not node.speaker:
         return question, _text(node)
-    name = rf"(?i)\b(?:the )?{re.escape(node.speaker)}(['’]s)?\b"
+    name = rf"(?i)(?<!\w)(?:the )?{re.escape(node.speaker)}(['’]s)?(?!\w)"
     question = re.sub(name, lambda found: "my" if found[1] else "I", question)
     return question, plain(node.text[:_LONGEST_TEXT])
 
