@@ -25,11 +25,11 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 from scripts.score_time import DATASETS, read_rows
 from workbench.encoders import cross_encoder, minilm
 from workbench.encoders.models import DEFAULT_MODEL
-from workbench.encoders.statements import PRIOR, SCALE, WINDOW, weights_file
+from workbench.encoders.statements import PRIOR, SCALE, WIDTH, WINDOW, weights_file
 
 # Matters with questions closer than this may share answers, so neither is set against the other.
 _SAME_MATTER = 0.55
-_WIDTH, _HIDDEN, _RANK = 384, 256, 16
+_HIDDEN, _RANK = 256, 16
 
 Weights = dict[str, Tensor]
 # A question, a message, and whether it states the answer.
@@ -57,7 +57,7 @@ class Examples:
         self.asked_of = torch.tensor([n for n, _ in asked])
         self.said_of = torch.tensor([n for n, _, _ in said])
         self.is_statement = torch.tensor([states for _, _, states in said])
-        summed = torch.zeros(len(matters), _WIDTH).index_add(0, self.asked_of, self.questions)
+        summed = torch.zeros(len(matters), WIDTH).index_add(0, self.asked_of, self.questions)
         self.centres = normalize(summed)
         self.are_apart = self.centres @ self.centres.T < _SAME_MATTER
 
@@ -83,10 +83,10 @@ def _descend(
 def train_vectors(examples: Examples, epochs: int = 30) -> Weights:
     """Two small networks shift the vectors. That of messages also adds a term of its own."""
     sides = nn.ModuleDict()
-    for name, outputs in (("question", _WIDTH), ("message", _WIDTH + 1)):
+    for name, outputs in (("question", WIDTH), ("message", WIDTH + 1)):
         last = nn.Linear(_HIDDEN, outputs)
         nn.init.zeros_(last.weight)
-        sides[name] = nn.Sequential(nn.Dropout(0.4), nn.Linear(_WIDTH, _HIDDEN), nn.ReLU(), last)
+        sides[name] = nn.Sequential(nn.Dropout(0.4), nn.Linear(WIDTH, _HIDDEN), nn.ReLU(), last)
 
     def loss(matters: Tensor) -> Tensor:
         asked, said = (torch.isin(of, matters) for of in (examples.asked_of, examples.said_of))

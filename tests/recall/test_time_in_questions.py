@@ -5,7 +5,9 @@ from pathlib import Path
 import pytest
 
 import workbench as wb
+from tests.fakes import WordEmbedder
 from workbench.encoders import statements
+from workbench.encoders.models import DEFAULT_MODEL
 
 DATASETS = Path(__file__).parents[2] / "datasets"
 WEDNESDAY = datetime(2026, 6, 10, 12, tzinfo=UTC)
@@ -129,19 +131,19 @@ def test_an_event_that_was_told_later_leads_though_the_question_sounds_like_a_st
 
 
 OBLIQUE = {
-    "2026-01-10": "I drive a Clio and the clutch is slipping. Is that expensive?",
-    "2026-03-02": "Picked up the Yaris from the dealer today, so quiet. How do I pair my phone?",
-    "2026-04-20": "My neighbour drives a huge car and parks it badly.",
-    "2026-05-11": "Which cars are cheapest to insure?",
+    "2026-01-10": "I bank with Barclays. What is a standing order?",
+    "2026-03-02": "My salary and all my direct debits go through Monzo these days. Is that safe?",
+    "2026-04-20": "My sister's bank froze her card on holiday.",
+    "2026-05-11": "Which banks pay the most interest?",
 }
 
 
 @pytest.mark.parametrize(
     ("question", "right"),
     [
-        ("What car do I drive?", "Yaris"),
-        ("What car was I driving in February?", "Clio"),
-        ("Which car was I driving before the Yaris?", "Clio"),
+        ("Which bank am I with?", "Monzo"),
+        ("Which bank was I with in February?", "Barclays"),
+        ("Which bank was I with before Monzo?", "Barclays"),
     ],
 )
 @pytest.mark.parametrize("speaker", [None, "user"])
@@ -149,6 +151,19 @@ def test_a_change_is_found_that_shares_no_word_with_the_question(question, right
     memory = wb.Memory(clock=lambda: WEDNESDAY)
     memory.ingest([{"text": text, "at": at, "speaker": speaker} for at, text in OBLIQUE.items()])
     assert right in memory.recall(question, rerank=True).passages[0].text
+
+
+def test_an_embedder_may_borrow_the_default_ones_name():
+    said = {"2026-01-10": "My rent is 900.", "2026-03-01": "My rent is 980 now."}
+    memory = memory_of(said, embedder=WordEmbedder(DEFAULT_MODEL))
+    assert memory.recall("What is my rent?").ids[0] == "My rent is 980 now."
+
+
+def test_an_undated_passage_gains_by_its_year_where_later_ones_would_outrank_it():
+    memory = memory_of({f"2024-01-{n:02}": f"Harbour crane repair {n}." for n in range(1, 15)})
+    memory.add("There was much to do on a crane in 2019, and on the quay wall too.", id="undated")
+    why = memory.recall("Which harbour crane repair happened in 2019?").why("undated")
+    assert why.factors["time"] > 1
 
 
 def test_a_speakers_change_is_found_by_their_name():
@@ -166,7 +181,7 @@ def test_the_adapted_reader_is_not_used_beside_a_users_own_or_on_documents(monke
     asked = []
     monkeypatch.setattr(statements, "by_reading", lambda _, texts: asked.extend(texts) or [])
     memory = memory_of(OBLIQUE)
-    assert memory.recall("What car do I drive?", rerank=lambda _, texts: [0] * len(texts)).ids
+    assert memory.recall("Which bank am I with?", rerank=lambda _, texts: [0] * len(texts)).ids
     (tmp_path / "log.md").write_text("---\ndate: 2026-01-10\n---\nI drive a Clio.")
     memory = wb.Memory(embedder=None)
     memory.ingest(tmp_path / "log.md")

@@ -4,6 +4,7 @@ Two small sets of weights, which `scripts/train_statements.py` makes, adapt the 
 the cross-encoder to it. Both give log odds.
 """
 
+import threading
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -12,23 +13,26 @@ import numpy as np
 
 from workbench.encoders import cross_encoder
 from workbench.encoders.minilm import MiniLM
-from workbench.encoders.models import DEFAULT_MODEL, INT8, model_for_answers
-from workbench.encoders.onnx_model import Floats
+from workbench.encoders.models import DEFAULT_MODEL, INT8
+from workbench.encoders.onnx_model import Floats, loaded
 
-# About the root of the vectors' dimension, so that their parts are near 1.
+WIDTH = 384
+# About the root of that, so that a vector's parts are near 1.
 SCALE = 20.0
 # Most messages answer nothing.
 PRIOR = -8.0
 WINDOW = 128
+_lock = threading.Lock()
 
 
 def weights_file(name: str) -> Path:
     return Path(__file__).with_name(f"statements-{name}.safetensors")
 
 
-def suits(embedder: str | None) -> bool:
-    """Whether `by_vectors` can read this embedder's vectors."""
-    return embedder in (DEFAULT_MODEL, DEFAULT_MODEL + INT8)
+def suits(embedder: str | None, question: Floats | None) -> bool:
+    """Whether `by_vectors` can read these vectors. A user's embedder may have any name."""
+    is_default = embedder in (DEFAULT_MODEL, DEFAULT_MODEL + INT8)
+    return is_default and question is not None and len(question) == WIDTH
 
 
 def by_vectors(question: Floats, messages: Floats) -> Floats:
@@ -40,7 +44,8 @@ def by_vectors(question: Floats, messages: Floats) -> Floats:
 
 
 def by_reading(question: str, messages: Sequence[str]) -> list[float]:
-    model = model_for_answers("The cross-encoder", cross_encoder.MODEL, _Adapted)
+    with _lock:
+        model = _adapted()
     return model.logits([(question, message) for message in messages])
 
 
@@ -63,6 +68,11 @@ class _Adapted(MiniLM):
             f"{n}.weight": self._weights[f"{n}.weight"] + added[f"{n}.up"] @ added[f"{n}.down"]
             for n in names
         }
+
+
+@cache
+def _adapted() -> _Adapted:
+    return loaded(cross_encoder.MODEL, _Adapted)
 
 
 @cache

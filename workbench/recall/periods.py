@@ -73,7 +73,9 @@ def scale_by_periods(run: RunState, scores: Scores) -> None:
     gain = _STATE_GAIN if timing.is_of_a_state else _EVENT_GAIN
     gains = np.where(starts > -math.inf, gain, _gains_by_words(index, scores))
     good = _GOOD_MATCH * scores.total.max(initial=0.0)
-    may_rise = scores.total * gains >= _least_in_reach(run, scores)
+    is_later = starts >= max(end for _, end in timing.periods)
+    at_worst = scores.total * np.where(is_later, _LATER, 1.0)
+    may_rise = scores.total * gains >= _least_in_reach(run, at_worst)
     for row in index.nodes.strongest(scores.slots, scores.total * gains**fits, _READ).tolist():
         slot = int(scores.slots[row])
         if _is_known_to_hold(run, slot):
@@ -86,19 +88,18 @@ def scale_by_periods(run: RunState, scores: Scores) -> None:
             fits[row] = _fit(named, timing.periods, fits[row])
             if fits[row] == 1 and starts[row] > -math.inf and scores.total[row] >= good:
                 gains[row] = _EVENT_GAIN
-    is_later = starts >= max(end for _, end in timing.periods)
     factors = gains**fits * np.where(is_later, _LATER ** (1 - fits), 1.0)
     for row in (abs(factors - 1) > 0.005).nonzero()[0].tolist():
         scores.scales.setdefault(row, {})["time"] = float(factors[row])
         scores.total[row] *= factors[row]
 
 
-def _least_in_reach(run: RunState, scores: Scores) -> float:
+def _least_in_reach(run: RunState, totals: Floats) -> float:
     """A passage that no gain lifts to this score stays out of the context, and need not be read."""
     places = max(run.settings.k, _IN_REACH)
-    if run.settings.rerank or len(scores.total) <= places:
+    if run.settings.rerank or len(totals) <= places:
         return 0.0
-    return float(np.partition(scores.total, -places)[-places])
+    return float(np.partition(totals, -places)[-places])
 
 
 def _gains_by_words(index: Index, scores: Scores) -> Floats:

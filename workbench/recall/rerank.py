@@ -19,6 +19,7 @@ from workbench.recall.rank import RANK
 from workbench.recall.results import SHARED_WORDS, Activation, steps_to
 from workbench.recall.run import RunState, Stage
 from workbench.settings import Reranker
+from workbench.text.asked_time import without_pivot
 from workbench.text.changes import is_first_person
 from workbench.text.markup import plain
 from workbench.text.words import estimate_tokens, major_terms, split, terms_of_word
@@ -54,16 +55,21 @@ def _rerank(run: RunState) -> None:
     fits = np.array([logits[pair] for pair in pairs])
     if is_personal:
         fits = np.pad(fits, (0, len(best) - len(fits)), "minimum")
-        fits = _USUAL * fits + _STATED * np.array(_stated(run, [each.node for each in best]))
+        fits = _USUAL * fits + _STATED * np.array(
+            _stated(run, question, [each.node for each in best])
+        )
     if callable(run.settings.rerank):
         fits *= _SPAN / (np.ptp(fits) or 1.0)
     factors = np.exp(_WEIGHT * (fits - fits.max())).tolist()
     run.activations = run.activations.scaled("rerank", factors, min(factors), run.index.nodes)
-    scale_by_order(run, partial(_stated, run) if is_adapted else None)
+    if run.timing.pivot and run.timing.is_of_a_state:
+        # Which came before is for the dates to say. To the model, none would be an answer.
+        question = without_pivot(question)
+    scale_by_order(run, partial(_stated, run, question) if is_adapted else None)
 
 
-def _stated(run: RunState, nodes: Sequence[Node]) -> list[float]:
-    pairs = [_as_own(run.timing.matter[:_LONGEST_TEXT], node) for node in nodes]
+def _stated(run: RunState, question: str, nodes: Sequence[Node]) -> list[float]:
+    pairs = [_as_own(question[:_LONGEST_TEXT], node) for node in nodes]
     return list(map(_logits(run, statements.by_reading, pairs).__getitem__, pairs))
 
 

@@ -45,8 +45,10 @@ _REMARK, _PARALLEL, _AGAINST_HISTORY = -2.0, -4.0, -6.0
 # What is asked about one of several speakers often has many answers, as "What does Ana enjoy?" has.
 _OF_A_SPEAKER = -3.0
 # Likeness counts as far as it exceeds that of the passage at this place, or all turns of one
-# speaker would be on one matter.
-_CROWD = 5
+# speaker would be on one matter. A small memory has no crowd, so the reader must say more there.
+_CROWD, _LEAST_CROWD = 5, 0.3
+# The reader's no counts by this share more than its yes.
+_READERS_DOUBT = 0.5
 _HOPELESS, _CERTAIN = -3.0, 20.0
 
 
@@ -62,7 +64,7 @@ class _Mix(NamedTuple):
 # By whether there are the adapted vectors, and the adapted cross-encoder.
 _MIXES = {
     (False, False): _Mix(0.0, 0.0, 1.0, -0.3),
-    (True, False): _Mix(0.8, 0.0, 0.8, 1.2),
+    (True, False): _Mix(0.8, 0.0, 0.8, 1.0),
     (False, True): _Mix(0.0, 1.1, 1.0, 1.0),
     (True, True): _Mix(0.55, 1.2, 0.9, 2.3),
 }
@@ -101,7 +103,7 @@ class Statements:
         # The models know messages and notes, not documents; and the vectors only an "I".
         is_message = bool(self._top.node.speaker or not self._top.node.document)
         self._names_speaker = bool(run.index.threads.speakers_named_in(run.timing.matter))
-        has_vectors = run.request.query_vector is not None and trained.suits(run.request.embedder)
+        has_vectors = trained.suits(run.request.embedder, run.request.query_vector)
         self._read = read if is_message else None
         self._mix = _MIXES[is_message and has_vectors and not self._names_speaker, bool(self._read)]
 
@@ -164,15 +166,17 @@ class Statements:
             return
         slots = np.array([other.slot for other in others])
         likeness = match.likeness(best.slot, slots)
-        likeness -= np.sort(np.append(likeness, np.zeros(_CROWD)))[-_CROWD]
+        crowd = np.sort(np.append(likeness, np.zeros(_CROWD)))[-_CROWD]
+        likeness -= max(crowd, _LEAST_CROWD * bool(mix.reading))
         has_terms = match.term_scores(np.append(best.slot, slots)) > 0
         lacks_terms = (has_terms[:, :1] & ~has_terms[:, 1:]).sum(axis=0).tolist()
         is_state = timing.order == "present" or timing.is_of_a_state
         constant = mix.constant + _AGAINST_HISTORY * bool(best.family)
         constant += _OF_A_SPEAKER * (self._names_speaker and mix.reading > 0)
+        doubt = _READERS_DOUBT * bool(mix.reading)
         for other, alike, is_lacking in zip(others, likeness.tolist(), lacks_terms, strict=True):
             is_later = other.start > best.start
-            odds = constant + other.evidence
+            odds = constant + other.evidence + doubt * min(0.0, other.evidence)
             signs = _PRIOR_OF_A_CHANGE if is_state and is_later else _PRIOR
             signs += _ALIKE * alike + _CLOSE * (_share(other.closeness, best.closeness) - 1)
             # Reading the words is the slow part.

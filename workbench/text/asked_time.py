@@ -100,6 +100,15 @@ def time_asked(question: str, today: date) -> AskedTime:
     return AskedTime(matter, tuple(periods), is_relative, order, pivot, is_of_a_state)
 
 
+def without_pivot(question: str) -> str:
+    """
+    >>> without_pivot("Where did I work before Globex?")
+    'Where did I work?'
+    """
+    found = _PIVOT.search(question)
+    return _without(question, *found.span()) if found else question
+
+
 def _is_a_time(question: str, dated: Dated, lead_in: re.Match[str] | None) -> bool:
     """Not the year of "the 1994 film", nor the number of "from 1000 to 2000 rows"."""
     if not question[dated.start : dated.end][:4].isdecimal() or dated.days.start.day > 1:
