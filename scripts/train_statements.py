@@ -2,15 +2,17 @@
 
 Usage: python -m scripts.train_statements vectors|reading
 
-On two cores the first takes two minutes, and the second half an hour. The examples are
+On two cores the first takes a few minutes, and the second half an hour. The examples are
 model-written and model-labelled. Each matter has questions, messages that state the answer, and
 near misses.
 """
 
 import argparse
+import json
 import random
 from collections.abc import Callable, Iterable
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -22,11 +24,11 @@ from torch.nn.functional import normalize
 from tqdm import tqdm
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-from scripts.score_time import DATASETS, read_rows
 from workbench.encoders import cross_encoder, minilm
 from workbench.encoders.models import DEFAULT_MODEL
 from workbench.encoders.statements import PRIOR, SCALE, WIDTH, WINDOW, weights_file
 
+EXAMPLES = Path(__file__).parent.parent / "datasets" / "training" / "statements.jsonl"
 # Matters with questions closer than this may share answers, so neither is set against the other.
 _SAME_MATTER = 0.55
 _HIDDEN, _RANK = 256, 16
@@ -40,7 +42,7 @@ class Examples:
     """Questions and messages with their vectors, each with the number of its matter."""
 
     def __init__(self) -> None:
-        self.matters = matters = read_rows(DATASETS / "training" / "statements.jsonl")
+        self.matters = matters = list(map(json.loads, EXAMPLES.read_bytes().splitlines()))
         asked = [(n, text) for n, matter in enumerate(matters) for text in matter["questions"]]
         said = [
             (n, text, kind == "statements")
@@ -111,7 +113,7 @@ def train_reading(examples: Examples, epochs: int = 2) -> Weights:
     tokenizer = AutoTokenizer.from_pretrained(cross_encoder.MODEL)
     model = AutoModelForSequenceClassification.from_pretrained(cross_encoder.MODEL)
     model.eval().requires_grad_(False)
-    weights = {}
+    weights: Weights = {}
 
     def adapted(
         down: Tensor, up: Tensor, _: object, given: tuple[Tensor], result: Tensor

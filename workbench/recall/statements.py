@@ -32,6 +32,7 @@ Read = Callable[[Sequence[Node]], list[float]]
 # So many of the best by score are weighed, and as many of the closest in meaning. The adapted
 # vectors pick the latter from a longer list.
 _WEIGHED, _LISTED = 6, 40
+_LONGEST_NOTE = 1200
 
 # What makes a passage the best statement of the matter, beside the log of its score.
 _LEADS, _FITS_TIME, _HAS_HISTORY, _IS_REMARK, _IS_EVIDENT = 0.5, 2.5, 5.0, -2.0, 0.75
@@ -101,7 +102,8 @@ class Statements:
     def __init__(self, run: RunState, match: Match, read: Read | None) -> None:
         self._run, self._match, self._top = run, match, run.activations[next(iter(run.activations))]
         # The models know messages and notes, not documents; and the vectors only an "I".
-        is_message = bool(self._top.node.speaker or not self._top.node.document)
+        top = self._top.node
+        is_message = bool(top.speaker) or (not top.span and len(top.text) <= _LONGEST_NOTE)
         self._names_speaker = bool(run.index.threads.speakers_named_in(run.timing.matter))
         has_vectors = trained.suits(run.request.embedder, run.request.query_vector)
         self._read = read if is_message else None
