@@ -44,7 +44,7 @@ _PRIOR, _PRIOR_OF_A_CHANGE = -1.0, -2.0
 _ALIKE, _CLOSE, _NEW_VALUE, _ANNOUNCES = 6.0, 1.5, 1.0, 1.5
 _REMARK, _PARALLEL, _AGAINST_HISTORY = -2.0, -4.0, -6.0
 # What is asked about one of several speakers often has many answers, as "What does Ana enjoy?" has.
-_OF_A_SPEAKER = -3.0
+_OF_A_SPEAKER, _OF_A_SPEAKER_IF_READ = -1.2, -3.0
 # Likeness counts as far as it exceeds that of the passage at this place, or all turns of one
 # speaker would be on one matter. A small memory has no crowd, so the reader must say more there.
 _CROWD, _LEAST_CROWD = 5, 0.3
@@ -106,6 +106,7 @@ class Statements:
         is_message = bool(top.speaker) or (not top.span and len(top.text) <= _LONGEST_NOTE)
         self._names_speaker = bool(run.index.threads.speakers_named_in(run.timing.matter))
         has_vectors = trained.suits(run.request.embedder, run.request.query_vector)
+        self._of_vectors: dict[str, float] = {}
         self._read = read if is_message else None
         self._mix = _MIXES[is_message and has_vectors and not self._names_speaker, bool(self._read)]
 
@@ -121,8 +122,10 @@ class Statements:
         """Those that have a date and held then, with all of their histories that were ranked."""
         run, index, ranking, top = self._run, self._run.index, self._run.activations, self._top
         closest = ranking.closest(_LISTED if self._mix.vectors else _WEIGHED)
-        picks = np.argsort(-self._by_vectors(closest), kind="stable")[:_WEIGHED]
-        found = list(dict.fromkeys((*islice(ranking, _WEIGHED), *(closest[at] for at in picks))))
+        leading = list(islice(ranking, _WEIGHED))
+        odds = self._by_vectors([*leading, *closest])[len(leading) :]
+        picks = (closest[at] for at in np.argsort(-odds, kind="stable")[:_WEIGHED])
+        found = list(dict.fromkeys((*leading, *picks)))
         histories = (history(index, i) for i in found if may_have_history(index, index.slots[i]))
         families = {i: family for family in histories if len(family) > 1 for i in family}
         node_ids = [i for i in dict.fromkeys((*found, *families)) if i in ranking]
@@ -137,7 +140,7 @@ class Statements:
             and (top.node.id in families.get(i, ()) or _series(ranking[i].node) == series)
         ]
         evidence = self.evidence([i for i in kept if i in found])
-        question, passages = cues_in(run.timing.matter.replace("?", ""), ()), []
+        question, passages = cues_in(run.timing.matter.replace("?", "")), []
         for node_id in (i for i in kept if i not in run.successors):
             held, family = ranking[node_id], frozenset(families.get(node_id, ()))
             close = max(closeness.get(member, 0.0) for member in family or [node_id])
@@ -155,11 +158,13 @@ class Statements:
         return dict(self._guesses(best)) | dict.fromkeys(sure, _CERTAIN)
 
     def _by_vectors(self, node_ids: Sequence[str]) -> Floats:
-        run, vector = self._run, self._run.request.query_vector
-        if vector is None or not (self._mix.vectors and node_ids):
+        run, vector, known = self._run, self._run.request.query_vector, self._of_vectors
+        if vector is None or not self._mix.vectors:
             return np.zeros(len(node_ids))
-        rows = run.index.vectors.closest_windows(vector, run.slots_of(node_ids))
-        return self._mix.vectors * trained.by_vectors(vector, rows).astype(np.float64)
+        if new := [node_id for node_id in node_ids if node_id not in known]:
+            rows = run.index.vectors.closest_windows(vector, run.slots_of(new))
+            known |= zip(new, trained.by_vectors(vector, rows).tolist(), strict=True)
+        return self._mix.vectors * np.array([known[node_id] for node_id in node_ids])
 
     def _guesses(self, best: Passage) -> Iterator[tuple[Passage, float]]:
         timing, match, mix = self._run.timing, self._match, self._mix
@@ -174,7 +179,8 @@ class Statements:
         lacks_terms = (has_terms[:, :1] & ~has_terms[:, 1:]).sum(axis=0).tolist()
         is_state = timing.order == "present" or timing.is_of_a_state
         constant = mix.constant + _AGAINST_HISTORY * bool(best.family)
-        constant += _OF_A_SPEAKER * (self._names_speaker and mix.reading > 0)
+        if self._names_speaker:
+            constant += _OF_A_SPEAKER_IF_READ if mix.reading else _OF_A_SPEAKER
         doubt = _READERS_DOUBT * bool(mix.reading)
         for other, alike, is_lacking in zip(others, likeness.tolist(), lacks_terms, strict=True):
             is_later = other.start > best.start

@@ -1,7 +1,6 @@
 """Whether an English sentence sounds like news of a change, or like a remark in passing."""
 
 import re
-from collections.abc import Collection
 from typing import NamedTuple
 
 from workbench.text.words import major_terms
@@ -49,10 +48,10 @@ class Cues(NamedTuple):
     values: frozenset[str]
 
 
-def cues_in(text: str, terms: Collection[str]) -> Cues:
+def cues_in(text: str, terms: frozenset[str] = frozenset()) -> Cues:
     """Whose words they are, and in what mood, is read from the sentence with most of `terms`."""
     stated = [s for s in _SENTENCE.findall(text[:_LONGEST]) if not s.endswith("?")]
-    counts = [sum(term in terms for term in set(major_terms(sentence))) for sentence in stated]
+    counts = [len(terms.intersection(major_terms(sentence))) for sentence in stated if terms]
     whole = " ".join(stated)
     main = (stated[counts.index(max(counts))] if any(counts) else whole).lower()
     return Cues(
