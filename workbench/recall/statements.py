@@ -164,7 +164,7 @@ class Statements:
         if new := [node_id for node_id in node_ids if node_id not in known]:
             rows = run.index.vectors.closest_windows(vector, run.slots_of(new))
             known |= zip(new, trained.by_vectors(vector, rows).tolist(), strict=True)
-        return self._mix.vectors * np.array([known[node_id] for node_id in node_ids])
+        return np.array([self._mix.vectors * known[node_id] for node_id in node_ids])
 
     def _guesses(self, best: Passage) -> Iterator[tuple[Passage, float]]:
         timing, match, mix = self._run.timing, self._match, self._mix
