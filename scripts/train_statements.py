@@ -28,7 +28,7 @@ from workbench.encoders import cross_encoder, minilm
 from workbench.encoders.models import DEFAULT_MODEL
 from workbench.encoders.statements import PRIOR, SCALE, WIDTH, WINDOW, weights_file
 
-EXAMPLES = Path(__file__).parent.parent / "datasets" / "training" / "statements.jsonl"
+EXAMPLES = Path(__file__).with_name("statement_examples.jsonl")
 # Matters with questions closer than this may share answers, so neither is set against the other.
 _SAME_MATTER = 0.55
 _HIDDEN, _RANK = 256, 16

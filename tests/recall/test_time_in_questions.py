@@ -198,7 +198,7 @@ def test_the_adaptations_were_not_trained_on_the_cases_that_score_them():
     def lines(name):
         return map(json.loads, (DATASETS / name).read_text("utf-8").strip().split("\n"))
 
-    matters = lines("training/statements.jsonl")
+    matters = lines("../scripts/statement_examples.jsonl")
     trained = {text for matter in matters for text in matter["statements"] + matter["near_misses"]}
     cases = [*lines("time_cases.jsonl"), *lines("time_cases_held_out.jsonl")]
     assert len(trained) > 10_000
