@@ -262,9 +262,11 @@ def loading(what: str, advice: str) -> Iterator[None]:
         raise EmbedderError(f"{what} could not be loaded ({reason}). {advice}") from error
 
 
-def model_for_answers(what: str, name: str, make: Callable[[Path], T]) -> T:
-    """Loaded once."""
-    advice = "Run `workbench fetch` where there is a network, or pass judge='words'."
+def model_for_answers(
+    what: str, name: str, make: Callable[[Path], T], without: str = "judge='words'"
+) -> T:
+    """Loaded once. `without` is the argument by which a user can do without it."""
+    advice = f"Run `workbench fetch` where there is a network, or pass {without}."
     with _loading_for_answers, loading(f"{what} {name!r}", advice):
         model: T = _loaded_once(name, make)
         return model

@@ -4,7 +4,6 @@ Two small sets of weights, which `scripts/train_statements.py` makes, adapt the 
 the cross-encoder to it. Both give log odds.
 """
 
-import threading
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -13,8 +12,8 @@ import numpy as np
 
 from workbench.encoders import cross_encoder
 from workbench.encoders.minilm import MiniLM
-from workbench.encoders.models import DEFAULT_MODEL, INT8
-from workbench.encoders.onnx_model import Floats, loaded
+from workbench.encoders.models import DEFAULT_MODEL, INT8, model_for_answers
+from workbench.encoders.onnx_model import Floats
 
 WIDTH = 384
 # About the root of that, so that a vector's parts are near 1.
@@ -22,7 +21,6 @@ SCALE = 20.0
 # Most messages answer nothing.
 PRIOR = -8.0
 WINDOW = 128
-_lock = threading.Lock()
 
 
 def weights_file(name: str) -> Path:
@@ -44,8 +42,7 @@ def by_vectors(question: Floats, messages: Floats) -> Floats:
 
 
 def by_reading(question: str, messages: Sequence[str]) -> list[float]:
-    with _lock:
-        model = _adapted()
+    model = model_for_answers("The cross-encoder", cross_encoder.MODEL, _Adapted, "rerank=False")
     return model.logits([(question, message) for message in messages])
 
 
@@ -68,11 +65,6 @@ class _Adapted(MiniLM):
             f"{n}.weight": self._weights[f"{n}.weight"] + added[f"{n}.up"] @ added[f"{n}.down"]
             for n in names
         }
-
-
-@cache
-def _adapted() -> _Adapted:
-    return loaded(cross_encoder.MODEL, _Adapted)
 
 
 @cache

@@ -222,8 +222,8 @@ class Match:
     def absolute(self, slots: Slots) -> float:
         """How well these passages together match, whatever others do: by words or by meaning."""
         held = float(self._term_shares @ self._terms.at(slots).any(axis=1))
-        closest, low = max(self._cosines_at(slots).tolist()), self._background
-        return min(1.0, max(held, float(closest - low) / (1 - low)))
+        closest = max(self._cosines_at(slots).tolist())
+        return min(1.0, max(held, float(rescaled(closest, self._background))))
 
     def unmatched(self, slots: Slots, paths: Slots, path_of: Slots) -> Floats:
         """Each slot's score on the words of the query, beyond the best along its path.

@@ -33,6 +33,7 @@ _LEEWAY = 0.1
 _TOLD_WITHIN = 14 * DAY
 # So many of the best are read for dates, and so many of a period's passages join the ranking.
 _READ, _JOINING = 60, 40
+# An undated one is read only if it could rise among this many, or among `k`.
 _IN_REACH = 10
 # Of more than this many in a period, only those that search has weighed can join.
 _MOST_WEIGHED = 2000
