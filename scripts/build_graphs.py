@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import onnx
 
-from workbench.encoders import entailment
+from workbench.encoders import deberta
 from workbench.encoders.onnx_model import graph_file
 
 _FLOAT, _INT8, _INT64 = onnx.TensorProto.FLOAT, onnx.TensorProto.INT8, onnx.TensorProto.INT64
@@ -25,7 +25,8 @@ SHAPES = {
     "minilm": Shape(6, 12, 384, 1e-12),
     "minilm-int8": Shape(6, 12, 384, 1e-12),
     "roberta-int8": Shape(6, 12, 768, 1e-5),
-    "deberta": Shape(entailment.LAYERS, entailment.HEADS, 768, 1e-7),
+    "deberta": Shape(deberta.LAYERS, 12, 768, 1e-7),
+    "deberta-xsmall-int8": Shape(deberta.LAYERS, 6, 384, 1e-7),
 }
 
 
@@ -99,9 +100,9 @@ class _DebertaGraph(_Graph):
         super().__init__(name)
         heads, self._size = self._shape.heads, self._shape.width // self._shape.heads
         self._scale = (3 * self._size) ** -0.5
-        self.inputs.append(
-            onnx.helper.make_tensor_value_info("distances", _INT64, [heads, "n", "n"])
-        )
+        shapes: dict[str, Any] = {"distances": [heads, "n", "n"], "start": [1], "end": [1]}
+        self.inputs += [onnx.helper.make_tensor_value_info(n, _INT64, s) for n, s in shapes.items()]
+        self.constant("last_axis", -1)
         self.constant("by_head", -1, heads, self._size)
         self.weights.append(onnx.helper.make_tensor("scale", _FLOAT, [], [self._scale]))
         self._reversed = self.apply("Transpose", "distances", perm=[0, 2, 1])
@@ -116,14 +117,16 @@ class _DebertaGraph(_Graph):
 
     def _against(self, x: str, name: str, distances: str) -> str:
         heads = self.apply("Transpose", self.apply("Reshape", x, "by_head"), perm=[1, 0, 2])
-        sizes = self._shape.heads, self._size, 2 * entailment.REACH
-        products = self.apply("MatMul", heads, self.weight(f"{name}.of_distance", *sizes))
+        sizes = self._shape.heads, self._size, 2 * deberta.REACH
+        table = self.weight(f"{name}.of_distance", *sizes)
+        needed = self.apply("Slice", table, "start", "end", "last_axis")
+        products = self.apply("MatMul", heads, needed)
         return self.apply("GatherElements", products, distances, axis=2)
 
 
 def build(name: str) -> onnx.ModelProto:
     """An encoder for one text: from its tokens' embeddings to their last states."""
-    graph, helper = (_DebertaGraph if name == "deberta" else _Graph)(name), onnx.helper
+    graph, helper = (_DebertaGraph if name.startswith("deberta") else _Graph)(name), onnx.helper
     x = graph.norm("embeddings", "tokens")
     for number in range(SHAPES[name].layers):
         x = graph.layer(f"encoder.layer.{number}", x)

@@ -32,6 +32,13 @@ def read_rows(path: Path) -> Rows:
     return [json.loads(line) for line in path.read_text("utf-8").split("\n") if line]
 
 
+def real_turns(parser: argparse.ArgumentParser) -> Rows:
+    turns = Path(os.environ.get("WORKBENCH_DATA", ""), "longmemeval", "corpus.jsonl")
+    if not turns.is_file():
+        parser.error(f"{turns} is missing. Set WORKBENCH_DATA.")
+    return read_rows(turns)
+
+
 def histories(turns: Rows) -> Iterator[Rows]:
     """Each user's, again and again."""
     by_user: dict[str, Rows] = {}
@@ -92,11 +99,8 @@ def main() -> None:
     parser.add_argument("--held-out", action="store_true", help="score the held-out cases instead")
     parser.add_argument("--rerank", action="store_true", help="re-rank, in every method")
     given = parser.parse_args()
-    turns = Path(os.environ.get("WORKBENCH_DATA", ""), "longmemeval", "corpus.jsonl")
-    if not turns.is_file():
-        parser.error(f"{turns} is missing. Set WORKBENCH_DATA.")
     cases = read_rows(DATASETS / f"time_cases{'_held_out' * given.held_out}.jsonl")
-    print(table(score(cases, read_rows(turns), rerank=given.rerank)))
+    print(table(score(cases, real_turns(parser), rerank=given.rerank)))
 
 
 if __name__ == "__main__":

@@ -26,12 +26,14 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from workbench.encoders import cross_encoder, minilm
 from workbench.encoders.models import DEFAULT_MODEL
-from workbench.encoders.statements import PRIOR, SCALE, WIDTH, WINDOW, weights_file
+from workbench.encoders.statements import JUDGE, PRIOR, SCALE, WIDTH, WINDOW, weights_file
 
 EXAMPLES = Path(__file__).with_name("statement_examples.jsonl")
 # Matters with questions closer than this may share answers, so neither is set against the other.
 _SAME_MATTER = 0.55
 _HIDDEN, _RANK = 256, 16
+# In words.
+_SHORT = 28
 
 Weights = dict[str, Tensor]
 # A question, a message, and whether it states the answer.
@@ -108,11 +110,24 @@ def train_vectors(examples: Examples, epochs: int = 30) -> Weights:
     return _descend(dict(sides.named_parameters()), batches, loss, decay=0.1)
 
 
-def train_reading(examples: Examples, epochs: int = 2) -> Weights:
+def train_reading(examples: Examples) -> Weights:
+    return _adapt(cross_encoder.MODEL, 0, [*_pairs(examples, 3), *_pairs(examples, 3)])
+
+
+def train_judging(examples: Examples) -> Weights:
+    """This model is slower to train, so it sees only the short messages twice."""
+    short = [pair for pair in _pairs(examples, 2) if len(pair[1].split()) <= _SHORT]
+    return _adapt(JUDGE, 3, [*_pairs(examples, 2), *short])
+
+
+def _adapt(base: str, frozen_layers: int, pairs: list[Pair]) -> Weights:
     """Low-rank adaptation (LoRA): each matrix of the cross-encoder gains `up @ down`."""
-    tokenizer = AutoTokenizer.from_pretrained(cross_encoder.MODEL)
-    model = AutoModelForSequenceClassification.from_pretrained(cross_encoder.MODEL)
+    tokenizer = AutoTokenizer.from_pretrained(base)
+    model = AutoModelForSequenceClassification.from_pretrained(base, dtype=torch.float32)
     model.eval().requires_grad_(False)
+    if model.base_model_prefix == "deberta":
+        _skip_unused_distances(model.base_model.encoder)
+    frozen = tuple(f"encoder.layer.{number}." for number in range(frozen_layers))
     weights: Weights = {}
 
     def adapted(
@@ -121,8 +136,9 @@ def train_reading(examples: Examples, epochs: int = 2) -> Weights:
         return result + given[0] @ down.T @ up.T
 
     for path, part in model.named_modules():
-        if isinstance(part, nn.Linear):
-            name, (outputs, inputs) = path.removeprefix("bert."), part.weight.shape
+        name = path.removeprefix(f"{model.base_model_prefix}.")
+        if isinstance(part, nn.Linear) and not name.startswith(frozen):
+            outputs, inputs = part.weight.shape
             down = weights[f"{name}.down"] = nn.Parameter(torch.randn(_RANK, inputs) / inputs**0.5)
             up = weights[f"{name}.up"] = nn.Parameter(torch.zeros(outputs, _RANK))
             part.register_forward_hook(partial(adapted, down, up))
@@ -134,22 +150,32 @@ def train_reading(examples: Examples, epochs: int = 2) -> Weights:
         )
         return loss_of(model(**tokens).logits[:, 0], torch.tensor(truth).float())
 
-    batches = []
-    for _ in range(epochs):
-        # Of like length, so that little is padded.
-        pairs = sorted(_pairs(examples), key=lambda pair: len(tokenizer(*pair[:2]).input_ids))
-        ordered = [pairs[start : start + 32] for start in range(0, len(pairs), 32)]
-        batches += random.sample(ordered, len(ordered))
-    return _descend(weights, batches, loss, decay=0.01)
+    # Of like length, so that little is padded.
+    pairs = sorted(pairs, key=lambda pair: len(tokenizer(*pair[:2]).input_ids))
+    batches = [pairs[start : start + 32] for start in range(0, len(pairs), 32)]
+    return _descend(weights, random.sample(batches, len(batches)), loss, decay=0.01)
 
 
-def _pairs(examples: Examples) -> list[Pair]:
+def _skip_unused_distances(encoder: Any) -> None:
+    """DeBERTa projects all 512 distances in each layer, which is a third of the work here."""
+    rows = encoder.get_rel_embedding()
+
+    def narrow(_: object, given: tuple[Tensor, ...]) -> None:
+        middle, reach = len(rows) // 2, given[0].shape[1]
+        encoder.get_rel_embedding = lambda: rows[middle - reach : middle + reach]
+        for layer in encoder.layer:
+            layer.attention.self.pos_ebd_size = reach
+
+    encoder.register_forward_pre_hook(narrow)
+
+
+def _pairs(examples: Examples, stranger_count: int) -> list[Pair]:
     """With messages of other matters too, or it would learn that sharing no word means yes."""
     pairs = []
     for number, matter in enumerate(examples.matters):
         cosines = examples.messages[0] @ examples.centres[number]
         others = (cosines * examples.are_apart[number][examples.said_of]).topk(800).indices
-        strangers = (random.choice(others[:end]) for end in (40, 200, 800))
+        strangers = (random.choice(others[:end]) for end in (40, 200, 800)[:stranger_count])
         wrong = [*matter["near_misses"], *(examples.texts[place] for place in strangers)]
         for texts, states in ((matter["statements"], True), (wrong, False)):
             pairs += [(random.choice(matter["questions"]), text, states) for text in texts]
@@ -157,7 +183,7 @@ def _pairs(examples: Examples) -> list[Pair]:
 
 
 def main() -> None:
-    trainers = {"vectors": train_vectors, "reading": train_reading}
+    trainers = {"vectors": train_vectors, "reading": train_reading, "judging": train_judging}
     parser = argparse.ArgumentParser(description="Train the weights that tell statements.")
     parser.add_argument("name", choices=trainers)
     name = parser.parse_args().name

@@ -12,7 +12,7 @@ from huggingface_hub import constants, file_download, hf_hub_url, model_info
 
 import workbench as wb
 from workbench import cli
-from workbench.encoders import entailment, hub, minilm, reader
+from workbench.encoders import entailment, hub, minilm, reader, statements
 from workbench.encoders.cross_encoder import MODEL as JUDGE
 from workbench.encoders.models import DEFAULT_MODEL
 
@@ -87,18 +87,18 @@ def files_in(cache, name=DEFAULT_MODEL):
 def test_only_what_loading_needs_is_downloaded_and_only_once(asked):
     report = wb.fetch(["a/b", "all-MiniLM-L6-v2", "all-MiniLM-L6-v2:int8"])
     size = sum(map(len, NEEDED.values()))
-    names = DEFAULT_MODEL, JUDGE, reader.MODEL, entailment.MODEL, "a/b"
+    names = DEFAULT_MODEL, JUDGE, reader.MODEL, entailment.MODEL, statements.JUDGE, "a/b"
     assert report.table.rows() == [(name, size, "downloaded") for name in names]
     assert files_in("cache").keys() == NEEDED.keys()
     asked.clear()
-    assert (statuses(wb.fetch("a/b")), asked) == (["already here"] * 5, [])
+    assert (statuses(wb.fetch("a/b")), asked) == (["already here"] * 6, [])
 
 
 @pytest.mark.parametrize("lost", ["model.safetensors", "tokenizer.json"])
 def test_a_download_that_was_cut_short_is_finished(asked, lost):
     wb.fetch()
     files_in("cache")[lost].unlink()
-    assert statuses(wb.fetch()) == ["downloaded", *["already here"] * 3]
+    assert statuses(wb.fetch()) == ["downloaded", *["already here"] * 4]
     assert files_in("cache").keys() == NEEDED.keys()
 
 
@@ -108,7 +108,7 @@ def test_a_copy_carries_the_models_to_a_machine_with_no_network(asked, monkeypat
     assert not any(file.is_symlink() for file in Path("stick").rglob("*"))
     cut_off(monkeypatch)
     monkeypatch.setenv("SENTENCE_TRANSFORMERS_HOME", "other")
-    assert statuses(wb.fetch(copy_from="stick")) == ["copied"] * 5
+    assert statuses(wb.fetch(copy_from="stick")) == ["copied"] * 6
     assert {name: f.read_bytes() for name, f in files_in("other", "a/b").items()} == NEEDED
     monkeypatch.setenv("SENTENCE_TRANSFORMERS_HOME", "third")
     files_in("stick/hub")["model.safetensors"].unlink()
@@ -120,7 +120,7 @@ def test_first_use_downloads_what_fetch_would(asked, monkeypatch):
     monkeypatch.setattr(minilm, "MiniLM", lambda folder, *_, **__: folder)
     folder = minilm.load.__wrapped__(DEFAULT_MODEL, 256, int8=True)
     assert files_in("cache")["model.safetensors"].parent == folder
-    assert statuses(wb.fetch()) == ["already here", *["downloaded"] * 3]
+    assert statuses(wb.fetch()) == ["already here", *["downloaded"] * 4]
 
 
 def test_with_no_network_the_errors_say_what_to_do(asked, monkeypatch):
@@ -152,7 +152,7 @@ def test_a_default_model_that_only_pytorch_could_load_is_completed(asked):
     wb.fetch()
     tokenizer = hub.folder_with(DEFAULT_MODEL) / "tokenizer.json"
     tokenizer.rename(tokenizer.with_name("vocab.txt"))
-    assert wb.fetch().table["status"].to_list() == ["downloaded", *["already here"] * 3]
+    assert wb.fetch().table["status"].to_list() == ["downloaded", *["already here"] * 4]
     assert tokenizer.exists()
 
 

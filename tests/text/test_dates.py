@@ -35,6 +35,12 @@ def read(text, today=FRIDAY):
         ("13/03/2025", "2025-03-13 2025-03-14"),
         ("last winter", "2024-12-01 2025-03-01"),
         ("at Christmas", "2024-12-24 2024-12-27"),
+        ("at Easter", "2025-04-18 2025-04-22"),
+        ("around Thanksgiving", "2024-11-28 2024-11-29"),
+        ("at New Year’s", "2024-12-31 2025-01-02"),
+        ("I'm planning a trip. I went to a talk on 10 April.", "2025-04-10 2025-04-11"),
+        ("I'm planning a trip. We leave on 10 April.", "2026-04-10 2026-04-11"),
+        ("I was told that it will open on 10 April.", "2026-04-10 2026-04-11"),
         ("the 2004–05 season", "2004-01-01 2006-01-01"),
         ("from March to May 2024", "2024-03-01 2024-06-01"),
         ("between 3 and 5 May", "2025-05-03 2025-05-06"),
@@ -68,6 +74,9 @@ def test_without_a_day_to_count_from_only_a_year_will_do():
         ("What did I knit most recently?", "What did I knit?", "latest", 0),
         ("Where did I work before Globex?", "Where did I work before Globex?", "before", 0),
         ("What is the first step?", "What is the first step?", "present", 0),
+        ("Who co-hosts it?", "Who co-hosts it?", "present", 0),
+        ("Why are my Sunday rides slow?", "Why are my Sunday rides slow?", "present", 0),
+        ("How long before Ana's party did I go?", "How long before Ana's party did I go?", None, 0),
         ("Who directed the 1994 film?", "Who directed the 1994 film?", None, 0),
         ("Did it grow from 1000 to 2000 rows?", "Did it grow from 1000 to 2000 rows?", None, 0),
     ],
@@ -75,6 +84,22 @@ def test_without_a_day_to_count_from_only_a_year_will_do():
 def test_a_question_is_parted_from_its_time(question, matter, order, periods):
     asked = time_asked(question, FRIDAY)
     assert (asked.matter, asked.order, len(asked.periods)) == (matter, order, periods)
+
+
+@pytest.mark.parametrize(
+    ("question", "days"),
+    [
+        ("Who was my boss at the start of the year?", "2025-01-01 2025-03-03"),
+        ("What did I weigh at the end of the year?", "2024-11-01 2025-01-01"),
+        ("What did I owe at the end of April?", "2025-04-21 2025-05-01"),
+        ("Where was I in the middle of June?", "2025-06-11 2025-06-21"),
+        ("What should I cook on Monday?", "2025-11-17 2025-11-18"),
+        ("What did you suggest on Monday?", "2025-11-10 2025-11-11"),
+    ],
+)
+def test_a_question_may_name_a_part_of_a_period_or_look_ahead(question, days):
+    [period] = time_asked(question, FRIDAY).periods
+    assert f"{period.start} {period.end}" == days
 
 
 WORDS = "last this next in on before since to 29 Feb May 999 years ago 2004 1000 weekend ſummer İ –"

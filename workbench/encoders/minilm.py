@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache, cached_property
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
@@ -22,8 +22,15 @@ _NVIDIA_DRIVERS = (
 
 
 class MiniLM(OnnxModel):
-    def __init__(self, folder: Path, window: int, *, int8: bool = False) -> None:
-        super().__init__(folder, "minilm-int8" if int8 else "minilm", "bert.")
+    def __init__(
+        self,
+        folder: Path,
+        window: int,
+        changes: Mapping[str, Floats] | None = None,
+        *,
+        int8: bool = False,
+    ) -> None:
+        super().__init__(folder, "minilm-int8" if int8 else "minilm", "bert.", changes)
         self._tokenizer.enable_truncation(window)
 
     def count_tokens(self, text: str) -> int:

@@ -26,7 +26,7 @@ DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 # As a part of the name, it is recorded by stores and keeps the vectors apart in the cache.
 INT8 = ":int8"
 _DEFAULT_TOKENS = 256
-_loading_for_answers = threading.Lock()
+_loading_shared = threading.Lock()
 _loaded_once: Callable[..., Any] = cache(onnx_model.loaded)
 T = TypeVar("T")
 _ADVICE = (
@@ -262,12 +262,12 @@ def loading(what: str, advice: str) -> Iterator[None]:
         raise EmbedderError(f"{what} could not be loaded ({reason}). {advice}") from error
 
 
-def model_for_answers(
+def shared_model(
     what: str, name: str, make: Callable[[Path], T], without: str = "judge='words'"
 ) -> T:
     """Loaded once. `without` is the argument by which a user can do without it."""
     advice = f"Run `workbench fetch` where there is a network, or pass {without}."
-    with _loading_for_answers, loading(f"{what} {name!r}", advice):
+    with _loading_shared, loading(f"{what} {name!r}", advice):
         model: T = _loaded_once(name, make)
         return model
 

@@ -8,11 +8,11 @@ from pathlib import Path
 import polars as pl
 
 from workbench import checks
-from workbench.encoders import cross_encoder, entailment, hub, onnx_model, reader
+from workbench.encoders import cross_encoder, entailment, hub, onnx_model, reader, statements
 from workbench.encoders.models import DEFAULT_MODEL, INT8, named_model
 from workbench.errors import InvalidInputError
 
-_USUAL = (DEFAULT_MODEL, cross_encoder.MODEL, reader.MODEL, entailment.MODEL)
+_USUAL = (DEFAULT_MODEL, cross_encoder.MODEL, reader.MODEL, entailment.MODEL, statements.JUDGE)
 _TABLE = {"model": pl.String, "bytes": pl.Int64, "status": pl.String}
 
 Folder = str | os.PathLike[str]
@@ -46,7 +46,7 @@ def fetch(
     copy_to: Folder | None = None,
     copy_from: Folder | None = None,
 ) -> FetchReport:
-    """Download the default embedder, the three small models that `ask` uses, and others named.
+    """Download the default embedder, the four small models that `ask` uses, and others named.
 
     A model that is here already costs no request. `copy_to` also puts the models in a folder to
     carry. `copy_from` takes all that such a folder holds, and uses no network.

@@ -8,7 +8,7 @@ import os
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
@@ -30,17 +30,20 @@ _LARGEST_INT8 = 63
 
 class OnnxModel:
     """It reads each text alone, on one thread. So nothing is padded, a result depends on no
-    other text, and a fork lacks no threads."""
+    other text, and a fork lacks no threads. `changes` are added to the weights that they name."""
 
-    def __init__(self, folder: Path, graph: str, prefix: str) -> None:
+    def __init__(
+        self, folder: Path, graph: str, prefix: str, changes: Mapping[str, Floats] | None = None
+    ) -> None:
         from safetensors.numpy import load_file
 
         self._folder = folder
         self._tokenizer = self._new_tokenizer()
         self._weights = {
-            name.removeprefix(prefix): weight
+            name.removeprefix(prefix): weight.astype(np.float32, copy=False)
             for name, weight in load_file(folder / _WEIGHTS).items()
         }
+        self._weights |= {name: self._weights[name] + by for name, by in (changes or {}).items()}
         self._weights |= self._derived_weights()
         self._weights |= _quantized(self._weights) if graph.endswith("int8") else {}
         self._session = _session(graph_file(graph), self._weights)

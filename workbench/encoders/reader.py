@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workbench.encoders.models import model_for_answers
+from workbench.encoders.models import shared_model
 from workbench.encoders.onnx_model import Floats, OnnxModel, on_all_cores
 
 MODEL = "deepset/tinyroberta-squad2"
@@ -27,7 +27,7 @@ class Span(NamedTuple):
 
 def spans(question: str, texts: Sequence[str]) -> list[list[Span]]:
     """For each text, the likeliest answers that do not overlap, best first."""
-    model = model_for_answers("The reader", MODEL, _Reader)
+    model = shared_model("The reader", MODEL, _Reader)
     return on_all_cores(lambda text: model.spans(question, text), texts)
 
 

@@ -1,7 +1,7 @@
 """Whether a message states the answer to a question, or only touches on its subject.
 
-Two small sets of weights, which `scripts/train_statements.py` makes, adapt the default embedder and
-the cross-encoder to it. Both give log odds.
+Small sets of weights, which `scripts/train_statements.py` makes, adapt three models to it. From the
+quickest to the surest, they go by vectors, by reading and by judging. All give log odds.
 """
 
 from collections.abc import Sequence
@@ -11,10 +11,12 @@ from pathlib import Path
 import numpy as np
 
 from workbench.encoders import cross_encoder
+from workbench.encoders.deberta import Deberta
 from workbench.encoders.minilm import MiniLM
-from workbench.encoders.models import DEFAULT_MODEL, INT8, model_for_answers
-from workbench.encoders.onnx_model import Floats
+from workbench.encoders.models import DEFAULT_MODEL, INT8, shared_model
+from workbench.encoders.onnx_model import Floats, on_all_cores
 
+JUDGE = "mixedbread-ai/mxbai-rerank-xsmall-v1"
 WIDTH = 384
 # About the root of that, so that a vector's parts are near 1.
 SCALE = 20.0
@@ -42,8 +44,13 @@ def by_vectors(question: Floats, messages: Floats) -> Floats:
 
 
 def by_reading(question: str, messages: Sequence[str]) -> list[float]:
-    model = model_for_answers("The cross-encoder", cross_encoder.MODEL, _Adapted, "rerank=False")
+    model = shared_model("The cross-encoder", cross_encoder.MODEL, _reader, "rerank=False")
     return model.logits([(question, message) for message in messages])
+
+
+def by_judging(question: str, messages: Sequence[str]) -> list[float]:
+    model = shared_model("The cross-encoder", JUDGE, _judge, "rerank=False")
+    return on_all_cores(lambda message: model.logits((question, message)).item(), messages)
 
 
 def _shifted(side: str, vectors: Floats) -> Floats:
@@ -54,17 +61,19 @@ def _shifted(side: str, vectors: Floats) -> Floats:
     return shifts
 
 
-class _Adapted(MiniLM):
-    def __init__(self, folder: Path) -> None:
-        super().__init__(folder, WINDOW, int8=True)
+def _reader(folder: Path) -> MiniLM:
+    return MiniLM(folder, WINDOW, _changes("reading"), int8=True)
 
-    def _derived_weights(self) -> dict[str, Floats]:
-        added = _weights("reading")
-        names = (name.removesuffix(".up") for name in added if name.endswith(".up"))
-        return {
-            f"{n}.weight": self._weights[f"{n}.weight"] + added[f"{n}.up"] @ added[f"{n}.down"]
-            for n in names
-        }
+
+def _judge(folder: Path) -> Deberta:
+    return Deberta(folder, "deberta-xsmall-int8", WINDOW, _changes("judging"))
+
+
+def _changes(name: str) -> dict[str, Floats]:
+    """Each is stored as the product of two thin matrices."""
+    factors = _weights(name)
+    parts = (key.removesuffix(".up") for key in factors if key.endswith(".up"))
+    return {f"{part}.weight": factors[f"{part}.up"] @ factors[f"{part}.down"] for part in parts}
 
 
 @cache

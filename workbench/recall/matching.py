@@ -187,6 +187,10 @@ class Match:
         found: Slots = self.pool[places]
         return found[self._index.nodes.strongest(found, self._hybrid[places], count)]
 
+    def closest(self, count: int) -> Slots:
+        """The allowed slots of the pool that match best by meaning alone."""
+        return self.pool[self._allowed.best(self.pool, self.by_meaning, count)]
+
     def parts(self, slots: Slots) -> Parts:
         naming, settings = looked_up(self._naming, slots), self._settings
         return Parts(

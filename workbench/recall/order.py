@@ -7,6 +7,7 @@ import math
 from collections.abc import Iterable
 from itertools import islice
 
+from workbench.recall.periods import tells_of_the_period
 from workbench.recall.results import Activation
 from workbench.recall.run import RunState
 from workbench.recall.statements import Passage, Read, Statements, best_of, is_held_down
@@ -19,9 +20,7 @@ _FOR_A_PERIOD, _FOR_NEWS = 12, 4
 _AHEAD = 1.05
 # For an event: how the factor `time` counts again in choosing the first, and the models' doubt.
 # Their approval adds nothing, as it goes to a like event of another day as well.
-_FITS_EVENT, _IS_DOUBTED = 1.5, 0.6
-# For a state, a factor `time` above this comes only from a passage's words.
-_TELLS = 2.0
+_FITS_EVENT, _IS_DOUBTED = 1.5, 1.0
 # A question with "before" or "after" takes for granted that there is such a passage.
 _GRANTED = 2.0
 
@@ -30,12 +29,15 @@ def scale_by_order(run: RunState, read: Read | None = None) -> None:
     timing, index, run.put_ahead = run.timing, run.index, {}
     if not (run.match and run.activations and index.times.dated_count):
         return
-    if timing.order or timing.is_of_a_state:
-        top = next(iter(run.activations))
-        if start_of(index, top) or end_of(index, top):
-            _lead_by_order(run, Statements(run, run.match, read))
-    elif timing.periods:
-        _lead_with_the_period(run, Statements(run, run.match, read))
+    if not (timing.order or timing.periods):
+        return
+    statements = Statements(run, run.match, read)
+    is_event = not (timing.order or timing.is_of_a_state)
+    if is_event and _lead_with_the_period(run, statements):
+        return
+    top = next(iter(run.activations))
+    if start_of(index, top) or end_of(index, top):
+        _lead_by_order(run, statements)
 
 
 def _lead_by_order(run: RunState, statements: Statements) -> None:
@@ -81,8 +83,7 @@ def _first_to_state(
 
 def _is_by_then(run: RunState, passage: Passage) -> bool:
     """What was said afterwards counts if it tells of the period."""
-    time = run.activations[passage.node.id].rank_factors.get("time", 1.0)
-    return passage.start <= run.then.end or time > _TELLS
+    return passage.start <= run.then.end or tells_of_the_period(run, passage.slot)
 
 
 def _pivot(words: str, passages: list[Passage]) -> Passage | None:
@@ -95,8 +96,12 @@ def _pivot(words: str, passages: list[Passage]) -> Passage | None:
     return best_of(found) if found else None
 
 
-def _lead_with_the_period(run: RunState, statements: Statements) -> None:
-    """The period counts for more in first place. If it did for all, it would crowd out the rest."""
+def _lead_with_the_period(run: RunState, statements: Statements) -> bool:
+    """The period counts for more in first place. If it did for all, it would crowd out the rest.
+
+    False if the best is from before the period. Then the question was about a state after all, as
+    "Who insured the car in May?" is.
+    """
     top, *others = islice(run.activations.values(), _FOR_A_PERIOD)
     rivals = [top, *(other for other in others if not is_held_down(run, other))]
     evidence = statements.evidence([rival.node.id for rival in rivals])
@@ -106,7 +111,12 @@ def _lead_with_the_period(run: RunState, statements: Statements) -> None:
         doubt = min(0.0, evidence[rival.node.id])
         return math.log(rival.score) + _FITS_EVENT * fit + _IS_DOUBTED * doubt
 
-    _put_first(run, max(rivals, key=merit).node.id, "period")
+    best = max(rivals, key=merit)
+    slot, start = run.index.slots[best.node.id], start_of(run.index, best.node.id)
+    if start and start.timestamp() < run.then.start and not tells_of_the_period(run, slot):
+        return False
+    _put_first(run, best.node.id, "period")
+    return True
 
 
 def _put_first(run: RunState, node_id: str, name: str) -> None:

@@ -47,12 +47,12 @@ _LONG_AGO = -1e18
 
 def what_happened(run: RunState) -> list[int]:
     """The passages of the periods, and those that soon afterwards tell of them."""
-    index, periods = run.index, run.timing.periods
+    index = run.index
     within, around = _said_in(run, 0.0), _said_in(run, _TOLD_WITHIN)
     told = np.setdiff1d(around, within)
     told = told[index.nodes.strongest(told, _by_age(index, told), _READ)].tolist()
     within = within[index.nodes.strongest(within, _by_age(index, within), _MOST_LISTED)].tolist()
-    return [*within, *(slot for slot in told if _lies_in(_named(index, slot), periods))]
+    return [*within, *(slot for slot in told if tells_of_the_period(run, slot))]
 
 
 def best_in_periods(run: RunState) -> Slots:
@@ -63,6 +63,10 @@ def best_in_periods(run: RunState) -> Slots:
     if len(slots) > _MOST_WEIGHED or not run.match.is_approximate:
         return run.match.leading_among(slots, _JOINING)
     return slots[run.index.nodes.strongest(slots, run.direct(slots), _JOINING)]
+
+
+def tells_of_the_period(run: RunState, slot: int) -> bool:
+    return bool(run.timing.periods) and _lies_in(_named(run.index, slot), run.timing.periods)
 
 
 def scale_by_periods(run: RunState, scores: Scores) -> None:

@@ -19,6 +19,7 @@ from workbench.recall.periods import best_in_periods, scale_by_periods
 from workbench.recall.results import Ranking, Scores, Step, Via
 from workbench.recall.run import RunState, Stage, check_ranked, checked_numbers
 from workbench.recall.screen import causal_share, trust_scales, trust_share
+from workbench.recall.statements import oblique_statements
 from workbench.recall.title_fit import title_fits
 from workbench.recall.validity import (
     history,
@@ -42,6 +43,8 @@ def _rank(run: RunState) -> None:
     """Order the best direct matches and every stored node that lit. Ties break by id."""
     seed_count = run.rank_count or max(run.settings.k, SPARE_SEEDS) + SPARE_SEEDS
     slots = distinct(_candidates(run, seed_count), run.lit.slots, run.lit.fired, run.anchor_slots)
+    if len(oblique := oblique_statements(run)):
+        slots, run.oblique = distinct(slots, oblique), run.index.nodes.ids[oblique].tolist()
     slots = _with_heirs(run, distinct(slots, best_in_periods(run)) if run.timing.periods else slots)
     lit, match, settings = run.lit, run.match, run.settings
     parts = match.parts(slots) if match else None

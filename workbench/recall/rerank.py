@@ -18,6 +18,7 @@ from workbench.recall.order import scale_by_order
 from workbench.recall.rank import RANK
 from workbench.recall.results import SHARED_WORDS, Activation, steps_to
 from workbench.recall.run import RunState, Stage
+from workbench.recall.statements import Reader
 from workbench.settings import Reranker
 from workbench.text.asked_time import without_pivot
 from workbench.text.changes import is_first_person
@@ -56,7 +57,7 @@ def _rerank(run: RunState) -> None:
     if is_personal:
         fits = np.pad(fits, (0, len(best) - len(fits)), "minimum")
         fits = _USUAL * fits + _STATED * np.array(
-            _stated(run, question, [each.node for each in best])
+            _stated(run, question, statements.by_reading, [each.node for each in best])
         )
     if callable(run.settings.rerank):
         fits *= _SPAN / (np.ptp(fits) or 1.0)
@@ -68,9 +69,9 @@ def _rerank(run: RunState) -> None:
     scale_by_order(run, partial(_stated, run, question) if is_adapted else None)
 
 
-def _stated(run: RunState, question: str, nodes: Sequence[Node]) -> list[float]:
+def _stated(run: RunState, question: str, reader: Reader, nodes: Sequence[Node]) -> list[float]:
     pairs = [_as_own(question[:_LONGEST_TEXT], node) for node in nodes]
-    return list(map(_logits(run, statements.by_reading, pairs).__getitem__, pairs))
+    return list(map(_logits(run, reader, pairs).__getitem__, pairs))
 
 
 def _as_own(question: str, node: Node) -> _Pair:

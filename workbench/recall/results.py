@@ -373,13 +373,6 @@ class Ranking(Mapping[str, Activation]):
         scales = {**self._scores.scales, row: {**self._scores.scales.get(row, {}), name: factor}}
         return Ranking(replace(self._scores, total=total, scales=scales), nodes, self._step)
 
-    def closest(self, count: int) -> list[str]:
-        """Those that match best by meaning alone."""
-        parts, rows = self._scores.parts, self._rows[: len(self)]
-        meaning = parts.meaning[rows] if parts else np.zeros(0)
-        places = np.argsort(-meaning, kind="stable")[:count]
-        return [self._ids[place] for place in places[meaning[places] > 0].tolist()]
-
     def was_dropped(self, node_id: str) -> bool:
         """Whether a user's rank stage took it out."""
         place = self._place(node_id)

@@ -94,8 +94,11 @@ class RunState:
     stand_ins: dict[int, int] = field(default_factory=dict)
     # For a passage on the same matter as one that was put first for its time: that one.
     put_ahead: dict[str, str] = field(default_factory=dict)
+    # Passages that may state the answer in other words than the question's, the likeliest first.
+    oblique: list[str] = field(default_factory=list)
     # By slot, as far as they were worked out.
     title_fits: dict[int, float] = field(default_factory=dict)
+    vector_odds: dict[int, float] = field(default_factory=dict)
     # How many direct matches to rank, once the usual number has proved too few.
     rank_count: int | None = None
     activations: Ranking = field(default_factory=lambda: NOTHING_RANKED)

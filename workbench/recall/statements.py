@@ -1,9 +1,10 @@
 """How likely each of the best passages is to state the matter that a question asks about.
 
-The weights are log odds, fitted on the cases of docs/time.md that are not held out.
+The weights are log odds. `scripts/fit_signs.py` fits those that go with the adapted models.
 """
 
 import math
+import operator
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,7 +15,7 @@ import numpy as np
 
 from workbench.encoders import statements as trained
 from workbench.graph.records import Node
-from workbench.index.bm25 import Floats
+from workbench.index.bm25 import Floats, Slots
 from workbench.index.times import seconds
 from workbench.recall.matching import Match
 from workbench.recall.results import Activation
@@ -26,48 +27,60 @@ from workbench.text.dates import without_dates
 from workbench.text.names import subject_in
 from workbench.text.words import major_terms
 
-# The log odds that each node states the answer, by the adapted cross-encoder.
-Read = Callable[[Sequence[Node]], list[float]]
+# One of the adapted cross-encoders, and a call that has it read nodes against the question.
+Reader = Callable[[str, Sequence[str]], list[float]]
+Read = Callable[[Reader, Sequence[Node]], list[float]]
 
 # So many of the best by score are weighed, and as many of the closest in meaning. The adapted
-# vectors pick the latter from a longer list.
+# vectors pick the latter from a longer list. Both counts are higher where a model then reads.
 _WEIGHED, _LISTED = 6, 40
+_PICKED_IF_READ, _LISTED_IF_READ = 16, 200
 _LONGEST_NOTE = 1200
 
+# The shares of the adapted models in the evidence. The slowest judges only so many, of those whose
+# odds are open, and what was known before then counts for less.
+_VECTORS, _READING, _JUDGING, _BEFORE_JUDGING = 0.5, 1.0, 1.0, 0.5
+_VECTORS_ALONE = 1.0
+_JUDGED, _OPEN = 6, (-12.0, 9.0)
+
 # What makes a passage the best statement of the matter, beside the log of its score.
-_LEADS, _FITS_TIME, _HAS_HISTORY, _IS_REMARK, _IS_EVIDENT = 0.5, 2.5, 5.0, -2.0, 0.75
+_LEADS, _FITS_TIME, _HAS_HISTORY, _IS_REMARK, _IS_EVIDENT = 0.5, 2.5, 5.0, -2.0, 1.5
 # Evidence counts down to here. Where nothing reads like a statement, search keeps its say.
 _LEAST_EVIDENCE = -4.0
 
-# What makes another passage a statement of the same matter. It takes more to replace a state.
-_PRIOR, _PRIOR_OF_A_CHANGE = -1.0, -2.0
-_ALIKE, _CLOSE, _NEW_VALUE, _ANNOUNCES = 6.0, 1.5, 1.0, 1.5
-_REMARK, _PARALLEL, _AGAINST_HISTORY = -2.0, -4.0, -6.0
+_AGAINST_HISTORY, _HOPELESS, _CERTAIN = -6.0, -3.0, 20.0
 # What is asked about one of several speakers often has many answers, as "What does Ana enjoy?" has.
 _OF_A_SPEAKER, _OF_A_SPEAKER_IF_READ = -1.2, -3.0
 # Likeness counts as far as it exceeds that of the passage at this place, or all turns of one
 # speaker would be on one matter. A small memory has no crowd, so the reader must say more there.
 _CROWD, _LEAST_CROWD = 5, 0.3
-# The reader's no counts by this share more than its yes.
-_READERS_DOUBT = 0.5
-_HOPELESS, _CERTAIN = -3.0, 20.0
 
 
-class _Mix(NamedTuple):
-    """The weights of the two trained models and of the signs in the words, and a constant."""
+class Signs(NamedTuple):
+    """What bears on whether a passage states the same matter as the best one, or their weights."""
 
-    vectors: float
-    reading: float
-    signs: float
     constant: float
+    evidence: float
+    # The evidence again if it is negative, as a model's no counts for more than its yes.
+    doubt: float
+    likeness: float
+    closeness: float
+    # It takes more to replace a state than to have come before it.
+    would_replace: float
+    # The rest are read from the words, which is the slow part.
+    has_new_value: float = 0.0
+    announces: float = 0.0
+    muses: float = 0.0
+    is_of_another: float = 0.0
+    is_parallel: float = 0.0
 
 
-# By whether there are the adapted vectors, and the adapted cross-encoder.
-_MIXES = {
-    (False, False): _Mix(0.0, 0.0, 1.0, -0.3),
-    (True, False): _Mix(0.8, 0.0, 0.8, 1.0),
-    (False, True): _Mix(0.0, 1.1, 1.0, 1.0),
-    (True, True): _Mix(0.55, 1.2, 0.9, 2.3),
+# By whether there are the adapted vectors, and the adapted cross-encoders.
+_WEIGHTS = {
+    (False, False): Signs(-1.3, 0.0, 0.0, 6.0, 1.5, -1.0, 1.0, 1.5, -2.0, -2.0, -4.0),
+    (True, False): Signs(1.0, 0.6, 0.4, 3.6, -0.9, -1.7, 1.0, 2.1, -2.6, -0.5, -1.0),
+    (False, True): Signs(0.0, 1.1, 0.5, 6.0, 1.5, -1.0, 1.0, 1.5, -2.0, -2.0, -4.0),
+    (True, True): Signs(1.4, 1.1, 0.5, 5.4, 1.4, -0.9, 0.9, 1.4, -1.8, -1.8, -3.6),
 }
 
 
@@ -89,43 +102,48 @@ class Passage:
     def cues(self) -> Cues:
         return cues_in(self.node.text, self.terms)
 
-    @cached_property
-    def remarks(self) -> int:
-        """Its signs of being said in passing: musing, or speaking of someone who was not meant."""
+    @property
+    def muses(self) -> bool:
+        return not self.family and self.cues.muses
+
+    @property
+    def others(self) -> int:
+        """Its signs of speaking of someone who was not meant."""
         if self.family:
             return 0
         is_not_self = self.question.is_of_self and not self.cues.is_of_self
-        return self.cues.muses + bool(self.cues.others - self.question.others) + is_not_self
+        return bool(self.cues.others - self.question.others) + is_not_self
 
 
 class Statements:
     def __init__(self, run: RunState, match: Match, read: Read | None) -> None:
         self._run, self._match, self._top = run, match, run.activations[next(iter(run.activations))]
-        # The models know messages and notes, not documents; and the vectors only an "I".
+        # The models know messages and notes, not documents.
         top = self._top.node
         is_message = bool(top.speaker) or (not top.span and len(top.text) <= _LONGEST_NOTE)
-        self._names_speaker = bool(run.index.threads.speakers_named_in(run.timing.matter))
-        has_vectors = trained.suits(run.request.embedder, run.request.query_vector)
-        self._of_vectors: dict[str, float] = {}
+        self._has_vectors = is_message and _has_vectors(run)
         self._read = read if is_message else None
-        self._mix = _MIXES[is_message and has_vectors and not self._names_speaker, bool(self._read)]
+        self._weights = _WEIGHTS[self._has_vectors, bool(self._read)]
 
     def evidence(self, node_ids: Sequence[str]) -> dict[str, float]:
         """What the trained models make of each, as log odds. 0 without them."""
-        odds = self._by_vectors(node_ids)
-        if self._read:
-            odds += self._mix.reading * np.array(self._read(list(map(self._run.node, node_ids))))
+        run, odds = self._run, np.zeros(len(node_ids))
+        if self._has_vectors:
+            share = _VECTORS if self._read else _VECTORS_ALONE
+            odds += share * _by_vectors(run, run.slots_of(node_ids))
+        if read := self._read:
+            nodes = list(map(run.node, node_ids))
+            odds += _READING * np.array(read(trained.by_reading, nodes))
+            places = [at for at in np.argsort(-odds) if _OPEN[0] < odds[at] < _OPEN[1]][:_JUDGED]
+            verdicts = read(trained.by_judging, [nodes[at] for at in places])
+            odds[places] = _BEFORE_JUDGING * odds[places] + _JUDGING * np.array(verdicts)
         return dict(zip(node_ids, odds.tolist(), strict=True))
 
     @cached_property
     def passages(self) -> list[Passage]:
         """Those that have a date and held then, with all of their histories that were ranked."""
         run, index, ranking, top = self._run, self._run.index, self._run.activations, self._top
-        closest = ranking.closest(_LISTED if self._mix.vectors else _WEIGHED)
-        leading = list(islice(ranking, _WEIGHED))
-        odds = self._by_vectors([*leading, *closest])[len(leading) :]
-        picks = (closest[at] for at in np.argsort(-odds, kind="stable")[:_WEIGHED])
-        found = list(dict.fromkeys((*leading, *picks)))
+        found = list(dict.fromkeys((*islice(ranking, _WEIGHED), *run.oblique)))
         histories = (history(index, i) for i in found if may_have_history(index, index.slots[i]))
         families = {i: family for family in histories if len(family) > 1 for i in family}
         node_ids = [i for i in dict.fromkeys((*found, *families)) if i in ranking]
@@ -154,58 +172,96 @@ class Statements:
 
     def odds(self, best: Passage) -> dict[Passage, float]:
         """For `best` and its history, and for those that may be on the same matter."""
+        prior = _AGAINST_HISTORY * bool(best.family)
+        if _names_speaker(self._run):
+            prior += _OF_A_SPEAKER_IF_READ if self._read else _OF_A_SPEAKER
+        guesses = {
+            p: prior + self._weighed(signs) for p, signs in self.signs(best, _HOPELESS - prior)
+        }
         sure = (p for p in self.passages if p is best or p.node.id in best.family)
-        return dict(self._guesses(best)) | dict.fromkeys(sure, _CERTAIN)
+        return guesses | dict.fromkeys(sure, _CERTAIN)
 
-    def _by_vectors(self, node_ids: Sequence[str]) -> Floats:
-        run, vector, known = self._run, self._run.request.query_vector, self._of_vectors
-        if vector is None or not self._mix.vectors:
-            return np.zeros(len(node_ids))
-        if new := [node_id for node_id in node_ids if node_id not in known]:
-            rows = run.index.vectors.closest_windows(vector, run.slots_of(new))
-            known |= zip(new, trained.by_vectors(vector, rows).tolist(), strict=True)
-        return np.array([self._mix.vectors * known[node_id] for node_id in node_ids])
-
-    def _guesses(self, best: Passage) -> Iterator[tuple[Passage, float]]:
-        timing, match, mix = self._run.timing, self._match, self._mix
+    def signs(self, best: Passage, least: float) -> Iterator[tuple[Passage, Signs]]:
+        """Of the others by the same speaker, as far as their odds may exceed `least`."""
+        timing, match = self._run.timing, self._match
         others = [p for p in self.passages if p.node.speaker == best.node.speaker and p is not best]
         if not others:
             return
         slots = np.array([other.slot for other in others])
         likeness = match.likeness(best.slot, slots)
         crowd = np.sort(np.append(likeness, np.zeros(_CROWD)))[-_CROWD]
-        likeness -= max(crowd, _LEAST_CROWD * bool(mix.reading))
-        has_terms = match.term_scores(np.append(best.slot, slots)) > 0
-        lacks_terms = (has_terms[:, :1] & ~has_terms[:, 1:]).sum(axis=0).tolist()
+        likeness -= max(crowd, _LEAST_CROWD * bool(self._read))
         is_state = timing.order == "present" or timing.is_of_a_state
-        constant = mix.constant + _AGAINST_HISTORY * bool(best.family)
-        if self._names_speaker:
-            constant += _OF_A_SPEAKER_IF_READ if mix.reading else _OF_A_SPEAKER
-        doubt = _READERS_DOUBT * bool(mix.reading)
-        for other, alike, is_lacking in zip(others, likeness.tolist(), lacks_terms, strict=True):
-            is_later = other.start > best.start
-            odds = constant + other.evidence + doubt * min(0.0, other.evidence)
-            signs = _PRIOR_OF_A_CHANGE if is_state and is_later else _PRIOR
-            signs += _ALIKE * alike + _CLOSE * (_share(other.closeness, best.closeness) - 1)
-            # Reading the words is the slow part.
-            if odds + mix.signs * (signs + _NEW_VALUE + _ANNOUNCES) <= _HOPELESS:
+        most_by_words = self._weights.has_new_value + self._weights.announces
+        for other, alike in zip(others, likeness.tolist(), strict=True):
+            is_later, evidence = other.start > best.start, other.evidence
+            close = _share(other.closeness, best.closeness) - 1
+            signs = Signs(1, evidence, min(0.0, evidence), alike, close, is_state and is_later)
+            if self._weighed(signs) + most_by_words <= least:
                 continue
-            has_news = bool(other.cues.values - best.cues.values - best.question.values)
-            signs += _NEW_VALUE * has_news + _REMARK * other.remarks
-            if is_state and (other if is_later else best).cues.announces:
-                signs += _ANNOUNCES
-            elif is_state and is_lacking and are_parallel(best.node.text, other.node.text):
-                signs += _PARALLEL
-            yield other, odds + mix.signs * signs
+            announces = is_state and (other if is_later else best).cues.announces
+            signs = signs._replace(
+                has_new_value=bool(other.cues.values - best.cues.values - best.question.values),
+                announces=announces,
+                muses=other.muses,
+                is_of_another=other.others,
+                is_parallel=is_state and not announces and self._is_parallel(best, other),
+            )
+            yield other, signs
+
+    def _is_parallel(self, best: Passage, other: Passage) -> bool:
+        """The same frame, about something that the question does not name."""
+        if not are_parallel(best.node.text, other.node.text):
+            return False
+        has_terms = self._match.term_scores(np.array([best.slot, other.slot])) > 0
+        return bool((has_terms[:, 0] & ~has_terms[:, 1]).any())
+
+    def _weighed(self, signs: Signs) -> float:
+        total: float = sum(map(operator.mul, self._weights, signs))
+        return total
+
+
+def oblique_statements(run: RunState) -> Slots:
+    """A change seldom has the question's words, and search alone would not rank it."""
+    timing, match = run.timing, run.match
+    if not (match and run.index.times.dated_count and (timing.order or timing.periods)):
+        return np.zeros(0, np.intp)
+    if not _has_vectors(run):
+        return match.closest(_WEIGHED)
+    is_read = run.settings.rerank is True
+    closest = match.closest(_LISTED_IF_READ if is_read else _LISTED)
+    order = np.argsort(-_by_vectors(run, closest.tolist()), kind="stable")
+    return closest[order[: _PICKED_IF_READ if is_read else _WEIGHED]]
+
+
+def _names_speaker(run: RunState) -> bool:
+    return bool(run.index.threads.speakers_named_in(run.timing.matter))
+
+
+def _has_vectors(run: RunState) -> bool:
+    """The adapted vectors know only questions from an "I"."""
+    return trained.suits(run.request.embedder, run.request.query_vector) and not _names_speaker(run)
+
+
+def _by_vectors(run: RunState, slots: list[int]) -> Floats:
+    vector, known = run.request.query_vector, run.vector_odds
+    if vector is not None and (new := [slot for slot in slots if slot not in known]):
+        rows = run.index.vectors.closest_windows(vector, new)
+        known |= zip(new, trained.by_vectors(vector, rows).tolist(), strict=True)
+    return np.array([known[slot] for slot in slots])
 
 
 def best_of(passages: list[Passage]) -> Passage:
     """Reading the words is the slow part, and can only lower a merit, so most need none."""
+
+    def merit(passage: Passage) -> float:
+        return passage.merit + _IS_REMARK * (passage.muses + passage.others)
+
     best, *others = sorted(passages, key=lambda passage: -passage.merit)
     for other in others:
-        if other.merit <= (most := best.merit + _IS_REMARK * best.remarks):
+        if other.merit <= (most := merit(best)):
             break
-        best = other if other.merit + _IS_REMARK * other.remarks > most else best
+        best = other if merit(other) > most else best
     return best
 
 

@@ -19,18 +19,24 @@ def _any_of(words: str) -> re.Pattern[str]:
 _LEAD_IN = re.compile(
     r"\b(?:back )?(?:the \w*(?:day|week|weekend) (?:(?P<ahead>before)|(?P<behind>after))"
     r"|(?P<before>before|prior to)|(?P<until>until|till|up to)|(?P<after>after)"
-    r"|(?P<since>since)|(?:at |by )?the (?:start|end|beginning|middle) of|as (?:of|at)"
+    r"|(?P<since>since)|(?:(?:at|by|in|around) )?the (?:(?P<start>start|beginning)"
+    r"|(?P<middle>middle)|(?P<end>end)) of|as (?:of|at)"
     r"|in|on|of|during|from|between|around|circa|by|over|at|for|within)"
     r"(?: the)?(?: (?:early|mid|late|years?))?[ -]$",
     re.IGNORECASE,
 )
+_PART_OF_THE = _any_of(r"((?:start|beginning|middle|(end)) of )the(?= (?:week|month|year)\b)")
+_EVERY = re.compile(r"\b(?:my|our|every|each) (?=\w+day\b)", re.IGNORECASE)
 _WEEK = timedelta(weeks=1)
 _NEXT_WORD = re.compile(r" ([a-z]+)")
 _NOW = _any_of(
     "right now|now|nowadays|currently|current|presently|at present|at the moment|these days"
     "|still|any ?more"
 )
-_FIRST = _any_of("(?:at |very )?first|originally|original|initially|earliest|to (begin|start) with")
+_FIRST = _any_of(
+    "(?:at |very )?first|originally|original|initially|earliest|to (begin|start) with"
+    "|(?:at|in) the (?:very )?(?:start|beginning)(?! of)"
+)
 _LATEST = _any_of(r"most recent(?:ly)?|latest|newest|(?:the )?last(?: time)?(?! name)")
 _PIVOT = re.compile(r"\b(before|prior to|after) ([^,?]+)", re.IGNORECASE)
 _PREVIOUS = _any_of(
@@ -39,10 +45,16 @@ _PREVIOUS = _any_of(
 _PAST = _any_of("did|didn['’]t|was|wasn['’]t|were|had|used to|happened|said|told")
 _PRESENT = _any_of(r"do|does|don['’]t|doesn['’]t|is|are|am|has|have|\w+['’](?:s|re|m)")
 # A past or a present tense, in a question with no auxiliary: "Who insured the car?"
-_WHO = re.compile(r"^\W*(?:who|what|which(?: \w+)?) (?:\w+ly )?\w+(?:(ed)|s)\b", re.IGNORECASE)
+_WHO = re.compile(r"^\W*(?:who|what|which(?: \w+)?) (?:\w+ly )?[\w-]+(?:(ed)|s)\b", re.IGNORECASE)
 _ASKS_A_FAVOUR = _any_of("(?:can|could|would|do) you|remind me|tell me")
+_ASKS_ADVICE = _any_of("should|shall|recommend(?:ations?)?|suggest(?:ions?)?|tips|ideas")
+# These ask how several events lie in time, so no one of them should lead.
+_COMPARES = _any_of(
+    r"how (?:long|many \w+)(?: ha\w+)?(?: passed)? (?:before|after|between|since)"
+    r"|in (?:what|which) order|the order of"
+)
 # These ask about all that happened, and not about one state of affairs.
-_COUNTS_UP = _any_of("in total|altogether|total|all|ever|order of|how many (?:times|different)")
+_COUNTS_UP = _any_of("in total|altogether|total|all|ever|how many (?:times|different)")
 # What lasts, as against what happens once.
 _STATE = _any_of(
     r"(?:was|were)(?! \w+ed\b)|had|have|as of|used to|live[ds]?|work(?:ed)?|used?|drive|own|keep|"
@@ -85,17 +97,20 @@ def time_asked(question: str, today: date) -> AskedTime:
     >>> asked.matter, str(asked.periods[0].start)
     ('Where did I live?', '2026-03-01')
     """
+    is_past = bool(_PAST.search(question))
+    question = _PART_OF_THE.sub(
+        lambda it: it[1] + ("last" if it[2] and is_past else "this"), question
+    )
     matter, periods, is_relative = question, list[Days](), False
-    for dated in reversed(dates_in(question, today)):
+    is_ahead = not is_past and bool(_ASKS_ADVICE.search(question))
+    for dated in reversed(dates_in(question, today, is_ahead=is_ahead)):
         lead_in = _LEAD_IN.search(question, max(0, dated.start - 40), dated.start)
         if _is_a_time(question, dated, lead_in):
             periods.append(_opened(dated.days, lead_in))
             is_relative |= dated.is_relative
             matter = _without(matter, lead_in.start() if lead_in else dated.start, dated.end)
     order, matter, pivot = _order(matter, has_period=bool(periods))
-    is_lasting = _STATE.search(question) or (
-        _PRESENT.search(question) and not _PAST.search(question)
-    )
+    is_lasting = _STATE.search(question) or (_PRESENT.search(question) and not is_past)
     is_of_a_state = bool((periods or order) and is_lasting)
     return AskedTime(matter, tuple(periods), is_relative, order, pivot, is_of_a_state)
 
@@ -110,7 +125,9 @@ def without_pivot(question: str) -> str:
 
 
 def _is_a_time(question: str, dated: Dated, lead_in: re.Match[str] | None) -> bool:
-    """Not the year of "the 1994 film", nor the number of "from 1000 to 2000 rows"."""
+    """Not as in "the 1994 film", "from 1000 to 2000 rows" or "my Sunday rides"."""
+    if any(found.end() == dated.start for found in _EVERY.finditer(question)):
+        return False
     if not question[dated.start : dated.end][:4].isdecimal() or dated.days.start.day > 1:
         return True
     following = _NEXT_WORD.match(question, dated.end)
@@ -124,6 +141,11 @@ def _opened(days: Days, lead_in: re.Match[str] | None) -> Days:
             return Days(days.start - _WEEK, days.end)
         if side == "behind":
             return Days(days.start, days.end + _WEEK)
+    if side in ("start", "middle", "end"):
+        # A third of a month, but only a sixth of a year.
+        rest = (days.end - days.start).days - min(-(-(days.end - days.start).days // 3), 61)
+        skipped = {"start": 0, "middle": rest // 2, "end": rest}[side]
+        return Days(days.start + timedelta(skipped), days.end - timedelta(rest - skipped))
     sides = {
         "before": Days(date.min, days.start),
         "until": Days(date.min, days.end),
@@ -134,6 +156,8 @@ def _opened(days: Days, lead_in: re.Match[str] | None) -> Days:
 
 
 def _order(question: str, *, has_period: bool) -> tuple[Order | None, str, str]:
+    if _COMPARES.search(question):
+        return None, question, ""
     verbs = _ASKS_A_FAVOUR.sub("", question)
     who = _WHO.match(verbs)
     is_past = bool(_PAST.search(verbs) or (who and who[1]))

@@ -4,11 +4,12 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import date, datetime
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from dateutil import parser
-from dateutil.relativedelta import relativedelta
+from dateutil.easter import easter
+from dateutil.relativedelta import TH, relativedelta
 
 from workbench.text.words import WordCache
 
@@ -40,13 +41,24 @@ _THREE_MONTHS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}
 _THREE_MONTHS |= {"q1": 1, "q2": 4, "q3": 7, "q4": 10}
 _NEAR = {"day before yesterday": -2, "yesterday": -1, "last night": -1, "tomorrow": 1}
 _NEAR |= dict.fromkeys(("today", "tonight", "this morning", "this afternoon", "this evening"), 0)
-# Month, day and length.
-_HOLIDAYS = {"christmas": (12, 24, 3), "new years eve": (12, 31, 1), "new years day": (1, 1, 1)}
+# The first day in a given year, and the number of days. Thanksgiving is that of the United States.
+_HOLIDAYS: dict[str, tuple[Callable[[int], date], int]] = {
+    "christmas": (partial(date, month=12, day=24), 3),
+    "new years eve": (partial(date, month=12, day=31), 1),
+    "new years day": (partial(date, month=1, day=1), 1),
+    "new years": (lambda year: date(year - 1, 12, 31), 2),
+    "new year": (lambda year: date(year - 1, 12, 31), 2),
+    "valentines day": (partial(date, month=2, day=14), 1),
+    "easter": (lambda year: easter(year) - relativedelta(days=2), 4),
+    "halloween": (partial(date, month=10, day=31), 1),
+    "thanksgiving": (lambda year: date(year, 11, 1) + relativedelta(weekday=TH(4)), 1),
+}
 _STEPS = {"this past": -1, "this coming": 1, "last": -1, "this": 0, "next": 1}
 
 _MONTH = "|".join(name.lower() for names in _NAMES.MONTHS for name in reversed(names))
 _WEEKDAY = "|".join(names[-1].lower() for names in _NAMES.WEEKDAYS)
 _COUNT, _UNIT, _STEP = r"\d{1,3}|" + "|".join(_COUNTS), "|".join(_UNITS), "|".join(_STEPS)
+_HOLIDAY = "|".join(re.sub(r"(?<=year|tine)s", "['’]?s", name) for name in _HOLIDAYS)
 _DAY, _YEAR = r"[0-3]?\d(?:st|nd|rd|th)?", r"(?:1\d|20)\d\d"
 _OF_YEAR = rf"(?: ?,? (?:of )?(?:({_YEAR})|({_STEP}) year))?"
 
@@ -59,7 +71,13 @@ _LEADS_TO_A_TIME = re.compile(
 _ENDS_A_NUMBER, _GOES_ON = re.compile(r"[$£€#]$|\d[.,:]$"), re.compile(r"[.,:]\d|%")
 _OF_SOMETHING = re.compile(r" of\b")
 _JOINS = re.compile(r" ?(to|until|till|through|[-–—]) ?", re.IGNORECASE)
-_AHEAD = re.compile(r"\b(will|going to|upcoming|planning|due|scheduled)\b|['’]ll\b", re.IGNORECASE)
+_AHEAD = re.compile(
+    r"\b(?:will|(going to|upcoming|planning|due|scheduled))\b|['’]ll\b", re.IGNORECASE
+)
+_DID = re.compile(
+    r"\b((i|we)( \w+ly| just)? \w+[^e]ed|was|were|did|had|got|went|recently)\b", re.IGNORECASE
+)
+_SENTENCE_END, _NEARBY = re.compile(r"[.!?]\s|\n"), 200
 _WAS = re.compile(r"\b(was|were) (\w+ ){0,3}$", re.IGNORECASE)
 
 
@@ -86,17 +104,20 @@ class _Day(NamedTuple):
     is_ahead: bool
 
 
-def dates_in(text: str, today: date | None) -> list[Dated]:
+def dates_in(text: str, today: date | None, *, is_ahead: bool = False) -> list[Dated]:
     """Without `today`, only those that give their year. What cannot be read is left out.
+
+    "On Friday" is the last one, unless the text's words look ahead, or `is_ahead`.
 
     >>> [tuple(map(str, d.days)) for d in dates_in("from 2004 to 2005, and last week", None)]
     [('2004-01-01', '2006-01-01')]
     """
     found: list[Dated] = []
     phrases = list(_phrases(text))
-    said = _Day(today, _looks_ahead(text)) if today and phrases else None
+    has_plans = bool(today and phrases) and _looks_ahead(text)
     # From the end, since in "from March to May 2024" the first takes its year from the second.
     for start, end, phrase in reversed(phrases):
+        said = today and _Day(today, is_ahead or (has_plans and not _looks_back(text, start)))
         later = found[-1] if found and _are_joined(text, start, end, found[-1].start) else None
         with suppress(ValueError, OverflowError):
             days, is_relative = _WITH_ITS_YEAR[phrase], False
@@ -115,8 +136,15 @@ def without_dates(text: str) -> str:
 
 def _looks_ahead(text: str) -> bool:
     """Not "Which gym was I going to in May?"."""
-    starts = (found.start() for found in _AHEAD.finditer(text))
-    return any(not _WAS.search(text, max(0, start - 40), start) for start in starts)
+    signs = _AHEAD.finditer(text)
+    return any(not (s[1] and _WAS.search(text, max(0, s.start() - 40), s.start())) for s in signs)
+
+
+def _looks_back(text: str, place: int) -> bool:
+    """Whether the sentence at this place tells of the past, whatever plans the others have."""
+    before = _SENTENCE_END.split(text[max(0, place - _NEARBY) : place])[-1]
+    sentence = before + _SENTENCE_END.split(text[place : place + _NEARBY])[0]
+    return bool(_DID.search(sentence)) and not _looks_ahead(sentence)
 
 
 def _phrases(text: str) -> Iterator[tuple[int, int, str]]:
@@ -164,7 +192,10 @@ def _calendar(day: _Day | None, which: str, written: str, year: str, of: str) ->
     length = _UNITS["day" if any(map(str.isdigit, written)) else "month"]
     if not (day or year):
         return None
-    return _in_some_year(day, _MONTH_AND_DAY[written], length, which, year, of)
+    first = _MONTH_AND_DAY[written]
+    # In a year that is not given, 29 February becomes the 28th. In one that is, it is unreadable.
+    in_year = first.replace if year else lambda some: first + relativedelta(year=some)
+    return _in_some_year(day, in_year, length, which, year, of)
 
 
 def _days_of_a_month(
@@ -176,7 +207,7 @@ def _days_of_a_month(
 
 
 def _season(day: _Day | None, which: str, name: str, year: str, of: str) -> Days | None:
-    first = date(2000, _THREE_MONTHS[name], 1)
+    first = partial(date, month=_THREE_MONTHS[name], day=1)
     days = _in_some_year(day, first, _UNITS["quarter"], which, year, of)
     # The winter of a year is the one in which it began, or the one in which it ended.
     is_split = days and name == "winter" and (year or of)
@@ -184,8 +215,8 @@ def _season(day: _Day | None, which: str, name: str, year: str, of: str) -> Days
 
 
 def _holiday(day: _Day | None, which: str, name: str, year: str, of: str) -> Days | None:
-    month, first, count = _HOLIDAYS[name.replace("'", "").replace("’", "")]
-    return _in_some_year(day, date(2000, month, first), _UNITS["day"] * count, which, year, of)
+    first, count = _HOLIDAYS[name.replace("'", "").replace("’", "")]
+    return _in_some_year(day, first, _UNITS["day"] * count, which, year, of)
 
 
 def _decade(_: _Day | None, year: str) -> Days:
@@ -239,15 +270,20 @@ def _near(day: _Day, name: str) -> Days:
 
 
 def _in_some_year(
-    day: _Day | None, first: date, length: relativedelta, which: str, year: str, of: str
+    day: _Day | None,
+    first: Callable[[int], date],
+    length: relativedelta,
+    which: str,
+    year: str,
+    of: str,
 ) -> Days | None:
     """With no year, the latest that has begun. "Last" is one that is over."""
     if year:
-        return _lasting(first.replace(year=int(year)), length)
+        return _lasting(first(int(year)), length)
     if day is None:
         return None
     today = day.today
-    years = [_lasting(first + relativedelta(year=today.year + n), length) for n in range(-2, 2)]
+    years = [_lasting(first(today.year + n), length) for n in range(-2, 2)]
     if of:
         return years[2 + _STEPS[of]]
     if which == "this":
@@ -286,7 +322,7 @@ _FORMS: dict[Callable[..., Days | None], str] = {
     rf"|(?:{_MONTH})(?:\.? (?:the )?{_DAY})?){_OF_YEAR}",
     _days_of_a_month: rf"({_DAY})(?: to | and | ?[-–] ?)({_DAY}) (?:of )?({_MONTH}){_OF_YEAR}",
     _season: rf"(?:({_STEP}) |the )?({'|'.join(_THREE_MONTHS)}){_OF_YEAR}",
-    _holiday: f"(?:({_STEP}) )?(christmas|new year['’]?s (?:eve|day)){_OF_YEAR}",
+    _holiday: f"(?:({_STEP}) )?({_HOLIDAY}){_OF_YEAR}",
     _decade: r"((?:1\d|20)\d0)'?s",
     _years: rf"({_YEAR})(?: ?[-–/] ?(\d\d))?",
     _ago: rf"({_COUNT}) ({_UNIT})s? (?:ago|back)",
