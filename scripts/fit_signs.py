@@ -21,6 +21,8 @@ from workbench.encoders import statements as trained
 from workbench.recall.statements import Signs, Statements
 
 CASES = DATASETS / "time_cases.jsonl", Path(__file__).with_name("sign_cases.jsonl")
+# The cases have too few like "My cat is called Tom" beside "My dog is called Rex" to fit this.
+_PARALLEL = -4.0
 
 Case = dict[str, Any]
 
@@ -63,7 +65,8 @@ def fit(cases: Rows, turns: Rows, *, vectors: bool, rerank: bool) -> Signs:
             for example in examples(case, history, rerank=rerank)
         ]
     model = LogisticRegression(fit_intercept=False, max_iter=2000)
-    return Signs(*model.fit(*zip(*found, strict=True)).coef_[0].round(1).tolist())
+    weights = Signs(*model.fit(*zip(*found, strict=True)).coef_[0].round(1).tolist())
+    return weights._replace(is_parallel=_PARALLEL)
 
 
 def main() -> None:

@@ -1,23 +1,25 @@
 """Train the weights of `workbench/encoders/statements.py`.
 
-Usage: python -m scripts.train_statements vectors|reading
+Usage: python -m scripts.train_statements vectors|reading|judging [--added N]
 
-On two cores the first takes a few minutes, and the second half an hour. The examples are
-model-written and model-labelled. Each matter has questions, messages that state the answer, and
-near misses.
+On two cores they take two minutes, half an hour and an hour. After adding N matters to the end of
+the examples, `--added N` goes on from the present weights of a cross-encoder, which is quicker.
+
+The examples are model-written and model-labelled. Each matter has questions, messages that state
+the answer or a part of it, and near misses.
 """
 
 import argparse
 import json
 import random
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
-from safetensors.torch import save_file
+from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits as loss_of
 from torch.nn.functional import normalize
@@ -32,6 +34,8 @@ EXAMPLES = Path(__file__).with_name("statement_examples.jsonl")
 # Matters with questions closer than this may share answers, so neither is set against the other.
 _SAME_MATTER = 0.55
 _HIDDEN, _RANK = 256, 16
+# For each: its model, the lowest layers that stay as they are, and the strangers to each matter.
+_CROSS_ENCODERS = {"reading": (cross_encoder.MODEL, 0, 3), "judging": (JUDGE, 3, 2)}
 # In words.
 _SHORT = 28
 
@@ -110,17 +114,21 @@ def train_vectors(examples: Examples, epochs: int = 30) -> Weights:
     return _descend(dict(sides.named_parameters()), batches, loss, decay=0.1)
 
 
-def train_reading(examples: Examples) -> Weights:
-    return _adapt(cross_encoder.MODEL, 0, [*_pairs(examples, 3), *_pairs(examples, 3)])
+def train_cross_encoder(examples: Examples, name: str, added: int) -> Weights:
+    base, frozen_layers, strangers = _CROSS_ENCODERS[name]
+    first = second = list(range(len(examples.matters)))
+    if added:
+        # With some of the others, or it would forget them.
+        first, second = first[-added:] + random.sample(first[:-added], 2 * added), first[-added:]
+    pairs, again = (list(_pairs(examples, numbers, strangers)) for numbers in (first, second))
+    if name == "judging":
+        # This model is slower to train, so it sees only the short messages twice.
+        again = [pair for pair in again if len(pair[1].split()) <= _SHORT]
+    start = load_file(weights_file(name)) if added else {}
+    return _adapt(base, frozen_layers, random.sample(pairs + again, len(pairs + again)), start)
 
 
-def train_judging(examples: Examples) -> Weights:
-    """This model is slower to train, so it sees only the short messages twice."""
-    short = [pair for pair in _pairs(examples, 2) if len(pair[1].split()) <= _SHORT]
-    return _adapt(JUDGE, 3, [*_pairs(examples, 2), *short])
-
-
-def _adapt(base: str, frozen_layers: int, pairs: list[Pair]) -> Weights:
+def _adapt(base: str, frozen_layers: int, pairs: list[Pair], start: Weights) -> Weights:
     """Low-rank adaptation (LoRA): each matrix of the cross-encoder gains `up @ down`."""
     tokenizer = AutoTokenizer.from_pretrained(base)
     model = AutoModelForSequenceClassification.from_pretrained(base, dtype=torch.float32)
@@ -142,6 +150,8 @@ def _adapt(base: str, frozen_layers: int, pairs: list[Pair]) -> Weights:
             down = weights[f"{name}.down"] = nn.Parameter(torch.randn(_RANK, inputs) / inputs**0.5)
             up = weights[f"{name}.up"] = nn.Parameter(torch.zeros(outputs, _RANK))
             part.register_forward_hook(partial(adapted, down, up))
+    for name, values in start.items():
+        weights[name].data.copy_(values)
 
     def loss(pairs: list[Pair]) -> Tensor:
         questions, texts, truth = map(list, zip(*pairs, strict=True))
@@ -169,27 +179,30 @@ def _skip_unused_distances(encoder: Any) -> None:
     encoder.register_forward_pre_hook(narrow)
 
 
-def _pairs(examples: Examples, stranger_count: int) -> list[Pair]:
+def _pairs(examples: Examples, numbers: list[int], stranger_count: int) -> Iterator[Pair]:
     """With messages of other matters too, or it would learn that sharing no word means yes."""
-    pairs = []
-    for number, matter in enumerate(examples.matters):
+    for number in numbers:
+        matter = examples.matters[number]
         cosines = examples.messages[0] @ examples.centres[number]
         others = (cosines * examples.are_apart[number][examples.said_of]).topk(800).indices
         strangers = (random.choice(others[:end]) for end in (40, 200, 800)[:stranger_count])
         wrong = [*matter["near_misses"], *(examples.texts[place] for place in strangers)]
         for texts, states in ((matter["statements"], True), (wrong, False)):
-            pairs += [(random.choice(matter["questions"]), text, states) for text in texts]
-    return random.sample(pairs, len(pairs))
+            yield from ((random.choice(matter["questions"]), text, states) for text in texts)
 
 
 def main() -> None:
-    trainers = {"vectors": train_vectors, "reading": train_reading, "judging": train_judging}
     parser = argparse.ArgumentParser(description="Train the weights that tell statements.")
-    parser.add_argument("name", choices=trainers)
-    name = parser.parse_args().name
+    parser.add_argument("name", choices=["vectors", *_CROSS_ENCODERS])
+    parser.add_argument("--added", type=int, default=0, metavar="N", help="how many are new")
+    given = parser.parse_args()
     random.seed(0)
     torch.manual_seed(0)
-    weights = trainers[name](Examples())
+    name, examples = given.name, Examples()
+    is_vectors = name == "vectors"
+    weights = (
+        train_vectors(examples) if is_vectors else train_cross_encoder(examples, name, given.added)
+    )
     save_file({key: values.detach().half() for key, values in weights.items()}, weights_file(name))
 
 

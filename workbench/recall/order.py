@@ -21,8 +21,11 @@ _AHEAD = 1.05
 # For an event: how the factor `time` counts again in choosing the first, and the models' doubt.
 # Their approval adds nothing, as it goes to a like event of another day as well.
 _FITS_EVENT, _IS_DOUBTED = 1.5, 1.0
-# A question with "before" or "after" takes for granted that there is such a passage.
-_GRANTED = 2.0
+# A question with "before" or "after" takes for granted that there is such a passage, so the chance
+# that there is none counts only by this share.
+_IS_NONE = 0.1
+# A pivot must have this much evidence.
+_LEAST_FOR_A_PIVOT = -3.0
 
 
 def scale_by_order(run: RunState, read: Read | None = None) -> None:
@@ -62,15 +65,14 @@ def _chosen(
         return _first_to_state(earliest, odds)
     if run.timing.order not in ("before", "after"):
         return _first_to_state((p for p in latest if _is_by_then(run, p)), odds)
-    granted = {passage: value + _GRANTED for passage, value in odds.items()}
     if run.timing.order == "after":
-        return _first_to_state((p for p in earliest if p.start > best.start), granted, or_none=True)
+        return _first_to_state((p for p in earliest if p.start > best.start), odds, _IS_NONE)
     end = (pivot or _first_to_state(latest, odds) or best).start
-    return _first_to_state((p for p in latest if p.start < end), granted, or_none=True)
+    return _first_to_state((p for p in latest if p.start < end), odds, _IS_NONE)
 
 
 def _first_to_state(
-    passages: Iterable[Passage], odds: dict[Passage, float], *, or_none: bool = False
+    passages: Iterable[Passage], odds: dict[Passage, float], or_none: float = 0.0
 ) -> Passage | None:
     """The one for which it is likeliest that it states the matter, and none before it does."""
     chances, none_yet = dict[Passage | None, float](), 1.0
@@ -92,7 +94,8 @@ def _pivot(words: str, passages: list[Passage]) -> Passage | None:
         return None
     terms = set(major_terms(words))
     naming = [p for p in passages if not terms.isdisjoint(major_terms(p.node.text))]
-    found = naming or [p for p in passages[:_FOR_NEWS] if p.cues.announces]
+    news = (p for p in passages[:_FOR_NEWS] if p.cues.announces and p.evidence > _LEAST_FOR_A_PIVOT)
+    found = naming or list(news)
     return best_of(found) if found else None
 
 

@@ -33,6 +33,8 @@ _LEEWAY = 0.1
 _TOLD_WITHIN = 14 * DAY
 # So many of the best are read for dates, and so many of a period's passages join the ranking.
 _READ, _JOINING = 60, 40
+# Reading is slow, and a passage's own date has already placed it, so of those fewer are read.
+_DATED_READ = 12
 # An undated one is read only if it could rise among this many, or among `k`.
 _IN_REACH = 10
 # Of more than this many in a period, only those that search has weighed can join.
@@ -81,10 +83,14 @@ def scale_by_periods(run: RunState, scores: Scores) -> None:
     is_later = starts >= max(end for _, end in timing.periods)
     at_worst = scores.total * np.where(is_later, _LATER, 1.0)
     may_rise = scores.total * gains >= _least_in_reach(run, at_worst)
-    for row in index.nodes.strongest(scores.slots, scores.total * gains**fits, _READ).tolist():
+    rows = index.nodes.strongest(scores.slots, scores.total * gains**fits, _READ).tolist()
+    most_dated = _READ if run.settings.rerank else max(run.settings.k, _DATED_READ)
+    for place, row in enumerate(rows):
         slot = int(scores.slots[row])
         if _is_known_to_hold(run, slot):
             fits[row], gains[row] = 1.0, _EVENT_GAIN
+        elif starts[row] > -math.inf and place >= most_dated:
+            continue
         elif starts[row] == -math.inf and not (
             may_rise[row] and _may_name(index.nodes[slot], timing.periods)
         ):

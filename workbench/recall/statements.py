@@ -37,18 +37,18 @@ _WEIGHED, _LISTED = 6, 40
 _PICKED_IF_READ, _LISTED_IF_READ = 16, 200
 _LONGEST_NOTE = 1200
 
-# The shares of the adapted models in the evidence. The slowest judges only so many, of those whose
-# odds are open, and what was known before then counts for less.
-_VECTORS, _READING, _JUDGING, _BEFORE_JUDGING = 0.5, 1.0, 1.0, 0.5
-_VECTORS_ALONE = 1.0
-_JUDGED, _OPEN = 6, (-12.0, 9.0)
+# The slowest model judges only so many, of those whose odds are open. What the others made of these
+# then counts by this share.
+_JUDGED, _OPEN, _BEFORE_JUDGING = 4, (-8.0, 7.0), 0.5
 
 # What makes a passage the best statement of the matter, beside the log of its score.
-_LEADS, _FITS_TIME, _HAS_HISTORY, _IS_REMARK, _IS_EVIDENT = 0.5, 2.5, 5.0, -2.0, 1.5
+_LEADS, _FITS_TIME, _HAS_HISTORY, _IS_REMARK, _IS_EVIDENT = 0.5, 1.5, 5.0, -2.0, 1.5
 # Evidence counts down to here. Where nothing reads like a statement, search keeps its say.
 _LEAST_EVIDENCE = -4.0
 
-_AGAINST_HISTORY, _HOPELESS, _CERTAIN = -6.0, -3.0, 20.0
+_AGAINST_HISTORY, _CERTAIN = -6.0, 20.0
+# The words of a passage are not read if its odds cannot exceed this.
+_HOPELESS, _HOPELESS_IF_READ = -0.5, -3.0
 # What is asked about one of several speakers often has many answers, as "What does Ana enjoy?" has.
 _OF_A_SPEAKER, _OF_A_SPEAKER_IF_READ = -1.2, -3.0
 # Likeness counts as far as it exceeds that of the passage at this place, or all turns of one
@@ -78,9 +78,9 @@ class Signs(NamedTuple):
 # By whether there are the adapted vectors, and the adapted cross-encoders.
 _WEIGHTS = {
     (False, False): Signs(-1.3, 0.0, 0.0, 6.0, 1.5, -1.0, 1.0, 1.5, -2.0, -2.0, -4.0),
-    (True, False): Signs(1.0, 0.6, 0.4, 3.6, -0.9, -1.7, 1.0, 2.1, -2.6, -0.5, -1.0),
+    (True, False): Signs(-0.3, 0.5, 0.5, 2.1, 0.0, -1.0, 1.0, 1.6, -2.6, 0.0, -4.0),
     (False, True): Signs(0.0, 1.1, 0.5, 6.0, 1.5, -1.0, 1.0, 1.5, -2.0, -2.0, -4.0),
-    (True, True): Signs(1.4, 1.1, 0.5, 5.4, 1.4, -0.9, 0.9, 1.4, -1.8, -1.8, -3.6),
+    (True, True): Signs(1.3, 0.8, 0.0, 5.9, 0.1, -1.1, 0.0, 0.8, -0.7, -0.1, -4.0),
 }
 
 
@@ -129,14 +129,13 @@ class Statements:
         """What the trained models make of each, as log odds. 0 without them."""
         run, odds = self._run, np.zeros(len(node_ids))
         if self._has_vectors:
-            share = _VECTORS if self._read else _VECTORS_ALONE
-            odds += share * _by_vectors(run, run.slots_of(node_ids))
+            odds += _by_vectors(run, run.slots_of(node_ids))
         if read := self._read:
             nodes = list(map(run.node, node_ids))
-            odds += _READING * np.array(read(trained.by_reading, nodes))
+            odds += read(trained.by_reading, nodes)
             places = [at for at in np.argsort(-odds) if _OPEN[0] < odds[at] < _OPEN[1]][:_JUDGED]
             verdicts = read(trained.by_judging, [nodes[at] for at in places])
-            odds[places] = _BEFORE_JUDGING * odds[places] + _JUDGING * np.array(verdicts)
+            odds[places] = _BEFORE_JUDGING * odds[places] + verdicts
         return dict(zip(node_ids, odds.tolist(), strict=True))
 
     @cached_property
@@ -175,9 +174,8 @@ class Statements:
         prior = _AGAINST_HISTORY * bool(best.family)
         if _names_speaker(self._run):
             prior += _OF_A_SPEAKER_IF_READ if self._read else _OF_A_SPEAKER
-        guesses = {
-            p: prior + self._weighed(signs) for p, signs in self.signs(best, _HOPELESS - prior)
-        }
+        least = (_HOPELESS_IF_READ if self._read else _HOPELESS) - prior
+        guesses = {p: prior + self._weighed(signs) for p, signs in self.signs(best, least)}
         sure = (p for p in self.passages if p is best or p.node.id in best.family)
         return guesses | dict.fromkeys(sure, _CERTAIN)
 
@@ -230,7 +228,9 @@ def oblique_statements(run: RunState) -> Slots:
         return match.closest(_WEIGHED)
     is_read = run.settings.rerank is True
     closest = match.closest(_LISTED_IF_READ if is_read else _LISTED)
-    order = np.argsort(-_by_vectors(run, closest.tolist()), kind="stable")
+    # The best matches will be weighed too, and one call is quicker than two.
+    odds = _by_vectors(run, [*closest.tolist(), *run.best_matches(2 * _WEIGHED)[0].tolist()])
+    order = np.argsort(-odds[: len(closest)], kind="stable")
     return closest[order[: _PICKED_IF_READ if is_read else _WEIGHED]]
 
 
@@ -245,7 +245,7 @@ def _has_vectors(run: RunState) -> bool:
 
 def _by_vectors(run: RunState, slots: list[int]) -> Floats:
     vector, known = run.request.query_vector, run.vector_odds
-    if vector is not None and (new := [slot for slot in slots if slot not in known]):
+    if vector is not None and (new := [slot for slot in dict.fromkeys(slots) if slot not in known]):
         rows = run.index.vectors.closest_windows(vector, new)
         known |= zip(new, trained.by_vectors(vector, rows).tolist(), strict=True)
     return np.array([known[slot] for slot in slots])

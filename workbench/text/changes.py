@@ -1,6 +1,7 @@
 """Whether an English sentence sounds like news of a change, or like a remark in passing."""
 
 import re
+from itertools import groupby
 from typing import NamedTuple
 
 from workbench.text.words import major_terms
@@ -11,7 +12,10 @@ _SENTENCE = re.compile(r"[^.!?\n]+(?:\.(?=\S)[^.!?\n]*)*[.!?]?")
 
 
 def _any_of(words: str) -> re.Pattern[str]:
-    return re.compile(rf"\b(?:{'|'.join(words.split()).replace('_', ' ')})\b")
+    """Grouped by first letter, as `re` would otherwise try every word at every place."""
+    groups = groupby(sorted(words.split()), key=lambda word: word[0])
+    choices = (f"{first}(?:{'|'.join(word[1:] for word in group)})" for first, group in groups)
+    return re.compile(rf"\b(?:{'|'.join(choices).replace('_', ' ')})\b")
 
 
 _CHANGE = _any_of(
@@ -20,7 +24,7 @@ _CHANGE = _any_of(
     update[ds]?
     mov(?:ed|ing) switch(?:ed|ing) swapped chang(?:ed|ing) replace[ds] migrated upgraded downgraded
     left quit joined started stopped dropped raised lowered increased reduced cut
-    (?:up|down)_to (?:gone|went)_(?:up|down) t(?:ook|aken)_over handed_over traded sold bought
+    up_to down_to gone_(?:up|down) went_(?:up|down) t(?:ook|aken)_over handed_over traded sold bought
     became turned promoted renamed postponed rescheduled retired ended g(?:iven|ave)_up ditched
     cancell?ed signed done_with transferred relocated elected appointed hired in_place_of"""
 )

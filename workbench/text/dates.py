@@ -155,7 +155,9 @@ def _phrases(text: str) -> Iterator[tuple[int, int, str]]:
         if _ENDS_A_NUMBER.search(before) or _GOES_ON.match(text, end):
             continue
         is_doubtful = _FORM_OF[phrase][0] in (_calendar, _season, _holiday, _the_weekend) and not (
-            any(map(str.isdigit, phrase)) or phrase.startswith(tuple(_STEPS))
+            any(map(str.isdigit, phrase))
+            or phrase.startswith(tuple(_STEPS))
+            or phrase.endswith((" day", " eve"))
         )
         is_part = phrase.endswith(tuple(_UNITS)) and _OF_SOMETHING.match(text, end)
         is_doubtful |= phrase.endswith(" may") and text[end - 3] == "m"
