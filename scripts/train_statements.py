@@ -1,9 +1,8 @@
 """Train the weights of `workbench/encoders/statements.py`.
 
-Usage: python -m scripts.train_statements vectors|reading|judging [--added N]
+Usage: python -m scripts.train_statements vectors|reading|judging
 
-On two cores they take two minutes, half an hour and an hour. After adding N matters to the end of
-the examples, `--added N` goes on from the present weights of a cross-encoder, which is quicker.
+On two cores they take two minutes, half an hour and an hour. Then run `scripts.fit_signs`.
 
 The examples are model-written and model-labelled. Each matter has questions, messages that state
 the answer or a part of it, and near misses.
@@ -19,7 +18,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import save_file
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits as loss_of
 from torch.nn.functional import normalize
@@ -114,21 +113,15 @@ def train_vectors(examples: Examples, epochs: int = 30) -> Weights:
     return _descend(dict(sides.named_parameters()), batches, loss, decay=0.1)
 
 
-def train_cross_encoder(examples: Examples, name: str, added: int) -> Weights:
+def train_cross_encoder(examples: Examples, name: str) -> Weights:
     base, frozen_layers, strangers = _CROSS_ENCODERS[name]
-    first = second = list(range(len(examples.matters)))
-    if added:
-        # With some of the others, or it would forget them.
-        first, second = first[-added:] + random.sample(first[:-added], 2 * added), first[-added:]
-    pairs, again = (list(_pairs(examples, numbers, strangers)) for numbers in (first, second))
-    if name == "judging":
-        # This model is slower to train, so it sees only the short messages twice.
-        again = [pair for pair in again if len(pair[1].split()) <= _SHORT]
-    start = load_file(weights_file(name)) if added else {}
-    return _adapt(base, frozen_layers, random.sample(pairs + again, len(pairs + again)), start)
+    pairs, again = (list(_pairs(examples, strangers)) for _ in range(2))
+    # The judge is slower to train, so it sees only the short messages twice.
+    pairs += [pair for pair in again if name != "judging" or len(pair[1].split()) <= _SHORT]
+    return _adapt(base, frozen_layers, random.sample(pairs, len(pairs)))
 
 
-def _adapt(base: str, frozen_layers: int, pairs: list[Pair], start: Weights) -> Weights:
+def _adapt(base: str, frozen_layers: int, pairs: list[Pair]) -> Weights:
     """Low-rank adaptation (LoRA): each matrix of the cross-encoder gains `up @ down`."""
     tokenizer = AutoTokenizer.from_pretrained(base)
     model = AutoModelForSequenceClassification.from_pretrained(base, dtype=torch.float32)
@@ -150,8 +143,6 @@ def _adapt(base: str, frozen_layers: int, pairs: list[Pair], start: Weights) -> 
             down = weights[f"{name}.down"] = nn.Parameter(torch.randn(_RANK, inputs) / inputs**0.5)
             up = weights[f"{name}.up"] = nn.Parameter(torch.zeros(outputs, _RANK))
             part.register_forward_hook(partial(adapted, down, up))
-    for name, values in start.items():
-        weights[name].data.copy_(values)
 
     def loss(pairs: list[Pair]) -> Tensor:
         questions, texts, truth = map(list, zip(*pairs, strict=True))
@@ -179,10 +170,12 @@ def _skip_unused_distances(encoder: Any) -> None:
     encoder.register_forward_pre_hook(narrow)
 
 
-def _pairs(examples: Examples, numbers: list[int], stranger_count: int) -> Iterator[Pair]:
+def _pairs(examples: Examples, stranger_count: int) -> Iterator[Pair]:
     """With messages of other matters too, or it would learn that sharing no word means yes."""
-    for number in numbers:
-        matter = examples.matters[number]
+    for number, matter in enumerate(examples.matters):
+        # Answers in parts help the vectors, but made a cross-encoder worse on real chats.
+        if matter.get("is_in_parts"):
+            continue
         cosines = examples.messages[0] @ examples.centres[number]
         others = (cosines * examples.are_apart[number][examples.said_of]).topk(800).indices
         strangers = (random.choice(others[:end]) for end in (40, 200, 800)[:stranger_count])
@@ -194,15 +187,11 @@ def _pairs(examples: Examples, numbers: list[int], stranger_count: int) -> Itera
 def main() -> None:
     parser = argparse.ArgumentParser(description="Train the weights that tell statements.")
     parser.add_argument("name", choices=["vectors", *_CROSS_ENCODERS])
-    parser.add_argument("--added", type=int, default=0, metavar="N", help="how many are new")
-    given = parser.parse_args()
+    name = parser.parse_args().name
     random.seed(0)
     torch.manual_seed(0)
-    name, examples = given.name, Examples()
-    is_vectors = name == "vectors"
-    weights = (
-        train_vectors(examples) if is_vectors else train_cross_encoder(examples, name, given.added)
-    )
+    examples = Examples()
+    weights = train_vectors(examples) if name == "vectors" else train_cross_encoder(examples, name)
     save_file({key: values.detach().half() for key, values in weights.items()}, weights_file(name))
 
 

@@ -12,8 +12,7 @@ from huggingface_hub import constants, file_download, hf_hub_url, model_info
 
 import workbench as wb
 from workbench import cli
-from workbench.encoders import entailment, hub, minilm, reader, statements
-from workbench.encoders.cross_encoder import MODEL as JUDGE
+from workbench.encoders import cross_encoder, entailment, hub, minilm, reader, statements
 from workbench.encoders.models import DEFAULT_MODEL
 
 COMMIT = "a" * 40
@@ -87,7 +86,14 @@ def files_in(cache, name=DEFAULT_MODEL):
 def test_only_what_loading_needs_is_downloaded_and_only_once(asked):
     report = wb.fetch(["a/b", "all-MiniLM-L6-v2", "all-MiniLM-L6-v2:int8"])
     size = sum(map(len, NEEDED.values()))
-    names = DEFAULT_MODEL, JUDGE, reader.MODEL, entailment.MODEL, statements.JUDGE, "a/b"
+    names = (
+        DEFAULT_MODEL,
+        cross_encoder.MODEL,
+        reader.MODEL,
+        entailment.MODEL,
+        statements.JUDGE,
+        "a/b",
+    )
     assert report.table.rows() == [(name, size, "downloaded") for name in names]
     assert files_in("cache").keys() == NEEDED.keys()
     asked.clear()

@@ -41,6 +41,10 @@ def read(text, today=FRIDAY):
         ("I'm planning a trip. I went to a talk on 10 April.", "2025-04-10 2025-04-11"),
         ("I'm planning a trip. We leave on 10 April.", "2026-04-10 2026-04-11"),
         ("I was told that it will open on 10 April.", "2026-04-10 2026-04-11"),
+        ("I booked a table for Monday. I'll wear blue.", "2025-11-17 2025-11-18"),
+        ("We moved the launch to Monday. It will be great.", "2025-11-17 2025-11-18"),
+        ("on Easter Sunday", "2025-04-20 2025-04-21"),
+        ("the New Years Day swim", "2025-01-01 2025-01-02"),
         ("the 2004–05 season", "2004-01-01 2006-01-01"),
         ("from March to May 2024", "2024-03-01 2024-06-01"),
         ("between 3 and 5 May", "2025-05-03 2025-05-06"),
@@ -53,7 +57,15 @@ def test_a_phrase_is_read_as_its_days(text, days):
 
 @pytest.mark.parametrize(
     "text",
-    ["May I?", "April said so", "to fall asleep", "these 3 may fail", "31 February", "03/05/2025"],
+    [
+        "May I?",
+        "April said so",
+        "to fall asleep",
+        "these 3 may fail",
+        "31 February",
+        "03/05/2025",
+        "on Easter Island",
+    ],
 )
 def test_what_is_no_time_or_cannot_be_read_is_left_alone(text):
     assert read(f"{text} for $1999, or 2000.5") == []
@@ -93,6 +105,13 @@ def test_a_question_is_parted_from_its_time(question, matter, order, periods):
         ("What did I weigh at the end of the year?", "2024-11-01 2025-01-01"),
         ("What did I owe at the end of April?", "2025-04-21 2025-05-01"),
         ("Where was I in the middle of June?", "2025-06-11 2025-06-21"),
+        ("What did I buy since the start of the year?", "2025-01-01 9999-12-31"),
+        ("Where did I live before the end of March?", "0001-01-01 2025-04-01"),
+        ("Where did I live at the end of the year 2023?", "2023-11-01 2024-01-01"),
+        ("Who joined at the end of the year?", "2024-11-01 2025-01-01"),
+        ("What did I promise by the end of the month?", "2025-11-21 2025-12-01"),
+        ("Show me my ideas from March", "2025-03-01 2025-04-01"),
+        ("What was decided in our Monday meeting?", "2025-11-10 2025-11-11"),
         ("What should I cook on Monday?", "2025-11-17 2025-11-18"),
         ("What did you suggest on Monday?", "2025-11-10 2025-11-11"),
     ],

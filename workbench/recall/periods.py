@@ -6,7 +6,6 @@ from functools import reduce
 
 import numpy as np
 
-from workbench.graph.records import Node
 from workbench.index.bm25 import Floats, Slots
 from workbench.index.index import DISCOUNTED, IN_CONFLICT, Index
 from workbench.recall.results import Scores
@@ -86,18 +85,14 @@ def scale_by_periods(run: RunState, scores: Scores) -> None:
     rows = index.nodes.strongest(scores.slots, scores.total * gains**fits, _READ).tolist()
     most_dated = _READ if run.settings.rerank else max(run.settings.k, _DATED_READ)
     for place, row in enumerate(rows):
-        slot = int(scores.slots[row])
+        slot, is_dated = int(scores.slots[row]), starts[row] > -math.inf
         if _is_known_to_hold(run, slot):
             fits[row], gains[row] = 1.0, _EVENT_GAIN
-        elif starts[row] > -math.inf and place >= most_dated:
             continue
-        elif starts[row] == -math.inf and not (
-            may_rise[row] and _may_name(index.nodes[slot], timing.periods)
-        ):
-            continue
-        elif named := _named(index, slot):
+        is_read = place < most_dated if is_dated else may_rise[row] and _may_name(run, slot)
+        if is_read and (named := _named(index, slot)):
             fits[row] = _fit(named, timing.periods, fits[row])
-            if fits[row] == 1 and starts[row] > -math.inf and scores.total[row] >= good:
+            if fits[row] == 1 and is_dated and scores.total[row] >= good:
                 gains[row] = _EVENT_GAIN
     factors = gains**fits * np.where(is_later, _LATER ** (1 - fits), 1.0)
     for row in (abs(factors - 1) > 0.005).nonzero()[0].tolist():
@@ -162,8 +157,9 @@ def _lies_in(named: list[Period], periods: tuple[Period, ...]) -> bool:
     return any(a < end and b > start for a, b in named for start, end in periods)
 
 
-def _may_name(node: Node, periods: tuple[Period, ...]) -> bool:
+def _may_name(run: RunState, slot: int) -> bool:
     """Of an undated passage only years count, and a look at those spares most the reading."""
+    node, periods = run.index.nodes[slot], run.timing.periods
     years = _YEARS.findall(f"{node.title or ''}\n{node.text}")
     first = min((int(year) - 2 for year, _ in years), default=math.inf)
     last = max((int(year) + (52 if goes_on else 2) for year, goes_on in years), default=-math.inf)

@@ -18,7 +18,7 @@ from workbench.recall.order import scale_by_order
 from workbench.recall.rank import RANK
 from workbench.recall.results import SHARED_WORDS, Activation, steps_to
 from workbench.recall.run import RunState, Stage
-from workbench.recall.statements import Reader
+from workbench.recall.statements import Reader, by_vectors
 from workbench.settings import Reranker
 from workbench.text.asked_time import without_pivot
 from workbench.text.changes import is_first_person
@@ -28,8 +28,8 @@ from workbench.text.words import estimate_tokens, major_terms, split, terms_of_w
 # The best are read, until there are this many or their tokens use up the time allowed.
 _MOST_READ, _MOST_TOKENS = 30, 3000
 # For someone's question about their own messages, most of the time goes to the model that was
-# adapted to those. The two logits are added with these weights.
-_TOKENS_IF_PERSONAL, _USUAL, _STATED = 700, 0.6, 1.2
+# adapted to those. Its logit is added to the usual model's and the vectors', with these weights.
+_TOKENS_IF_PERSONAL, _USUAL, _STATED, _BY_VECTORS = 600, 0.6, 1.45, 0.65
 _LONGEST_TEXT = 1200
 # A logit more multiplies the score by e to this power.
 _WEIGHT = 0.25
@@ -54,15 +54,17 @@ def _rerank(run: RunState) -> None:
     pairs = list(_within(budget, (_reading(run, question, activation) for activation in best)))
     logits = _logits(run, run.settings.rerank, pairs)
     fits = np.array([logits[pair] for pair in pairs])
+    read = [activation.node.id for activation in best]
     if is_personal:
-        fits = np.pad(fits, (0, len(best) - len(fits)), "minimum")
-        fits = _USUAL * fits + _STATED * np.array(
-            _stated(run, question, statements.by_reading, [each.node for each in best])
-        )
+        read += [i for i in run.oblique if i not in read and i in run.activations]
+        stated = _stated(run, question, statements.by_reading, list(map(run.node, read)))
+        fits = _USUAL * np.pad(fits, (0, len(read) - len(fits)), "minimum")
+        fits += _STATED * np.array(stated) + _BY_VECTORS * by_vectors(run, run.slots_of(read))
     if callable(run.settings.rerank):
         fits *= _SPAN / (np.ptp(fits) or 1.0)
-    factors = np.exp(_WEIGHT * (fits - fits.max())).tolist()
-    run.activations = run.activations.scaled("rerank", factors, min(factors), run.index.nodes)
+    factors = dict(zip(read, np.exp(_WEIGHT * (fits - fits.max())).tolist(), strict=False))
+    least = min(factors.values())
+    run.activations = run.activations.scaled("rerank", factors, least, run.index.nodes)
     if run.timing.pivot and run.timing.is_of_a_state:
         # Which came before is for the dates to say. To the model, none would be an answer.
         question = without_pivot(question)

@@ -359,10 +359,12 @@ class Ranking(Mapping[str, Activation]):
                 total[row], scales[row] = score, {**scales.get(row, {}), _RANK_STAGE: score / old}
         return Ranking(replace(self._scores, total=total, scales=scales), nodes, self._step)
 
-    def scaled(self, name: str, first: Sequence[float], rest: float, nodes: NodeTable) -> "Ranking":
-        """With a named factor for each of the first few, and one for all that follow."""
+    def scaled(
+        self, name: str, own: Mapping[str, float], rest: float, nodes: NodeTable
+    ) -> "Ranking":
+        """With a named factor for each of a few, and one for all the others."""
         factors = np.full(len(self._scores.total), rest)
-        factors[self._rows[: len(first)]] = first
+        factors[self._rows[list(map(self._place, own))]] = list(own.values())
         total, shared = self._scores.total * factors, {**self._scores.factors, name: factors}
         return Ranking(replace(self._scores, total=total, factors=shared), nodes, self._step)
 

@@ -114,9 +114,12 @@ class _Selection:
         this, best = (run.activations[i] for i in (pick, run.ids[0]))
         if this.seed_factors.get("words") or this.seed_factors.get("focus"):
             return False
-        own, top = (a.rank_factors.get(RERANK.name, 1.0) for a in (this, best))
-        # The re-ranker lowers nearly all scores, and so is heard only in a passage's favour.
-        is_vouched_for = RERANK.name in this.rank_factors and own >= top / 2
+        own, top, *taken = (
+            run.activations[i].rank_factors.get(RERANK.name, 1.0) for i in (pick, *run.ids)
+        )
+        # The re-ranker lowers nearly all scores, and so is heard only in a passage's favour: if it
+        # finds it about as good as the best, or better than one that has a place.
+        is_vouched_for = RERANK.name in this.rank_factors and own > min([top / 2, *taken])
         return not is_vouched_for and this.score / own < _FAINT * best.score / top
 
     def _take(self, pick: str) -> bool:

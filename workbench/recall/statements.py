@@ -22,7 +22,7 @@ from workbench.recall.results import Activation
 from workbench.recall.run import RunState
 from workbench.recall.screen import trust_share
 from workbench.recall.validity import history, may_have_history, start_of
-from workbench.text.changes import Cues, are_parallel, cues_in
+from workbench.text.changes import Cues, are_parallel, cues_in, is_first_person
 from workbench.text.dates import without_dates
 from workbench.text.names import subject_in
 from workbench.text.words import major_terms
@@ -127,9 +127,12 @@ class Statements:
 
     def evidence(self, node_ids: Sequence[str]) -> dict[str, float]:
         """What the trained models make of each, as log odds. 0 without them."""
-        run, odds = self._run, np.zeros(len(node_ids))
-        if self._has_vectors:
-            odds += _by_vectors(run, run.slots_of(node_ids))
+        run = self._run
+        odds = (
+            by_vectors(run, run.slots_of(node_ids))
+            if self._has_vectors
+            else np.zeros(len(node_ids))
+        )
         if read := self._read:
             nodes = list(map(run.node, node_ids))
             odds += read(trained.by_reading, nodes)
@@ -220,16 +223,17 @@ class Statements:
 
 
 def oblique_statements(run: RunState) -> Slots:
-    """A change seldom has the question's words, and search alone would not rank it."""
-    timing, match = run.timing, run.match
-    if not (match and run.index.times.dated_count and (timing.order or timing.periods)):
+    """A change or an aside seldom has the question's words, and search alone would not rank it."""
+    timing, match, is_read = run.timing, run.match, run.settings.rerank is True
+    asks_when = run.index.times.dated_count and (timing.order or timing.periods)
+    asks_of_self = is_read and run.index.threads.speakers and is_first_person(timing.matter)
+    if not match or timing.is_listing or not (asks_when or asks_of_self):
         return np.zeros(0, np.intp)
     if not _has_vectors(run):
         return match.closest(_WEIGHED)
-    is_read = run.settings.rerank is True
     closest = match.closest(_LISTED_IF_READ if is_read else _LISTED)
     # The best matches will be weighed too, and one call is quicker than two.
-    odds = _by_vectors(run, [*closest.tolist(), *run.best_matches(2 * _WEIGHED)[0].tolist()])
+    odds = by_vectors(run, [*closest.tolist(), *run.best_matches(2 * _WEIGHED)[0].tolist()])
     order = np.argsort(-odds[: len(closest)], kind="stable")
     return closest[order[: _PICKED_IF_READ if is_read else _WEIGHED]]
 
@@ -243,9 +247,12 @@ def _has_vectors(run: RunState) -> bool:
     return trained.suits(run.request.embedder, run.request.query_vector) and not _names_speaker(run)
 
 
-def _by_vectors(run: RunState, slots: list[int]) -> Floats:
+def by_vectors(run: RunState, slots: list[int]) -> Floats:
+    """The log odds that each states the answer. 0 where the adapted vectors cannot tell."""
     vector, known = run.request.query_vector, run.vector_odds
-    if vector is not None and (new := [slot for slot in dict.fromkeys(slots) if slot not in known]):
+    if vector is None or not _has_vectors(run):
+        return np.zeros(len(slots))
+    if new := [slot for slot in dict.fromkeys(slots) if slot not in known]:
         rows = run.index.vectors.closest_windows(vector, new)
         known |= zip(new, trained.by_vectors(vector, rows).tolist(), strict=True)
     return np.array([known[slot] for slot in slots])

@@ -1,5 +1,6 @@
 """What an English question asks about time: a period, an order, the present, or nothing."""
 
+import math
 import re
 from contextlib import suppress
 from dataclasses import dataclass
@@ -16,17 +17,22 @@ def _any_of(words: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{words})\b", re.IGNORECASE)
 
 
+_PART = "the (?:start|beginning|middle|end) of"
 _LEAD_IN = re.compile(
     r"\b(?:back )?(?:the \w*(?:day|week|weekend) (?:(?P<ahead>before)|(?P<behind>after))"
     r"|(?P<before>before|prior to)|(?P<until>until|till|up to)|(?P<after>after)"
-    r"|(?P<since>since)|(?:(?:at|by|in|around) )?the (?:(?P<start>start|beginning)"
-    r"|(?P<middle>middle)|(?P<end>end)) of|as (?:of|at)"
+    rf"|(?P<since>since)|{_PART}|as (?:of|at)"
     r"|in|on|of|during|from|between|around|circa|by|over|at|for|within)"
-    r"(?: the)?(?: (?:early|mid|late|years?))?[ -]$",
+    rf"(?: {_PART})?(?: the)?(?: (?:early|mid|late|years?))?[ -]$",
     re.IGNORECASE,
 )
-_PART_OF_THE = _any_of(r"((?:start|beginning|middle|(end)) of )the(?= (?:week|month|year)\b)")
-_EVERY = re.compile(r"\b(?:my|our|every|each) (?=\w+day\b)", re.IGNORECASE)
+# Where in a period each part lies. It is a third of the period, but no more than two months.
+_PARTS, _LONGEST_PART = {"start": 0.0, "beginning": 0.0, "middle": 0.5, "end": 1.0}, 61
+_PART_OF_THE = _any_of(
+    rf"(by )?({_PART}) the(?= (?:week|month|year)\b(?! (?:\d|of\b|before\b|after\b)))"
+)
+_WEEKDAY = r"(?=(?:mon|tues|wednes|thurs|fri|satur|sun)day\b)"
+_EVERY, _OWN = _any_of(f"(?:every|each) {_WEEKDAY}"), _any_of(f"(?:my|our) {_WEEKDAY}")
 _WEEK = timedelta(weeks=1)
 _NEXT_WORD = re.compile(r" ([a-z]+)")
 _NOW = _any_of(
@@ -42,12 +48,12 @@ _PIVOT = re.compile(r"\b(before|prior to|after) ([^,?]+)", re.IGNORECASE)
 _PREVIOUS = _any_of(
     r"previous(?:ly)?|former(?:ly)?|(?:i|we|you|he|she|they) used? to|before(?=\W*$)"
 )
-_PAST = _any_of("did|didn['’]t|was|wasn['’]t|were|had|used to|happened|said|told")
+_PAST = _any_of("did|didn['’]t|was|wasn['’]t|were|had|used to|happened|said|told|who got")
 _PRESENT = _any_of(r"do|does|don['’]t|doesn['’]t|is|are|am|has|have|\w+['’](?:s|re|m)")
 # A past or a present tense, in a question with no auxiliary: "Who insured the car?"
 _WHO = re.compile(r"^\W*(?:who|what|which(?: \w+)?) (?:\w+ly )?[\w-]+(?:(ed)|s)\b", re.IGNORECASE)
 _ASKS_A_FAVOUR = _any_of("(?:can|could|would|do) you|remind me|tell me")
-_ASKS_ADVICE = _any_of("should|shall|recommend(?:ations?)?|suggest(?:ions?)?|tips|ideas")
+_ASKS_ADVICE = _any_of("(?:should|shall|you recommend|you suggest)(?!.* (?:from|since) )")
 # These ask how several events lie in time, so no one of them should lead.
 _COMPARES = _any_of(
     r"how (?:long|many \w+)(?: ha\w+)?(?: passed)? (?:before|after|between|since)"
@@ -97,15 +103,20 @@ def time_asked(question: str, today: date) -> AskedTime:
     >>> asked.matter, str(asked.periods[0].start)
     ('Where did I live?', '2026-03-01')
     """
-    is_past = bool(_PAST.search(question))
-    question = _PART_OF_THE.sub(
-        lambda it: it[1] + ("last" if it[2] and is_past else "this"), question
-    )
+    is_past = _is_past(question)
+
+    def named(part: re.Match[str]) -> str:
+        is_over = is_past and not part[1] and "end" in part[2].lower()
+        return f"{part[1] or ''}{part[2]} {'last' if is_over else 'this'}"
+
+    question = _PART_OF_THE.sub(named, question)
     matter, periods, is_relative = question, list[Days](), False
+    # "Why are my Sunday rides slow?" is about no one Sunday, but "How was my Sunday?" is.
+    habits = [*_EVERY.finditer(question), *(() if is_past else _OWN.finditer(question))]
     is_ahead = not is_past and bool(_ASKS_ADVICE.search(question))
     for dated in reversed(dates_in(question, today, is_ahead=is_ahead)):
         lead_in = _LEAD_IN.search(question, max(0, dated.start - 40), dated.start)
-        if _is_a_time(question, dated, lead_in):
+        if _is_a_time(question, dated, lead_in) and all(h.end() != dated.start for h in habits):
             periods.append(_opened(dated.days, lead_in))
             is_relative |= dated.is_relative
             matter = _without(matter, lead_in.start() if lead_in else dated.start, dated.end)
@@ -125,9 +136,7 @@ def without_pivot(question: str) -> str:
 
 
 def _is_a_time(question: str, dated: Dated, lead_in: re.Match[str] | None) -> bool:
-    """Not as in "the 1994 film", "from 1000 to 2000 rows" or "my Sunday rides"."""
-    if any(found.end() == dated.start for found in _EVERY.finditer(question)):
-        return False
+    """Not the year of "the 1994 film", nor the number of "from 1000 to 2000 rows"."""
     if not question[dated.start : dated.end][:4].isdecimal() or dated.days.start.day > 1:
         return True
     following = _NEXT_WORD.match(question, dated.end)
@@ -141,11 +150,12 @@ def _opened(days: Days, lead_in: re.Match[str] | None) -> Days:
             return Days(days.start - _WEEK, days.end)
         if side == "behind":
             return Days(days.start, days.end + _WEEK)
-    if side in ("start", "middle", "end"):
-        # A third of a month, but only a sixth of a year.
-        rest = (days.end - days.start).days - min(-(-(days.end - days.start).days // 3), 61)
-        skipped = {"start": 0, "middle": rest // 2, "end": rest}[side]
-        return Days(days.start + timedelta(skipped), days.end - timedelta(rest - skipped))
+    for word in _PARTS.keys() & (lead_in[0].lower().split() if lead_in else ()):
+        whole = (days.end - days.start).days
+        # Before or since the end of March is before or since a moment.
+        length = 0 if side else min(math.ceil(whole / 3), _LONGEST_PART)
+        start = days.start + timedelta(int(_PARTS[word] * (whole - length)))
+        days = Days(start, start + timedelta(length))
     sides = {
         "before": Days(date.min, days.start),
         "until": Days(date.min, days.end),
@@ -155,14 +165,20 @@ def _opened(days: Days, lead_in: re.Match[str] | None) -> Days:
     return sides.get(side or "", days)
 
 
-def _order(question: str, *, has_period: bool) -> tuple[Order | None, str, str]:
-    if _COMPARES.search(question):
-        return None, question, ""
+def _is_past(question: str) -> bool:
     verbs = _ASKS_A_FAVOUR.sub("", question)
     who = _WHO.match(verbs)
-    is_past = bool(_PAST.search(verbs) or (who and who[1]))
+    return bool(_PAST.search(verbs) or (who and who[1]))
+
+
+def _order(question: str, *, has_period: bool) -> tuple[Order | None, str, str]:
+    verbs = _ASKS_A_FAVOUR.sub("", question)
+    who = _WHO.match(verbs)
+    is_past = _is_past(question)
     if not (has_period or is_past) and (found := _NOW.search(question)):
         return "present", _without(question, *found.span()), ""
+    if _COMPARES.search(question):
+        return None, question, ""
     if is_past and not has_period and (found := _PIVOT.search(question)):
         side: Order = "after" if found[1].lower() == "after" else "before"
         return side, question, found[2]

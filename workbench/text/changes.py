@@ -24,9 +24,9 @@ _CHANGE = _any_of(
     update[ds]?
     mov(?:ed|ing) switch(?:ed|ing) swapped chang(?:ed|ing) replace[ds] migrated upgraded downgraded
     left quit joined started stopped dropped raised lowered increased reduced cut
-    up_to down_to gone_(?:up|down) went_(?:up|down) t(?:ook|aken)_over handed_over traded sold bought
-    became turned promoted renamed postponed rescheduled retired ended g(?:iven|ave)_up ditched
-    cancell?ed signed done_with transferred relocated elected appointed hired in_place_of"""
+    up_to down_to gone_(?:up|down) went_(?:up|down) t(?:ook|aken)_over handed_over traded sold
+    bought became turned promoted renamed postponed rescheduled retired ended g(?:iven|ave)_up
+    ditched cancell?ed signed done_with transferred relocated elected appointed hired in_place_of"""
 )
 _MUSING = _any_of(
     r"""used_to miss(?:es|ed|ing)? remember\w* back_(?:when|in|then) nostalgi\w+ looking_back

@@ -44,12 +44,13 @@ _NEAR |= dict.fromkeys(("today", "tonight", "this morning", "this afternoon", "t
 # The first day in a given year, and the number of days. Thanksgiving is that of the United States.
 _HOLIDAYS: dict[str, tuple[Callable[[int], date], int]] = {
     "christmas": (partial(date, month=12, day=24), 3),
-    "new years eve": (partial(date, month=12, day=31), 1),
-    "new years day": (partial(date, month=1, day=1), 1),
-    "new years": (lambda year: date(year - 1, 12, 31), 2),
-    "new year": (lambda year: date(year - 1, 12, 31), 2),
-    "valentines day": (partial(date, month=2, day=14), 1),
+    "new year's eve": (partial(date, month=12, day=31), 1),
+    "new year's day": (partial(date, month=1, day=1), 1),
+    **dict.fromkeys(("new year's", "new year"), (lambda year: date(year - 1, 12, 31), 2)),
+    "valentine's day": (partial(date, month=2, day=14), 1),
     "easter": (lambda year: easter(year) - relativedelta(days=2), 4),
+    "easter sunday": (easter, 1),
+    "easter monday": (lambda year: easter(year) + relativedelta(days=1), 1),
     "halloween": (partial(date, month=10, day=31), 1),
     "thanksgiving": (lambda year: date(year, 11, 1) + relativedelta(weekday=TH(4)), 1),
 }
@@ -58,7 +59,7 @@ _STEPS = {"this past": -1, "this coming": 1, "last": -1, "this": 0, "next": 1}
 _MONTH = "|".join(name.lower() for names in _NAMES.MONTHS for name in reversed(names))
 _WEEKDAY = "|".join(names[-1].lower() for names in _NAMES.WEEKDAYS)
 _COUNT, _UNIT, _STEP = r"\d{1,3}|" + "|".join(_COUNTS), "|".join(_UNITS), "|".join(_STEPS)
-_HOLIDAY = "|".join(re.sub(r"(?<=year|tine)s", "['’]?s", name) for name in _HOLIDAYS)
+_HOLIDAY = "|".join(_HOLIDAYS).replace("'", "['’]?")
 _DAY, _YEAR = r"[0-3]?\d(?:st|nd|rd|th)?", r"(?:1\d|20)\d\d"
 _OF_YEAR = rf"(?: ?,? (?:of )?(?:({_YEAR})|({_STEP}) year))?"
 
@@ -75,8 +76,12 @@ _AHEAD = re.compile(
     r"\b(?:will|(going to|upcoming|planning|due|scheduled))\b|['’]ll\b", re.IGNORECASE
 )
 _DID = re.compile(
-    r"\b((i|we)( \w+ly| just)? \w+[^e]ed|was|were|did|had|got|went|recently)\b", re.IGNORECASE
+    r"\b((i|we)( \w+ly| just)? \w+[^e]ed|was|were|did|had|got|went|met|saw|took|recently)\b",
+    re.IGNORECASE,
 )
+# As in "I booked a table for Friday" and "We moved it to Friday".
+_ARRANGED = re.compile(r"\bfor\b|\b(to|until|by) $", re.IGNORECASE)
+_NAME_GOES_ON = re.compile(r" (?!Eve|Day)[A-Z][a-z]")
 _SENTENCE_END, _NEARBY = re.compile(r"[.!?]\s|\n"), 200
 _WAS = re.compile(r"\b(was|were) (\w+ ){0,3}$", re.IGNORECASE)
 
@@ -144,7 +149,8 @@ def _looks_back(text: str, place: int) -> bool:
     """Whether the sentence at this place tells of the past, whatever plans the others have."""
     before = _SENTENCE_END.split(text[max(0, place - _NEARBY) : place])[-1]
     sentence = before + _SENTENCE_END.split(text[place : place + _NEARBY])[0]
-    return bool(_DID.search(sentence)) and not _looks_ahead(sentence)
+    did = _DID.search(sentence)
+    return bool(did and not _ARRANGED.search(before, did.end()) and not _looks_ahead(sentence))
 
 
 def _phrases(text: str) -> Iterator[tuple[int, int, str]]:
@@ -153,6 +159,8 @@ def _phrases(text: str) -> Iterator[tuple[int, int, str]]:
         start, end = found.span()
         phrase, before = text[start:end].lower(), text[max(0, start - 10) : start]
         if _ENDS_A_NUMBER.search(before) or _GOES_ON.match(text, end):
+            continue
+        if _FORM_OF[phrase][0] is _holiday and _NAME_GOES_ON.match(text, end):
             continue
         is_doubtful = _FORM_OF[phrase][0] in (_calendar, _season, _holiday, _the_weekend) and not (
             any(map(str.isdigit, phrase))
@@ -217,7 +225,7 @@ def _season(day: _Day | None, which: str, name: str, year: str, of: str) -> Days
 
 
 def _holiday(day: _Day | None, which: str, name: str, year: str, of: str) -> Days | None:
-    first, count = _HOLIDAYS[name.replace("'", "").replace("’", "")]
+    first, count = _HOLIDAYS[re.sub(r"(year|valentine)’?s", r"\1's", name)]
     return _in_some_year(day, first, _UNITS["day"] * count, which, year, of)
 
 
