@@ -2,7 +2,7 @@
 
 Usage: python -m scripts.fit_signs
 
-Run it after `scripts.train_statements`. It takes about twenty minutes on two cores. The cases are
+Run it after `scripts.train_statements`. It takes about ten minutes on two cores. The cases are
 model-written and model-labelled, and none is held out. They stand among LongMemEval's turns, from
 the folder WORKBENCH_DATA, and again in small memories.
 """

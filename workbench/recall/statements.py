@@ -75,12 +75,12 @@ class Signs(NamedTuple):
     is_parallel: float = 0.0
 
 
-# By whether there are the adapted vectors, and the adapted cross-encoders.
+# By whether there are the adapted vectors, and the adapted cross-encoders. The first is set by hand.
 _WEIGHTS = {
     (False, False): Signs(-1.3, 0.0, 0.0, 6.0, 1.5, -1.0, 1.0, 1.5, -2.0, -2.0, -4.0),
-    (True, False): Signs(-0.3, 0.5, 0.5, 2.1, 0.0, -1.0, 1.0, 1.6, -2.6, 0.0, -4.0),
-    (False, True): Signs(0.0, 1.1, 0.5, 6.0, 1.5, -1.0, 1.0, 1.5, -2.0, -2.0, -4.0),
-    (True, True): Signs(1.3, 0.8, 0.0, 5.9, 0.1, -1.1, 0.0, 0.8, -0.7, -0.1, -4.0),
+    (True, False): Signs(-0.4, 0.4, 0.7, 3.6, -0.7, -1.0, 1.0, 1.5, -2.2, 0.0, -4.0),
+    (False, True): Signs(0.1, 0.8, 0.0, 9.0, 0.2, -0.5, -0.2, 1.1, -0.9, -0.2, -4.0),
+    (True, True): Signs(0.7, 0.8, 0.0, 6.4, 0.1, -0.6, -0.1, 1.4, -0.7, -0.1, -4.0),
 }
 
 
