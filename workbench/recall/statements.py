@@ -75,7 +75,7 @@ class Signs(NamedTuple):
     is_parallel: float = 0.0
 
 
-# By whether there are the adapted vectors, and the adapted cross-encoders. The first is set by hand.
+# By whether there are the adapted vectors and cross-encoders. The first row is set by hand.
 _WEIGHTS = {
     (False, False): Signs(-1.3, 0.0, 0.0, 6.0, 1.5, -1.0, 1.0, 1.5, -2.0, -2.0, -4.0),
     (True, False): Signs(-0.4, 0.4, 0.7, 3.6, -0.7, -1.0, 1.0, 1.5, -2.2, 0.0, -4.0),
