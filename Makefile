@@ -31,7 +31,7 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	rm -rf $(STAGE)/workbench $(STAGE)/scripts && mkdir -p $(STAGE)
 	cp -Rp workbench scripts pyproject.toml $(STAGE) && cp -Rp widgets $(STAGE)/workbench
-	cd $(STAGE) && $(BIN)/mypy workbench scripts
+	cd $(STAGE) && $(BIN)/mypy --explicit-package-bases workbench scripts
 	cd $(STAGE) && $(BIN)/lint-imports --no-cache
 
 eval: $(READY)
