@@ -7,6 +7,7 @@ import math
 from collections.abc import Iterable
 from itertools import islice
 
+from workbench.index.times import seconds
 from workbench.recall.periods import tells_of_the_period
 from workbench.recall.results import Activation
 from workbench.recall.run import RunState
@@ -116,7 +117,7 @@ def _lead_with_the_period(run: RunState, statements: Statements) -> bool:
 
     best = max(rivals, key=merit)
     slot, start = run.index.slots[best.node.id], start_of(run.index, best.node.id)
-    if start and start.timestamp() < run.then.start and not tells_of_the_period(run, slot):
+    if seconds(start, math.inf) < run.then.start and not tells_of_the_period(run, slot):
         return False
     _put_first(run, best.node.id, "period")
     return True
