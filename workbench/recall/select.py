@@ -18,7 +18,6 @@ from workbench.recall.rerank import RERANK
 from workbench.recall.results import Activation, Confidence, PassedOver, steps_to
 from workbench.recall.run import RunState, Stage, check_ranked, wrong_answer
 from workbench.recall.validity import has_ended
-from workbench.text.changes import is_first_person
 
 _FAINT = 0.005
 # Whoever asks for more wants a ranking to score or to browse, with its faint end.
@@ -118,11 +117,10 @@ class _Selection:
         own, top, *taken = (
             run.activations[i].rank_factors.get(RERANK.name, 1.0) for i in (pick, *run.ids)
         )
-        # The re-ranker lowers nearly all scores, and so is heard only in a passage's favour. For a
-        # question in the first person, it is enough that it prefers this to one that has a place.
-        is_personal = bool(run.oblique) and is_first_person(run.timing.matter)
-        is_preferred = is_personal and own > min([top, *taken])
-        is_vouched_for = RERANK.name in this.rank_factors and (own >= top / 2 or is_preferred)
+        # The re-ranker lowers nearly all scores, and so is heard only in a passage's favour: if it
+        # likes it nearly as well as the best, or better than one that has a place.
+        is_liked = own >= top / 2 or own > min(taken, default=top)
+        is_vouched_for = RERANK.name in this.rank_factors and is_liked
         return not is_vouched_for and this.score / own < _FAINT * best.score / top
 
     def _take(self, pick: str) -> bool:

@@ -49,8 +49,10 @@ _LEAST_EVIDENCE = -4.0
 _AGAINST_HISTORY, _CERTAIN = -6.0, 20.0
 # The words of a passage are not read if its odds cannot exceed this.
 _HOPELESS, _HOPELESS_IF_READ = -0.5, -3.0
-# What is asked about one of several speakers often has many answers, as "What does Ana enjoy?" has.
-_OF_A_SPEAKER, _OF_A_SPEAKER_IF_READ = -1.2, -3.0
+# The models learnt from people who ask about themselves. A question about a named speaker is as
+# often about one remark, as "How does Ana describe the feeling of dancing?" is. So the best match
+# has a longer lead, and each term beyond a few speaks against a change.
+_LEADS_IF_NAMED, _FEW_TERMS, _FURTHER_TERM = 6.0, 1.5, -1.0
 # Likeness counts as far as it exceeds that of the passage at this place, or all turns of one
 # speaker would be on one matter. A small memory has no crowd, so the reader must say more there.
 _CROWD, _LEAST_CROWD = 5, 0.3
@@ -123,6 +125,7 @@ class Statements:
         is_message = bool(top.speaker) or (not top.span and len(top.text) <= _LONGEST_NOTE)
         self._has_vectors = is_message and _has_vectors(run)
         self._read = read if is_message else None
+        self._names_speaker = bool(run.index.threads.speakers_named_in(run.timing.matter))
         self._weights = _WEIGHTS[self._has_vectors, bool(self._read)]
 
     def evidence(self, node_ids: Sequence[str]) -> dict[str, float]:
@@ -161,12 +164,13 @@ class Statements:
         ]
         evidence = self.evidence([i for i in kept if i in found])
         question, passages = cues_in(run.timing.matter.replace("?", "")), []
+        leads = _LEADS_IF_NAMED if self._names_speaker else _LEADS
         for node_id in (i for i in kept if i not in run.successors):
             held, family = ranking[node_id], frozenset(families.get(node_id, ()))
             close = max(closeness.get(member, 0.0) for member in family or [node_id])
             stated = max((evidence[i] for i in family or [node_id] if i in evidence), default=0.0)
             merit = math.log(held.score) + close + _IS_EVIDENT * max(stated, _LEAST_EVIDENCE)
-            merit += _LEADS * (held is top) + _HAS_HISTORY * bool(family)
+            merit += leads * (held is top) + _HAS_HISTORY * bool(family)
             merit += _FITS_TIME * math.log(held.rank_factors.get("time", 1.0))
             place = held.node, index.slots[node_id], seconds(starts[node_id], -math.inf)
             passages.append(Passage(*place, merit, close, stated, family, question, run.asked))
@@ -175,8 +179,8 @@ class Statements:
     def odds(self, best: Passage) -> dict[Passage, float]:
         """For `best` and its history, and for those that may be on the same matter."""
         prior = _AGAINST_HISTORY * bool(best.family)
-        if _names_speaker(self._run):
-            prior += _OF_A_SPEAKER_IF_READ if self._read else _OF_A_SPEAKER
+        if self._names_speaker:
+            prior += _FURTHER_TERM * max(0.0, len(self._run.asked) - _FEW_TERMS)
         least = (_HOPELESS_IF_READ if self._read else _HOPELESS) - prior
         guesses = {p: prior + self._weighed(signs) for p, signs in self.signs(best, least)}
         sure = (p for p in self.passages if p is best or p.node.id in best.family)
@@ -238,13 +242,8 @@ def oblique_statements(run: RunState) -> Slots:
     return closest[order[: _PICKED_IF_READ if is_read else _WEIGHED]]
 
 
-def _names_speaker(run: RunState) -> bool:
-    return bool(run.index.threads.speakers_named_in(run.timing.matter))
-
-
 def _has_vectors(run: RunState) -> bool:
-    """The adapted vectors know only questions from an "I"."""
-    return trained.suits(run.request.embedder, run.request.query_vector) and not _names_speaker(run)
+    return trained.suits(run.request.embedder, run.request.query_vector)
 
 
 def by_vectors(run: RunState, slots: list[int]) -> Floats:

@@ -55,7 +55,8 @@ class Cues(NamedTuple):
 def cues_in(text: str, terms: frozenset[str] = frozenset()) -> Cues:
     """Whose words they are, and in what mood, is read from the sentence with most of `terms`."""
     stated = [s for s in _SENTENCE.findall(text[:_LONGEST]) if not s.endswith("?")]
-    counts = [len(terms.intersection(major_terms(sentence))) for sentence in stated if terms]
+    rivals = stated if terms and len(stated) > 1 else ()
+    counts = [len(terms.intersection(major_terms(sentence))) for sentence in rivals]
     whole = " ".join(stated)
     main = (stated[counts.index(max(counts))] if any(counts) else whole).lower()
     return Cues(
