@@ -33,7 +33,7 @@ _TOLD_WITHIN = 14 * DAY
 # So many of the best are read for dates, and so many of a period's passages join the ranking.
 _READ, _JOINING = 60, 40
 # Reading is slow, and a passage's own date has already placed it, so of those fewer are read.
-_DATED_READ = 12
+_DATED_READ = 8
 # An undated one is read only if it could rise among this many, or among `k`.
 _IN_REACH = 10
 # Of more than this many in a period, only those that search has weighed can join.
@@ -77,7 +77,8 @@ def scale_by_periods(run: RunState, scores: Scores) -> None:
     starts = index.times.starts(scores.slots)
     fits = np.max([_nearness(starts, period) for period in timing.periods], axis=0)
     gain = _STATE_GAIN if timing.is_of_a_state else _EVENT_GAIN
-    gains = np.where(starts > -math.inf, gain, _gains_by_words(index, scores))
+    has_date = starts > -math.inf
+    gains = np.where(has_date, gain, gain if has_date.all() else _gains_by_words(index, scores))
     good = _GOOD_MATCH * scores.total.max(initial=0.0)
     is_later = starts >= max(end for _, end in timing.periods)
     at_worst = scores.total * np.where(is_later, _LATER, 1.0)
@@ -85,7 +86,7 @@ def scale_by_periods(run: RunState, scores: Scores) -> None:
     rows = index.nodes.strongest(scores.slots, scores.total * gains**fits, _READ).tolist()
     most_dated = _READ if run.settings.rerank else max(run.settings.k, _DATED_READ)
     for place, row in enumerate(rows):
-        slot, is_dated = int(scores.slots[row]), starts[row] > -math.inf
+        slot, is_dated = int(scores.slots[row]), has_date[row]
         if _is_known_to_hold(run, slot):
             fits[row], gains[row] = 1.0, _EVENT_GAIN
             continue

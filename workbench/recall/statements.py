@@ -279,8 +279,9 @@ def is_held_down(run: RunState, activation: Activation) -> bool:
 
 def _series(node: Node) -> list[str]:
     """Notes under different titles are on different matters, unless only a date sets them apart."""
-    title = "" if node.speaker else subject_in(node.title or "")
-    return major_terms(without_dates(title))
+    if node.speaker or not node.title:
+        return []
+    return major_terms(without_dates(subject_in(node.title)))
 
 
 def _share(part: float, whole: float) -> float:

@@ -4,8 +4,6 @@ import re
 from itertools import groupby
 from typing import NamedTuple
 
-from workbench.text.words import major_terms
-
 _LONGEST = 1000
 _SHARED_FRAME = 0.4
 _SENTENCE = re.compile(r"[^.!?\n]+(?:\.(?=\S)[^.!?\n]*)*[.!?]?")
@@ -55,10 +53,12 @@ class Cues(NamedTuple):
 def cues_in(text: str, terms: frozenset[str] = frozenset()) -> Cues:
     """Whose words they are, and in what mood, is read from the sentence with most of `terms`."""
     stated = [s for s in _SENTENCE.findall(text[:_LONGEST]) if not s.endswith("?")]
-    rivals = stated if terms and len(stated) > 1 else ()
-    counts = [len(terms.intersection(major_terms(sentence))) for sentence in rivals]
     whole = " ".join(stated)
-    main = (stated[counts.index(max(counts))] if any(counts) else whole).lower()
+    # Stemming every word would take longer than all the rest. The stem of "city" is "citi".
+    starts = [f" {term.removesuffix('i')}" for term in terms]
+    lowered = [f" {sentence.lower()}" for sentence in stated]
+    counts = [sum(start in sentence for start in starts) for sentence in lowered]
+    main = lowered[counts.index(max(counts))] if any(counts) else whole.lower()
     return Cues(
         announces=bool(_CHANGE.search(whole.lower())),
         muses=bool(_MUSING.search(main)),
