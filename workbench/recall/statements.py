@@ -42,7 +42,7 @@ _LONGEST_NOTE = 1200
 _JUDGED, _OPEN, _BEFORE_JUDGING = 4, (-8.0, 7.0), 0.5
 
 # What makes a passage the best statement of the matter, beside the log of its score.
-_LEADS, _FITS_TIME, _HAS_HISTORY, _IS_REMARK, _IS_EVIDENT = 0.5, 1.5, 5.0, -2.0, 1.5
+_LEADS, _FITS_TIME, _HAS_HISTORY, _IS_REMARK, _IS_EVIDENT = 0.5, 1.5, 4.5, -2.0, 1.5
 # Evidence counts down to here. Where nothing reads like a statement, search keeps its say.
 _LEAST_EVIDENCE = -4.0
 
@@ -170,7 +170,7 @@ class Statements:
             close = max(closeness.get(member, 0.0) for member in family or [node_id])
             stated = max((evidence[i] for i in family or [node_id] if i in evidence), default=0.0)
             merit = math.log(held.score) + close + _IS_EVIDENT * max(stated, _LEAST_EVIDENCE)
-            merit += leads * (held is top) + _HAS_HISTORY * bool(family)
+            merit += leads * (held is top or bool(family)) + _HAS_HISTORY * bool(family)
             merit += _FITS_TIME * math.log(held.rank_factors.get("time", 1.0))
             place = held.node, index.slots[node_id], seconds(starts[node_id], -math.inf)
             passages.append(Passage(*place, merit, close, stated, family, question, run.asked))
