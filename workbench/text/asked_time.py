@@ -33,7 +33,7 @@ _PART_OF_THE = _any_of(
 )
 _WEEKDAY = r"(?=(?:mon|tues|wednes|thurs|fri|satur|sun)day\b)"
 _EVERY, _OWN = _any_of(f"(?:every|each) {_WEEKDAY}"), _any_of(f"(?:my|our) {_WEEKDAY}")
-_WEEK = timedelta(weeks=1)
+_WEEK, _RECENTLY = timedelta(weeks=1), timedelta(weeks=5)
 _NEXT_WORD = re.compile(r" ([a-z]+)")
 _NOW = _any_of(
     "right now|now|nowadays|currently|current|presently|at present|at the moment|these days"
@@ -63,8 +63,9 @@ _COMPARES = _any_of(
 _COUNTS_UP = _any_of("in total|altogether|total|all|ever|how many (?:times|different)")
 # What lasts, as against what happens once.
 _STATE = _any_of(
-    r"(?:was|were)(?! \w+ed\b)|had|have|as of|used to|live[ds]?|work(?:ed)?|used?|drive|own|keep|"
-    r"pay|cost|weigh|earn|teach|wear|belong|manage|like|prefer|how (?:often|much|many)"
+    r"(?:was|were)(?! \w+ed\b)|ha(?:d|ve)(?! (?:for )?(?:breakfast|lunch|dinner))|as of|used to|"
+    r"live[ds]?|work(?:ed)?|used?|drive|own|keep|pay|cost|weigh|earn|teach|wear|belong|manage|"
+    r"like|prefer|how (?:often|much|many)"
 )
 # A question of no other words than these asks for all that there is.
 _OF_TELLING = frozenset(
@@ -120,9 +121,9 @@ def time_asked(question: str, today: date) -> AskedTime:
             periods.append(_opened(dated.days, lead_in))
             is_relative |= dated.is_relative
             matter = _without(matter, lead_in.start() if lead_in else dated.start, dated.end)
-    order, matter, pivot = _order(matter, has_period=bool(periods))
+    order, matter, pivot = _order(matter, has_period=bool(periods), is_past=is_past)
     is_lasting = _STATE.search(question) or (_PRESENT.search(question) and not is_past)
-    is_of_a_state = bool((periods or order) and is_lasting)
+    is_of_a_state = bool((periods or order) and is_lasting) and not _just_gone(periods, today)
     return AskedTime(matter, tuple(periods), is_relative, order, pivot, is_of_a_state)
 
 
@@ -165,16 +166,19 @@ def _opened(days: Days, lead_in: re.Match[str] | None) -> Days:
     return sides.get(side or "", days)
 
 
+def _just_gone(periods: list[Days], today: date) -> bool:
+    """What held a few days ago still does, so "Why was my train late yesterday?" is of an event."""
+    return any(end - start <= _WEEK and today - _RECENTLY <= start < today for start, end in periods)
+
+
 def _is_past(question: str) -> bool:
     verbs = _ASKS_A_FAVOUR.sub("", question)
     who = _WHO.match(verbs)
     return bool(_PAST.search(verbs) or (who and who[1]))
 
 
-def _order(question: str, *, has_period: bool) -> tuple[Order | None, str, str]:
+def _order(question: str, *, has_period: bool, is_past: bool) -> tuple[Order | None, str, str]:
     verbs = _ASKS_A_FAVOUR.sub("", question)
-    who = _WHO.match(verbs)
-    is_past = _is_past(question)
     if not (has_period or is_past) and (found := _NOW.search(question)):
         return "present", _without(question, *found.span()), ""
     if _COMPARES.search(question):
@@ -188,7 +192,8 @@ def _order(question: str, *, has_period: bool) -> tuple[Order | None, str, str]:
     if bool(first) != bool(latest) and (found := first or latest):
         return "first" if first else "latest", _without(question, *found.span()), ""
     is_present = not (has_period or is_past or first or _COUNTS_UP.search(question))
-    return "present" if is_present and (who or _PRESENT.search(verbs)) else None, question, ""
+    is_present = is_present and bool(_WHO.match(verbs) or _PRESENT.search(verbs))
+    return "present" if is_present else None, question, ""
 
 
 def _without(text: str, start: int, end: int) -> str:
