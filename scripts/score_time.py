@@ -1,6 +1,6 @@
 """Score recall of facts that change, among real chat turns.
 
-Usage: python -m scripts.score_time [--held-out] [--rerank]
+Usage: python -m scripts.score_time [--held-out | --everyday] [--rerank]
 
 The cases are model-written and model-labelled. The other turns are LongMemEval's, from the folder
 WORKBENCH_DATA.
@@ -96,10 +96,12 @@ def table(scores: pl.DataFrame) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Score recall of facts that change.")
-    parser.add_argument("--held-out", action="store_true", help="score the held-out cases instead")
+    for name in ("held_out", "everyday"):
+        flag, file = f"--{name.replace('_', '-')}", f"time_cases_{name}.jsonl"
+        parser.add_argument(flag, dest="file", action="store_const", const=file, help=f"use {file}")
     parser.add_argument("--rerank", action="store_true", help="re-rank, in every method")
     given = parser.parse_args()
-    cases = read_rows(DATASETS / f"time_cases{'_held_out' * given.held_out}.jsonl")
+    cases = read_rows(DATASETS / (given.file or "time_cases.jsonl"))
     print(table(score(cases, real_turns(parser), rerank=given.rerank)))
 
 

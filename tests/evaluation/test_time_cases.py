@@ -6,7 +6,7 @@ import pytest
 SCRIPT = runpy.run_path(str(Path(__file__).parents[2] / "scripts" / "score_time.py"))
 
 
-@pytest.mark.parametrize("name", ["time_cases", "time_cases_held_out"])
+@pytest.mark.parametrize("name", ["time_cases", "time_cases_held_out", "time_cases_everyday"])
 def test_each_case_has_a_question_of_each_type_about_its_own_turns(name):
     cases = SCRIPT["read_rows"](SCRIPT["DATASETS"] / f"{name}.jsonl")
     assert len(cases) >= 60

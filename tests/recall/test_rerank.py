@@ -99,6 +99,19 @@ def test_a_passage_that_scores_next_to_nothing_takes_no_place():
     assert trace.why_not("far").cause == "faint"
 
 
+def test_a_faint_passage_takes_a_place_if_the_reranker_prefers_it_to_one_that_has():
+    memory = wb.Memory(embedder=None)
+    vectors = {"The kiln.": [1.0, 0.0], "A kiln shelf.": [0.9, 0.4], "Tea.": [0.1, 1.0]}
+    memory.ingest([{"id": text, "text": text, "vector": v} for text, v in vectors.items()])
+
+    def ids(*scores):
+        liking = dict(zip(vectors, scores, strict=True))
+        return memory.recall("kiln", vector=[1, 0], rerank=lambda _, ts: map(liking.get, ts)).ids
+
+    assert "Tea." in ids(9, 0, 2)
+    assert "Tea." not in ids(9, 2, 0)
+
+
 def test_a_function_need_not_be_hashable_and_may_not_return_a_dict(chain):
     class LikesOdile(dict):
         def __call__(self, question, texts):

@@ -6,7 +6,7 @@ import pytest
 
 import workbench as wb
 from tests.fakes import WordEmbedder
-from workbench.encoders import statements
+from workbench.encoders import hub, statements
 from workbench.encoders.models import DEFAULT_MODEL
 
 DATASETS = Path(__file__).parents[2] / "datasets"
@@ -177,6 +177,63 @@ def test_a_speakers_change_is_found_by_their_name():
     assert "Berlin" in memory.recall("Where does Ana (HR) live?", rerank=True).passages[0].text
 
 
+def test_a_named_speakers_marked_fact_leads_a_better_match():
+    memory = wb.Memory(embedder=None, clock=lambda: WEDNESDAY)
+    said = [
+        ("old", "2026-01-10", "Ana", "I work at Globex, in the mail room on the second floor."),
+        ("new", "2026-03-02", "Ana", "Initech it is."),
+        ("remark", "2026-02-01", "Ana", "Work, work, work, work."),
+        ("other", "2026-04-20", "Ben", "Hello."),
+    ]
+    memory.ingest([dict(zip(("id", "at", "speaker", "text"), t, strict=True)) for t in said])
+    memory.supersede("old", "new")
+    assert memory.recall("Where does Ana work?").ids[0] == "new"
+
+
+@pytest.mark.parametrize(
+    ("question", "right"),
+    [("Why was my train late yesterday?", "swan"), ("What was my fare yesterday?", "fare")],
+)
+def test_the_last_few_days_are_asked_for_their_events_but_a_state_is_still_found(question, right):
+    said = {
+        "2026-02-01": "My fare is 4 euros.",
+        "2026-04-01": "My train was late.",
+        "2026-06-09": "A swan on the line held up the train, and we all had to get out and walk.",
+    }
+    assert right in memory_of(said).recall(question).ids[0]
+
+
+def test_a_passage_that_the_adapted_vectors_pick_is_ranked_though_search_would_not():
+    memory = memory_of({"2026-01-10": "I bank with Barclays."}, embedder=DEFAULT_MODEL)
+    asked = (f"Which bank has the best {n}-year bond?" for n in range(120))
+    memory.ingest([{"text": text, "at": "2026-02-01"} for text in asked])
+    memory.add(OBLIQUE["2026-03-02"], at="2026-03-02", id="monzo")
+    trace = memory.recall("Which bank am I with?", rerank=True)
+    assert trace.ids[0] == "monzo"
+    assert "monzo" not in trace.rerun(use_time=False, k=20).ids
+
+
+def test_the_judge_gives_what_pytorch_does():
+    import torch
+    from safetensors.torch import load_file
+    from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+    folder, factors = (
+        hub.folder_with(statements.JUDGE),
+        load_file(statements.weights_file("judging")),
+    )
+    model = AutoModelForSequenceClassification.from_pretrained(folder, dtype=torch.float32)
+    for name, weight in model.requires_grad_(False).named_parameters():
+        part = name.removeprefix("deberta.").removesuffix(".weight")
+        if f"{part}.up" in factors:
+            weight += factors[f"{part}.up"].float() @ factors[f"{part}.down"].float()
+    question, texts = "Which bank am I with?", list(OBLIQUE.values())
+    tokenizer = AutoTokenizer.from_pretrained(folder)
+    exact = [model(**tokenizer(question, t, return_tensors="pt")).logits.item() for t in texts]
+    # It runs in int8.
+    assert statements.by_judging(question, texts) == pytest.approx(exact, abs=1)
+
+
 def test_the_adapted_reader_is_not_used_beside_a_users_own_or_on_documents(monkeypatch, tmp_path):
     asked = []
     monkeypatch.setattr(statements, "by_reading", lambda _, texts: asked.extend(texts) or [])
@@ -200,6 +257,6 @@ def test_the_adaptations_were_not_trained_on_the_cases_that_score_them():
 
     matters = lines("../scripts/statement_examples.jsonl")
     trained = {text for matter in matters for text in matter["statements"] + matter["near_misses"]}
-    cases = [*lines("time_cases.jsonl"), *lines("time_cases_held_out.jsonl")]
+    cases = [case for file in DATASETS.glob("time_cases*.jsonl") for case in lines(file)]
     assert len(trained) > 10_000
     assert trained.isdisjoint(turn["text"] for case in cases for turn in case["turns"])
