@@ -168,7 +168,9 @@ def _opened(days: Days, lead_in: re.Match[str] | None) -> Days:
 
 def _just_gone(periods: list[Days], today: date) -> bool:
     """What held a few days ago still does, so "Why was my train late yesterday?" is of an event."""
-    return any(end - start <= _WEEK and today - _RECENTLY <= start < today for start, end in periods)
+    return any(
+        end - start <= _WEEK and today - _RECENTLY <= start < today for start, end in periods
+    )
 
 
 def _is_past(question: str) -> bool:
