@@ -31,6 +31,12 @@ def test_a_document_keeps_its_id_metadata_source_and_title(memory):
     assert memory.ingest(documents[0]).unchanged == 1
 
 
+def test_a_documents_metadata_may_date_it(memory):
+    memory.ingest(Document("I live in Berlin.", id="berlin", metadata={"at": "2020-05-10"}))
+    assert memory.recall("Berlin", as_of="2020-06-01").ids == ["berlin"]
+    assert memory.recall("Berlin", as_of="2020-03-01").ids == []
+
+
 def test_messages_become_turns_and_the_report_says_what_was_left_out(memory):
     picture = {"type": "image_url", "image_url": {"url": "data:,"}}
     messages = [

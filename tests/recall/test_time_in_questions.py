@@ -192,21 +192,63 @@ def test_a_named_speakers_marked_fact_leads_a_better_match():
 
 @pytest.mark.parametrize(
     ("question", "right"),
-    [("Why was my train late yesterday?", "swan"), ("What was my fare yesterday?", "fare")],
+    [("Why was my train late yesterday?", "swan"), ("What was my fare yesterday?", "4 euros")],
 )
-def test_the_last_few_days_are_asked_for_their_events_but_a_state_is_still_found(question, right):
+def test_a_day_may_be_asked_for_an_event_or_for_a_state(question, right):
     said = {
         "2026-02-01": "My fare is 4 euros.",
         "2026-04-01": "My train was late.",
-        "2026-06-09": "A swan on the line held up the train, and we all had to get out and walk.",
+        "2026-06-09": "A swan on the line held up the train, and Tom complained about his fare.",
     }
     assert right in memory_of(said).recall(question).ids[0]
+
+
+@pytest.mark.parametrize("later", ["1150 euros", "1150", "2000 euros"])
+def test_an_amount_is_not_a_year(later):
+    said = {"2026-01-10": "My rent is 900 euros.", "2026-05-02": f"My rent went up to {later}."}
+    assert "900" in memory_of(said).recall("What was my rent before May?").ids[0]
+
+
+@pytest.mark.parametrize(
+    ("question", "listed"),
+    [
+        ("What is happening next week?", "Hamlet"),
+        ("What do I have on Friday?", "dentist"),
+        ("What did I do on 3 March?", "Rome"),
+        ("What did I do yesterday morning?", "dentist"),
+    ],
+)
+def test_a_listing_has_what_was_planned_before_or_told_long_after(question, listed):
+    said = {
+        "2026-01-05": "I am running a lot this year.",
+        "2026-06-01": "I will see Hamlet on 20 June.",
+        "2026-06-08": "I went to Rome on 3 March.",
+        "2026-06-09": "My dentist appointment is on Friday.",
+    }
+    [found] = memory_of(said).recall(question).ids
+    assert listed in found
+
+
+def test_a_listing_keeps_to_the_speaker_that_is_named():
+    memory = memory_of({})
+    said = [("Ana", "Hello."), ("Ben", "Good day."), ("Ana", "Goodbye.")]
+    memory.ingest([{"id": t, "text": t, "speaker": s, "at": "2026-05-20"} for s, t in said])
+    assert memory.recall("What did Ben say last month?").ids == ["Good day."]
+    assert len(memory.recall("What did I tell Ben last month?").ids) == 3
+
+
+def test_without_vectors_a_later_turn_needs_a_word_of_the_question_to_lead():
+    memory = memory_of({})
+    said = {"2026-01-10": "I live in Lisbon.", "2026-05-01": "I bought a Kindle."}
+    memory.ingest([{"id": t, "text": t, "speaker": "user", "at": at} for at, t in said.items()])
+    assert "Lisbon" in memory.recall("Where do I live?").ids[0]
 
 
 def test_a_passage_that_the_adapted_vectors_pick_is_ranked_though_search_would_not():
     memory = memory_of({"2026-01-10": "I bank with Barclays."}, embedder=DEFAULT_MODEL)
     asked = (f"Which bank has the best {n}-year bond?" for n in range(120))
     memory.ingest([{"text": text, "at": "2026-02-01"} for text in asked])
+    memory.ingest([{"text": text, "at": at} for at, text in FILMS.items()])
     memory.add(OBLIQUE["2026-03-02"], at="2026-03-02", id="monzo")
     trace = memory.recall("Which bank am I with?", rerank=True)
     assert trace.ids[0] == "monzo"

@@ -65,6 +65,7 @@ def _passage(document: Any) -> dict[str, Any]:
         "id": getattr(document, "id", None) or None,
         "text": document.page_content,
         "metadata": metadata,
+        **{name: metadata[name] for name in ("at", "valid_until") if name in metadata},
         **{name: str(label) for name, label in labels.items() if isinstance(label, str | int)},
     }
 

@@ -35,7 +35,7 @@ _SCALES = {
     "expired": Scale("Expired", "it has expired"),
     "time": Scale("Time", "it fits the time asked about", "it came after the time asked about"),
     "period": Scale("Time", "it best fits the period asked about"),
-    "present": Scale("Holds now", "it is what holds now"),
+    "present": Scale("Present", "it is the likeliest to hold now"),
     "latest": Scale("Latest", "it is the latest on the matter"),
     "first": Scale("First", "it is the first on the matter"),
     "before": Scale("Before", "it is the last before the time asked about"),

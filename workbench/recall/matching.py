@@ -188,8 +188,8 @@ class Match:
         return found[self._index.nodes.strongest(found, self._hybrid[places], count)]
 
     def closest(self, count: int) -> Slots:
-        """The allowed slots of the pool that are closest, even if no closer than most others."""
-        return self.pool[self._allowed.best(self.pool, self._pool_cosines, count)]
+        """The allowed slots of the pool that match best by meaning alone."""
+        return self.pool[self._allowed.best(self.pool, self.by_meaning, count)]
 
     def parts(self, slots: Slots) -> Parts:
         naming, settings = looked_up(self._naming, slots), self._settings
@@ -275,7 +275,7 @@ class Match:
 
     def _weigh(self, pool: Slots, bm25: Floats, cosines: Floats) -> None:
         self.pool, self.by_words, self.by_meaning = pool, self._words(bm25), self._meaning(cosines)
-        self._hybrid, self._pool_cosines = self.by_words + self.by_meaning, cosines
+        self._hybrid = self.by_words + self.by_meaning
         naming = looked_up(self._naming, self._named)
         self._hybrid[pool.searchsorted(self._named)] += self._settings.name_boost * naming
         self._sorted, self._sorted_count = pool[:0], 0

@@ -12,7 +12,9 @@ from workbench.recall.results import Scores
 from workbench.recall.run import RunState
 from workbench.recall.timing import DAY, Period, period_of
 from workbench.recall.validity import end_of, holds
-from workbench.text.dates import dates_in
+from workbench.text.changes import is_first_person
+from workbench.text.dates import dates_told
+from workbench.text.words import key_of
 
 # The gain of a passage that fits. What holds in a period was often said before it, so for a
 # question about a state it is less.
@@ -38,8 +40,9 @@ _DATED_READ = 8
 _IN_REACH = 10
 # Of more than this many in a period, only those that search has weighed can join.
 _MOST_WEIGHED = 2000
-_MOST_LISTED = 500
-_YEAR = 365.25 * DAY
+# A listing has at most so many of its period, and reads so many others for their dates.
+_MOST_LISTED, _READ_TO_LIST = 500, 200
+_WEEK, _YEAR = 7 * DAY, 365.25 * DAY
 # With the sign of a decade or of a span, as in "1990s" and "2004-05".
 _YEARS = re.compile(r"([12]\d{3})(?=('?[sSſ]| ?[-–/] ?\d\d(?!\d))?)")
 # Before any date, and after what has none.
@@ -47,13 +50,34 @@ _LONG_AGO = -1e18
 
 
 def what_happened(run: RunState) -> list[int]:
-    """The passages of the periods, and those that soon afterwards tell of them."""
-    index = run.index
-    within, around = _said_in(run, 0.0), _said_in(run, _TOLD_WITHIN)
-    told = np.setdiff1d(around, within)
-    told = told[index.nodes.strongest(told, _by_age(index, told), _READ)].tolist()
-    within = within[index.nodes.strongest(within, _by_age(index, within), _MOST_LISTED)].tolist()
-    return [*within, *(slot for slot in told if tells_of_the_period(run, slot))]
+    """The passages of the periods, and those of the nearest in time that plan or tell of them."""
+    index, periods = run.index, run.timing.periods
+    starts = index.times.starts()
+    dated = (starts > -math.inf).nonzero()[0]
+    dated = _by_those_named(run, dated[run.allowed.at(dated)])
+    misses = np.min([np.maximum(a - starts[dated], starts[dated] - b) for a, b in periods], axis=0)
+    is_outside = ~np.isin(dated, _said_in(run, 0.0))
+    within, around = dated[~is_outside], dated[is_outside]
+    around = around[index.nodes.strongest(around, 1 / (1 + misses[is_outside]), _READ_TO_LIST)]
+    # "This year" tells of no one week.
+    longest = max(_WEEK, *(2 * (end - start) for start, end in periods))
+    told = [
+        slot
+        for slot in around.tolist()
+        if _lies_in([(a, b) for a, b in _named(index, slot) if b - a <= longest], periods)
+    ]
+    within = within[index.nodes.strongest(within, _by_age(index, within), _MOST_LISTED)]
+    return [*within.tolist(), *told]
+
+
+def _by_those_named(run: RunState, slots: Slots) -> Slots:
+    """For "What did Ben say last month?", but not for "What did I tell Ben?"."""
+    query, nodes = run.query or "", run.index.nodes
+    named = run.index.threads.speakers_named_in(query)
+    if not named or is_first_person(query):
+        return slots
+    speakers = (nodes[slot].speaker for slot in slots.tolist())
+    return slots[np.array([not name or key_of(name) in named for name in speakers], bool)]
 
 
 def best_in_periods(run: RunState) -> Slots:
@@ -173,6 +197,6 @@ def _named(index: Index, slot: int) -> list[Period]:
     if slot not in known:
         node = index.nodes[slot]
         said = index.times.start_of(node)
-        found = dates_in(f"{node.title or ''}\n{node.text}", said and said.date())
+        found = dates_told(f"{node.title or ''}\n{node.text}", said and said.date())
         known[slot] = [period_of(dated.days, said.tzinfo if said else None) for dated in found]
     return known[slot]

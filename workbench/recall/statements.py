@@ -8,7 +8,7 @@ import operator
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import compress, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -190,6 +190,10 @@ class Statements:
         """Of the others by the same speaker, as far as their odds may exceed `least`."""
         timing, match = self._run.timing, self._match
         others = [p for p in self.passages if p.node.speaker == best.node.speaker and p is not best]
+        if others and not best.closeness:
+            # Without vectors, only a word of the question shows that it is on the matter.
+            has_terms = match.term_scores(np.array([other.slot for other in others])).any(axis=0)
+            others = list(compress(others, has_terms))
         if not others:
             return
         slots = np.array([other.slot for other in others])

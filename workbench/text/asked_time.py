@@ -28,12 +28,15 @@ _LEAD_IN = re.compile(
 )
 # Where in a period each part lies. It is a third of the period, but no more than two months.
 _PARTS, _LONGEST_PART = {"start": 0.0, "beginning": 0.0, "middle": 0.5, "end": 1.0}, 61
+# Of a year or more these may mean as much as half, and so narrow only what is shorter.
+_ROUGH_PARTS, _A_YEAR = {"early": 0.0, "mid": 0.5, "late": 1.0}, 365
+_UNTIL_NOW = re.compile(r"(\bfrom .{3,30} (?:until|till|to)) now\b", re.IGNORECASE)
 _PART_OF_THE = _any_of(
-    rf"(by )?({_PART}) the(?= (?:week|month|year)\b(?! (?:\d|of\b|before\b|after\b)))"
+    rf"(by |since )?({_PART}) the(?= (?:week|month|year)\b(?! (?:\d|of\b|before\b|after\b)))"
 )
 _WEEKDAY = r"(?=(?:mon|tues|wednes|thurs|fri|satur|sun)day\b)"
 _EVERY, _OWN = _any_of(f"(?:every|each) {_WEEKDAY}"), _any_of(f"(?:my|our) {_WEEKDAY}")
-_WEEK, _RECENTLY = timedelta(weeks=1), timedelta(weeks=5)
+_WEEK = timedelta(weeks=1)
 _NEXT_WORD = re.compile(r" ([a-z]+)")
 _NOW = _any_of(
     "right now|now|nowadays|currently|current|presently|at present|at the moment|these days"
@@ -48,11 +51,19 @@ _PIVOT = re.compile(r"\b(before|prior to|after) ([^,?]+)", re.IGNORECASE)
 _PREVIOUS = _any_of(
     r"previous(?:ly)?|former(?:ly)?|(?:i|we|you|he|she|they) used? to|before(?=\W*$)"
 )
+# These ask for an earlier state in any tense, as "What is my old address?" does.
+_A_FORMER = _any_of(
+    r"(?:my|our|\w+['’]s) (?:previous|former)|what(?: is| was|['’]s) (?:my|our) old"
+)
+_THE_ORIGINAL = _any_of("(?:my|our) original")
 _PAST = _any_of("did|didn['’]t|was|wasn['’]t|were|had|used to|happened|said|told|who got")
 _PRESENT = _any_of(r"do|does|don['’]t|doesn['’]t|is|are|am|has|have|\w+['’](?:s|re|m)")
 # A past or a present tense, in a question with no auxiliary: "Who insured the car?"
 _WHO = re.compile(r"^\W*(?:who|what|which(?: \w+)?) (?:\w+ly )?[\w-]+(?:(ed)|s)\b", re.IGNORECASE)
-_ASKS_A_FAVOUR = _any_of("(?:can|could|would|do) you|remind me|tell me")
+# These do not give the question its tense.
+_ASKS_A_FAVOUR = _any_of(
+    r"(?:can|could|would|do) you|remind me|tell me|did i (?:say|tell you)(?=.* (?:is|are|am)\W*$)"
+)
 _ASKS_ADVICE = _any_of("(?:should|shall|you recommend|you suggest)(?!.* (?:from|since) )")
 # These ask how several events lie in time, so no one of them should lead.
 _COMPARES = _any_of(
@@ -63,15 +74,17 @@ _COMPARES = _any_of(
 _COUNTS_UP = _any_of("in total|altogether|total|all|ever|how many (?:times|different)")
 # What lasts, as against what happens once.
 _STATE = _any_of(
-    r"(?:was|were)(?! \w+ed\b)|ha(?:d|ve)(?! (?:for )?(?:breakfast|lunch|dinner))|as of|used to|"
-    r"live[ds]?|work(?:ed)?|used?|drive|own|keep|pay|cost|weigh|earn|teach|wear|belong|manage|"
-    r"like|prefer|how (?:often|much|many)"
+    r"(?<!why )(?:was|were)(?! (?:i |we )?\w+ed\b)"
+    r"|ha(?:d|ve)(?! (?:for )?(?:breakfast|lunch|dinner))"
+    r"|as of|used to|(?<!see )live[ds]?|(?<!for )work(?:ed)?|used?|drive|own|keep|pay|cost|weigh"
+    r"|earn|teach|wear|belong|manage|like|prefer|how (?:often|much|many)"
 )
 # A question of no other words than these asks for all that there is.
 _OF_TELLING = frozenset(
     major_terms(
         "say said tell told talk mention discuss chat conversation write wrote written note ask "
-        "happen everything anything thing stuff remember message event us"
+        "happen everything anything thing stuff remember message event us "
+        "done earlier day morning afternoon evening night"
     )
 )
 _REQUEST = re.compile(
@@ -107,10 +120,11 @@ def time_asked(question: str, today: date) -> AskedTime:
     is_past = _is_past(question)
 
     def named(part: re.Match[str]) -> str:
-        is_over = is_past and not part[1] and "end" in part[2].lower()
-        return f"{part[1] or ''}{part[2]} {'last' if is_over else 'this'}"
+        lead = part[1] or ""
+        is_over = "end" in part[2].lower() and (lead.lower() == "since " if lead else is_past)
+        return f"{lead}{part[2]} {'last' if is_over else 'this'}"
 
-    question = _PART_OF_THE.sub(named, question)
+    question = _UNTIL_NOW.sub(r"\1 today", _PART_OF_THE.sub(named, question))
     matter, periods, is_relative = question, list[Days](), False
     # "Why are my Sunday rides slow?" is about no one Sunday, but "How was my Sunday?" is.
     habits = [*_EVERY.finditer(question), *(() if is_past else _OWN.finditer(question))]
@@ -123,7 +137,7 @@ def time_asked(question: str, today: date) -> AskedTime:
             matter = _without(matter, lead_in.start() if lead_in else dated.start, dated.end)
     order, matter, pivot = _order(matter, has_period=bool(periods), is_past=is_past)
     is_lasting = _STATE.search(question) or (_PRESENT.search(question) and not is_past)
-    is_of_a_state = bool((periods or order) and is_lasting) and not _just_gone(periods, today)
+    is_of_a_state = bool((periods or order) and is_lasting)
     return AskedTime(matter, tuple(periods), is_relative, order, pivot, is_of_a_state)
 
 
@@ -151,11 +165,13 @@ def _opened(days: Days, lead_in: re.Match[str] | None) -> Days:
             return Days(days.start - _WEEK, days.end)
         if side == "behind":
             return Days(days.start, days.end + _WEEK)
-    for word in _PARTS.keys() & (lead_in[0].lower().split() if lead_in else ()):
-        whole = (days.end - days.start).days
+    whole = (days.end - days.start).days
+    parts = _PARTS | (_ROUGH_PARTS if 1 < whole < _A_YEAR else {})
+    words = lead_in[0].lower().rstrip("-").split() if lead_in else ()
+    if word := next(filter(parts.__contains__, words), None):
         # Before or since the end of March is before or since a moment.
         length = 0 if side else min(math.ceil(whole / 3), _LONGEST_PART)
-        start = days.start + timedelta(int(_PARTS[word] * (whole - length)))
+        start = days.start + timedelta(int(parts[word] * (whole - length)))
         days = Days(start, start + timedelta(length))
     sides = {
         "before": Days(date.min, days.start),
@@ -164,13 +180,6 @@ def _opened(days: Days, lead_in: re.Match[str] | None) -> Days:
         "since": Days(days.start, date.max),
     }
     return sides.get(side or "", days)
-
-
-def _just_gone(periods: list[Days], today: date) -> bool:
-    """What held a few days ago still does, so "Why was my train late yesterday?" is of an event."""
-    return any(
-        end - start <= _WEEK and today - _RECENTLY <= start < today for start, end in periods
-    )
 
 
 def _is_past(question: str) -> bool:
@@ -188,9 +197,10 @@ def _order(question: str, *, has_period: bool, is_past: bool) -> tuple[Order | N
     if is_past and not has_period and (found := _PIVOT.search(question)):
         side: Order = "after" if found[1].lower() == "after" else "before"
         return side, question, found[2]
-    if is_past and not has_period and _PREVIOUS.search(question):
+    if not has_period and (_A_FORMER.search(question) or (is_past and _PREVIOUS.search(question))):
         return "before", question, ""
-    first, latest = _FIRST.search(question) if is_past else None, _LATEST.search(question)
+    first = _FIRST.search(question) if is_past or _THE_ORIGINAL.search(question) else None
+    latest = _LATEST.search(question)
     if bool(first) != bool(latest) and (found := first or latest):
         return "first" if first else "latest", _without(question, *found.span()), ""
     is_present = not (has_period or is_past or first or _COUNTS_UP.search(question))

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from dateutil import parser
 from dateutil.easter import easter
-from dateutil.relativedelta import TH, relativedelta
+from dateutil.relativedelta import FR, TH, relativedelta
 
 from workbench.text.words import WordCache
 
@@ -44,15 +44,19 @@ _NEAR |= dict.fromkeys(("today", "tonight", "this morning", "this afternoon", "t
 # The first day in a given year, and the number of days. Thanksgiving is that of the United States.
 _HOLIDAYS: dict[str, tuple[Callable[[int], date], int]] = {
     "christmas": (partial(date, month=12, day=24), 3),
+    "christmas eve": (partial(date, month=12, day=24), 1),
+    "christmas day": (partial(date, month=12, day=25), 1),
     "new year's eve": (partial(date, month=12, day=31), 1),
     "new year's day": (partial(date, month=1, day=1), 1),
     **dict.fromkeys(("new year's", "new year"), (lambda year: date(year - 1, 12, 31), 2)),
     "valentine's day": (partial(date, month=2, day=14), 1),
     "easter": (lambda year: easter(year) - relativedelta(days=2), 4),
+    "good friday": (lambda year: easter(year) - relativedelta(days=2), 1),
     "easter sunday": (easter, 1),
     "easter monday": (lambda year: easter(year) + relativedelta(days=1), 1),
     "halloween": (partial(date, month=10, day=31), 1),
     "thanksgiving": (lambda year: date(year, 11, 1) + relativedelta(weekday=TH(4)), 1),
+    "black friday": (lambda year: date(year, 11, 2) + relativedelta(weekday=FR(4)), 1),
 }
 _STEPS = {"this past": -1, "this coming": 1, "last": -1, "this": 0, "next": 1}
 
@@ -69,7 +73,19 @@ _LEADS_TO_A_TIME = re.compile(
     r"|early|mid|late)[ -]$",
     re.IGNORECASE,
 )
-_ENDS_A_NUMBER, _GOES_ON = re.compile(r"[$£€#]$|\d[.,:]$"), re.compile(r"[.,:]\d|%")
+# A phrase that is only part of a number, an amount or a date is not read.
+_ENDS_A_NUMBER = re.compile(r"[$£€#]$|\d[.,:]$")
+_ENDS_A_COUNT = re.compile(
+    r"\b(half|(twen|thir|for|fif|six|seven|eigh|nine)ty)[ -]$", re.IGNORECASE
+)
+_GOES_ON = re.compile(
+    r"[.,:]\d|%| ['’]\d\d\b|(?<=\d{4}) ?([$£€]|(euros?|dollars|pounds|eur|usd|gbp|k[gm]|m[gl]"
+    r"|kcal|calories|miles|steps|words)\b)",
+    re.IGNORECASE,
+)
+# In a message, a bare number that lies further back is an amount, unless one of these leads to it.
+_LIVING_MEMORY = 60
+_LEADS_TO_A_YEAR = re.compile(r"\b(in|since|during|until|before|after) $", re.IGNORECASE)
 _OF_SOMETHING = re.compile(r" of\b")
 _JOINS = re.compile(r" ?(to|until|till|through|[-–—]) ?", re.IGNORECASE)
 _AHEAD = re.compile(
@@ -81,8 +97,14 @@ _DID = re.compile(
 )
 # As in "I booked a table for Friday" and "We moved it to Friday".
 _ARRANGED = re.compile(r"\bfor\b|\b(to|until|by) $", re.IGNORECASE)
+# As in "My appointment is on Friday" and "What do I have on 15 June?".
+_IS_ON = re.compile(
+    r"\b(is|are|(what|it)['’]s|have|has)"
+    r"( (?!(i|we|that|which|been|had|\w+ed)\b)[\w'’-]+){0,4} on $",
+    re.IGNORECASE,
+)
 _NAME_GOES_ON = re.compile(r" (?!Eve|Day)[A-Z][a-z]")
-_SENTENCE_END, _NEARBY = re.compile(r"[.!?]\s|\n"), 200
+_SENTENCE_END, _NEARBY, _CLAUSE = re.compile(r"[.!?]\s|\n"), 200, 60
 _WAS = re.compile(r"\b(was|were) (\w+ ){0,3}$", re.IGNORECASE)
 
 
@@ -122,7 +144,7 @@ def dates_in(text: str, today: date | None, *, is_ahead: bool = False) -> list[D
     has_plans = bool(today and phrases) and _looks_ahead(text)
     # From the end, since in "from March to May 2024" the first takes its year from the second.
     for start, end, phrase in reversed(phrases):
-        said = today and _Day(today, is_ahead or (has_plans and not _looks_back(text, start)))
+        said = today and _Day(today, is_ahead or _is_planned(text, start, has_plans=has_plans))
         later = found[-1] if found and _are_joined(text, start, end, found[-1].start) else None
         with suppress(ValueError, OverflowError):
             days, is_relative = _WITH_ITS_YEAR[phrase], False
@@ -135,6 +157,17 @@ def dates_in(text: str, today: date | None, *, is_ahead: bool = False) -> list[D
     return found[::-1]
 
 
+def dates_told(text: str, day: date | None) -> list[Dated]:
+    """As `dates_in`, for a passage of this day. "My rent went up to 1150" names no year."""
+
+    def is_an_amount(dated: Dated) -> bool:
+        is_long_ago = day and dated.days.start.year < day.year - _LIVING_MEMORY
+        is_bare = is_long_ago and text[dated.start : dated.start + 4].isdecimal()
+        return bool(is_bare) and not _LEADS_TO_A_YEAR.search(text[: dated.start][-10:])
+
+    return [dated for dated in dates_in(text, day) if not is_an_amount(dated)]
+
+
 def without_dates(text: str) -> str:
     return str(_any_time().sub(" ", text)) if text else text
 
@@ -145,12 +178,16 @@ def _looks_ahead(text: str) -> bool:
     return any(not (s[1] and _WAS.search(text, max(0, s.start() - 40), s.start())) for s in signs)
 
 
-def _looks_back(text: str, place: int) -> bool:
-    """Whether the sentence at this place tells of the past, whatever plans the others have."""
+def _is_planned(text: str, place: int, *, has_plans: bool) -> bool:
+    """A sentence may tell of the past, whatever plans the others have."""
+    is_on = _IS_ON.search(text, max(0, place - _CLAUSE), place)
+    if not (has_plans or is_on):
+        return False
     before = _SENTENCE_END.split(text[max(0, place - _NEARBY) : place])[-1]
     sentence = before + _SENTENCE_END.split(text[place : place + _NEARBY])[0]
-    did = _DID.search(sentence)
-    return bool(did and not _ARRANGED.search(before, did.end()) and not _looks_ahead(sentence))
+    if not (did := _DID.search(sentence)):
+        return True
+    return has_plans and bool(_ARRANGED.search(before, did.end()) or _looks_ahead(sentence))
 
 
 def _phrases(text: str) -> Iterator[tuple[int, int, str]]:
@@ -159,6 +196,8 @@ def _phrases(text: str) -> Iterator[tuple[int, int, str]]:
         start, end = found.span()
         phrase, before = text[start:end].lower(), text[max(0, start - 10) : start]
         if _ENDS_A_NUMBER.search(before) or _GOES_ON.match(text, end):
+            continue
+        if _FORM_OF[phrase][0] is _ago and _ENDS_A_COUNT.search(before):
             continue
         if _FORM_OF[phrase][0] is _holiday and _NAME_GOES_ON.match(text, end):
             continue
@@ -169,9 +208,10 @@ def _phrases(text: str) -> Iterator[tuple[int, int, str]]:
         )
         is_part = phrase.endswith(tuple(_UNITS)) and _OF_SOMETHING.match(text, end)
         is_doubtful |= phrase.endswith(" may") and text[end - 3] == "m"
-        is_led = _LEADS_TO_A_TIME.search(before) or (
-            last[1] > 0 and _are_joined(text, *last, start)
+        goes_on = last[1] > 0 and (
+            text[last[1] : start] in (" and ", " or ") or _are_joined(text, *last, start)
         )
+        is_led = goes_on or _LEADS_TO_A_TIME.search(before)
         if not is_part and (is_led or not is_doubtful):
             last = start, end
             yield start, end, phrase
@@ -216,6 +256,13 @@ def _days_of_a_month(
     return Days(start.start, end.end) if start and end and start < end else None
 
 
+def _month_and_its_days(
+    day: _Day | None, month: str, first: str, last: str, *year: str
+) -> Days | None:
+    """As in "May 3-5"."""
+    return _days_of_a_month(day, first, last, month, *year)
+
+
 def _season(day: _Day | None, which: str, name: str, year: str, of: str) -> Days | None:
     first = partial(date, month=_THREE_MONTHS[name], day=1)
     days = _in_some_year(day, first, _UNITS["quarter"], which, year, of)
@@ -234,8 +281,10 @@ def _decade(_: _Day | None, year: str) -> Days:
 
 
 def _years(_: _Day | None, year: str, through: str) -> Days:
-    """As in 2004, or 2004-05."""
+    """As in 2004, or 2004-05. What would be too long for a span, as 2026-05 is, is a month."""
     more = (int(through) - int(year)) % 100 if through else 0
+    if (more >= 50 or not more) and 1 <= int(through or 0) <= 12:
+        return _lasting(date(int(year), int(through), 1), _UNITS["month"])
     return _lasting(date(int(year), 1, 1), _UNITS["year"] * (1 + more * (more < 50)))
 
 
@@ -327,10 +376,11 @@ def _count(written: str) -> int:
 
 
 _FORMS: dict[Callable[..., Days | None], str] = {
-    _numeric: rf"({_YEAR}-\d\d-\d\d|\d\d?[./]\d\d?[./]{_YEAR})(?:t[\d:]+z?)?",
+    _numeric: rf"({_YEAR}[-/]\d\d[-/]\d\d|\d\d?[./]\d\d?[./]{_YEAR})(?:t[\d:]+z?)?",
     _calendar: rf"(?:({_STEP}) )?(?:(?:{_WEEKDAY}),? )?((?:the )?{_DAY} (?:of )?(?:{_MONTH})"
     rf"|(?:{_MONTH})(?:\.? (?:the )?{_DAY})?){_OF_YEAR}",
     _days_of_a_month: rf"({_DAY})(?: to | and | ?[-–] ?)({_DAY}) (?:of )?({_MONTH}){_OF_YEAR}",
+    _month_and_its_days: rf"({_MONTH}) ({_DAY})[-–]({_DAY}){_OF_YEAR}",
     _season: rf"(?:({_STEP}) |the )?({'|'.join(_THREE_MONTHS)}){_OF_YEAR}",
     _holiday: f"(?:({_STEP}) )?({_HOLIDAY}){_OF_YEAR}",
     _decade: r"((?:1\d|20)\d0)'?s",
@@ -343,7 +393,8 @@ _FORMS: dict[Callable[..., Days | None], str] = {
     _weekday: f"(?:({_STEP}) )?({_WEEKDAY})(?: (?:of )?({_STEP}) week)?",
     _near: f"(?:the )?({'|'.join(_NEAR)})",
 }
-_MAY_GIVE_A_YEAR = (_numeric, _calendar, _days_of_a_month, _season, _holiday, _decade, _years)
+_MAY_GIVE_A_YEAR: set[object] = {_numeric, _calendar, _days_of_a_month, _month_and_its_days}
+_MAY_GIVE_A_YEAR |= {_season, _holiday, _decade, _years}
 
 
 @cache
