@@ -22,7 +22,7 @@ _LEAD_IN = re.compile(
     r"\b(?:back )?(?:the \w*(?:day|week|weekend) (?:(?P<ahead>before)|(?P<behind>after))"
     r"|(?P<before>before|prior to)|(?P<until>until|till|up to)|(?P<after>after)"
     rf"|(?P<since>since)|{_PART}|as (?:of|at)"
-    r"|in|on|of|during|from|between|around|circa|by|over|at|for|within)"
+    r"|in|on|of|during|from|between|around|circa|by|over|at|for|within|and|or)"
     rf"(?: {_PART})?(?: the)?(?: (?:early|mid|late|years?))?[ -]$",
     re.IGNORECASE,
 )

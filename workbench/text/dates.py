@@ -95,8 +95,12 @@ _DID = re.compile(
     r"\b((i|we)( \w+ly| just)? \w+[^e]ed|was|were|did|had|got|went|met|saw|took|recently)\b",
     re.IGNORECASE,
 )
-# As in "I booked a table for Friday" and "We moved it to Friday".
-_ARRANGED = re.compile(r"\bfor\b|\b(to|until|by) $", re.IGNORECASE)
+# As in "I got tickets for the match on Friday" and "We moved it to Friday".
+_ARRANGED = re.compile(
+    r"\b(booked|got|bought|ordered|reserved|registered|signed|applied)\b.*\bfor\b"
+    r"|\b(for|to|until|by) $",
+    re.IGNORECASE,
+)
 # As in "My appointment is on Friday" and "What do I have on 15 June?".
 _IS_ON = re.compile(
     r"\b(is|are|(what|it)['’]s|have|has)"
@@ -187,7 +191,7 @@ def _is_planned(text: str, place: int, *, has_plans: bool) -> bool:
     sentence = before + _SENTENCE_END.split(text[place : place + _NEARBY])[0]
     if not (did := _DID.search(sentence)):
         return True
-    return has_plans and bool(_ARRANGED.search(before, did.end()) or _looks_ahead(sentence))
+    return has_plans and bool(_ARRANGED.search(before, did.start()) or _looks_ahead(sentence))
 
 
 def _phrases(text: str) -> Iterator[tuple[int, int, str]]:
