@@ -32,7 +32,8 @@ def test_a_document_keeps_its_id_metadata_source_and_title(memory):
 
 
 def test_a_documents_metadata_may_date_it(memory):
-    memory.ingest(Document("I live in Berlin.", id="berlin", metadata={"at": "2020-05-10"}))
+    about = {"at": "2020-05-10", "valid_until": "never"}
+    memory.ingest(Document("I live in Berlin.", id="berlin", metadata=about))
     assert memory.recall("Berlin", as_of="2020-06-01").ids == ["berlin"]
     assert memory.recall("Berlin", as_of="2020-03-01").ids == []
 

@@ -234,10 +234,10 @@ def test_a_listing_keeps_to_the_speaker_that_is_named():
     said = [("Ana", "Hello."), ("Ben", "Good day."), ("Ana", "Goodbye.")]
     memory.ingest([{"id": t, "text": t, "speaker": s, "at": "2026-05-20"} for s, t in said])
     assert memory.recall("What did Ben say last month?").ids == ["Good day."]
-    assert len(memory.recall("What did I tell Ben last month?").ids) == 3
+    assert len(memory.recall("What happened to Ben last month?").ids) == 3
 
 
-def test_without_vectors_a_later_turn_needs_a_word_of_the_question_to_lead():
+def test_without_vectors_a_later_turn_needs_a_word_in_common_to_lead():
     memory = memory_of({})
     said = {"2026-01-10": "I live in Lisbon.", "2026-05-01": "I bought a Kindle."}
     memory.ingest([{"id": t, "text": t, "speaker": "user", "at": at} for at, t in said.items()])

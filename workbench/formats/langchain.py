@@ -1,6 +1,7 @@
 """LangChain's documents and messages as records. LangChain is not imported."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from datetime import date, datetime
 from typing import Any
 
 from workbench.checks import is_instance
@@ -65,9 +66,18 @@ def _passage(document: Any) -> dict[str, Any]:
         "id": getattr(document, "id", None) or None,
         "text": document.page_content,
         "metadata": metadata,
-        **{name: metadata[name] for name in ("at", "valid_until") if name in metadata},
+        **{name: metadata[name] for name in ("at", "valid_until") if _is_time(metadata.get(name))},
         **{name: str(label) for name, label in labels.items() if isinstance(label, str | int)},
     }
+
+
+def _is_time(value: object) -> bool:
+    """The metadata is the user's own, and an "at" there may as well be a place or a number."""
+    try:
+        datetime.fromisoformat(str(value))
+    except ValueError:
+        return False
+    return isinstance(value, str | date)
 
 
 def _turn(message: Any, tally: Tally, number: int) -> dict[str, Any] | None:

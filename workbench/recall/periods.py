@@ -12,7 +12,6 @@ from workbench.recall.results import Scores
 from workbench.recall.run import RunState
 from workbench.recall.timing import DAY, Period, period_of
 from workbench.recall.validity import end_of, holds
-from workbench.text.changes import is_first_person
 from workbench.text.dates import dates_told
 from workbench.text.words import key_of
 
@@ -42,42 +41,49 @@ _IN_REACH = 10
 _MOST_WEIGHED = 2000
 # A listing has at most so many of its period, and reads so many others for their dates.
 _MOST_LISTED, _READ_TO_LIST = 500, 200
-_WEEK, _YEAR = 7 * DAY, 365.25 * DAY
+# A passage that only plans for the period gives way to those that tell what came of it.
+_ONLY_PLANS = 0.5
+# One that names more than this, and more than twice the period, says little about it.
+_LONGEST_TOLD = 21 * DAY
+_YEAR = 365.25 * DAY
 # With the sign of a decade or of a span, as in "1990s" and "2004-05".
 _YEARS = re.compile(r"([12]\d{3})(?=('?[sSſ]| ?[-–/] ?\d\d(?!\d))?)")
+_WHO_SAID = re.compile(
+    r"\b(?:did|has) (?:the )?(.{1,40}?) (?:say|said|tell|told|writ|mention|ask|talk)", re.IGNORECASE
+)
 # Before any date, and after what has none.
 _LONG_AGO = -1e18
 
 
-def what_happened(run: RunState) -> list[int]:
-    """The passages of the periods, and those of the nearest in time that plan or tell of them."""
+def what_happened(run: RunState) -> dict[int, float]:
+    """The energy of the periods' passages, and of those nearby that plan or tell of them."""
     index, periods = run.index, run.timing.periods
     starts = index.times.starts()
     dated = (starts > -math.inf).nonzero()[0]
-    dated = _by_those_named(run, dated[run.allowed.at(dated)])
+    dated = _by_the_one_asked(run, dated[run.allowed.at(dated)])
     misses = np.min([np.maximum(a - starts[dated], starts[dated] - b) for a, b in periods], axis=0)
     is_outside = ~np.isin(dated, _said_in(run, 0.0))
     within, around = dated[~is_outside], dated[is_outside]
     around = around[index.nodes.strongest(around, 1 / (1 + misses[is_outside]), _READ_TO_LIST)]
-    # "This year" tells of no one week.
-    longest = max(_WEEK, *(2 * (end - start) for start, end in periods))
+    longest = max(_LONGEST_TOLD, *(2 * (end - start) for start, end in periods))
     told = [
         slot
         for slot in around.tolist()
         if _lies_in([(a, b) for a, b in _named(index, slot) if b - a <= longest], periods)
     ]
     within = within[index.nodes.strongest(within, _by_age(index, within), _MOST_LISTED)]
-    return [*within.tolist(), *told]
+    first = min(start for start, _ in periods)
+    return {
+        slot: 1.0 if starts[slot] >= first else _ONLY_PLANS for slot in (*within.tolist(), *told)
+    }
 
 
-def _by_those_named(run: RunState, slots: Slots) -> Slots:
-    """For "What did Ben say last month?", but not for "What did I tell Ben?"."""
-    query, nodes = run.query or "", run.index.nodes
-    named = run.index.threads.speakers_named_in(query)
-    if not named or is_first_person(query):
+def _by_the_one_asked(run: RunState, slots: Slots) -> Slots:
+    """For "What did Ben say last month?", but not for "What happened to Ben?"."""
+    asked, nodes = _WHO_SAID.search(run.query or ""), run.index.nodes
+    if not asked or (speaker := key_of(asked[1])) not in run.index.threads.speakers:
         return slots
-    speakers = (nodes[slot].speaker for slot in slots.tolist())
-    return slots[np.array([not name or key_of(name) in named for name in speakers], bool)]
+    return slots.compress([key_of(nodes[slot].speaker or "") == speaker for slot in slots.tolist()])
 
 
 def best_in_periods(run: RunState) -> Slots:

@@ -12,7 +12,7 @@ from workbench.recall.run import RunState, Stage, checked_numbers
 def match_query(run: RunState) -> None:
     request = run.request
     if run.timing.is_listing:
-        run.added = dict.fromkeys(what_happened(run), 1.0)
+        run.added = what_happened(run)
         run.allowed.confine_to(list(run.added))
     elif request.query is not None:
         asked = run.timing.matter, request.query_vector, request.settings

@@ -8,7 +8,7 @@ import operator
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress, islice
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -180,7 +180,9 @@ class Statements:
         """For `best` and its history, and for those that may be on the same matter."""
         prior = _AGAINST_HISTORY * bool(best.family)
         if self._names_speaker:
-            prior += _FURTHER_TERM * max(0.0, len(self._run.asked) - _FEW_TERMS)
+            further = max(0.0, len(self._run.asked) - _FEW_TERMS)
+            # Signs in the words alone are too few to outweigh more than one.
+            prior += _FURTHER_TERM * (further if self._has_vectors or self._read else 1)
         least = (_HOPELESS_IF_READ if self._read else _HOPELESS) - prior
         guesses = {p: prior + self._weighed(signs) for p, signs in self.signs(best, least)}
         sure = (p for p in self.passages if p is best or p.node.id in best.family)
@@ -190,23 +192,22 @@ class Statements:
         """Of the others by the same speaker, as far as their odds may exceed `least`."""
         timing, match = self._run.timing, self._match
         others = [p for p in self.passages if p.node.speaker == best.node.speaker and p is not best]
-        if others and not best.closeness:
-            # Without vectors, only a word of the question shows that it is on the matter.
-            has_terms = match.term_scores(np.array([other.slot for other in others])).any(axis=0)
-            others = list(compress(others, has_terms))
         if not others:
             return
         slots = np.array([other.slot for other in others])
         likeness = match.likeness(best.slot, slots)
         crowd = np.sort(np.append(likeness, np.zeros(_CROWD)))[-_CROWD]
-        likeness -= max(crowd, _LEAST_CROWD * bool(self._read))
+        crowd = max(crowd, _LEAST_CROWD * bool(self._read))
         is_state = timing.order == "present" or timing.is_of_a_state
         most_by_words = self._weights.has_new_value + self._weights.announces
         for other, alike in zip(others, likeness.tolist(), strict=True):
             is_later, evidence = other.start > best.start, other.evidence
             close = _share(other.closeness, best.closeness) - 1
-            signs = Signs(1, evidence, min(0.0, evidence), alike, close, is_state and is_later)
-            if self._weighed(signs) + most_by_words <= least:
+            signs = Signs(
+                1, evidence, min(0.0, evidence), alike - crowd, close, is_state and is_later
+            )
+            # Without vectors, only a word in common shows that two are on one matter.
+            if self._weighed(signs) + most_by_words <= least or not (alike or best.closeness):
                 continue
             announces = is_state and (other if is_later else best).cues.announces
             signs = signs._replace(

@@ -22,7 +22,7 @@ _LEAD_IN = re.compile(
     r"\b(?:back )?(?:the \w*(?:day|week|weekend) (?:(?P<ahead>before)|(?P<behind>after))"
     r"|(?P<before>before|prior to)|(?P<until>until|till|up to)|(?P<after>after)"
     rf"|(?P<since>since)|{_PART}|as (?:of|at)"
-    r"|in|on|of|during|from|between|around|circa|by|over|at|for|within|and|or)"
+    r"|in|on|of|during|from|between|around|circa|by|over|at|for|within)"
     rf"(?: {_PART})?(?: the)?(?: (?:early|mid|late|years?))?[ -]$",
     re.IGNORECASE,
 )
@@ -30,13 +30,14 @@ _LEAD_IN = re.compile(
 _PARTS, _LONGEST_PART = {"start": 0.0, "beginning": 0.0, "middle": 0.5, "end": 1.0}, 61
 # Of a year or more these may mean as much as half, and so narrow only what is shorter.
 _ROUGH_PARTS, _A_YEAR = {"early": 0.0, "mid": 0.5, "late": 1.0}, 365
-_UNTIL_NOW = re.compile(r"(\bfrom .{3,30} (?:until|till|to)) now\b", re.IGNORECASE)
+_UNTIL_NOW = re.compile(r"(\bfrom .{3,30} (?:until|till)) now\b", re.IGNORECASE)
 _PART_OF_THE = _any_of(
     rf"(by |since )?({_PART}) the(?= (?:week|month|year)\b(?! (?:\d|of\b|before\b|after\b)))"
 )
 _WEEKDAY = r"(?=(?:mon|tues|wednes|thurs|fri|satur|sun)day\b)"
 _EVERY, _OWN = _any_of(f"(?:every|each) {_WEEKDAY}"), _any_of(f"(?:my|our) {_WEEKDAY}")
 _WEEK = timedelta(weeks=1)
+_JOINT = re.compile(r" (?:and|or)(?=\W*$)")
 _NEXT_WORD = re.compile(r" ([a-z]+)")
 _NOW = _any_of(
     "right now|now|nowadays|currently|current|presently|at present|at the moment|these days"
@@ -51,11 +52,12 @@ _PIVOT = re.compile(r"\b(before|prior to|after) ([^,?]+)", re.IGNORECASE)
 _PREVIOUS = _any_of(
     r"previous(?:ly)?|former(?:ly)?|(?:i|we|you|he|she|they) used? to|before(?=\W*$)"
 )
-# These ask for an earlier state in any tense, as "What is my old address?" does.
-_A_FORMER = _any_of(
-    r"(?:my|our|\w+['’]s) (?:previous|former)|what(?: is| was|['’]s) (?:my|our) old"
+# "What is my old address?" asks for an earlier state, but "What is my old laptop worth?" does not.
+_AN_EARLIER = re.compile(
+    r"\W*(?:(?:what|who)(?: is|['’]s| was) )?(?:my|our|\w+['’]s) (?:previous|former|old|(original))"
+    r"(?: \w+)? (?!worth|called|like)\w+\W*",
+    re.IGNORECASE,
 )
-_THE_ORIGINAL = _any_of("(?:my|our) original")
 _PAST = _any_of("did|didn['’]t|was|wasn['’]t|were|had|used to|happened|said|told|who got")
 _PRESENT = _any_of(r"do|does|don['’]t|doesn['’]t|is|are|am|has|have|\w+['’](?:s|re|m)")
 # A past or a present tense, in a question with no auxiliary: "Who insured the car?"
@@ -134,7 +136,10 @@ def time_asked(question: str, today: date) -> AskedTime:
         if _is_a_time(question, dated, lead_in) and all(h.end() != dated.start for h in habits):
             periods.append(_opened(dated.days, lead_in))
             is_relative |= dated.is_relative
-            matter = _without(matter, lead_in.start() if lead_in else dated.start, dated.end)
+            # The "and" of "in March and April" goes with them.
+            joint = _JOINT.match(matter, dated.end) if len(periods) > 1 else None
+            end = joint.end() if joint else dated.end
+            matter = _without(matter, lead_in.start() if lead_in else dated.start, end)
     order, matter, pivot = _order(matter, has_period=bool(periods), is_past=is_past)
     is_lasting = _STATE.search(question) or (_PRESENT.search(question) and not is_past)
     is_of_a_state = bool((periods or order) and is_lasting)
@@ -197,9 +202,10 @@ def _order(question: str, *, has_period: bool, is_past: bool) -> tuple[Order | N
     if is_past and not has_period and (found := _PIVOT.search(question)):
         side: Order = "after" if found[1].lower() == "after" else "before"
         return side, question, found[2]
-    if not has_period and (_A_FORMER.search(question) or (is_past and _PREVIOUS.search(question))):
+    earlier = None if has_period else _AN_EARLIER.fullmatch(question)
+    if (earlier and not earlier[1]) or (is_past and not has_period and _PREVIOUS.search(question)):
         return "before", question, ""
-    first = _FIRST.search(question) if is_past or _THE_ORIGINAL.search(question) else None
+    first = _FIRST.search(question) if is_past or earlier else None
     latest = _LATEST.search(question)
     if bool(first) != bool(latest) and (found := first or latest):
         return "first" if first else "latest", _without(question, *found.span()), ""

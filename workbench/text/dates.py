@@ -79,12 +79,12 @@ _ENDS_A_COUNT = re.compile(
     r"\b(half|(twen|thir|for|fif|six|seven|eigh|nine)ty)[ -]$", re.IGNORECASE
 )
 _GOES_ON = re.compile(
-    r"[.,:]\d|%| ['’]\d\d\b|(?<=\d{4}) ?([$£€]|(euros?|dollars|pounds|eur|usd|gbp|k[gm]|m[gl]"
-    r"|kcal|calories|miles|steps|words)\b)",
+    r"[.,:]\d|%| ['’]\d\d\b|(?<=\d{4}) ?([$£€](?!\d)|(euros?|dollars|pounds|eur|usd|gbp|k[gm]|m[gl]"
+    r"|kcal|calories|miles)\b)",
     re.IGNORECASE,
 )
-# In a message, a bare number that lies further back is an amount, unless one of these leads to it.
-_LIVING_MEMORY = 60
+# In a message, a bare number under 1900 is an amount, unless one of these words leads to it.
+_AMOUNT = re.compile(r"1[0-8]\d\d( to \d{4})?")
 _LEADS_TO_A_YEAR = re.compile(r"\b(in|since|during|until|before|after) $", re.IGNORECASE)
 _OF_SOMETHING = re.compile(r" of\b")
 _JOINS = re.compile(r" ?(to|until|till|through|[-–—]) ?", re.IGNORECASE)
@@ -97,15 +97,13 @@ _DID = re.compile(
 )
 # As in "I got tickets for the match on Friday" and "We moved it to Friday".
 _ARRANGED = re.compile(
-    r"\b(booked|got|bought|ordered|reserved|registered|signed|applied)\b.*\bfor\b"
+    r"\b(\w+ed|got|bought)\b.*\bfor\b"
     r"|\b(for|to|until|by) $",
     re.IGNORECASE,
 )
 # As in "My appointment is on Friday" and "What do I have on 15 June?".
 _IS_ON = re.compile(
-    r"\b(is|are|(what|it)['’]s|have|has)"
-    r"( (?!(i|we|that|which|been|had|\w+ed)\b)[\w'’-]+){0,4} on $",
-    re.IGNORECASE,
+    r"\b(is|are|happening|do (i|we) have|(i|we) have an?( \w+){1,2}) on $", re.IGNORECASE
 )
 _NAME_GOES_ON = re.compile(r" (?!Eve|Day)[A-Z][a-z]")
 _SENTENCE_END, _NEARBY, _CLAUSE = re.compile(r"[.!?]\s|\n"), 200, 60
@@ -163,13 +161,12 @@ def dates_in(text: str, today: date | None, *, is_ahead: bool = False) -> list[D
 
 def dates_told(text: str, day: date | None) -> list[Dated]:
     """As `dates_in`, for a passage of this day. "My rent went up to 1150" names no year."""
-
-    def is_an_amount(dated: Dated) -> bool:
-        is_long_ago = day and dated.days.start.year < day.year - _LIVING_MEMORY
-        is_bare = is_long_ago and text[dated.start : dated.start + 4].isdecimal()
-        return bool(is_bare) and not _LEADS_TO_A_YEAR.search(text[: dated.start][-10:])
-
-    return [dated for dated in dates_in(text, day) if not is_an_amount(dated)]
+    return [
+        dated
+        for dated in dates_in(text, day)
+        if not (day and _AMOUNT.fullmatch(text, dated.start, dated.end))
+        or _LEADS_TO_A_YEAR.search(text, max(0, dated.start - 10), dated.start)
+    ]
 
 
 def without_dates(text: str) -> str:
@@ -199,6 +196,8 @@ def _phrases(text: str) -> Iterator[tuple[int, int, str]]:
     for found in _any_time().finditer(text):
         start, end = found.span()
         phrase, before = text[start:end].lower(), text[max(0, start - 10) : start]
+        if text[start:end] == "good Friday":
+            start, phrase = start + len("good "), "friday"
         if _ENDS_A_NUMBER.search(before) or _GOES_ON.match(text, end):
             continue
         if _FORM_OF[phrase][0] is _ago and _ENDS_A_COUNT.search(before):
@@ -212,10 +211,10 @@ def _phrases(text: str) -> Iterator[tuple[int, int, str]]:
         )
         is_part = phrase.endswith(tuple(_UNITS)) and _OF_SOMETHING.match(text, end)
         is_doubtful |= phrase.endswith(" may") and text[end - 3] == "m"
-        goes_on = last[1] > 0 and (
-            text[last[1] : start] in (" and ", " or ") or _are_joined(text, *last, start)
+        is_listed = text[last[1] : start] in (" and ", " or ") and text[start].isupper()
+        is_led = _LEADS_TO_A_TIME.search(before) or (
+            last[1] > 0 and (is_listed or _are_joined(text, *last, start))
         )
-        is_led = goes_on or _LEADS_TO_A_TIME.search(before)
         if not is_part and (is_led or not is_doubtful):
             last = start, end
             yield start, end, phrase
@@ -256,7 +255,8 @@ def _days_of_a_month(
     day: _Day | None, first: str, last: str, month: str, *year: str
 ) -> Days | None:
     """As in "3 to 5 May"."""
-    start, end = (_calendar(day, "", f"{number} {month}", *year) for number in (first, last))
+    start = _calendar(day, "", f"{first} {month}", *year)
+    end = start and _calendar(day, "", f"{last} {month}", str(start.start.year), "")
     return Days(start.start, end.end) if start and end and start < end else None
 
 
