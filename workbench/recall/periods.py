@@ -5,6 +5,7 @@ import re
 from functools import reduce
 
 import numpy as np
+from numpy.typing import NDArray
 
 from workbench.index.bm25 import Floats, Slots
 from workbench.index.index import DISCOUNTED, IN_CONFLICT, Index
@@ -61,10 +62,10 @@ def what_happened(run: RunState) -> dict[int, float]:
     starts = index.times.starts()
     dated = (starts > -math.inf).nonzero()[0]
     dated = _by_the_one_asked(run, dated[run.allowed.at(dated)])
-    misses = np.min([np.maximum(a - starts[dated], starts[dated] - b) for a, b in periods], axis=0)
-    is_outside = ~np.isin(dated, _said_in(run, 0.0))
-    within, around = dated[~is_outside], dated[is_outside]
-    around = around[index.nodes.strongest(around, 1 / (1 + misses[is_outside]), _READ_TO_LIST)]
+    is_within = _fall_in(starts[dated], periods)
+    within, around = dated[is_within], dated[~is_within]
+    misses = np.min([_misses(starts[around], period) for period in periods], axis=0)
+    around = around[index.nodes.strongest(around, 1 / (1 + misses), _READ_TO_LIST)]
     longest = max(_LONGEST_TOLD, *(2 * (end - start) for start, end in periods))
     told = [
         slot
@@ -90,7 +91,8 @@ def best_in_periods(run: RunState) -> Slots:
     """They may match too weakly to be ranked for their words alone."""
     if not (run.match and run.index.times.dated_count):
         return np.zeros(0, np.intp)
-    slots = _said_in(run, _TOLD_WITHIN)
+    slots = _fall_in(run.index.times.starts(), run.timing.periods, _TOLD_WITHIN).nonzero()[0]
+    slots = slots[run.allowed.at(slots)]
     if len(slots) > _MOST_WEIGHED or not run.match.is_approximate:
         return run.match.leading_among(slots, _JOINING)
     return slots[run.index.nodes.strongest(slots, run.direct(slots), _JOINING)]
@@ -146,13 +148,16 @@ def _gains_by_words(index: Index, scores: Scores) -> Floats:
     return np.where(is_on_it & (is_on_it.sum() > 2), _EVENT_GAIN, _LONE_GAIN)
 
 
-def _said_in(run: RunState, afterwards: float) -> Slots:
-    starts = run.index.times.starts()
-    within = (
-        (starts >= max(a, _LONG_AGO)) & (starts < b + afterwards) for a, b in run.timing.periods
-    )
-    slots: Slots = reduce(np.logical_or, within).nonzero()[0]
-    return slots[run.allowed.at(slots)]
+def _fall_in(
+    moments: Floats, periods: tuple[Period, ...], afterwards: float = 0.0
+) -> NDArray[np.bool_]:
+    within = ((moments >= max(a, _LONG_AGO)) & (moments < b + afterwards) for a, b in periods)
+    return reduce(np.logical_or, within)
+
+
+def _misses(moments: Floats, period: Period) -> Floats:
+    start, end = period
+    return np.maximum(np.maximum(start - moments, moments - end), 0.0)
 
 
 def _by_age(index: Index, slots: Slots) -> Floats:
@@ -163,8 +168,7 @@ def _by_age(index: Index, slots: Slots) -> Floats:
 def _nearness(moments: Floats, period: Period) -> Floats:
     start, end = period
     leeway = max(DAY, _LEEWAY * (end - start)) if end - start < math.inf else DAY
-    dated = np.where(moments > -math.inf, moments, math.nan)
-    misses = np.maximum(np.maximum(start - dated, dated - end), 0.0)
+    misses = _misses(np.where(moments > -math.inf, moments, math.nan), period)
     return np.asarray(np.nan_to_num(np.exp(-misses / leeway)) * np.where(misses > 0, _HALF, 1.0))
 
 

@@ -96,11 +96,7 @@ _DID = re.compile(
     re.IGNORECASE,
 )
 # As in "I got tickets for the match on Friday" and "We moved it to Friday".
-_ARRANGED = re.compile(
-    r"\b(\w+ed|got|bought)\b.*\bfor\b"
-    r"|\b(for|to|until|by) $",
-    re.IGNORECASE,
-)
+_ARRANGED = re.compile(r"\b(\w+ed|got|bought)\b.*\bfor\b|\b(for|to|until|by) $", re.IGNORECASE)
 # As in "My appointment is on Friday" and "What do I have on 15 June?".
 _IS_ON = re.compile(
     r"\b(is|are|happening|do (i|we) have|(i|we) have an?( \w+){1,2}) on $", re.IGNORECASE
@@ -200,11 +196,12 @@ def _phrases(text: str) -> Iterator[tuple[int, int, str]]:
             start, phrase = start + len("good "), "friday"
         if _ENDS_A_NUMBER.search(before) or _GOES_ON.match(text, end):
             continue
-        if _FORM_OF[phrase][0] is _ago and _ENDS_A_COUNT.search(before):
+        form = _FORM_OF[phrase][0]
+        if form is _ago and _ENDS_A_COUNT.search(before):
             continue
-        if _FORM_OF[phrase][0] is _holiday and _NAME_GOES_ON.match(text, end):
+        if form is _holiday and _NAME_GOES_ON.match(text, end):
             continue
-        is_doubtful = _FORM_OF[phrase][0] in (_calendar, _season, _holiday, _the_weekend) and not (
+        is_doubtful = form in (_calendar, _season, _holiday, _the_weekend) and not (
             any(map(str.isdigit, phrase))
             or phrase.startswith(tuple(_STEPS))
             or phrase.endswith((" day", " eve"))
@@ -397,8 +394,16 @@ _FORMS: dict[Callable[..., Days | None], str] = {
     _weekday: f"(?:({_STEP}) )?({_WEEKDAY})(?: (?:of )?({_STEP}) week)?",
     _near: f"(?:the )?({'|'.join(_NEAR)})",
 }
-_MAY_GIVE_A_YEAR: set[object] = {_numeric, _calendar, _days_of_a_month, _month_and_its_days}
-_MAY_GIVE_A_YEAR |= {_season, _holiday, _decade, _years}
+_MAY_GIVE_A_YEAR = (
+    _numeric,
+    _calendar,
+    _days_of_a_month,
+    _month_and_its_days,
+    _season,
+    _holiday,
+    _decade,
+    _years,
+)
 
 
 @cache
